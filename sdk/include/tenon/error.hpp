@@ -1,0 +1,77 @@
+// Expected failures: a code for programs, a cause and a fix for people.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <tl/expected.hpp>
+#include <utility>
+
+namespace tenon {
+
+enum class Code {
+  not_found,
+  unauthorized,
+  forbidden,
+  conflict,
+  validation,
+  db_busy,
+  read_only,
+  approval_required,
+  timeout,
+  cancelled,
+  unavailable,
+  internal,
+};
+
+inline constexpr std::array<std::string_view, 12> code_names{
+    "not_found", "unauthorized",      "forbidden", "conflict",  "validation",  "db_busy",
+    "read_only", "approval_required", "timeout",   "cancelled", "unavailable", "internal"};
+
+constexpr std::string_view name_of(Code code) {
+  return code_names[static_cast<std::size_t>(code)];
+}
+
+/// A name that this SDK does not know counts as `internal`.
+constexpr Code code_named(std::string_view name) {
+  for (std::size_t i = 0; i < code_names.size(); ++i) {
+    if (code_names[i] == name) return static_cast<Code>(i);
+  }
+  return Code::internal;
+}
+
+struct Error {
+  Code code = Code::internal;
+  std::string message;  ///< The cause.
+  std::string hint;     ///< The fix.
+};
+
+template <class T = void>
+using Result = tl::expected<T, Error>;
+
+inline tl::unexpected<Error> fail(Error error) {
+  return tl::unexpected<Error>(std::move(error));
+}
+
+inline tl::unexpected<Error> fail(Code code, std::string message, std::string hint = {}) {
+  return fail(Error{code, std::move(message), std::move(hint)});
+}
+
+}  // namespace tenon
+
+/// Returns the error of a failed Result from the enclosing function.
+#define TENON_CHECK(...)                                        \
+  do {                                                          \
+    if (auto&& tenon_checked = (__VA_ARGS__); !tenon_checked) { \
+      return ::tenon::fail(tenon_checked.error());              \
+    }                                                           \
+  } while (false)
+
+/// Declares `name` as the value of a Result, or returns its error from the enclosing function.
+// NOLINTBEGIN(bugprone-macro-parentheses): `name` is being declared
+#define TENON_TRY(name, ...)                                                  \
+  auto name##_result = (__VA_ARGS__);                                         \
+  if (!name##_result) return ::tenon::fail(std::move(name##_result.error())); \
+  auto& name = *name##_result
+// NOLINTEND(bugprone-macro-parentheses)
