@@ -1,0 +1,23 @@
+# Tenon's own programs and modules.
+
+# Loading the shared libstdc++ costs a process more than all else that a short command does. No C++ type
+# crosses the ABI, so each binary can carry the part that it uses.
+option(TENON_STATIC_LIBSTDCXX "Link libstdc++ into the host and each shipped module" ON)
+
+function(tenon_link_for_quick_start target)
+  if(TENON_STATIC_LIBSTDCXX AND NOT TENON_SANITIZE)
+    target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc)
+  endif()
+endfunction()
+
+# tenon_add_shipped_module(NAME [LIBRARIES target...])
+# tenon_add_module() for the .cpp files in and below the calling folder, with manifests/modules/NAME.json.
+function(tenon_add_shipped_module name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  set(folder ${PROJECT_BINARY_DIR}/${TENON_MODULES_FOLDER}/${name})
+  tenon_add_module(${name} MANIFEST ${PROJECT_SOURCE_DIR}/manifests/modules/${name}.json
+                   OUTPUT_DIRECTORY ${folder} SOURCES ${sources} ${ARGN})
+  tenon_link_for_quick_start(${name})
+  install(TARGETS ${name} LIBRARY DESTINATION ${TENON_MODULES_FOLDER}/${name})
+  install(FILES ${folder}/module.json DESTINATION ${TENON_MODULES_FOLDER}/${name})
+endfunction()

@@ -1,0 +1,109 @@
+// The host's own services. Every module may use them: call.use(tenon::host::ro_hint, {"gen/api.h"}).
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tenon/link.hpp"
+
+namespace tenon::host {
+
+struct Kind {
+  std::string kind;
+  static constexpr auto fields = tenon::fields(field("kind", &Kind::kind));
+};
+
+/// Each item is a descriptor with its "kind", "name" and "module", and "handler": true unless it is plain
+/// data. To call one of a kind that is not the host's, list the kind under "consumes" in the manifest and
+/// name the module in CallOptions.
+inline constexpr Service<Kind, std::vector<Json>> contributions{
+    "host.contributions", "The contributions of one kind that the caller may use, in boot order"};
+
+struct AgentsMdRequest {
+  std::optional<std::size_t> budget;
+  bool project_files = true;
+  static constexpr auto fields = tenon::fields(
+      field("budget", &AgentsMdRequest::budget, "Most bytes; agentsMd.maxBytes by default"),
+      field("projectFiles", &AgentsMdRequest::project_files, "Include the project's own AGENTS.md files"));
+};
+
+struct Section {
+  std::string module;
+  std::string title;
+  int priority = 0;
+  std::size_t bytes = 0;
+  bool dropped = false;
+  static constexpr auto fields =
+      tenon::fields(field("module", &Section::module), field("title", &Section::title),
+                    field("priority", &Section::priority), field("bytes", &Section::bytes),
+                    field("dropped", &Section::dropped, "Left out to fit the budget"));
+};
+
+struct AgentsMd {
+  std::string text;
+  std::vector<Section> sections;
+  static constexpr auto fields =
+      tenon::fields(field("text", &AgentsMd::text), field("sections", &AgentsMd::sections));
+};
+
+inline constexpr Service<AgentsMdRequest, AgentsMd> agents_md{"host.agentsMd",
+                                                              "AGENTS.md for the caller's audience and lane"};
+
+struct HintQuery {
+  std::string path;
+  static constexpr auto fields = tenon::fields(
+      field("path", &HintQuery::path, "Relative to the project root, or absolute where it is outside"));
+};
+
+struct Hint {
+  std::optional<std::string> hint;
+  std::optional<std::string> module;
+  static constexpr auto fields = tenon::fields(field("hint", &Hint::hint), field("module", &Hint::module));
+};
+
+inline constexpr Service<HintQuery, Hint> ro_hint{
+    "host.roHint", "What to do instead of writing a read-only path: the first answer in boot order"};
+
+struct Validation {
+  Json schema;
+  Json value;
+  static constexpr auto fields =
+      tenon::fields(field("schema", &Validation::schema), field("value", &Validation::value));
+};
+
+inline constexpr Service<Validation, void> validate{"host.validate", "Checks a value against a JSON Schema"};
+
+/// Goes up the chain of callers until one answers; `unavailable` if none does. It has a "type".
+inline constexpr Service<Json, Json> ask{"host.ask", "Puts a question to whoever started the call"};
+
+struct Approval {
+  std::string reason;
+  std::optional<Json> details;
+  bool even_if_typed = false;
+  static constexpr auto fields = tenon::fields(
+      field("reason", &Approval::reason, "What is about to happen"),
+      field("details", &Approval::details, "For whoever is asked: preview, risk, defaultAnswer"),
+      field("evenIfTyped", &Approval::even_if_typed,
+            "Ask also where a person typed the call, since they did not see this part of it"));
+};
+
+/// The question is {"type": "approval", "kind", "name", "module", "input", "reason", "details"}, and its
+/// answer {"approved", "reason"}. A no is `forbidden`; nobody to ask is `approval_required`.
+inline constexpr Service<Approval, void> approve{"host.approve", "Asks for an approval within a handler"};
+
+struct CommandLine {
+  std::vector<std::string> words;
+  bool colour = false;
+  static constexpr auto fields = tenon::fields(field("words", &CommandLine::words, "What follows `tenon`"),
+                                               field("colour", &CommandLine::colour));
+};
+
+/// Help, flags, errors and output are those of the terminal, but the only global flag is --json. Output
+/// comes as "stdout" and "stderr" events, stdin is the streamed input, and the reply's status is the exit
+/// status. The host reads no file for it. It asks the direct caller, who must answer these itself:
+///   {"type": "readFile", "path"}             for --input @FILE; the answer's bytes are the content
+///   {"type": "resolvePath", "path", "write"} for each path argument; the answer is {"path"}
+inline constexpr Service<CommandLine, void> command{"host.command", "Runs a command line as the caller"};
+
+}  // namespace tenon::host

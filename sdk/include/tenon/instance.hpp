@@ -1,0 +1,107 @@
+// A booted module: its name, folders, settings and state.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "tenon/link.hpp"
+
+namespace tenon {
+
+namespace detail {
+/// Its address stands for the type, within one library.
+template <class T>
+inline constexpr char type_key = 0;
+}  // namespace detail
+
+/// Where a setting's value came from.
+struct SettingSource {
+  std::string origin = "default";  ///< "FILE:LINE", or "default".
+  bool trusted = true;
+};
+
+/// As a Link it makes the module's own calls, outside any other. In a handler, use the Call instead.
+class Instance : public Link {
+ public:
+  Instance(const tenon_host* host, Json setup) : Link(host, 0), setup_(std::move(setup)) {}
+  Instance(const Instance&) = delete;
+  Instance& operator=(const Instance&) = delete;
+  ~Instance() {
+    while (!states_.empty()) {
+      // A state's destructor may still ask for an older one.
+      const auto newest = std::move(states_.back().second);
+      states_.pop_back();
+    }
+  }
+
+  /// The manifest's name, unless settings boot the module under another.
+  std::string_view name() const { return text_of(setup_, "name"); }
+  /// The project root, canonical.
+  std::filesystem::path root() const { return text_of(setup_, "root"); }
+  /// The folder that the user started in, at or below the root.
+  std::filesystem::path start_folder() const { return text_of(setup_, "start"); }
+  /// The folder of module.json.
+  std::filesystem::path folder() const { return text_of(setup_, "folder"); }
+  /// Tenon's own folders: "settings", "state", "cache", "data" or "prefix" (where it is installed).
+  std::filesystem::path host_folder(std::string_view which) const {
+    return text_of(member(setup_, "hostFolders"), which);
+  }
+  /// For what must last, and for what can be made again. Create them before use.
+  std::filesystem::path state_folder() const { return host_folder("state") / "modules" / name(); }
+  std::filesystem::path cache_folder() const { return host_folder("cache") / "modules" / name(); }
+  /// The settings files that were read, weakest first.
+  std::vector<std::string> settings_files() const {
+    return decode<std::vector<std::string>>(member(setup_, "settingsFiles"))
+        .value_or(std::vector<std::string>());
+  }
+
+  /// The value at a dotted path, at or below one that the manifest declares; null if unset. It has
+  /// passed the manifest's schema and holds that schema's defaults.
+  const Json& setting(std::string_view path) const {
+    const Json* value = &member(setup_, "settings");
+    for (const auto key : split(path, '.')) value = &member(*value, key);
+    return *value;
+  }
+
+  /// The same, decoded. An unset one is T{}.
+  template <class T>
+  Result<T> settings(std::string_view path) const {
+    const Json& value = setting(path);
+    if (value.is_null()) return T{};
+    auto decoded = decode<T>(value);
+    if (!decoded) decoded.error().message = concat("setting ", path, ": ", decoded.error().message);
+    return decoded;
+  }
+
+  /// For a string, number or list, or for a list's item: "permissions.shell.deny.0".
+  SettingSource source_of(std::string_view path) const {
+    const Json& source = member(member(setup_, "sources"), path);
+    if (source.is_null()) return {};
+    return {std::string(text_of(source, "origin")), is_true(source, "trusted")};
+  }
+
+  /// Adds state, one value a type. Only init functions may. It is destroyed at shutdown, newest first.
+  template <class T, class... Arguments>
+  T& emplace(Arguments&&... arguments) {
+    auto made = std::make_shared<T>(std::forward<Arguments>(arguments)...);
+    states_.emplace_back(&detail::type_key<T>, made);
+    return *made;
+  }
+
+  template <class T>
+  T& state() const {
+    for (const auto& [key, value] : states_) {
+      if (key == &detail::type_key<T>) return *static_cast<T*>(value.get());
+    }
+    throw std::logic_error("this module has no state of that type: add it with module.state<T>()");
+  }
+
+ private:
+  Json setup_;
+  std::vector<std::pair<const void*, std::shared_ptr<void>>> states_;
+};
+
+}  // namespace tenon

@@ -1,0 +1,186 @@
+// The list of a module's contributions.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tenon/contracts/hook.hpp"
+#include "tenon/contracts/host.hpp"
+#include "tenon/handler.hpp"
+
+namespace tenon {
+
+namespace detail {
+class Booted;
+}
+
+/// The body of TENON_MODULE fills one in. That body runs at build time and at each boot, so it only
+/// declares: anything with an effect belongs in init() or state().
+class Module {
+ public:
+  using Init = std::function<Result<>(Instance&)>;
+
+  /// A command. Its name may have several words.
+  template <class Function>
+  auto verb(std::string name, std::string_view description, Function function) {
+    return typed("verb", std::move(name), description, std::move(function));
+  }
+
+  template <class Function>
+  auto tool(std::string name, std::string_view description, Function function) {
+    return typed("tool", std::move(name), description, std::move(function));
+  }
+
+  /// A verb and a tool at once. The verb `weather hello` is the tool `weather_hello`.
+  template <class Function>
+  auto action(std::string name, std::string_view description, Function function) {
+    std::string tool_name = name;
+    std::ranges::replace_if(tool_name, [](char letter) { return letter == ' ' || letter == '-'; }, '_');
+    return verb(std::move(name), description, std::move(function)).tool_name(std::move(tool_name));
+  }
+
+  /// For the modules that require this one.
+  template <class Input, class Value, class Function>
+  auto service(const Service<Input, Value>& contract, Function function) {
+    using Traits = detail::Signature<Function>;
+    static_assert(std::same_as<typename Traits::Input, Input>, "The handler's input is not the contract's.");
+    static_assert(Traits::deferred || std::same_as<typename Traits::Value, Value> ||
+                      std::same_as<typename Traits::Value, Reply>,
+                  "The handler's result is not the contract's.");
+    return typed("service", std::string(contract.name), contract.description, std::move(function));
+  }
+
+  /// A section of AGENTS.md. Lower priorities come first: Commands is 100 and Tool guidance 150.
+  Declaration<> fragment(std::string_view title, int priority, std::string_view text) {
+    return data("agentsMd", std::string(title))
+        .set("title", title)
+        .set("priority", priority)
+        .set("text", text);
+  }
+
+  /// A computed section: `Result<std::string>(Call&)`. Empty text leaves it out.
+  template <std::invocable<Call&> Function>
+  Declaration<std::string> fragment(std::string_view title, int priority, Function function) {
+    const auto handler = [function](const Nothing&, Call& call) -> Result<std::string> {
+      return function(call);
+    };
+    return contribute("agentsMd", std::string(title), handler).set("title", title).set("priority", priority);
+  }
+
+  /// What an agent should do instead of writing the paths that match `glob`.
+  Declaration<> ro_hint(std::string_view glob, std::string_view hint) {
+    return data("roHint", std::string(glob)).set("path", glob).set("hint", hint);
+  }
+
+  /// A computed one: `Result<std::optional<std::string>>(const host::HintQuery&, Call&)`.
+  template <std::invocable<host::HintQuery, Call&> Function>
+  auto ro_hint(std::string_view glob, Function function) {
+    return contribute("roHint", std::string(glob), std::move(function)).set("path", glob);
+  }
+
+  /// Decides on calls before they run: `Result<Verdict>(const HookedCall&, Call&)`. If it fails, cannot
+  /// boot or takes over five seconds (`.set("timeoutMs", ...)`), the call is refused.
+  template <class Function>
+  auto guard(std::string name, const HookMatch& match, Function function) {
+    return contribute("hook", std::move(name), std::move(function))
+        .set("stage", "guard")
+        .set("match", encode(match));
+  }
+
+  /// Sees how calls ended: `Result<Amendment>(const HookedCall&, Call&)`. Its own failure is logged;
+  /// with `.set("required", true)` it withholds the result instead.
+  template <class Function>
+  auto result_hook(std::string name, const HookMatch& match, Function function) {
+    return contribute("hook", std::move(name), std::move(function))
+        .set("stage", "result")
+        .set("match", encode(match));
+  }
+
+  /// A contribution of any kind, such as one that another module consumes.
+  template <class Function>
+  Declaration<detail::ValueOf<Function>> contribute(std::string kind, std::string name, Function function) {
+    auto& declared = add(std::move(kind), std::move(name));
+    declared.handler = [function = std::move(function), &declared](Instance& instance, tenon_call id,
+                                                                   const tenon_request& request) {
+      detail::run_handler(function, declared, instance, id, request);
+    };
+    return Declaration<detail::ValueOf<Function>>(declared);
+  }
+
+  /// One that is plain data.
+  Declaration<> data(std::string kind, std::string name, Json descriptor = Json(Json::value_t::object)) {
+    auto& declared = add(std::move(kind), std::move(name));
+    declared.descriptor = std::move(descriptor);
+    return Declaration<>(declared);
+  }
+
+  /// Runs at boot, in the order given. An error or an exception fails the module.
+  void init(Init function) { inits_.push_back(std::move(function)); }
+
+  /// Gives each instance a T, made from `Instance&` or from nothing. Handlers use call.state<T>().
+  template <class T>
+  void state() {
+    init([](Instance& instance) -> Result<> {
+      if constexpr (std::is_constructible_v<T, Instance&> && !std::is_aggregate_v<T>) {
+        instance.emplace<T>(instance);
+      } else {
+        instance.emplace<T>();
+      }
+      return {};
+    });
+  }
+
+  /// Declares more at boot, after init. The manifest lists their kinds under "dynamic".
+  void dynamic(std::function<Result<>(Instance&, Module&)> function) { dynamic_ = std::move(function); }
+
+  /// {"contributions": [...]}, for those from number `first` on.
+  Json describe(std::size_t first = 0) {
+    Json description(Json::value_t::object);
+    Json& list = description["contributions"] = Json(Json::value_t::array);
+    for (std::size_t i = first; i < declared_.size(); ++i) {
+      auto& declared = declared_[i];
+      if (declared.add_types != nullptr) declared.add_types(declared);
+      list.push_back(descriptor_of(declared, declared.kind, declared.name, declared.tool_name));
+      if (declared.tool_name.empty()) continue;
+      list.push_back(descriptor_of(declared, "tool", declared.tool_name, declared.name));
+    }
+    return description;
+  }
+
+ private:
+  friend class detail::Booted;
+
+  detail::Declared& add(std::string kind, std::string name) {
+    return declared_.emplace_back(detail::Declared{std::move(kind), std::move(name)});
+  }
+
+  template <class Function>
+  Declaration<detail::ValueOf<Function>> typed(const char* kind, std::string name,
+                                               std::string_view description, Function function) {
+    auto declaration = contribute(kind, std::move(name), std::move(function));
+    declared_.back().add_types =
+        detail::add_types<typename detail::Signature<Function>::Input, detail::ValueOf<Function>>;
+    return declaration.set("description", description);
+  }
+
+  static Json descriptor_of(const detail::Declared& declared, const std::string& kind,
+                            const std::string& name, const std::string& twin) {
+    Json descriptor = declared.descriptor;
+    const Json& own = kind == "tool" || kind == "service" ? declared.tool_only : declared.verb_only;
+    if (own.is_object()) descriptor.update(own);
+    descriptor["kind"] = kind;
+    descriptor["name"] = name;
+    if (!twin.empty()) descriptor["twin"] = twin;
+    if (declared.handler) descriptor["handler"] = true;
+    return descriptor;
+  }
+
+  std::deque<detail::Declared> declared_;  // Handlers point into it, and a deque never moves its items.
+  std::vector<Init> inits_;
+  std::function<Result<>(Instance&, Module&)> dynamic_;
+};
+
+}  // namespace tenon
