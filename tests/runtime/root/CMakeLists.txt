@@ -1,0 +1,1 @@
+tenon_add_test(root LIBRARIES tenon_root)
