@@ -1,0 +1,21 @@
+// URI references (RFC 3986) and JSON pointers (RFC 6901), as text alone.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tenon::schema {
+
+struct Address {
+  std::string uri;       ///< Without the fragment.
+  std::string fragment;  ///< With its percent escapes decoded.
+};
+
+Address resolve_uri(std::string_view base, std::string_view reference);
+
+/// The keys and indexes that `pointer` is made of.
+std::vector<std::string> pointer_tokens(std::string_view pointer);
+void append_token(std::string& pointer, std::string_view token);
+
+}  // namespace tenon::schema
