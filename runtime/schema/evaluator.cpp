@@ -144,6 +144,8 @@ bool Evaluator::search(const Pattern& pattern, std::string_view text) {
   work_ += 4 + text.size() / bytes_per_step;
   if (given_up_ || (work_ > budget_ && !extend_budget())) return false;
   const Pattern::Outcome outcome = pattern.search(text, search_budget_);
+  // Each search brings an allowance of its own, so repeating one has to count against the whole check.
+  work_ += static_cast<std::size_t>(std::exchange(search_budget_.spent, 0)) / bytes_per_step;
   if (outcome == Pattern::Outcome::not_utf8)
     return give_up("is not UTF-8, so no pattern can be matched against it");
   if (outcome != Pattern::Outcome::too_costly) return outcome == Pattern::Outcome::found;

@@ -123,6 +123,7 @@ Findings closest_branch(std::vector<Findings> branches, std::string_view path) {
   std::vector<std::string> alternatives;
   std::set<std::string_view> listed;
   for (const Attempt& attempt : attempts) {
+    if (attempt.reason == nullptr) continue;
     const Finding& reason = *attempt.reason;
     if (reason.path != joined.path || reason.got.empty() || !listed.insert(reason.wanted).second) continue;
     alternatives.push_back(reason.wanted);

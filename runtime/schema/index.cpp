@@ -8,6 +8,9 @@
 namespace tenon::schema {
 namespace {
 
+/// Every reference copies the URI of its resource.
+constexpr std::size_t longest_uri = 2048;
+
 /// Extends `pointer` from `value` down to `place`. Only errors need this, so no place stores its path.
 bool locate(const Json& value, const Json& place, std::string& pointer) {
   if (&value == &place) return true;
@@ -115,6 +118,10 @@ Result<> Index::identify(Site& site) {
   const bool draft7 = site.vocabularies == draft7_keywords;
   if (const auto id = text_of(schema, "$id"); !id.empty() && !(draft7 && schema.contains("$ref"))) {
     Address address = resolve_uri(site.resource->uri, id);
+    if (address.uri.size() > longest_uri) {
+      return refuse(schema["$id"], concat("the URI is longer than ", longest_uri, " bytes"),
+                    "Use a shorter '$id'.");
+    }
     if (address.uri != site.resource->uri) {
       site.resource = &program_.resources.emplace_back(Resource{address.uri});
       TENON_CHECK(name(address.uri, "", site));

@@ -17,6 +17,7 @@ namespace {
 
 constexpr std::int64_t steps_per_byte = 64;
 constexpr std::chrono::nanoseconds time_per_byte(1000);
+constexpr std::chrono::nanoseconds time_per_step = time_per_byte / steps_per_byte;
 constexpr std::int64_t backtracking_steps = 100'000;
 constexpr std::uint32_t heap_limit_kib = 16 * 1024;
 constexpr std::uint32_t parallel_depth_limit = 100;
@@ -123,6 +124,7 @@ Pattern::Outcome Pattern::search(std::string_view text, SearchBudget& budget) co
   const auto size = static_cast<std::int64_t>(text.size()) + 1;
   budget.steps += steps_per_byte * size;
   budget.time += time_per_byte * size;
+  const SearchBudget before = budget;
 
   // Backtracking leaves most of the budget to the parallel search, unless a back reference rules that out.
   std::uint32_t back_references = 0;
@@ -140,6 +142,8 @@ Pattern::Outcome Pattern::search(std::string_view text, SearchBudget& budget) co
   if (result <= PCRE2_ERROR_UTF8_ERR1 && result >= PCRE2_ERROR_UTF8_ERR21) return Outcome::not_utf8;
   if (result < PCRE2_ERROR_NOMATCH && back_references == 0)
     result = search_in_parallel(source_, text, budget);
+  budget.spent +=
+      std::max<std::int64_t>(before.steps - budget.steps, (before.time - budget.time) / time_per_step);
   if (result >= 0) return Outcome::found;
   return result == PCRE2_ERROR_NOMATCH ? Outcome::absent : Outcome::too_costly;
 }

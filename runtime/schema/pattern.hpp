@@ -18,6 +18,7 @@ struct SearchBudget {
   std::int64_t steps = 10'000'000;
   /// Processor time, for the work that steps cannot see, such as comparing a back reference.
   std::chrono::nanoseconds time = std::chrono::seconds(1);
+  std::int64_t spent = 0;  ///< The steps taken, for the caller to read and reset.
 };
 
 class Pattern {

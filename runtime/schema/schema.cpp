@@ -26,7 +26,9 @@ std::vector<Violation> Schema::check(const Json& instance, std::size_t most) con
 
 std::string readable_path(std::string_view pointer) {
   const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
-  const auto is_plain = [](char letter) { return letter > ' ' && !contains(".[]\"\\\x7F", {&letter, 1}); };
+  const auto is_plain = [](char letter) {
+    return static_cast<unsigned char>(letter) > ' ' && !contains(".[]\"\\\x7F", {&letter, 1});
+  };
   std::string path;
   for (const std::string& token : pointer_tokens(pointer)) {
     const bool fits = !token.empty() && token.size() <= longest_echo;
