@@ -151,8 +151,9 @@ std::optional<std::pair<std::size_t, std::size_t>> find_repeat(const Json::array
   }
   std::vector<std::size_t> positions(items.size());
   std::iota(positions.begin(), positions.end(), std::size_t{0});
-  std::ranges::stable_sort(positions, [&](std::size_t one, std::size_t other) {
-    return compare(items[one], items[other], work) < 0;
+  std::ranges::sort(positions, [&](std::size_t one, std::size_t other) {
+    const int side = compare(items[one], items[other], work);
+    return side != 0 ? side < 0 : one < other;
   });
   const auto found = std::ranges::adjacent_find(positions, [&](std::size_t one, std::size_t other) {
     return compare(items[one], items[other], work) == 0;
