@@ -1,0 +1,5 @@
+#include "profile.hpp"
+
+TENON_MODULE(module) {
+  tenon::project::add_profile(module);
+}

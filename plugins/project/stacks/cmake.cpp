@@ -1,0 +1,46 @@
+#include "stacks/cmake_presets.hpp"
+#include "stacks/detectors.hpp"
+#include "tenon/support/workspace_members.hpp"
+
+namespace tenon::project {
+namespace {
+
+bool enables_ctest(std::string_view text) {
+  const auto code = without_comments(text, cmake_comments);
+  return !calls_of("enable_testing", code).empty() ||
+         std::ranges::any_of(calls_of("include", code),
+                             [](auto module) { return trim(module, " \t\r\n\"") == "CTest"; });
+}
+
+}  // namespace
+
+void detect_cmake(Survey& survey) {
+  if (!survey.root.has_file("CMakeLists.txt")) return;
+  survey.found("cmake", "CMakeLists.txt", "a CMake project");
+  const auto text = survey.text("CMakeLists.txt").value_or("");
+  // Testing is often enabled in an included file, which a folder of tests gives away.
+  const bool has_tests = enables_ctest(text) || std::ranges::any_of(cmake_subfolders(text), [](auto& folder) {
+                           return folder == "test" || folder == "tests";
+                         });
+  auto chain = choose_presets(survey).value_or(PresetChain{});
+  if (!chain.configure.empty()) {
+    survey.note("CMakePresets.json", concat("the configure preset is '", chain.configure, '\''));
+  }
+  // A step without a preset has to name the build folder. Where that is unknown, all steps name `build`.
+  const bool by_presets_alone = !chain.build.empty() && (!chain.test.empty() || !has_tests);
+  const bool own_folder = chain.binary_folder.empty() && !by_presets_alone;
+  const auto folder = own_folder ? "build" : shell_word(chain.binary_folder);
+
+  auto command = chain.configure.empty() ? "cmake -S ." : "cmake --preset " + shell_word(chain.configure);
+  if (own_folder) command += " -B build";
+  command += " && cmake --build ";
+  command += own_folder || chain.build.empty() ? folder : "--preset " + shell_word(chain.build);
+  if (!own_folder && !chain.test.empty()) {
+    command += " && ctest --preset " + shell_word(chain.test);
+  } else if (has_tests || !chain.test.empty()) {
+    command += concat(" && ctest --test-dir ", folder, " --output-on-failure");
+  }
+  survey.propose(std::move(command));
+}
+
+}  // namespace tenon::project
