@@ -1,0 +1,77 @@
+// The `sandbox` module: runs a program confined, under the path rules of the caller's workspace session.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tenon/link.hpp"
+
+namespace tenon::sandbox {
+
+/// Either `arguments` or `command`.
+struct Command {
+  std::vector<std::string> arguments;
+  std::string command;
+  std::string folder;
+  std::map<std::string, std::string> environment;
+  std::optional<std::uint32_t> timeout_ms;
+  std::optional<std::uint32_t> output_limit;
+  bool merge_output = false;
+  bool verb_writes = false;
+
+  static constexpr auto fields = tenon::fields(
+      field("arguments", &Command::arguments, "A program, looked up on the sandbox's PATH, and its arguments")
+          .defaulted(),
+      field("command", &Command::command, "A command line for bash").defaulted(),
+      field("folder", &Command::folder, "Absolute, or relative to the project root, which is the default")
+          .defaulted(),
+      field("environment", &Command::environment, "Variables to set over the sandbox's own").defaulted(),
+      field("timeoutMs", &Command::timeout_ms, "By default the setting sandbox.timeoutSeconds").at_least(1),
+      field("outputLimit", &Command::output_limit,
+            "Bytes kept of each stream, half from its start and half from its end; 16 MiB by default"),
+      field("mergeOutput", &Command::merge_output, "Sends stderr to stdout, in the order written"),
+      field("verbWrites", &Command::verb_writes, "Leaves paths that only verbs may change (.git) writable"));
+};
+
+struct Ending {
+  int status = 0;
+  bool timed_out = false;
+  bool truncated = false;
+  std::uint64_t stdout_size = 0;
+  std::vector<std::string> notes;
+
+  static constexpr auto fields = tenon::fields(
+      field("status", &Ending::status,
+            "As in a shell: 124 after a timeout, 127 for a missing program, 128 + N after signal N"),
+      field("timedOut", &Ending::timed_out), field("truncated", &Ending::truncated, "Output was left out"),
+      field("stdoutSize", &Ending::stdout_size, "Where in the reply's bytes stdout ends and stderr begins"),
+      field("notes", &Ending::notes, "Hints for refused writes, what was undone, and limits that were hit"));
+};
+
+/// The request's bytes are stdin. A command that fails or times out is a result, not an error. Each call
+/// has a sandbox of its own, which ends with the program; without a session it opens one for itself.
+inline constexpr Service<Command, Ending> run_service{"sandbox.run", "Runs one command in a fresh sandbox"};
+
+struct Outcome : Ending {
+  std::string out;
+  std::string err;
+};
+
+/// Calls `sandbox.run`: `sandbox::run(call, {.arguments = {"git", "status"}})`.
+inline Result<Outcome> run(const Link& link, const Command& command, std::string_view input = {}) {
+  TENON_TRY(reply, link.call({.kind = "service",
+                              .name = std::string(run_service.name),
+                              .input = encode(command),
+                              .bytes = input}));
+  TENON_TRY(ending, decode<Ending>(std::move(reply.json)));
+  const auto middle = std::min<std::size_t>(ending.stdout_size, reply.bytes.size());
+  std::string err = reply.bytes.substr(middle);
+  reply.bytes.resize(middle);
+  return Outcome{std::move(ending), std::move(reply.bytes), std::move(err)};
+}
+
+}  // namespace tenon::sandbox
