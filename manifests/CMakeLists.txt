@@ -1,0 +1,8 @@
+foreach(kind profiles schemas)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${TENON_DATA_FOLDER}/${kind})
+  file(GLOB files CONFIGURE_DEPENDS ${kind}/*.json)
+  foreach(file IN LISTS files)
+    configure_file(${file} ${PROJECT_BINARY_DIR}/${TENON_DATA_FOLDER}/${kind}/ COPYONLY)
+  endforeach()
+  install(FILES ${files} DESTINATION ${TENON_DATA_FOLDER}/${kind})
+endforeach()

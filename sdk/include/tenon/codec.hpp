@@ -73,7 +73,7 @@ inline void add_rules(Json& schema, const FieldRules& rules) {
   if (rules.minimum) item["minimum"] = bound_to_json(*rules.minimum);
   if (rules.maximum) item["maximum"] = bound_to_json(*rules.maximum);
   if (!rules.pattern.empty()) item["pattern"] = rules.pattern;
-  if (rules.path) item["format"] = "path";
+  if (!rules.format.empty()) item["format"] = rules.format;
 }
 
 /// Where decoding failed. The path is built on the way back up, so success costs nothing.

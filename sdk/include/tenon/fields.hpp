@@ -23,13 +23,13 @@ struct FieldRules {
   std::string_view name;
   std::string_view description;
   std::string_view pattern;
+  std::string_view format;
   std::optional<double> minimum;
   std::optional<double> maximum;
   char short_flag = 0;
   bool positional = false;
   bool defaulted = false;
   bool not_empty = false;
-  bool path = false;
 };
 
 template <class Owner, class Value>
@@ -49,7 +49,9 @@ struct Field {
   constexpr Field not_empty() const { return with(&FieldRules::not_empty, true); }
   constexpr Field pattern(std::string_view regex) const { return with(&FieldRules::pattern, regex); }
   /// It names a file: shells complete it, and a verb gets it absolute, after the caller's path rules.
-  constexpr Field path() const { return with(&FieldRules::path, true); }
+  constexpr Field path() const { return format("path"); }
+  /// JSON Schema's "format". Shells complete "tool-name" and "module-name".
+  constexpr Field format(std::string_view name) const { return with(&FieldRules::format, name); }
 
  private:
   template <class Rule>

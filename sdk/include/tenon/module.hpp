@@ -141,14 +141,22 @@ class Module {
     Json description(Json::value_t::object);
     Json& list = description["contributions"] = Json(Json::value_t::array);
     for (std::size_t i = first; i < declared_.size(); ++i) {
-      auto& declared = declared_[i];
-      if (declared.add_types != nullptr) declared.add_types(declared);
-      list.push_back(descriptor_of(declared, declared.kind, declared.name, declared.tool_name));
+      list.push_back(describe_one(i));
+      const auto& declared = declared_[i];
       if (declared.tool_name.empty()) continue;
       list.push_back(descriptor_of(declared, "tool", declared.tool_name, declared.name));
     }
     return description;
   }
+
+  /// One descriptor: for an action, the verb's.
+  Json describe_one(std::size_t number) {
+    auto& declared = declared_.at(number);
+    if (declared.add_types != nullptr) std::exchange(declared.add_types, nullptr)(declared);
+    return descriptor_of(declared, declared.kind, declared.name, declared.tool_name);
+  }
+
+  const std::deque<detail::Declared>& declared() const { return declared_; }
 
  private:
   friend class detail::Booted;

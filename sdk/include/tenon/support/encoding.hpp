@@ -50,6 +50,30 @@ inline void append_utf8(std::string& text, char32_t point) {
   for (int i = trailing - 1; i >= 0; --i) text += static_cast<char>(0x80U | ((point >> (6 * i)) & 0x3FU));
 }
 
+/// Spells out what could steer a terminal: control characters other than tab and newline, marks that
+/// reorder text, and bytes that are not UTF-8.
+inline std::string printable(std::string_view text) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string shown;
+  while (!text.empty()) {
+    const auto size = utf8_character_size(text);
+    const auto character = text.substr(0, size == 0 ? 1 : size);
+    text.remove_prefix(character.size());
+    const auto between = [&](std::string_view low, std::string_view high) {
+      return low <= character && character <= high;
+    };
+    const bool steers = (character < " " && character != "\t" && character != "\n") ||
+                        between("\x7F", "\xC2\x9F") || between("\xE2\x80\xAA", "\xE2\x80\xAE") ||
+                        between("\xE2\x81\xA6", "\xE2\x81\xA9");
+    if (size != 0 && !steers) {
+      shown += character;
+      continue;
+    }
+    for (const char byte : character) shown += {'\\', 'x', digits[(byte >> 4) & 15], digits[byte & 15]};
+  }
+  return shown;
+}
+
 /// Drops a byte order mark, and turns UTF-16 that starts with one into UTF-8. Other bytes stay.
 inline std::string decode_text(std::string bytes) {
   if (bytes.starts_with(byte_order_mark)) return bytes.substr(byte_order_mark.size());

@@ -1,0 +1,127 @@
+#include "agents_md/gather.hpp"
+
+#include "agents_md/marked_block.hpp"
+#include "host/core.hpp"
+#include "tenon/support/file.hpp"
+
+namespace tenon::runtime {
+namespace {
+
+constexpr int commands_priority = 100;
+constexpr int guidance_priority = 150;
+constexpr int project_priority = 200;
+
+// How specific each sort of part is. A project's file counts one more for each folder of depth.
+constexpr int fixed_fragment = 0;
+constexpr int catalog_text = 1;
+constexpr int computed_fragment = 2;
+constexpr int project_file = 3;
+constexpr int indispensable = 1'000'000;
+
+/// A list item, with the further lines of `text` indented beneath it.
+std::string list_item(std::string_view code, std::string_view text) {
+  std::string item = concat("- `", code, '`');
+  bool first = true;
+  for (const auto line : split(trim(text), '\n')) {
+    item += concat(first ? (line.empty() ? "" : ": ") : line.empty() ? "\n" : "\n  ", line);
+    first = false;
+  }
+  return item + '\n';
+}
+
+std::string commands_text(const Core& core, const Caller& reader) {
+  auto verbs = core.registry->usable("verb", reader);
+  std::ranges::sort(verbs, {}, &Entry::name);
+  std::string text;
+  for (const Entry* verb : verbs) {
+    const Contribution& it = *verb->contribution;
+    // An action's prompt stands under Tool guidance, where the reader may use its tool.
+    const auto prompt = it.twinned ? "" : it.text;
+    text += list_item(concat("tenon ", verb->name, it.detail.empty() ? "" : " ", it.detail),
+                      concat(trim(it.summary), '\n', prompt));
+  }
+  return text.empty()
+             ? text
+             : "Run these in the shell. Add `--json` for JSON, or `--help` for the arguments.\n\n" + text;
+}
+
+std::string guidance_text(const Core& core, const Caller& reader) {
+  std::string text;
+  for (const Entry* tool : core.registry->usable("tool", reader)) {
+    if (!trim(tool->contribution->text).empty()) text += list_item(tool->name, tool->contribution->text);
+  }
+  return text;
+}
+
+std::map<const Entry*, std::string> compute_fragments(Core& core, const Link& link, const Caller& reader) {
+  std::map<const Entry*, std::string> texts;
+  const Narrowing as_reader{reader.audience, reader.lane, reader.customer_facing};
+  for (const Entry* entry : core.registry->usable("agentsMd", reader)) {
+    if (!entry->contribution->handler || !core.booter.boot(*entry->module)) continue;
+    auto text = link.call<std::optional<std::string>>(
+        "agentsMd", entry->name, Nothing{},
+        {.module = std::string(entry->module->name), .caller = as_reader});
+    if (text) {
+      texts.emplace(entry, text->value_or(""));
+    } else {
+      core.log.write(TENON_LOG_WARNING, entry->module->name,
+                     concat("its section '", entry->name, "' is left out: ", text.error().message));
+    }
+  }
+  return texts;
+}
+
+/// A repository must not get the user's other files into a prompt by linking to them.
+Result<std::string> read_project_file(const std::filesystem::path& file, const std::filesystem::path& root) {
+  std::error_code fault;
+  const auto real = std::filesystem::canonical(file, fault);
+  if (fault) return fail(system_error("read", file.native(), fault.value()));
+  if (!is_within(real, root) || lower_case(real.extension().native()) != ".md") {
+    return fail(Code::forbidden,
+                concat(file.native(), " links to a file that is not Markdown inside the project"));
+  }
+  return read_text(real).map(without_block);
+}
+
+void add_project_files(std::vector<Part>& parts, Core& core) {
+  std::vector<std::filesystem::path> names{"AGENTS.md"};
+  for (const auto& step : core.places.start.lexically_relative(core.places.root)) {
+    if (step != ".") names.push_back(names.back().parent_path() / step / "AGENTS.md");
+  }
+  int depth = 0;
+  for (const auto& name : names) {
+    auto text = read_project_file(core.places.root / name, core.places.root);
+    if (text) {
+      parts.push_back({"host", concat("From ", name.native()), std::move(*text), project_priority,
+                       project_file + depth++});
+    } else if (text.error().code != Code::not_found) {
+      core.log.write(TENON_LOG_WARNING, "", concat(text.error().message, ", so it is left out"));
+    }
+  }
+}
+
+}  // namespace
+
+host::AgentsMd generate_agents_md(Core& core, const Link& link, const AgentsMdScope& scope) {
+  for (const char* kind : {"agentsMd", "verb", "tool"}) core.booter.boot_dynamic(kind);
+  core.catalog.check_libraries();
+  // First, since a module that fails to boot here must contribute nothing at all.
+  auto computed = compute_fragments(core, link, scope.reader);
+
+  std::vector<Part> parts;
+  if (scope.title) parts.push_back({"host", "", "# Instructions for agents", 0, indispensable});
+  parts.push_back({"host", "Commands", commands_text(core, scope.reader), commands_priority, catalog_text});
+  parts.push_back(
+      {"host", "Tool guidance", guidance_text(core, scope.reader), guidance_priority, catalog_text});
+  if (scope.project_files) add_project_files(parts, core);
+  for (const Entry* entry : core.registry->usable("agentsMd", scope.reader)) {
+    const Contribution& it = *entry->contribution;
+    parts.push_back({std::string(entry->module->name), std::string(it.summary),
+                     it.handler ? std::move(computed[entry]) : std::string(it.text), it.priority,
+                     it.handler ? computed_fragment : fixed_fragment});
+  }
+  const auto usual = value_at(core.settings.own().values, "agentsMd.maxBytes").get<std::size_t>();
+  return compose_agents_md(parts, scope.budget.value_or(usual));
+}
+
+}  // namespace tenon::runtime

@@ -1,0 +1,40 @@
+// Boots modules when they are first needed, and shuts them down in reverse.
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <span>
+
+#include "boot/running.hpp"
+
+namespace tenon::runtime {
+
+/// Safe to use from any thread.
+class Booter {
+ public:
+  explicit Booter(Core& core) : core_(core) {}
+
+  /// Boots these and what they need, in boot order. Each one's state then tells how it went.
+  void boot(std::span<Module* const> wanted);
+  /// Fails with the reason where the module cannot be used.
+  Result<> boot(Module& module);
+  /// Boots the modules that add contributions of this kind at boot. Returns whether there are any.
+  bool boot_dynamic(std::string_view kind);
+
+  /// Returns false if a handler is stuck. Its module and what that needs then stay alive.
+  bool shut_down();
+
+ private:
+  void boot_one(Module& module);
+  Result<> create(Running& running);
+
+  Core& core_;
+  std::mutex mutex_;
+  std::condition_variable settled_;
+  std::deque<Running> instances_;
+  std::vector<Running*> booted_;
+  bool closing_ = false;
+};
+
+}  // namespace tenon::runtime

@@ -1,0 +1,153 @@
+#include "boot/library.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <boost/dll/shared_library.hpp>
+#include <cstring>
+
+#include "tenon/request.hpp"
+#include "tenon/support/file.hpp"
+
+/// The linker's name for this program's own ELF header.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" __attribute__((visibility("hidden"))) const ElfW(Ehdr) __ehdr_start;
+
+namespace tenon::runtime {
+namespace {
+
+constexpr const char* entry_symbol = "tenon_module_entry";
+
+std::string architecture_of(const ElfW(Ehdr) & header) {
+  const auto bits = header.e_ident[EI_CLASS] == ELFCLASS64 ? "64-bit " : "32-bit ";
+  switch (header.e_machine) {
+    case EM_X86_64:
+      return concat(bits, "x86_64");
+    case EM_AARCH64:
+      return concat(bits, "aarch64");
+    case EM_386:
+      return concat(bits, "x86");
+    case EM_ARM:
+      return concat(bits, "arm");
+    case EM_RISCV:
+      return concat(bits, "riscv");
+    default:
+      return concat(bits, "ELF machine ", header.e_machine);
+  }
+}
+
+/// The loader reports another architecture's library as absent, and dies of SIGBUS on a cut one.
+Result<> check_elf(const std::string& path) {
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat status{};
+  if (!file || ::fstat(file.get(), &status) != 0) {
+    return fail(errno == ENOENT ? missing_library(path) : system_error("read", path));
+  }
+  const char* reinstall = "Rebuild or reinstall the module.";
+  ElfW(Ehdr) header{};
+  if (::pread(file.get(), &header, sizeof header, 0) != sizeof header ||
+      std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) {
+    return fail(Code::unavailable, concat(path, " is not a shared library for Linux"), reinstall);
+  }
+  const auto& own = __ehdr_start;
+  if (header.e_machine != own.e_machine || header.e_ident[EI_CLASS] != own.e_ident[EI_CLASS]) {
+    return fail(Code::unavailable,
+                concat(path, " is for the wrong architecture: ", architecture_of(header), ", not ",
+                       architecture_of(own)),
+                concat("Install or build the module for ", architecture_of(own), '.'));
+  }
+  if (header.e_shoff + std::uint64_t{header.e_shnum} * header.e_shentsize >
+      static_cast<std::uint64_t>(status.st_size)) {
+    return fail(Code::unavailable, concat(path, " is cut short"), reinstall);
+  }
+  return {};
+}
+
+Result<> check_table(const tenon_module* table, const std::string& path) {
+  const char* rebuild = "Rebuild the module with this Tenon's SDK.";
+  if (table == nullptr || !TENON_HAS(table, tenon_module, abi_level)) {
+    return fail(Code::unavailable, concat(entry_symbol, " in ", path, " returns no table"), rebuild);
+  }
+  if (table->abi_major != TENON_ABI_MAJOR || table->abi_level > TENON_ABI_LEVEL) {
+    return fail(Code::unavailable,
+                concat(path, " is built for ABI ", table->abi_major, '.', table->abi_level,
+                       ", but this host has ABI ", TENON_ABI_MAJOR, '.', TENON_ABI_LEVEL),
+                table->abi_major < TENON_ABI_MAJOR
+                    ? rebuild
+                    : "Upgrade Tenon, or rebuild the module with this Tenon's SDK.");
+  }
+  if (!TENON_HAS(table, tenon_module, get_extension) || table->describe == nullptr ||
+      table->create == nullptr || table->invoke == nullptr) {
+    return fail(Code::unavailable, concat("the table in ", path, " lacks describe, create or invoke"),
+                "Fill in tenon_module and its size, as tenon/abi.h says.");
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string library_path(const Installed& installed) {
+  const auto library = installed.manifest.library;
+  return library.starts_with('/') ? std::string(library)
+                                  : concat(installed.parent, '/', installed.subfolder, '/', library);
+}
+
+Error missing_library(std::string_view path) {
+  return {Code::unavailable, concat("its library ", path, " does not exist"),
+          "Build or reinstall the module."};
+}
+
+Result<const tenon_module*> load_library(const std::string& path) {
+  namespace mode = boost::dll::load_mode;
+  TENON_CHECK(check_elf(path));
+  // Unloading is never safe: thread_local and GNU unique symbols keep old code in use without saying so.
+  const auto keep_loaded = static_cast<mode::type>(RTLD_NODELETE);
+  boost::dll::shared_library library;
+  boost::dll::fs::error_code fault;
+  library.load(path, fault, mode::rtld_now | mode::rtld_local | keep_loaded);
+  if (fault) {
+    const char* said = ::dlerror();
+    const std::string cause = said != nullptr ? said : fault.message();
+    return fail(
+        Code::unavailable, concat("cannot load its library: ", cause),
+        contains(cause, "undefined symbol")
+            ? "Link the module with the library that has this symbol; -z defs finds such gaps at build time."
+            : "Install the libraries that it needs, or rebuild it on this system.");
+  }
+  if (!library.has(entry_symbol)) {
+    return fail(Code::unavailable, concat(path, " does not export the symbol ", entry_symbol),
+                "Define it with TENON_MODULE, and build with tenon_add_module().");
+  }
+  const tenon_module* table = library.get<const tenon_module*()>(entry_symbol)();
+  TENON_CHECK(check_table(table, path));
+  return table;
+}
+
+tenon_sink Captured::sink() {
+  return {sizeof(tenon_sink), this, [](void* context, tenon_status status, const tenon_payload* payload) {
+            auto& self = *static_cast<Captured*>(context);
+            self.finished_ = true;
+            self.status_ = status;
+            if (payload != nullptr) self.json_ = detail::from_abi(payload->json);
+          }};
+}
+
+Result<std::string> Captured::take(std::string_view step) {
+  if (!finished_) {
+    return fail(Code::internal, concat("its ", step, " gave no answer"), "Finish the sink before returning.");
+  }
+  if (status_ >= 0) return std::move(json_);
+  Error error = error_from_json(parse_json(json_).value_or(Json()));
+  error.message = concat("its ", step, " failed: ", error.message);
+  if (error.hint.empty()) error.hint = "Report this to the module's author.";
+  return fail(std::move(error));
+}
+
+Result<std::string> describe_library(const tenon_module& table) {
+  Captured captured;
+  const tenon_sink sink = captured.sink();
+  table.describe(&sink);
+  return captured.take("describe");
+}
+
+}  // namespace tenon::runtime

@@ -1,0 +1,33 @@
+// Loads a module's library, and says what is wrong with one that does not load.
+#pragma once
+
+#include <string>
+
+#include "catalog/index.hpp"
+#include "tenon/abi.h"
+
+namespace tenon::runtime {
+
+std::string library_path(const Installed& installed);
+Error missing_library(std::string_view path);
+
+/// The library stays loaded for the life of the process.
+Result<const tenon_module*> load_library(const std::string& path);
+
+/// How a function that finishes its sink before it returns has ended.
+class Captured {
+ public:
+  tenon_sink sink();
+  /// The result's JSON text. `step` names the function, for messages.
+  Result<std::string> take(std::string_view step);
+
+ private:
+  bool finished_ = false;
+  tenon_status status_ = TENON_OK;
+  std::string json_;
+};
+
+/// The JSON text that the library describes itself with.
+Result<std::string> describe_library(const tenon_module& table);
+
+}  // namespace tenon::runtime

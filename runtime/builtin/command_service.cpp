@@ -1,0 +1,75 @@
+// host.command: a command line that a module serves for somebody else, such as an agent in a sandbox.
+
+#include "builtin/contributions.hpp"
+#include "command_line/command.hpp"
+
+namespace tenon::runtime {
+namespace {
+
+class ServedConsole final : public Console {
+ public:
+  ServedConsole(Call& call, CallState& state, bool colour) : call_(call), state_(state) {
+    out_style.colour = error_style.colour = colour;
+  }
+
+  void write_out(std::string_view bytes) override { call_.print(bytes); }
+  void write_error(std::string_view bytes) override { call_.print_error(bytes); }
+  Result<std::size_t> read(std::span<char> buffer) override { return call_.read(buffer); }
+  void close_input() override { call_.close_input(); }
+
+  Result<std::string> read_file(const std::string& path) override {
+    TENON_TRY(answer, ask_direct_caller({{"type", "readFile"}, {"path", path}}));
+    return std::move(answer.bytes);
+  }
+  Result<std::string> resolve_path(const std::string& path, bool write) override {
+    TENON_TRY(answer, ask_direct_caller({{"type", "resolvePath"}, {"path", path}, {"write", write}}));
+    return decode<std::string>(member(answer.json, "path"));
+  }
+
+ private:
+  /// Nobody further up may answer: their files are not the caller's.
+  Result<Reply> ask_direct_caller(const Json& question) {
+    Result<Reply> answer =
+        fail(Code::forbidden, concat("'", text_of(question, "path"), "' cannot be reached from here"),
+             "Pass the content on stdin.");
+    const std::string text = dump(question);
+    state_.outlet.ask({detail::to_abi(text)}, detail::sink_into(answer));
+    return answer;
+  }
+
+  Call& call_;
+  CallState& state_;
+};
+
+int serve_words(Core& core, Call& call, const Caller& caller, Words all, Console& console) {
+  Globals globals;
+  Words words = all;
+  const auto only_json = [&]() -> Result<> {
+    if (globals.privileged_flag().empty()) return {};
+    return fail(Code::forbidden,
+                concat(globals.privileged_flag(), " is only for a person at Tenon's own command line"),
+                "Leave it out: here the only global flag is --json.");
+  };
+  auto command = globals.take_all(words).and_then(only_json).and_then(
+      [&] { return read_command(core, caller, words, globals, console.out_style); });
+  if (auto allowed = only_json(); !allowed) command = fail(allowed.error());
+  if (!command) return report_usage_error(command.error(), all, console);
+  return run_command(call, std::move(*command), globals.json, console);
+}
+
+Result<> serve_command(const host::CommandLine& line, Call& call) {
+  Core& core = core_of(call);
+  const auto state = core.dispatcher.find(call.id());
+  ServedConsole console(call, *state, line.colour);
+  call.set_status(
+      static_cast<std::uint8_t>(serve_words(core, call, state->frame->caller, line.words, console)));
+  return {};
+}
+
+}  // namespace
+
+void add_command_service(tenon::Module& module) {
+  module.service(host::command, serve_command);
+}
+
+}  // namespace tenon::runtime

@@ -1,0 +1,29 @@
+// What the host's own module is gathered from.
+#pragma once
+
+#include "host/core.hpp"
+#include "tenon/module.hpp"
+
+namespace tenon::runtime {
+
+void add_agents_md_verb(tenon::Module& module);
+void add_command_service(tenon::Module& module);
+void add_completion_verb(tenon::Module& module);
+void add_doctor_verb(tenon::Module& module);
+void add_module_graph_verb(tenon::Module& module);
+void add_module_verbs(tenon::Module& module);
+void add_services(tenon::Module& module);
+void add_settings_verbs(tenon::Module& module);
+void add_tool_verbs(tenon::Module& module);
+
+inline Core& core_of(const Call& call) {
+  return *call.state<Core*>();
+}
+
+/// The descriptors of one kind that the caller may use.
+Result<std::vector<Json>> list_contributions(Call& call, std::string_view kind);
+
+/// For a listing, which would else be short without a word.
+void warn_of_broken_modules(Core& core);
+
+}  // namespace tenon::runtime

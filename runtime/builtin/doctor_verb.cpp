@@ -1,0 +1,99 @@
+#include "builtin/contributions.hpp"
+#include "tenon/contracts/doctor.hpp"
+#include "tenon/support/file.hpp"
+
+namespace tenon::runtime {
+namespace {
+
+using doctor::Finding;
+using doctor::Health;
+using Findings = std::vector<Finding>;
+
+void examine_folders(Findings& findings, const Core& core) {
+  findings.push_back({Health::ok, concat("the project root is ", core.places.root.native())});
+  for (const auto& wanted : {core.places.state, core.places.cache}) {
+    auto existing = wanted;
+    while (::access(existing.c_str(), F_OK) != 0 && existing.has_relative_path())
+      existing = existing.parent_path();
+    if (::access((existing / "").c_str(), W_OK | X_OK) == 0) continue;
+    findings.push_back({Health::warning, system_error("write to", wanted.native()).message,
+                        "Make it writable, or set TENON_HOME to a folder that is."});
+  }
+  for (const FolderIndex& index : core.catalog.folders()) {
+    const bool may_be_absent =
+        index.folder() == (core.places.data / "modules").native() && index.fault() == ENOENT;
+    if (index.fault() == 0 || may_be_absent) continue;
+    findings.push_back({Health::warning,
+                        system_error("read the module folder", index.folder(), index.fault()).message,
+                        "Check TENON_MODULE_PATH and the installation."});
+  }
+}
+
+void examine_settings(Findings& findings, const Core& core) {
+  for (const Layer& layer : core.settings.layers()) {
+    findings.push_back({Health::ok, concat("read the ", name_of(layer.scope), " settings ",
+                                           layer.file.native(), layer.trusted() ? "" : " (not trusted)")});
+  }
+  for (const auto& warnings : {core.settings.warnings(), core.catalog.warnings()}) {
+    for (const auto& warning : warnings) findings.push_back({Health::warning, warning});
+  }
+}
+
+void examine_modules(Findings& findings, Core& core) {
+  core.booter.boot(core.catalog.boot_order());
+  std::size_t booted = 0;
+  for (const Module* module : core.catalog.boot_order()) {
+    if (module->is_host() || module->state() == State::disabled) continue;
+    if (module->usable()) {
+      ++booted;
+    } else {
+      findings.push_back({Health::failed, module->unavailable().message, module->problem().hint});
+    }
+  }
+  findings.push_back({Health::ok, concat(booted, booted == 1 ? " module boots" : " modules boot")});
+  for (const Installed* hidden : core.catalog.hidden()) {
+    findings.push_back({Health::warning,
+                        concat("module '", hidden->manifest.name, "' in ", hidden->folder().native(),
+                               " is hidden by another of that name"),
+                        concat("`tenon module info ", hidden->manifest.name, "` shows the one in use.")});
+  }
+}
+
+Result<Findings> examine_all(const Nothing& /*input*/, Call& call) {
+  Core& core = core_of(call);
+  Findings findings;
+  examine_folders(findings, core);
+  examine_settings(findings, core);
+  examine_modules(findings, core);
+  for (const Entry* check : core.registry->usable("doctorCheck", {.audience = Audience::staff})) {
+    const std::string module(check->module->name);
+    const auto found =
+        call.call<Findings>("doctorCheck", check->name, Nothing{}, {.module = module, .timeout_ms = 30'000});
+    for (auto finding :
+         found ? *found : Findings{{Health::failed, found.error().message, found.error().hint}}) {
+      finding.message = concat(module, ": ", finding.message);
+      findings.push_back(std::move(finding));
+    }
+  }
+  if (std::ranges::find(findings, Health::failed, &Finding::status) != findings.end()) call.set_status(1);
+  return findings;
+}
+
+std::string findings_text(const Findings& findings) {
+  std::string text;
+  for (const auto& [status, message, hint] : findings) {
+    text += concat(name_of(status), std::string(9 - name_of(status).size(), ' '), message, '\n');
+    if (!hint.empty()) text += concat("         hint: ", hint, '\n');
+  }
+  return printable(text);
+}
+
+}  // namespace
+
+void add_doctor_verb(tenon::Module& module) {
+  module.verb("doctor", "Check the installation, the settings and every module", examine_all)
+      .read_only()
+      .render(findings_text);
+}
+
+}  // namespace tenon::runtime

@@ -1,0 +1,93 @@
+// The services of tenon/contracts/host.hpp, but for host.command.
+
+#include "agents_md/gather.hpp"
+#include "builtin/contributions.hpp"
+#include "tenon/support/glob.hpp"
+
+namespace tenon::runtime {
+namespace {
+
+Caller caller_of(const Call& call) {
+  const auto own = core_of(call).dispatcher.find(call.id());
+  return own ? own->frame->caller : Caller{};
+}
+
+/// The call whose handler is using the service.
+Result<CallPointer> using_call(const Call& call) {
+  const auto own = core_of(call).dispatcher.find(call.id());
+  if (own && own->parent) return own->parent;
+  return fail(Code::unavailable, "nobody is there to ask outside a call", "Ask from within a handler.");
+}
+
+/// A pattern covers what is below a folder that it matches. One without a slash matches at any depth.
+bool hint_covers(std::string_view pattern, std::string_view path) {
+  const bool anywhere = !contains(trim(pattern, "/"), "/") && !pattern.starts_with('/');
+  return Glob(concat(anywhere ? "**/" : "", pattern, "/**")).matches(path);
+}
+
+Result<host::Hint> find_hint(const host::HintQuery& query, Call& call) {
+  Core& core = core_of(call);
+  core.booter.boot_dynamic("roHint");
+  for (const Entry* entry : core.registry->usable("roHint", caller_of(call))) {
+    const Contribution& it = *entry->contribution;
+    if (!hint_covers(it.detail, query.path)) continue;
+    const std::string module(entry->module->name);
+    const auto hint =
+        it.handler ? call.call<std::optional<std::string>>("roHint", entry->name, query, {.module = module})
+                   : std::optional<std::string>(it.text);
+    if (!hint) core.log.write(TENON_LOG_WARNING, module, concat("its hint failed: ", hint.error().message));
+    if (hint && !hint->value_or("").empty()) return host::Hint{*hint, module};
+  }
+  return {};
+}
+
+Result<> validate_value(const host::Validation& input, Call& /*call*/) {
+  TENON_TRY(compiled, schema::Schema::compile(input.schema));
+  if (compiled.accepts(input.value)) return {};
+  return fail(schema::to_error(compiled.check(input.value), "invalid value"));
+}
+
+}  // namespace
+
+Result<std::vector<Json>> list_contributions(Call& call, std::string_view kind) {
+  Core& core = core_of(call);
+  core.booter.boot_dynamic(kind);
+  std::vector<Json> descriptors;
+  for (const Entry* entry : core.registry->usable(kind, caller_of(call))) {
+    TENON_TRY(descriptor, core.registry->descriptor(*entry));
+    descriptors.push_back(std::move(descriptor));
+  }
+  return descriptors;
+}
+
+void add_services(tenon::Module& module) {
+  module.service(host::contributions, [](const host::Kind& input, Call& call) {
+    // A consumer learns of a missing library when it calls; a model must not be offered such a tool.
+    if (input.kind == "tool" || input.kind == "verb") core_of(call).catalog.check_libraries();
+    return list_contributions(call, input.kind);
+  });
+  module.service(
+      host::agents_md, [](const host::AgentsMdRequest& input, Call& call) -> Result<host::AgentsMd> {
+        return generate_agents_md(
+            core_of(call), call,
+            {.reader = caller_of(call), .budget = input.budget, .project_files = input.project_files});
+      });
+  module.service(host::ro_hint, find_hint);
+  module.service(host::validate, validate_value);
+  module.service(host::ask, [](const Json& question, Call& call) -> Result<Reply> {
+    TENON_TRY(asking, using_call(call));
+    // What a person approves must be what the host says it is.
+    if (has(std::array{"approval", "readFile", "resolvePath"}, text_of(question, "type"))) {
+      return fail(Code::forbidden,
+                  concat("only the host asks questions of the type ", text_of(question, "type")),
+                  "Use host.approve.");
+    }
+    return core_of(call).dispatcher.ask(*asking, question);
+  });
+  module.service(host::approve, [](const host::Approval& approval, Call& call) -> Result<> {
+    TENON_TRY(asking, using_call(call));
+    return core_of(call).dispatcher.approve(*asking, approval);
+  });
+}
+
+}  // namespace tenon::runtime

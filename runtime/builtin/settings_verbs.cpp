@@ -1,0 +1,124 @@
+#include "builtin/contributions.hpp"
+#include "command_line/render.hpp"
+#include "tenon/support/file.hpp"
+
+namespace tenon::runtime {
+namespace {
+
+struct SettingRow {
+  std::string key;
+  Json value;
+  std::string source;
+  static constexpr auto fields =
+      tenon::fields(field("key", &SettingRow::key), field("value", &SettingRow::value),
+                    field("source", &SettingRow::source));
+};
+
+struct TrustInput {
+  bool revoke = false;
+  static constexpr auto fields = tenon::fields(field("revoke", &TrustInput::revoke, "Stop trusting them"));
+};
+
+/// Settings get pasted into bug reports, so keys, tokens and the password in a URL are not shown.
+Json without_secrets(Json value, std::string_view key) {
+  const auto name = lower_case(key);
+  if (value.is_structured()) {
+    for (const auto& [inner, item] : value.items())
+      item = without_secrets(item, value.is_object() ? inner : key);
+  }
+  if (!value.is_string()) return value;
+  for (const char* ending : {"key", "token", "secret", "password", "authorization"}) {
+    if (name.ends_with(ending)) return "(hidden)";
+  }
+  auto& text = value.get_ref<std::string&>();
+  const auto scheme = text.find("://");
+  if (scheme == std::string::npos) return value;
+  const auto colon = text.find(':', scheme + 3);
+  const auto at = text.rfind('@', text.find_first_of("/ ", scheme + 3));
+  if (at != std::string::npos && colon < at) text.replace(colon + 1, at - colon - 1, "(hidden)");
+  return value;
+}
+
+void add_setting_rows(std::vector<SettingRow>& rows, const SettingsView& view, const Json& value,
+                      const std::string& pointer) {
+  const auto source_at = [&](std::string at) {
+    while (!at.empty() && !view.sources.contains(at)) at.erase(at.rfind('/'));
+    return at.empty() ? Source() : view.sources.at(at);
+  };
+  const bool joined =
+      value.is_array() && !value.empty() && source_at(pointer + "/0").layer != source_at(pointer).layer;
+  if (value.is_object() || joined) {
+    for (const auto& [key, item] : value.items())
+      add_setting_rows(rows, view, item, pointer_below(pointer, key));
+    return;
+  }
+  const auto key = schema::readable_path(pointer);
+  rows.push_back({key, without_secrets(value, pointer), source_at(pointer).place()});
+}
+
+Result<std::vector<SettingRow>> show_settings(const Nothing& /*input*/, Call& call) {
+  const Core& core = core_of(call);
+  const auto view = core.settings.all(core.catalog);
+  std::vector<SettingRow> rows;
+  add_setting_rows(rows, view, view.values, "");
+  return rows;
+}
+
+std::string settings_table(const std::vector<SettingRow>& settings) {
+  std::vector<Row> rows;
+  rows.reserve(settings.size());
+  for (const auto& it : settings) rows.push_back({it.key, dump(it.value), it.source});
+  return printable(align_rows(rows));
+}
+
+Result<Json> trust_project(const TrustInput& input, Call& call) {
+  const Core& core = core_of(call);
+  const TrustStore store(core.places.state);
+  Json files = Json::array();
+  std::string text;
+  for (const Layer& layer : core.settings.layers()) {
+    if (layer.scope != Scope::project) continue;
+    if (!input.revoke) TENON_CHECK(core.settings.check_as_trusted(layer, core.catalog));
+    TENON_CHECK(input.revoke ? store.revoke(layer.file) : store.give(layer.file, layer.text));
+    files.push_back(layer.file.native());
+    text += input.revoke ? concat("No longer trusting ", layer.file.native(), ".\n")
+                         : concat("Trusting ", layer.file.native(), " until its content changes.\n");
+  }
+  if (files.empty()) {
+    return fail(Code::not_found,
+                concat("no ", settings_file_name, " is at or above ", core.places.start.native()),
+                "Create one with `tenon init`.");
+  }
+  call.attach(std::move(text));
+  return Json{{"files", files}, {"trusted", !input.revoke}};
+}
+
+Result<Json> init_project(const Nothing& /*input*/, Call& call) {
+  const Core& core = core_of(call);
+  const auto file = core.places.root / settings_file_name;
+  const std::string content = "{\n  \"language\": {},\n  \"modules\": {\n    \"disabled\": []\n  }\n}\n";
+  const Descriptor created(::open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (!created && errno == EEXIST)
+    return fail(Code::conflict, concat(file.native(), " already exists"), "Edit it instead.");
+  if (!created) return fail(system_error("create", file.native()));
+  if (auto written = write_all(created.get(), content, file.native()); !written) {
+    ::unlink(file.c_str());
+    return fail(written.error());
+  }
+  TENON_CHECK(TrustStore(core.places.state).give(file, content));
+  call.attach(concat("Created ", file.native(),
+                     ". After you edit it, run `tenon trust`; `tenon config show` lists what applies.\n"));
+  return Json{{"path", file.native()}};
+}
+
+}  // namespace
+
+void add_settings_verbs(tenon::Module& module) {
+  module.verb("init", "Create the project's settings file", init_project);
+  module.verb("trust", "Let the project's settings apply in full, as they are now", trust_project);
+  module.verb("config show", "Show each setting with its source", show_settings)
+      .read_only()
+      .render(settings_table);
+}
+
+}  // namespace tenon::runtime

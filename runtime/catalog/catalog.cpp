@@ -1,0 +1,163 @@
+#include "catalog/catalog.hpp"
+
+#include <unistd.h>
+
+#include "boot/library.hpp"
+#include "catalog/resolve.hpp"
+
+namespace tenon::runtime {
+namespace {
+
+bool waits_for_configuration(const Module& module, const Selection& selection) {
+  const auto& manifest = module.manifest();
+  return (!manifest.enabling_setting.empty() || !manifest.enabling_variable.empty()) &&
+         !selection.is_configured(module);
+}
+
+void switch_off_unwanted(Module& module, const Selection& selection) {
+  const auto& manifest = module.manifest();
+  const auto add_it = concat("Add \"", module.name, "\" to modules.enabled.");
+  if (waits_for_configuration(module, selection)) {
+    const bool both = !manifest.enabling_setting.empty() && !manifest.enabling_variable.empty();
+    const auto what = concat(manifest.enabling_setting, both ? " or " : "", manifest.enabling_variable);
+    module.rule_out(State::disabled, concat("it needs ", what), concat("Set ", what, '.'));
+  } else if (selection.profile.empty()) {
+    module.rule_out(State::disabled, "it is off by default", add_it);
+  } else {
+    module.rule_out(State::disabled, concat("it is not in the profile '", selection.profile, "'"), add_it);
+  }
+}
+
+}  // namespace
+
+Catalog::Catalog(const std::vector<std::filesystem::path>& folders, const std::filesystem::path& cache_folder,
+                 const Installed& own, std::map<std::string, std::string> instances)
+    : instances_(std::move(instances)) {
+  add(own.manifest.name, own, true);
+  for (const auto& folder : folders) {
+    for (const Installed& installed : folders_.emplace_back(folder, cache_folder).modules()) {
+      add(installed.manifest.name, installed, &folder == &folders.back());
+    }
+  }
+  settle_namesakes();
+  add_instances();
+  for (Module* module : by_name_) {
+    const auto& manifest = module->manifest();
+    if (manifest.fault.empty()) continue;
+    faults_.emplace_back(
+        module, Error{Code::validation, std::string(manifest.fault), std::string(manifest.fault_hint)});
+  }
+}
+
+Module& Catalog::add(std::string_view name, const Installed& installed, bool shipped) {
+  Module& module = modules_.emplace_back();
+  module.name = name;
+  module.installed = &installed;
+  module.shipped = shipped;
+  module.found = modules_.size();
+  by_name_.push_back(&module);
+  return module;
+}
+
+void Catalog::settle_namesakes() {
+  std::ranges::sort(by_name_, {},
+                    [](const Module* module) { return std::pair(module->name, module->found); });
+  Module* first = nullptr;
+  std::erase_if(by_name_, [&](Module* module) {
+    if (first == nullptr || first->name != module->name || first->is_host()) {
+      first = module;
+      return false;
+    }
+    if (first->installed->parent != module->installed->parent) {
+      hidden_.push_back(module->installed);
+      return true;
+    }
+    const Error twice{
+        Code::conflict,
+        concat("two modules are named '", module->name, "': ", first->installed->folder().native(), " and ",
+               module->installed->folder().native()),
+        "Remove or rename one of the two."};
+    faults_.emplace_back(first, twice);
+    faults_.emplace_back(module, twice);
+    return false;
+  });
+}
+
+void Catalog::add_instances() {
+  for (const auto& [name, original] : instances_) {
+    const Module* module = module_named(by_name_, original);
+    if (module == nullptr || module->is_host()) {
+      warnings_.push_back(concat("modules.instances names '", original, "', which is not installed",
+                                 suggest_module(by_name_, original)));
+    } else if (!is_module_name(name) || module_named(by_name_, name) != nullptr) {
+      warnings_.push_back(
+          concat("modules.instances cannot use the name '", name, "'. Choose a free, lower-case one."));
+    } else {
+      add(name, *module->installed, false);
+      const auto added = by_name_.end() - 1;
+      std::rotate(std::ranges::lower_bound(by_name_.begin(), added, name, {}, &Module::name), added,
+                  by_name_.end());
+    }
+  }
+}
+
+void Catalog::select(const Selection& selection) {
+  for (const auto* names : {&selection.disabled, &selection.enabled}) {
+    for (const auto& [name, where] : *names) {
+      if (module_named(by_name_, name) != nullptr) continue;
+      warnings_.push_back(concat(where, ": no module is named '", name, "'", suggest_module(by_name_, name)));
+    }
+  }
+
+  // Until resolve() sets it, a rank of 1 marks a module that is wanted.
+  std::vector<Module*> wanted;
+  const auto want = [&](Module* module) {
+    if (module != nullptr && module->usable() && std::exchange(module->rank, 1) == 0)
+      wanted.push_back(module);
+  };
+  bool all_wanted = true;
+  for (Module* module : by_name_) {
+    const auto named = [&](const auto& names) {
+      return names.empty() ? names.end() : names.find(std::string(module->name));
+    };
+    const auto off = named(selection.disabled);
+    if (off != selection.disabled.end() && !module->is_host()) {
+      module->rule_out(State::disabled, concat("it is switched off in ", off->second),
+                       concat("Take '", module->name, "' out of ", off->second, '.'));
+    } else if (module->is_host() || named(selection.enabled) != selection.enabled.end() ||
+               (selection.profile.empty() && module->manifest().enabled &&
+                !waits_for_configuration(*module, selection))) {
+      want(module);
+    } else {
+      all_wanted = false;
+    }
+  }
+  while (!all_wanted && !wanted.empty()) {
+    const Module* module = wanted.back();
+    wanted.pop_back();
+    for (const auto& requirement : module->manifest().requirements) {
+      Module* needed = requirement.optional ? nullptr : module_named(by_name_, requirement.name);
+      if (needed != nullptr && !waits_for_configuration(*needed, selection)) want(needed);
+    }
+  }
+  for (Module* module : by_name_) {
+    if (module->rank == 0) switch_off_unwanted(*module, selection);
+  }
+  for (auto& [module, fault] : std::exchange(faults_, {}))
+    module->rule_out(State::failed, fault.message, fault.hint);
+  boot_order_ = resolve(by_name_);
+}
+
+void Catalog::check_libraries() const {
+  std::string path;
+  for (Module* module : boot_order_) {
+    if (module->state() != State::ready || !module->follow_needs() || module->manifest().library.empty())
+      continue;
+    path = library_path(*module->installed);
+    if (::access(path.c_str(), F_OK) == 0) continue;
+    const Error missing = missing_library(path);
+    module->rule_out(State::failed, missing.message, missing.hint);
+  }
+}
+
+}  // namespace tenon::runtime

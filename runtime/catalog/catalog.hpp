@@ -1,0 +1,59 @@
+// The modules that one host knows, and which of them are on.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "catalog/module.hpp"
+
+namespace tenon::runtime {
+
+/// Which modules the user switched on and off. Each name maps to where that was said.
+struct Selection {
+  std::map<std::string, std::string> disabled;
+  std::map<std::string, std::string> enabled;
+  /// With a profile, only the enabled modules and what they require are on.
+  std::string profile;
+  /// Whether the setting or the environment variable that switches the module on is set.
+  std::function<bool(const Module&)> is_configured;
+};
+
+class Catalog {
+ public:
+  /// An earlier folder's module hides a later one's of the same name. The last folder is the shipped one.
+  /// `instances` maps further names to the modules that boot under them. `own` must outlive the catalog.
+  Catalog(const std::vector<std::filesystem::path>& folders, const std::filesystem::path& cache_folder,
+          const Installed& own, std::map<std::string, std::string> instances);
+
+  /// Switches modules on and off, and orders them. Call it once, before anything else is asked.
+  void select(const Selection& selection);
+
+  /// Rules out the modules whose library is gone, without loading any. Listings do this first.
+  void check_libraries() const;
+
+  std::span<Module* const> by_name() const { return by_name_; }
+  std::span<Module* const> boot_order() const { return boot_order_; }
+  const std::deque<FolderIndex>& folders() const { return folders_; }
+  /// Those that another folder's module hides.
+  const std::vector<const Installed*>& hidden() const { return hidden_; }
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
+ private:
+  Module& add(std::string_view name, const Installed& installed, bool shipped);
+  void add_instances();
+  void settle_namesakes();
+
+  std::deque<FolderIndex> folders_;
+  std::map<std::string, std::string> instances_;
+  std::deque<Module> modules_;
+  std::vector<Module*> by_name_;
+  std::vector<Module*> boot_order_;
+  std::vector<const Installed*> hidden_;
+  std::vector<std::pair<Module*, Error>> faults_;  // Applied in select(), so that "disabled" wins.
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace tenon::runtime

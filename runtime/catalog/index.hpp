@@ -1,0 +1,42 @@
+// Knows the modules in a folder at the cost of one stat each: a manifest is parsed only when it changes.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "catalog/manifest.hpp"
+
+namespace tenon::runtime {
+
+struct Installed {
+  std::string_view parent;     ///< The folder that was searched.
+  std::string_view subfolder;  ///< Its subfolder that holds module.json.
+  Manifest manifest;
+
+  std::filesystem::path folder() const { return std::filesystem::path(parent) / subfolder; }
+};
+
+class FolderIndex {
+ public:
+  /// A missing folder has no modules. A cache that is damaged or cannot be written only costs time.
+  FolderIndex(const std::filesystem::path& folder, const std::filesystem::path& cache_folder);
+  FolderIndex(const FolderIndex&) = delete;
+  FolderIndex& operator=(const FolderIndex&) = delete;
+
+  const std::string& folder() const { return folder_; }
+  /// In the order of their subfolders' names.
+  const std::vector<Installed>& modules() const { return modules_; }
+  /// Why the folder could not be read, or 0.
+  int fault() const { return fault_; }
+
+ private:
+  std::string folder_;
+  std::shared_ptr<const char> cached_;
+  std::string rebuilt_;
+  std::vector<Installed> modules_;
+  int fault_ = 0;
+};
+
+}  // namespace tenon::runtime

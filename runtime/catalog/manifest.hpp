@@ -1,0 +1,85 @@
+// What the host needs of a module.json to order, list and route, in a form that is quick to cache.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tenon/caller.hpp"
+
+namespace tenon::runtime {
+
+struct Requirement {
+  std::string_view name;
+  std::string_view range;
+  bool optional = false;
+};
+
+/// A descriptor without its schemas. The whole one is read when a call needs it.
+struct Contribution {
+  std::string_view kind;
+  std::string_view name;
+  std::string_view summary;  ///< The description, or a fragment's title.
+  std::string_view text;     ///< The prompt, a fragment's text or a hint.
+  std::string_view detail;   ///< A verb's synopsis, a hint's glob or a hook's descriptor.
+  std::int32_t priority = 0;
+  Audience audience = Audience::all;
+  Lane lane = Lane::both;
+  bool customer_facing = false;
+  bool handler = false;
+  bool twinned = false;  ///< Half of an action.
+};
+
+/// Its texts point into an encoded record, which must outlive it. Lists of names are one name a line.
+struct Manifest {
+  std::string_view name;
+  std::string_view version;
+  std::string_view description;
+  std::string_view library;
+  /// Why it cannot be used. Its name and hooks are then still as good as could be read.
+  std::string_view fault;
+  std::string_view fault_hint;
+  std::string_view consumes;
+  std::string_view dynamic;
+  std::string_view setting_paths;
+  std::string_view enabling_setting;
+  std::string_view enabling_variable;
+  std::vector<Requirement> requirements;
+  std::vector<Contribution> contributions;
+  /// Of what the library described when the manifest was built.
+  std::uint64_t code_fingerprint = 0;
+  bool enabled = true;
+  bool concurrent = false;
+  bool may_assert_identity = false;
+};
+
+/// Whether the list of lines holds `name`.
+bool lists(std::string_view lines, std::string_view name);
+
+bool is_module_name(std::string_view name);
+
+/// Parses a module.json as people save it, and checks it against the published schema.
+Result<Json> parse_manifest(std::string_view text, std::string_view origin);
+
+/// Checks what a manifest's schema cannot say.
+Result<> check_manifest(const Json& document);
+
+/// Checks descriptors that a module adds at boot.
+Result<> check_descriptors(const Json& descriptors);
+
+/// Every descriptor in a manifest: the code's, then its own data.
+std::vector<Json> descriptors_in(const Json& document);
+/// One of them, or null.
+Json descriptor_in(const Json& document, std::size_t place);
+
+/// The summary points into `descriptor` and `detail`.
+Contribution summarise(const Json& descriptor, std::string& detail);
+
+std::uint64_t fingerprint(std::string_view text);
+
+/// Reads FOLDER/module.json into a record. A manifest that cannot be used gives one with a fault.
+std::string record_manifest(const std::filesystem::path& folder);
+
+}  // namespace tenon::runtime

@@ -1,0 +1,51 @@
+#include "catalog/module.hpp"
+
+#include "tenon/support/file.hpp"
+
+namespace tenon::runtime {
+
+void Module::rule_out(State state, std::string reason, std::string hint) {
+  const std::scoped_lock lock(mutex_);
+  if (problem_) return;
+  problem_ = std::make_unique<Error>(Error{Code::unavailable, std::move(reason), std::move(hint)});
+  state_.store(state, std::memory_order_release);
+}
+
+bool Module::follow_needs() {
+  for (const auto& [needed, optional] : needs) {
+    if (optional || needed->usable() || !usable()) continue;
+    // Names the root cause once, however long the chain is.
+    const Module* cause = needed;
+    while (cause->state() == State::skipped) {
+      const auto broken = std::ranges::find_if(
+          cause->needs, [](const Need& need) { return !need.optional && !need.module->usable(); });
+      cause = broken->module;
+    }
+    const bool disabled = cause->state() == State::disabled;
+    rule_out(State::skipped,
+             concat("it requires '", needed->name, "', which ",
+                    cause == needed ? "" : concat("depends on '", cause->name, "', which "),
+                    disabled ? "is disabled: " : "failed: ", cause->problem().message),
+             cause->problem().hint);
+  }
+  return usable();
+}
+
+Error Module::unavailable() const {
+  return {Code::unavailable,
+          concat("module '", name,
+                 state() == State::disabled ? "' is disabled: " : "' cannot boot: ", problem().message),
+          problem().hint};
+}
+
+const Result<Json>& Module::document() const {
+  const std::scoped_lock lock(mutex_);
+  if (!document_) {
+    const auto file = installed->folder() / "module.json";
+    document_ = std::make_unique<Result<Json>>(read_text(file).and_then(
+        [&](const std::string& text) { return parse_json(text, file.native(), {.comments = true}); }));
+  }
+  return *document_;
+}
+
+}  // namespace tenon::runtime

@@ -1,0 +1,175 @@
+#include "catalog/registry.hpp"
+
+namespace tenon::runtime {
+namespace {
+
+bool has_one_owner(std::string_view kind) {
+  return kind == "tool" || kind == "verb" || kind == "service";
+}
+
+}  // namespace
+
+bool may_use(const Caller& caller, const Contribution& contribution) {
+  return (contribution.audience == Audience::all || contribution.audience == caller.audience) &&
+         (contribution.lane == Lane::both || caller.lane == Lane::both || contribution.lane == caller.lane) &&
+         (!contribution.customer_facing || caller.customer_facing);
+}
+
+std::string public_name(const Module& module, std::string_view kind, std::string_view name) {
+  const auto original = module.manifest().name;
+  if (module.name == original || !has_one_owner(kind)) return std::string(name);
+  const char separator = kind == "verb" ? ' ' : kind == "tool" ? '_' : '.';
+  const auto spell = [&](std::string_view word) {
+    std::string spelt(word);
+    if (kind == "tool") std::ranges::replace(spelt, '-', '_');
+    return spelt;
+  };
+  if (name == spell(original) || name.starts_with(spell(original) + separator)) {
+    return concat(spell(module.name), name.substr(original.size()));
+  }
+  return concat(spell(module.name), separator, name);
+}
+
+Registry::Registry(std::span<Module* const> boot_order, DescribeOwn describe_own)
+    : describe_own_(std::move(describe_own)) {
+  std::size_t count = 0;
+  for (const Module* module : boot_order) count += module->manifest().contributions.size();
+  owners_.reserve(count);
+
+  const auto standing = [](const Module* module) { return module->is_host() ? 0 : module->shipped ? 1 : 2; };
+  for (const int turn : {0, 1, 2}) {
+    for (Module* module : boot_order) {
+      if (standing(module) != turn) continue;
+      const auto first = static_cast<std::ptrdiff_t>(entries_.size());
+      module->follow_needs();
+      for (const auto& contribution : module->manifest().contributions) {
+        const Entry& entry = append(*module, contribution);
+        if (auto free = module->usable() ? check_free(entry.kind(), entry.name, *module) : Result<>();
+            !free) {
+          module->rule_out(State::failed, free.error().message, free.error().hint);
+        }
+      }
+      std::for_each(entries_.begin() + first, entries_.end(), [&](const Entry& entry) { claim(entry); });
+    }
+  }
+  for (Module* module : boot_order) module->follow_needs();
+}
+
+Entry& Registry::append(Module& module, const Contribution& contribution) {
+  std::string_view name = contribution.name;
+  if (module.name != module.manifest().name)
+    name = texts_.emplace_back(public_name(module, contribution.kind, name));
+  return entries_.emplace_back(Entry{&contribution, &module, name, entries_.size()});
+}
+
+Result<> Registry::check_free(std::string_view kind, std::string_view name, const Module& claimant) const {
+  const auto found = has_one_owner(kind) ? owners_.find(Key(kind, name)) : owners_.end();
+  if (found == owners_.end() || !found->second->module->usable()) return {};
+  const Module& owner = *found->second->module;
+  return fail(Code::conflict,
+              concat("its ", kind, " '", name, "' is already declared by ",
+                     owner.is_host() ? "the host" : concat("module '", owner.name, "'")),
+              concat("Rename it in '", claimant.name, "', or switch ",
+                     owner.is_host() ? "that module" : "one of the two", " off with modules.disabled."));
+}
+
+void Registry::claim(const Entry& entry) {
+  if (!has_one_owner(entry.kind())) return;
+  const auto [place, added] = owners_.emplace(Key(entry.kind(), entry.name), &entry);
+  if (!added && entry.module->usable()) place->second = &entry;
+}
+
+Result<> Registry::add(Module& module, const Json& descriptors) {
+  TENON_CHECK(check_descriptors(descriptors));
+  const std::scoped_lock lock(mutex_);
+  for (const Json& descriptor : descriptors) {
+    const auto kind = text_of(descriptor, "kind");
+    if (!lists(module.manifest().dynamic, kind)) {
+      return fail(Code::forbidden,
+                  concat("it added a ", kind, " at boot, which its manifest does not announce"),
+                  concat("List \"", kind, "\" under \"dynamic\" in its manifest."));
+    }
+    TENON_CHECK(check_free(kind, public_name(module, kind, text_of(descriptor, "name")), module));
+  }
+  for (const Json& descriptor : descriptors) {
+    const Json& kept = added_descriptors_.emplace_back(descriptor);
+    Entry& entry = append(module, added_contributions_.emplace_back(summarise(kept, texts_.emplace_back())));
+    entry.added = &kept;
+    claim(entry);
+  }
+  return {};
+}
+
+const Entry* Registry::find(std::string_view kind, std::string_view name, std::string_view module) const {
+  const auto wanted = [&](const Entry* entry) { return module.empty() || entry->module->name == module; };
+  if (has_one_owner(kind)) {
+    const std::shared_lock lock(mutex_);
+    const auto found = owners_.find(Key(kind, name));
+    return found != owners_.end() && wanted(found->second) ? found->second : nullptr;
+  }
+  const Entry* second_best = nullptr;
+  for (const Entry* entry : all(kind)) {
+    if (entry->name != name || !wanted(entry)) continue;
+    if (entry->module->usable() && entry->contribution->handler) return entry;
+    second_best = entry;
+  }
+  return second_best;
+}
+
+std::vector<const Entry*> Registry::all(std::string_view kind) const {
+  std::vector<const Entry*> found;
+  const std::shared_lock lock(mutex_);
+  for (const Entry& entry : entries_) {
+    if (entry.kind() == kind) found.push_back(&entry);
+  }
+  std::ranges::sort(found, {},
+                    [](const Entry* entry) { return std::pair(entry->module->rank, entry->number); });
+  return found;
+}
+
+std::vector<const Entry*> Registry::usable(std::string_view kind, const Caller& caller) const {
+  auto found = all(kind);
+  std::erase_if(found, [&](const Entry* entry) {
+    return !entry->module->usable() || !may_use(caller, *entry->contribution);
+  });
+  return found;
+}
+
+std::vector<const Entry*> Registry::of_module(const Module& module) const {
+  std::vector<const Entry*> found;
+  const std::shared_lock lock(mutex_);
+  for (const Entry& entry : entries_) {
+    if (entry.module == &module) found.push_back(&entry);
+  }
+  return found;
+}
+
+Result<Json> Registry::descriptor(const Entry& entry) const {
+  const Module& module = *entry.module;
+  Json descriptor;
+  if (entry.added != nullptr) {
+    descriptor = *entry.added;
+  } else {
+    const auto place = static_cast<std::size_t>(entry.contribution - module.manifest().contributions.data());
+    if (module.is_host()) {
+      descriptor = describe_own_(place);
+    } else {
+      TENON_CHECK(module.document());
+      descriptor = descriptor_in(*module.document(), place);
+    }
+  }
+  if (text_of(descriptor, "kind") != entry.kind() ||
+      text_of(descriptor, "name") != entry.contribution->name) {
+    return fail(Code::unavailable,
+                concat("the manifest of module '", module.name, "' changed while Tenon ran"),
+                "Start Tenon again.");
+  }
+  descriptor["name"] = entry.name;
+  descriptor["module"] = module.name;
+  if (const auto twin = text_of(descriptor, "twin"); !twin.empty()) {
+    descriptor["twin"] = public_name(module, entry.kind() == "verb" ? "tool" : "verb", twin);
+  }
+  return descriptor;
+}
+
+}  // namespace tenon::runtime

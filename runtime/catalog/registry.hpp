@@ -1,0 +1,81 @@
+// Every module's contributions, by kind and name.
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <deque>
+#include <functional>
+#include <optional>
+#include <shared_mutex>
+#include <span>
+
+#include "catalog/module.hpp"
+
+namespace tenon::runtime {
+
+struct Route;
+
+struct Entry {
+  const Contribution* contribution;
+  Module* module;
+  /// As callers write it. It differs from the contribution's where a module boots under another name.
+  std::string_view name;
+  std::size_t number;  ///< Counts up as entries are added.
+  /// The whole descriptor, for one added at boot.
+  const Json* added = nullptr;
+  /// The dispatcher's, made on the first call.
+  mutable const Route* route = nullptr;
+
+  std::string_view kind() const { return contribution->kind; }
+};
+
+/// Whether the caller's audience and lane let it use the contribution.
+bool may_use(const Caller& caller, const Contribution& contribution);
+
+/// A contribution's name within `module`: NAME_x, NAME x and NAME.x follow the module's name.
+std::string public_name(const Module& module, std::string_view kind, std::string_view name);
+
+/// Safe to use from any thread. Entries last as long as it does.
+class Registry {
+ public:
+  /// Gives the descriptor of the host's own contribution number `place`.
+  using DescribeOwn = std::function<Json(std::size_t place)>;
+
+  /// A tool, verb or service has one owner. Of two modules that claim one, the host or a shipped module
+  /// keeps it, else the first in boot order. The other fails.
+  Registry(std::span<Module* const> boot_order, DescribeOwn describe_own);
+
+  /// Adds what a dynamic module declared at boot: all of it, or nothing.
+  Result<> add(Module& module, const Json& descriptors);
+
+  /// The one to call, else one of a module that is ruled out, else null. `module` may be empty.
+  const Entry* find(std::string_view kind, std::string_view name, std::string_view module = {}) const;
+
+  /// Those of one kind in boot order, whatever their module's state.
+  std::vector<const Entry*> all(std::string_view kind) const;
+  /// Only those that work, and that the caller may use.
+  std::vector<const Entry*> usable(std::string_view kind, const Caller& caller) const;
+  std::vector<const Entry*> of_module(const Module& module) const;
+
+  /// The whole descriptor, with its public names and "module".
+  Result<Json> descriptor(const Entry& entry) const;
+
+ private:
+  using Key = std::pair<std::string_view, std::string_view>;
+  struct HashKey {
+    std::size_t operator()(const Key& key) const { return fingerprint(key.second) + key.first.front(); }
+  };
+
+  Entry& append(Module& module, const Contribution& contribution);
+  Result<> check_free(std::string_view kind, std::string_view name, const Module& claimant) const;
+  void claim(const Entry& entry);
+
+  DescribeOwn describe_own_;
+  mutable std::shared_mutex mutex_;
+  std::deque<Entry> entries_;
+  boost::unordered_flat_map<Key, const Entry*, HashKey> owners_;
+  std::deque<std::string> texts_;
+  std::deque<Json> added_descriptors_;
+  std::deque<Contribution> added_contributions_;
+};
+
+}  // namespace tenon::runtime

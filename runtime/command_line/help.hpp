@@ -1,0 +1,19 @@
+// Help texts. They come from manifests alone.
+#pragma once
+
+#include "catalog/registry.hpp"
+#include "command_line/render.hpp"
+
+namespace tenon::runtime {
+
+/// Lists `verbs`, which all start with `group` unless that is empty. With `privileged` it shows all the
+/// global flags, else only --json.
+std::string overview_help(std::vector<const Entry*> verbs, std::string_view group, bool privileged,
+                          Style style);
+
+std::string verb_help(const Json& descriptor, Style style);
+
+/// The first line of a description.
+std::string_view headline(std::string_view description);
+
+}  // namespace tenon::runtime

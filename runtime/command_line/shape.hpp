@@ -1,0 +1,44 @@
+// What the command line needs to know of a JSON Schema: its types, members and items.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tenon/json.hpp"
+
+namespace tenon::runtime {
+
+/// Looks through `$ref` within the document, `allOf`, `anyOf` and `oneOf`. It only guides coercion and
+/// help: the validator has the last word. The schema must outlive it.
+class Shape {
+ public:
+  explicit Shape(const Json& root) : Shape(root, {&root}) {}
+
+  bool allows(std::string_view type) const { return has(types_, type); }
+  bool is_only(std::string_view type) const;
+  bool is_untyped() const { return types_.empty(); }
+  /// The first value of a keyword, or null.
+  const Json& keyword(std::string_view name) const;
+
+  std::map<std::string, Shape> members() const;
+  bool requires_member(std::string_view name) const;
+  /// Whether it takes members that it does not list.
+  bool is_open() const;
+  Shape other_members() const { return below("additionalProperties"); }
+  Shape items() const { return below("items"); }
+
+ private:
+  Shape(const Json& root, const std::vector<const Json*>& schemas);
+  Shape below(std::string_view name) const;
+
+  const Json* root_;
+  std::vector<const Json*> parts_;
+  std::vector<std::string_view> types_;
+};
+
+/// `maxCount` and `max_count` are both the flag `max-count`.
+std::string flag_spelling(std::string_view field);
+
+}  // namespace tenon::runtime

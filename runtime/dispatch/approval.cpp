@@ -1,0 +1,43 @@
+// The approval stage of the road, and the questions that it is made of.
+
+#include "dispatch/dispatcher.hpp"
+
+namespace tenon::runtime {
+
+Result<Reply> Dispatcher::ask(CallState& call, const Json& question) {
+  if (handles_.any_exclusive(call)) {
+    return fail(Code::conflict,
+                concat(call.label(), " cannot wait for an answer while a transaction is open"),
+                "Ask before the transaction begins.");
+  }
+  const std::string text = dump(question);
+  Result<Reply> answer = fail(Code::internal, "a caller took the question but gave no answer");
+  const tenon_sink reply = detail::sink_into(answer);
+  for (CallState* step = &call; step != nullptr; step = step->parent.get()) {
+    if (step->outlet.ask({detail::to_abi(text)}, reply)) return answer;
+  }
+  return fail(Code::unavailable, "nobody is there to ask", "Run it at a terminal.");
+}
+
+Result<> Dispatcher::approve(CallState& call, const host::Approval& approval) {
+  const Frame& frame = *call.frame;
+  if (frame.caller.assume_yes || (frame.typed && !approval.even_if_typed)) return {};
+  Json question{{"type", "approval"},       {"kind", call.entry->kind()},
+                {"name", call.entry->name}, {"module", call.entry->module->name},
+                {"input", call.input},      {"reason", approval.reason}};
+  if (approval.details) question["details"] = *approval.details;
+  const auto answer = ask(call, question);
+  if (call.should_stop()) return fail(call.why_stopped());
+  if (!answer && answer.error().code == Code::unavailable) {
+    return fail(Code::approval_required,
+                concat(call.label(), " needs approval", approval.reason.empty() ? "" : ": ", approval.reason),
+                "A person can approve it at a terminal, or start Tenon with --yes.");
+  }
+  TENON_CHECK(answer);
+  if (is_true(answer->json, "approved")) return {};
+  const auto why = text_of(answer->json, "reason");
+  return fail(Code::forbidden, concat(call.label(), " was not approved", why.empty() ? "" : ": ", why),
+              "Do not repeat it unchanged.");
+}
+
+}  // namespace tenon::runtime

@@ -1,0 +1,302 @@
+#include "dispatch/dispatcher.hpp"
+
+#include "dispatch/host_table.hpp"
+#include "dispatch/rights.hpp"
+#include "host/core.hpp"
+#include "tenon/support/file.hpp"
+
+namespace tenon::runtime {
+namespace {
+
+constexpr int max_call_depth = 64;
+
+/// A result that is no JSON or breaks its own schema is the module's fault, and must not reach a caller.
+Result<> check_result(const CallState& call, std::string_view json) {
+  const Route* route = call.entry->route;
+  if (!route->output) return {};
+  auto checked =
+      parse_json(json.empty() ? "null" : json, "result").and_then([&](const Json& result) -> Result<> {
+        if (route->output->accepts(result)) return {};
+        return fail(schema::to_error(route->output->check(result), "result"));
+      });
+  if (checked) return {};
+  return fail(Code::internal, concat(call.label(), " broke its output schema: ", checked.error().message),
+              concat("Report this to the author of module '", call.entry->module->name, "'."));
+}
+
+}  // namespace
+
+const tenon_host* Dispatcher::open_door(const Caller& caller, bool typed) {
+  const std::scoped_lock lock(mutex_);
+  auto frame = std::make_shared<Frame>(Frame{.caller = caller, .typed = typed});
+  Door& door = doors_.emplace_back(Door{core_, door_table(), std::move(frame)});
+  door.table.context = &door;
+  return &door.table;
+}
+
+CallPointer Dispatcher::start(Origin origin, const tenon_request& request, const tenon_sink& sink) {
+  const auto call = open_call(origin, sink, request.stream);
+  Result<> started;
+  try {
+    started = address(*call, origin.module, request);
+    enrol(call);
+    call->outlet.announce(call->id);
+    if (started) started = admit(call, detail::from_abi(request.input.json));
+    if (started) started = invoke(call, request);
+  } catch (...) {
+    started = fail(detail::current_error());
+  }
+  if (!started) finish(call, started.error());
+  return call;
+}
+
+CallPointer Dispatcher::open_call(Origin& origin, const tenon_sink& sink, const tenon_source* stream) {
+  auto call = std::make_shared<CallState>(sink, stream);
+  call->maker = origin.table;
+  call->frame = std::move(origin.frame);
+  call->parent = std::move(origin.parent);
+  if (call->parent) call->depth = call->parent->depth + 1;
+  return call;
+}
+
+void Dispatcher::follow_parent(CallState& call) {
+  call.deadline = std::min(call.deadline, call.parent->deadline);
+  call.follows_parent.emplace(call.parent->stop.get_token(), [stop = call.stop] {
+    // The copy outlives this callback, which the stop may destroy.
+    std::stop_source(stop).request_stop();
+  });
+}
+
+void Dispatcher::enrol(const CallPointer& call) {
+  const std::scoped_lock lock(mutex_);
+  calls_.emplace(call->id = ++last_id_, call);
+}
+
+Result<const Entry*> Dispatcher::look_up(std::string_view kind, std::string_view name,
+                                         std::string_view module, const Caller& caller) {
+  const Entry* entry = core_.registry->find(kind, name, module);
+  if (entry == nullptr && core_.booter.boot_dynamic(kind)) entry = core_.registry->find(kind, name, module);
+  if (entry != nullptr) return entry;
+  std::vector<std::string_view> names;
+  for (const Entry* known : core_.registry->usable(kind, caller)) names.push_back(known->name);
+  return fail(Code::not_found, concat("no ", kind, " is named '", name, "'"),
+              did_you_mean(name, names,
+                           kind == "tool" ? "`tenon tool list` shows the tools."
+                                          : "`tenon module list` shows what is installed."));
+}
+
+Result<> Dispatcher::address(CallState& call, const Module* maker, const tenon_request& request) {
+  CallOptions options;
+  if (request.options.size > 0) {
+    TENON_TRY(given, parse_json(detail::from_abi(request.options), "options").and_then(decode<CallOptions>));
+    options = std::move(given);
+  }
+  if (options.caller || options.context) {
+    TENON_TRY(frame, derive_frame(*call.frame, options, maker));
+    call.frame = std::make_shared<Frame>(std::move(frame));
+  }
+  if (call.parent) follow_parent(call);
+  if (options.timeout_ms) {
+    call.deadline = std::min(call.deadline, Clock::now() + std::chrono::milliseconds(*options.timeout_ms));
+  }
+  TENON_TRY(entry, look_up(detail::from_abi(request.kind), detail::from_abi(request.name),
+                           options.module ? *options.module : std::string_view(), call.frame->caller));
+  call.entry = entry;
+  if (!entry->module->usable()) return fail(entry->module->unavailable());
+  if (call.depth >= max_call_depth) {
+    return fail(Code::conflict, concat("calls are nested ", max_call_depth, " deep at ", call.label()),
+                "Look for calls that call each other without end.");
+  }
+  if (!entry->contribution->handler) {
+    return fail(Code::validation, concat("the ", call.label(), " is plain data"),
+                "Read its descriptor instead.");
+  }
+  return check_rights(*entry, call.frame->caller, maker);
+}
+
+Result<> Dispatcher::admit(const CallPointer& call, std::string_view input) {
+  if (call->deadline != (call->parent ? call->parent->deadline : Clock::time_point::max())) {
+    timers_.add({call->deadline, call->id}, [stop = call->stop]() mutable { stop.request_stop(); });
+  }
+  TENON_TRY(route, route_of(*call->entry));
+  TENON_TRY(parsed, parse_json(input.empty() ? "{}" : input));
+  call->input = std::move(parsed);
+  if (route->input && !route->input->accepts(call->input)) {
+    return fail(
+        schema::to_error(route->input->check(call->input), concat("invalid input for ", call->label())));
+  }
+  if (route->guards.empty() && route->result_hooks.empty() && !route->needs_approval) return {};
+
+  TENON_TRY(verdict, run_guards(call, *route));
+  if (verdict.decision == Decision::deny) {
+    return fail(code_named(verdict.code.value_or("forbidden")), verdict.reason, verdict.hint);
+  }
+  if (verdict.decision == Decision::ask || (route->needs_approval && verdict.decision != Decision::allow)) {
+    return approve(*call, {verdict.reason, verdict.details});
+  }
+  return {};
+}
+
+Result<> Dispatcher::invoke(const CallPointer& call, const tenon_request& request) {
+  const Entry& entry = *call->entry;
+  TENON_CHECK(core_.booter.boot(*entry.module));
+  if (call->should_stop()) return fail(call->why_stopped());
+  Running& running = *entry.module->running;
+  TENON_CHECK(gates_.enter(running, *call));
+  const tenon_request handed{sizeof(tenon_request), request.flags, detail::to_abi(entry.kind()),
+                             detail::to_abi(entry.contribution->name), request.input};
+  std::optional<StopCallback> unblocks_reader;
+  if (request.stream != nullptr) {
+    unblocks_reader.emplace(call->stop.get_token(), [call] { call->outlet.close_input(); });
+  }
+  running.table->invoke(running.instance, call->id, &handed);
+  unblocks_reader.reset();
+  if (!call->concluded) give_up_after_grace(call);
+  gates_.leave(running, *call);
+  return {};
+}
+
+void Dispatcher::give_up(const CallPointer& call) {
+  detail::send_outcome(fail(call->why_stopped()), [&](tenon_status status, const tenon_payload* error) {
+    conclude(call, status, *error);
+  });
+}
+
+void Dispatcher::give_up_after_grace(const CallPointer& call) {
+  auto watch = std::make_unique<StopCallback>(call->stop.get_token(), [this, weak = std::weak_ptr(call)] {
+    const auto stopped = weak.lock();
+    if (!stopped || stopped->concluded) return;
+    stopped->outlet.close_input();
+    timers_.add({Clock::now() + grace_period, stopped->id}, [this, weak] {
+      const auto ignored = weak.lock();
+      if (!ignored || ignored->concluded) return;
+      // Result hooks and releases may block, which the timers' thread must not.
+      detach([this, ignored] { give_up(ignored); });
+    });
+  });
+  const std::scoped_lock lock(call->mutex);
+  if (!call->finished) call->gives_up.swap(watch);
+}
+
+void Dispatcher::watch_cancellation(CallState& call, void (*notify)(void*), void* context) {
+  // Making a callback may run it and destroying one may wait for it, so neither happens under the lock.
+  std::unique_ptr<StopCallback> watch;
+  if (notify != nullptr)
+    watch = std::make_unique<StopCallback>(call.stop.get_token(), [=] { notify(context); });
+  const std::scoped_lock lock(call.mutex);
+  if (!call.finished) call.on_cancel.swap(watch);
+}
+
+void Dispatcher::finish(const CallPointer& call, const Error& error) {
+  detail::send_outcome(fail(error),
+                       [&](tenon_status status, const tenon_payload* it) { finish(call, status, *it); });
+}
+
+void Dispatcher::finish(const CallPointer& call, tenon_status status, const tenon_payload& outcome) {
+  {
+    std::unique_ptr<StopCallback> on_cancel;
+    std::unique_ptr<StopCallback> gives_up;
+    const std::scoped_lock lock(call->mutex);
+    if (std::exchange(call->finished, true)) return;
+    on_cancel.swap(call->on_cancel);
+    gives_up.swap(call->gives_up);
+  }
+  {
+    const std::scoped_lock lock(mutex_);
+    calls_.erase(call->id);
+  }
+  conclude(call, status < 0 ? TENON_ERROR : std::min(status, 255), outcome);
+}
+
+void Dispatcher::conclude(const CallPointer& call, tenon_status status, const tenon_payload& outcome) {
+  if (call->concluded.exchange(true)) return;
+  tenon_payload payload = outcome;
+  std::string replaced;
+  const auto replace = [&](const Result<Json>& with) {
+    replaced = dump(with ? *with : error_to_json(with.error()));
+    payload = {detail::to_abi(replaced)};
+    if (!with) status = TENON_ERROR;
+  };
+  if (status == TENON_OK) {
+    if (const auto checked = check_result(*call, detail::from_abi(payload.json)); !checked)
+      replace(fail(checked.error()));
+  }
+  if (!call->result_hooks.empty()) {
+    if (const auto amended = run_result_hooks(call, status, detail::from_abi(payload.json)))
+      replace(*amended);
+  }
+  if (call->deadline != Clock::time_point::max()) timers_.remove({call->deadline, call->id});
+  call->stop.request_stop();  // Nothing that was started beneath it goes on.
+  handles_.let_go(*call, status);
+  call->outlet.deliver(status, payload);
+}
+
+CallPointer Dispatcher::find(tenon_call id) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = calls_.find(id);
+  return found == calls_.end() ? nullptr : found->second;
+}
+
+Result<const Route*> Dispatcher::route_of(const Entry& entry) {
+  return routes_.of(*core_.registry, entry);
+}
+
+CallInfo Dispatcher::info(const CallState& call) {
+  CallInfo info{call.frame->caller, call.frame->context};
+  const CallState* root = &call;
+  while (root->parent) root = root->parent.get();
+  {
+    const std::scoped_lock lock(mutex_);
+    if (trace_prefix_.empty()) trace_prefix_ = random_token();
+    const auto number = concat(root->id);
+    info.trace_id = concat(trace_prefix_, std::string(16 - number.size(), '0'), number);
+  }
+  if (call.deadline != Clock::time_point::max()) {
+    const auto left = std::chrono::ceil<std::chrono::milliseconds>(call.deadline - Clock::now());
+    info.remaining_ms = std::max<std::int64_t>(0, left.count());
+  }
+  return info;
+}
+
+void Dispatcher::detach(std::function<void()> work) {
+  const std::scoped_lock lock(mutex_);
+  std::thread([this, work = std::move(work)]() mutable {
+    std::exchange(work, nullptr)();
+    const std::scoped_lock ending(mutex_);
+    --threads_;
+    thread_ended_.notify_all();
+  }).detach();
+  ++threads_;
+}
+
+std::vector<CallPointer> Dispatcher::open_calls() {
+  std::vector<CallPointer> open;
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [id, call] : calls_) open.push_back(call);
+  return open;
+}
+
+void Dispatcher::cancel_all() {
+  for (const auto& call : open_calls()) call->stop.request_stop();
+}
+
+void Dispatcher::detach_from(const Running& instance) {
+  handles_.release_all(instance);
+  // Its sinks must be finished while it is still there to receive that.
+  for (const auto& call : open_calls()) {
+    if (call->maker == &instance.host && call->entry != nullptr) give_up(call);
+  }
+}
+
+void Dispatcher::end_calls_into(const Module& module) {
+  for (const auto& call : open_calls()) {
+    if (call->entry != nullptr && call->entry->module == &module) finish(call, call->why_stopped());
+  }
+}
+
+bool Dispatcher::wait_for_threads(Clock::time_point until) {
+  std::unique_lock lock(mutex_);
+  return thread_ended_.wait_until(lock, until, [this] { return threads_ == 0; });
+}
+
+}  // namespace tenon::runtime

@@ -1,0 +1,102 @@
+// The one road that every call takes:
+//   audience and lane -> validate input -> guard hooks -> approval -> handler -> result hooks
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <deque>
+
+#include "dispatch/handles.hpp"
+#include "dispatch/routes.hpp"
+#include "dispatch/timers.hpp"
+#include "tenon/contracts/host.hpp"
+
+namespace tenon::runtime {
+
+using CallPointer = std::shared_ptr<CallState>;
+
+/// How the program that runs the host makes calls. `table.context` is this struct.
+struct Door {
+  Core& core;
+  tenon_host table;
+  std::shared_ptr<const Frame> frame;
+};
+
+/// Who starts a call, and beneath which other.
+struct Origin {
+  const tenon_host* table = nullptr;
+  const Module* module = nullptr;
+  CallPointer parent;
+  std::shared_ptr<const Frame> frame;
+};
+
+/// Safe to use from any thread. dispatcher.cpp has the road, hooks.cpp and approval.cpp their stages.
+class Dispatcher {
+ public:
+  explicit Dispatcher(Core& core) : core_(core) {}
+
+  const tenon_host* open_door(const Caller& caller, bool typed);
+
+  /// Returns once the handler has. The sink is always finished, now or later.
+  CallPointer start(Origin origin, const tenon_request& request, const tenon_sink& sink);
+  /// A handler's end of its call.
+  void finish(const CallPointer& call, tenon_status status, const tenon_payload& outcome);
+  void watch_cancellation(CallState& call, void (*notify)(void*), void* context);
+  /// Null once its handler has finished it.
+  CallPointer find(tenon_call id);
+
+  /// Puts a question to the callers of `call` and of those above it, nearest first.
+  Result<Reply> ask(CallState& call, const Json& question);
+  Result<> approve(CallState& call, const host::Approval& approval);
+  CallInfo info(const CallState& call);
+
+  Result<const Route*> route_of(const Entry& entry);
+  Gates& gates() { return gates_; }
+  Handles& handles() { return handles_; }
+
+  // Shutdown, in this order.
+  void cancel_all();
+  void detach_from(const Running& instance);
+  void end_calls_into(const Module& module);
+  bool wait_for_threads(Clock::time_point until);
+
+ private:
+  static void follow_parent(CallState& call);
+  void enrol(const CallPointer& call);
+  static CallPointer open_call(Origin& origin, const tenon_sink& sink, const tenon_source* stream);
+  Result<> address(CallState& call, const Module* maker, const tenon_request& request);
+  Result<> admit(const CallPointer& call, std::string_view input);
+  Result<> invoke(const CallPointer& call, const tenon_request& request);
+  void finish(const CallPointer& call, const Error& error);
+  void conclude(const CallPointer& call, tenon_status status, const tenon_payload& outcome);
+  /// Ends a call for its caller, though its handler has not.
+  void give_up(const CallPointer& call);
+  void give_up_after_grace(const CallPointer& call);
+  Result<const Entry*> look_up(std::string_view kind, std::string_view name, std::string_view module,
+                               const Caller& caller);
+  std::vector<CallPointer> open_calls();
+
+  Result<Verdict> run_guards(const CallPointer& call, const Route& route);
+  /// A replacement for the outcome, if there is one.
+  std::optional<Result<Json>> run_result_hooks(const CallPointer& call, tenon_status status,
+                                               std::string_view outcome);
+  Result<Json> run_hook(const Hook& hook, const CallPointer& call, const HookedCall& input);
+  /// Runs `work` on a thread that nobody joins, since it may never end.
+  void detach(std::function<void()> work);
+
+  Core& core_;
+  Routes routes_;
+  Gates gates_;
+  Handles handles_{gates_};
+
+  std::mutex mutex_;
+  std::condition_variable thread_ended_;
+  boost::unordered_flat_map<tenon_call, CallPointer> calls_;
+  tenon_call last_id_ = 0;
+  int threads_ = 0;
+  std::deque<Door> doors_;
+  std::string trace_prefix_;
+
+  Timers timers_;  // Last, so that its thread stops first.
+};
+
+}  // namespace tenon::runtime

@@ -1,0 +1,73 @@
+#include "dispatch/routes.hpp"
+
+#include "tenon/support/glob.hpp"
+
+namespace tenon::runtime {
+namespace {
+
+constexpr std::uint32_t default_hook_timeout_ms = 5000;
+
+/// Reads a broken manifest's hooks too. What cannot be read of one counts as guarding more.
+std::vector<Hook> hooks_in(const Registry& registry) {
+  std::vector<Hook> hooks;
+  for (const Entry* entry : registry.all("hook")) {
+    if (entry->module->state() == State::disabled) continue;
+    const Json descriptor = parse_json(entry->contribution->detail).value_or(Json());
+    hooks.push_back(
+        {entry, decode<HookMatch>(member(descriptor, "match")).value_or(HookMatch{}),
+         text_of(descriptor, "stage") != "result", is_true(descriptor, "required"),
+         std::chrono::milliseconds(
+             decode<std::uint32_t>(member(descriptor, "timeoutMs")).value_or(default_hook_timeout_ms))});
+  }
+  return hooks;
+}
+
+bool applies_to(const HookMatch& match, const Entry& entry, const Json& descriptor) {
+  const auto covers = [&](std::string_view kind, std::string_view name) {
+    return !name.empty() && has(match.kinds, kind) &&
+           std::ranges::any_of(match.names,
+                               [&](const std::string& glob) { return name_matches(glob, name); });
+  };
+  if (match.changing_only && is_true(descriptor, "readOnly")) return false;
+  // The library's own name counts too, or booting a module under another would get round its guards.
+  return covers(entry.kind(), entry.name) || covers(entry.kind(), entry.contribution->name) ||
+         covers(entry.kind() == "verb" ? "tool" : "verb", text_of(descriptor, "twin"));
+}
+
+Result<std::optional<schema::Schema>> compile_part(const Entry& entry, const Json& descriptor,
+                                                   const char* key) {
+  if (!descriptor.contains(key)) return std::nullopt;
+  auto compiled = schema::Schema::compile(descriptor[key]);
+  if (compiled) return std::move(*compiled);
+  return fail(Code::internal,
+              concat("module '", entry.module->name, "': the ", key, " of its ", entry.kind(), " '",
+                     entry.name, "': ", compiled.error().message),
+              compiled.error().hint);
+}
+
+}  // namespace
+
+Result<const Route*> Routes::of(const Registry& registry, const Entry& entry) {
+  const std::scoped_lock lock(mutex_);
+  if (entry.route != nullptr) return entry.route;
+  Route route;
+  // The host's services decode their own input, and most runs use one.
+  if (!entry.module->is_host() || entry.kind() != "service") {
+    TENON_TRY(descriptor, registry.descriptor(entry));
+    TENON_TRY(input, compile_part(entry, descriptor, "inputSchema"));
+    TENON_TRY(output, compile_part(entry, descriptor, "outputSchema"));
+    route = {std::move(descriptor), std::move(input), std::move(output)};
+    route.needs_approval = is_true(route.descriptor, "needsApproval");
+  }
+  // No hook sees the host's own verbs, so a broken guard cannot block the commands that diagnose it.
+  if (!entry.module->is_host() && entry.kind() != "hook") {
+    if (!hooks_) hooks_ = hooks_in(registry);
+    for (const Hook& hook : *hooks_) {
+      if (applies_to(hook.match, entry, route.descriptor))
+        (hook.guard ? route.guards : route.result_hooks).push_back(&hook);
+    }
+  }
+  return entry.route = &routes_.emplace_back(std::move(route));
+}
+
+}  // namespace tenon::runtime

@@ -1,0 +1,42 @@
+// What every call to one contribution needs, worked out on the first.
+#pragma once
+
+#include <chrono>
+#include <deque>
+#include <optional>
+
+#include "catalog/registry.hpp"
+#include "schema/schema.hpp"
+#include "tenon/contracts/hook.hpp"
+
+namespace tenon::runtime {
+
+struct Hook {
+  const Entry* entry = nullptr;
+  HookMatch match;
+  bool guard = true;
+  bool required = false;
+  std::chrono::milliseconds timeout{};
+};
+
+struct Route {
+  Json descriptor;
+  std::optional<schema::Schema> input;
+  std::optional<schema::Schema> output;
+  bool needs_approval = false;
+  /// In boot order. They include the hooks of modules that are on but cannot boot.
+  std::vector<const Hook*> guards;
+  std::vector<const Hook*> result_hooks;
+};
+
+class Routes {
+ public:
+  Result<const Route*> of(const Registry& registry, const Entry& entry);
+
+ private:
+  std::mutex mutex_;
+  std::optional<std::vector<Hook>> hooks_;
+  std::deque<Route> routes_;
+};
+
+}  // namespace tenon::runtime

@@ -1,0 +1,43 @@
+#include "tenon/host.hpp"
+
+#include <cstdlib>
+
+#include "host/core.hpp"
+#include "settings/selection.hpp"
+
+namespace tenon {
+
+Result<Host> Host::open(HostOptions options) {
+  using namespace runtime;
+  if (!options.environment) {
+    options.environment = [](const char* name) {
+      const char* value = std::getenv(name);
+      return std::string(value == nullptr ? "" : value);
+    };
+  }
+  TENON_TRY(places, Places::find(options.start, options.prefix, options.environment));
+  TENON_TRY(settings, Settings::read(places, options.config));
+  auto core = std::make_unique<Core>(std::move(options.environment), std::move(places), std::move(settings));
+
+  TENON_TRY(selection,
+            read_selection(core->settings, core->places, core->environment, std::move(options.profile)));
+  core->catalog.select(selection);
+  core->registry.emplace(core->catalog.boot_order(),
+                         [own = &core->builtins](std::size_t place) { return own->descriptor(place); });
+  TENON_CHECK(core->settings.check(core->catalog));
+  return Host(std::move(core));
+}
+
+Host::Host(std::unique_ptr<runtime::Core> core) : core_(std::move(core)) {}
+Host::Host(Host&&) noexcept = default;
+
+Host::~Host() {
+  // A stuck handler may wake at any time and use the host, so that is left in place for it.
+  if (core_ && !core_->booter.shut_down()) std::ignore = core_.release();
+}
+
+Link Host::as(const Caller& caller, bool typed) {
+  return {core_->dispatcher.open_door(caller, typed), 0};
+}
+
+}  // namespace tenon

@@ -1,0 +1,92 @@
+// The `tenon` program.
+
+#include "command_line/completion.hpp"
+#include "host/core.hpp"
+#include "programs/terminal.hpp"
+#include "tenon/host.hpp"
+
+namespace tenon::runtime {
+namespace {
+
+Caller person_at_terminal(bool assume_yes) {
+  return {.audience = Audience::staff, .assume_yes = assume_yes, .transport = "terminal"};
+}
+
+Result<Host> open_host(const Globals& globals) {
+  std::error_code fault;
+  const auto program = std::filesystem::read_symlink("/proc/self/exe", fault);
+  if (fault) return fail(Code::unavailable, "cannot find where Tenon is installed", "Mount /proc.");
+  HostOptions options{
+      .prefix = program.parent_path().parent_path(), .config = globals.config, .profile = globals.profile};
+  for (const auto& folder : globals.folders)
+    options.start = options.start == "." ? folder : (options.start / folder).native();
+  return Host::open(std::move(options));
+}
+
+int complete_line(Words words, Terminal& terminal) {
+  if (words.empty()) return 0;
+  Words before = words.first(words.size() - 1);
+  Globals globals;
+  if (!globals.take_all(before)) return 0;
+  if (auto host = open_host(globals)) {
+    terminal.write_out(complete_word(host->core(), person_at_terminal(false), before, words.back()));
+  }
+  return 0;
+}
+
+/// `opening` has the global flags that choose the host. Where more of those follow the verb, it starts again.
+int run_on_host(Words all, Words words, const Globals& leading, const Globals& opening, Terminal& terminal) {
+  Globals globals = leading;
+  std::optional<Result<Host>> host = open_host(opening);
+  if (!*host) return report_usage_error(host->error(), all, terminal);
+  Core& core = (*host)->core();
+  auto command = read_command(core, person_at_terminal(false), words, globals, terminal.out_style);
+  if (!globals.same_host(opening) && opening.same_host(leading)) {
+    host.reset();
+    return run_on_host(all, words, leading, globals, terminal);
+  }
+
+  // These two say the same in their own way.
+  const bool says_so =
+      command && command->verb != nullptr && has(std::array{"doctor", "trust"}, command->verb->name);
+  for (const auto& warnings : {core.settings.warnings(), core.catalog.warnings()}) {
+    for (const auto& warning : warnings)
+      core.log.write(says_so ? TENON_LOG_DEBUG : TENON_LOG_WARNING, "", warning);
+  }
+  if (!command) return report_usage_error(command.error(), all, terminal);
+
+  const Link link = (*host)->as(person_at_terminal(globals.yes), true);
+  // The host's other verbs are over in a moment, and leave nothing to clean up.
+  const bool runs_a_module =
+      command->verb != nullptr && (!command->verb->module->is_host() || command->verb->name == "tool call");
+  terminal.connect(link, core.places.start, runs_a_module);
+  const int status = run_command(link, std::move(*command), globals.json, terminal);
+  terminal.disconnect();
+  return status;
+}
+
+int run_line(Words all, Terminal& terminal) {
+  if (!all.empty() && all.front() == "--complete") return complete_line(all.subspan(1), terminal);
+  Words words = all;
+  Globals globals;
+  if (const auto taken = globals.take_all(words); !taken)
+    return report_usage_error(taken.error(), all, terminal);
+  if (!globals.version) return run_on_host(all, words, globals, globals, terminal);
+  terminal.write_out(version_text(globals.json));
+  return 0;
+}
+
+}  // namespace
+}  // namespace tenon::runtime
+
+int main(int argc, char** argv) {
+  using namespace tenon::runtime;
+  // It outlives main(), since the thread that waits for signals does.
+  static auto& terminal = *new Terminal;
+  const std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
+  try {
+    return terminal.conclude(run_line(words, terminal));
+  } catch (...) {
+    return report_usage_error(tenon::detail::current_error(), words, terminal);
+  }
+}

@@ -1,0 +1,38 @@
+// The settings files that apply, weakest first: the user's, the project's, and one named by --config.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "settings/json_file.hpp"
+#include "settings/places.hpp"
+#include "settings/trust.hpp"
+
+namespace tenon::runtime {
+
+inline constexpr std::string_view settings_file_name = "tenon.json";
+
+enum class Scope : std::uint8_t { user, project, named };
+constexpr auto names_of(Scope /*any*/) {
+  return std::array{"user", "project", "named"};
+}
+
+struct Layer {
+  std::filesystem::path file;
+  Scope scope = Scope::user;
+  Trust trust = Trust::given;
+  std::string text;
+  Json values;
+  JsonLines lines;
+
+  bool trusted() const { return trust == Trust::given; }
+  /// "FILE:LINE".
+  std::string place_of(const std::string& pointer) const {
+    return concat(file.native(), ':', lines.line_of(pointer));
+  }
+};
+
+Result<std::vector<Layer>> read_layers(const Places& places,
+                                       const std::optional<std::filesystem::path>& named);
+
+}  // namespace tenon::runtime

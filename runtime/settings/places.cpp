@@ -1,0 +1,85 @@
+#include "settings/places.hpp"
+
+#include <pwd.h>
+
+#include "root/project_root.hpp"
+#include "tenon/support/file.hpp"
+
+namespace tenon::runtime {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path home_folder(const Environment& environment) {
+  if (fs::path home = environment("HOME"); home.is_absolute()) return home;
+  passwd user{};
+  passwd* found = nullptr;
+  std::array<char, 4096> buffer{};
+  ::getpwuid_r(::geteuid(), &user, buffer.data(), buffer.size(), &found);
+  return found != nullptr ? found->pw_dir : "/nonexistent";
+}
+
+fs::path absolute_folder(const fs::path& folder) {
+  std::error_code ignored;
+  return (fs::absolute(folder, ignored) / "").lexically_normal().parent_path();
+}
+
+}  // namespace
+
+bool is_within(const fs::path& path, const fs::path& folder) {
+  return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
+}
+
+Result<Places> Places::find(const fs::path& start, const fs::path& prefix, const Environment& environment) {
+  Places places{.prefix = prefix};
+  std::error_code fault;
+  places.start = fs::canonical(start, fault);
+  if (!fault && !fs::is_directory(places.start, fault))
+    fault = std::make_error_code(std::errc::not_a_directory);
+  if (fault) {
+    return fail(Code::validation, system_error("start in", start.native(), fault.value()).message,
+                "Name an existing folder with -C.");
+  }
+
+  const auto home = home_folder(environment);
+  for (const fs::path& ceiling :
+       {home, fs::path(environment("TMPDIR")), fs::path("/tmp"), fs::path("/var/tmp")}) {
+    if (ceiling.empty()) continue;
+    if (auto real = fs::canonical(ceiling, fault); !fault) places.ceilings.push_back(std::move(real));
+  }
+  places.root = find_project_root(places.start, places.ceilings);
+
+  const auto own_home = environment("TENON_HOME");
+  const auto choose = [&](const char* inside, const char* variable, const char* usual) {
+    if (!own_home.empty()) return absolute_folder(fs::path(own_home) / inside);
+    const fs::path chosen = environment(variable);
+    return (chosen.is_absolute() ? chosen : home / usual) / "tenon";
+  };
+  places.settings = choose("", "XDG_CONFIG_HOME", ".config");
+  places.state = choose("state", "XDG_STATE_HOME", ".local/state");
+  places.cache = choose("cache", "XDG_CACHE_HOME", ".cache");
+  places.data = choose("data", "XDG_DATA_HOME", ".local/share");
+
+  const auto shipped = prefix / TENON_MODULES_FOLDER;
+  const auto more = environment("TENON_MODULE_PATH");
+  for (const auto folder : split(more, ':')) {
+    if (folder.empty()) continue;
+    auto whole = absolute_folder(folder);
+    if (whole != shipped && !has(places.module_folders, whole))
+      places.module_folders.push_back(std::move(whole));
+  }
+  places.module_folders.push_back(places.data / "modules");
+  places.module_folders.push_back(shipped);
+  return places;
+}
+
+std::vector<fs::path> Places::upward() const {
+  std::vector<fs::path> folders{start};
+  for (auto folder = start.parent_path(); folder.has_relative_path(); folder = folder.parent_path()) {
+    if (std::ranges::any_of(ceilings, [&](const auto& ceiling) { return is_within(ceiling, folder); })) break;
+    folders.push_back(folder);
+  }
+  return folders;
+}
+
+}  // namespace tenon::runtime

@@ -1,0 +1,76 @@
+#include "settings/selection.hpp"
+
+#include "published_schemas.hpp"
+#include "tenon/support/file.hpp"
+
+namespace tenon::runtime {
+namespace {
+
+Result<std::filesystem::path> find_profile(const Places& places, const std::string& name) {
+  if (name.ends_with(".json")) return places.start / name;
+  std::set<std::string> known;
+  for (const auto& folder : {places.settings / "profiles", places.prefix / TENON_DATA_FOLDER / "profiles"}) {
+    std::error_code fault;
+    for (std::filesystem::directory_iterator it(folder, fault), end; !fault && it != end;
+         it.increment(fault)) {
+      if (it->path().extension() != ".json") continue;
+      if (it->path().stem() == name) return it->path();
+      known.insert(it->path().stem());
+    }
+  }
+  return fail(Code::validation, concat("no profile is named '", name, "'"),
+              did_you_mean(name, known, concat("The profiles are: ", join(known, ", "), '.')));
+}
+
+Result<> add_profile(Selection& selection, const Places& places) {
+  TENON_TRY(file, find_profile(places, selection.profile));
+  const auto text = read_text(file);
+  if (!text) return fail(Code::validation, text.error().message, text.error().hint);
+  TENON_TRY(profile, parse_json(*text, file.native(), {.comments = true}));
+  TENON_TRY(rules, schema::Schema::compile(Json::parse(profile_schema_text)));
+  TENON_CHECK(check_json_file(rules, profile, *text, file.native()));
+  for (const Json& name : profile["modules"]) selection.enabled.emplace(name, file);
+  return {};
+}
+
+}  // namespace
+
+Result<Selection> read_selection(const Settings& settings, const Places& places,
+                                 const Environment& environment, std::string profile) {
+  const SettingsView& own = settings.own();
+  Selection selection{.profile = std::move(profile)};
+  const auto add_setting = [&](auto& names, std::string_view key) {
+    const Json& listed = member(member(own.values, "modules"), key);
+    for (std::size_t i = 0; i < listed.size(); ++i) {
+      const auto& source = own.sources.at(concat("/modules/", key, '/', i));
+      names.emplace(listed[i], concat("modules.", key, " (", source.place(), ')'));
+    }
+  };
+  const auto add_variable = [&](auto& names, auto& opposite, const char* variable) {
+    const auto listed = environment(variable);
+    for (const auto word : split(listed, ',')) {
+      const std::string name(trim(word));
+      if (name.empty()) continue;
+      names.insert_or_assign(name, variable);
+      opposite.erase(name);
+    }
+  };
+  add_setting(selection.enabled, "enabled");
+  add_setting(selection.disabled, "disabled");
+  add_variable(selection.enabled, selection.disabled, "TENON_MODULES_ENABLED");
+  add_variable(selection.disabled, selection.enabled, "TENON_MODULES_DISABLED");
+
+  if (selection.profile.empty()) selection.profile = environment("TENON_PROFILE");
+  if (selection.profile.empty()) selection.profile = text_of(member(own.values, "modules"), "profile");
+  if (!selection.profile.empty()) TENON_CHECK(add_profile(selection, places));
+
+  selection.is_configured = [&settings, &environment](const Module& module) {
+    const auto& manifest = module.manifest();
+    return (!manifest.enabling_setting.empty() && settings.configures(module, manifest.enabling_setting)) ||
+           (!manifest.enabling_variable.empty() &&
+            !environment(std::string(manifest.enabling_variable).c_str()).empty());
+  };
+  return selection;
+}
+
+}  // namespace tenon::runtime

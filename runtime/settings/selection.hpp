@@ -1,0 +1,12 @@
+// Which modules the settings, the environment and the profile ask for.
+#pragma once
+
+#include "settings/settings.hpp"
+
+namespace tenon::runtime {
+
+/// `profile` is from the command line, or empty. The result refers to `settings` and `environment`.
+Result<Selection> read_selection(const Settings& settings, const Places& places,
+                                 const Environment& environment, std::string profile);
+
+}  // namespace tenon::runtime

@@ -1,0 +1,38 @@
+#include "settings/trust.hpp"
+
+#include "tenon/support/file.hpp"
+
+namespace tenon::runtime {
+namespace {
+
+/// A record is the path, a NUL and the whole content, so no hash has to be relied on.
+std::string trust_record(const std::filesystem::path& file, std::string_view content) {
+  return concat(file.native(), '\0', content);
+}
+
+}  // namespace
+
+std::filesystem::path TrustStore::record_of(const std::filesystem::path& file) const {
+  // FNV-1a: unlike std::hash it is the same in every build, and records outlive upgrades.
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const char byte : file.native()) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
+  return folder_ / concat(hash);
+}
+
+Trust TrustStore::of(const std::filesystem::path& file, std::string_view content) const {
+  const auto record = read_file(record_of(file), 2 * default_read_limit);
+  if (!record) return Trust::never_given;
+  return *record == trust_record(file, content) ? Trust::given : Trust::outdated;
+}
+
+Result<> TrustStore::give(const std::filesystem::path& file, std::string_view content) const {
+  return replace_file(record_of(file), trust_record(file, content), {.mode = 0600});
+}
+
+Result<> TrustStore::revoke(const std::filesystem::path& file) const {
+  const auto record = record_of(file);
+  if (::unlink(record.c_str()) != 0 && errno != ENOENT) return fail(system_error("remove", record.native()));
+  return {};
+}
+
+}  // namespace tenon::runtime

@@ -1,0 +1,112 @@
+"""Runs the built `tenon` as a user would. TENON_BUILD names the build tree; the default is build/."""
+
+import json
+import os
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("TENON_BUILD", SOURCE / "build")).resolve()
+
+
+@dataclass
+class Outcome:
+    status: int
+    stdout: bytes
+    stderr: bytes
+
+    @property
+    def out(self):
+        return self.stdout.decode(errors="replace")
+
+    @property
+    def err(self):
+        return self.stderr.decode(errors="replace")
+
+    @property
+    def text(self):
+        return self.out + self.err
+
+    @property
+    def json(self):
+        return json.loads(self.stdout)
+
+
+def write_file(path, content):
+    """`content` is bytes, text, or a value to save as JSON."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not isinstance(content, (bytes, str)):
+        content = json.dumps(content, indent=2)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+class Tenon:
+    """An empty project in `root`, with a home and a module folder of its own beside it."""
+
+    def __init__(self, top):
+        self.program = BUILD / "bin/tenon"
+        self.top = top
+        self.root = top / "project"
+        self.home = top / "home"
+        self.modules = top / "modules"
+        self.root.mkdir()
+        self.modules.mkdir()
+        self.env = {k: v for k, v in os.environ.items() if not k.startswith(("TENON_", "NO_COLOR"))}
+        self.env.update(TENON_HOME=str(self.home), TENON_MODULE_PATH=str(self.modules))
+
+    def write(self, name, content):
+        return write_file(self.root / name, content)
+
+    def settings(self, values):
+        """The user's own settings, which are trusted."""
+        return write_file(self.home / "tenon.json", values)
+
+    def module(self, name, folder=None, **manifest):
+        """Adds a module that is only a manifest."""
+        return write_file(
+            self.modules / (folder or name) / "module.json", {"name": name, "version": "1.0.0", **manifest}
+        )
+
+    def fixture(self, source, folder=None, **changes):
+        """Adds a module from tests/modules, with `changes` to its manifest. Returns its folder."""
+        copy = self.modules / (folder or changes.get("name", source))
+        shutil.copytree(BUILD / "tests/modules" / source, copy, ignore=shutil.ignore_patterns("CMakeFiles"))
+        write_file(copy / "module.json", {**json.loads((copy / "module.json").read_text()), **changes})
+        return copy
+
+    def start(self, *words, cwd=None, env=None, **options):
+        return subprocess.Popen(
+            [self.program, *map(str, words)], cwd=self.root / (cwd or ""), env={**self.env, **(env or {})}, **options
+        )
+
+    def run(self, *words, status=0, stdin=b"", timeout=60, **options):
+        """Fails unless it exits with `status`; None allows any."""
+        pipe = subprocess.PIPE
+        with self.start(*words, stdin=pipe, stdout=pipe, stderr=pipe, **options) as process:
+            try:
+                stdout, stderr = process.communicate(stdin.encode() if isinstance(stdin, str) else stdin, timeout)
+            finally:
+                process.kill()
+        outcome = Outcome(process.returncode, stdout, stderr)
+        assert status in (None, outcome.status), outcome.text
+        return outcome
+
+    def json(self, *words, **options):
+        return self.run("--json", *words, **options).json
+
+    def error(self, *words, status=1, **options):
+        return self.json(*words, status=status, **options)["error"]
+
+    def tool(self, name, value=None, **options):
+        """The tool's result, or {"error": ...} where `status` says so."""
+        return self.json("tool", "call", name, "--input", "-", stdin=json.dumps(value or {}), **options)
+
+
+@pytest.fixture
+def tenon(tmp_path):
+    return Tenon(tmp_path.resolve())
