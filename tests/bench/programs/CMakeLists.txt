@@ -1,0 +1,10 @@
+find_package(benchmark REQUIRED)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+
+add_executable(bench_empty empty.cpp)
+add_executable(bench_dlopen dlopen.cpp)
+
+tenon_add_module(bench_module SOURCES module.cpp OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench/modules/bench)
+
+add_executable(bench_call call.cpp)
+target_link_libraries(bench_call PRIVATE Tenon::runtime benchmark::benchmark)
