@@ -33,8 +33,8 @@ endif()
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  # g++ 12 reports overlapping copies inside std::string that cannot happen (GCC bug 105329).
-  add_compile_options(-Wno-restrict)
+  # When it optimises, g++ 12 reports faults that cannot happen inside std::string and std::optional.
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
 endif()
 if(TENON_WERROR)
   add_compile_options(-Werror)

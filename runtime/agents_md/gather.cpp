@@ -36,7 +36,7 @@ std::string commands_text(const Core& core, const Caller& reader) {
   for (const Entry* verb : verbs) {
     const Contribution& it = *verb->contribution;
     // An action's prompt stands under Tool guidance, where the reader may use its tool.
-    const auto prompt = it.twinned ? "" : it.text;
+    const auto prompt = it.twin.empty() ? it.text : "";
     text += list_item(concat("tenon ", verb->name, it.detail.empty() ? "" : " ", it.detail),
                       concat(trim(it.summary), '\n', prompt));
   }

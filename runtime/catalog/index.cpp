@@ -13,7 +13,7 @@ namespace tenon::runtime {
 namespace {
 
 /// Raise it when a record's form or meaning changes.
-constexpr int index_format = 1;
+constexpr int index_format = 2;
 
 /// Changes whenever a file does. All zero for a file that is absent.
 struct Stamp {

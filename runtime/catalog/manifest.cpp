@@ -204,10 +204,10 @@ Contribution summarise(const Json& descriptor, std::string& detail) {
                        .name = text_of(descriptor, "name"),
                        .summary = text_of(descriptor, "description"),
                        .text = text_of(descriptor, "prompt"),
+                       .twin = text_of(descriptor, "twin"),
                        .lane = enum_named<Lane>(text_of(descriptor, "lane")).value_or(Lane::both),
                        .customer_facing = audience == "customer" || is_true(descriptor, "customerFacing"),
-                       .handler = is_true(descriptor, "handler"),
-                       .twinned = descriptor.contains("twin")};
+                       .handler = is_true(descriptor, "handler")};
   summary.audience =
       enum_named<Audience>(audience).value_or(summary.kind == "verb" ? Audience::staff : Audience::all);
   if (summary.kind == "verb") {

@@ -24,12 +24,12 @@ struct Contribution {
   std::string_view summary;  ///< The description, or a fragment's title.
   std::string_view text;     ///< The prompt, a fragment's text or a hint.
   std::string_view detail;   ///< A verb's synopsis, a hint's glob or a hook's descriptor.
+  std::string_view twin;     ///< The other name of an action.
   std::int32_t priority = 0;
   Audience audience = Audience::all;
   Lane lane = Lane::both;
   bool customer_facing = false;
   bool handler = false;
-  bool twinned = false;  ///< Half of an action.
 };
 
 /// Its texts point into an encoded record, which must outlive it. Lists of names are one name a line.

@@ -89,7 +89,7 @@ void transfer(Archive& archive, Requirement& it) {
 template <class Archive>
 void transfer(Archive& archive, Contribution& it) {
   archive(it.kind, it.name, it.summary, it.text, it.detail, it.priority, it.audience, it.lane,
-          it.customer_facing, it.handler, it.twinned);
+          it.customer_facing, it.handler, it.twin);
 }
 
 template <class Archive>

@@ -30,8 +30,9 @@ bool applies_to(const HookMatch& match, const Entry& entry, const Json& descript
   };
   if (match.changing_only && is_true(descriptor, "readOnly")) return false;
   // The library's own name counts too, or booting a module under another would get round its guards.
+  const char* twin_kind = entry.kind() == "verb" ? "tool" : "verb";
   return covers(entry.kind(), entry.name) || covers(entry.kind(), entry.contribution->name) ||
-         covers(entry.kind() == "verb" ? "tool" : "verb", text_of(descriptor, "twin"));
+         covers(twin_kind, text_of(descriptor, "twin")) || covers(twin_kind, entry.contribution->twin);
 }
 
 Result<std::optional<schema::Schema>> compile_part(const Entry& entry, const Json& descriptor,

@@ -29,7 +29,9 @@ const volatile char marked_name[] = "benchMMMM";  // NOLINT(modernize-avoid-c-ar
 }  // namespace
 
 TENON_MODULE(module) {
-  const std::string name(std::begin(marked_name), std::end(marked_name) - 1);
+  std::string name;
+  for (const char letter : marked_name) name += letter;
+  name.pop_back();
   module.action(name + " count", "Count the edits", count).read_only().audience(tenon::Audience::all);
   module.fragment("Edits", 50, "Count edits before making them.");
 }
