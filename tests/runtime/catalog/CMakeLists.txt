@@ -1,0 +1,1 @@
+tenon_add_test(catalog LIBRARIES Tenon::runtime)
