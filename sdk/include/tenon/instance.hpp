@@ -57,6 +57,11 @@ class Instance : public Link {
     return decode<std::vector<std::string>>(member(setup_, "settingsFiles"))
         .value_or(std::vector<std::string>());
   }
+  /// The folders whose subfolders hold modules.
+  std::vector<std::string> module_folders() const {
+    return decode<std::vector<std::string>>(member(setup_, "moduleFolders"))
+        .value_or(std::vector<std::string>());
+  }
 
   /// The value at a dotted path, at or below one that the manifest declares; null if unset. It has
   /// passed the manifest's schema and holds that schema's defaults.

@@ -129,6 +129,13 @@ inline std::string random_token() {
   return token;
 }
 
+/// Gives a new file the owner and group of the one that it replaces, as far as this user may.
+inline void keep_owner(int file, const struct stat& old) {
+  // Only root may give a file away, but anyone may keep a group that they belong to.
+  if (::fchown(file, old.st_uid, old.st_gid) != 0)
+    std::ignore = ::fchown(file, static_cast<uid_t>(-1), old.st_gid);
+}
+
 struct ReplaceOptions {
   /// By default an existing file keeps its mode, and a new one gets 0666 less the umask.
   std::optional<mode_t> mode;
@@ -149,10 +156,7 @@ inline Result<> replace_file_at(int folder, const std::string& name, std::string
       ::openat(folder, staged.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode ? 0600 : 0666));
   if (!file) return fail(system_error("write", shown));
   auto written = write_all(file.get(), content, shown);
-  // Only root may give a file away, but anyone may keep a group that they belong to.
-  if (existed && ::fchown(file.get(), old.st_uid, old.st_gid) != 0) {
-    std::ignore = ::fchown(file.get(), static_cast<uid_t>(-1), old.st_gid);
-  }
+  if (existed) keep_owner(file.get(), old);
   if (written &&
       ((mode && ::fchmod(file.get(), *mode) != 0) || (options.durable && ::fsync(file.get()) != 0) ||
        ::renameat(folder, staged.c_str(), folder, name.c_str()) != 0)) {
