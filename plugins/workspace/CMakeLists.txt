@@ -1,0 +1,2 @@
+tenon_add_shipped_module(workspace)
+target_include_directories(workspace PRIVATE .)

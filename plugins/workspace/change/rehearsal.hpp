@@ -1,0 +1,26 @@
+// Checks a list of operations against the rules and against one another, without touching a file.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "change/transaction.hpp"
+
+namespace tenon::workspace {
+
+/// An operation that passed.
+struct Checked {
+  const Operation* operation;
+  JailedPath path;
+  std::optional<JailedPath> to;
+  std::string_view content;
+  Effect effect = Effect::changed;
+};
+
+/// The result points into `wanted` and `bytes`.
+Result<std::vector<Checked>> rehearse(View& view, const Change& wanted, std::string_view bytes);
+
+Result<> perform(const std::vector<Checked>& operations, Transaction& transaction);
+
+}  // namespace tenon::workspace

@@ -1,0 +1,226 @@
+#include "change/transaction.hpp"
+
+#include <sys/file.h>
+
+#include <ranges>
+#include <thread>
+
+#include "disk/paths.hpp"
+#include "disk/records.hpp"
+
+namespace tenon::workspace {
+namespace {
+
+std::string identity_of(const std::string& path) {
+  const auto stamp = stamp_of(path);
+  return stamp ? concat(stamp->inode, ':', stamp->size, ':', stamp->modified) : "";
+}
+
+/// False if it must be tried again. Taking a step back twice, or one that was never taken, does no harm.
+bool take_back(const Transaction::Step& step) {
+  const auto& [kind, path, other, identity] = step;
+  if (kind == "folder") ::unlinkat(open_parent(path).get(), leaf_of(path).c_str(), AT_REMOVEDIR);
+  if (kind == "mode") set_mode(path, static_cast<mode_t>(number_in(other)));
+  if (kind == "stage") return !stamp_of(path) || remove_tree(path);
+  if (kind == "move" || kind == "remove")
+    return stamp_of(path) || !stamp_of(other) || rename_exact(other, path);
+  if (kind != "install") return true;
+  // A file that someone has edited since stays.
+  const std::string now = identity_of(path);
+  if (!stamp_of(other)) return now != identity || remove_tree(path);
+  return now == identity || now.empty() ? rename_exact(other, path, true) : remove_tree(other);
+}
+
+void drop_leftovers(const std::vector<Transaction::Step>& steps) {
+  Folders leftovers;
+  for (const auto& [kind, path, other, identity] : steps) {
+    if (kind == "move" || kind == "remove") {
+      // The old names stay listed, since a move to another disk leaves them where they were.
+      for (const auto& leftover :
+           Folders(all_below(leftovers, path).begin(), all_below(leftovers, path).end())) {
+        leftovers.insert(rebased(leftover, path, other));
+      }
+    }
+    if (kind == "install" || kind == "remove") leftovers.insert(other);
+  }
+  for (const auto& leftover : leftovers) remove_tree(leftover);
+}
+
+Result<> close_journal(const std::string& journal, const std::vector<Transaction::Step>& steps) {
+  if (!steps.empty() && steps.back()[0] == "commit") {
+    drop_leftovers(steps);
+  } else {
+    std::size_t size = 0;
+    for (const auto& step : steps) size += record_text(step).size();
+    for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
+      if (!take_back(*step)) {
+        Error error = system_error("roll back an interrupted change of", (*step)[1]);
+        error.hint = concat("Remove the cause, or delete ", journal, " to keep the files as they are.");
+        return fail(error);
+      }
+      size -= record_text(*step).size();
+      std::ignore = ::truncate(journal.c_str(), static_cast<off_t>(size));
+    }
+  }
+  ::unlink(journal.c_str());
+  return {};
+}
+
+}  // namespace
+
+Result<std::optional<ProjectLock>> ProjectLock::attempt(const Layout& layout) {
+  const std::string folder = layout.project_state();
+  ProjectLock held;
+  held.journal_ = folder + "/journal";
+  if (make_folders(folder, 0700)) held.file_ = open_exact(folder + "/lock", O_RDWR | O_CREAT, 0600);
+  if (!held.file_ || ::flock(held.file_.get(), LOCK_EX | LOCK_NB) != 0) {
+    if (errno == EWOULDBLOCK) return std::nullopt;
+    return fail(Code::unavailable, system_error("lock", folder).message,
+                "Set TENON_HOME to a folder that can be written.");
+  }
+  if (stamp_of(held.journal_)) {
+    TENON_TRY(text, read_file(held.journal_));
+    TENON_CHECK(close_journal(held.journal_, parse_records<4>(text)));
+  }
+  return held;
+}
+
+Result<ProjectLock> ProjectLock::take(const Layout& layout, const Call& call) {
+  // A blocking flock() could not be cancelled.
+  constexpr std::chrono::microseconds longest_pause(8000);
+  for (std::chrono::microseconds pause(250);; pause = std::min(pause * 2, longest_pause)) {
+    TENON_TRY(held, attempt(layout));
+    if (held) return std::move(*held);
+    TENON_CHECK(call.proceed());
+    std::this_thread::sleep_for(pause);
+  }
+}
+
+Result<> ProjectLock::recover(const Layout& layout) {
+  if (::access((layout.project_state() + "/journal").c_str(), F_OK) == 0) TENON_CHECK(attempt(layout));
+  return {};
+}
+
+Transaction::~Transaction() {
+  // If this fails, the journal stays, and the next user of the project is told.
+  if (journal_) std::ignore = close_journal(journal_path_, steps_);
+}
+
+Result<> Transaction::log(Step step) {
+  if (!journal_) journal_ = open_exact(journal_path_, O_WRONLY | O_CREAT | O_EXCL | O_APPEND, 0600);
+  if (!journal_) return fail(system_error("write", journal_path_));
+  TENON_CHECK(write_all(journal_.get(), record_text(step), journal_path_));
+  steps_.push_back(std::move(step));
+  return {};
+}
+
+Result<> Transaction::create_folders(std::string_view real, const JailedPath& cause) {
+  if (stamp_of(real)) return {};
+  TENON_CHECK(create_folders(parent_of(real), cause));
+  TENON_CHECK(log({"folder", std::string(real)}));
+  if (!make_folder(real)) return fail(system_error("create the folder of", cause.shown()));
+  return {};
+}
+
+Result<std::string> Transaction::stage(const JailedPath& path) {
+  TENON_CHECK(create_folders(parent_of(path.real()), path));
+  std::string staged = staging_path(path.real());
+  TENON_CHECK(log({"stage", staged}));
+  return staged;
+}
+
+Result<> Transaction::install(const std::string& staged, const JailedPath& path) {
+  const std::string old = staging_path(path.real());
+  const auto present = stamp_of(path.real());
+  if (present && present->is_folder()) return fail(system_error("write", path.shown(), EISDIR));
+  TENON_CHECK(log({"install", path.real(), old, identity_of(staged)}));
+  const Descriptor parent = open_parent(path.real());
+  // A second name keeps the old file without a moment in which the path is missing.
+  const bool kept =
+      !present ||
+      ::linkat(parent.get(), leaf_of(path.real()).c_str(), parent.get(), leaf_of(old).c_str(), 0) == 0 ||
+      rename_exact(path.real(), old);
+  if (!kept || !rename_exact(staged, path.real(), present.has_value()))
+    return fail(system_error("write", path.shown()));
+  return {};
+}
+
+Result<> Transaction::write(const JailedPath& path, std::string_view content, std::optional<mode_t> mode) {
+  TENON_TRY(staged, stage(path));
+  struct stat old{};
+  const bool existed =
+      ::fstatat(open_parent(staged).get(), leaf_of(path.real()).c_str(), &old, AT_SYMLINK_NOFOLLOW) == 0 &&
+      S_ISREG(old.st_mode);
+  if (existed && !mode) mode = old.st_mode & 07777;
+  const Descriptor file = open_exact(staged, O_WRONLY | O_CREAT | O_EXCL, mode ? 0600 : 0666);
+  if (!file) return fail(system_error("write", path.shown()));
+  TENON_CHECK(write_all(file.get(), content, path.shown()));
+  if (existed) {
+    keep_owner(file.get(), old);
+    copy_attributes(path.real(), file.get());
+  }
+  if ((mode && ::fchmod(file.get(), *mode) != 0) || ::fsync(file.get()) != 0)
+    return fail(system_error("write", path.shown()));
+  return install(staged, path);
+}
+
+Result<> Transaction::link(const JailedPath& path, const std::string& target) {
+  TENON_TRY(staged, stage(path));
+  if (!make_link(staged, target)) return fail(system_error("link", path.shown()));
+  return install(staged, path);
+}
+
+Result<> Transaction::folder(const JailedPath& path, mode_t mode) {
+  TENON_CHECK(create_folders(path.real(), path));
+  return this->mode(path, mode | S_IRWXU);
+}
+
+Result<> Transaction::remove(const JailedPath& path) {
+  const std::string old = staging_path(path.real());
+  TENON_CHECK(log({"remove", path.real(), old}));
+  if (!rename_exact(path.real(), old)) return fail(system_error("remove", path.shown()));
+  return {};
+}
+
+Result<> Transaction::move(const JailedPath& from, const JailedPath& to) {
+  TENON_CHECK(create_folders(parent_of(to.real()), to));
+  TENON_CHECK(log({"move", from.real(), to.real()}));
+  if (rename_exact(from.real(), to.real())) return {};
+  if (errno != EXDEV) return fail(system_error("move", concat(from.shown(), " to ", to.shown())));
+  TENON_CHECK(copy(from, to));
+  return remove(from);
+}
+
+Result<> Transaction::copy(const JailedPath& from, const JailedPath& to) {
+  constexpr std::size_t largest = std::size_t{1} << 30;
+  const auto stamp = stamp_of(from.real());
+  if (!stamp) return fail(system_error("move", from.shown()));
+  if (const auto target = link_target(from.real())) return link(to, *target);
+  if (!stamp->is_folder()) {
+    TENON_TRY(content, read_exact(from.real(), from.shown(), largest));
+    return write(to, content, stamp->mode);
+  }
+  const auto entries = entries_of(from.real());
+  if (!entries) return fail(system_error("move", from.shown()));
+  TENON_CHECK(folder(to, stamp->mode));
+  for (const auto& [name, listed] : *entries) {
+    if (!is_staging_name(name)) TENON_CHECK(copy(from.child(name), to.child(name)));
+  }
+  return {};
+}
+
+Result<> Transaction::mode(const JailedPath& path, mode_t mode) {
+  const auto stamp = stamp_of(path.real());
+  if (stamp) TENON_CHECK(log({"mode", path.real(), std::to_string(stamp->mode)}));
+  if (!stamp || !set_mode(path.real(), mode)) return fail(system_error("change the mode of", path.shown()));
+  return {};
+}
+
+Result<> Transaction::commit() {
+  if (!journal_) return {};
+  TENON_CHECK(log({"commit"}));
+  journal_.close();
+  return close_journal(journal_path_, steps_);
+}
+
+}  // namespace tenon::workspace

@@ -1,0 +1,66 @@
+// Changes to files that last only if all of them succeed.
+//
+// Each step is written to a journal before it is taken, and destroys nothing: what it replaces or removes
+// stays under a staging name until the commit. So the journal can be rolled back from any point, by this
+// process or by the next that takes the lock.
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "disk/exact.hpp"
+#include "view/view.hpp"
+
+namespace tenon::workspace {
+
+/// The right to change a project, among all threads and processes.
+class ProjectLock {
+ public:
+  /// Waits for it, and then deals with what a killed holder left.
+  static Result<ProjectLock> take(const Layout& layout, const Call& call);
+  /// For a reader: deals with what a killed holder left, without waiting for a living one.
+  static Result<> recover(const Layout& layout);
+
+  const std::string& journal() const { return journal_; }
+
+ private:
+  ProjectLock() = default;
+  static Result<std::optional<ProjectLock>> attempt(const Layout& layout);
+
+  Descriptor file_;
+  std::string journal_;
+};
+
+/// Destroying it before commit() rolls it back.
+class Transaction {
+ public:
+  using Step = std::array<std::string, 4>;
+
+  explicit Transaction(const ProjectLock& held) : journal_path_(held.journal()) {}
+  Transaction(const Transaction&) = delete;
+  Transaction& operator=(const Transaction&) = delete;
+  ~Transaction();
+
+  /// Without a mode, an existing file keeps its own.
+  Result<> write(const JailedPath& path, std::string_view content, std::optional<mode_t> mode = {});
+  Result<> link(const JailedPath& path, const std::string& target);
+  Result<> folder(const JailedPath& path, mode_t mode);
+  Result<> remove(const JailedPath& path);
+  Result<> move(const JailedPath& from, const JailedPath& to);
+  Result<> mode(const JailedPath& path, mode_t mode);
+  Result<> commit();
+
+ private:
+  Result<> log(Step step);
+  Result<> create_folders(std::string_view real, const JailedPath& cause);
+  Result<std::string> stage(const JailedPath& path);
+  Result<> install(const std::string& staged, const JailedPath& path);
+  Result<> copy(const JailedPath& from, const JailedPath& to);
+
+  std::string journal_path_;
+  Descriptor journal_;
+  std::vector<Step> steps_;
+};
+
+}  // namespace tenon::workspace

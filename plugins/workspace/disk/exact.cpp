@@ -1,0 +1,196 @@
+#include "disk/exact.hpp"
+
+#include <dirent.h>
+#include <linux/openat2.h>
+#include <sys/syscall.h>
+#include <sys/xattr.h>
+
+#include <climits>
+#include <ctime>
+
+#include "disk/paths.hpp"
+
+namespace tenon::workspace {
+namespace {
+
+FileType type_in(unsigned mode) {
+  if (S_ISREG(mode)) return FileType::file;
+  if (S_ISDIR(mode)) return FileType::folder;
+  return S_ISLNK(mode) ? FileType::link : FileType::other;
+}
+
+std::int64_t nanoseconds_of(const statx_timestamp& time) {
+  // Any program may set a time that does not fit, and wrapping round keeps such times apart.
+  return static_cast<std::int64_t>((static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000) + time.tv_nsec);
+}
+
+Descriptor open_entry(std::string_view path) {
+  return open_exact(path, O_PATH | O_NOFOLLOW);
+}
+
+}  // namespace
+
+Descriptor open_exact(std::string_view path, int flags, mode_t mode) {
+  open_how how{};
+  how.flags = static_cast<unsigned>(flags | O_CLOEXEC);
+  how.mode = mode;
+  how.resolve = RESOLVE_NO_SYMLINKS;
+  return Descriptor(
+      static_cast<int>(::syscall(SYS_openat2, AT_FDCWD, std::string(path).c_str(), &how, sizeof how)));
+}
+
+Descriptor open_parent(std::string_view path) {
+  return open_exact(parent_of(path), O_PATH | O_DIRECTORY);
+}
+
+std::optional<Stamp> stamp_at(int folder, const char* name) {
+  struct statx status{};
+  if (::statx(folder, name, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH, STATX_BASIC_STATS | STATX_BTIME, &status) !=
+      0) {
+    return std::nullopt;
+  }
+  return Stamp{.type = type_in(status.stx_mode),
+               .detailed = true,
+               .mode = status.stx_mode & 07777U,
+               .inode = status.stx_ino,
+               .size = status.stx_size,
+               .born = (status.stx_mask & STATX_BTIME) != 0 ? nanoseconds_of(status.stx_btime) : 0,
+               .modified = nanoseconds_of(status.stx_mtime),
+               .changed = nanoseconds_of(status.stx_ctime)};
+}
+
+std::optional<Stamp> stamp_of(std::string_view path) {
+  const Descriptor entry = open_entry(path);
+  return entry ? stamp_at(entry.get(), "") : std::nullopt;
+}
+
+std::optional<std::string> link_target(std::string_view path) {
+  const Descriptor entry = open_entry(path);
+  std::array<char, PATH_MAX> target;
+  const auto size = entry ? ::readlinkat(entry.get(), "", target.data(), target.size()) : -1;
+  if (size < 0) return std::nullopt;
+  return std::string(target.data(), size);
+}
+
+bool rename_exact(std::string_view from, std::string_view to, bool replace) {
+  const Descriptor source = open_parent(from);
+  const Descriptor target = source ? open_parent(to) : Descriptor();
+  if (!target) return false;
+  const auto rename = [&](unsigned flags) {
+    return ::renameat2(source.get(), leaf_of(from).c_str(), target.get(), leaf_of(to).c_str(), flags) == 0;
+  };
+  if (rename(replace ? 0 : RENAME_NOREPLACE)) return true;
+  // Network file systems lack the flag.
+  return errno == EINVAL && !stamp_of(to) && rename(0);
+}
+
+bool set_mode(std::string_view path, mode_t mode) {
+  const Descriptor entry = open_exact(path, O_PATH);
+  return entry && ::chmod(concat("/proc/self/fd/", entry.get()).c_str(), mode) == 0;
+}
+
+void copy_attributes(std::string_view from, int to) {
+  const Descriptor source = open_exact(from, O_RDONLY | O_NONBLOCK | O_NOCTTY);
+  const auto size = source ? ::flistxattr(source.get(), nullptr, 0) : 0;
+  if (size <= 0) return;
+  std::string names(size, '\0');
+  names.resize(std::max<ssize_t>(0, ::flistxattr(source.get(), names.data(), names.size())));
+  std::string value(XATTR_SIZE_MAX, '\0');
+  for (const auto listed : split(names, '\0')) {
+    const std::string name(listed);
+    if (!name.starts_with("user.") && name != "system.posix_acl_access" && name != "security.selinux")
+      continue;
+    const auto length = ::fgetxattr(source.get(), name.c_str(), value.data(), value.size());
+    if (length >= 0) ::fsetxattr(to, name.c_str(), value.data(), length, 0);
+  }
+}
+
+bool make_folder(std::string_view path, mode_t mode) {
+  const Descriptor parent = open_parent(path);
+  return parent && ::mkdirat(parent.get(), leaf_of(path).c_str(), mode) == 0;
+}
+
+bool make_folders(std::string_view path, mode_t mode) {
+  const auto made = [&] { return path == "/" || make_folder(path, mode) || errno == EEXIST; };
+  return made() || (errno == ENOENT && make_folders(parent_of(path), mode) && made());
+}
+
+bool make_link(std::string_view path, const std::string& target) {
+  const Descriptor parent = open_parent(path);
+  return parent && ::symlinkat(target.c_str(), parent.get(), leaf_of(path).c_str()) == 0;
+}
+
+bool list_entries(int folder, const std::function<void(const char*, const Stamp&)>& visit) {
+  alignas(dirent64) std::array<char, 32768> buffer;
+  while (true) {
+    const auto size = ::getdents64(folder, buffer.data(), buffer.size());
+    if (size <= 0) return size == 0 || errno == ENOENT;
+    for (const char* place = buffer.data(); place < buffer.data() + size;) {
+      const auto* entry = reinterpret_cast<const dirent64*>(place);
+      place += entry->d_reclen;
+      const std::string_view name = entry->d_name;
+      if (name == "." || name == "..") continue;
+      if (entry->d_type != DT_UNKNOWN) {
+        visit(entry->d_name, {.type = type_in(DTTOIF(entry->d_type)), .inode = entry->d_ino});
+      } else if (const auto stamp = stamp_at(folder, entry->d_name)) {
+        visit(entry->d_name, *stamp);
+      }
+    }
+  }
+}
+
+std::optional<Entries> entries_of(std::string_view folder) {
+  const Descriptor opened = open_exact(folder, O_RDONLY | O_DIRECTORY);
+  Entries entries;
+  const auto keep = [&](const char* name, const Stamp& stamp) { entries.emplace_back(name, stamp); };
+  if (!opened || !list_entries(opened.get(), keep)) return std::nullopt;
+  return entries;
+}
+
+void reopen_folder(std::string_view path) {
+  const auto stamp = stamp_of(path);
+  if (stamp && stamp->is_folder() && (stamp->mode & S_IRWXU) != S_IRWXU)
+    set_mode(path, stamp->mode | S_IRWXU);
+}
+
+bool remove_tree(std::string_view path) {
+  const auto unlink = [&](int flags) {
+    const Descriptor parent = open_parent(path);
+    return parent && ::unlinkat(parent.get(), leaf_of(path).c_str(), flags) == 0;
+  };
+  if (unlink(0) || errno == ENOENT) return true;
+  if (errno != EISDIR) return false;
+  if (unlink(AT_REMOVEDIR)) return true;
+  reopen_folder(path);
+  for (const auto& [name, stamp] : entries_of(path).value_or(Entries())) remove_tree(child_of(path, name));
+  return unlink(AT_REMOVEDIR);
+}
+
+Result<std::string> read_exact(std::string_view path, std::string_view shown, std::size_t limit) {
+  const Descriptor file = open_exact(path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
+  const auto stamp = file ? stamp_at(file.get(), "") : std::nullopt;
+  if (!stamp) return fail(system_error("read", shown));
+  if (stamp->type != FileType::file)
+    return fail(Code::validation, concat(shown, " is not a regular file"), "Name a file.");
+  return read_all(file.get(), shown, limit);
+}
+
+std::string digest(std::string_view content) {
+  return concat(content.size(), '-', std::hash<std::string_view>()(content));
+}
+
+std::string staging_path(std::string_view path) {
+  return child_of(parent_of(path), concat(".tenon-", random_token(), ".tmp"));
+}
+
+bool is_staging_name(std::string_view name) {
+  return name.starts_with(".tenon-") && name.ends_with(".tmp");
+}
+
+std::int64_t clock_now() {
+  timespec now{};
+  ::clock_gettime(CLOCK_REALTIME_COARSE, &now);
+  return (now.tv_sec * 1'000'000'000) + now.tv_nsec;
+}
+
+}  // namespace tenon::workspace

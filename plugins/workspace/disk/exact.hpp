@@ -1,0 +1,69 @@
+// The disk by exact paths: the kernel follows no link on the way, so what was checked is what is opened.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tenon/contracts/workspace.hpp"
+#include "tenon/support/file.hpp"
+
+namespace tenon::workspace {
+
+/// What the disk says of one entry. A listing alone gives the type and the inode.
+struct Stamp {
+  FileType type = FileType::other;
+  bool detailed = false;
+  mode_t mode = 0;
+  std::uint64_t inode = 0;
+  std::uint64_t size = 0;
+  std::int64_t born = 0;  ///< In nanoseconds. It tells apart the files that were given one inode in turn.
+  std::int64_t modified = 0;
+  std::int64_t changed = 0;
+
+  bool operator==(const Stamp&) const = default;
+  bool is_folder() const { return type == FileType::folder; }
+  bool same_entry(const Stamp& other) const {
+    return type == other.type && inode == other.inode && (!detailed || !other.detailed || born == other.born);
+  }
+};
+
+/// These leave the cause of a failure in errno.
+Descriptor open_exact(std::string_view path, int flags, mode_t mode = 0);
+Descriptor open_parent(std::string_view path);
+std::optional<Stamp> stamp_at(int folder, const char* name);
+std::optional<Stamp> stamp_of(std::string_view path);
+std::optional<std::string> link_target(std::string_view path);
+bool rename_exact(std::string_view from, std::string_view to, bool replace = false);
+bool set_mode(std::string_view path, mode_t mode);
+bool make_folder(std::string_view path, mode_t mode = 0777);
+bool make_folders(std::string_view path, mode_t mode = 0777);
+bool make_link(std::string_view path, const std::string& target);
+bool list_entries(int folder, const std::function<void(const char* name, const Stamp&)>& visit);
+
+using Entries = std::vector<std::pair<std::string, Stamp>>;
+std::optional<Entries> entries_of(std::string_view folder);
+
+/// Copies the access list, the security label and the user's attributes, as far as this user may.
+void copy_attributes(std::string_view from, int to);
+/// Gives the owner back the use of a folder, which `chmod` can take away.
+void reopen_folder(std::string_view path);
+/// Removes a file, a link or a folder with all that it holds.
+bool remove_tree(std::string_view path);
+
+Result<std::string> read_exact(std::string_view path, std::string_view shown,
+                               std::size_t limit = default_read_limit);
+
+/// Stands for a content. It detects accidents, not forgeries.
+std::string digest(std::string_view content);
+
+/// A new name in the folder of `path`, for something on its way in or out.
+std::string staging_path(std::string_view path);
+bool is_staging_name(std::string_view name);
+
+/// The clock that stamps files.
+std::int64_t clock_now();
+
+}  // namespace tenon::workspace

@@ -1,0 +1,208 @@
+#include "rules/layout.hpp"
+
+#include <pwd.h>
+
+#include <cstdlib>
+
+#include "disk/exact.hpp"
+#include "disk/paths.hpp"
+#include "rules/repository.hpp"
+#include "tenon/contracts/host.hpp"
+
+namespace tenon::workspace {
+namespace {
+
+std::string users_home() {
+  if (const char* home = std::getenv("HOME"); home != nullptr && *home == '/') return real_path(home);
+  passwd user{};
+  passwd* found = nullptr;
+  std::array<char, 4096> buffer{};
+  ::getpwuid_r(::geteuid(), &user, buffer.data(), buffer.size(), &found);
+  return found != nullptr ? real_path(found->pw_dir) : "/nonexistent";
+}
+
+Result<std::vector<Ruling>> listed_in(const Instance& instance, std::string_view key, Access access,
+                                      std::string_view hint) {
+  const std::string setting = concat("workspace.", key);
+  TENON_TRY(patterns, instance.settings<std::vector<std::string>>(setting));
+  std::vector<Ruling> rulings;
+  for (auto& pattern : patterns) {
+    rulings.push_back({access, std::move(pattern),
+                       instance.source_of(concat(setting, '.', rulings.size())).origin, std::string(hint)});
+  }
+  return rulings;
+}
+
+Result<> add_areas(Layout& layout, const Instance& instance) {
+  layout.areas.push_back({layout.root, layout.root, {Access::writable, "the project"}});
+  const auto add = [&](const std::string& path, const Ruling& ruling) {
+    if (!within(path, layout.root) && path != "/" && path != "/tmp" && stamp_of(path))
+      layout.areas.push_back({path, path, ruling});
+  };
+  TENON_TRY(rulings, listed_in(instance, "writable", Access::writable, ""));
+  TENON_TRY(readable, listed_in(instance, "readable", Access::read_only,
+                                "To change it, the user lists it under workspace.writable."));
+  rulings.insert(rulings.end(), readable.begin(), readable.end());
+  for (const Ruling& ruling : rulings) {
+    std::string_view path = ruling.pattern;
+    if (path.ends_with("/**")) path.remove_suffix(2);
+    add(real_path(layout.root, with_home(path, layout.home)), ruling);
+  }
+  if (const auto repository = Repository::at(layout.root); repository && repository->is_genuine()) {
+    add(repository->common_folder, {Access::writable, ".git"});
+  }
+  return {};
+}
+
+Result<> add_configured_rules(Layout& layout, const Call& call) {
+  TENON_TRY(rulings, listed_in(call.instance(), "hidden", Access::hidden,
+                               "Work without it, or ask the user to take it off workspace.hidden."));
+  TENON_TRY(read_only, listed_in(call.instance(), "readOnly", Access::read_only,
+                                 "Leave it as it is, or ask the user to take it off workspace.readOnly."));
+  rulings.insert(rulings.end(), read_only.begin(), read_only.end());
+  TENON_TRY(contributed, call.use(host::contributions, {std::string(path_rule_kind)}));
+  for (const Json& descriptor : contributed) {
+    const std::string module(text_of(descriptor, "module"));
+    const auto rule = decode<PathRule>(descriptor);
+    if (!rule || rule->access < Access::verb_only || rule->access > Access::hidden) {
+      return fail(Code::validation,
+                  concat("pathRule '", text_of(descriptor, "name"), "' of module '", module,
+                         "': ", rule ? "access must be verbOnly, readOnly or hidden" : rule.error().message),
+                  "Correct the module, or switch it off under modules.disabled.");
+    }
+    rulings.push_back(
+        {rule->access, rule->path, concat("module ", module),
+         rule->hint.empty() ? concat("Use the verbs and tools of the module '", module, "'.") : rule->hint,
+         module});
+  }
+  for (const Ruling& ruling : rulings)
+    TENON_CHECK(add_pattern(layout.rules, ruling, layout.root, layout.home));
+  return {};
+}
+
+void add_default_rules(Layout& layout, const Instance& instance) {
+  constexpr const char* settings_hint = "Only the user changes Tenon's settings. Tell them what you need.";
+  constexpr const char* program_hint = "The running Tenon loads this. Build into another folder.";
+  const auto close = [&](const std::string& path, const char* hint) {
+    const std::string real = real_path(path);
+    if (within(layout.root, real) ||
+        (area_of(layout.areas, path) == nullptr && area_of(layout.areas, real) == nullptr))
+      return;
+    layout.rules.push_back(Rule::exact(path, {Access::read_only, layout.shown(path), "default", hint}));
+  };
+  layout.rules.emplace_back(layout.root, "**", ".git", git_ruling(".git", Access::verb_only));
+  for (const char* name : {"tenon.json", ".brass-agent.json"}) {
+    layout.rules.emplace_back(layout.root, "**", name,
+                              Ruling{Access::read_only, name, "default", settings_hint});
+  }
+  for (const auto& file : instance.settings_files()) close(normal_path("/", file), settings_hint);
+  for (const char* which : {"settings", "data", "state", "cache"})
+    close(instance.host_folder(which), settings_hint);
+  for (const char* part : {"bin/tenon", "lib/tenon", "libexec/tenon", "share/tenon"})
+    close(instance.host_folder("prefix") / part, program_hint);
+  for (const auto& listed : instance.module_folders()) {
+    close(listed, program_hint);
+    const std::string folder = real_path(listed);
+    const Ruling ruling{Access::read_only, "module.json", "default", program_hint};
+    if (folder == parent_of(layout.root) && stamp_of(child_of(layout.root, "module.json")))
+      layout.rules.emplace_back(layout.root, "", "*.so", ruling);
+    if (!within(layout.root, folder)) continue;
+    layout.rules.emplace_back(folder, "*", "module.json", ruling);
+    if (folder != layout.root) continue;
+    for (const auto& [name, stamp] : entries_of(folder).value_or(Entries())) {
+      if (stamp_of(concat(folder, '/', name, "/module.json"))) close(child_of(folder, name), program_hint);
+    }
+  }
+  if (within(layout.home, layout.root)) {
+    layout.rules.emplace_back(layout.home, "", ".*",
+                              Ruling{Access::hidden, "~/.*", "default",
+                                     "Start Tenon in a project's folder, not in the home folder."});
+  }
+}
+
+/// Adds a rule for each link on the way from `path` to its target, and for the target.
+void add_link_targets(Rules& rules, std::string path, const Ruling& ruling) {
+  constexpr int most_links = 40;
+  for (int hop = 0; hop < most_links; ++hop) {
+    const auto target = link_target(path);
+    if (!target) return;
+    const auto next = std::filesystem::path(parent_of(path)) / *target;
+    path = normal_path(real_path(next.parent_path().native()), next.filename().native());
+    rules.push_back(Rule::exact(path, ruling));
+  }
+}
+
+}  // namespace
+
+const Area* area_of(const std::vector<Area>& areas, std::string_view path) {
+  const Area* found = nullptr;
+  for (const Area& area : areas) {
+    if (within(path, area.path) && (found == nullptr || area.path.size() > found->path.size())) found = &area;
+  }
+  return found;
+}
+
+Result<Layout> Layout::load(const Call& call) {
+  const Instance& instance = call.instance();
+  Layout layout{
+      .root = instance.root(), .home = users_home(), .state = real_path(instance.state_folder().native())};
+  if (!open_exact("/", O_PATH) && (errno == ENOSYS || errno == EPERM)) {
+    return fail(Code::unavailable, "the jail needs the system call openat2, which is not available here",
+                "Use Linux 5.6 or newer, and a container runtime that allows openat2.");
+  }
+  for (const char* which : {"state", "cache"})
+    layout.busy_folders.push_back(real_path(instance.host_folder(which).native()));
+  TENON_CHECK(add_areas(layout, instance));
+  TENON_CHECK(add_configured_rules(layout, call));
+  add_default_rules(layout, instance);
+  return layout;
+}
+
+Rules Layout::rules_with(const Folders& folders) const {
+  Rules all = rules;
+  for (std::string folder = root;; folder = std::string(parent_of(folder))) {
+    const auto repository = Repository::at(folder);
+    if (repository) repository->add_rules(all, home);
+    if (repository || folder == "/") break;
+  }
+  for (const auto& folder : all_below(folders, root)) {
+    if (const auto repository = Repository::at(folder)) repository->add_rules(all, home);
+  }
+
+  Rules targets;
+  for (const Rule& written : all) {
+    const bool linked = written.base() != root && !open_exact(written.base(), O_PATH) && errno == ELOOP;
+    const Rule rule = linked ? written.moved_to(real_path(written.base())) : written;
+    if (linked) targets.push_back(rule);
+    for (auto way = written.base(); linked && way != "/"; way = std::string(parent_of(way))) {
+      // Pointing such a link elsewhere would give the rule's name to another file.
+      if (within(way, root) && link_target(way))
+        targets.push_back(Rule::exact(
+            way, {Access::read_only, rule.ruling().pattern, rule.ruling().origin, rule.ruling().hint}));
+    }
+    const auto look_in = [&](const std::string& folder) {
+      if (!rule.applies_in(folder)) return;
+      if (rule.name_is_plain())
+        return add_link_targets(targets, child_of(folder, rule.name()), rule.ruling());
+      for (const auto& [name, stamp] : entries_of(folder).value_or(Entries())) {
+        if (stamp.type == FileType::link && rule.fits(name))
+          add_link_targets(targets, child_of(folder, name), rule.ruling());
+      }
+    };
+    look_in(rule.base());
+    for (const auto& folder : all_below(folders, rule.base())) look_in(folder);
+  }
+  all.insert(all.end(), targets.begin(), targets.end());
+  return all;
+}
+
+std::string Layout::project_state() const {
+  return concat(state, "/projects/", digest(root));
+}
+
+std::string Layout::shown(std::string_view path) const {
+  if (path == root) return ".";
+  return std::string(within(path, root) ? below(path, root) : path);
+}
+
+}  // namespace tenon::workspace

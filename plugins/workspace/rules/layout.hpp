@@ -1,0 +1,44 @@
+// What settings, modules and defaults say about a project. It is made once for a host.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "rules/rule.hpp"
+
+namespace tenon::workspace {
+
+/// A part of the agent's view.
+struct Area {
+  std::string path;
+  std::string source;  ///< On the host.
+  Ruling ruling;
+};
+
+/// The innermost area that holds `path`, or null.
+const Area* area_of(const std::vector<Area>& areas, std::string_view path);
+
+using Folders = std::set<std::string, std::less<>>;
+
+struct Layout {
+  std::string root;
+  std::string home;
+  std::string state;                      ///< This module's state folder.
+  std::vector<std::string> busy_folders;  ///< Tenon's own, which it writes at any time.
+  std::vector<Area> areas;                ///< Those at their real path. The project is the first.
+  Rules rules;
+
+  static Result<Layout> load(const Call& call);
+
+  /// The rules, followed by those that the disk adds now: for the repositories in `folders`, and for the
+  /// targets of the links that a rule names there.
+  Rules rules_with(const Folders& folders) const;
+
+  /// Where this project's lock, journal, quarantine and undo data are.
+  std::string project_state() const;
+  /// A path as results and messages give it.
+  std::string shown(std::string_view path) const;
+};
+
+}  // namespace tenon::workspace

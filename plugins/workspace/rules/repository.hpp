@@ -1,0 +1,27 @@
+// The parts of a git repository that decide what the user's own git will run.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "rules/rule.hpp"
+
+namespace tenon::workspace {
+
+struct Repository {
+  std::string work_tree;
+  std::string own_folder;     ///< `.git`, or what that file or link leads to.
+  std::string common_folder;  ///< Another one for a linked worktree.
+
+  /// The one whose `.git` is in `folder`.
+  static std::optional<Repository> at(const std::string& folder);
+
+  /// A `.git` file can name any folder, and only git's own may come into view that way.
+  bool is_genuine() const;
+  /// Its folders are for the git tools alone. Its configuration and hooks are closed even to those.
+  void add_rules(Rules& rules, const std::string& home) const;
+};
+
+Ruling git_ruling(std::string pattern, Access access);
+
+}  // namespace tenon::workspace

@@ -1,0 +1,109 @@
+#include "disk/paths.hpp"
+#include "services/services.hpp"
+#include "sessions.hpp"
+
+namespace tenon::workspace {
+namespace {
+
+Result<Decision> decide_path(const Question& question, Call& call) {
+  TENON_TRY(current, Sessions::of(call));
+  TENON_TRY(view, current->view(call));
+  return view.decide(question.path, {.write = question.write});
+}
+
+Result<std::string> read_range(int file, const Reading& reading, const Stamp& stamp,
+                               const std::string& shown) {
+  const auto left = stamp.size - std::min(stamp.size, reading.offset);
+  const auto wanted = std::min(left, reading.length.value_or(left));
+  if (wanted > default_read_limit)
+    return fail(Code::validation, concat(shown, " is larger than 64 MiB"), "Read a part of it.");
+  std::string content(wanted, '\0');
+  for (std::size_t size = 0; size < content.size();) {
+    const auto count = ::pread(file, content.data() + size, content.size() - size,
+                               static_cast<off_t>(reading.offset + size));
+    if (count < 0 && errno != EINTR) return fail(system_error("read", shown));
+    if (count == 0) content.resize(size);
+    if (count > 0) size += static_cast<std::size_t>(count);
+  }
+  return content;
+}
+
+Result<FileFacts> read_path(const Reading& reading, Call& call) {
+  TENON_TRY(current, Sessions::of(call));
+  TENON_TRY(view, current->view(call));
+  TENON_TRY(path, view.admit(reading.path, {}));
+  const Descriptor file = open_exact(path.real(), O_RDONLY | O_NONBLOCK | O_NOCTTY);
+  const auto stamp = file ? stamp_at(file.get(), "") : std::nullopt;
+  if (!stamp) return fail(system_error("read", path.shown()));
+  if (stamp->type != FileType::file) {
+    return fail(Code::validation,
+                concat(path.shown(), stamp->is_folder() ? " is a folder" : " is not a regular file"),
+                "Name a file.");
+  }
+  TENON_TRY(content, read_range(file.get(), reading, *stamp, path.shown()));
+  FileFacts facts{path.shown(), stamp->size, stamp->mode};
+  if (content.size() == stamp->size) facts.version = digest(content);
+  call.attach(std::move(content));
+  return facts;
+}
+
+Result<> list_real_entries(const View& view, const Decision& decided, const std::string& folder,
+                           std::map<std::string, Entry>& entries) {
+  const Descriptor opened = open_exact(*decided.real_path, O_RDONLY | O_DIRECTORY);
+  if (!opened && errno == ENOTDIR && stamp_of(*decided.real_path))
+    return fail(Code::validation, concat(decided.path, " is not a folder"), "Name a folder.");
+  const auto visit = [&](const char* name, const Stamp& /*listed*/) {
+    const auto stamp = view.is_hidden(child_of(folder, name)) ? std::nullopt : stamp_at(opened.get(), name);
+    if (!stamp) return;
+    entries[name] = {
+        name, stamp->type, stamp->type == FileType::file ? stamp->size : 0,
+        stamp->type == FileType::link ? link_target(child_of(*decided.real_path, name)) : std::nullopt};
+  };
+  if (!opened || !list_entries(opened.get(), visit)) return fail(system_error("list", decided.path));
+  return {};
+}
+
+Result<Listing> list_folder(const Location& location, Call& call) {
+  TENON_TRY(current, Sessions::of(call));
+  TENON_TRY(view, current->view(call));
+  TENON_TRY(decided, view.decide(location.path, {}));
+  const std::string folder = normal_path(view.layout().root, decided.path);
+  std::map<std::string, Entry> entries;
+  if (decided.allowed) TENON_CHECK(list_real_entries(view, decided, folder, entries));
+  // A relative path that climbs out of the project is a mistake, not a question about the view.
+  const bool above = decided.access == Access::outside && location.path.starts_with('/');
+  for (const Area& area : view.areas()) {
+    if ((!decided.allowed && !above) || area.path == folder || !within(area.path, folder)) continue;
+    const std::string name(split(below(area.path, folder), '/').front());
+    entries.try_emplace(name, Entry{name, FileType::folder});
+  }
+  if (!decided.allowed && entries.empty()) return fail(decided.refusal());
+  Listing listing{decided.path};
+  for (auto& [name, entry] : entries) listing.entries.push_back(std::move(entry));
+  return listing;
+}
+
+Result<SearchArea> find_search_area(const Location& location, Call& call) {
+  TENON_TRY(current, Sessions::of(call));
+  TENON_TRY(view, current->view(call));
+  TENON_TRY(path, view.admit(location.path, {}));
+  const auto stamp = stamp_of(path.real());
+  if (!stamp) return fail(system_error("search", path.shown()));
+  SearchArea area{path.shown(), path.real(), stamp->type};
+  for (const Rule& rule : view.rules()) {
+    if (rule.ruling().access == Access::hidden && path.real() == path.path())
+      area.hidden.push_back(rule.glob());
+  }
+  return area;
+}
+
+}  // namespace
+
+void add_reading_services(Module& module) {
+  module.service(decide, decide_path).read_only();
+  module.service(read, read_path).read_only();
+  module.service(list, list_folder).read_only();
+  module.service(search_area, find_search_area).read_only();
+}
+
+}  // namespace tenon::workspace

@@ -1,0 +1,54 @@
+#include "services/services.hpp"
+#include "sessions.hpp"
+
+namespace tenon::workspace {
+namespace {
+
+void close_session(const Instance& instance, Session& ended, const Json& context) {
+  const auto listeners = instance.use(host::contributions, {std::string(session_end_kind)});
+  for (const Json& listener : listeners.value_or(std::vector<Json>())) {
+    const auto told = instance.call<void>(session_end_kind, text_of(listener, "name"), SessionId{ended.id()},
+                                          {.module = std::string(text_of(listener, "module"))});
+    if (!told) instance.log_warning(told.error().message);
+  }
+  ended.end(instance, context);
+}
+
+Result<Opened> open_session(const Opening& opening, Call& call) {
+  TENON_TRY(made, Sessions::create(call));
+  TENON_CHECK(made->begin(opening, call));
+  Json context = call.info().context;
+  if (!context.is_object()) context = Json::object();
+  context.erase(std::string(context_key));
+  const auto on_release = [&instance = call.instance(), ended = made, context](bool /*succeeded*/) {
+    close_session(instance, *ended, context);
+  };
+  TENON_TRY(handle, call.hold(made, {.for_caller = true}, on_release));
+  return Opened{handle, made->id()};
+}
+
+Result<SessionId> identify_session(const Nothing& /*input*/, Call& call) {
+  TENON_TRY(current, Sessions::of(call));
+  return SessionId{current->id()};
+}
+
+Result<std::vector<Changed>> list_changes(const Nothing& /*input*/, Call& call) {
+  TENON_TRY(current, Sessions::of(call));
+  return current->changes();
+}
+
+Result<> refresh_files(const Nothing& /*input*/, Call& call) {
+  TENON_TRY(current, Sessions::of(call));
+  return current->virtual_files().synchronise(call, true);
+}
+
+}  // namespace
+
+void add_session_services(Module& module) {
+  module.service(open, open_session).read_only();
+  module.service(session, identify_session).read_only();
+  module.service(changes, list_changes).read_only();
+  module.service(refresh, refresh_files);
+}
+
+}  // namespace tenon::workspace

@@ -1,0 +1,33 @@
+// The module's state: the layout, and the sessions that are open.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "session.hpp"
+
+namespace tenon::workspace {
+
+class Sessions {
+ public:
+  /// The session of a call, once what a killed change left behind has been dealt with.
+  static Result<std::shared_ptr<Session>> of(const Call& call);
+  static Result<std::shared_ptr<Session>> named(const Call& call, const std::string& id);
+  static Result<std::shared_ptr<Session>> create(const Call& call);
+
+  /// The default session outlives the owners of its memory files, so it saves them after each change.
+  static Result<> save_if_default(const Call& call, Session& current);
+
+ private:
+  Result<const Layout*> layout(const Call& call);
+
+  std::mutex mutex_;
+  std::optional<Layout> layout_;
+  std::map<std::string, std::weak_ptr<Session>> opened_;
+  std::shared_ptr<Session> default_;
+};
+
+}  // namespace tenon::workspace

@@ -1,0 +1,168 @@
+#include "view/view.hpp"
+
+#include <climits>
+
+#include "disk/exact.hpp"
+#include "disk/paths.hpp"
+#include "tenon/contracts/host.hpp"
+
+namespace tenon::workspace {
+namespace {
+
+Ruling outside_ruling() {
+  return {Access::outside, "outside the workspace", "default",
+          "Stay within the project or /tmp. The user can add a folder under workspace.readable or "
+          "workspace.writable."};
+}
+
+void push_names(std::vector<std::string>& pending, std::string_view path) {
+  const auto names = split(path, '/');
+  pending.insert(pending.end(), names.rbegin(), names.rend());
+}
+
+}  // namespace
+
+JailedPath JailedPath::child(std::string_view name) const {
+  return {child_of(path_, name), child_of(real_, name),
+          shown_ == "." ? std::string(name) : concat(shown_, '/', name)};
+}
+
+std::string hint_for(const Link& link, const std::string& shown, const std::string& rules_own) {
+  const auto given = link.use(host::ro_hint, {shown});
+  return given && given->hint ? *given->hint : rules_own;
+}
+
+std::string describe(const Ruling& ruling) {
+  if (ruling.access == Access::outside) return ruling.pattern;
+  return concat(ruling.access == Access::hidden ? "hidden" : "read-only", " (rule '", ruling.pattern, "', ",
+                ruling.origin, ')');
+}
+
+View::View(const Layout& layout, Link link, std::function<Result<std::vector<Area>>()> own_areas,
+           Folders notable)
+    : layout_(layout),
+      link_(link),
+      own_areas_(std::move(own_areas)),
+      areas_(layout.areas),
+      folders_(std::move(notable)) {}
+
+Result<const Area*> View::enter(const std::string& path, bool to_stay) {
+  if (own_areas_ && !within(path, layout_.root) && (to_stay || !within(layout_.root, path))) {
+    TENON_TRY(own, std::exchange(own_areas_, nullptr)());
+    areas_.insert(areas_.end(), own.begin(), own.end());
+  }
+  const Area* area = area_of(areas_, path);
+  return area != nullptr && area->ruling.access == Access::outside ? nullptr : area;
+}
+
+Result<View::Route> View::follow(std::string_view typed, const Intent& intent) {
+  constexpr std::size_t most_links = 40;
+  if (typed.empty() || typed.size() >= PATH_MAX || typed.find('\0') != std::string_view::npos) {
+    return fail(Code::validation, "the path is empty, too long or holds a NUL byte",
+                "Give a path from the project root.");
+  }
+  const std::string spelled = with_home(typed, layout_.home);
+  Route route{spelled.starts_with('/') ? "/" : layout_.root};
+  bool from_project = !spelled.starts_with('/');
+  std::vector<std::string> pending;
+  push_names(pending, spelled);
+  while (!pending.empty()) {
+    const std::string name = std::move(pending.back());
+    pending.pop_back();
+    if (name.empty() || name == ".") continue;
+    route.path = name == ".." ? std::string(parent_of(route.path)) : child_of(route.path, name);
+    from_project |= route.path == layout_.root;
+    TENON_TRY(area, enter(route.path, false));
+    const std::string real = area != nullptr ? rebased(route.path, area->path, area->source) : route.path;
+    const bool last = std::ranges::all_of(pending, &std::string::empty);
+    if ((last && !intent.follow) || (intent.replaced && intent.replaced(real))) continue;
+    const auto target = link_target(real);
+    // Of the links outside the view, only one that is another name for the way to the project counts.
+    if (!target || (area == nullptr && !within(layout_.root, real_path(real)))) continue;
+    if (route.links.size() == most_links)
+      return fail(Code::validation, concat(typed, " leads through too many links"), "Remove the loop.");
+    route.links.push_back(route.path);
+    route.path = target->starts_with('/') ? "/" : std::string(parent_of(route.path));
+    push_names(pending, *target);
+  }
+  TENON_TRY(area, enter(route.path, true));
+  // What leads from the project to /tmp means the host's, which is not in the view.
+  route.escapes = area == nullptr || (from_project && area->path == "/tmp" && area->source != area->path);
+  return route;
+}
+
+Ruling View::ruling_for(const std::string& path, const Owners& unlock) const {
+  const Area* area = area_of(areas_, path);
+  if (area == nullptr || area->ruling.access == Access::outside) return outside_ruling();
+  const Ruling* rule = area->source == area->path ? strictest(rules_, path, unlock) : nullptr;
+  return rule != nullptr && rule->access > area->ruling.access ? *rule : area->ruling;
+}
+
+bool View::is_hidden(std::string_view path) const {
+  return ruling_for(std::string(path), {}).access == Access::hidden;
+}
+
+Decision View::decision(const std::string& path, const Ruling& ruling, bool write) const {
+  Decision made{.path = layout_.shown(path),
+                .allowed = ruling.access <= (write ? Access::memory : Access::read_only),
+                .access = ruling.access,
+                .rule = ruling.pattern,
+                .origin = ruling.origin};
+  if (made.allowed) {
+    const Area* area = area_of(areas_, path);
+    made.real_path = rebased(path, area->path, area->source);
+  } else {
+    made.reason = concat(made.path, " is ", describe(ruling));
+    made.hint = write ? hint_for(link_, made.path, ruling.hint) : ruling.hint;
+  }
+  return made;
+}
+
+Result<Decision> View::decide(std::string_view typed, const Intent& intent) {
+  TENON_TRY(route, follow(typed, intent));
+  const auto known = folders_.size();
+  route.links.push_back(route.path);
+  for (const std::string& place : route.links) {
+    if (!within(place, layout_.root)) continue;
+    for (auto& step : steps_to(place, layout_.root)) {
+      const auto stamp = stamp_of(step);
+      if (stamp && stamp->is_folder()) folders_.insert(std::move(step));
+    }
+  }
+  if (rules_.empty() || folders_.size() != known) rules_ = layout_.rules_with(folders_);
+
+  route.links.pop_back();
+  for (const std::string& link : route.links) {
+    if (is_hidden(link)) return decision(link, ruling_for(link, {}), intent.write);
+  }
+  Decision made = decision(
+      route.path, route.escapes ? outside_ruling() : ruling_for(route.path, intent.unlock), intent.write);
+  if (route.escapes && !route.links.empty())
+    made.reason = concat(typed, " leads outside the workspace, through a link");
+  return made;
+}
+
+Result<JailedPath> View::admit(std::string_view typed, const Intent& intent) {
+  TENON_TRY(made, decide(typed, intent));
+  if (!made.allowed) return fail(made.refusal());
+  return JailedPath(normal_path(layout_.root, made.path), *made.real_path, made.path);
+}
+
+JailedPath View::recorded(std::string_view relative) const {
+  return JailedPath(layout_.root, layout_.root, ".").child(relative);
+}
+
+Result<> View::admit_contents(const std::string& real, const std::string& folder,
+                              const Owners& unlock) const {
+  const auto entries = entries_of(real);
+  if (!entries) return fail(system_error("list", layout_.shown(folder)));
+  for (const auto& [name, stamp] : *entries) {
+    const std::string path = child_of(folder, name);
+    const Ruling ruling = ruling_for(path, unlock);
+    if (ruling.access > Access::memory) return fail(decision(path, ruling, true).refusal());
+    if (stamp.is_folder()) TENON_CHECK(admit_contents(child_of(real, name), path, unlock));
+  }
+  return {};
+}
+
+}  // namespace tenon::workspace
