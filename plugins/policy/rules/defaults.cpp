@@ -1,0 +1,48 @@
+#include <array>
+
+#include "rules/rule.hpp"
+#include "tenon/support/glob.hpp"
+
+namespace tenon::policy {
+namespace {
+
+struct Default {
+  std::string_view programs;
+  std::string_view arguments;  ///< With {a,b} for several rules.
+  std::string_view except;     ///< Options that write files or name a program to run.
+};
+
+constexpr std::string_view git_exceptions = "--output --ext-diff --open-files-in-pager -O";
+
+constexpr std::array defaults{
+    Default{"npm pnpm yarn bun", "run *{check,doctor,health,verify,validate}*"},
+    Default{"cargo", "{check,test,clippy} *", "--fix --config -Z"},
+    Default{"cargo", "fmt {,--all }{,-- }--check"},
+    Default{"cargo", "fmt --check --all"},
+    Default{"git",
+            "{,--no-pager }{status,diff,log,show,blame,grep,shortlog,describe,rev-parse,rev-list,merge-base,"
+            "ls-files,ls-tree,cat-file,show-ref,for-each-ref,diff-tree,name-rev,check-ignore,stash list,"
+            "stash show,reflog show,worktree list} *",
+            git_exceptions},
+    Default{"git",
+            "branch{, -a, -r, -v, -vv, -av, -avv, --all, --remotes, --list, --show-current, --merged}"},
+    Default{"git", "{tag,tag -l,tag --list,remote,remote -v,reflog,version,--version}"},
+};
+
+}  // namespace
+
+std::vector<Rule> default_rules(std::string_view program) {
+  std::vector<Rule> rules;
+  for (const Default& entry : defaults) {
+    if (!has(split(entry.programs, ' '), program)) continue;
+    for (const auto& arguments : expand_braces(entry.arguments)) {
+      const auto text = concat(program, ' ', arguments);
+      Words words;
+      for (const auto word : split(text, ' ')) words.push_back(Word::of(word));
+      rules.push_back({text, "default", {Pattern::with_wildcards(words)}, entry.except});
+    }
+  }
+  return rules;
+}
+
+}  // namespace tenon::policy

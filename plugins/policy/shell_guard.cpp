@@ -1,0 +1,57 @@
+#include "shell_guard.hpp"
+
+#include "contributions.hpp"
+#include "rules/judge.hpp"
+#include "tenon/contracts/project.hpp"
+
+namespace tenon::policy {
+namespace {
+
+Result<std::vector<Rule>> read_rules(const Instance& instance, std::string_view list) {
+  const auto path = concat("permissions.shell.", list);
+  TENON_TRY(texts, instance.settings<std::vector<std::string>>(path));
+  std::vector<Rule> rules;
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    TENON_TRY(rule, read_rule(texts[i], instance.source_of(concat(path, '.', i)).origin));
+    rules.push_back(std::move(rule));
+  }
+  return rules;
+}
+
+Result<> load_rules(Instance& instance) {
+  TENON_TRY(allow, read_rules(instance, "allow"));
+  TENON_TRY(ask, read_rules(instance, "ask"));
+  TENON_TRY(deny, read_rules(instance, "deny"));
+  instance.emplace<ShellRules>(ShellRules{std::move(allow), std::move(ask), std::move(deny),
+                                          is_true(instance.setting("permissions.shell"), "inheritDefaults")});
+  return {};
+}
+
+Result<Verdict> guard_shell(const HookedCall& hooked, Call& call) {
+  // Without a command it is a person's interactive shell.
+  if (!member(hooked.input, "command").is_string()) return Verdict{};
+  TENON_TRY(ruling, rule_on({std::string(text_of(hooked.input, "command"))}, call));
+  const Error refusal = ruling.refusal();
+  return Verdict{ruling.decision, ruling.reason, ruling.decision == Decision::deny ? refusal.hint : ""};
+}
+
+}  // namespace
+
+Result<Ruling> rule_on(const CommandLine& line, Call& call) {
+  const auto& rules = call.state<ShellRules>();
+  const auto discovered = [&] {
+    // Without the project module nothing is discovered, so more commands ask.
+    auto profile = call.use(project::profile);
+    return profile && !profile->commands_untrusted ? std::move(profile->validation_commands)
+                                                   : std::vector<std::string>();
+  };
+  return judge(line.command, rules, discovered, line.validation && rules.inherit_defaults);
+}
+
+void add_shell_guard(Module& module) {
+  module.init(load_rules);
+  module.guard("shell rules", {.names = {"sh", "shell"}}, guard_shell);
+  module.service(judge_command, rule_on).read_only();
+}
+
+}  // namespace tenon::policy

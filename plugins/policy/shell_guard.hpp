@@ -1,0 +1,11 @@
+#pragma once
+
+#include "tenon/call.hpp"
+#include "tenon/contracts/policy.hpp"
+
+namespace tenon::policy {
+
+/// Applies the settings' shell rules.
+Result<Ruling> rule_on(const CommandLine& line, Call& call);
+
+}  // namespace tenon::policy
