@@ -34,7 +34,8 @@ struct Command {
       field("outputLimit", &Command::output_limit,
             "Bytes kept of each stream, half from its start and half from its end; 16 MiB by default"),
       field("mergeOutput", &Command::merge_output, "Sends stderr to stdout, in the order written"),
-      field("verbWrites", &Command::verb_writes, "Leaves paths that only verbs may change (.git) writable"));
+      field("verbWrites", &Command::verb_writes, 
+"Leaves .git writable, with a bare environment whose PATH has nothing that an agent can write"));
 };
 
 struct Ending {
@@ -53,7 +54,7 @@ struct Ending {
 };
 
 /// The request's bytes are stdin. A command that fails or times out is a result, not an error. Each call
-/// has a sandbox of its own, which ends with the program; without a session it opens one for itself.
+/// has a sandbox of its own, which ends with the program, and shares /tmp with its workspace session.
 inline constexpr Service<Command, Ending> run_service{"sandbox.run", "Runs one command in a fresh sandbox"};
 
 struct Outcome : Ending {

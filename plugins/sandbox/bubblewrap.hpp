@@ -1,0 +1,24 @@
+// Finding bubblewrap, and telling why it did not start.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "settings.hpp"
+#include "tenon/error.hpp"
+
+namespace tenon::sandbox {
+
+/// A program in the system's folders or on PATH, never reached through one of `writable`.
+std::optional<std::string> find_trusted(std::string_view name, const std::vector<std::string>& writable);
+
+Result<std::string> find_bubblewrap(const Settings& settings, const std::vector<std::string>& writable);
+
+/// The options that take namespaces and privileges away.
+std::vector<std::string> isolation_options(const Settings& settings, int filter_descriptor);
+
+/// The cause and the fix, from what was printed before the sandbox stood.
+Error diagnose(std::string_view printed);
+
+}  // namespace tenon::sandbox

@@ -1,0 +1,103 @@
+// What the module and the supervisor, a sandbox's first process, say to one another.
+#pragma once
+
+#include <sys/socket.h>
+
+#include <climits>
+#include <cstring>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tenon/support/file.hpp"
+
+namespace tenon::sandbox::control {
+
+/// The descriptors that the supervisor starts with. Its stderr takes only the reason why it cannot start.
+enum Slot : int {
+  channel = 3,  ///< A SOCK_SEQPACKET of Messages. When the host's end closes, the sandbox ends.
+  input,
+  output,
+  errors,
+  setup,  ///< A Setup, and then packed words: bash's path, the first folder and the environment.
+  state,  ///< What an earlier lasting shell saved.
+  slot_count,
+};
+
+struct Setup {
+  std::uint64_t memory_bytes = 0;
+  std::uint64_t max_tasks = 0;
+  bool lasting = false;
+  bool network = false;
+};
+
+enum class Kind : std::uint8_t {
+  run,        ///< From the host. Attached: the packed arguments, or for a lasting shell one command line.
+  interrupt,  ///< From the host: end every process.
+  ready,      ///< The sandbox stands. Attached, whenever a lasting shell starts: the file of its state.
+  client,     ///< Attached: the connection of a `tenon` inside. It comes only between `run` and `ended`.
+  ended,
+};
+
+struct Message {
+  Kind kind = Kind::run;
+  bool timed_out = false;
+  bool out_of_memory = false;
+  bool too_many_tasks = false;
+  /// Nothing is left that can run.
+  bool idle = false;
+  std::int32_t status = 0;
+  /// 0 for none.
+  std::uint32_t timeout_ms = 0;
+  /// Where a lasting shell now is, if known.
+  std::array<char, PATH_MAX> folder{};
+};
+
+struct Received {
+  Message message;
+  Descriptor attached;
+};
+
+inline bool send(int socket, Message message, int attached = -1, int flags = 0) {
+  iovec content{&message, offsetof(Message, folder) + std::strlen(message.folder.data())};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> rights{};
+  msghdr header{.msg_iov = &content, .msg_iovlen = 1};
+  if (attached >= 0) {
+    header.msg_control = rights.data();
+    header.msg_controllen = rights.size();
+    cmsghdr* part = CMSG_FIRSTHDR(&header);
+    part->cmsg_len = CMSG_LEN(sizeof(int));
+    part->cmsg_level = SOL_SOCKET;
+    part->cmsg_type = SCM_RIGHTS;
+    std::memcpy(CMSG_DATA(part), &attached, sizeof(int));
+  }
+  return TEMP_FAILURE_RETRY(::sendmsg(socket, &header, flags | MSG_NOSIGNAL)) > 0;
+}
+
+/// Nothing once the other end has closed.
+inline std::optional<Received> receive(int socket) {
+  Received received;
+  iovec content{&received.message, sizeof(Message)};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> rights{};
+  msghdr header{
+      .msg_iov = &content, .msg_iovlen = 1, .msg_control = rights.data(), .msg_controllen = rights.size()};
+  auto size = TEMP_FAILURE_RETRY(::recvmsg(socket, &header, MSG_CMSG_CLOEXEC));
+  // An end that closed with messages unread is reported once, ahead of what it had sent.
+  if (size < 0 && errno == ECONNRESET) size = ::recvmsg(socket, &header, MSG_CMSG_CLOEXEC);
+  if (size <= 0) return std::nullopt;
+  if (const cmsghdr* part = CMSG_FIRSTHDR(&header); part != nullptr && part->cmsg_type == SCM_RIGHTS) {
+    int attached = -1;
+    std::memcpy(&attached, CMSG_DATA(part), sizeof(int));
+    received.attached = Descriptor(attached);
+  }
+  received.message.folder.back() = '\0';
+  return received;
+}
+
+/// All of a file that another process shares, wherever its offset stands. Empty if it cannot be read.
+inline std::string content_of(int file) {
+  ::lseek(file, 0, SEEK_SET);
+  return read_all(file, "a file").value_or(std::string());
+}
+
+}  // namespace tenon::sandbox::control

@@ -1,0 +1,15 @@
+#include "contributions.hpp"
+#include "settings.hpp"
+
+TENON_MODULE(module) {
+  using namespace tenon::sandbox;
+  module.init([](tenon::Instance& instance) -> tenon::Result<> {
+    TENON_TRY(settings, instance.settings<Settings>("sandbox"));
+    instance.emplace<Settings>(std::move(settings));
+    return {};
+  });
+  add_sh_verb(module);
+  add_shell_tool(module);
+  add_run_service(module);
+  add_doctor_check(module);
+}

@@ -1,0 +1,108 @@
+#include "refusals.hpp"
+
+#include <array>
+#include <cstring>
+
+#include "tenon/support/text.hpp"
+#include "view/paths.hpp"
+
+namespace tenon::sandbox {
+namespace {
+
+/// EROFS, EBUSY and EACCES, without the first letter, which Go and Node print in lower case.
+constexpr std::array<std::string_view, 3> refusal_texts{"ead-only file system", "esource busy", "ermission denied"};
+constexpr std::size_t longest_line = 8192;
+constexpr std::size_t most_lines = 32;
+
+std::size_t find_refusal(std::string_view text) {
+  for (const auto wanted : refusal_texts) {
+    const void* found = ::memmem(text.data(), text.size(), wanted.data(), wanted.size());
+    if (found == nullptr) continue;
+    // The other texts matter only if they come earlier.
+    const auto place = static_cast<std::size_t>(static_cast<const char*>(found) - text.data());
+    return std::min(place, find_refusal(text.substr(0, place)));
+  }
+  return std::string_view::npos;
+}
+
+std::vector<std::string> quoted_parts(std::string_view line) {
+  using Marks = std::pair<std::string_view, std::string_view>;
+  std::vector<std::string> parts;
+  for (const auto& [opening, closing] : {Marks{"'", "'"}, Marks{"‘", "’"}, Marks{"\"", "\""}, Marks{"`", "`"}}) {
+    for (std::size_t start = 0; (start = line.find(opening, start)) != std::string_view::npos;) {
+      // An apostrophe within a word, as in "can't", opens nothing.
+      const bool opens = start == 0 || contains(" (:=", line.substr(start - 1, 1));
+      start += opening.size();
+      const auto end = opens ? line.find(closing, start) : std::string_view::npos;
+      if (end == std::string_view::npos) continue;
+      parts.emplace_back(line.substr(start, end - start));
+      start = end + closing.size();
+    }
+  }
+  return parts;
+}
+
+}  // namespace
+
+void RefusalScanner::feed(std::string_view bytes) {
+  if (lines_.size() >= most_lines) return;
+  partial_ += bytes;
+  const std::size_t whole = partial_.rfind('\n') + 1;
+  std::string_view text(partial_.data(), whole);
+  for (std::size_t found = 0; lines_.size() < most_lines && (found = find_refusal(text)) != std::string_view::npos;) {
+    const auto start = text.rfind('\n', found) + 1;
+    const auto end = text.find('\n', found);
+    const auto line = trim(text.substr(start, end - start));
+    if (line.size() <= longest_line && !has(lines_, line)) lines_.emplace_back(line);
+    text.remove_prefix(end + 1);
+  }
+  partial_.erase(0, std::max(whole, partial_.size() - std::min(partial_.size(), longest_line)));
+}
+
+std::vector<std::string> RefusalScanner::take() {
+  const auto first = static_cast<std::ptrdiff_t>(std::exchange(taken_, lines_.size()));
+  return {lines_.begin() + first, lines_.end()};
+}
+
+std::vector<std::string> paths_named_in(std::string_view line) {
+  std::vector<std::string> paths = quoted_parts(line);
+  if (!paths.empty()) return paths;
+  // "PROGRAM: [cannot do something to ]PATH: CAUSE", or Java's "PATH (CAUSE)".
+  const auto cause = find_refusal(line);
+  std::string_view subject = trim(line.substr(0, line.find_last_of(":(", cause)));
+  if (const auto colon = subject.rfind(": "); colon != std::string_view::npos) subject.remove_prefix(colon + 2);
+  const auto last_word = subject.substr(subject.rfind(' ') + 1);
+  if (!last_word.empty()) paths.emplace_back(last_word);
+  // The path may have spaces in it.
+  while (subject.size() > last_word.size() && paths.size() < 8) {
+    paths.emplace_back(subject);
+    subject.remove_prefix(subject.find(' ') + 1);
+  }
+  return paths;
+}
+
+std::vector<std::string> folders_entered(std::string_view command, const std::string& start) {
+  std::vector<std::string> words(1);
+  char quote = 0;
+  for (const char letter : command) {
+    if (quote == 0 ? letter == '\'' || letter == '"' : letter == quote) {
+      quote = quote == 0 ? letter : '\0';
+    } else if (quote != 0 || !contains(" \t\n;&|()", {&letter, 1})) {
+      words.back() += letter;
+    } else if (!words.back().empty()) {
+      words.emplace_back();
+    }
+  }
+  std::vector<std::string> folders;
+  for (std::size_t i = 1; i < words.size() && folders.size() < 8; ++i) {
+    if (words[i - 1] != "cd" && words[i - 1] != "pushd" && words[i - 1] != "-C") continue;
+    // The one before may have been in a subshell.
+    const std::string from_last = normal_path(words[i], folders.empty() ? start : folders.front());
+    for (const std::string& folder : {normal_path(words[i], start), from_last}) {
+      if (!has(folders, folder)) folders.insert(folders.begin(), folder);
+    }
+  }
+  return folders;
+}
+
+}  // namespace tenon::sandbox

@@ -1,0 +1,172 @@
+#include "sandbox.hpp"
+
+#include <sys/ioctl.h>
+
+#include "bubblewrap.hpp"
+#include "frames.hpp"
+#include "verb_server.hpp"
+
+namespace tenon::sandbox {
+namespace {
+
+constexpr std::chrono::milliseconds supervisor_patience{10000};
+
+Result<Descriptor> setup_file(const Settings& settings, const Blueprint& blueprint, const std::string& bash,
+                              const std::string& programs, const std::vector<std::string>& writable) {
+  Variables environment = blueprint.verb_writes ? bare_environment(writable) : usual_environment(settings, programs + "/bin");
+  for (const auto& [name, value] : blueprint.environment) environment[name] = value;
+  std::vector<std::string> words{bash, blueprint.folder};
+  for (const auto& [name, value] : environment) words.push_back(concat(name, '=', value));
+  const control::Setup setup{settings.memory_bytes(), settings.max_processes, blueprint.lasting, settings.network};
+  return memory_file(concat(std::string_view(reinterpret_cast<const char*>(&setup), sizeof(setup)),
+                            pack(words)));
+}
+
+/// Starts the supervisor in `launch` under bubblewrap, which gets no environment that could steer it.
+Result<Process> start_confined(const Instance& instance, const Settings& settings, const View& view,
+                               const std::vector<std::string>& writable, Launch launch) {
+  TENON_TRY(bubblewrap, find_bubblewrap(settings, writable));
+  const std::string filter_path = instance.folder() / "inside/seccomp.bpf";
+  const Descriptor filter(::open(filter_path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!filter) return fail(Code::unavailable, system_error("read", filter_path).message, "Install Tenon again.");
+  TENON_TRY(options, memory_file(pack(isolation_options(settings, control::slot_count)) + pack(view.options())));
+  launch.descriptors.insert(launch.descriptors.end(), {filter.get(), options.get()});
+  launch.arguments.insert(launch.arguments.begin(), {bubblewrap, "--args", std::to_string(control::slot_count + 1)});
+  view.clear_mount_points();
+  return Process::start(launch);
+}
+
+std::size_t bytes_waiting(const Descriptor& pipe) {
+  int count = 0;
+  return ::ioctl(pipe.get(), FIONREAD, &count) == 0 ? static_cast<std::size_t>(count) : 0;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, Blueprint blueprint) {
+  const Settings& settings = instance.state<Settings>();
+  const auto writable = writable_folders(instance, blueprint.mounts);
+  const auto bash = find_trusted("bash", writable);
+  if (!bash) return fail(Code::unavailable, "cannot start the sandbox: bash is not installed", "Install bash.");
+  const std::string programs =
+      settings.run_unconfined ? (instance.folder() / "inside").native() : std::string(programs_folder);
+
+  std::array<int, 2> ends{};
+  if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    return fail(system_error("create", "a socket"));
+  }
+  const Descriptor far_end(ends[1]);
+  auto sandbox = std::make_unique<Sandbox>();
+  sandbox->channel_ = Descriptor(ends[0]);
+  sandbox->lasting_ = blueprint.lasting;
+  sandbox->bash_ = *bash;
+  TENON_TRY(out, make_pipe());
+  TENON_TRY(err, make_pipe());
+  TENON_TRY(diagnostics, memory_file(""));
+  TENON_TRY(setup, setup_file(settings, blueprint, *bash, programs, writable));
+  TENON_TRY(state, memory_file(blueprint.saved_state));
+  if (blueprint.lasting) {
+    // Between commands nobody reads, and a background child should not have to wait soon.
+    for (const Pipe* pipe : {&out, &err}) ::fcntl(pipe->reader.get(), F_SETPIPE_SZ, 1 << 20);
+  }
+  const Launch launch{
+      .arguments = {programs + "/libexec/supervisor"},
+      .descriptors = {-1, -1, diagnostics.get(), far_end.get(), blueprint.input.get(), out.writer.get(),
+                      (blueprint.merge_output ? out : err).writer.get(), setup.get(), state.get()},
+      .folder = "/"};
+  if (!settings.run_unconfined) {
+    sandbox->view_.emplace(instance, settings, std::move(blueprint.mounts), blueprint.kept_home);
+  }
+  TENON_TRY(process, sandbox->view_ ? start_confined(instance, settings, *sandbox->view_, writable, launch)
+                                    : Process::start(launch));
+  sandbox->process_ = std::move(process);
+  sandbox->diagnostics_ = std::move(diagnostics);
+  sandbox->streams_ = {std::move(out.reader), std::move(err.reader)};
+  return sandbox;
+}
+
+Result<> Sandbox::submit(const Job& job) const {
+  const auto words =
+      job.arguments.empty() ? std::vector<std::string>{bash_, "--norc", "-c", "--", job.command, "bash"} : job.arguments;
+  TENON_TRY(content, memory_file(lasting_ ? job.command : pack(words)));
+  // If this fails the supervisor is gone, which the next read shows.
+  control::send(channel_.get(), {.kind = control::Kind::run, .timeout_ms = job.timeout_ms}, content.get());
+  return {};
+}
+
+bool Sandbox::forward(Stream stream, const Job& job, std::size_t most) {
+  Descriptor& pipe = streams_[static_cast<std::size_t>(stream)];
+  std::string buffer(most, '\0');
+  const auto count = TEMP_FAILURE_RETRY(::read(pipe.get(), buffer.data(), most));
+  if (count <= 0) pipe.close();
+  return count <= 0 || job.on_output(stream, {buffer.data(), static_cast<std::size_t>(count)});
+}
+
+Result<control::Message> Sandbox::execute(Call& call, const Job& job) {
+  cancelled_.clear();
+  const auto watch = call.on_cancel([this] { cancelled_.raise(); });
+  TENON_CHECK(submit(job));
+  VerbServer verbs(call, job.options);
+  // The supervisor keeps the time. This is for one that does not answer.
+  Deadline deadline;
+  if (job.timeout_ms != 0) deadline = Deadline(std::chrono::milliseconds(job.timeout_ms) + supervisor_patience);
+  bool interrupted = false;
+  std::vector<pollfd> watched;
+  while (true) {
+    watched = {{streams_[0].get(), POLLIN},
+               {streams_[1].get(), POLLIN},
+               {channel_.get(), POLLIN},
+               {interrupted ? -1 : cancelled_.descriptor(), POLLIN}};
+    verbs.watch(watched);
+    if (!wait_for_any(watched, deadline)) return fail(failure());
+    verbs.tend(std::span(watched).subspan(4));
+    bool wanted = watched[3].revents == 0;
+    for (const std::size_t i : {0, 1}) {
+      if (watched[i].revents == 0) continue;
+      wanted &= forward(static_cast<Stream>(i), job, std::max<std::size_t>(1, bytes_waiting(streams_[i])));
+    }
+    if (!wanted && !std::exchange(interrupted, true)) {
+      control::send(channel_.get(), {control::Kind::interrupt});
+      deadline = Deadline(supervisor_patience);
+    }
+    if (watched[2].revents == 0) continue;
+    auto received = control::receive(channel_.get());
+    if (!received) return fail(failure());
+    stood_ = true;
+    const control::Kind kind = received->message.kind;
+    if (kind == control::Kind::ready && received->attached) state_ = std::move(received->attached);
+    if (kind == control::Kind::client && received->attached) verbs.admit(std::move(received->attached));
+    if (kind != control::Kind::ended) continue;
+    // Only what is there now: a background child may keep the pipes open, and keep writing.
+    for (const std::size_t i : {0, 1}) {
+      if (const auto waiting = bytes_waiting(streams_[i])) forward(static_cast<Stream>(i), job, waiting);
+    }
+    return received->message;
+  }
+}
+
+Error Sandbox::failure() {
+  stop();
+  if (!stood_) return diagnose(control::content_of(diagnostics_.get()));
+  return {Code::unavailable, "the sandbox ended in the middle of the command",
+          "Check what the command has done so far, and run it again."};
+}
+
+void Sandbox::stop() {
+  channel_.close();
+  if (!process_) return;
+  std::array<pollfd, 1> watched{{{process_.descriptor(), POLLIN}}};
+  wait_for_any(watched, Deadline(supervisor_patience));
+  process_ = Process();
+}
+
+bool Sandbox::is_intact() const {
+  pollfd hangup{channel_.get(), 0};
+  return channel_ && ::poll(&hangup, 1, 0) == 0 && (!view_ || view_->is_intact());
+}
+
+std::optional<std::string> Sandbox::saved_state() const {
+  return state_ ? std::optional(control::content_of(state_.get())) : std::nullopt;
+}
+
+}  // namespace tenon::sandbox

@@ -1,0 +1,82 @@
+// One running sandbox, as the host sees it.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "control.hpp"
+#include "tenon/support/process.hpp"
+#include "view/environment.hpp"
+#include "view/view.hpp"
+
+namespace tenon::sandbox {
+
+enum class Stream : std::uint8_t { out, err };
+
+struct Blueprint {
+  Mounts mounts;
+  std::string folder;
+  Variables environment;
+  /// The command's stdin. The sandbox takes it over.
+  Descriptor input;
+  bool merge_output = false;
+  /// .git is writable, so the environment leads to nothing that an agent can write.
+  bool verb_writes = false;
+  /// It holds a shell that runs one command after another, starting from `saved_state`.
+  bool lasting = false;
+  std::string saved_state;
+  std::string kept_home;
+};
+
+struct Job {
+  /// A program and its arguments. Without any, bash runs `command`.
+  std::vector<std::string> arguments;
+  std::string command;
+  /// 0 for none.
+  std::uint32_t timeout_ms = 0;
+  /// For the calls that are made on behalf of the command.
+  CallOptions options;
+  /// Returns false to stop the command.
+  std::function<bool(Stream, std::string_view)> on_output;
+};
+
+class Sandbox {
+ public:
+  /// Returns before it stands: a failure of bubblewrap shows in execute().
+  static Result<std::unique_ptr<Sandbox>> start(const Instance& instance, Blueprint blueprint);
+  Sandbox() = default;
+  Sandbox(const Sandbox&) = delete;
+  Sandbox& operator=(const Sandbox&) = delete;
+  ~Sandbox() { stop(); }
+
+  /// Serves the command's verbs beneath `call` until it ends. Cancelling the call ends every process.
+  /// After an error the sandbox is of no more use.
+  Result<control::Message> execute(Call& call, const Job& job);
+
+  /// Returns once all its processes have ended.
+  void stop();
+  bool is_intact() const;
+  /// What a lasting shell saved last, if it ever started.
+  std::optional<std::string> saved_state() const;
+
+ private:
+  Result<> submit(const Job& job) const;
+  bool forward(Stream stream, const Job& job, std::size_t most);
+  Error failure();
+
+  bool lasting_ = false;
+  bool stood_ = false;
+  std::string bash_;
+  std::optional<View> view_;
+  Process process_;
+  Descriptor channel_;
+  Descriptor diagnostics_;
+  Descriptor state_;
+  std::array<Descriptor, 2> streams_;
+  Wakeup cancelled_;
+};
+
+}  // namespace tenon::sandbox

@@ -1,0 +1,88 @@
+// The tool `shell`.
+#include "capture.hpp"
+#include "contributions.hpp"
+#include "shells.hpp"
+
+namespace tenon::sandbox {
+namespace {
+
+/// In the run context of a command's verbs: the session whose shell waits for them.
+constexpr std::string_view waiting_shell_key = "waitingShell";
+
+struct ShellInput {
+  std::string command;
+  std::optional<double> timeout_seconds;
+  static constexpr auto fields = tenon::fields(
+      field("command", &ShellInput::command, "A command line or a script, for bash").not_empty(),
+      field("timeoutSeconds", &ShellInput::timeout_seconds, "How long it may take").range(0.001, 86400));
+};
+
+struct ShellResult {
+  int status = 0;
+  std::string out;
+  std::string err;
+  bool timed_out = false;
+  bool truncated = false;
+  std::vector<std::string> notes;
+  static constexpr auto fields = tenon::fields(
+      field("status", &ShellResult::status, "124 after a timeout, 128 + N after signal N"),
+      field("stdout", &ShellResult::out), field("stderr", &ShellResult::err),
+      field("timedOut", &ShellResult::timed_out),
+      field("truncated", &ShellResult::truncated, "The middle of the output was left out"),
+      field("notes", &ShellResult::notes, "Hints for refused writes, what was undone, and limits that were hit"));
+};
+
+/// `shell` is null for a sandbox of the command's own.
+Result<ShellResult> run_captured(Call& call, Job job, Shell* shell) {
+  const Settings& settings = call.state<Settings>();
+  const std::string root = call.instance().root();
+  Notes notes(call, job, shell == nullptr || shell->folder().empty() ? root : shell->folder());
+  const Capture capture(job, notes, settings, settings.kept_output_bytes);
+  TENON_TRY(exit, shell != nullptr ? shell->run(call, job, notes) : run_once(call, {.folder = root}, job, notes));
+  call.set_status(static_cast<std::uint8_t>(exit.status));
+  return ShellResult{exit.status,    capture.out.text(),  capture.err.text(),
+                     exit.timed_out, capture.truncated(), notes.take()};
+}
+
+Result<ShellResult> run_in_shell(const ShellInput& input, Call& call) {
+  TENON_CHECK(check_text(input.command, "the command"));
+  TENON_TRY(session, call.use(workspace::session));
+  Job job{.command = input.command,
+          .timeout_ms = call.state<Settings>().timeout_ms(input.timeout_seconds),
+          .options = as_agent()};
+  job.options.context = Json::object({{waiting_shell_key, session.id}});
+  if (text_of(call.info().context, waiting_shell_key) == session.id) return run_captured(call, std::move(job), nullptr);
+  const auto shell = call.state<Shells>().of(session.id);
+  TENON_TRY(turn, shell->take_turn(call));
+  return run_captured(call, std::move(job), turn.get());
+}
+
+std::string shell_text(const ShellResult& result) {
+  std::string text;
+  for (const std::string& part : {result.out, result.err, join(result.notes, "")}) {
+    text += part.empty() || part.ends_with('\n') ? part : part + '\n';
+  }
+  if (result.status != 0) return concat(text, "[exit status ", result.status, "]\n");
+  return text.empty() ? "[no output]\n" : text;
+}
+
+}  // namespace
+
+void add_shell_tool(Module& module) {
+  module.state<Shells>();
+  module.tool("shell", "Run a bash command in the sandbox", run_in_shell)
+      .needs_approval()
+      .untrusted()
+      .render(shell_text)
+      .prompt(
+          "One bash lasts for the whole run and keeps its folder and variables. It starts in the project root "
+          "and has no terminal and no stdin. Only the project, /tmp and $HOME can be written. Start a server "
+          "with `&` and send its output to a file. `tenon VERB` works there like any command.");
+  module.contribute(std::string(workspace::session_end_kind), "shell",
+                    [](const workspace::SessionId& ended, Call& call) -> Result<> {
+                      call.state<Shells>().end(ended.id);
+                      return {};
+                    });
+}
+
+}  // namespace tenon::sandbox

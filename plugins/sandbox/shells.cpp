@@ -1,0 +1,79 @@
+#include "shells.hpp"
+
+namespace tenon::sandbox {
+
+Result<Shell::Turn> Shell::take_turn(Call& call) {
+  const auto watch = call.on_cancel([this] {
+    const std::scoped_lock lock(mutex_);
+    released_.notify_all();
+  });
+  std::unique_lock lock(mutex_);
+  released_.wait(lock, [&] { return !taken_ || call.cancelled(); });
+  TENON_CHECK(call.proceed());
+  taken_ = true;
+  return Turn(this, [](Shell* shell) {
+    const std::scoped_lock giving_back(shell->mutex_);
+    shell->taken_ = false;
+    shell->released_.notify_all();
+  });
+}
+
+Result<> Shell::retire(const Call& call, Notes& notes) {
+  sandbox_->stop();
+  if (auto saved = sandbox_->saved_state()) saved_state_ = std::move(*saved);
+  sandbox_.reset();
+  if (std::exchange(has_background_, false)) {
+    notes.add("a protected path changed, so the sandbox was started anew and its background processes ended",
+              "Start them again. The shell's folder and variables were kept.");
+  }
+  return settle_gone(call, known_, notes);
+}
+
+Result<> Shell::prepare(Call& call, const Job& job, Notes& notes) {
+  if (sandbox_ && !sandbox_->is_intact()) TENON_CHECK(retire(call, notes));
+  TENON_TRY(plan, call.use(workspace::mounts, {known_.name, sandbox_ ? token_ : ""}, job.options));
+  if (sandbox_ && plan.token == token_) return {};
+  if (sandbox_) {
+    // Its processes could change what the plan rests on, so the next is made once they are gone.
+    TENON_CHECK(retire(call, notes));
+    return prepare(call, job, notes);
+  }
+  std::string home = plan.storage + "/home";
+  auto started = ::mkdir(home.c_str(), 0700) != 0 && errno != EEXIST
+                     ? fail(system_error("create", home))
+                     : Sandbox::start(call.instance(), {.mounts = std::move(plan.mounts),
+                                                        .folder = call.instance().root(),
+                                                        .lasting = true,
+                                                        .saved_state = saved_state_,
+                                                        .kept_home = std::move(home)});
+  if (!started) {
+    TENON_CHECK(settle_gone(call, known_, notes));
+    return fail(started.error());
+  }
+  sandbox_ = std::move(*started);
+  token_ = std::move(plan.token);
+  return {};
+}
+
+Result<Exit> Shell::run(Call& call, const Job& job, Notes& notes) {
+  TENON_CHECK(prepare(call, job, notes));
+  auto exit = run_and_settle(call, known_, *sandbox_, job, notes);
+  has_background_ = exit && exit->busy;
+  if (exit && !exit->folder.empty()) folder_ = exit->folder;
+  return exit;
+}
+
+std::shared_ptr<Shell> Shells::of(const std::string& session) {
+  const std::scoped_lock lock(mutex_);
+  auto& shell = shells_[session];
+  if (!shell) shell = std::make_shared<Shell>(session);
+  return shell;
+}
+
+void Shells::end(const std::string& session) {
+  std::unique_lock lock(mutex_);
+  const auto ended = shells_.extract(session);
+  lock.unlock();  // Ending it waits for its processes.
+}
+
+}  // namespace tenon::sandbox

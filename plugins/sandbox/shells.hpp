@@ -1,0 +1,53 @@
+// The lasting shells: one for each workspace session.
+#pragma once
+
+#include <condition_variable>
+#include <map>
+#include <mutex>
+
+#include "execution.hpp"
+
+namespace tenon::sandbox {
+
+/// Its folder, variables and home outlive its sandbox, which is replaced when the mounts must change.
+class Shell {
+ public:
+  explicit Shell(std::string session) : known_{std::move(session), "shell"} {}
+
+  /// Keeps the shell for one caller while it lives.
+  using Turn = std::unique_ptr<Shell, void (*)(Shell*)>;
+  /// Waits for the command that is running.
+  Result<Turn> take_turn(Call& call);
+
+  /// These two take a Turn. The folder is empty before the first command.
+  Result<Exit> run(Call& call, const Job& job, Notes& notes);
+  const std::string& folder() const { return folder_; }
+
+ private:
+  Result<> prepare(Call& call, const Job& job, Notes& notes);
+  Result<> retire(const Call& call, Notes& notes);
+
+  Registration known_;
+  std::unique_ptr<Sandbox> sandbox_;
+  std::string token_;
+  std::string saved_state_;
+  std::string folder_;
+  bool has_background_ = false;
+
+  std::mutex mutex_;
+  std::condition_variable released_;
+  bool taken_ = false;
+};
+
+class Shells {
+ public:
+  std::shared_ptr<Shell> of(const std::string& session);
+  /// Ends the session's shell with all its processes.
+  void end(const std::string& session);
+
+ private:
+  std::mutex mutex_;
+  std::map<std::string, std::shared_ptr<Shell>> shells_;
+};
+
+}  // namespace tenon::sandbox

@@ -1,0 +1,23 @@
+// The machine's own folders, which every sandbox may read.
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tenon/contracts/workspace.hpp"
+
+namespace tenon::sandbox {
+
+inline constexpr std::array<std::string_view, 11> system_folders{
+    "/usr", "/etc", "/opt", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store", "/gnu/store"};
+inline constexpr std::string_view system_path = "/usr/local/bin:/usr/bin:/bin:/run/current-system/sw/bin";
+
+bool is_system_path(std::string_view path);
+
+/// Covers for what the system's settings keep from ordinary users. Root owns those files, so dropping its
+/// capabilities does not keep it out.
+std::vector<workspace::Mount> system_secrets();
+
+}  // namespace tenon::sandbox

@@ -1,0 +1,43 @@
+// All that a sandbox sees: the system, the toolchains, a private home and the workspace's mounts.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "settings.hpp"
+#include "tenon/contracts/workspace.hpp"
+
+namespace tenon::sandbox {
+
+using Mounts = std::vector<workspace::Mount>;
+
+/// The folders on the host that an agent can change, now or through a verb.
+std::vector<std::string> writable_folders(const Instance& instance, const Mounts& planned);
+
+class View {
+ public:
+  /// `kept_home` is the folder behind HOME; without one, HOME is in memory.
+  View(const Instance& instance, const Settings& settings, Mounts planned, const std::string& kept_home);
+
+  /// Removes what an earlier command left in the way of a mount point, in HOME or /tmp. A link there could
+  /// make bubblewrap create the mount point on the host.
+  void clear_mount_points() const;
+
+  /// bubblewrap's options for it.
+  std::vector<std::string> options() const;
+
+  /// False once a covered file outside the workspace was replaced, which takes its cover away.
+  bool is_intact() const;
+
+ private:
+  void add(workspace::Mount mount);
+  const workspace::Mount* mount_above(std::string_view path) const;
+
+  std::string scratch_size_;
+  Mounts mounts_;
+  std::vector<std::pair<std::string, std::string>> links_;
+  std::vector<std::string> writable_scratch_;
+  std::vector<std::pair<std::string, ino_t>> covered_;
+};
+
+}  // namespace tenon::sandbox
