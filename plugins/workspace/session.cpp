@@ -165,7 +165,7 @@ Result<MountPlan> Session::mounts(const MountQuery& query, const Link& link) {
   TENON_CHECK(catch_up());
   std::string summary = concat(id_, guard_->signature(), join(query.unlock, " "));
   for (const Area& area : extra) summary += concat(' ', area.path, name_of(area.ruling.access));
-  MountPlan plan{id_, digest(summary)};
+  MountPlan plan{.session = id_, .token = digest(summary), .storage = folder_};
   if (plan.token != query.known) {
     TENON_TRY(planned, plan_mounts(areas, guard_->survey(), query.unlock));
     plan.mounts = std::move(planned);

@@ -317,11 +317,14 @@ struct MountPlan {
   std::string session;
   std::string token;
   std::vector<Mount> mounts;
+  std::string storage;
   static constexpr auto fields = tenon::fields(
       field("session", &MountPlan::session),
       field("token", &MountPlan::token, "If it is not `known`, start the sandbox anew before the command"),
       field("mounts", &MountPlan::mounts,
-            "In order, after the system's folders. Empty if the token is `known`"));
+            "In order, after the system's folders. Empty if the token is `known`"),
+      field("storage", &MountPlan::storage,
+            "A folder on the host, outside the view, that is removed with the session"));
 };
 
 /// It refuses a project root that is, or holds, the home folder.
