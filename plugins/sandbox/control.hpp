@@ -29,6 +29,8 @@ struct Setup {
   std::uint64_t max_tasks = 0;
   bool lasting = false;
   bool network = false;
+  /// The command gets SIGTERM and a moment before it is killed, so that it can remove its lock files.
+  bool gentle = false;
 };
 
 enum class Kind : std::uint8_t {

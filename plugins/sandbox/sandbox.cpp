@@ -13,11 +13,11 @@ constexpr std::chrono::milliseconds supervisor_patience{10000};
 
 Result<Descriptor> setup_file(const Settings& settings, const Blueprint& blueprint, const std::string& bash,
                               const std::string& programs, const std::vector<std::string>& writable) {
-  Variables environment = blueprint.verb_writes ? bare_environment(writable) : usual_environment(settings, programs + "/bin");
+  Variables environment = blueprint.alone ? bare_environment(writable) : usual_environment(settings, programs + "/bin");
   for (const auto& [name, value] : blueprint.environment) environment[name] = value;
   std::vector<std::string> words{bash, blueprint.folder};
   for (const auto& [name, value] : environment) words.push_back(concat(name, '=', value));
-  const control::Setup setup{settings.memory_bytes(), settings.max_processes, blueprint.lasting, settings.network};
+  const control::Setup setup{settings.memory_bytes(), settings.max_processes, blueprint.lasting, settings.network, blueprint.alone};
   return memory_file(concat(std::string_view(reinterpret_cast<const char*>(&setup), sizeof(setup)),
                             pack(words)));
 }
@@ -60,6 +60,7 @@ Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, Bluepr
   sandbox->channel_ = Descriptor(ends[0]);
   sandbox->lasting_ = blueprint.lasting;
   sandbox->bash_ = *bash;
+  if (blueprint.alone) sandbox->launcher_ = {programs + "/libexec/alone", programs + "/alone.bpf"};
   TENON_TRY(out, make_pipe());
   TENON_TRY(err, make_pipe());
   TENON_TRY(diagnostics, memory_file(""));
@@ -76,6 +77,7 @@ Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, Bluepr
       .folder = "/"};
   if (!settings.run_unconfined) {
     sandbox->view_.emplace(instance, settings, std::move(blueprint.mounts), blueprint.kept_home);
+    for (auto& mount : blueprint.extra_mounts) sandbox->view_->reveal(std::move(mount), writable);
   }
   TENON_TRY(process, sandbox->view_ ? start_confined(instance, settings, *sandbox->view_, writable, launch)
                                     : Process::start(launch));
@@ -88,7 +90,7 @@ Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, Bluepr
 Result<> Sandbox::submit(const Job& job) const {
   const auto words =
       job.arguments.empty() ? std::vector<std::string>{bash_, "--norc", "-c", "--", job.command, "bash"} : job.arguments;
-  TENON_TRY(content, memory_file(lasting_ ? job.command : pack(words)));
+  TENON_TRY(content, memory_file(lasting_ ? job.command : pack(launcher_) + pack(words)));
   // If this fails the supervisor is gone, which the next read shows.
   control::send(channel_.get(), {.kind = control::Kind::run, .timeout_ms = job.timeout_ms}, content.get());
   return {};

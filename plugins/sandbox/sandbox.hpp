@@ -23,8 +23,12 @@ struct Blueprint {
   /// The command's stdin. The sandbox takes it over.
   Descriptor input;
   bool merge_output = false;
-  /// .git is writable, so the environment leads to nothing that an agent can write.
+  /// The job's program can start no other, and its environment leads to nothing that an agent can write.
+  bool alone = false;
+  /// .git is writable. It takes `alone`.
   bool verb_writes = false;
+  /// Of the host, beyond the workspace's mounts.
+  Mounts extra_mounts;
   /// It holds a shell that runs one command after another, starting from `saved_state`.
   bool lasting = false;
   std::string saved_state;
@@ -70,6 +74,8 @@ class Sandbox {
   bool lasting_ = false;
   bool stood_ = false;
   std::string bash_;
+  /// What comes before a job's words.
+  std::vector<std::string> launcher_;
   std::optional<View> view_;
   Process process_;
   Descriptor channel_;

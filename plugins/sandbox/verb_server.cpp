@@ -6,6 +6,7 @@
 #include "frames.hpp"
 #include "tenon/contracts/host.hpp"
 #include "tenon/contracts/workspace.hpp"
+#include "view/paths.hpp"
 
 namespace tenon::sandbox {
 
@@ -122,7 +123,16 @@ class Connection {
     TENON_TRY(decision, link_.use(workspace::decide, {whole, write}, options_));
     if (!decision.allowed) return fail(decision.refusal());
     if (!decision.real_path) return fail(Code::not_found, concat(path, " is not a real file"), "Name a file.");
-    return Reply{Json::object({{"path", *decision.real_path}})};
+    return Reply{Json::object({{"path", named_link(whole, decision).value_or(*decision.real_path)}})};
+  }
+
+  /// A link within the project stays one, as at the terminal: a verb may mean the link itself.
+  std::optional<std::string> named_link(const std::string& whole, const workspace::Decision& target) const {
+    const std::string name = whole.substr(whole.rfind('/') + 1);
+    if (target.path.starts_with('/') || name.empty() || name == "." || name == "..") return std::nullopt;
+    const auto folder = link_.use(workspace::decide, {parent_of(whole), false}, options_);
+    if (!folder || !folder->real_path || folder->path.starts_with('/')) return std::nullopt;
+    return concat(*folder->real_path, '/', name);
   }
 
   Descriptor socket_;

@@ -17,21 +17,23 @@ function(tenon_add_sandbox_program target name folder)
 endfunction()
 
 tenon_add_sandbox_program(sandbox_client tenon bin client.cpp)
+tenon_add_sandbox_program(sandbox_alone alone libexec alone.cpp)
 tenon_add_sandbox_program(sandbox_supervisor supervisor libexec
                           census.cpp hardening.cpp lasting_bash.cpp supervisor.cpp)
 
-# The filter is compiled here, so that starting a sandbox neither loads libseccomp nor runs it.
+# The filters are compiled here, so that starting a sandbox neither loads libseccomp nor runs it.
 add_executable(sandbox_filter filter.cpp)
 target_include_directories(sandbox_filter SYSTEM PRIVATE ${TENON_SECCOMP_INCLUDE})
 target_link_libraries(sandbox_filter PRIVATE ${TENON_SECCOMP_LIBRARY})
 set_target_properties(sandbox_filter PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set(filters ${built}/seccomp.bpf ${built}/alone.bpf)
 add_custom_command(
-  OUTPUT ${built}/seccomp.bpf
+  OUTPUT ${filters}
   COMMAND ${CMAKE_COMMAND} -E make_directory ${built}
-  COMMAND sandbox_filter ${built}/seccomp.bpf
+  COMMAND sandbox_filter ${filters}
   DEPENDS sandbox_filter
-  COMMENT "Compiling the sandbox's system call filter"
+  COMMENT "Compiling the sandbox's system call filters"
   VERBATIM)
-install(FILES ${built}/seccomp.bpf DESTINATION ${installed})
+install(FILES ${filters} DESTINATION ${installed})
 
-add_custom_target(sandbox_programs DEPENDS sandbox_client sandbox_supervisor ${built}/seccomp.bpf)
+add_custom_target(sandbox_programs DEPENDS sandbox_alone sandbox_client sandbox_supervisor ${filters})

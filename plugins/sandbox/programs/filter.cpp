@@ -1,4 +1,4 @@
-// Writes the sandbox's seccomp filter to a file. It runs at build time.
+// Writes the sandbox's two seccomp filters to files. It runs at build time.
 #include <fcntl.h>
 #include <sched.h>
 #include <seccomp.h>
@@ -45,20 +45,32 @@ scmp_arg_cmp int_is(unsigned argument, scmp_datum_t value) {
   return {argument, SCMP_CMP_MASKED_EQ, 0xFFFFFFFF, value};
 }
 
-}  // namespace
-
-int main(int count, char** arguments) {
-  require(count == 2, "naming the output");
+void compile(void (*add_rules)(scmp_filter_ctx), const char* path) {
   scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
   require(filter != nullptr, "seccomp_init");
   const auto native = seccomp_arch_native();
   if (native == SCMP_ARCH_X86_64) require(seccomp_arch_add(filter, SCMP_ARCH_X86) == 0, "adding x86");
   if (native == SCMP_ARCH_AARCH64) require(seccomp_arch_add(filter, SCMP_ARCH_ARM) == 0, "adding ARM");
+  add_rules(filter);
+  const int file = ::open(path, O_WRONLY | O_CREAT | O_TRUNC, 0644);
+  require(file >= 0 && seccomp_export_bpf(filter, file) == 0 && ::close(file) == 0, "writing");
+  seccomp_release(filter);
+}
 
+scmp_arg_cmp clone_flag_is(scmp_datum_t flag, bool set) {
+  return {seccomp_arch_native() == SCMP_ARCH_S390X ? 1U : 0U, SCMP_CMP_MASKED_EQ, flag, set ? flag : 0};
+}
+
+void forbid_new_processes(scmp_filter_ctx filter) {
+  for (const char* call : {"fork", "vfork"}) deny(filter, call, EPERM);
+  deny(filter, "clone3", ENOSYS);
+  deny(filter, "clone", EPERM, {clone_flag_is(CLONE_THREAD, false)});
+}
+
+void forbid_ways_out(scmp_filter_ctx filter) {
   for (const char* call : forbidden_calls) deny(filter, call, EPERM);
   for (const char* call : missing_calls) deny(filter, call, ENOSYS);
-  const unsigned flags = native == SCMP_ARCH_S390X ? 1 : 0;
-  deny(filter, "clone", EPERM, {{flags, SCMP_CMP_MASKED_EQ, CLONE_NEWUSER, CLONE_NEWUSER}});
+  deny(filter, "clone", EPERM, {clone_flag_is(CLONE_NEWUSER, true)});
   deny(filter, "ioctl", EPERM, {int_is(1, TIOCSTI)});
   deny(filter, "ioctl", EPERM, {int_is(1, TIOCLINUX)});
   // The supervisor enforces the limits, so its own limits and share of the processor must stay.
@@ -72,9 +84,13 @@ int main(int count, char** arguments) {
     deny(filter, "socket", EAFNOSUPPORT, {{0, SCMP_CMP_EQ, family}});
   }
   deny(filter, "socket", EAFNOSUPPORT, {{0, SCMP_CMP_GT, AF_NETLINK}});
+}
 
-  const int file = ::open(arguments[1], O_WRONLY | O_CREAT | O_TRUNC, 0644);
-  require(file >= 0 && seccomp_export_bpf(filter, file) == 0 && ::close(file) == 0, "writing");
-  seccomp_release(filter);
+}  // namespace
+
+int main(int count, char** arguments) {
+  require(count == 3, "naming the outputs");
+  compile(forbid_ways_out, arguments[1]);
+  compile(forbid_new_processes, arguments[2]);
   return 0;
 }

@@ -171,6 +171,10 @@ class Supervisor {
   }
 
   void end_all() {
+    if (setup_.gentle && reap_children()) {
+      main_.signal(SIGTERM);
+      await_child(1s);
+    }
     while (reap_children()) {
       kill_descendants();
       await_child(10ms);

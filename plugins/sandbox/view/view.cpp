@@ -75,6 +75,16 @@ View::View(const Instance& instance, const Settings& settings, Mounts planned, c
   }
 }
 
+void View::reveal(Mount mount, const std::vector<std::string>& writable) {
+  const Mount* above = mount_above(mount.path);
+  const bool opens = above != nullptr && above->kind == MountKind::read_only && mount.kind == MountKind::writable;
+  const auto real = resolve_outside(mount.path, writable);
+  const auto holds = [&](const Mount& other) { return lies_in(other.path, mount.path); };
+  if (!real || (above != nullptr && !is_private(*above) && !opens) || std::ranges::any_of(mounts_, holds)) return;
+  mount.source = *real;
+  add(std::move(mount));
+}
+
 /// Each goes right after the last mount that holds it, and so before all that it holds.
 void View::add(Mount mount) {
   const Mount* above = mount_above(mount.path);

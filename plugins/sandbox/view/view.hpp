@@ -19,6 +19,9 @@ class View {
   /// `kept_home` is the folder behind HOME; without one, HOME is in memory.
   View(const Instance& instance, const Settings& settings, Mounts planned, const std::string& kept_home);
 
+  /// Shows a path of the host, unless it is missing, an agent could redirect it, or the view decides on it.
+  void reveal(workspace::Mount mount, const std::vector<std::string>& writable);
+
   /// Removes what an earlier command left in the way of a mount point, in HOME or /tmp. A link there could
   /// make bubblewrap create the mount point on the host.
   void clear_mount_points() const;

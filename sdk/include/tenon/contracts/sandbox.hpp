@@ -21,7 +21,10 @@ struct Command {
   std::optional<std::uint32_t> timeout_ms;
   std::optional<std::uint32_t> output_limit;
   bool merge_output = false;
+  bool alone = false;
   bool verb_writes = false;
+  std::vector<std::string> readable;
+  std::vector<std::string> writable;
 
   static constexpr auto fields = tenon::fields(
       field("arguments", &Command::arguments, "A program, looked up on the sandbox's PATH, and its arguments")
@@ -34,8 +37,13 @@ struct Command {
       field("outputLimit", &Command::output_limit,
             "Bytes kept of each stream, half from its start and half from its end; 16 MiB by default"),
       field("mergeOutput", &Command::merge_output, "Sends stderr to stdout, in the order written"),
-      field("verbWrites", &Command::verb_writes, 
-"Leaves .git writable, with a bare environment whose PATH has nothing that an agent can write"));
+      field("alone", &Command::alone,
+            "The program can start no other, and gets a bare environment whose PATH no agent can write"),
+      field("verbWrites", &Command::verb_writes, "Leaves .git writable. It implies `alone`"),
+      field("readable", &Command::readable,
+            "Absolute paths outside the workspace that it may read too. Never let an agent choose them")
+          .defaulted(),
+      field("writable", &Command::writable, "The same, for writing").defaulted());
 };
 
 struct Ending {
