@@ -13,8 +13,9 @@ constexpr std::string_view install_advice =
 
 Error no_sandbox(std::string_view cause, std::string_view fix) {
   return {Code::unavailable, concat("cannot start the sandbox: ", cause),
-          concat(fix, " To run commands with no protection at all, set sandbox.runUnconfined to true in your "
-                      "own settings.")};
+          concat(fix,
+                 " To run commands with no protection at all, set sandbox.runUnconfined to true in your "
+                 "own settings.")};
 }
 
 bool kernel_setting_is(std::string_view name, std::string_view value) {
@@ -55,8 +56,9 @@ Result<std::string> find_bubblewrap(const Settings& settings, const std::vector<
   const std::string& named = *settings.bubblewrap;
   if (auto real = resolve_outside(named, writable)) return *real;
   if (!resolve_outside(named, {})) {
-    return fail(no_sandbox(concat("sandbox.bubblewrap names ", named, ", which is not an absolute path to a file"),
-                           concat("Correct or remove that setting. ", install_advice)));
+    return fail(
+        no_sandbox(concat("sandbox.bubblewrap names ", named, ", which is not an absolute path to a file"),
+                   concat("Correct or remove that setting. ", install_advice)));
   }
   return fail(no_sandbox(concat("sandbox.bubblewrap names ", named, ", which the agent could replace"),
                          "Keep it outside the project."));
@@ -64,8 +66,10 @@ Result<std::string> find_bubblewrap(const Settings& settings, const std::vector<
 
 std::vector<std::string> isolation_options(const Settings& settings, int filter_descriptor) {
   // No --die-with-parent: it follows the thread that spawned. The supervisor watches its channel instead.
-  std::vector<std::string> words{"--unshare-all", "--unshare-user", "--as-pid-1", "--new-session", "--cap-drop", "ALL",
-                                 "--seccomp", std::to_string(filter_descriptor)};
+  std::vector<std::string> words{"--unshare-all", "--unshare-user",
+                                 "--as-pid-1",    "--new-session",
+                                 "--cap-drop",    "ALL",
+                                 "--seccomp",     std::to_string(filter_descriptor)};
   if (settings.network) words.emplace_back("--share-net");
   return words;
 }
@@ -73,12 +77,15 @@ std::vector<std::string> isolation_options(const Settings& settings, int filter_
 Error diagnose(std::string_view printed) {
   const std::string_view said = trim(printed);
   const auto mentions = [&](const char* part) { return contains(said, part); };
-  if (std::ranges::any_of(std::array{"new namespace", "uid map", "RTM_NEW", "mount proc", "make / slave", "pivot_root"},
-                          mentions)) {
+  if (std::ranges::any_of(
+          std::array{"new namespace", "uid map", "RTM_NEW", "mount proc", "make / slave", "pivot_root"},
+          mentions)) {
     return no_sandbox(concat("user namespaces are not available (", said, ')'), namespace_advice());
   }
-  if (mentions("Unknown option")) return no_sandbox(concat("bubblewrap is too old (", said, ')'), install_advice);
-  return {Code::unavailable, concat("cannot start the sandbox: ", said.empty() ? "it ended without a word" : said),
+  if (mentions("Unknown option"))
+    return no_sandbox(concat("bubblewrap is too old (", said, ')'), install_advice);
+  return {Code::unavailable,
+          concat("cannot start the sandbox: ", said.empty() ? "it ended without a word" : said),
           "Try again, and run `tenon doctor` if it keeps failing."};
 }
 

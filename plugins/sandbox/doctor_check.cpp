@@ -33,13 +33,15 @@ Result<std::vector<Finding>> check_sandbox(const Nothing& /*input*/, Call& call)
     return std::vector<Finding>{
         {Health::warning,
          concat("commands run unconfined (", call.instance().source_of("sandbox.runUnconfined").origin,
-                "). Not enforced: read-only and hidden paths, the privacy of the home folder and /tmp, the ban on "
-                "the network, the system call filter and the refusal of staff verbs. Virtual files are absent, and "
+                "). Not enforced: read-only and hidden paths, the privacy of the home folder and /tmp, the "
+                "ban on "
+                "the network, the system call filter and the refusal of staff verbs. Virtual files are "
+                "absent, and "
                 "the limits can be evaded"),
          "Remove the setting sandbox.runUnconfined."}};
   }
-  std::vector<Finding> findings{
-      {Health::ok, concat("bubblewrap confines commands, ", settings.network ? "with" : "without", " the network")}};
+  std::vector<Finding> findings{{Health::ok, concat("bubblewrap confines commands, ",
+                                                    settings.network ? "with" : "without", " the network")}};
   if (settings.network && !kernel_scopes_abstract_sockets()) {
     findings.push_back({Health::warning,
                         "not enforced: commands can reach this machine's abstract sockets, such as X11's",

@@ -29,7 +29,8 @@ Result<> settle_gone(const Call& call, const Registration& known, Notes& notes) 
   return settle_with(call, {.sandbox = known.name, .gone = true, .session = known.session}, notes);
 }
 
-Result<Exit> run_and_settle(Call& call, const Registration& known, Sandbox& sandbox, const Job& job, Notes& notes) {
+Result<Exit> run_and_settle(Call& call, const Registration& known, Sandbox& sandbox, const Job& job,
+                            Notes& notes) {
   auto ending = sandbox.execute(call, job);
   if (ending) {
     notes.add_ending(*ending);
@@ -39,7 +40,8 @@ Result<Exit> run_and_settle(Call& call, const Registration& known, Sandbox& sand
   }
   if (!ending) {
     sandbox.stop();
-    if (const auto settled = settle_gone(call, known, notes); !settled) call.log_error(settled.error().message);
+    if (const auto settled = settle_gone(call, known, notes); !settled)
+      call.log_error(settled.error().message);
     return fail(ending.error());
   }
   TENON_CHECK(call.proceed());

@@ -32,7 +32,8 @@ Result<> check_text(std::string_view text, std::string_view what);
 
 /// Runs a job, and has the workspace undo what it must not have done. After an error the sandbox is stopped,
 /// unless the error is only that the call was cancelled.
-Result<Exit> run_and_settle(Call& call, const Registration& known, Sandbox& sandbox, const Job& job, Notes& notes);
+Result<Exit> run_and_settle(Call& call, const Registration& known, Sandbox& sandbox, const Job& job,
+                            Notes& notes);
 
 /// Tells the workspace that a sandbox has no processes left.
 Result<> settle_gone(const Call& call, const Registration& known, Notes& notes);

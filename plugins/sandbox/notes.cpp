@@ -56,7 +56,8 @@ void Notes::add_ending(const control::Message& ending) {
         "Do less at once, or raise the setting sandbox.memoryMiB.");
   }
   if (ending.too_many_tasks) {
-    add(concat("the sandbox had more than ", settings.max_processes, " processes and threads, so all were killed"),
+    add(concat("the sandbox had more than ", settings.max_processes,
+               " processes and threads, so all were killed"),
         "Run fewer at once, or raise the setting sandbox.maxProcesses.");
   }
   if (ending.timed_out) {

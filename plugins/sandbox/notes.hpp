@@ -13,9 +13,12 @@ namespace tenon::sandbox {
 class Notes {
  public:
   /// `folder` is where the job starts.
-  Notes(const Call& call, const Job& job, std::string folder) : call_(call), job_(job), start_(std::move(folder)) {}
+  Notes(const Call& call, const Job& job, std::string folder)
+      : call_(call), job_(job), start_(std::move(folder)) {}
 
-  void observe(Stream stream, std::string_view bytes) { scanners_[static_cast<std::size_t>(stream)].feed(bytes); }
+  void observe(Stream stream, std::string_view bytes) {
+    scanners_[static_cast<std::size_t>(stream)].feed(bytes);
+  }
   /// Adds the hints for the refusals seen so far.
   void explain_refusals();
   void add_ending(const control::Message& ending);

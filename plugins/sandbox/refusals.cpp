@@ -10,7 +10,8 @@ namespace tenon::sandbox {
 namespace {
 
 /// EROFS, EBUSY and EACCES, without the first letter, which Go and Node print in lower case.
-constexpr std::array<std::string_view, 3> refusal_texts{"ead-only file system", "esource busy", "ermission denied"};
+constexpr std::array<std::string_view, 3> refusal_texts{"ead-only file system", "esource busy",
+                                                        "ermission denied"};
 constexpr std::size_t longest_line = 8192;
 constexpr std::size_t most_lines = 32;
 
@@ -28,7 +29,8 @@ std::size_t find_refusal(std::string_view text) {
 std::vector<std::string> quoted_parts(std::string_view line) {
   using Marks = std::pair<std::string_view, std::string_view>;
   std::vector<std::string> parts;
-  for (const auto& [opening, closing] : {Marks{"'", "'"}, Marks{"‘", "’"}, Marks{"\"", "\""}, Marks{"`", "`"}}) {
+  for (const auto& [opening, closing] :
+       {Marks{"'", "'"}, Marks{"‘", "’"}, Marks{"\"", "\""}, Marks{"`", "`"}}) {
     for (std::size_t start = 0; (start = line.find(opening, start)) != std::string_view::npos;) {
       // An apostrophe within a word, as in "can't", opens nothing.
       const bool opens = start == 0 || contains(" (:=", line.substr(start - 1, 1));
@@ -49,7 +51,8 @@ void RefusalScanner::feed(std::string_view bytes) {
   partial_ += bytes;
   const std::size_t whole = partial_.rfind('\n') + 1;
   std::string_view text(partial_.data(), whole);
-  for (std::size_t found = 0; lines_.size() < most_lines && (found = find_refusal(text)) != std::string_view::npos;) {
+  for (std::size_t found = 0;
+       lines_.size() < most_lines && (found = find_refusal(text)) != std::string_view::npos;) {
     const auto start = text.rfind('\n', found) + 1;
     const auto end = text.find('\n', found);
     const auto line = trim(text.substr(start, end - start));
@@ -70,7 +73,8 @@ std::vector<std::string> paths_named_in(std::string_view line) {
   // "PROGRAM: [cannot do something to ]PATH: CAUSE", or Java's "PATH (CAUSE)".
   const auto cause = find_refusal(line);
   std::string_view subject = trim(line.substr(0, line.find_last_of(":(", cause)));
-  if (const auto colon = subject.rfind(": "); colon != std::string_view::npos) subject.remove_prefix(colon + 2);
+  if (const auto colon = subject.rfind(": "); colon != std::string_view::npos)
+    subject.remove_prefix(colon + 2);
   const auto last_word = subject.substr(subject.rfind(' ') + 1);
   if (!last_word.empty()) paths.emplace_back(last_word);
   // The path may have spaces in it.

@@ -12,10 +12,12 @@ constexpr std::uint32_t default_output_limit = 16U << 20;
 
 Result<> check_command(const Command& command) {
   if (command.arguments.empty() == command.command.empty()) {
-    return fail(Code::validation, "sandbox.run takes either arguments or a command", "Give exactly one of them.");
+    return fail(Code::validation, "sandbox.run takes either arguments or a command",
+                "Give exactly one of them.");
   }
   if ((command.alone || command.verb_writes) && command.arguments.empty()) {
-    return fail(Code::validation, "bash can start nothing under `alone` or `verbWrites`", "Give `arguments`.");
+    return fail(Code::validation, "bash can start nothing under `alone` or `verbWrites`",
+                "Give `arguments`.");
   }
   for (const auto* paths : {&command.readable, &command.writable}) {
     for (const auto& path : *paths) TENON_CHECK(check_text(path, "a path"));
@@ -26,7 +28,8 @@ Result<> check_command(const Command& command) {
   for (const auto& [name, value] : command.environment) {
     TENON_CHECK(check_text(name + value, "a variable"));
     if (name.empty() || contains(name, "=")) {
-      return fail(Code::validation, concat('\'', name, "' is no name for a variable"), "Use a name without '='.");
+      return fail(Code::validation, concat('\'', name, "' is no name for a variable"),
+                  "Use a name without '='.");
     }
   }
   return {};
@@ -42,8 +45,10 @@ Result<Ending> run_for_module(const Command& command, Call& call) {
                       .merge_output = command.merge_output,
                       .alone = command.alone || command.verb_writes,
                       .verb_writes = command.verb_writes};
-  for (const auto& path : command.writable) blueprint.extra_mounts.push_back({workspace::MountKind::writable, normal_path(path)});
-  for (const auto& path : command.readable) blueprint.extra_mounts.push_back({workspace::MountKind::read_only, normal_path(path)});
+  for (const auto& path : command.writable)
+    blueprint.extra_mounts.push_back({workspace::MountKind::writable, normal_path(path)});
+  for (const auto& path : command.readable)
+    blueprint.extra_mounts.push_back({workspace::MountKind::read_only, normal_path(path)});
   Job job{command.arguments, command.command, command.timeout_ms.value_or(settings.timeout_ms()), as_agent()};
   Notes notes(call, job, blueprint.folder);
   const Capture capture(job, notes, settings, command.output_limit.value_or(default_output_limit));

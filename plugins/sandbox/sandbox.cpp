@@ -13,13 +13,15 @@ constexpr std::chrono::milliseconds supervisor_patience{10000};
 
 Result<Descriptor> setup_file(const Settings& settings, const Blueprint& blueprint, const std::string& bash,
                               const std::string& programs, const std::vector<std::string>& writable) {
-  Variables environment = blueprint.alone ? bare_environment(writable) : usual_environment(settings, programs + "/bin");
+  Variables environment =
+      blueprint.alone ? bare_environment(writable) : usual_environment(settings, programs + "/bin");
   for (const auto& [name, value] : blueprint.environment) environment[name] = value;
   std::vector<std::string> words{bash, blueprint.folder};
   for (const auto& [name, value] : environment) words.push_back(concat(name, '=', value));
-  const control::Setup setup{settings.memory_bytes(), settings.max_processes, blueprint.lasting, settings.network, blueprint.alone};
-  return memory_file(concat(std::string_view(reinterpret_cast<const char*>(&setup), sizeof(setup)),
-                            pack(words)));
+  const control::Setup setup{settings.memory_bytes(), settings.max_processes, blueprint.lasting,
+                             settings.network, blueprint.alone};
+  return memory_file(
+      concat(std::string_view(reinterpret_cast<const char*>(&setup), sizeof(setup)), pack(words)));
 }
 
 /// Starts the supervisor in `launch` under bubblewrap, which gets no environment that could steer it.
@@ -28,10 +30,13 @@ Result<Process> start_confined(const Instance& instance, const Settings& setting
   TENON_TRY(bubblewrap, find_bubblewrap(settings, writable));
   const std::string filter_path = instance.folder() / "inside/seccomp.bpf";
   const Descriptor filter(::open(filter_path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!filter) return fail(Code::unavailable, system_error("read", filter_path).message, "Install Tenon again.");
-  TENON_TRY(options, memory_file(pack(isolation_options(settings, control::slot_count)) + pack(view.options())));
+  if (!filter)
+    return fail(Code::unavailable, system_error("read", filter_path).message, "Install Tenon again.");
+  TENON_TRY(options,
+            memory_file(pack(isolation_options(settings, control::slot_count)) + pack(view.options())));
   launch.descriptors.insert(launch.descriptors.end(), {filter.get(), options.get()});
-  launch.arguments.insert(launch.arguments.begin(), {bubblewrap, "--args", std::to_string(control::slot_count + 1)});
+  launch.arguments.insert(launch.arguments.begin(),
+                          {bubblewrap, "--args", std::to_string(control::slot_count + 1)});
   view.clear_mount_points();
   return Process::start(launch);
 }
@@ -47,7 +52,8 @@ Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, Bluepr
   const Settings& settings = instance.state<Settings>();
   const auto writable = writable_folders(instance, blueprint.mounts);
   const auto bash = find_trusted("bash", writable);
-  if (!bash) return fail(Code::unavailable, "cannot start the sandbox: bash is not installed", "Install bash.");
+  if (!bash)
+    return fail(Code::unavailable, "cannot start the sandbox: bash is not installed", "Install bash.");
   const std::string programs =
       settings.run_unconfined ? (instance.folder() / "inside").native() : std::string(programs_folder);
 
@@ -88,8 +94,9 @@ Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, Bluepr
 }
 
 Result<> Sandbox::submit(const Job& job) const {
-  const auto words =
-      job.arguments.empty() ? std::vector<std::string>{bash_, "--norc", "-c", "--", job.command, "bash"} : job.arguments;
+  const auto words = job.arguments.empty()
+                         ? std::vector<std::string>{bash_, "--norc", "-c", "--", job.command, "bash"}
+                         : job.arguments;
   TENON_TRY(content, memory_file(lasting_ ? job.command : pack(launcher_) + pack(words)));
   // If this fails the supervisor is gone, which the next read shows.
   control::send(channel_.get(), {.kind = control::Kind::run, .timeout_ms = job.timeout_ms}, content.get());
@@ -111,7 +118,8 @@ Result<control::Message> Sandbox::execute(Call& call, const Job& job) {
   VerbServer verbs(call, job.options);
   // The supervisor keeps the time. This is for one that does not answer.
   Deadline deadline;
-  if (job.timeout_ms != 0) deadline = Deadline(std::chrono::milliseconds(job.timeout_ms) + supervisor_patience);
+  if (job.timeout_ms != 0)
+    deadline = Deadline(std::chrono::milliseconds(job.timeout_ms) + supervisor_patience);
   bool interrupted = false;
   std::vector<pollfd> watched;
   while (true) {

@@ -28,8 +28,8 @@ struct Settings {
       field("timeoutSeconds", &Settings::timeout_seconds).defaulted(),
       field("memoryMiB", &Settings::memory_mib), field("maxProcesses", &Settings::max_processes).defaulted(),
       field("keptOutputBytes", &Settings::kept_output_bytes).defaulted(),
-      field("maxOutputMiB", &Settings::max_output_mib).defaulted(), field("bubblewrap", &Settings::bubblewrap),
-      field("runUnconfined", &Settings::run_unconfined));
+      field("maxOutputMiB", &Settings::max_output_mib).defaulted(),
+      field("bubblewrap", &Settings::bubblewrap), field("runUnconfined", &Settings::run_unconfined));
 
   std::uint64_t memory_bytes() const {
     if (memory_mib) return *memory_mib << 20;

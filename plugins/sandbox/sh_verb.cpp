@@ -10,7 +10,8 @@ struct ShInput {
   std::optional<std::string> command;
   std::optional<double> timeout_seconds;
   static constexpr auto fields = tenon::fields(
-      field("command", &ShInput::command, "For bash. Without it, commands are read from stdin").short_flag('c'),
+      field("command", &ShInput::command, "For bash. Without it, commands are read from stdin")
+          .short_flag('c'),
       field("timeoutSeconds", &ShInput::timeout_seconds, "By default the setting sandbox.timeoutSeconds")
           .range(0.001, 86400));
 };
@@ -34,18 +35,22 @@ Result<int> run_typed_command(const ShInput& input, const std::string& command, 
   if (!blueprint.input) return fail(system_error("create", "a pipe"));
   const InputFeed feed(call, std::move(pipe));
   const auto exit = run_once(call, std::move(blueprint), job, notes);
-  if (const auto said = notes.take(); !said.empty()) call.print_error((within_line ? "\n" : "") + join(said, ""));
+  if (const auto said = notes.take(); !said.empty())
+    call.print_error((within_line ? "\n" : "") + join(said, ""));
   return exit.map([](const Exit& ended) { return ended.status; });
 }
 
 /// The script becomes a call of its own, so that guards see it.
 Result<int> run_script(const ShInput& input, Call& call) {
   TENON_TRY(script, call.read_all());
-  if (!is_utf8(script)) return fail(Code::validation, "the script is not UTF-8", "Run it as a file: -c 'bash FILE'.");
-  TENON_TRY(reply, call.call({.kind = "verb",
-                              .name = "sh",
-                              .input = encode(ShInput{std::move(script), input.timeout_seconds}),
-                              .on_event = [&](const Json& event, std::string_view bytes) { call.emit(event, bytes); }}));
+  if (!is_utf8(script))
+    return fail(Code::validation, "the script is not UTF-8", "Run it as a file: -c 'bash FILE'.");
+  TENON_TRY(
+      reply,
+      call.call({.kind = "verb",
+                 .name = "sh",
+                 .input = encode(ShInput{std::move(script), input.timeout_seconds}),
+                 .on_event = [&](const Json& event, std::string_view bytes) { call.emit(event, bytes); }}));
   return reply.status;
 }
 
@@ -69,17 +74,22 @@ Result<int> converse_at_terminal(const ShInput& input, Call& call) {
     if (!line) call.print_error("\n");
     if (!line || *line == "exit") return status;
     if (line->empty()) continue;
-    const auto reply = call.call(
-        {.kind = "tool", .name = "shell", .input = encode(ShInput{line, input.timeout_seconds}), .wants_text = true});
+    const auto reply = call.call({.kind = "tool",
+                                  .name = "shell",
+                                  .input = encode(ShInput{line, input.timeout_seconds}),
+                                  .wants_text = true});
     TENON_CHECK(call.proceed());
     status = reply ? reply->status : 1;
     if (reply) call.print(reply->bytes);
-    if (!reply) call.print_error(concat("error: ", reply.error().message, "\nhint: ", reply.error().hint, '\n'));
+    if (!reply)
+      call.print_error(concat("error: ", reply.error().message, "\nhint: ", reply.error().hint, '\n'));
   }
 }
 
 Result<> run_sh(const ShInput& input, Call& call) {
-  const auto at_terminal = [&] { return call.info().caller.transport == "terminal" && ::isatty(STDIN_FILENO) == 1; };
+  const auto at_terminal = [&] {
+    return call.info().caller.transport == "terminal" && ::isatty(STDIN_FILENO) == 1;
+  };
   TENON_TRY(status, input.command   ? run_typed_command(input, *input.command, call)
                     : at_terminal() ? converse_at_terminal(input, call)
                                     : run_script(input, call));
@@ -90,7 +100,10 @@ Result<> run_sh(const ShInput& input, Call& call) {
 }  // namespace
 
 void add_sh_verb(Module& module) {
-  module.verb("sh", "Run bash in the agent's sandbox", run_sh).output(Output::raw).needs_approval().untrusted();
+  module.verb("sh", "Run bash in the agent's sandbox", run_sh)
+      .output(Output::raw)
+      .needs_approval()
+      .untrusted();
 }
 
 }  // namespace tenon::sandbox

@@ -24,12 +24,13 @@ struct ShellResult {
   bool timed_out = false;
   bool truncated = false;
   std::vector<std::string> notes;
-  static constexpr auto fields = tenon::fields(
-      field("status", &ShellResult::status, "124 after a timeout, 128 + N after signal N"),
-      field("stdout", &ShellResult::out), field("stderr", &ShellResult::err),
-      field("timedOut", &ShellResult::timed_out),
-      field("truncated", &ShellResult::truncated, "The middle of the output was left out"),
-      field("notes", &ShellResult::notes, "Hints for refused writes, what was undone, and limits that were hit"));
+  static constexpr auto fields =
+      tenon::fields(field("status", &ShellResult::status, "124 after a timeout, 128 + N after signal N"),
+                    field("stdout", &ShellResult::out), field("stderr", &ShellResult::err),
+                    field("timedOut", &ShellResult::timed_out),
+                    field("truncated", &ShellResult::truncated, "The middle of the output was left out"),
+                    field("notes", &ShellResult::notes,
+                          "Hints for refused writes, what was undone, and limits that were hit"));
 };
 
 /// `shell` is null for a sandbox of the command's own.
@@ -38,7 +39,8 @@ Result<ShellResult> run_captured(Call& call, Job job, Shell* shell) {
   const std::string root = call.instance().root();
   Notes notes(call, job, shell == nullptr || shell->folder().empty() ? root : shell->folder());
   const Capture capture(job, notes, settings, settings.kept_output_bytes);
-  TENON_TRY(exit, shell != nullptr ? shell->run(call, job, notes) : run_once(call, {.folder = root}, job, notes));
+  TENON_TRY(exit,
+            shell != nullptr ? shell->run(call, job, notes) : run_once(call, {.folder = root}, job, notes));
   call.set_status(static_cast<std::uint8_t>(exit.status));
   return ShellResult{exit.status,    capture.out.text(),  capture.err.text(),
                      exit.timed_out, capture.truncated(), notes.take()};
@@ -51,7 +53,8 @@ Result<ShellResult> run_in_shell(const ShellInput& input, Call& call) {
           .timeout_ms = call.state<Settings>().timeout_ms(input.timeout_seconds),
           .options = as_agent()};
   job.options.context = Json::object({{waiting_shell_key, session.id}});
-  if (text_of(call.info().context, waiting_shell_key) == session.id) return run_captured(call, std::move(job), nullptr);
+  if (text_of(call.info().context, waiting_shell_key) == session.id)
+    return run_captured(call, std::move(job), nullptr);
   const auto shell = call.state<Shells>().of(session.id);
   TENON_TRY(turn, shell->take_turn(call));
   return run_captured(call, std::move(job), turn.get());
@@ -75,7 +78,8 @@ void add_shell_tool(Module& module) {
       .untrusted()
       .render(shell_text)
       .prompt(
-          "One bash lasts for the whole run and keeps its folder and variables. It starts in the project root "
+          "One bash lasts for the whole run and keeps its folder and variables. It starts in the project "
+          "root "
           "and has no terminal and no stdin. Only the project, /tmp and $HOME can be written. Start a server "
           "with `&` and send its output to a file. `tenon VERB` works there like any command.");
   module.contribute(std::string(workspace::session_end_kind), "shell",

@@ -36,8 +36,8 @@ class Connection {
       if (reply) status = reply->status;
       if (!reply) {
         const Error& error = reply.error();
-        send(FrameType::errors,
-             concat("error: ", error.message, '\n', error.hint.empty() ? "" : concat("hint: ", error.hint, '\n')));
+        send(FrameType::errors, concat("error: ", error.message, '\n',
+                                       error.hint.empty() ? "" : concat("hint: ", error.hint, '\n')));
         status = error.code == Code::validation ? 2 : 1;
       }
     } catch (const std::exception& thrown) {
@@ -49,7 +49,8 @@ class Connection {
 
   Result<Reply> run_request() {
     const auto frame = receive_frame(socket_.get(), largest_request);
-    auto words = frame && frame->type == FrameType::request ? unpack(frame->payload) : std::vector<std::string>();
+    auto words =
+        frame && frame->type == FrameType::request ? unpack(frame->payload) : std::vector<std::string>();
     if (words.empty()) return fail(Code::validation, "the request is malformed or larger than 4 MiB");
     folder_ = std::move(words.front());
     words.erase(words.begin());
@@ -122,7 +123,8 @@ class Connection {
     const std::string whole = path.starts_with('/') ? path : concat(folder_, '/', path);
     TENON_TRY(decision, link_.use(workspace::decide, {whole, write}, options_));
     if (!decision.allowed) return fail(decision.refusal());
-    if (!decision.real_path) return fail(Code::not_found, concat(path, " is not a real file"), "Name a file.");
+    if (!decision.real_path)
+      return fail(Code::not_found, concat(path, " is not a real file"), "Name a file.");
     return Reply{Json::object({{"path", named_link(whole, decision).value_or(*decision.real_path)}})};
   }
 
@@ -158,7 +160,8 @@ void VerbServer::admit(Descriptor client) {
   if (connections_.size() < most_at_once) {
     connections_.emplace_back(std::move(client), link_, options_);
   } else {
-    refuse_client(client.get(), concat("more than ", most_at_once, " verbs run at once"), "Run fewer at once.");
+    refuse_client(client.get(), concat("more than ", most_at_once, " verbs run at once"),
+                  "Run fewer at once.");
   }
 }
 

@@ -61,7 +61,8 @@ Result<std::vector<Member>> take_census() {
 std::uint64_t proportional_memory(const Member& member) {
   const std::string rollup = process_file(member.id, "smaps_rollup");
   if (!contains(rollup, "\nPss_Anon:")) return member.memory_bytes;
-  return (figure(rollup, "\nPss_Anon:") + figure(rollup, "\nPss_Shmem:") + figure(rollup, "\nSwapPss:")) << 10;
+  return (figure(rollup, "\nPss_Anon:") + figure(rollup, "\nPss_Shmem:") + figure(rollup, "\nSwapPss:"))
+         << 10;
 }
 
 void kill_descendants() {

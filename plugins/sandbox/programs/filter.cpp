@@ -16,12 +16,42 @@ namespace {
 
 /// Mounts, namespaces, and parts of the kernel that no namespace divides. ptrace stays, for debuggers and
 /// LeakSanitizer: the supervisor is not dumpable, which keeps it out of reach.
-constexpr std::array forbidden_calls{
-    "mount", "umount", "umount2", "pivot_root", "chroot", "setns", "unshare", "open_tree", "move_mount",
-    "fsopen", "fsconfig", "fsmount", "fspick", "mount_setattr", "open_by_handle_at", "keyctl", "add_key",
-    "request_key", "bpf", "perf_event_open", "userfaultfd", "fanotify_init", "kexec_load", "kexec_file_load",
-    "init_module", "finit_module", "delete_module", "reboot", "swapon", "swapoff", "syslog", "acct",
-    "quotactl", "uselib", "iopl", "ioperm"};
+constexpr std::array forbidden_calls{"mount",
+                                     "umount",
+                                     "umount2",
+                                     "pivot_root",
+                                     "chroot",
+                                     "setns",
+                                     "unshare",
+                                     "open_tree",
+                                     "move_mount",
+                                     "fsopen",
+                                     "fsconfig",
+                                     "fsmount",
+                                     "fspick",
+                                     "mount_setattr",
+                                     "open_by_handle_at",
+                                     "keyctl",
+                                     "add_key",
+                                     "request_key",
+                                     "bpf",
+                                     "perf_event_open",
+                                     "userfaultfd",
+                                     "fanotify_init",
+                                     "kexec_load",
+                                     "kexec_file_load",
+                                     "init_module",
+                                     "finit_module",
+                                     "delete_module",
+                                     "reboot",
+                                     "swapon",
+                                     "swapoff",
+                                     "syslog",
+                                     "acct",
+                                     "quotactl",
+                                     "uselib",
+                                     "iopl",
+                                     "ioperm"};
 
 /// A filter cannot see these calls' arguments. Programs fall back to older calls when told they are missing.
 constexpr std::array missing_calls{"clone3", "io_uring_setup", "io_uring_enter", "io_uring_register"};
@@ -32,11 +62,12 @@ void require(bool holds, const char* step) {
   std::exit(1);
 }
 
-void deny(scmp_filter_ctx filter, const char* call, int error, std::initializer_list<scmp_arg_cmp> when = {}) {
+void deny(scmp_filter_ctx filter, const char* call, int error,
+          std::initializer_list<scmp_arg_cmp> when = {}) {
   const int number = seccomp_syscall_resolve_name(call);
-  require(number != __NR_SCMP_ERROR && seccomp_rule_add_array(filter, SCMP_ACT_ERRNO(error), number,
-                                                              static_cast<unsigned>(when.size()),
-                                                              when.begin()) == 0,
+  require(number != __NR_SCMP_ERROR &&
+              seccomp_rule_add_array(filter, SCMP_ACT_ERRNO(error), number,
+                                     static_cast<unsigned>(when.size()), when.begin()) == 0,
           call);
 }
 

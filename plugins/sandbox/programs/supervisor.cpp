@@ -38,6 +38,7 @@ class Supervisor {
               .descriptors = {control::input, control::output, control::errors},
               .folder = words.at(1)};
     TENON_CHECK(harden(setup_));
+    TENON_CHECK(choose_folder());
     TENON_CHECK(listen());
     sigset_t signals{};
     ::sigemptyset(&signals);
@@ -70,12 +71,18 @@ class Supervisor {
   }
 
  private:
-  Result<> listen() {
+  Result<> choose_folder() {
     std::string folder(is_confined() ? runtime_folder : "/tmp/tenon-unconfined-XXXXXX");
     if (!is_confined() && ::mkdtemp(folder.data()) == nullptr) return fail(system_error("create", folder));
     folder_ = folder;
-    const std::string path = folder + "/socket";
-    if (!is_confined()) plain_.environment.push_back(concat(socket_variable, '=', path));
+    if (!is_confined()) plain_.environment.push_back(concat(socket_variable, '=', folder, "/socket"));
+    return {};
+  }
+
+  /// Anew where an earlier command removed the socket.
+  Result<> listen() {
+    const std::string path = folder_ + "/socket";
+    if (listener_ && ::access(path.c_str(), F_OK) == 0) return {};
     sockaddr_un address{.sun_family = AF_UNIX};
     path.copy(address.sun_path, sizeof(address.sun_path) - 1);
     listener_ = Descriptor(::socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
@@ -121,6 +128,7 @@ class Supervisor {
   }
 
   Result<> submit(std::string_view command) {
+    TENON_CHECK(listen());
     reap_children();
     if (!main_) {
       TENON_TRY(launch, bash_->prepare(plain_));

@@ -11,7 +11,8 @@
 namespace tenon::sandbox {
 
 inline constexpr std::array<std::string_view, 11> system_folders{
-    "/usr", "/etc", "/opt", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store", "/gnu/store"};
+    "/usr",   "/etc",   "/opt",    "/bin",       "/sbin",     "/lib",
+    "/lib32", "/lib64", "/libx32", "/nix/store", "/gnu/store"};
 inline constexpr std::string_view system_path = "/usr/local/bin:/usr/bin:/bin:/run/current-system/sw/bin";
 
 bool is_system_path(std::string_view path);

@@ -19,7 +19,8 @@ ino_t inode_of(const std::string& path) {
 
 /// A folder of the agent's own, rather than a part of the host at its real path.
 bool is_private(const Mount& mount) {
-  return mount.kind == MountKind::scratch || (mount.kind == MountKind::writable && mount.source != mount.path);
+  return mount.kind == MountKind::scratch ||
+         (mount.kind == MountKind::writable && mount.source != mount.path);
 }
 
 std::vector<std::string> host_folders(const Instance& instance) {
@@ -62,7 +63,8 @@ View::View(const Instance& instance, const Settings& settings, Mounts planned, c
   Mounts outside = toolchain_mounts(around);
   std::ranges::move(system_secrets(), std::back_inserter(outside));
   for (const auto& folder : around.private_folders) outside.push_back({MountKind::hidden_folder, folder});
-  if (const auto resolver = settings.network ? resolve_outside("/etc/resolv.conf", around.writable) : std::nullopt) {
+  if (const auto resolver =
+          settings.network ? resolve_outside("/etc/resolv.conf", around.writable) : std::nullopt) {
     outside.push_back({MountKind::read_only, *resolver, *resolver});
   }
   for (Mount& mount : outside) {
@@ -77,10 +79,12 @@ View::View(const Instance& instance, const Settings& settings, Mounts planned, c
 
 void View::reveal(Mount mount, const std::vector<std::string>& writable) {
   const Mount* above = mount_above(mount.path);
-  const bool opens = above != nullptr && above->kind == MountKind::read_only && mount.kind == MountKind::writable;
+  const bool opens =
+      above != nullptr && above->kind == MountKind::read_only && mount.kind == MountKind::writable;
   const auto real = resolve_outside(mount.path, writable);
   const auto holds = [&](const Mount& other) { return lies_in(other.path, mount.path); };
-  if (!real || (above != nullptr && !is_private(*above) && !opens) || std::ranges::any_of(mounts_, holds)) return;
+  if (!real || (above != nullptr && !is_private(*above) && !opens) || std::ranges::any_of(mounts_, holds))
+    return;
   mount.source = *real;
   add(std::move(mount));
 }
@@ -108,13 +112,15 @@ void View::clear_mount_points() const {
       struct stat status{};
       if (::fstatat(folder.get(), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) break;
       if (S_ISLNK(status.st_mode)) ::unlinkat(folder.get(), name.c_str(), 0);
-      folder = Descriptor(::openat(folder.get(), name.c_str(), O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+      folder =
+          Descriptor(::openat(folder.get(), name.c_str(), O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
     }
   }
 }
 
 std::vector<std::string> View::options() const {
-  std::vector<std::string> words{"--proc", "/proc", "--dev", "/dev", "--size", scratch_size_, "--tmpfs", "/dev/shm"};
+  std::vector<std::string> words{"--proc", "/proc",       "--dev",   "/dev",
+                                 "--size", scratch_size_, "--tmpfs", "/dev/shm"};
   const auto say = [&](std::initializer_list<std::string> more) { words.insert(words.end(), more); };
   for (const auto& [target, path] : links_) say({"--symlink", target, path});
   std::vector<std::string> sealed{"/dev", "/"};

@@ -33,7 +33,8 @@ Result<> take_orders(const Nothing& /*input*/, Call& call) {
     TENON_TRY(orders, parse_json(std::exchange(line, {})).and_then(decode<std::vector<Order>>));
     std::vector<Json> outcomes(orders.size());
     std::vector<std::jthread> others;
-    for (std::size_t i = 1; i < orders.size(); ++i) others.emplace_back([&, i] { outcomes[i] = carry_out(orders[i], call); });
+    for (std::size_t i = 1; i < orders.size(); ++i)
+      others.emplace_back([&, i] { outcomes[i] = carry_out(orders[i], call); });
     outcomes.at(0) = carry_out(orders.at(0), call);
     others.clear();
     call.print(dump(outcomes) + '\n');
@@ -51,9 +52,15 @@ Result<Json> in_own_session(const Json& input, Call& call) {
 TENON_MODULE(module) {
   module.verb("orders", "Make the calls that stdin lists", take_orders).output(Output::raw);
   module.verb("own-session", "Call `shell` in a session that ends with this call", in_own_session);
-  module.verb("again", "Call `shell`", [](const Json& input, Call& call) { return call.call("tool", "shell", input); })
+  module
+      .verb("again", "Call `shell`",
+            [](const Json& input, Call& call) { return call.call("tool", "shell", input); })
       .audience(Audience::all);
-  module.verb("copy", "Copy stdin", [](const Nothing&, Call& call) {
-        return call.read_all().map([&](const std::string& bytes) { call.print(bytes); });
-      }).audience(Audience::all).output(Output::raw);
+  module
+      .verb("copy", "Copy stdin",
+            [](const Nothing&, Call& call) {
+              return call.read_all().map([&](const std::string& bytes) { call.print(bytes); });
+            })
+      .audience(Audience::all)
+      .output(Output::raw);
 }
