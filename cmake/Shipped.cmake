@@ -7,6 +7,10 @@ option(TENON_STATIC_LIBSTDCXX "Link libstdc++ into the host and each shipped mod
 function(tenon_link_for_quick_start target)
   if(TENON_STATIC_LIBSTDCXX AND NOT TENON_SANITIZE)
     target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc)
+    # These save loading libm: ldexp is in libc too, and only from_chars(long double) sets the rounding mode.
+    # Code that does need these two fails to link.
+    target_link_libraries(${target} PRIVATE -Wl,-lc)
+    target_link_options(${target} PRIVATE LINKER:--wrap=fegetround LINKER:--wrap=fesetround)
   endif()
 endfunction()
 

@@ -140,8 +140,15 @@ Result<> Booter::create(Running& running) {
     running.table = &Builtins::table();
     running.instance = core_.builtins.create(&running.host, detail::to_abi(setup), &sink);
   } else {
-    TENON_TRY(table, load_library(library_path(*module.installed)));
-    TENON_CHECK(check_fresh(module, *table));
+    const auto path = library_path(*module.installed);
+    const auto key = CheckedLibraries::key_of(path, module.manifest().code_fingerprint);
+    const bool known = checked_.contains(key);
+    if (!known) TENON_CHECK(check_library_file(path));
+    TENON_TRY(table, load_library(path));
+    if (!known) {
+      TENON_CHECK(check_fresh(module, *table));
+      checked_.add(key);
+    }
     running.table = table;
     running.instance = table->create(&running.host, detail::to_abi(setup), &sink);
   }
@@ -164,6 +171,7 @@ bool Booter::shut_down() {
   const auto booted = std::exchange(booted_, {});
   lock.unlock();
 
+  checked_.save();
   core_.dispatcher.cancel_all();
   const auto patience = Clock::now() + grace_period;
   std::set<const Module*> kept;

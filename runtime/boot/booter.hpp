@@ -6,6 +6,7 @@
 #include <mutex>
 #include <span>
 
+#include "boot/checked_libraries.hpp"
 #include "boot/running.hpp"
 
 namespace tenon::runtime {
@@ -13,7 +14,7 @@ namespace tenon::runtime {
 /// Safe to use from any thread.
 class Booter {
  public:
-  explicit Booter(Core& core) : core_(core) {}
+  Booter(Core& core, std::filesystem::path cache_file) : core_(core), checked_(std::move(cache_file)) {}
 
   /// Boots these and what they need, in boot order. Each one's state then tells how it went.
   void boot(std::span<Module* const> wanted);
@@ -30,6 +31,7 @@ class Booter {
   Result<> create(Running& running);
 
   Core& core_;
+  CheckedLibraries checked_;
   std::mutex mutex_;
   std::condition_variable settled_;
   std::deque<Running> instances_;

@@ -36,33 +36,6 @@ std::string architecture_of(const ElfW(Ehdr) & header) {
   }
 }
 
-/// The loader reports another architecture's library as absent, and dies of SIGBUS on a cut one.
-Result<> check_elf(const std::string& path) {
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  struct stat status{};
-  if (!file || ::fstat(file.get(), &status) != 0) {
-    return fail(errno == ENOENT ? missing_library(path) : system_error("read", path));
-  }
-  const char* reinstall = "Rebuild or reinstall the module.";
-  ElfW(Ehdr) header{};
-  if (::pread(file.get(), &header, sizeof header, 0) != sizeof header ||
-      std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) {
-    return fail(Code::unavailable, concat(path, " is not a shared library for Linux"), reinstall);
-  }
-  const auto& own = __ehdr_start;
-  if (header.e_machine != own.e_machine || header.e_ident[EI_CLASS] != own.e_ident[EI_CLASS]) {
-    return fail(Code::unavailable,
-                concat(path, " is for the wrong architecture: ", architecture_of(header), ", not ",
-                       architecture_of(own)),
-                concat("Install or build the module for ", architecture_of(own), '.'));
-  }
-  if (header.e_shoff + std::uint64_t{header.e_shnum} * header.e_shentsize >
-      static_cast<std::uint64_t>(status.st_size)) {
-    return fail(Code::unavailable, concat(path, " is cut short"), reinstall);
-  }
-  return {};
-}
-
 Result<> check_table(const tenon_module* table, const std::string& path) {
   const char* rebuild = "Rebuild the module with this Tenon's SDK.";
   if (table == nullptr || !TENON_HAS(table, tenon_module, abi_level)) {
@@ -97,9 +70,34 @@ Error missing_library(std::string_view path) {
           "Build or reinstall the module."};
 }
 
+Result<> check_library_file(const std::string& path) {
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat status{};
+  if (!file || ::fstat(file.get(), &status) != 0) {
+    return fail(errno == ENOENT ? missing_library(path) : system_error("read", path));
+  }
+  const char* reinstall = "Rebuild or reinstall the module.";
+  ElfW(Ehdr) header{};
+  if (::pread(file.get(), &header, sizeof header, 0) != sizeof header ||
+      std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) {
+    return fail(Code::unavailable, concat(path, " is not a shared library for Linux"), reinstall);
+  }
+  const auto& own = __ehdr_start;
+  if (header.e_machine != own.e_machine || header.e_ident[EI_CLASS] != own.e_ident[EI_CLASS]) {
+    return fail(Code::unavailable,
+                concat(path, " is for the wrong architecture: ", architecture_of(header), ", not ",
+                       architecture_of(own)),
+                concat("Install or build the module for ", architecture_of(own), '.'));
+  }
+  if (header.e_shoff + std::uint64_t{header.e_shnum} * header.e_shentsize >
+      static_cast<std::uint64_t>(status.st_size)) {
+    return fail(Code::unavailable, concat(path, " is cut short"), reinstall);
+  }
+  return {};
+}
+
 Result<const tenon_module*> load_library(const std::string& path) {
   namespace mode = boost::dll::load_mode;
-  TENON_CHECK(check_elf(path));
   // Unloading is never safe: thread_local and GNU unique symbols keep old code in use without saying so.
   const auto keep_loaded = static_cast<mode::type>(RTLD_NODELETE);
   boost::dll::shared_library library;

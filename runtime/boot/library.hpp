@@ -11,7 +11,10 @@ namespace tenon::runtime {
 std::string library_path(const Installed& installed);
 Error missing_library(std::string_view path);
 
-/// The library stays loaded for the life of the process.
+/// The loader reports another architecture's library as absent, and dies of SIGBUS on a cut one.
+Result<> check_library_file(const std::string& path);
+
+/// The file must have passed that check. The library stays loaded for the life of the process.
 Result<const tenon_module*> load_library(const std::string& path);
 
 /// How a function that finishes its sink before it returns has ended.

@@ -28,16 +28,31 @@ void switch_off_unwanted(Module& module, const Selection& selection) {
   }
 }
 
+/// Sorts in the modules from number `sorted` on, each after an earlier one of its name.
+void merge_by_name(std::vector<Module*>& modules, std::size_t sorted) {
+  const auto before = [](const Module* a, const Module* b) { return a->name < b->name; };
+  const auto middle = modules.begin() + static_cast<std::ptrdiff_t>(sorted);
+  if (!std::is_sorted(middle, modules.end(), before)) {
+    std::ranges::sort(middle, modules.end(), {},
+                      [](const Module* it) { return std::pair(it->name, it->installed); });
+  }
+  std::vector<Module*> merged(modules.size());
+  std::merge(modules.begin(), middle, middle, modules.end(), merged.begin(), before);
+  modules = std::move(merged);
+}
+
 }  // namespace
 
 Catalog::Catalog(const std::vector<std::filesystem::path>& folders, const std::filesystem::path& cache_folder,
-                 const Installed& own, std::map<std::string, std::string> instances)
+                 const Installed& own, std::map<std::string, std::string> instances, Checking checking)
     : instances_(std::move(instances)) {
   add(own.manifest.name, own, true);
   for (const auto& folder : folders) {
-    for (const Installed& installed : folders_.emplace_back(folder, cache_folder).modules()) {
+    const auto earlier = by_name_.size();
+    for (const Installed& installed : folders_.emplace_back(folder, cache_folder, checking).modules()) {
       add(installed.manifest.name, installed, &folder == &folders.back());
     }
+    merge_by_name(by_name_, earlier);
   }
   settle_namesakes();
   add_instances();
@@ -54,14 +69,11 @@ Module& Catalog::add(std::string_view name, const Installed& installed, bool shi
   module.name = name;
   module.installed = &installed;
   module.shipped = shipped;
-  module.found = modules_.size();
   by_name_.push_back(&module);
   return module;
 }
 
 void Catalog::settle_namesakes() {
-  std::ranges::sort(by_name_, {},
-                    [](const Module* module) { return std::pair(module->name, module->found); });
   Module* first = nullptr;
   std::erase_if(by_name_, [&](Module* module) {
     if (first == nullptr || first->name != module->name || first->is_host()) {

@@ -26,7 +26,10 @@ class Catalog {
   /// An earlier folder's module hides a later one's of the same name. The last folder is the shipped one.
   /// `instances` maps further names to the modules that boot under them. `own` must outlive the catalog.
   Catalog(const std::vector<std::filesystem::path>& folders, const std::filesystem::path& cache_folder,
-          const Installed& own, std::map<std::string, std::string> instances);
+          const Installed& own, std::map<std::string, std::string> instances, Checking checking);
+
+  /// Whether every folder's index was up to date.
+  bool confirm() { return std::ranges::all_of(folders_, &FolderIndex::confirm); }
 
   /// Switches modules on and off, and orders them. Call it once, before anything else is asked.
   void select(const Selection& selection);

@@ -1,34 +1,35 @@
 #include "catalog/index.hpp"
 
+#include <sched.h>
 #include <sys/mman.h>
 
-#include <ctime>
+#include <atomic>
 #include <deque>
+#include <thread>
 
 #include "catalog/record.hpp"
+#include "catalog/stamp.hpp"
 #include "published_schemas.hpp"
 #include "tenon/support/file.hpp"
 
 namespace tenon::runtime {
-namespace {
-
-/// Raise it when a record's form or meaning changes.
-constexpr int index_format = 2;
-
-/// Changes whenever a file does. All zero for a file that is absent.
-struct Stamp {
-  std::uint64_t inode = 0;
-  std::int64_t size = 0;
-  std::int64_t changed = 0;  ///< ctime in nanoseconds, which unlike mtime cannot be set back.
-
-  bool operator==(const Stamp&) const = default;
-};
 
 struct IndexRow {
   std::string_view subfolder;
   Stamp stamp;
   std::string_view record;
 };
+
+template <class Archive>
+void transfer(Archive& archive, IndexRow& it) {
+  archive(it.subfolder, it.stamp.inode, it.stamp.size, it.stamp.changed, it.record);
+}
+
+namespace {
+
+/// Raise it when a record's form or meaning changes.
+constexpr int index_format = 2;
+constexpr std::size_t rows_worth_a_thread = 100;
 
 struct IndexFile {
   std::string_view key;
@@ -37,39 +38,12 @@ struct IndexFile {
 };
 
 template <class Archive>
-void transfer(Archive& archive, IndexRow& it) {
-  archive(it.subfolder, it.stamp.inode, it.stamp.size, it.stamp.changed, it.record);
-}
-
-template <class Archive>
 void transfer(Archive& archive, IndexFile& it) {
   archive(it.key, it.stamp.inode, it.stamp.size, it.stamp.changed, it.rows);
 }
 
-constexpr std::int64_t nanoseconds_a_second = 1'000'000'000;
-
-Stamp stamp_at(int folder, const char* name) {
-  struct stat status{};
-  if (::fstatat(folder, name, &status, AT_EMPTY_PATH) != 0) {
-    // A manifest that is there but out of reach must be reported, not passed over.
-    return errno == ENOENT || errno == ENOTDIR ? Stamp{} : Stamp{.size = -errno};
-  }
-  return {status.st_ino, status.st_size,
-          status.st_ctim.tv_sec * nanoseconds_a_second + status.st_ctim.tv_nsec};
-}
-
 Stamp manifest_stamp(int folder, std::string_view subfolder, std::string& buffer) {
-  return stamp_at(folder, buffer.assign(subfolder).append("/module.json").c_str());
-}
-
-/// A file changed within the clock's last tick could change again unseen, so its stamp is not kept.
-Stamp once_settled(Stamp stamp) {
-  timespec now{};
-  ::clock_gettime(CLOCK_REALTIME, &now);
-  const bool whole_seconds = stamp.changed % nanoseconds_a_second == 0;
-  const auto tick = whole_seconds ? 2 * nanoseconds_a_second : nanoseconds_a_second / 50;
-  if (std::abs(now.tv_sec * nanoseconds_a_second + now.tv_nsec - stamp.changed) < tick) stamp.changed = -1;
-  return stamp;
+  return Stamp::at(folder, buffer.assign(subfolder).append("/module.json").c_str());
 }
 
 /// The cache is only ever replaced, never rewritten, so a mapping of it stays whole.
@@ -102,6 +76,16 @@ std::string encode_index(IndexFile& index) {
   return whole.bytes() + body.bytes();
 }
 
+/// Linux may start a thread on its parent's processor, and take milliseconds to move one of the two.
+void leave_processor(int number) {
+  cpu_set_t allowed{};
+  if (number < 0 || ::sched_getcpu() != number || ::sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    return;
+  cpu_set_t others = allowed;
+  CPU_CLR(number, &others);
+  if (::sched_setaffinity(0, sizeof others, &others) == 0) ::sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
 std::vector<std::string> subfolders_of(const std::string& folder) {
   std::vector<std::string> names;
   std::error_code fault;
@@ -114,7 +98,7 @@ std::vector<std::string> subfolders_of(const std::string& folder) {
 
 std::string rebuild_index(int descriptor, const std::string& folder, const IndexFile& old,
                           std::string_view key) {
-  IndexFile index{key, once_settled(stamp_at(descriptor, ""))};
+  IndexFile index{key, Stamp::at(descriptor, "").to_keep()};
   const auto names = subfolders_of(folder);
   std::deque<std::string> records;
   std::string buffer;
@@ -126,7 +110,7 @@ std::string rebuild_index(int descriptor, const std::string& folder, const Index
     } else if (stamp == Stamp{}) {
       index.rows.push_back({name});
     } else {
-      const Stamp kept = once_settled(stamp);
+      const Stamp kept = stamp.to_keep();
       index.rows.push_back(
           {name, kept, records.emplace_back(record_manifest(std::filesystem::path(folder) / name))});
     }
@@ -136,9 +120,47 @@ std::string rebuild_index(int descriptor, const std::string& folder, const Index
 
 }  // namespace
 
-FolderIndex::FolderIndex(const std::filesystem::path& folder, const std::filesystem::path& cache_folder)
+/// Compares an index with the manifests themselves. A long one gets a thread, which confirm() then helps.
+class FolderIndex::Check {
+ public:
+  Check(Descriptor folder, std::vector<IndexRow> rows) : folder_(std::move(folder)), rows_(std::move(rows)) {
+    try {
+      worker_ = std::jthread([this, taken = ::sched_getcpu()] {
+        leave_processor(taken);
+        work();
+      });
+    } catch (const std::system_error&) {
+      return;  // passed() then does all the work.
+    }
+  }
+
+  const std::vector<IndexRow>& rows() const { return rows_; }
+
+  bool passed() {
+    work();
+    if (worker_.joinable()) worker_.join();
+    return !stale_;
+  }
+
+ private:
+  void work() {
+    std::string buffer;
+    for (auto row = next_++; row < rows_.size() && !stale_; row = next_++) {
+      if (rows_[row].stamp != manifest_stamp(folder_.get(), rows_[row].subfolder, buffer)) stale_ = true;
+    }
+  }
+
+  Descriptor folder_;
+  std::vector<IndexRow> rows_;
+  std::atomic<std::size_t> next_ = 0;
+  std::atomic<bool> stale_ = false;
+  std::jthread worker_;
+};
+
+FolderIndex::FolderIndex(const std::filesystem::path& folder, const std::filesystem::path& cache_folder,
+                         Checking checking)
     : folder_(folder) {
-  const Descriptor opened(::open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  Descriptor opened(::open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (!opened) {
     fault_ = errno;
     return;
@@ -151,18 +173,28 @@ FolderIndex::FolderIndex(const std::filesystem::path& folder, const std::filesys
   const auto unchanged = [&](const IndexRow& row) {
     return row.stamp == manifest_stamp(opened.get(), row.subfolder, buffer);
   };
-  if (index.stamp != stamp_at(opened.get(), "") || !std::ranges::all_of(index.rows, unchanged)) {
+  const bool same_names = index.stamp == Stamp::at(opened.get(), "");
+  if (same_names && checking == Checking::alongside && index.rows.size() >= rows_worth_a_thread) {
+    check_ = std::make_unique<Check>(std::move(opened), std::move(index.rows));
+  } else if (!same_names || !std::ranges::all_of(index.rows, unchanged)) {
     rebuilt_ = rebuild_index(opened.get(), folder_, index, key);
     index = decode_index(rebuilt_, key);
     std::ignore = replace_file(file, rebuilt_, {.mode = 0600, .durable = false});
   }
 
-  modules_.reserve(index.rows.size());
-  for (const IndexRow& row : index.rows) {
+  const auto& rows = check_ ? check_->rows() : index.rows;
+  modules_.reserve(rows.size());
+  for (const IndexRow& row : rows) {
     if (row.record.empty()) continue;
     RecordReader reader(row.record);
     reader(modules_.emplace_back(Installed{folder_, row.subfolder}).manifest);
   }
+}
+
+FolderIndex::~FolderIndex() = default;
+
+bool FolderIndex::confirm() {
+  return !check_ || std::exchange(check_, nullptr)->passed();
 }
 
 }  // namespace tenon::runtime

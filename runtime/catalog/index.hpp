@@ -18,12 +18,20 @@ struct Installed {
   std::filesystem::path folder() const { return std::filesystem::path(parent) / subfolder; }
 };
 
+/// When a cached index is compared with the manifests: before it is used, or while it is.
+enum class Checking : std::uint8_t { first, alongside };
+
 class FolderIndex {
  public:
   /// A missing folder has no modules. A cache that is damaged or cannot be written only costs time.
-  FolderIndex(const std::filesystem::path& folder, const std::filesystem::path& cache_folder);
+  FolderIndex(const std::filesystem::path& folder, const std::filesystem::path& cache_folder,
+              Checking checking);
+  ~FolderIndex();
   FolderIndex(const FolderIndex&) = delete;
   FolderIndex& operator=(const FolderIndex&) = delete;
+
+  /// Waits for the check. If it fails, all that was concluded from this index must be dropped.
+  bool confirm();
 
   const std::string& folder() const { return folder_; }
   /// In the order of their subfolders' names.
@@ -32,11 +40,14 @@ class FolderIndex {
   int fault() const { return fault_; }
 
  private:
+  class Check;
+
   std::string folder_;
   std::shared_ptr<const char> cached_;
   std::string rebuilt_;
   std::vector<Installed> modules_;
   int fault_ = 0;
+  std::unique_ptr<Check> check_;
 };
 
 }  // namespace tenon::runtime

@@ -34,7 +34,6 @@ class Module {
   std::string_view name;  ///< The manifest's, unless settings boot it under another.
   const Installed* installed = nullptr;
   bool shipped = false;
-  std::size_t found = 0;    ///< Its place in the search of the folders.
   std::size_t rank = 0;     ///< Its place in boot order.
   std::vector<Need> needs;  ///< The modules that boot before it, and whose services it may call.
   /// Set while it boots, and kept until the host is gone.

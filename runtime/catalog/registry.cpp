@@ -64,8 +64,8 @@ Entry& Registry::append(Module& module, const Contribution& contribution) {
 
 Result<> Registry::check_free(std::string_view kind, std::string_view name, const Module& claimant) const {
   const auto found = has_one_owner(kind) ? owners_.find(Key(kind, name)) : owners_.end();
-  if (found == owners_.end() || !found->second->module->usable()) return {};
-  const Module& owner = *found->second->module;
+  if (found == owners_.end() || !(*found)->module->usable()) return {};
+  const Module& owner = *(*found)->module;
   return fail(Code::conflict,
               concat("its ", kind, " '", name, "' is already declared by ",
                      owner.is_host() ? "the host" : concat("module '", owner.name, "'")),
@@ -75,8 +75,10 @@ Result<> Registry::check_free(std::string_view kind, std::string_view name, cons
 
 void Registry::claim(const Entry& entry) {
   if (!has_one_owner(entry.kind())) return;
-  const auto [place, added] = owners_.emplace(Key(entry.kind(), entry.name), &entry);
-  if (!added && entry.module->usable()) place->second = &entry;
+  const auto [place, added] = owners_.insert(&entry);
+  if (added || !entry.module->usable()) return;
+  owners_.erase(place);
+  owners_.insert(&entry);
 }
 
 Result<> Registry::add(Module& module, const Json& descriptors) {
@@ -105,7 +107,7 @@ const Entry* Registry::find(std::string_view kind, std::string_view name, std::s
   if (has_one_owner(kind)) {
     const std::shared_lock lock(mutex_);
     const auto found = owners_.find(Key(kind, name));
-    return found != owners_.end() && wanted(found->second) ? found->second : nullptr;
+    return found != owners_.end() && wanted(*found) ? *found : nullptr;
   }
   const Entry* second_best = nullptr;
   for (const Entry* entry : all(kind)) {

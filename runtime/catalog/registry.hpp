@@ -1,7 +1,7 @@
 // Every module's contributions, by kind and name.
 #pragma once
 
-#include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <deque>
 #include <functional>
 #include <optional>
@@ -61,8 +61,15 @@ class Registry {
 
  private:
   using Key = std::pair<std::string_view, std::string_view>;
-  struct HashKey {
-    std::size_t operator()(const Key& key) const { return fingerprint(key.second) + key.first.front(); }
+  /// Hashes and compares entries by their keys.
+  struct ByKey {
+    using is_transparent = void;  // NOLINT(readability-identifier-naming)
+    static Key key(const Key& given) { return given; }
+    static Key key(const Entry* entry) { return {entry->kind(), entry->name}; }
+    std::size_t operator()(const auto& it) const {
+      return fingerprint(key(it).second) + key(it).first.front();
+    }
+    bool operator()(const auto& a, const auto& b) const { return key(a) == key(b); }
   };
 
   Entry& append(Module& module, const Contribution& contribution);
@@ -72,7 +79,7 @@ class Registry {
   DescribeOwn describe_own_;
   mutable std::shared_mutex mutex_;
   std::deque<Entry> entries_;
-  boost::unordered_flat_map<Key, const Entry*, HashKey> owners_;
+  boost::unordered_flat_set<const Entry*, ByKey, ByKey> owners_;
   std::deque<std::string> texts_;
   std::deque<Json> added_descriptors_;
   std::deque<Contribution> added_contributions_;

@@ -1,13 +1,25 @@
 #include "catalog/resolve.hpp"
 
 #include <queue>
+#include <set>
 
 #include "catalog/version.hpp"
 
 namespace tenon::runtime {
 namespace {
 
-void link_requirements(Module& module, std::span<Module* const> modules) {
+/// Versions with the ranges that they were found to be in. Most dependants of a module name the same range.
+using Accepted = std::set<std::pair<std::string_view, std::string_view>>;
+
+bool accepts(std::string_view range, std::string_view version, Accepted& accepted) {
+  if (range.empty() || accepted.contains({version, range})) return true;
+  const auto parsed = Version::parse(version);
+  if (parsed && in_range(*parsed, range) != true) return false;
+  accepted.emplace(version, range);
+  return true;
+}
+
+void link_requirements(Module& module, std::span<Module* const> modules, Accepted& accepted) {
   for (const auto& [name, range, optional] : module.manifest().requirements) {
     Module* needed = module_named(modules, name);
     if (needed == nullptr) {
@@ -17,8 +29,7 @@ void link_requirements(Module& module, std::span<Module* const> modules) {
           State::failed, concat("it requires '", name, "', which is not installed", suggestion),
           concat("Install '", name, "', or correct \"requires\" in the manifest of '", module.name, "'."));
     }
-    const auto version = range.empty() ? std::nullopt : Version::parse(needed->manifest().version);
-    if (version && in_range(*version, range) != true) {
+    if (!accepts(range, needed->manifest().version, accepted)) {
       if (optional) continue;
       return module.rule_out(State::failed,
                              concat("it requires ", name, '@', range, ", but ", name, ' ',
@@ -128,8 +139,9 @@ std::string suggest_module(std::span<Module* const> modules, std::string_view na
 }
 
 std::vector<Module*> resolve(std::span<Module* const> modules) {
+  Accepted accepted;
   for (Module* module : modules) {
-    if (module->usable()) link_requirements(*module, modules);
+    if (module->usable()) link_requirements(*module, modules, accepted);
   }
   auto order = BootOrder(modules).take();
   for (Module* module : order) module->follow_needs();

@@ -11,14 +11,14 @@ std::map<std::string, std::string> instances_in(const Settings& settings) {
 
 }  // namespace
 
-Core::Core(Environment given_environment, Places given_places, Settings given_settings)
+Core::Core(Environment given_environment, Places given_places, Settings given_settings, Checking checking)
     : environment(std::move(given_environment)),
       places(std::move(given_places)),
       settings(std::move(given_settings)),
       log(environment("TENON_LOG")),
       builtins(*this),
-      catalog(places.module_folders, places.cache, builtins.installed(), instances_in(settings)),
-      booter(*this),
+      catalog(places.module_folders, places.cache, builtins.installed(), instances_in(settings), checking),
+      booter(*this, places.cache / "index/libraries"),
       dispatcher(*this) {}
 
 const std::string& Core::common_setup() const {

@@ -14,7 +14,7 @@
 namespace tenon::runtime {
 
 struct Core {
-  Core(Environment given_environment, Places given_places, Settings given_settings);
+  Core(Environment given_environment, Places given_places, Settings given_settings, Checking checking);
 
   /// The start of every module's setup: a JSON object without its closing brace.
   const std::string& common_setup() const;

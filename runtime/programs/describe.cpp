@@ -12,6 +12,7 @@ namespace tenon::runtime {
 namespace {
 
 Result<> add_code(Json& manifest, const std::filesystem::path& library) {
+  TENON_CHECK(check_library_file(std::filesystem::absolute(library)));
   TENON_TRY(table, load_library(std::filesystem::absolute(library)));
   TENON_TRY(text, describe_library(*table));
   TENON_TRY(description, parse_json(text, "its description"));

@@ -62,6 +62,9 @@ int run_on_host(Words all, Words words, const Globals& leading, const Globals& o
   terminal.connect(link, core.places.start, runs_a_module);
   const int status = run_command(link, std::move(*command), globals.json, terminal);
   terminal.disconnect();
+  // A leak checker finds the host through this.
+  [[maybe_unused]] static const Core* volatile left_behind = &core;
+  (*host)->close_for_exit();
   return status;
 }
 

@@ -321,3 +321,29 @@ def test_doctor_fails_with_the_fix_for_a_broken_module(tenon):
     tenon.run("doctor")
     tenon.module("gone", library="libgone.so")
     assert re.search(r"failed +module 'gone' cannot boot.*\n +hint: Build", tenon.run("doctor", status=1).out)
+
+
+def settle():
+    """The cache does not rely on the stamp of a file that was written this instant."""
+    time.sleep(0.05)
+
+
+def test_a_manifest_edited_in_place_is_seen_among_hundreds(tenon):
+    for number in range(300):
+        tenon.module(f"m{number}")
+    for number in (0, 150, 299):
+        settle()
+        tenon.run("module", "list")
+        tenon.module(f"m{number}", version="2.0.0")
+        assert tenon.json("module", "info", f"m{number}")["version"] == "2.0.0"
+
+
+def test_a_library_that_passed_once_is_checked_again_when_it_changes(tenon):
+    folder = tenon.fixture("probe")
+    settle()
+    tenon.run("module", "boot")
+    tenon.run("module", "boot")
+    (library,) = folder.glob("*.so")
+    library.write_bytes(next(tenon.fixture("flow").glob("*.so")).read_bytes())
+    settle()
+    assert "stale" in tenon.run("module", "boot", status=1).out

@@ -34,6 +34,8 @@ class Host {
   Host& operator=(Host&&) = delete;
   /// Cancels open calls, and shuts the modules down in reverse order.
   ~Host();
+  /// The same, but it leaves the host's memory to the end of the process, which frees it faster.
+  void close_for_exit();
 
   /// Makes calls as `caller`, for as long as the host lives. With `typed`, each call is its own
   /// approval, as one typed at the command line is.

@@ -15,7 +15,7 @@ using Define = void (*)(Module&);
 /// What the ABI's `instance` points to.
 class Booted {
  public:
-  Booted(const tenon_host* host, Json setup) : instance_(host, std::move(setup)) {}
+  Booted(const tenon_host* host, std::string_view setup) : instance_(host, setup) {}
 
   Result<Reply> boot(const std::function<void(Module&)>& define) {
     define(module_);
@@ -39,10 +39,8 @@ class Booted {
     std::unique_ptr<Booted> booted;
     Result<Reply> outcome;
     try {
-      outcome = parse_json(from_abi(setup), "setup").and_then([&](Json parsed) {
-        booted = std::make_unique<Booted>(host, std::move(parsed));
-        return booted->boot(define);
-      });
+      booted = std::make_unique<Booted>(host, from_abi(setup));
+      outcome = booted->boot(define);
     } catch (...) {
       outcome = fail(current_error());
     }

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <mutex>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -26,7 +27,7 @@ struct SettingSource {
 /// As a Link it makes the module's own calls, outside any other. In a handler, use the Call instead.
 class Instance : public Link {
  public:
-  Instance(const tenon_host* host, Json setup) : Link(host, 0), setup_(std::move(setup)) {}
+  Instance(const tenon_host* host, std::string_view setup) : Link(host, 0), setup_text_(setup) {}
   Instance(const Instance&) = delete;
   Instance& operator=(const Instance&) = delete;
   ~Instance() {
@@ -38,35 +39,35 @@ class Instance : public Link {
   }
 
   /// The manifest's name, unless settings boot the module under another.
-  std::string_view name() const { return text_of(setup_, "name"); }
+  std::string_view name() const { return text_of(setup(), "name"); }
   /// The project root, canonical.
-  std::filesystem::path root() const { return text_of(setup_, "root"); }
+  std::filesystem::path root() const { return text_of(setup(), "root"); }
   /// The folder that the user started in, at or below the root.
-  std::filesystem::path start_folder() const { return text_of(setup_, "start"); }
+  std::filesystem::path start_folder() const { return text_of(setup(), "start"); }
   /// The folder of module.json.
-  std::filesystem::path folder() const { return text_of(setup_, "folder"); }
+  std::filesystem::path folder() const { return text_of(setup(), "folder"); }
   /// Tenon's own folders: "settings", "state", "cache", "data" or "prefix" (where it is installed).
   std::filesystem::path host_folder(std::string_view which) const {
-    return text_of(member(setup_, "hostFolders"), which);
+    return text_of(member(setup(), "hostFolders"), which);
   }
   /// For what must last, and for what can be made again. Create them before use.
   std::filesystem::path state_folder() const { return host_folder("state") / "modules" / name(); }
   std::filesystem::path cache_folder() const { return host_folder("cache") / "modules" / name(); }
   /// The settings files that were read, weakest first.
   std::vector<std::string> settings_files() const {
-    return decode<std::vector<std::string>>(member(setup_, "settingsFiles"))
+    return decode<std::vector<std::string>>(member(setup(), "settingsFiles"))
         .value_or(std::vector<std::string>());
   }
   /// The folders whose subfolders hold modules.
   std::vector<std::string> module_folders() const {
-    return decode<std::vector<std::string>>(member(setup_, "moduleFolders"))
+    return decode<std::vector<std::string>>(member(setup(), "moduleFolders"))
         .value_or(std::vector<std::string>());
   }
 
   /// The value at a dotted path, at or below one that the manifest declares; null if unset. It has
   /// passed the manifest's schema and holds that schema's defaults.
   const Json& setting(std::string_view path) const {
-    const Json* value = &member(setup_, "settings");
+    const Json* value = &member(setup(), "settings");
     for (const auto key : split(path, '.')) value = &member(*value, key);
     return *value;
   }
@@ -83,7 +84,7 @@ class Instance : public Link {
 
   /// For a string, number or list, or for a list's item: "permissions.shell.deny.0".
   SettingSource source_of(std::string_view path) const {
-    const Json& source = member(member(setup_, "sources"), path);
+    const Json& source = member(member(setup(), "sources"), path);
     if (source.is_null()) return {};
     return {std::string(text_of(source, "origin")), is_true(source, "trusted")};
   }
@@ -105,7 +106,15 @@ class Instance : public Link {
   }
 
  private:
-  Json setup_;
+  /// Parsed on first use: that is most of the time that a plain module would take to boot.
+  const Json& setup() const {
+    std::call_once(parsed_, [this] { setup_ = parse_json(setup_text_, "setup").value(); });
+    return setup_;
+  }
+
+  std::string setup_text_;
+  mutable std::once_flag parsed_;
+  mutable Json setup_;
   std::vector<std::pair<const void*, std::shared_ptr<void>>> states_;
 };
 
