@@ -1,0 +1,2 @@
+tenon_add_shipped_module(checks)
+target_include_directories(checks PRIVATE .)

@@ -1,0 +1,48 @@
+// gcc, clang and the linker, and the many programs that report as they do.
+
+#include "output/reading.hpp"
+
+namespace tenon::checks {
+namespace {
+
+/// FILE:LINE:COLUMN: error: MESSAGE
+bool read_diagnostic(Scanner line, Reading& reading) {
+  auto problem = line.place();
+  if (!problem || !line.take(": ")) return false;
+  if (line.take("warning: ")) {
+    problem->severity = Severity::warning;
+  } else if (!line.take("error: ") && !line.take("fatal error: ") && !line.take("runtime error: ") &&
+             !line.take("ERROR: ") && !line.rest.starts_with("undefined reference")) {
+    return false;
+  }
+  reading.add(*problem, line.rest);
+  return true;
+}
+
+/// PROGRAM: FILE:LINE: FUNCTION: Assertion `x' failed.
+void read_assertion(Scanner line, Reading& reading) {
+  if (!line.rest.ends_with("' failed.") || !line.until(": ")) return;
+  const auto problem = line.place();
+  if (problem && line.until(": Assertion `")) reading.add(*problem, concat("Assertion `", line.rest));
+}
+
+}  // namespace
+
+void read_compilers(Lines lines, Reading& reading) {
+  for (std::size_t at = 0; at < lines.size(); ++at) {
+    Scanner line{lines[at]};
+    if (read_diagnostic(line, reading)) continue;
+    read_assertion(line, reading);
+    if (const auto start = line.rest.find(": undefined reference to "); start != std::string_view::npos) {
+      reading.add({}, line.rest.substr(start + 2));
+    } else if (line.rest.starts_with("make") || line.rest.starts_with("gmake") ||
+               line.rest.starts_with("ninja")) {
+      if (line.until(": Entering directory ")) reading.folders.emplace_back(trim(line.rest, "`'"));
+    } else if (const auto problem = line.place();
+               problem && (line.rest == ": Failure" || line.rest == ": FAILED:")) {
+      reading.add(*problem, text_after(lines, at));  // GoogleTest and Catch2.
+    }
+  }
+}
+
+}  // namespace tenon::checks

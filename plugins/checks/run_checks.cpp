@@ -1,0 +1,74 @@
+#include "run_checks.hpp"
+
+#include <chrono>
+
+#include "report.hpp"
+#include "tenon/contracts/policy.hpp"
+#include "tenon/contracts/project.hpp"
+#include "tenon/contracts/sandbox.hpp"
+
+namespace tenon::checks {
+namespace {
+
+/// One question covers all the commands, and none runs if one is denied.
+Result<> obtain_leave(const project::Profile& profile, Call& call) {
+  std::string reason;
+  for (const auto& command : profile.validation_commands) {
+    TENON_TRY(ruling, call.use(policy::judge_command, {command, !profile.commands_untrusted}));
+    if (ruling.decision == Decision::deny) return fail(ruling.refusal());
+    if (ruling.decision == Decision::ask && reason.empty()) reason = ruling.reason;
+  }
+  if (profile.commands_untrusted) reason = "its commands come from a settings file that is not trusted";
+  if (reason.empty()) return {};
+  return call.use(host::approve,
+                  {reason, Json::object({{"preview", join(profile.validation_commands, "\n")}}),
+                   profile.commands_untrusted});
+}
+
+Result<Check> run_check(const std::string& command, const Options& options, Call& call) {
+  call.emit({{"type", "progress"}, {"message", concat("Running ", command)}});
+  sandbox::Command wanted{.command = command, .environment = {{"CI", "true"}}, .merge_output = true};
+  if (options.timeout_seconds)
+    wanted.timeout_ms = static_cast<std::uint32_t>(*options.timeout_seconds * 1000);
+  const auto start = std::chrono::steady_clock::now();
+  TENON_TRY(outcome, sandbox::run(call, wanted));
+  const auto took = std::chrono::steady_clock::now() - start;
+
+  const auto root = call.instance().root();
+  const Project project{root, [&](const std::string& path) {
+                          std::error_code ignored;
+                          return std::filesystem::exists(root / path, ignored);
+                        }};
+  Check check = assess({command, outcome.out, outcome.status, outcome.timed_out}, project);
+  check.duration_ms = std::chrono::duration_cast<std::chrono::milliseconds>(took).count();
+  check.notes = std::move(outcome.notes);
+  return check;
+}
+
+Result<Report> run_all(const Options& options, Call& call) {
+  TENON_TRY(profile, call.use(project::profile));
+  if (!profile.validation_commands.empty()) TENON_CHECK(obtain_leave(profile, call));
+  Report report;
+  for (const auto& command : profile.validation_commands) {
+    TENON_TRY(check, run_check(command, options, call));
+    report.checks.push_back(std::move(check));
+  }
+  report.status = overall_status(report.checks);
+  if (report.status != Status::passed) call.set_status(1);
+  return report;
+}
+
+}  // namespace
+
+void add_run_checks(Module& module) {
+  module.action("project check", "Run the project's validation commands in the sandbox", run_all)
+      .tool_name("run_checks")
+      .audience(Audience::all)
+      .idempotent()
+      .untrusted()
+      .prompt("Run it after your edits, and before you say that the work is done. Only `passed` is a pass.")
+      .render(report_text);
+  module.service(run_service, run_all);
+}
+
+}  // namespace tenon::checks

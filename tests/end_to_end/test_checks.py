@@ -1,0 +1,155 @@
+"""`project check` and `run_checks`. The outputs in check_output/ are real programs': record.py takes them."""
+
+from pathlib import Path
+
+import pytest
+
+OUTPUTS = Path(__file__).parent / "check_output"
+
+
+def commands(tenon, *listed, **more):
+    tenon.settings({"project": {"validationCommands": list(listed)}, **more})
+
+
+def check(tenon, *words, status=1):
+    return tenon.json("project", "check", *words, status=status)
+
+
+def replay(tenon, name):
+    status, output = (OUTPUTS / f"{name}.txt").read_text().split("\n", 1)
+    tenon.write("output", output.replace("/project", str(tenon.root)))
+    for file in ("sub/a_test.go", "packages/a/a.test.js", "packages/b/src/a.ts"):
+        tenon.write(file, "")
+    commands(tenon, f"cat output; exit {status}")
+    (result,) = check(tenon, status=None)["checks"]
+    return result
+
+
+C_ERRORS = [("src/b.h", 2, "conflicting types"), ("src/a.c", 4, "missing")]
+PYTEST = ((1, 1, 1), [("tests/test_a.py", 6, "assert (1 + 1) == 3")])
+FAILURES = {
+    "gcc": (None, [*C_ERRORS, ("src/a.c", 3, "unused variable")]),
+    "gcc_link": (None, [("link.c", 2, "undefined reference to `gone'")]),
+    "clang": (None, C_ERRORS),
+    "ninja": (None, C_ERRORS),
+    "cmake": (None, [("CMakeLists.txt", 4, "Cannot find source file: gone.c"), ("CMakeLists.txt", 4, "No SOURCES")]),
+    "ctest": ((1, 2, 1), [("sum.c", 2, "1 + 1 == 3"), (None, None, "Subprocess aborted"), (None, None, "Failed")]),
+    "cargo_check": (None, [("src/lib.rs", 2, "mismatched types [E0308]"), ("src/lib.rs", 4, "unused import")]),
+    "cargo_test": ((1, 1, 1), [("src/lib.rs", 8, "failed; left: 2; right: 3")]),
+    "tsc": (None, [("src/a.ts", 2, "TS2322: Type 'string'")]),
+    "tsc_pretty": (None, [("src/a.ts", 2, "TS2322: Type 'string'")]),
+    "eslint": (None, [("src/a.js", 2, "defined [no-undef]"), ("src/b.js", 1, "Parsing"), ("src/a.js", 1, "never")]),
+    "vitest": ((1, 1, 1), [("src/a.test.js", 4, "expected 2 to be 3")]),
+    "vitest_broken": ((0, 0, 0), [("src/a.test.js", 1, "Cannot find module")]),
+    "jest": ((1, 1, 1), [("src/a.test.js", 4, "Expected: 3; Received: 2")]),
+    "jest_broken": ((0, 0, 0), [("src/a.test.js", 1, "Cannot find module")]),
+    "node": ((1, 1, 0), [("a.test.js", 3, "2 == 3")]),
+    "pnpm": ((1, 1, 1), [("packages/a/a.test.js", 4, "expected 2 to be 3"), ("packages/b/src/a.ts", 2, "TS2322")]),
+    "pytest": PYTEST,
+    "pytest_short": PYTEST,
+    "pytest_broken": ((0, 1, 0), [("tests/test_a.py", 2, "No module named 'gone'")]),
+    "unittest": ((1, 1, 0), [("test_a.py", 5, "2 != 3")]),
+    "go_build": (None, [("sub/a.go", 3, "missing")]),
+    "go_test": ((0, 1, 0), [("sub/a_test.go", 6, "got 2, want 3")]),
+    "go_verbose": ((1, 1, 1), [("sub/a_test.go", 6, "got 2, want 3")]),
+}
+
+
+@pytest.mark.parametrize("name", FAILURES)
+def test_a_failure_gives_counts_and_places(tenon, name):
+    counts, problems = FAILURES[name]
+    result = replay(tenon, name)
+    assert result["status"] == "failed"
+    assert result.get("tests") == (counts and dict(zip(("passed", "failed", "skipped"), counts, strict=True)))
+    assert [(it.get("file"), it.get("line")) for it in result["problems"]] == [it[:2] for it in problems]
+    for found, (_, _, message) in zip(result["problems"], problems, strict=True):
+        assert message in found["message"]
+    assert result["errors"] + result["warnings"] == len(problems)
+    assert "\x1b" not in result["output"]
+
+
+@pytest.mark.parametrize("name", sorted(file.stem for file in OUTPUTS.glob("*_none.txt")))
+def test_zero_tests_is_not_a_pass(tenon, name):
+    assert replay(tenon, name)["status"] == "nothing_ran"
+
+
+@pytest.mark.parametrize("name", ["cargo_good", "go_good"])
+def test_a_part_without_tests_does_not_spoil_a_pass(tenon, name):
+    result = replay(tenon, name)
+    assert (result["status"], result["tests"]["passed"], result["problems"]) == ("passed", 1, [])
+
+
+def test_a_discovered_cmake_project_is_built_and_tested(tenon):
+    top = "cmake_minimum_required(VERSION 3.20)\nproject(x C)\nenable_testing()\n"
+    tenon.write("CMakeLists.txt", top + "add_executable(x x.c)\nadd_test(NAME x COMMAND x)\n")
+    tenon.write("x.c", "int main(void) {\n  return missing;\n}\n")
+    assert "x.c:2:10: error: " in tenon.run("project", "check", status=1).out
+    tenon.write("x.c", "int main(void) { return 0; }\n")
+    report = tenon.tool("run_checks")
+    assert (report["status"], report["checks"][0]["tests"]["passed"]) == ("passed", 1)
+
+
+def test_a_project_without_commands_ran_nothing(tenon):
+    assert check(tenon) == {"status": "nothing_ran", "checks": []}
+    assert "project.validationCommands" in tenon.run("project", "check", status=1).out
+
+
+def test_commands_run_confined_at_the_root_without_a_terminal(tenon):
+    tenon.write("tenon.json", {})
+    tenon.write("sub/file", "")
+    commands(tenon, '[ "$CI" = true ] && [ ! -t 0 ] && [ ! -t 1 ] && [ -z "$(cat)" ] && touch ran; touch ../out; true')
+    tenon.run("project", "check", cwd="sub", stdin="typed")
+    assert (tenon.root / "ran").exists()
+    assert not (tenon.top / "out").exists()
+
+
+def test_every_command_runs_and_the_worst_outcome_counts(tenon):
+    commands(tenon, "echo started; sleep 60", "true")
+    report = check(tenon, "--timeout-seconds", "1")
+    assert [report["status"], *(it["status"] for it in report["checks"])] == ["timed_out", "timed_out", "passed"]
+    assert "started" in report["checks"][0]["output"]
+    commands(tenon, "no-such-program", "true")
+    assert "no-such-program: command not found" in tenon.run("project", "check", status=1).out
+
+
+def test_a_pipe_does_not_hide_failed_tests(tenon):
+    tenon.write("test_a.py", "def test_a():\n    assert False\n")
+    commands(tenon, "/usr/bin/python3 -m pytest | cat")
+    assert check(tenon)["status"] == "failed"
+
+
+def test_a_linter_does_not_make_up_for_zero_tests(tenon):
+    commands(tenon, "true", "/usr/bin/python3 -m pytest")
+    assert check(tenon)["status"] == "nothing_ran"
+
+
+def test_a_flood_of_problems_is_counted_and_cut(tenon):
+    commands(tenon, "seq 20000 | sed 's/.*/a.c:&:1: error: bad \\xff/'; false")
+    (result,) = check(tenon)["checks"]
+    assert (result["errors"], len(result["problems"])) == (20000, 50)
+    assert len(result["output"]) < 5000
+
+
+def test_commands_of_an_untrusted_file_ask_even_when_typed(tenon):
+    tenon.write("tenon.json", {"project": {"validationCommands": ["touch ran"]}})
+    assert check(tenon)["error"]["code"] == "approval_required"
+    assert not (tenon.root / "ran").exists()
+    assert check(tenon, "--yes", status=0)["status"] == "passed"
+    tenon.run("trust")
+    assert check(tenon, status=0)["status"] == "passed"
+
+
+def test_a_denied_command_stops_them_all(tenon):
+    commands(tenon, "touch ran", "env git push", permissions={"shell": {"deny": ["git push *"]}})
+    assert check(tenon, "--yes")["error"]["code"] == "forbidden"
+    assert not (tenon.root / "ran").exists()
+
+
+def test_an_agent_runs_the_checks_unasked_unless_a_rule_asks(tenon):
+    commands(tenon, "V=1 touch ran")
+    tenon.run("sh", "-c", "tenon project check")
+    (tenon.root / "ran").unlink()
+    for rules in ({"ask": ["touch *"]}, {"inheritDefaults": False}):
+        commands(tenon, "touch ran", permissions={"shell": rules})
+        assert "needs approval" in tenon.run("sh", "-c", "tenon project check", status=1).err
+    assert not (tenon.root / "ran").exists()
