@@ -295,6 +295,32 @@ def test_the_explanation_names_the_rule_and_its_line(tenon):
     assert tenon.run("policy", "explain", "--command", "git push").out.startswith("deny: `git push` is denied")
 
 
+def test_a_typed_command_is_its_own_approval_but_a_deny_holds(tenon):
+    shell_rules(tenon, deny=["git push *"])
+    tenon.run("sh", "-c", "touch typed")
+    line = "touch denied; git push"
+    assert "git push *" in tenon.run("--yes", "sh", "-c", line, status=1).err
+    assert tenon.tool("shell", {"command": line}, status=1)["error"]["code"] == "forbidden"
+    assert [file.name for file in tenon.root.iterdir()] == ["typed"]
+
+
+def test_an_agents_command_runs_unasked_only_where_it_is_allowed(tenon):
+    tenon.fixture("sandbox_driver")
+    shell_rules(tenon, allow=["touch allowed"])
+    tenon.run("sh", "-c", """tenon again --input '{"command": "touch allowed"}'""")
+    refused = tenon.run("sh", "-c", """tenon again --input '{"command": "touch other"}'""", status=1)
+    assert "no rule allows `touch other`" in refused.err
+    assert [file.name for file in tenon.root.iterdir()] == ["allowed"]
+
+
+def test_no_shell_runs_while_the_rules_are_broken_or_off(tenon):
+    shell_rules(tenon, deny=["echo 'open"])
+    assert "is no shell rule" in tenon.run("sh", "-c", "touch ran", status=1).err
+    tenon.settings({"modules": {"disabled": ["policy"]}})
+    assert "policy" in tenon.run("sh", "-c", "touch ran", status=1).err
+    assert not (tenon.root / "ran").exists()
+
+
 def test_a_rule_that_cannot_be_read_is_named(tenon):
     file = tenon.settings({"permissions": {"shell": {"deny": ["echo 'open"]}}})
     error = tenon.error("policy", "explain", "--command", "ls")

@@ -61,8 +61,18 @@ func TestSum(t *testing.T) {
 }
 """
 GO_GOOD = 'package sub\nimport "testing"\nfunc TestGood(t *testing.T) {}\n'
-NODE_TESTS = "const { test } = require('node:test');\ntest('good', () => {});\ntest('sum', () => {\n  require('assert').equal(2, 3);\n});\n"
-UNITTESTS = "import unittest\nclass T(unittest.TestCase):\n    def test_good(self): pass\n    def test_sum(self):\n        self.assertEqual(2, 3)\n"
+NODE_TESTS = """const { test } = require('node:test');
+test('good', () => {});
+test('sum', () => {
+  require('assert').equal(2, 3);
+});
+"""
+UNITTESTS = """import unittest
+class T(unittest.TestCase):
+    def test_good(self): pass
+    def test_sum(self):
+        self.assertEqual(2, 3)
+"""
 
 RUNS = {
     "gcc": (C, "gcc -Wall -fdiagnostics-color=always -c src/a.c"),
