@@ -121,6 +121,7 @@ Result<View> Session::view(const Link& link) {
 Result<> Session::apply(const std::vector<Checked>& operations, const ProjectLock& held) {
   std::vector<std::string> paths;
   for (const Checked& checked : operations) {
+    if (checked.spared) continue;
     paths.push_back(checked.path.path());
     if (checked.to) paths.push_back(checked.to->path());
   }
@@ -128,10 +129,7 @@ Result<> Session::apply(const std::vector<Checked>& operations, const ProjectLoc
   for (const auto& path : paths) {
     if (keeper_ && within(path, layout_.root)) TENON_CHECK(keeper_->secure(path));
   }
-  auto performed = [&] {
-    Transaction transaction(held);
-    return perform(operations, transaction);
-  }();
+  auto performed = perform(operations, held);
   // A failure from here on must not pass for a change that did not happen, and the next check meets it again.
   std::ignore = catch_up(performed ? std::move(paths) : std::vector<std::string>());
   return performed;

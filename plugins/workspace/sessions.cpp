@@ -15,7 +15,7 @@ Result<const Layout*> Sessions::layout(const Call& call) {
     }
   }
   own.unlock();
-  TENON_CHECK(ProjectLock::recover(*layout_));
+  TENON_CHECK(ProjectLock::recover(*layout_, call));
   return &*layout_;
 }
 

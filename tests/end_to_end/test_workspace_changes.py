@@ -3,6 +3,8 @@
 import os
 import resource
 import signal
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from workspace_driver import driving, snapshot, write
@@ -14,6 +16,15 @@ def move(path, to, **more):
 
 def remove(path, **more):
     return {"action": "remove", "path": path, **more}
+
+
+def children_of(parent):
+    found = []
+    for status in Path("/proc").glob("[0-9]*/status"):
+        with suppress(OSError):
+            if f"\nPPid:\t{parent}\n" in status.read_text(errors="replace"):
+                found.append(int(status.parent.name))
+    return found
 
 
 def test_each_operation_sees_what_the_earlier_ones_did(tenon):
@@ -67,6 +78,15 @@ def test_a_refused_operation_stops_all(tenon, last, code):
     with driving(tenon, {"readOnly": ["*.lock", "absent/c"]}) as host:
         assert host.refused(write("a", "new"), write("fresh/file", "new"), last)["code"] == code
     assert snapshot(tenon.root) == before
+
+
+def test_only_a_folder_that_ends_up_empty_is_pruned(tenon):
+    for name in ("emptied/a", "held/a", "held/.env"):
+        tenon.write(name, "x")
+    with driving(tenon, {"hidden": [".env"]}) as host:
+        pruning = [{"action": "prune", "path": path} for path in ("emptied", "held", "missing", ".")]
+        host.change(remove("emptied/a"), remove("held/a"), *pruning)
+    assert sorted(snapshot(tenon.root)) == ["held", "held/.env"]
 
 
 def test_a_dry_run_changes_nothing(tenon):
@@ -132,7 +152,8 @@ def test_the_lock_keeps_another_process_waiting(tenon):
 
 
 @pytest.mark.parametrize("after", [0, 150, 290])
-def test_a_change_that_is_killed_midway_is_all_or_none(tenon, after):
+@pytest.mark.parametrize("watchdog_too", [False, True])
+def test_a_change_that_is_killed_midway_is_all_or_none(tenon, after, watchdog_too):
     names = [f"folder{number % 7}/file{number}" for number in range(300)]
     for name in names:
         tenon.write(name, "old")
@@ -141,7 +162,11 @@ def test_a_change_that_is_killed_midway_is_all_or_none(tenon, after):
         host.send("change", **host.plan(*(write(name, "new") for name in names)))
         while (tenon.root / names[after]).read_text() == "old":
             assert host.process.poll() is None
+        host.process.send_signal(signal.SIGSTOP)
+        for child in children_of(host.process.pid) if watchdog_too else []:
+            os.kill(child, signal.SIGKILL)
         host.process.kill()
-    with driving(tenon) as host:
-        host.read(names[0])
+    if watchdog_too:
+        with driving(tenon) as host:
+            host.read(names[0])
     assert snapshot(tenon.root) in (before, {k: v and (v[0], b"new") for k, v in before.items()})

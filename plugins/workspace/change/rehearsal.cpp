@@ -79,6 +79,7 @@ class Rehearsal {
 
   Result<Checked> check(const Operation& operation, std::string_view content) {
     const Action action = operation.action;
+    if (action == Action::prune) return check_pruning(operation);
     TENON_TRY(path, admit(operation.path, action == Action::write || action == Action::mode));
     const Foreseen present = forecast_.at(path.real());
     if (operation.expect) TENON_CHECK(check_version(path, present, *operation.expect));
@@ -102,6 +103,15 @@ class Rehearsal {
   Result<JailedPath> admit(std::string_view typed, bool follow) {
     return view_.admit(
         typed, {true, follow, unlock_, [&](const std::string& real) { return forecast_.touches(real); }});
+  }
+
+  Result<Checked> check_pruning(const Operation& operation) {
+    TENON_TRY(path, view_.admit(operation.path, {.follow = false}));
+    Checked checked{&operation, path};
+    const Foreseen present = forecast_.at(path.real());
+    checked.spared = present.type != FileType::folder || !forecast_.is_empty(path.real()) ||
+                     !admit(operation.path, false) || !check_removal(checked, present);
+    return checked;
   }
 
   static Result<> check_version(const JailedPath& path, const Foreseen& present, std::string_view expected) {
@@ -132,7 +142,7 @@ class Rehearsal {
     return {};
   }
 
-  Result<> check_creation(const Checked& checked, const Foreseen& present) {
+  Result<> check_creation(Checked& checked, const Foreseen& present) {
     const Operation& operation = *checked.operation;
     if (present.type == FileType::folder || operation.path.ends_with('/'))
       return fail(system_error("write", checked.path.shown(), EISDIR));
@@ -146,6 +156,7 @@ class Rehearsal {
       TENON_CHECK(check_link_place(checked.path));
     }
     TENON_CHECK(make_parents(checked.path));
+    checked.independent = operation.action == Action::write && !forecast_.touches(checked.path.real());
     forecast_.set(checked.path.real(),
                   {operation.action == Action::link ? FileType::link : FileType::file, "", checked.content});
     return {};
@@ -218,12 +229,16 @@ class Rehearsal {
   Forecast forecast_;
 };
 
-Result<> perform_one(const Checked& checked, Transaction& transaction) {
+Result<> perform_one(const Checked& checked, const std::string& staged, Transaction& transaction) {
   const Operation& operation = *checked.operation;
-  if (operation.action == Action::remove) return transaction.remove(checked.path);
+  if (checked.spared) return {};
+  if (checked.effect == Effect::deleted) return transaction.remove(checked.path);
   if (operation.action == Action::link) return transaction.link(checked.path, operation.to);
-  if (operation.action == Action::write)
+  if (checked.independent) {
+    TENON_CHECK(transaction.install(staged, checked.path));
+  } else if (operation.action == Action::write) {
     TENON_CHECK(transaction.write(checked.path, checked.content, operation.mode));
+  }
   if (checked.to) {
     if (checked.effect == Effect::changed) TENON_CHECK(transaction.remove(*checked.to));
     TENON_CHECK(transaction.move(checked.path, *checked.to));
@@ -256,8 +271,18 @@ Result<std::vector<Checked>> rehearse(View& view, const Change& wanted, std::str
   return operations;
 }
 
-Result<> perform(const std::vector<Checked>& operations, Transaction& transaction) {
-  for (const Checked& checked : operations) TENON_CHECK(perform_one(checked, transaction));
+Result<> perform(const std::vector<Checked>& operations, const ProjectLock& held) {
+  Transaction transaction(held, operations.size() > 1);
+  // With the contents written first, the files change within moments of one another.
+  std::vector<std::string> staged(operations.size());
+  for (std::size_t i = 0; i < operations.size(); ++i) {
+    const Checked& checked = operations[i];
+    if (!checked.independent) continue;
+    TENON_TRY(name, transaction.prepare(checked.path, checked.content, checked.operation->mode));
+    staged[i] = std::move(name);
+  }
+  for (std::size_t i = 0; i < operations.size(); ++i)
+    TENON_CHECK(perform_one(operations[i], staged[i], transaction));
   return transaction.commit();
 }
 

@@ -16,11 +16,13 @@ struct Checked {
   std::optional<JailedPath> to;
   std::string_view content;
   Effect effect = Effect::changed;
+  bool independent = false;  ///< A write whose file and folder no earlier operation touches.
+  bool spared = false;       ///< A folder that is not pruned after all.
 };
 
 /// The result points into `wanted` and `bytes`.
 Result<std::vector<Checked>> rehearse(View& view, const Change& wanted, std::string_view bytes);
 
-Result<> perform(const std::vector<Checked>& operations, Transaction& transaction);
+Result<> perform(const std::vector<Checked>& operations, const ProjectLock& held);
 
 }  // namespace tenon::workspace

@@ -66,6 +66,12 @@ Result<> close_journal(const std::string& journal, const std::vector<Transaction
   return {};
 }
 
+Result<> close_abandoned(const std::string& journal) {
+  if (!stamp_of(journal)) return {};
+  TENON_TRY(text, read_file(journal));
+  return close_journal(journal, parse_records<4>(text));
+}
+
 }  // namespace
 
 Result<std::optional<ProjectLock>> ProjectLock::attempt(const Layout& layout) {
@@ -78,10 +84,7 @@ Result<std::optional<ProjectLock>> ProjectLock::attempt(const Layout& layout) {
     return fail(Code::unavailable, system_error("lock", folder).message,
                 "Set TENON_HOME to a folder that can be written.");
   }
-  if (stamp_of(held.journal_)) {
-    TENON_TRY(text, read_file(held.journal_));
-    TENON_CHECK(close_journal(held.journal_, parse_records<4>(text)));
-  }
+  TENON_CHECK(close_abandoned(held.journal_));
   return held;
 }
 
@@ -96,9 +99,19 @@ Result<ProjectLock> ProjectLock::take(const Layout& layout, const Call& call) {
   }
 }
 
-Result<> ProjectLock::recover(const Layout& layout) {
-  if (::access((layout.project_state() + "/journal").c_str(), F_OK) == 0) TENON_CHECK(attempt(layout));
+Result<> ProjectLock::recover(const Layout& layout, const Call& call) {
+  const std::string journal = layout.project_state() + "/journal";
+  while (::access(journal.c_str(), F_OK) == 0) {
+    TENON_TRY(held, attempt(layout));
+    if (held) break;
+    TENON_CHECK(call.proceed());
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
   return {};
+}
+
+Transaction::Transaction(const ProjectLock& held, bool several) : journal_path_(held.journal()) {
+  if (several) watchdog_.emplace(held.descriptor(), [&] { std::ignore = close_abandoned(journal_path_); });
 }
 
 Transaction::~Transaction() {
@@ -146,6 +159,12 @@ Result<> Transaction::install(const std::string& staged, const JailedPath& path)
 }
 
 Result<> Transaction::write(const JailedPath& path, std::string_view content, std::optional<mode_t> mode) {
+  TENON_TRY(staged, prepare(path, content, mode));
+  return install(staged, path);
+}
+
+Result<std::string> Transaction::prepare(const JailedPath& path, std::string_view content,
+                                         std::optional<mode_t> mode) {
   TENON_TRY(staged, stage(path));
   struct stat old{};
   const bool existed =
@@ -161,7 +180,7 @@ Result<> Transaction::write(const JailedPath& path, std::string_view content, st
   }
   if ((mode && ::fchmod(file.get(), *mode) != 0) || ::fsync(file.get()) != 0)
     return fail(system_error("write", path.shown()));
-  return install(staged, path);
+  return std::move(staged);
 }
 
 Result<> Transaction::link(const JailedPath& path, const std::string& target) {

@@ -2,13 +2,14 @@
 //
 // Each step is written to a journal before it is taken, and destroys nothing: what it replaces or removes
 // stays under a staging name until the commit. So the journal can be rolled back from any point, by this
-// process or by the next that takes the lock.
+// process, by its watchdog or by the next that takes the lock.
 #pragma once
 
 #include <array>
 #include <string>
 #include <vector>
 
+#include "change/watchdog.hpp"
 #include "disk/exact.hpp"
 #include "view/view.hpp"
 
@@ -19,10 +20,11 @@ class ProjectLock {
  public:
   /// Waits for it, and then deals with what a killed holder left.
   static Result<ProjectLock> take(const Layout& layout, const Call& call);
-  /// For a reader: deals with what a killed holder left, without waiting for a living one.
-  static Result<> recover(const Layout& layout);
+  /// For a reader: deals with what a killed holder left. It waits only while files are being changed.
+  static Result<> recover(const Layout& layout, const Call& call);
 
   const std::string& journal() const { return journal_; }
+  int descriptor() const { return file_.get(); }
 
  private:
   ProjectLock() = default;
@@ -37,13 +39,17 @@ class Transaction {
  public:
   using Step = std::array<std::string, 4>;
 
-  explicit Transaction(const ProjectLock& held) : journal_path_(held.journal()) {}
+  /// One that changes `several` paths gets a watchdog, so that a kill does not leave half of it in place.
+  Transaction(const ProjectLock& held, bool several);
   Transaction(const Transaction&) = delete;
   Transaction& operator=(const Transaction&) = delete;
   ~Transaction();
 
   /// Without a mode, an existing file keeps its own.
   Result<> write(const JailedPath& path, std::string_view content, std::optional<mode_t> mode = {});
+  /// write() in two parts: the slow one, which nobody sees, and the rename.
+  Result<std::string> prepare(const JailedPath& path, std::string_view content, std::optional<mode_t> mode);
+  Result<> install(const std::string& staged, const JailedPath& path);
   Result<> link(const JailedPath& path, const std::string& target);
   Result<> folder(const JailedPath& path, mode_t mode);
   Result<> remove(const JailedPath& path);
@@ -55,12 +61,12 @@ class Transaction {
   Result<> log(Step step);
   Result<> create_folders(std::string_view real, const JailedPath& cause);
   Result<std::string> stage(const JailedPath& path);
-  Result<> install(const std::string& staged, const JailedPath& path);
   Result<> copy(const JailedPath& from, const JailedPath& to);
 
   std::string journal_path_;
   Descriptor journal_;
   std::vector<Step> steps_;
+  std::optional<Watchdog> watchdog_;
 };
 
 }  // namespace tenon::workspace

@@ -1,8 +1,6 @@
 #include "disk/exact.hpp"
 
 #include <dirent.h>
-#include <linux/openat2.h>
-#include <sys/syscall.h>
 #include <sys/xattr.h>
 
 #include <climits>
@@ -29,15 +27,6 @@ Descriptor open_entry(std::string_view path) {
 }
 
 }  // namespace
-
-Descriptor open_exact(std::string_view path, int flags, mode_t mode) {
-  open_how how{};
-  how.flags = static_cast<unsigned>(flags | O_CLOEXEC);
-  how.mode = mode;
-  how.resolve = RESOLVE_NO_SYMLINKS;
-  return Descriptor(
-      static_cast<int>(::syscall(SYS_openat2, AT_FDCWD, std::string(path).c_str(), &how, sizeof how)));
-}
 
 Descriptor open_parent(std::string_view path) {
   return open_exact(parent_of(path), O_PATH | O_DIRECTORY);

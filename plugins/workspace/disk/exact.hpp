@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "tenon/contracts/workspace.hpp"
-#include "tenon/support/file.hpp"
+#include "tenon/support/open_exact.hpp"
 
 namespace tenon::workspace {
 
@@ -31,7 +31,6 @@ struct Stamp {
 };
 
 /// These leave the cause of a failure in errno.
-Descriptor open_exact(std::string_view path, int flags, mode_t mode = 0);
 Descriptor open_parent(std::string_view path);
 std::optional<Stamp> stamp_at(int folder, const char* name);
 std::optional<Stamp> stamp_of(std::string_view path);

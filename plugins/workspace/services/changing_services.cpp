@@ -33,8 +33,9 @@ Result<std::vector<Changed>> change_files(const Change& wanted, Call& call) {
   }
   std::vector<Changed> changed;
   changed.reserve(operations.size());
-  for (const Checked& checked : operations)
-    changed.push_back({checked.to.value_or(checked.path).shown(), checked.effect});
+  for (const Checked& checked : operations) {
+    if (!checked.spared) changed.push_back({checked.to.value_or(checked.path).shown(), checked.effect});
+  }
   return changed;
 }
 

@@ -11,6 +11,16 @@ Result<Decision> decide_path(const Question& question, Call& call) {
   return view.decide(question.path, {.write = question.write});
 }
 
+Result<Inspected> inspect_path(const Question& question, Call& call) {
+  TENON_TRY(current, Sessions::of(call));
+  TENON_TRY(view, current->view(call));
+  TENON_TRY(path, view.admit(question.path, {.write = question.write, .follow = false}));
+  const auto stamp = stamp_of(path.real());
+  if (stamp) return Inspected{path.shown(), stamp->type, link_target(path.real())};
+  if (errno != ENOENT && errno != ENOTDIR) return fail(system_error("look at", path.shown()));
+  return Inspected{path.shown()};
+}
+
 Result<std::string> read_range(int file, const Reading& reading, const Stamp& stamp,
                                const std::string& shown) {
   const auto left = stamp.size - std::min(stamp.size, reading.offset);
@@ -101,6 +111,7 @@ Result<SearchArea> find_search_area(const Location& location, Call& call) {
 
 void add_reading_services(Module& module) {
   module.service(decide, decide_path).read_only();
+  module.service(inspect, inspect_path).read_only();
   module.service(read, read_path).read_only();
   module.service(list, list_folder).read_only();
   module.service(search_area, find_search_area).read_only();

@@ -98,7 +98,7 @@ Result<Undone> restore(const View& view, const ProjectLock& held, const Undoing&
                 "Undo the later runs first, or restore those files by hand.");
   }
   if (input.dry_run) return undone;
-  Transaction transaction(held);
+  Transaction transaction(held, true);
   TENON_CHECK(put_all_back(items, transaction));
   std::ignore = ::truncate(history.log().c_str(), 0);
   return undone;

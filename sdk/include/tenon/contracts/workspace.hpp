@@ -169,6 +169,19 @@ struct Entry {
                     field("target", &Entry::target, "Of a link"));
 };
 
+struct Inspected {
+  std::string path;
+  std::optional<FileType> type;
+  std::optional<std::string> target;
+  static constexpr auto fields =
+      tenon::fields(field("path", &Inspected::path, "With the links before its last name followed"),
+                    field("type", &Inspected::type, "Absent where nothing is"),
+                    field("target", &Inspected::target, "Of a link"));
+};
+
+/// A link in the last place stands for itself. A refusal is an error.
+inline constexpr Service<Question, Inspected> inspect{"workspace.inspect", "What is at a path"};
+
 struct Listing {
   std::string path;
   std::vector<Entry> entries;
@@ -212,9 +225,11 @@ enum class Action : std::uint8_t {
   move,    ///< A file, a link itself, or a folder. An existing `to` is a `conflict`, unless `overwrite`.
   mode,    ///< Sets `mode` or `executable`.
   link,    ///< Creates or replaces a link, whose target is `to`.
+  prune,   ///< Removes a folder if it is empty and may be removed. Otherwise it does nothing, and has no
+           ///< result.
 };
 constexpr auto names_of(Action /*any*/) {
-  return std::array{"write", "remove", "move", "mode", "link"};
+  return std::array{"write", "remove", "move", "mode", "link", "prune"};
 }
 
 /// The version of a path at which nothing is.
