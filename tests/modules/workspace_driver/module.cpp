@@ -47,7 +47,7 @@ Result<> drive(const tenon::Nothing& /*input*/, Call& call) {
 }
 
 std::string contact_of(const Call& call) {
-  return std::string(tenon::text_of(call.info().context, "contact"));
+  return std::string(tenon::text_of(call.info().context, "contact", "nobody"));
 }
 
 Result<Files> notes(const Materializing& input, Call& call) {

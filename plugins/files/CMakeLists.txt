@@ -1,0 +1,3 @@
+find_package(ZLIB REQUIRED)
+tenon_add_shipped_module(files LIBRARIES ZLIB::ZLIB)
+target_include_directories(files PRIVATE .)

@@ -1,0 +1,21 @@
+// Finds where hunks belong. Content decides; numbers and headings only choose among equal places.
+#pragma once
+
+#include "patch/patch.hpp"
+#include "text/document.hpp"
+
+namespace tenon::files {
+
+struct Placed {
+  std::size_t start = 0;
+  std::size_t end = 0;
+  const Hunk* hunk = nullptr;
+};
+
+/// The form in which a hunk's line is compared with `lines`.
+using LineKey = std::string_view (*)(std::string_view);
+
+/// In the file's order. No two overlap.
+Result<std::vector<Placed>> place_hunks(const Lines& lines, const std::vector<Hunk>& hunks, LineKey key);
+
+}  // namespace tenon::files

@@ -1,0 +1,115 @@
+#include "search/ripgrep.hpp"
+
+#include <cstdlib>
+
+#include "tenon/support/process.hpp"
+
+namespace tenon::files {
+namespace {
+
+/// An absolute glob names the folder to search.
+void take_folder_from_glob(Scope& scope) {
+  if (!scope.glob || !scope.glob->starts_with('/')) return;
+  const auto slash = scope.glob->rfind('/', scope.glob->find_first_of("*?[{\\"));
+  scope.path = scope.glob->substr(0, slash + 1);
+  scope.glob = concat('.', scope.glob->substr(slash));
+}
+
+bool is_in_repository(std::filesystem::path folder) {
+  for (; ::access((folder / ".git").c_str(), F_OK) != 0; folder = folder.parent_path()) {
+    if (!folder.has_relative_path()) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+Result<std::string> find_ripgrep(const Link& link) {
+  if (auto packaged = find_program("rg", "/usr/bin:/usr/local/bin")) return std::move(*packaged);
+  const char* folders = std::getenv("PATH");
+  for (const auto folder : split(folders != nullptr ? folders : "", ':')) {
+    std::error_code fault;
+    const std::string program = std::filesystem::canonical(find_program("rg", folder).value_or(""), fault);
+    if (fault) continue;
+    TENON_TRY(decision, link.use(workspace::decide, {program, true}));
+    if (decision.access == workspace::Access::outside) return program;
+  }
+  return fail(Code::unavailable, "ripgrep (rg) is not installed outside the workspace",
+              "Install the package ripgrep.");
+}
+
+Search::Search(Scope scope, workspace::SearchArea area) : scope_(std::move(scope)), area_(std::move(area)) {
+  if (scope_.glob && !scope_.glob->empty()) selection_.emplace(*scope_.glob);
+  for (const std::string& pattern : area_.hidden) hidden_.emplace_back(pattern);
+}
+
+Result<Search> Search::prepare(Scope scope, Call& call) {
+  take_folder_from_glob(scope);
+  if (scope.glob && has(split(*scope.glob, '/'), ".."))
+    return fail(Code::validation, concat("the glob '", *scope.glob, "' holds .."),
+                "Name the folder in path instead.");
+  TENON_TRY(area, call.use(workspace::search_area, {scope.path.empty() ? "." : scope.path}));
+  if (area.type != workspace::FileType::file && area.type != workspace::FileType::folder)
+    return fail(Code::validation, concat(area.path, " is neither a file nor a folder"), "Name one of those.");
+  return Search(std::move(scope), std::move(area));
+}
+
+std::vector<std::string> Search::ignore_options(const std::string& root) const {
+  if (scope_.ignored) return {"--no-ignore"};
+  const bool in_project = !area_.path.starts_with('/');
+  if (in_project && is_in_repository(root)) return {};
+  // No repository says where the search for ignore files should stop.
+  if (in_project && area_.path != ".") return {"--no-require-git"};
+  return {"--no-require-git", "--no-ignore-parent"};
+}
+
+Result<std::string> Search::run(const std::vector<std::string>& arguments, Call& call) {
+  TENON_TRY(program, find_ripgrep(call));
+  // A configuration file could name a program to run, and a complaint about an ignore file would quote it.
+  Launch launch{.arguments = {program, "--no-config", "--no-messages", "--no-ignore-messages", "--hidden",
+                              "--glob=!.git", "--null"},
+                .folder = "/"};
+  for (const auto& more :
+       {ignore_options(call.instance().root()),
+        selection_ ? selection_->ripgrep_options() : std::vector<std::string>(), arguments})
+    launch.arguments.insert(launch.arguments.end(), more.begin(), more.end());
+  launch.arguments.insert(launch.arguments.end(), {"--", area_.real_path});
+  for (const char* name : {"HOME", "XDG_CONFIG_HOME"}) {
+    if (const char* value = std::getenv(name)) launch.environment.push_back(concat(name, '=', value));
+  }
+  const Wakeup stop;
+  const auto watch = call.on_cancel([&] { stop.raise(); });
+  TENON_TRY(ran, run_process(std::move(launch), {.timeout = std::chrono::minutes(1), .cancel = &stop}));
+  TENON_CHECK(call.proceed());
+  if (ran.timed_out)
+    return fail(Code::timeout, "the search took more than a minute", "Name a smaller folder in path.");
+  if (ran.status > 2)
+    return fail(Code::unavailable, concat("ripgrep ended with status ", ran.status),
+                "Try a simpler pattern, or a smaller folder.");
+  // With no message, status 2 stands for files that could not be read.
+  if (ran.status == 2 && !ran.err.empty()) {
+    return fail(Code::validation, std::string(trim(ran.err.substr(0, ran.err.find("\n\n")))),
+                "The pattern is a regular expression for one line, without look-around. Set literal to "
+                "search for plain text.");
+  }
+  overflowed_ = ran.truncated;
+  return std::move(ran.out);
+}
+
+std::string_view Search::relative(std::string_view real) const {
+  return real.substr(real == area_.real_path ? real.rfind('/') + 1 : area_.real_path.size() + 1);
+}
+
+bool Search::admits(std::string_view real) const {
+  const std::string& top = area_.real_path;
+  return real.starts_with(top) && (real.size() == top.size() || real[top.size()] == '/') &&
+         (!selection_ || selection_->matches(relative(real))) &&
+         std::ranges::none_of(hidden_, [&](const Glob& glob) { return glob.matches(real); });
+}
+
+std::string Search::shown(std::string_view real) const {
+  return area_.path == "." ? std::string(relative(real))
+                           : concat(area_.path, real.substr(area_.real_path.size()));
+}
+
+}  // namespace tenon::files

@@ -1,0 +1,55 @@
+// Running ripgrep over a part of the agent's view.
+//
+// It runs outside the jail, where a link that is swapped in could mislead it. So nothing that it prints is
+// shown until the same has been found through open_exact().
+#pragma once
+
+#include "search/selection.hpp"
+#include "tenon/contracts/workspace.hpp"
+
+namespace tenon::files {
+
+struct Scope {
+  std::string path = ".";
+  std::optional<std::string> glob;
+  bool ignored = false;
+};
+
+class Search {
+ public:
+  static Result<Search> prepare(Scope scope, Call& call);
+
+  /// Gives its output, in which paths are real ones.
+  Result<std::string> run(const std::vector<std::string>& arguments, Call& call);
+  /// Whether the output was too long to keep.
+  bool overflowed() const { return overflowed_; }
+
+  /// Whether a real path is wanted, and not hidden.
+  bool admits(std::string_view real) const;
+  std::string shown(std::string_view real) const;
+
+ private:
+  Search(Scope scope, workspace::SearchArea area);
+  std::vector<std::string> ignore_options(const std::string& root) const;
+  std::string_view relative(std::string_view real) const;
+
+  Scope scope_;
+  workspace::SearchArea area_;
+  std::optional<Selection> selection_;
+  std::vector<Glob> hidden_;
+  bool overflowed_ = false;
+};
+
+/// Never one that an agent could have written.
+Result<std::string> find_ripgrep(const Link& link);
+
+/// Visits `items` from the least on, until `visit` gives false. Few are shown, so sorting all would be a
+/// waste.
+template <class Item, class Visit>
+void visit_in_order(std::vector<Item> items, Visit visit) {
+  std::ranges::make_heap(items, std::greater());
+  for (; !items.empty() && visit(items.front()); items.pop_back())
+    std::ranges::pop_heap(items, std::greater());
+}
+
+}  // namespace tenon::files

@@ -1,0 +1,44 @@
+#include "patch/draft.hpp"
+#include "tools/tools.hpp"
+
+namespace tenon::files {
+namespace {
+
+struct PatchInput {
+  std::string patch;
+  bool dry_run = false;
+  static constexpr auto fields = tenon::fields(
+      field("patch", &PatchInput::patch,
+            "A git diff, a unified diff or a *** Begin Patch envelope, with paths from the project root"),
+      field("dryRun", &PatchInput::dry_run, "Only check that it applies"));
+};
+
+struct PatchOutcome {
+  std::vector<PatchedFile> files;
+  bool dry_run = false;
+  static constexpr auto fields =
+      tenon::fields(field("files", &PatchOutcome::files), field("dryRun", &PatchOutcome::dry_run));
+};
+
+Result<PatchOutcome> apply_patch(const PatchInput& input, Call& call) {
+  TENON_TRY(patches, parse_patch(input.patch));
+  TENON_TRY(held, call.use(workspace::lock));
+  Draft draft(call);
+  TENON_TRY(patched, draft.apply(patches));
+  std::string bytes;
+  const workspace::Change wanted{draft.operations(bytes), input.dry_run, held.handle};
+  TENON_CHECK(workspace::apply(call, wanted, bytes));
+  return PatchOutcome{std::move(patched), input.dry_run};
+}
+
+}  // namespace
+
+void add_apply_patch(Module& module) {
+  module.tool("apply_patch", "Change, add, delete and rename files with a patch, all or none", apply_patch)
+      .needs_approval()
+      .untrusted()
+      .prompt(
+          "For a change across several files. Give three lines of exact context; line numbers may be rough.");
+}
+
+}  // namespace tenon::files

@@ -1,0 +1,52 @@
+#include "text/edits.hpp"
+#include "tools/tools.hpp"
+
+namespace tenon::files {
+namespace {
+
+struct EditInput {
+  std::string path;
+  std::vector<Edit> edits;
+  static constexpr auto fields =
+      tenon::fields(field("path", &EditInput::path),
+                    field("edits", &EditInput::edits, "All are made, or none").not_empty());
+};
+
+struct EditOutcome {
+  std::string path;
+  std::size_t replacements = 0;
+  bool changed = false;
+  static constexpr auto fields =
+      tenon::fields(field("path", &EditOutcome::path), field("replacements", &EditOutcome::replacements),
+                    field("changed", &EditOutcome::changed, "False if the new text equals the old"));
+};
+
+Result<EditOutcome> edit_file(const EditInput& input, Call& call) {
+  TENON_TRY(decision, call.use(workspace::decide, {input.path, true}));
+  if (!decision.allowed) return fail(decision.refusal());
+  TENON_TRY(held, call.use(workspace::lock));
+  TENON_TRY(old, workspace::read_content(call, {input.path}));
+  auto edited = apply_edits(old.bytes, input.edits);
+  if (!edited)
+    return fail(edited.error().code, concat(old.facts.path, ": ", edited.error().message),
+                edited.error().hint);
+  const EditOutcome outcome{old.facts.path, edited->replacements, edited->bytes != old.bytes};
+  if (!outcome.changed) return outcome;
+  const workspace::Operation operation{
+      .path = input.path, .size = edited->bytes.size(), .expect = old.facts.version};
+  TENON_CHECK(workspace::apply(call, {.operations = {operation}, .lock = held.handle}, edited->bytes));
+  return outcome;
+}
+
+}  // namespace
+
+void add_edit_file(Module& module) {
+  module.tool("edit_file", "Replace exact text in a file", edit_file)
+      .needs_approval()
+      .untrusted()
+      .prompt(
+          "Copy old from the file exactly, and keep it short but unique. Put all edits of one file in one "
+          "call.");
+}
+
+}  // namespace tenon::files

@@ -1,0 +1,127 @@
+#include "search/hits.hpp"
+#include "search/ripgrep.hpp"
+#include "tenon/support/open_exact.hpp"
+#include "text/document.hpp"
+#include "tools/tools.hpp"
+
+namespace tenon::files {
+namespace {
+
+constexpr std::size_t widest_hit = 400;
+constexpr std::size_t most_hit_bytes = std::size_t{128} << 10;
+
+struct GrepInput {
+  std::string pattern;
+  std::string path = ".";
+  std::optional<std::string> glob;
+  bool literal = false;
+  bool ignore_case = false;
+  std::uint32_t context = 0;
+  bool files_only = false;
+  bool ignored = false;
+  std::uint32_t limit = 100;
+  static constexpr auto fields = tenon::fields(
+      field("pattern", &GrepInput::pattern, "A regular expression, in ripgrep's syntax").not_empty(),
+      field("path", &GrepInput::path, "The folder or file to search").defaulted(),
+      field("glob", &GrepInput::glob, "Only these files, such as *.ts or src/**/*.{c,h}"),
+      field("literal", &GrepInput::literal, "The pattern is plain text"),
+      field("ignoreCase", &GrepInput::ignore_case),
+      field("context", &GrepInput::context, "Lines to show before and after each match")
+          .at_most(20)
+          .defaulted(),
+      field("filesOnly", &GrepInput::files_only, "Only each file's first match"),
+      field("ignored", &GrepInput::ignored, "Also search what .gitignore names"),
+      field("limit", &GrepInput::limit, "Most matches").range(1, 2000).defaulted());
+};
+
+struct Match {
+  std::string path;
+  std::size_t line = 0;
+  std::string text;
+  std::optional<bool> context;
+  static constexpr auto fields =
+      tenon::fields(field("path", &Match::path), field("line", &Match::line), field("text", &Match::text),
+                    field("context", &Match::context, "It is only near a match"));
+};
+
+struct Matches {
+  std::vector<Match> matches;
+  bool truncated = false;
+  static constexpr auto fields = tenon::fields(field("matches", &Matches::matches, "By path and line"),
+                                               field("truncated", &Matches::truncated, "There are more"));
+};
+
+/// Confirms, through the jail, that a file holds what ripgrep says.
+class Witness {
+ public:
+  explicit Witness(std::string_view real) : file_(open_exact(real, O_RDONLY | O_NONBLOCK | O_NOCTTY)) {}
+
+  bool confirms(std::uint64_t offset, std::string_view text) {
+    if (!file_) return false;
+    std::string found(text.size(), '\0');
+    const auto size = ::pread(file_.get(), found.data(), found.size(), static_cast<off_t>(offset));
+    if (std::cmp_equal(size, text.size()) && found == text) return true;
+    // Behind a byte order mark, offsets count in the decoded text.
+    if (!decoded_) decoded_ = decode_text(read_all(file_.get(), "").value_or(""));
+    return offset <= decoded_->size() && std::string_view(*decoded_).substr(offset).starts_with(text);
+  }
+
+ private:
+  Descriptor file_;
+  std::optional<std::string> decoded_;
+};
+
+/// Ripgrep cuts lines further out than we do, so the remark that it adds is never shown.
+std::vector<std::string> grep_options(const GrepInput& input) {
+  std::vector<std::string> options{"--with-filename",
+                                   "--no-heading",
+                                   "--line-number",
+                                   "--byte-offset",
+                                   "--no-context-separator",
+                                   "--max-columns-preview",
+                                   concat("--max-columns=", 2 * widest_hit),
+                                   concat("--context=", input.context),
+                                   concat("--max-count=", input.files_only ? 1 : input.limit + 1),
+                                   "--regexp=" + input.pattern};
+  if (input.literal) options.emplace_back("--fixed-strings");
+  if (input.ignore_case) options.emplace_back("--ignore-case");
+  if (!input.literal && contains(input.pattern, "$")) options.emplace_back("--crlf");
+  return options;
+}
+
+Result<Matches> grep(const GrepInput& input, Call& call) {
+  TENON_TRY(search, Search::prepare({input.path, input.glob, input.ignored}, call));
+  TENON_TRY(output, search.run(grep_options(input), call));
+  Matches found;
+  std::size_t count = 0;
+  std::size_t bytes = 0;
+  visit_in_order(hits_by_file(output), [&](const FileHits& file) {
+    if (!search.admits(file.path)) return true;
+    Witness witness(file.path);
+    for (const Hit& hit : hits_in(file)) {
+      const auto text = utf8_prefix(hit.text, widest_hit);
+      const bool cut = text.size() < hit.text.size();
+      if (!witness.confirms(hit.offset, text)) continue;
+      found.truncated = (hit.matches && count++ == input.limit) || (bytes += text.size()) > most_hit_bytes;
+      if (found.truncated) return false;
+      found.matches.push_back({search.shown(file.path), hit.line, legible(text) + (cut ? " [...]" : ""),
+                               hit.matches ? std::nullopt : std::optional(true)});
+    }
+    return true;
+  });
+  found.truncated |= search.overflowed();
+  return found;
+}
+
+}  // namespace
+
+void add_grep(Module& module) {
+  module.tool("grep", "Search the contents of files", grep)
+      .read_only()
+      .untrusted()
+      .prompt(
+          "Search before you read. If the result is truncated, narrow it with path or glob, or set "
+          "filesOnly.");
+}
+
+}  // namespace tenon::files
