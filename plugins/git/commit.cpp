@@ -1,0 +1,94 @@
+// git_commit
+#include "actions.hpp"
+#include "history.hpp"
+#include "hooks.hpp"
+#include "work_tree.hpp"
+
+namespace tenon::git {
+namespace {
+
+struct CommitInput {
+  std::string message;
+  bool all = false;
+  bool no_verify = false;
+  static constexpr auto fields = tenon::fields(
+      field("message", &CommitInput::message, "A subject, and then a blank line and a body")
+          .not_empty()
+          .short_flag('m'),
+      field("all", &CommitInput::all, "First stage the changes to all tracked files").short_flag('a'),
+      field("noVerify", &CommitInput::no_verify, "Skip the repository's hooks. Only if the user agrees"));
+};
+
+struct Committed {
+  Commit commit;
+  Words notes;
+  static constexpr auto fields =
+      tenon::fields(field("commit", &Committed::commit),
+                    field("notes", &Committed::notes, "What git would have done besides"));
+};
+
+/// The names of the tracked files with changes that are not staged. It refuses while any is in conflict.
+Result<Words> unstaged_names(const Repository& repository) {
+  TENON_TRY(specs, repository.pathspecs({}));
+  TENON_TRY(state, read_state(repository, Words{"--no-renames", "--untracked-files=no", "--"} + specs));
+  Words names;
+  for (const Item& item : state.items) {
+    if (item.kind == Item::Kind::conflicted)
+      return fail(Code::conflict, concat(repository.path_of(item.name), " is in conflict"),
+                  "Resolve it, and stage it with git_add.");
+    if (item.unstaged != '.') names.push_back(item.name);
+  }
+  return names;
+}
+
+Result<> check_staged(const Repository& repository) {
+  TENON_TRY(text, repository.read({"diff", "--cached", "--name-only", "-z", "--no-renames", "--no-relative",
+                                   "--ignore-submodules=dirty"}));
+  const Words names = nul_items(text);
+  std::error_code ignored;
+  if (names.empty() && !std::filesystem::exists(repository.site().own_folder + "/MERGE_HEAD", ignored))
+    return fail(Code::conflict, "nothing is staged", "Stage the changes with git_add, or give `all`.");
+  if (std::ranges::all_of(names, [&](const std::string& name) { return repository.shows(name); })) return {};
+  return fail(Code::forbidden, "changes that are hidden or outside the project are staged too",
+              "Ask the user to commit or unstage them.");
+}
+
+Result<Committed> run_commit(const CommitInput& input, Call& call) {
+  if (trim(input.message).empty() || input.message.find('\0') != std::string::npos)
+    return fail(Code::validation, "the message is blank or holds a NUL byte", "Say what the commit does.");
+  TENON_TRY(repository, Repository::open(call));
+  TENON_TRY(unstaged, unstaged_names(repository));
+  if (input.all) TENON_CHECK(stage(repository, unstaged));
+  TENON_CHECK(check_staged(repository));
+  const std::string given = input.message.ends_with('\n') ? input.message : input.message + '\n';
+  TENON_TRY(message, input.no_verify ? Result<std::string>(given) : run_commit_hooks(repository, given));
+  TENON_CHECK(repository.change({"commit", "--quiet", "--cleanup=whitespace", "--file=-"}, message));
+  TENON_TRY(commit, read_commit(repository, "HEAD"));
+  Committed committed{std::move(commit)};
+  if (repository.site().signs_commits)
+    committed.notes.emplace_back("It is not signed: the user's keys are out of reach.");
+  if (has_hook(repository, "post-commit")) committed.notes.emplace_back("The hook post-commit was not run.");
+  return committed;
+}
+
+std::string committed_text(const Committed& committed) {
+  std::string text =
+      concat("Committed ", short_id(committed.commit.id), ": ", committed.commit.subject, '\n');
+  for (const auto& note : committed.notes) text += note + '\n';
+  return printable(text);
+}
+
+}  // namespace
+
+void add_commit(Module& module) {
+  module.action("git commit", "Commit what is staged", run_commit)
+      .audience(Audience::all)
+      .needs_approval()
+      .untrusted()
+      .prompt(
+          "In the sandbox, `git` itself can only read. Change the repository with git_add, git_commit and "
+          "git_branch, which are also `tenon git add`, `tenon git commit` and `tenon git branch`.")
+      .render(committed_text);
+}
+
+}  // namespace tenon::git

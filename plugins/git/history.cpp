@@ -1,0 +1,43 @@
+#include "history.hpp"
+
+namespace tenon::git {
+
+Result<std::vector<Commit>> read_commits(const Repository& repository, const Words& options,
+                                         bool with_bodies) {
+  constexpr std::size_t longest_line = 500;
+  constexpr std::size_t longest_body = 16384;
+  const std::string format = concat("--format=%H%x00%an%x00%ae%x00%aI%x00%s%x00", with_bodies ? "%b" : "");
+  TENON_TRY(text, repository.read(Words{"log", "-z", "--no-notes", format} + options));
+  std::vector<Commit> commits;
+  for (std::string_view rest = text; !rest.empty();) {
+    const auto next = [&](std::size_t most) {
+      return std::string(utf8_prefix(trim(take_until(rest, '\0')), most));
+    };
+    Commit& commit = commits.emplace_back();
+    for (std::string* part : {&commit.id, &commit.author, &commit.email, &commit.date, &commit.subject})
+      *part = next(longest_line);
+    if (std::string body = next(longest_body); !body.empty()) commit.body = std::move(body);
+  }
+  return commits;
+}
+
+Result<Commit> read_commit(const Repository& repository, const std::string& id) {
+  TENON_TRY(commits, read_commits(repository, {"--max-count=1", id, "--"}, true));
+  return std::move(commits.at(0));
+}
+
+Result<std::string> resolve_range(const Repository& repository, const std::string& range) {
+  const auto dots = range.find("..");
+  if (dots == std::string::npos) return repository.resolve(range);
+  const std::string between = range.compare(dots, 3, "...") == 0 ? "..." : "..";
+  const auto side = [&](const std::string& text) { return repository.resolve(text.empty() ? "HEAD" : text); };
+  TENON_TRY(first, side(range.substr(0, dots)));
+  TENON_TRY(last, side(range.substr(dots + between.size())));
+  return first + between + last;
+}
+
+std::string short_id(const std::string& id) {
+  return id.substr(0, 12);
+}
+
+}  // namespace tenon::git

@@ -1,0 +1,33 @@
+// Commits, and the ranges that callers write.
+#pragma once
+
+#include "repository.hpp"
+
+namespace tenon::git {
+
+struct Commit {
+  std::string id;
+  std::string author;
+  std::string email;
+  std::string date;
+  std::string subject;
+  std::optional<std::string> body;
+  static constexpr auto fields =
+      tenon::fields(field("id", &Commit::id), field("author", &Commit::author),
+                    field("email", &Commit::email), field("date", &Commit::date, "ISO 8601"),
+                    field("subject", &Commit::subject), field("body", &Commit::body));
+};
+
+/// `options` go to `git log`.
+Result<std::vector<Commit>> read_commits(const Repository& repository, const Words& options,
+                                         bool with_bodies);
+
+/// The commit that an id or HEAD names, with its body.
+Result<Commit> read_commit(const Repository& repository, const std::string& id);
+
+/// A revision, `A..B` or `A...B`, with ids in place of the names. A side that is left out is HEAD.
+Result<std::string> resolve_range(const Repository& repository, const std::string& range);
+
+std::string short_id(const std::string& id);
+
+}  // namespace tenon::git

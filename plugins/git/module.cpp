@@ -1,0 +1,14 @@
+#include "actions.hpp"
+#include "repository.hpp"
+
+TENON_MODULE(module) {
+  using namespace tenon::git;
+  module.state<WriteTurn>();
+  add_status(module);
+  add_diff(module);
+  add_log(module);
+  add_show(module);
+  add_branch(module);
+  add_add(module);
+  add_commit(module);
+}

@@ -1,0 +1,69 @@
+// The project's repository for the length of one call: runs git in the sandbox, and knows what may be shown.
+#pragma once
+
+#include <mutex>
+#include <optional>
+
+#include "site.hpp"
+#include "tenon/call.hpp"
+#include "tenon/contracts/sandbox.hpp"
+#include "tenon/support/glob.hpp"
+
+namespace tenon::git {
+
+/// Git does not wait for its own locks, so this host's changes take turns.
+struct WriteTurn {
+  std::mutex mutex;
+};
+
+/// A "name" is a path from the top of the work tree, as git prints it. A "path" is from the project root.
+class Repository {
+ public:
+  static Result<Repository> open(const Call& call);
+
+  const Call& call() const { return *call_; }
+  const Site& site() const { return site_; }
+
+  /// Git's stdout. It runs at the top of the work tree, can start no other program, and fails as an error.
+  Result<std::string> read(const Words& words, std::string_view input = {}) const;
+  /// The same, with the repository writable.
+  Result<std::string> change(const Words& words, std::string_view input = {}) const;
+  /// The first `limit` bytes of what read() would give, and whether that is all.
+  Result<std::pair<std::string, bool>> read_start(const Words& words, std::uint32_t limit) const;
+  /// Runs a bash script there, which may start anything and cannot write the repository.
+  Result<sandbox::Outcome> run_script(std::string_view script, const Words& arguments,
+                                      std::string_view input) const;
+
+  /// The id of the commit that a caller's text stands for.
+  Result<std::string> resolve(const std::string& revision) const;
+  /// Nothing on a branch that has no commit yet.
+  Result<std::optional<std::string>> find_commit(const std::string& revision) const;
+
+  /// Refuses a path that is hidden or outside the project. The top itself is ".".
+  Result<std::string> name_of(const std::string& path) const;
+  /// For the whole project where `paths` is empty.
+  Result<Words> pathspecs(const Words& paths) const;
+  std::string path_of(std::string_view name) const { return std::string(name.substr(prefix_.size())); }
+  /// The project's name with a slash after it, or nothing where it is the top.
+  const std::string& prefix() const { return prefix_; }
+
+  bool hides_anything() const { return !hidden_.empty(); }
+  bool is_hidden(std::string_view name) const;
+  bool shows(std::string_view name) const { return name.starts_with(prefix_) && !is_hidden(name); }
+
+ private:
+  sandbox::Command command_for(Words arguments, bool writes) const;
+  Result<sandbox::Outcome> run_git(const Words& words, std::string_view input, bool writes,
+                                   std::uint32_t limit) const;
+
+  const Call* call_ = nullptr;
+  Site site_;
+  std::string root_;
+  std::string prefix_;
+  std::vector<Glob> hidden_;
+};
+
+/// Refuses text that git could take for an option.
+Result<> check_word(std::string_view word, std::string_view what);
+
+}  // namespace tenon::git

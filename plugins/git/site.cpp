@@ -1,0 +1,138 @@
+#include "site.hpp"
+
+#include <cstdlib>
+
+#include "tenon/support/process.hpp"
+
+namespace tenon::git {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array<std::string_view, 15> carried_settings{
+    "user.name",      "user.email",      "user.useconfigonly", "author.name",    "author.email",
+    "committer.name", "committer.email", "core.autocrlf",      "core.eol",       "core.safecrlf",
+    "core.filemode",  "core.symlinks",   "core.ignorecase",    "diff.algorithm", "i18n.commitencoding"};
+
+std::string from_environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+bool has_type(const fs::path& path, fs::file_type type) {
+  std::error_code ignored;
+  return fs::symlink_status(path, ignored).type() == type;
+}
+
+/// As with the project root, the search never rises to a folder that holds all sorts of things. As in git,
+/// it passes over another user's repository.
+Result<std::string> find_top(const std::string& root) {
+  std::error_code ignored;
+  const fs::path home = fs::canonical(from_environment("HOME"), ignored);
+  struct stat project{};
+  ::stat(root.c_str(), &project);
+  for (fs::path folder = root; folder == root || (folder != home && folder != "/tmp" && folder != "/");) {
+    struct stat marker{};
+    if (::lstat((folder / ".git").c_str(), &marker) == 0 &&
+        (folder == root || marker.st_uid == project.st_uid || marker.st_uid == ::geteuid())) {
+      return folder.native();
+    }
+    if (folder == "/") break;
+    folder = folder.parent_path();
+  }
+  return fail(Code::not_found, concat(root, " is not in a git repository"),
+              "The user can make it one with `git init`.");
+}
+
+/// From the system's folders if it is there, and never from the project.
+Result<std::string> find_git(const std::string& top) {
+  const std::string folders = "/usr/local/bin:/usr/bin:/bin:" + from_environment("PATH");
+  for (const auto folder : split(folders, ':')) {
+    std::error_code fault;
+    const auto found = is_at_or_below(folder, top) ? std::nullopt : find_program("git", folder);
+    const std::string real = found ? fs::canonical(*found, fault) : "";
+    if (!real.empty() && !is_at_or_below(real, top)) return real;
+  }
+  return fail(Code::unavailable, "git is not installed", "Install git 2.31 or newer.");
+}
+
+Result<std::string> ask_git(const std::string& program, const std::string& top, const Words& words) {
+  Launch launch{.arguments = Words{program, "--no-pager", "--git-dir=.git", "--work-tree=."} + words,
+                .folder = top};
+  for (const char* name :
+       {"HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM"}) {
+    if (const char* value = std::getenv(name)) launch.environment.push_back(concat(name, '=', value));
+  }
+  TENON_TRY(done, run_process(std::move(launch), {.timeout = std::chrono::seconds(20)}));
+  if (done.status == 0) return std::move(done.out);
+  return fail(Code::unavailable, concat("git cannot read the repository in ", top, ": ", trim(done.err)),
+              "The user can see what is wrong with `git status`.");
+}
+
+Result<> locate_folders(Site& site, const std::string& program) {
+  TENON_TRY(text, ask_git(program, site.top,
+                          {"rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir",
+                           "--git-path", "hooks"}));
+  const auto lines = split(text, '\n');
+  if (lines.size() != 4) {
+    return fail(Code::unavailable, "git did not tell where the repository is",
+                "Use git 2.31 or newer, and a folder whose path has no line break.");
+  }
+  site.own_folder = lines[0];
+  site.common_folder = lines[1];
+  site.hooks_folder = lines[2];
+  return {};
+}
+
+Result<> read_settings(Site& site, const std::string& program) {
+  TENON_TRY(text, ask_git(program, site.top, {"config", "--list", "--null", "--show-scope"}));
+  const std::string home = from_environment("HOME");
+  const std::string chosen = from_environment("XDG_CONFIG_HOME");
+  const std::string own = chosen.empty() ? home + "/.config" : chosen;
+  std::map<std::string, std::string> places{{"core.excludesfile", own + "/git/ignore"},
+                                            {"core.attributesfile", own + "/git/attributes"},
+                                            {"core.hookspath", ""}};
+  for (std::string_view rest = text; !rest.empty();) {
+    const auto scope = take_until(rest, '\0');
+    auto value = take_until(rest, '\0');
+    const bool bare = !contains(value, "\n");
+    const std::string key(take_until(value, '\n'));
+    if (bare) value = "true";
+    if (has(carried_settings, key)) site.settings[key] = value;
+    if (key == "commit.gpgsign")
+      site.signs_commits = !has(Words{"false", "no", "off", "0", ""}, lower_case(value));
+    if (key.starts_with("filter.") && !key.ends_with(".required") && !value.empty())
+      site.filters.insert(key.substr(7, key.rfind('.') - 7));
+    if (!places.contains(key)) continue;
+    // What a repository's own settings name must not widen the sandbox.
+    if (scope != "global" && scope != "system") value = {};
+    places[key] = value.starts_with("~/") ? concat(home, value.substr(1)) : std::string(value);
+  }
+  for (const auto& [key, path] : places) {
+    if (!path.starts_with('/')) continue;
+    site.readable.push_back(path);
+    if (key != "core.hookspath") site.settings[key] = path;
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<Site> find_site(const std::string& root) {
+  TENON_TRY(top, find_top(root));
+  TENON_TRY(program, find_git(top));
+  Site site{.top = top};
+  TENON_CHECK(locate_folders(site, program));
+  TENON_CHECK(read_settings(site, program));
+  if (top == root) return site;
+  if (is_at_or_below(site.hooks_folder, top)) site.readable.push_back(site.hooks_folder);
+  for (fs::path folder = root; folder != top;) {
+    folder = folder.parent_path();
+    for (const char* name : {".gitignore", ".gitattributes"}) {
+      if (has_type(folder / name, fs::file_type::regular)) site.readable.push_back(folder / name);
+    }
+  }
+  return site;
+}
+
+}  // namespace tenon::git

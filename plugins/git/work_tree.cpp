@@ -1,0 +1,74 @@
+#include "work_tree.hpp"
+
+namespace tenon::git {
+namespace {
+
+/// A line of the format "porcelain v2". The old name of a renamed file is the next line of `rest`.
+Item parse_item(std::string_view line, std::string_view& rest) {
+  const char mark = take_until(line, ' ').front();
+  if (mark == '?' || mark == '!')
+    return {.kind = mark == '?' ? Item::Kind::untracked : Item::Kind::ignored, .name = std::string(line)};
+  Item item{mark == 'u' ? Item::Kind::conflicted : Item::Kind::tracked, line.at(0), line.at(1)};
+  for (int fields = mark == '1' ? 7 : mark == '2' ? 8 : 9; fields > 0; --fields) take_until(line, ' ');
+  item.name = line;
+  if (mark == '2') item.old_name = take_until(rest, '\0');
+  return item;
+}
+
+/// A renamed file with one of its names out of sight counts as added or deleted.
+std::optional<Item> visible_part(const Repository& repository, Item item) {
+  const bool from_sight = item.old_name && repository.shows(*item.old_name);
+  if (!repository.shows(item.name)) {
+    if (!from_sight || item.staged != 'R') return std::nullopt;
+    return Item{.staged = 'D', .name = *item.old_name};
+  }
+  if (item.old_name && !from_sight) {
+    (item.staged == 'R' || item.staged == 'C' ? item.staged : item.unstaged) = 'A';
+    item.old_name.reset();
+  }
+  return item;
+}
+
+}  // namespace
+
+Result<State> read_state(const Repository& repository, const Words& options) {
+  TENON_TRY(text,
+            repository.read(Words{"status", "--porcelain=v2", "-z", "--ignore-submodules=dirty"} + options));
+  State state;
+  for (std::string_view rest = text; !rest.empty();) {
+    auto line = take_until(rest, '\0');
+    if (line.starts_with("# ")) {
+      line.remove_prefix(2);
+      const std::string key(take_until(line, ' '));
+      state.headers[key] = line;
+    } else if (auto item = visible_part(repository, parse_item(line, rest))) {
+      state.items.push_back(std::move(*item));
+    }
+  }
+  return state;
+}
+
+Result<> refuse_filtered(const Repository& repository, const Words& names) {
+  if (repository.site().filters.empty() || names.empty()) return {};
+  TENON_TRY(text, repository.read({"check-attr", "-z", "--stdin", "filter"}, nul_list(names)));
+  const Words answers = nul_items(text);
+  for (std::size_t i = 0; i + 2 < answers.size(); i += 3) {
+    if (!repository.site().filters.contains(answers[i + 2])) continue;
+    return fail(Code::forbidden,
+                concat(repository.path_of(answers[i]), " needs the filter '", answers[i + 2],
+                       "', and no program but git may run while the repository is writable"),
+                "Leave that file to the user.");
+  }
+  return {};
+}
+
+Result<> stage(const Repository& repository, const Words& names) {
+  if (names.empty()) return {};
+  TENON_CHECK(refuse_filtered(repository, names));
+  // Unlike `git add`, this takes exact names and does not look into submodules.
+  TENON_CHECK(repository.change({"update-index", "--add", "--remove", "--replace", "-z", "--stdin"},
+                                nul_list(names)));
+  return {};
+}
+
+}  // namespace tenon::git
