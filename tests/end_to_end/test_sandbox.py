@@ -43,6 +43,8 @@ def test_a_reader_that_goes_away_ends_the_command(tenon):
 
 def test_a_script_may_come_on_stdin(tenon):
     assert tenon.run("sh", stdin="a=1\necho $((a + 1))\nexit 3\n", status=3).out == "2\n"
+    tenon.settings({"permissions": {"shell": {"deny": ["touch *"]}}})
+    assert tenon.error("sh", stdin="touch made")["code"] == "forbidden"
 
 
 def test_at_a_terminal_lines_share_one_shell(tenon):
@@ -238,7 +240,7 @@ def test_running_unconfined_is_a_choice_that_doctor_spells_out(tenon):
 
 
 def test_a_moved_installation_finds_its_programs(tenon):
-    for part in ("plugins/sandbox", "plugins/workspace"):
+    for part in ("plugins/sandbox", "plugins/workspace", "plugins/policy", "plugins/project"):
         subprocess.run(["cmake", "--install", BUILD / part, "--prefix", tenon.top / "first"], check=True, capture_output=True)
     prefix = (tenon.top / "first").rename(tenon.top / "moved here")
     (prefix / "bin").mkdir()
