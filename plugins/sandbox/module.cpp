@@ -1,4 +1,5 @@
 #include "contributions.hpp"
+#include "departures.hpp"
 #include "settings.hpp"
 
 TENON_MODULE(module) {
@@ -8,6 +9,7 @@ TENON_MODULE(module) {
     instance.emplace<Settings>(std::move(settings));
     return {};
   });
+  module.state<Departures>();
   add_sh_verb(module);
   add_shell_tool(module);
   add_run_service(module);

@@ -3,6 +3,7 @@
 #include <sys/ioctl.h>
 
 #include "bubblewrap.hpp"
+#include "departures.hpp"
 #include "frames.hpp"
 #include "verb_server.hpp"
 
@@ -151,6 +152,7 @@ Result<control::Message> Sandbox::execute(Call& call, const Job& job) {
     for (const std::size_t i : {0, 1}) {
       if (const auto waiting = bytes_waiting(streams_[i])) forward(static_cast<Stream>(i), job, waiting);
     }
+    if (!lasting_ && view_) call.state<Departures>().add(std::move(process_));
     return received->message;
   }
 }

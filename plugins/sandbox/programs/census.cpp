@@ -23,6 +23,19 @@ std::uint64_t figure(const std::string& text, std::string_view label) {
   return place == std::string::npos ? 0 : std::strtoull(text.c_str() + place + label.size(), nullptr, 10);
 }
 
+Result<std::vector<pid_t>> other_processes() {
+  const auto close_listing = [](DIR* open) { ::closedir(open); };
+  const std::unique_ptr<DIR, decltype(close_listing)> listing(::opendir("/proc"));
+  if (!listing) return fail(system_error("read", "/proc"));
+  std::vector<pid_t> ids;
+  const pid_t self = ::getpid();
+  while (const dirent* entry = ::readdir(listing.get())) {
+    const auto id = static_cast<pid_t>(std::strtol(entry->d_name, nullptr, 10));
+    if (id > 0 && id != self) ids.push_back(id);
+  }
+  return ids;
+}
+
 std::vector<Member> descendants_among(const std::vector<Member>& all) {
   std::vector<Member> found{{.id = ::getpid()}};
   for (std::size_t next = 0; next < found.size() && next <= all.size(); ++next) {
@@ -40,15 +53,15 @@ bool is_confined() {
   return ::getpid() == 1;
 }
 
+std::size_t count_descendants() {
+  if (is_confined()) return other_processes().map(&std::vector<pid_t>::size).value_or(SIZE_MAX);
+  return take_census().map(&std::vector<Member>::size).value_or(SIZE_MAX);
+}
+
 Result<std::vector<Member>> take_census() {
-  const auto close_listing = [](DIR* open) { ::closedir(open); };
-  const std::unique_ptr<DIR, decltype(close_listing)> listing(::opendir("/proc"));
-  if (!listing) return fail(system_error("read", "/proc"));
+  TENON_TRY(ids, other_processes());
   std::vector<Member> all;
-  const pid_t self = ::getpid();
-  while (const dirent* entry = ::readdir(listing.get())) {
-    const auto id = static_cast<pid_t>(std::strtol(entry->d_name, nullptr, 10));
-    if (id <= 0 || id == self) continue;
+  for (const pid_t id : ids) {
     const std::string status = process_file(id, "status");
     const auto kibibytes =
         figure(status, "\nRssAnon:") + figure(status, "\nRssShmem:") + figure(status, "\nVmSwap:");

@@ -23,6 +23,9 @@ struct Member {
 
 Result<std::vector<Member>> take_census();
 
+/// Their number, or SIZE_MAX if it cannot be told. It is quicker than a census.
+std::size_t count_descendants();
+
 /// Counts the pages that a member shares with others, as after a fork, only in part. It is slow.
 std::uint64_t proportional_memory(const Member& member);
 

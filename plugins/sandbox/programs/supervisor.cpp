@@ -196,14 +196,14 @@ class Supervisor {
 
   /// Stops a shell that is alone, since a trap or a function could make it go on by itself.
   bool come_to_rest() {
-    const auto count = [] { return take_census().map(&std::vector<Member>::size).value_or(SIZE_MAX); };
-    if (!main_) return count() == 0;
-    if (count() != 1) return false;
+    if (!main_) return count_descendants() == 0;
     ::kill(main_.id(), SIGSTOP);
     await_child(50ms);
     siginfo_t stopped{};
     ::waitid(P_PID, main_.id(), &stopped, WSTOPPED | WNOHANG);
-    return stopped.si_pid != 0 && count() == 1;
+    if (stopped.si_pid != 0 && count_descendants() == 1) return true;
+    ::kill(main_.id(), SIGCONT);
+    return false;
   }
 
   void finish(int status) {

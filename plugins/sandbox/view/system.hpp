@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,7 +19,8 @@ inline constexpr std::string_view system_path = "/usr/local/bin:/usr/bin:/bin:/r
 bool is_system_path(std::string_view path);
 
 /// Covers for what the system's settings keep from ordinary users. Root owns those files, so dropping its
-/// capabilities does not keep it out.
-std::vector<workspace::Mount> system_secrets();
+/// capabilities does not keep it out. The search is kept in the file `memo`, for a minute at most and only
+/// while no folder that it went through has changed.
+std::vector<workspace::Mount> system_secrets(const std::filesystem::path& memo);
 
 }  // namespace tenon::sandbox

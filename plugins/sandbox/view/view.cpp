@@ -61,7 +61,7 @@ View::View(const Instance& instance, const Settings& settings, Mounts planned, c
   add({MountKind::read_only, std::string(programs_folder), instance.folder() / "inside"});
 
   Mounts outside = toolchain_mounts(around);
-  std::ranges::move(system_secrets(), std::back_inserter(outside));
+  std::ranges::move(system_secrets(instance.cache_folder() / "system-secrets"), std::back_inserter(outside));
   for (const auto& folder : around.private_folders) outside.push_back({MountKind::hidden_folder, folder});
   if (const auto resolver =
           settings.network ? resolve_outside("/etc/resolv.conf", around.writable) : std::nullopt) {
