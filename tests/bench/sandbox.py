@@ -65,7 +65,9 @@ def typing_into(bench: Bench, command: Command, root: Path) -> Iterator[Trial]:
 def time_after_output(bench: Bench, root: Path) -> float:
     """From the last output of `tenon sh` to its end."""
     command: Command = [TENON, "sh", "-c", "echo x"]
-    with subprocess.Popen(command, cwd=root, env=bench.env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        command, cwd=root, env=bench.env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE
+    ) as process:
         assert process.stdout is not None
         process.stdout.readline()
         began = time.perf_counter()

@@ -108,7 +108,9 @@ def test_log_and_show(tenon, root):
 def test_add_and_commit_from_the_sandbox_with_the_users_name(tenon, root):
     command = "cd src; echo new > d; ln -s c.txt link; rm ../b.txt; tenon git add d link ../b.txt && tenon git commit -m '#1 Do it'"
     assert "Committed" in tenon.run("--yes", "sh", "-c", command).out
-    assert says(root, "log", "-1", "--format=%an <%ae> %cn %s") == "Ada Lovelace <ada@example.com> Ada Lovelace #1 Do it"
+    assert (
+        says(root, "log", "-1", "--format=%an <%ae> %cn %s") == "Ada Lovelace <ada@example.com> Ada Lovelace #1 Do it"
+    )
     assert says(root, "show", "--format=", "--name-status") == "D\tb.txt\nA\tsrc/d\nA\tsrc/link"
     assert says(root, "status", "--short") == ""
     git(root, "fsck", "--strict")
@@ -175,7 +177,11 @@ def test_a_conflict_is_shown_and_then_resolved(tenon, root):
 def test_arguments_are_never_options_or_patterns(tenon, root):
     for name in ("--force", ":(glob)*", "*", "other"):
         tenon.write(name, "x")
-    assert sorted(tenon.tool("git_add", {"paths": ["--force", ":(glob)*", "*"]})["paths"]) == ["*", "--force", ":(glob)*"]
+    assert sorted(tenon.tool("git_add", {"paths": ["--force", ":(glob)*", "*"]})["paths"]) == [
+        "*",
+        "--force",
+        ":(glob)*",
+    ]
     assert tenon.tool("git_commit", {"message": "--amend"})["commit"]["subject"] == "--amend"
     for name in ("git_diff", "git_log", "git_show"):
         assert refusal(tenon, name, status=2, revision="--output=made")["code"] == "validation"
@@ -310,7 +316,9 @@ def test_changes_at_once_take_turns(tenon, root):
     for number in range(8):
         tenon.write(f"{number}.new", "")
     with live_host(tenon) as host:
-        outcomes = host.together(*({"kind": "tool", "name": "git_add", "input": {"paths": [f"{n}.new"]}} for n in range(8)))
+        outcomes = host.together(
+            *({"kind": "tool", "name": "git_add", "input": {"paths": [f"{n}.new"]}} for n in range(8))
+        )
     assert [outcome.get("error") for outcome in outcomes] == [None] * 8
     assert len(says(root, "diff", "--cached", "--name-only").split()) == 8
 

@@ -69,7 +69,9 @@ def test_the_real_toolchain_builds(tenon):
 
 
 def test_no_capability_is_left_and_none_can_be_gained(tenon):
-    status = dict(line.split(":\t") for line in sh(tenon, "grep -E '^(Cap|NoNew|Seccomp:)' /proc/self/status").out.splitlines())
+    status = dict(
+        line.split(":\t") for line in sh(tenon, "grep -E '^(Cap|NoNew|Seccomp:)' /proc/self/status").out.splitlines()
+    )
     assert {int(status[name], 16) for name in ("CapEff", "CapPrm", "CapBnd", "CapAmb")} == {0}
     assert (status["NoNewPrivs"], status["Seccomp"]) == ("1", "2")
     assert "not permitted" in sh(tenon, "unshare -Ur true", status=1).err
@@ -157,7 +159,10 @@ def test_what_mounts_cannot_prevent_is_undone_and_reported(tenon):
     tenon.settings(RULES)
     tenon.write("lib/deps.lock", "old")
     tenon.write("plain/file", "kept")
-    done = sh(tenon, "echo x > new.lock; echo {} > tenon.json; mv lib moved; mkdir lib; echo x > lib/deps.lock; mv plain renamed")
+    done = sh(
+        tenon,
+        "echo x > new.lock; echo {} > tenon.json; mv lib moved; mkdir lib; echo x > lib/deps.lock; mv plain renamed",
+    )
     assert sorted(path.name for path in tenon.root.iterdir()) == ["lib", "renamed"]
     assert (tenon.root / "lib/deps.lock").read_text() == "old"
     assert all(word in done.err for word in ("new.lock", "tenon.json", "moved back"))
@@ -195,7 +200,9 @@ def test_a_timeout_ends_the_whole_tree(tenon):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 def test_every_process_dies_with_the_host(tenon, number):
     waiting = sleeper()
-    with tenon.start("sh", "-c", f"echo {{}} > tenon.json; setsid {waiting} & wait", stdin=subprocess.DEVNULL) as process:
+    with tenon.start(
+        "sh", "-c", f"echo {{}} > tenon.json; setsid {waiting} & wait", stdin=subprocess.DEVNULL
+    ) as process:
         wait_until(lambda: is_running(waiting))
         process.send_signal(number)
         assert process.wait(60) == -number
@@ -241,7 +248,9 @@ def test_running_unconfined_is_a_choice_that_doctor_spells_out(tenon):
 
 def test_a_moved_installation_finds_its_programs(tenon):
     for part in ("plugins/sandbox", "plugins/workspace", "plugins/policy", "plugins/project"):
-        subprocess.run(["cmake", "--install", BUILD / part, "--prefix", tenon.top / "first"], check=True, capture_output=True)
+        subprocess.run(
+            ["cmake", "--install", BUILD / part, "--prefix", tenon.top / "first"], check=True, capture_output=True
+        )
     prefix = (tenon.top / "first").rename(tenon.top / "moved here")
     (prefix / "bin").mkdir()
     tenon.program = shutil.copy(tenon.program, prefix / "bin")

@@ -22,7 +22,9 @@ def test_the_tool_needs_approval_and_is_untrusted(tenon):
     assert tenon.tool("shell", {"command": "a\0b"}, status=2)["error"]["code"] == "validation"
 
 
-STATE = "mkdir -p 'a b'; cd 'a b'; plain=$'1\\n2'; export shared=3; declare -A map=([k]=4); f() { echo 5; }; echo 6 > ~/x"
+STATE = (
+    "mkdir -p 'a b'; cd 'a b'; plain=$'1\\n2'; export shared=3; declare -A map=([k]=4); f() { echo 5; }; echo 6 > ~/x"
+)
 SHOWN = 'echo "${PWD##*/}" $plain $(printenv shared) ${map[k]} $(f) $(<~/x)'
 
 

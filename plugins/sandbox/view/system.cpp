@@ -44,12 +44,14 @@ void find_private_entries(const std::string& folder, Findings& found) {
 std::optional<Findings> recall_findings(const std::filesystem::path& memo) {
   constexpr std::time_t most_seconds = 60;
   struct stat status{};
-  if (::stat(memo.c_str(), &status) != 0 || std::abs(std::time(nullptr) - status.st_mtime) > most_seconds) return std::nullopt;
+  if (::stat(memo.c_str(), &status) != 0 || std::abs(std::time(nullptr) - status.st_mtime) > most_seconds)
+    return std::nullopt;
   Findings found = unpack(read_file(memo).value_or(""));
   if (found.size() % 2 == 0 || found.back() != "end") return std::nullopt;
   found.pop_back();
   for (std::size_t i = 0; i < found.size(); i += 2) {
-    if (found[i] != "file" && found[i] != "folder" && found[i] != change_stamp(found[i + 1])) return std::nullopt;
+    if (found[i] != "file" && found[i] != "folder" && found[i] != change_stamp(found[i + 1]))
+      return std::nullopt;
   }
   return found;
 }
@@ -71,7 +73,8 @@ bool is_system_path(std::string_view path) {
 std::vector<workspace::Mount> system_secrets(const std::filesystem::path& memo) {
   std::vector<workspace::Mount> covers;
   if (::geteuid() != 0) {
-    if (const char* keys = "/etc/ssl/private"; ::access(keys, X_OK) == 0) covers.push_back({workspace::MountKind::hidden_folder, keys});
+    if (const char* keys = "/etc/ssl/private"; ::access(keys, X_OK) == 0)
+      covers.push_back({workspace::MountKind::hidden_folder, keys});
     return covers;
   }
   const Findings found = search_system(memo);
