@@ -20,6 +20,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 # The build tree has the shape of an installed one, so the host finds its parts the same way in both.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(TENON_MODULES_FOLDER lib/tenon/modules)
+set(TENON_SECCOMP_FOLDER lib/tenon/seccomp)
 set(TENON_LIBEXEC_FOLDER libexec/tenon)
 set(TENON_DATA_FOLDER share/tenon)
 

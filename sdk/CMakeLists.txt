@@ -10,6 +10,7 @@ target_link_libraries(tenon_sdk INTERFACE nlohmann_json::nlohmann_json tl::expec
 target_compile_features(tenon_sdk INTERFACE cxx_std_20)
 
 include(cmake/TenonModule.cmake)
+add_subdirectory(seccomp)
 
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(TenonConfigVersion.cmake COMPATIBILITY AnyNewerVersion)

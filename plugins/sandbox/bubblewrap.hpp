@@ -15,9 +15,6 @@ std::optional<std::string> find_trusted(std::string_view name, const std::vector
 
 Result<std::string> find_bubblewrap(const Settings& settings, const std::vector<std::string>& writable);
 
-/// The options that take namespaces and privileges away.
-std::vector<std::string> isolation_options(const Settings& settings, int filter_descriptor);
-
 /// The cause and the fix, from what was printed before the sandbox stood.
 Error diagnose(std::string_view printed);
 

@@ -1,8 +1,8 @@
 // What `tenon doctor` says of the sandbox.
 #include "contributions.hpp"
 #include "execution.hpp"
-#include "kernel.hpp"
 #include "tenon/contracts/doctor.hpp"
+#include "tenon/support/hardening.hpp"
 
 namespace tenon::sandbox {
 namespace {
@@ -42,7 +42,7 @@ Result<std::vector<Finding>> check_sandbox(const Nothing& /*input*/, Call& call)
   }
   std::vector<Finding> findings{{Health::ok, concat("bubblewrap confines commands, ",
                                                     settings.network ? "with" : "without", " the network")}};
-  if (settings.network && !kernel_scopes_abstract_sockets()) {
+  if (settings.network && !confinement::kernel_scopes_abstract_sockets()) {
     findings.push_back({Health::warning,
                         "not enforced: commands can reach this machine's abstract sockets, such as X11's",
                         "Use Linux 6.12 or newer with Landlock, or switch sandbox.network off."});

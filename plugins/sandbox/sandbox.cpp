@@ -5,6 +5,7 @@
 #include "bubblewrap.hpp"
 #include "departures.hpp"
 #include "frames.hpp"
+#include "tenon/support/confinement.hpp"
 #include "verb_server.hpp"
 
 namespace tenon::sandbox {
@@ -29,12 +30,12 @@ Result<Descriptor> setup_file(const Settings& settings, const Blueprint& bluepri
 Result<Process> start_confined(const Instance& instance, const Settings& settings, const View& view,
                                const std::vector<std::string>& writable, Launch launch) {
   TENON_TRY(bubblewrap, find_bubblewrap(settings, writable));
-  const std::string filter_path = instance.folder() / "inside/seccomp.bpf";
+  const std::string filter_path = instance.host_folder("prefix") / confinement::filter_file;
   const Descriptor filter(::open(filter_path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!filter)
     return fail(Code::unavailable, system_error("read", filter_path).message, "Install Tenon again.");
-  TENON_TRY(options,
-            memory_file(pack(isolation_options(settings, control::slot_count)) + pack(view.options())));
+  TENON_TRY(options, memory_file(pack(confinement::isolation_options(settings.network, control::slot_count)) +
+                                 pack(view.options())));
   launch.descriptors.insert(launch.descriptors.end(), {filter.get(), options.get()});
   launch.arguments.insert(launch.arguments.begin(),
                           {bubblewrap, "--args", std::to_string(control::slot_count + 1)});

@@ -127,7 +127,7 @@ Result<> Session::apply(const std::vector<Checked>& operations, const ProjectLoc
   }
   const std::scoped_lock own(mutex_);
   for (const auto& path : paths) {
-    if (keeper_ && within(path, layout_.root)) TENON_CHECK(keeper_->secure(path));
+    if (keeper_ && lies_in(path, layout_.root)) TENON_CHECK(keeper_->secure(path));
   }
   auto performed = perform(operations, held);
   // A failure from here on must not pass for a change that did not happen, and the next check meets it again.

@@ -82,7 +82,11 @@ def test_a_listing_is_bounded(tenon):
     for name in "cab":
         tenon.write(name, name)
     listed = tenon.tool("list_dir", {"limit": 2})
-    assert ([entry["name"] for entry in listed["entries"]], listed["total"], listed["truncated"]) == (["a", "b"], 3, True)
+    assert ([entry["name"] for entry in listed["entries"]], listed["total"], listed["truncated"]) == (
+        ["a", "b"],
+        3,
+        True,
+    )
 
 
 @pytest.fixture(params=["git", "plain"])

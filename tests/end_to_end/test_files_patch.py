@@ -152,11 +152,28 @@ def test_a_recursive_diff_adds_and_deletes(tenon):
 
 
 NAMES = ["a", "b.txt", "d", "d/e", "d/f/g", "with space", "d/ü ñ", 'q"uo\\te', "tab\there", "a b/a b", "-x", "b/b"]
-LINES = ["", "", "{", "}", "x", "x", "-- a", "++ b", "@@ -1 +1 @@", "\\ No newline", " é", "*** End Patch", "- ", "\ty "]
+LINES = [
+    "",
+    "",
+    "{",
+    "}",
+    "x",
+    "x",
+    "-- a",
+    "++ b",
+    "@@ -1 +1 @@",
+    "\\ No newline",
+    " é",
+    "*** End Patch",
+    "- ",
+    "\ty ",
+]
 
 
 def random_lines(dice, count, endings):
-    return [(dice.choice([*LINES, *[f"line {dice.random()}"] * 9]) + dice.choice(endings)).encode() for _ in range(count)]
+    return [
+        (dice.choice([*LINES, *[f"line {dice.random()}"] * 9]) + dice.choice(endings)).encode() for _ in range(count)
+    ]
 
 
 def put(dice, path):
@@ -225,8 +242,14 @@ def test_random_edits_diffed_by_git_give_gits_bytes(tenon, seed):
             mutate(dice, source)
             git(source, "add", "-A")
             git(source, "commit", "-q", "--allow-empty", "-m", "Change\n\n- a bullet\n+ another")
-        options = ["--binary", f"-U{dice.choice([0, 1, 3, 3])}", *dice.choice([["--no-renames"], ["-M"], ["-C", "-C"], ["-B", "--no-renames"]])]
-        command = ["diff", dice.choice(["--no-prefix", "--src-prefix=a/"])] if commits == 1 else ["format-patch", "--stdout"]
+        options = [
+            "--binary",
+            f"-U{dice.choice([0, 1, 3, 3])}",
+            *dice.choice([["--no-renames"], ["-M"], ["-C", "-C"], ["-B", "--no-renames"]]),
+        ]
+        command = (
+            ["diff", dice.choice(["--no-prefix", "--src-prefix=a/"])] if commits == 1 else ["format-patch", "--stdout"]
+        )
         patch = git(source, *command, *options, f"HEAD~{commits}").decode()
         if "diff --git" in patch:
             apply(tenon, patch)
@@ -236,7 +259,9 @@ def test_random_edits_diffed_by_git_give_gits_bytes(tenon, seed):
 def test_a_damaged_patch_is_applied_or_refused_but_never_crashes(tenon):
     dice = random.Random(1)
     patches = [
-        'diff --git "a/f" "b/\\303\\251"\nrename from f\nrename to "\\303\\251"\n' + HEAD + "@@ -1,2 +1 @@ x\n a\n-b\n\\ No",
+        'diff --git "a/f" "b/\\303\\251"\nrename from f\nrename to "\\303\\251"\n'
+        + HEAD
+        + "@@ -1,2 +1 @@ x\n a\n-b\n\\ No",
         envelope("*** Move to: g\n@@ a\n-b\n+c\n*** End of File\n*** Add File: h\n+x\n"),
         "diff --git a/f b/f\nindex 1..2 100644\nGIT binary patch\nliteral 2\nJcmZQz1ONa700IC2\n\nliteral 0\nHcmV?d00001\n\n",
     ]

@@ -1,6 +1,3 @@
-find_path(TENON_SECCOMP_INCLUDE seccomp.h REQUIRED)
-find_library(TENON_SECCOMP_LIBRARY seccomp REQUIRED)
-
 # The module binds this folder into each sandbox.
 set(installed ${TENON_MODULES_FOLDER}/sandbox/inside)
 set(built ${PROJECT_BINARY_DIR}/${installed})
@@ -18,22 +15,11 @@ endfunction()
 
 tenon_add_sandbox_program(sandbox_client tenon bin client.cpp)
 tenon_add_sandbox_program(sandbox_alone alone libexec alone.cpp)
-tenon_add_sandbox_program(sandbox_supervisor supervisor libexec
-                          census.cpp hardening.cpp lasting_bash.cpp supervisor.cpp)
+tenon_add_sandbox_program(sandbox_supervisor supervisor libexec lasting_bash.cpp supervisor.cpp)
 
-# The filters are compiled here, so that starting a sandbox neither loads libseccomp nor runs it.
-add_executable(sandbox_filter filter.cpp)
-target_include_directories(sandbox_filter SYSTEM PRIVATE ${TENON_SECCOMP_INCLUDE})
-target_link_libraries(sandbox_filter PRIVATE ${TENON_SECCOMP_LIBRARY})
-set_target_properties(sandbox_filter PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-set(filters ${built}/seccomp.bpf ${built}/alone.bpf)
-add_custom_command(
-  OUTPUT ${filters}
-  COMMAND ${CMAKE_COMMAND} -E make_directory ${built}
-  COMMAND sandbox_filter ${filters}
-  DEPENDS sandbox_filter
-  COMMENT "Compiling the sandbox's system call filters"
-  VERBATIM)
-install(FILES ${filters} DESTINATION ${installed})
+set(filter ${PROJECT_BINARY_DIR}/${TENON_SECCOMP_FOLDER}/alone.bpf)
+add_custom_command(OUTPUT ${built}/alone.bpf COMMAND ${CMAKE_COMMAND} -E copy ${filter} ${built}/alone.bpf
+                   DEPENDS tenon_seccomp ${filter} VERBATIM)
+install(FILES ${built}/alone.bpf DESTINATION ${installed})
 
-add_custom_target(sandbox_programs DEPENDS sandbox_alone sandbox_client sandbox_supervisor ${filters})
+add_custom_target(sandbox_programs DEPENDS sandbox_alone sandbox_client sandbox_supervisor ${built}/alone.bpf)

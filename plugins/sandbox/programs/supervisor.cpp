@@ -5,14 +5,15 @@
 
 #include <cstdlib>
 
-#include "census.hpp"
 #include "control.hpp"
 #include "frames.hpp"
-#include "hardening.hpp"
 #include "lasting_bash.hpp"
+#include "tenon/support/hardening.hpp"
 
 namespace tenon::sandbox {
 namespace {
+
+using namespace confinement;
 
 using namespace std::chrono_literals;
 using control::Kind;
@@ -37,7 +38,7 @@ class Supervisor {
               .environment = {words.begin() + 2, words.end()},
               .descriptors = {control::input, control::output, control::errors},
               .folder = words.at(1)};
-    TENON_CHECK(harden(setup_));
+    TENON_CHECK(harden(setup_.max_tasks, setup_.network));
     TENON_CHECK(choose_folder());
     TENON_CHECK(listen());
     sigset_t signals{};

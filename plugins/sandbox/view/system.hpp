@@ -1,20 +1,18 @@
 // The machine's own folders, which every sandbox may read.
 #pragma once
 
-#include <array>
 #include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "tenon/contracts/workspace.hpp"
+#include "tenon/support/confinement.hpp"
 
 namespace tenon::sandbox {
 
-inline constexpr std::array<std::string_view, 11> system_folders{
-    "/usr",   "/etc",   "/opt",    "/bin",       "/sbin",     "/lib",
-    "/lib32", "/lib64", "/libx32", "/nix/store", "/gnu/store"};
-inline constexpr std::string_view system_path = "/usr/local/bin:/usr/bin:/bin:/run/current-system/sw/bin";
+using confinement::system_folders;
+using confinement::system_path;
 
 bool is_system_path(std::string_view path);
 

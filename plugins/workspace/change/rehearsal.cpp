@@ -165,7 +165,7 @@ class Rehearsal {
   /// A link on the way to a protected name would give that name to any file.
   Result<> check_link_place(const JailedPath& path) const {
     for (const Rule& rule : view_.rules()) {
-      if (!within(rule.base(), path.path())) continue;
+      if (!lies_in(rule.base(), path.path())) continue;
       return fail(Code::read_only,
                   concat(path.shown(), " cannot be a link: it leads to what is ", describe(rule.ruling())),
                   rule.ruling().hint);
@@ -175,7 +175,7 @@ class Rehearsal {
 
   Result<> check_departure(const JailedPath& path, const Foreseen& present) const {
     if (std::ranges::any_of(view_.areas(),
-                            [&](const Area& area) { return within(area.path, path.path()); })) {
+                            [&](const Area& area) { return lies_in(area.path, path.path()); })) {
       return fail(Code::forbidden, concat(path.shown(), " is, or holds, a fixed part of the workspace"),
                   "Name something inside it.");
     }
@@ -200,7 +200,7 @@ class Rehearsal {
     TENON_CHECK(check_departure(from, present));
     TENON_TRY(to, admit(checked.operation->to, false));
     const auto occupant = forecast_.at(to.real()).type;
-    if (within(to.real(), from.real()))
+    if (lies_in(to.real(), from.real()))
       return fail(Code::conflict, concat("cannot move ", from.shown(), " into itself"),
                   "Choose another place.");
     if (occupant && (!checked.operation->overwrite || occupant == FileType::folder)) {

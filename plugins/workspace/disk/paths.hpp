@@ -8,15 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "tenon/support/text.hpp"
+#include "tenon/support/paths.hpp"
 
 namespace tenon::workspace {
-
-/// Whether `path` is `folder` or lies below it.
-inline bool within(std::string_view path, std::string_view folder) {
-  return path.starts_with(folder) &&
-         (path.size() == folder.size() || folder.size() == 1 || path[folder.size()] == '/');
-}
 
 /// The rest of a path that is within `folder`; empty for the folder itself.
 inline std::string_view below(std::string_view path, std::string_view folder) {

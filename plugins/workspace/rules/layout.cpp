@@ -36,7 +36,7 @@ Result<std::vector<Ruling>> listed_in(const Instance& instance, std::string_view
 Result<> add_areas(Layout& layout, const Instance& instance) {
   layout.areas.push_back({layout.root, layout.root, {Access::writable, "the project"}});
   const auto add = [&](const std::string& path, const Ruling& ruling) {
-    if (!within(path, layout.root) && path != "/" && path != "/tmp" && stamp_of(path))
+    if (!lies_in(path, layout.root) && path != "/" && path != "/tmp" && stamp_of(path))
       layout.areas.push_back({path, path, ruling});
   };
   TENON_TRY(rulings, listed_in(instance, "writable", Access::writable, ""));
@@ -85,7 +85,7 @@ void add_default_rules(Layout& layout, const Instance& instance) {
   constexpr const char* program_hint = "The running Tenon loads this. Build into another folder.";
   const auto close = [&](const std::string& path, const char* hint) {
     const std::string real = real_path(path);
-    if (within(layout.root, real) ||
+    if (lies_in(layout.root, real) ||
         (area_of(layout.areas, path) == nullptr && area_of(layout.areas, real) == nullptr))
       return;
     layout.rules.push_back(Rule::exact(path, {Access::read_only, layout.shown(path), "default", hint}));
@@ -106,14 +106,14 @@ void add_default_rules(Layout& layout, const Instance& instance) {
     const Ruling ruling{Access::read_only, "module.json", "default", program_hint};
     if (folder == parent_of(layout.root) && stamp_of(child_of(layout.root, "module.json")))
       layout.rules.emplace_back(layout.root, "", "*.so", ruling);
-    if (!within(layout.root, folder)) continue;
+    if (!lies_in(layout.root, folder)) continue;
     layout.rules.emplace_back(folder, "*", "module.json", ruling);
     if (folder != layout.root) continue;
     for (const auto& [name, stamp] : entries_of(folder).value_or(Entries())) {
       if (stamp_of(concat(folder, '/', name, "/module.json"))) close(child_of(folder, name), program_hint);
     }
   }
-  if (within(layout.home, layout.root)) {
+  if (lies_in(layout.home, layout.root)) {
     layout.rules.emplace_back(layout.home, "", ".*",
                               Ruling{Access::hidden, "~/.*", "default",
                                      "Start Tenon in a project's folder, not in the home folder."});
@@ -137,7 +137,8 @@ void add_link_targets(Rules& rules, std::string path, const Ruling& ruling) {
 const Area* area_of(const std::vector<Area>& areas, std::string_view path) {
   const Area* found = nullptr;
   for (const Area& area : areas) {
-    if (within(path, area.path) && (found == nullptr || area.path.size() > found->path.size())) found = &area;
+    if (lies_in(path, area.path) && (found == nullptr || area.path.size() > found->path.size()))
+      found = &area;
   }
   return found;
 }
@@ -176,7 +177,7 @@ Rules Layout::rules_with(const Folders& folders) const {
     if (linked) targets.push_back(rule);
     for (auto way = written.base(); linked && way != "/"; way = std::string(parent_of(way))) {
       // Pointing such a link elsewhere would give the rule's name to another file.
-      if (within(way, root) && link_target(way))
+      if (lies_in(way, root) && link_target(way))
         targets.push_back(Rule::exact(
             way, {Access::read_only, rule.ruling().pattern, rule.ruling().origin, rule.ruling().hint}));
     }
@@ -202,7 +203,7 @@ std::string Layout::project_state() const {
 
 std::string Layout::shown(std::string_view path) const {
   if (path == root) return ".";
-  return std::string(within(path, root) ? below(path, root) : path);
+  return std::string(lies_in(path, root) ? below(path, root) : path);
 }
 
 }  // namespace tenon::workspace

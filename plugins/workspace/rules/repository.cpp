@@ -33,7 +33,7 @@ void add_hooks(Rules& rules, const std::string& folder, const std::string& patte
                const std::string& work_tree) {
   const Ruling ruling = git_ruling(pattern, Access::read_only);
   // Where hooks lie among the project's own files, only the hooks themselves are closed.
-  if (within(work_tree, folder)) {
+  if (lies_in(work_tree, folder)) {
     for (const char* name :
          {"pre-*", "post-*", "*-msg", "update", "reference-transaction", "push-to-checkout"}) {
       rules.emplace_back(folder, "", name, ruling);

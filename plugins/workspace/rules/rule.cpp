@@ -58,7 +58,7 @@ Rule::Rule(std::string base, std::string between, std::string name, Ruling rulin
 
 bool Rule::applies_in(std::string_view folder) const {
   if (between_.empty()) return folder == base_;
-  if (!within(folder, base_) || (floats() && in_git_folder(folder, base_) && !contains(between_, ".git")))
+  if (!lies_in(folder, base_) || (floats() && in_git_folder(folder, base_) && !contains(between_, ".git")))
     return false;
   return between_ == "**" || folders_.matches(below(folder, base_));
 }
@@ -68,7 +68,7 @@ bool Rule::fits(std::string_view name) const {
 }
 
 bool Rule::covers(std::string_view path) const {
-  if (!within(path, base_)) return false;
+  if (!lies_in(path, base_)) return false;
   if (name_.empty()) return true;
   for (; path.size() > base_.size(); path = parent_of(path)) {
     if (fits(path.substr(path.rfind('/') + 1)) && applies_in(parent_of(path))) return true;
@@ -77,8 +77,8 @@ bool Rule::covers(std::string_view path) const {
 }
 
 bool Rule::reaches_into(std::string_view folder) const {
-  if (within(base_, folder) || applies_in(folder)) return true;
-  return !between_.empty() && !floats() && within(folder, base_) &&
+  if (lies_in(base_, folder) || applies_in(folder)) return true;
+  return !between_.empty() && !floats() && lies_in(folder, base_) &&
          folders_.may_match_below(below(folder, base_));
 }
 
@@ -113,7 +113,7 @@ Result<> add_pattern(Rules& rules, const Ruling& ruling, const std::string& root
     const std::string_view names = trim(pattern, "/");
     if (pattern == "~" || pattern.starts_with("~/")) {
       add_anchored(rules, home, pattern.substr(1), ruling);
-    } else if (pattern.starts_with('/') && within(pattern, root)) {
+    } else if (pattern.starts_with('/') && lies_in(pattern, root)) {
       add_anchored(rules, root, below(pattern, root), ruling);
     } else if (pattern.starts_with('/')) {
       // As in .gitignore, /build is at the project's top. Where the project has none, it may be the host's.

@@ -83,7 +83,7 @@ Result<Listing> list_folder(const Location& location, Call& call) {
   // A relative path that climbs out of the project is a mistake, not a question about the view.
   const bool above = decided.access == Access::outside && location.path.starts_with('/');
   for (const Area& area : view.areas()) {
-    if ((!decided.allowed && !above) || area.path == folder || !within(area.path, folder)) continue;
+    if ((!decided.allowed && !above) || area.path == folder || !lies_in(area.path, folder)) continue;
     const std::string name(split(below(area.path, folder), '/').front());
     entries.try_emplace(name, Entry{name, FileType::folder});
   }

@@ -47,7 +47,7 @@ View::View(const Layout& layout, Link link, std::function<Result<std::vector<Are
       folders_(std::move(notable)) {}
 
 Result<const Area*> View::enter(const std::string& path, bool to_stay) {
-  if (own_areas_ && !within(path, layout_.root) && (to_stay || !within(layout_.root, path))) {
+  if (own_areas_ && !lies_in(path, layout_.root) && (to_stay || !lies_in(layout_.root, path))) {
     TENON_TRY(own, std::exchange(own_areas_, nullptr)());
     areas_.insert(areas_.end(), own.begin(), own.end());
   }
@@ -78,7 +78,7 @@ Result<View::Route> View::follow(std::string_view typed, const Intent& intent) {
     if ((last && !intent.follow) || (intent.replaced && intent.replaced(real))) continue;
     const auto target = link_target(real);
     // Of the links outside the view, only one that is another name for the way to the project counts.
-    if (!target || (area == nullptr && !within(layout_.root, real_path(real)))) continue;
+    if (!target || (area == nullptr && !lies_in(layout_.root, real_path(real)))) continue;
     if (route.links.size() == most_links)
       return fail(Code::validation, concat(typed, " leads through too many links"), "Remove the loop.");
     route.links.push_back(route.path);
@@ -123,7 +123,7 @@ Result<Decision> View::decide(std::string_view typed, const Intent& intent) {
   const auto known = folders_.size();
   route.links.push_back(route.path);
   for (const std::string& place : route.links) {
-    if (!within(place, layout_.root)) continue;
+    if (!lies_in(place, layout_.root)) continue;
     for (auto& step : steps_to(place, layout_.root)) {
       const auto stamp = stamp_of(step);
       if (stamp && stamp->is_folder()) folders_.insert(std::move(step));

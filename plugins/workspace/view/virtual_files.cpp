@@ -118,7 +118,7 @@ Result<> VirtualFiles::place(Materializer& owner, const std::vector<VirtualFile>
                   concat("modules '", other->module(), "' and '", owner.module(), "' both claim ", path),
                   "Switch one of them off under modules.disabled.");
     }
-    if (content && !within(path, layout_.root)) files[path] = *content;
+    if (content && !lies_in(path, layout_.root)) files[path] = *content;
   }
   for (const auto& [path, content] : owner.files) {
     if (!files.contains(path)) remove_tree(folder_ + path);

@@ -40,7 +40,7 @@ bool force_rename(const std::string& from, const std::string& to, const std::str
   if (rename_exact(from, to)) return true;
   if (errno != EACCES) return false;
   for (const auto& path : {from, to}) {
-    if (!within(path, root)) continue;
+    if (!lies_in(path, root)) continue;
     for (const auto& step : steps_to(path, parent_of(root))) reopen_folder(step);
   }
   return rename_exact(from, to);
@@ -49,7 +49,8 @@ bool force_rename(const std::string& from, const std::string& to, const std::str
 }  // namespace
 
 bool Suspicion::vets(std::string_view path) const {
-  return std::ranges::any_of(vetted, [&](const auto& own) { return within(path, own) || within(own, path); });
+  return std::ranges::any_of(vetted,
+                             [&](const auto& own) { return lies_in(path, own) || lies_in(own, path); });
 }
 
 Guard::Guard(const Layout& layout, bool contents)
@@ -58,7 +59,7 @@ Guard::Guard(const Layout& layout, bool contents)
       }) {
   // Otherwise Tenon's first write there would look like an agent's.
   for (const auto& folder : layout.busy_folders) {
-    if (within(folder, layout.root)) make_folders(folder, 0700);
+    if (lies_in(folder, layout.root)) make_folders(folder, 0700);
   }
 }
 
@@ -99,7 +100,7 @@ bool Guard::survey_is_stale() const {
     const std::string name = leaf_of(path);
     const bool link = entry.second.after && entry.second.after->type == FileType::link;
     return std::ranges::any_of(survey_.rules, [&](const Rule& rule) {
-      return (rule.fits(name) && rule.applies_in(parent_of(path))) || (link && within(rule.base(), path));
+      return (rule.fits(name) && rule.applies_in(parent_of(path))) || (link && lies_in(rule.base(), path));
     });
   };
   return signature_.empty() || survey_.sealed != tree_.sealed() ||
@@ -162,7 +163,8 @@ Result<> Guard::remove_intruders(const Suspicion& suspicion) {
     // A link on the way to a protected name would give that name to any file.
     for (const Rule& rule : survey_.rules) {
       if (ruling != nullptr || delta.after->type != FileType::link) break;
-      if (within(rule.base(), path) && strictest(survey_.rules, parent_of(path), suspicion.unlock) == nullptr)
+      if (lies_in(rule.base(), path) &&
+          strictest(survey_.rules, parent_of(path), suspicion.unlock) == nullptr)
         ruling = &rule.ruling();
     }
     const auto now = ruling != nullptr ? stamp_of(path) : std::nullopt;

@@ -15,7 +15,7 @@ MountKind kind_for(Access access, bool folder) {
 }  // namespace
 
 Result<> check_root(const Layout& layout) {
-  if (layout.root != "/tmp" && !within(layout.home, layout.root)) return {};
+  if (layout.root != "/tmp" && !lies_in(layout.home, layout.root)) return {};
   return fail(Code::forbidden,
               concat("the sandbox does not start in ", layout.root, ", which would show it ",
                      layout.root == "/tmp" ? "every program's temporary files" : "the whole home folder"),

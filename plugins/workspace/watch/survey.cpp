@@ -30,7 +30,7 @@ void add_named(Survey& survey, std::span<const Rule> rules, const Layout& layout
     }
     patterns.push_back(&rule);
     const bool in_view = rule.ruling().access == Access::hidden || layout.areas.size() > 1;
-    if (in_view && !within(rule.base(), layout.root)) find_on_disk(rule, rule.base(), layout, paths);
+    if (in_view && !lies_in(rule.base(), layout.root)) find_on_disk(rule, rule.base(), layout, paths);
   }
   for (const auto& [path, folder] : tree.folders()) {
     for (const Rule* rule : patterns) {

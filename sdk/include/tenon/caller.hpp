@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "tenon/codec.hpp"
 
@@ -28,6 +29,18 @@ constexpr auto names_of(Lane /*any*/) {
   return std::array{"conversation", "standalone", "both"};
 }
 
+/// What a confined module may reach. Paths are absolute, hold no link, and cover all below them.
+struct Permissions {
+  std::vector<std::string> read;  ///< It includes what may be written.
+  std::vector<std::string> write;
+  bool network = false;
+  std::vector<std::string> environment;
+
+  static constexpr auto fields =
+      tenon::fields(field("read", &Permissions::read), field("write", &Permissions::write),
+                    field("network", &Permissions::network), field("environment", &Permissions::environment));
+};
+
 struct Caller {
   Audience audience = Audience::agent;
   Lane lane = Lane::both;
@@ -35,13 +48,16 @@ struct Caller {
   bool assume_yes = false;
   std::string transport;
   std::optional<Json> identity;
+  std::optional<Permissions> permissions;
 
   static constexpr auto fields = tenon::fields(
       field("audience", &Caller::audience), field("lane", &Caller::lane),
       field("customerFacing", &Caller::customer_facing, "Whether it may use customer tools"),
       field("assumeYes", &Caller::assume_yes, "Whether every approval is answered with yes"),
       field("transport", &Caller::transport, "How the call arrived, such as terminal or sandbox"),
-      field("identity", &Caller::identity, "Who signed in"));
+      field("identity", &Caller::identity, "Who signed in"),
+      field("permissions", &Caller::permissions,
+            "Set beneath a confined module: all that the call may reach"));
 };
 
 /// Derives the caller of a nested call. What is left out stays. To widen a right is `forbidden`, and

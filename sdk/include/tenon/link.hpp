@@ -32,10 +32,9 @@ class Link {
   template <class Output = Json, class Input = Nothing>
   Result<Output> call(std::string_view kind, std::string_view name, const Input& input = {},
                       CallOptions options = {}) const {
-    TENON_TRY(reply, call({.kind = std::string(kind),
-                           .name = std::string(name),
-                           .input = encode(input),
-                           .options = std::move(options)}));
+    Request request{.kind = std::string(kind), .name = std::string(name), .input = encode(input)};
+    request.options = std::move(options);
+    TENON_TRY(reply, call(std::move(request)));
     if constexpr (std::is_void_v<Output>) {
       return {};
     } else if constexpr (std::same_as<Output, Reply>) {

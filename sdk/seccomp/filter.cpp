@@ -1,4 +1,5 @@
-// Writes the sandbox's two seccomp filters to files. It runs at build time.
+// Writes two seccomp filters to files: the one for all confined processes, and one that forbids new
+// processes. It runs at build time.
 #include <fcntl.h>
 #include <sched.h>
 #include <seccomp.h>

@@ -1,16 +1,30 @@
-#include "hardening.hpp"
+// What a supervisor does to itself before it starts anything, and what the running kernel can enforce.
+#pragma once
 
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 
-#include "census.hpp"
-#include "kernel.hpp"
+#include <cstring>
 
-namespace tenon::sandbox {
-namespace {
+#include "tenon/support/census.hpp"
 
-void lower_limit(decltype(RLIMIT_CORE) resource, rlim_t most) {
+namespace tenon::confinement {
+
+/// Landlock's ABI 6, from Linux 6.12.
+inline bool kernel_scopes_abstract_sockets() {
+  constexpr unsigned ask_for_version = 1;
+  return ::syscall(SYS_landlock_create_ruleset, nullptr, 0, ask_for_version) >= 6;
+}
+
+/// Before Linux 5.14, RLIMIT_NPROC counts all the user's processes, also those outside the sandbox.
+inline bool kernel_counts_tasks_by_namespace() {
+  utsname system{};
+  return ::uname(&system) == 0 && ::strverscmp(system.release, "5.14") >= 0;
+}
+
+inline void lower_limit(decltype(RLIMIT_CORE) resource, rlim_t most) {
   rlimit limit{};
   ::getrlimit(resource, &limit);
   limit = {std::min(limit.rlim_cur, most), std::min(limit.rlim_max, most)};
@@ -18,7 +32,7 @@ void lower_limit(decltype(RLIMIT_CORE) resource, rlim_t most) {
 }
 
 /// Abstract sockets belong to the network namespace, so sharing that would share the desktop's buses too.
-Result<> shut_out_abstract_sockets() {
+inline Result<> shut_out_abstract_sockets() {
   // struct landlock_ruleset_attr, as of ABI 6: no file rules, no port rules, and one scope.
   constexpr std::array<std::uint64_t, 3> attributes{0, 0, 1};
   const Descriptor rules(
@@ -27,9 +41,8 @@ Result<> shut_out_abstract_sockets() {
   return fail(system_error("shut out", "abstract sockets"));
 }
 
-}  // namespace
-
-Result<> harden(const control::Setup& setup) {
+/// Puts the supervisor out of its descendants' reach, and sets the limits that they inherit.
+inline Result<> harden(std::uint64_t max_tasks, bool network) {
   // Should the machine run out of memory between two looks at the limit, the sandbox goes first.
   const Descriptor score(::open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC));
   std::ignore = write_all(score.get(), "800", "oom_score_adj");
@@ -39,8 +52,8 @@ Result<> harden(const control::Setup& setup) {
   }
   if (!is_confined()) return {};
   // A backstop that the census normally comes before. It does not bind root.
-  if (kernel_counts_tasks_by_namespace()) lower_limit(RLIMIT_NPROC, 2 * setup.max_tasks);
-  return setup.network && kernel_scopes_abstract_sockets() ? shut_out_abstract_sockets() : Result<>();
+  if (kernel_counts_tasks_by_namespace()) lower_limit(RLIMIT_NPROC, 2 * max_tasks);
+  return network && kernel_scopes_abstract_sockets() ? shut_out_abstract_sockets() : Result<>();
 }
 
-}  // namespace tenon::sandbox
+}  // namespace tenon::confinement
