@@ -20,8 +20,7 @@ void examine_folders(Findings& findings, const Core& core) {
                         "Make it writable, or set TENON_HOME to a folder that is."});
   }
   for (const FolderIndex& index : core.catalog.folders()) {
-    const bool may_be_absent =
-        index.folder() == (core.places.data / "modules").native() && index.fault() == ENOENT;
+    const bool may_be_absent = is_within(index.folder(), core.places.data) && index.fault() == ENOENT;
     if (index.fault() == 0 || may_be_absent) continue;
     findings.push_back({Health::warning,
                         system_error("read the module folder", index.folder(), index.fault()).message,

@@ -69,6 +69,7 @@ Result<Places> Places::find(const fs::path& start, const fs::path& prefix, const
       places.module_folders.push_back(std::move(whole));
   }
   places.module_folders.push_back(places.data / "modules");
+  places.module_folders.push_back(places.data / "installed");
   places.module_folders.push_back(shipped);
   return places;
 }
