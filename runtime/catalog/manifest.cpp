@@ -4,12 +4,12 @@
 #include <set>
 
 #include "catalog/record.hpp"
-#include "catalog/version.hpp"
 #include "command_line/synopsis.hpp"
 #include "published_schemas.hpp"
 #include "schema/schema.hpp"
 #include "settings/json_file.hpp"
 #include "tenon/support/file.hpp"
+#include "tenon/support/version.hpp"
 
 namespace tenon::runtime {
 namespace {

@@ -3,7 +3,7 @@
 #include <queue>
 #include <set>
 
-#include "catalog/version.hpp"
+#include "tenon/support/version.hpp"
 
 namespace tenon::runtime {
 namespace {

@@ -1,13 +1,32 @@
-#include "catalog/version.hpp"
+// Semantic versions and their ranges, as npm writes them.
+#pragma once
 
+#include <array>
 #include <charconv>
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <utility>
 
 #include "tenon/support/text.hpp"
 
-namespace tenon::runtime {
-namespace {
+namespace tenon {
 
-std::optional<std::uint64_t> version_number(std::string_view text) {
+struct Version {
+  std::array<std::uint64_t, 3> numbers{};
+  std::string_view prerelease;
+
+  /// Takes MAJOR.MINOR.PATCH, with an optional -PRERELEASE and +BUILD. It points into `text`.
+  static std::optional<Version> parse(std::string_view text);
+
+  std::strong_ordering operator<=>(const Version& other) const;
+  bool operator==(const Version&) const = default;
+};
+
+namespace detail {
+
+inline std::optional<std::uint64_t> version_number(std::string_view text) {
   std::uint64_t number = 0;
   const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), number);
   const bool padded = text.size() > 1 && text.front() == '0';
@@ -15,7 +34,7 @@ std::optional<std::uint64_t> version_number(std::string_view text) {
   return number;
 }
 
-bool are_version_labels(std::string_view text) {
+inline bool are_version_labels(std::string_view text) {
   return std::ranges::all_of(split(text, '.'), [](std::string_view label) {
     return !label.empty() && lower_case(label).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") ==
                                  std::string_view::npos;
@@ -33,7 +52,7 @@ struct PartialVersion {
   }
 };
 
-std::optional<PartialVersion> parse_partial_version(std::string_view text) {
+inline std::optional<PartialVersion> parse_partial_version(std::string_view text) {
   PartialVersion partial;
   if (const auto plus = text.find('+'); plus != std::string_view::npos) {
     if (!are_version_labels(text.substr(plus + 1))) return {};
@@ -60,8 +79,8 @@ std::optional<PartialVersion> parse_partial_version(std::string_view text) {
   return partial;
 }
 
-std::optional<bool> compare_version(const Version& version, std::string_view sign,
-                                    const PartialVersion& bound) {
+inline std::optional<bool> compare_version(const Version& version, std::string_view sign,
+                                           const PartialVersion& bound) {
   const bool same = bound.given == 3 ? version == bound.version : bound.shares(version, bound.given);
   const bool above = !same && version > bound.version;
   if (sign.empty() || sign == "=") return same;
@@ -76,7 +95,7 @@ std::optional<bool> compare_version(const Version& version, std::string_view sig
   return (same || above) && bound.shares(version, std::min(bound.given, fixed));
 }
 
-std::optional<bool> in_every_bound(const Version& version, std::string_view text) {
+inline std::optional<bool> in_every_bound(const Version& version, std::string_view text) {
   bool inside = true;
   bool admitted = version.prerelease.empty();
   bool after_hyphen = false;
@@ -105,23 +124,23 @@ std::optional<bool> in_every_bound(const Version& version, std::string_view text
   return inside && admitted;
 }
 
-}  // namespace
+}  // namespace detail
 
-std::optional<Version> Version::parse(std::string_view text) {
-  const auto partial = parse_partial_version(text);
+inline std::optional<Version> Version::parse(std::string_view text) {
+  const auto partial = detail::parse_partial_version(text);
   if (!partial || partial->given < 3) return {};
   return partial->version;
 }
 
-std::strong_ordering Version::operator<=>(const Version& other) const {
+inline std::strong_ordering Version::operator<=>(const Version& other) const {
   if (numbers != other.numbers) return numbers <=> other.numbers;
   if (prerelease.empty() || other.prerelease.empty()) return prerelease.empty() <=> other.prerelease.empty();
   const auto ours = split(prerelease, '.');
   const auto theirs = split(other.prerelease, '.');
   for (std::size_t i = 0; i < std::min(ours.size(), theirs.size()); ++i) {
     if (ours[i] == theirs[i]) continue;
-    const auto our_number = version_number(ours[i]);
-    const auto their_number = version_number(theirs[i]);
+    const auto our_number = detail::version_number(ours[i]);
+    const auto their_number = detail::version_number(theirs[i]);
     if (our_number && their_number) return *our_number <=> *their_number;
     if (our_number || their_number) return their_number.has_value() <=> our_number.has_value();
     return ours[i] <=> theirs[i];
@@ -129,11 +148,14 @@ std::strong_ordering Version::operator<=>(const Version& other) const {
   return ours.size() <=> theirs.size();
 }
 
-std::optional<bool> in_range(const Version& version, std::string_view range) {
+/// Whether `version` is in `range`, or std::nullopt where that is no range. A range is made of `^1.4`,
+/// `~1.4.2`, `>=1.2`, `1.x`, `1.2.3`, `1.0 - 2.0` and `*`, joined by spaces or commas (and) and `||` (or).
+/// A prerelease is only in a range that names a prerelease of the same three numbers.
+inline std::optional<bool> in_range(const Version& version, std::string_view range) {
   bool inside = false;
   while (true) {
     const auto bar = range.find("||");
-    const auto holds = in_every_bound(version, range.substr(0, bar));
+    const auto holds = detail::in_every_bound(version, range.substr(0, bar));
     if (!holds) return {};
     inside = inside || *holds;
     if (bar == std::string_view::npos) return inside;
@@ -141,4 +163,4 @@ std::optional<bool> in_range(const Version& version, std::string_view range) {
   }
 }
 
-}  // namespace tenon::runtime
+}  // namespace tenon

@@ -1,11 +1,11 @@
-#include "catalog/version.hpp"
+#include "tenon/support/version.hpp"
 
 #include "support/catch.hpp"
 
 namespace {
 
-using tenon::runtime::in_range;
-using tenon::runtime::Version;
+using tenon::in_range;
+using tenon::Version;
 
 TEST_CASE("ranges mean what they mean to npm") {
   struct Example {
