@@ -15,7 +15,7 @@ add_library(tenon_runtime STATIC $<TARGET_OBJECTS:tenon_schema> $<TARGET_OBJECTS
 add_library(Tenon::runtime ALIAS tenon_runtime)
 
 # Each group is one translation unit.
-foreach(group "catalog;settings" "boot;dispatch;host" "command_line;agents_md" "builtin")
+foreach(group "catalog;settings" "boot;dispatch;host" "worker" "command_line;agents_md" "builtin")
   list(TRANSFORM group APPEND /*.cpp OUTPUT_VARIABLE patterns)
   list(GET group 0 first)
   file(GLOB sources CONFIGURE_DEPENDS ${patterns})
@@ -30,7 +30,8 @@ target_include_directories(tenon_runtime SYSTEM PRIVATE ${TENON_SPDLOG_INCLUDE})
 target_include_directories(tenon_runtime PRIVATE ${CMAKE_CURRENT_BINARY_DIR}
                            PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR};${CMAKE_CURRENT_SOURCE_DIR}/include>")
 target_compile_definitions(tenon_runtime PRIVATE BOOST_DLL_USE_STD_FS TENON_VERSION="${PROJECT_VERSION}"
-                           TENON_MODULES_FOLDER="${TENON_MODULES_FOLDER}" TENON_DATA_FOLDER="${TENON_DATA_FOLDER}")
+                           TENON_MODULES_FOLDER="${TENON_MODULES_FOLDER}" TENON_DATA_FOLDER="${TENON_DATA_FOLDER}"
+                           TENON_LIBEXEC_FOLDER="${TENON_LIBEXEC_FOLDER}")
 target_link_libraries(tenon_runtime PUBLIC Tenon::sdk $<BUILD_INTERFACE:Boost::headers>
                       PRIVATE ${TENON_PCRE2_LIBRARY} ${TENON_YAML_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
 
@@ -44,5 +45,17 @@ target_link_libraries(tenon-describe PRIVATE tenon_runtime)
 set_target_properties(tenon-describe PROPERTIES EXPORT_NAME describe
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${TENON_LIBEXEC_FOLDER})
 
+# Not linked with the runtime, of which it needs little.
+add_executable(tenon-worker programs/worker/guest.cpp programs/worker/guest_table.cpp programs/worker/main.cpp
+                            boot/library.cpp worker/channel.cpp worker/packet.cpp worker/peer.cpp)
+target_include_directories(tenon-worker PRIVATE .)
+target_compile_definitions(tenon-worker PRIVATE BOOST_DLL_USE_STD_FS)
+target_link_libraries(tenon-worker PRIVATE Tenon::sdk Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
+set_target_properties(tenon-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${TENON_LIBEXEC_FOLDER})
+tenon_link_for_quick_start(tenon-worker)
+add_dependencies(tenon-worker tenon_seccomp)
+add_dependencies(tenon tenon-worker)
+
+install(TARGETS tenon-worker RUNTIME DESTINATION ${TENON_LIBEXEC_FOLDER})
 install(TARGETS tenon EXPORT TenonTargets RUNTIME DESTINATION bin)
 install(TARGETS tenon-describe EXPORT TenonTargets RUNTIME DESTINATION ${TENON_LIBEXEC_FOLDER})

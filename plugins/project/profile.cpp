@@ -4,6 +4,7 @@
 
 #include "contributed.hpp"
 #include "discovery.hpp"
+#include "tenon/support/permissions.hpp"
 
 namespace tenon::project {
 namespace {
@@ -25,6 +26,7 @@ Result<std::vector<Detection>> contributed_detections(const Folder& root, Call& 
 
 Result<Profile> current_profile(const Nothing& /*input*/, Call& call) {
   const Instance& instance = call.instance();
+  TENON_CHECK(permit_path(call.info().caller, instance.root().native(), false));
   TENON_TRY(settings, instance.settings<Settings>("project"));
   Folder root(instance.root());
   TENON_TRY(detections, contributed_detections(root, call));

@@ -111,11 +111,14 @@ Result<> Session::catch_up(std::vector<std::string> vetted) {
   return outcome;
 }
 
-Result<View> Session::view(const Link& link) {
+Result<View> Session::view(const Call& call) {
+  const Link link(call.abi(), call.id());
+  Caller caller = call.info().caller;
   const std::scoped_lock own(mutex_);
   TENON_CHECK(catch_up());
   return View(
-      layout_, link, [this, link] { return own_areas(link); }, guard_ ? guard_->survey().notable : Folders());
+      layout_, link, std::move(caller), [this, link] { return own_areas(link); },
+      guard_ ? guard_->survey().notable : Folders());
 }
 
 Result<> Session::apply(const std::vector<Checked>& operations, const ProjectLock& held) {

@@ -29,7 +29,7 @@ class Session {
   void end(const Link& link, const Json& context);
 
   /// What a running sandbox has done against the rules is undone first, so that no tool builds on it.
-  Result<View> view(const Link& link);
+  Result<View> view(const Call& call);
   Result<> apply(const std::vector<Checked>& operations, const ProjectLock& held);
   Result<Undone> undo(const View& view, const ProjectLock& held, const Undoing& input);
 

@@ -3,61 +3,20 @@
 #include <set>
 
 #include "boot/library.hpp"
+#include "boot/setup.hpp"
 #include "dispatch/host_table.hpp"
 #include "host/core.hpp"
+#include "worker/permissions.hpp"
 
 namespace tenon::runtime {
 namespace {
 
-std::string first_difference(const Json& described, const Json& recorded) {
-  const auto label = [](const Json& it) {
-    return concat("the ", text_of(it, "kind"), " '", text_of(it, "name"), "'");
-  };
-  for (const Json& item : described) {
-    if (has(recorded, item)) continue;
-    const bool known =
-        std::ranges::any_of(recorded, [&](const Json& other) { return label(other) == label(item); });
-    return concat(label(item), known ? " differs in the library" : " is only in the library");
-  }
-  for (const Json& item : recorded) {
-    if (!has(described, item)) return concat(label(item), " is not in the library");
-  }
-  return "the library lists its contributions in another order";
-}
-
-/// The host has routed and validated by the manifest, so the code must be what that says.
-Result<> check_fresh(const Module& module, const tenon_module& table) {
-  TENON_TRY(text, describe_library(table));
-  if (fingerprint(text) == module.manifest().code_fingerprint) return {};
-  TENON_TRY(description, parse_json(text, "its description"));
-  TENON_CHECK(module.document());
-  const Json& described = member(description, "contributions");
-  const Json& recorded = member(member(*module.document(), "code"), "contributions");
-  if (described == recorded || (described.empty() && recorded.empty())) return {};
-  return fail(Code::conflict, concat("its manifest is stale: ", first_difference(described, recorded)),
-              "Rebuild the module, which writes its module.json again.");
-}
-
-Result<std::string> setup_of(const Core& core, const Module& module) {
-  std::string setup = core.common_setup();
-  const auto add = [&](const char* key, const Json& value) {
-    setup += concat(",\"", key, "\":", dump(value));
-  };
-  add("name", module.name);
-  add("folder", concat(module.installed->parent, '/', module.installed->subfolder));
-  if (!module.manifest().setting_paths.empty()) {
-    TENON_TRY(view, core.settings.of(module));
-    Json sources(Json::value_t::object);
-    for (const auto& [pointer, source] : view.sources) {
-      if (source.layer == nullptr) continue;
-      Json& entry = sources[join(split(std::string_view(pointer).substr(1), '/'), ".")];
-      entry["origin"] = source.place();
-      entry["trusted"] = source.layer->trusted();
-    }
-    add("settings", view.values);
-    add("sources", sources);
-  }
-  return setup + '}';
+/// The contributions in the result of an init.
+Result<Json> added_at_boot(const std::string& answer) {
+  if (answer.empty() || answer == "null") return Json();
+  return parse_json(answer, "the result of its init").map([](const Json& it) {
+    return member(it, "contributions");
+  });
 }
 
 }  // namespace
@@ -113,7 +72,7 @@ void Booter::boot_one(Module& module) {
 
   Result<> created;
   try {
-    created = create(running);
+    created = module.confined ? create_in_worker(running) : create(running);
   } catch (...) {
     created = fail(detail::current_error());
   }
@@ -133,33 +92,73 @@ void Booter::boot_one(Module& module) {
 
 Result<> Booter::create(Running& running) {
   Module& module = running.module;
-  TENON_TRY(setup, setup_of(core_, module));
+  const Installed& installed = *module.installed;
+  TENON_CHECK(check_trusted(core_, module));
+  TENON_TRY(setup, setup_of(core_, module, concat(installed.parent, '/', installed.subfolder)));
   Captured captured;
   const tenon_sink sink = captured.sink();
   if (module.is_host()) {
     running.table = &Builtins::table();
     running.instance = core_.builtins.create(&running.host, detail::to_abi(setup), &sink);
   } else {
-    const auto path = library_path(*module.installed);
+    const auto path = library_path(installed);
     const auto key = CheckedLibraries::key_of(path, module.manifest().code_fingerprint);
     const bool known = checked_.contains(key);
     if (!known) TENON_CHECK(check_library_file(path));
     TENON_TRY(table, load_library(path));
     if (!known) {
-      TENON_CHECK(check_fresh(module, *table));
+      TENON_TRY(description, describe_library(*table));
+      TENON_CHECK(check_fresh(
+          module.manifest(), [&]() -> const Result<Json>& { return module.document(); }, description));
       checked_.add(key);
     }
     running.table = table;
     running.instance = table->create(&running.host, detail::to_abi(setup), &sink);
   }
   TENON_TRY(answer, captured.take("init"));
-  if (answer.empty() || answer == "null") return {};
-  auto added = parse_json(answer, "the result of its init").and_then([&](const Json& parsed) {
-    const Json& descriptors = member(parsed, "contributions");
-    return descriptors.empty() ? Result<>() : core_.registry->add(module, descriptors);
-  });
+  auto added = add_dynamic(module, answer);
   if (!added && running.table->destroy != nullptr) running.table->destroy(running.instance);
   return added;
+}
+
+Result<> Booter::add_dynamic(Module& module, const std::string& answer) {
+  TENON_TRY(descriptors, added_at_boot(answer));
+  return descriptors.empty() ? Result<>() : core_.registry->add(module, descriptors);
+}
+
+Result<> Booter::create_in_worker(Running& running) {
+  Module& module = running.module;
+  TENON_TRY(recipe, recipe_for(core_, module, module.manifest(), module.document()));
+  const auto proxy = std::make_shared<Proxy>(&running.host);
+  running.proxy = proxy;
+  running.table = &Proxy::table();
+  running.instance = proxy.get();
+  return proxy->adopt(std::move(recipe),
+                      [&](const std::string& answer) { return add_dynamic(module, answer); });
+}
+
+Result<> Booter::replace(Module& module, std::unique_ptr<Revision> fresh) {
+  TENON_CHECK(fresh->document.and_then(check_kinds));
+  TENON_CHECK(check_trusted(core_, module));
+  std::unique_lock lock(mutex_);
+  const Running* running = module.running;
+  if (running == nullptr) return core_.registry->replace(module, fresh, Json());
+  settled_.wait(lock, [&] { return running->booting == std::thread::id(); });
+  lock.unlock();
+  if (!module.usable()) return fail(module.unavailable());
+  TENON_TRY(recipe, recipe_for(core_, module, fresh->installed.manifest, fresh->document));
+  return running->proxy->adopt(std::move(recipe), [&](const std::string& answer) {
+    return added_at_boot(answer).and_then(
+        [&](const Json& descriptors) { return core_.registry->replace(module, fresh, descriptors); });
+  });
+}
+
+Result<const Permissions*> Booter::permissions_of(const Module& module) {
+  const std::scoped_lock lock(permissions_mutex_);
+  if (const auto known = permissions_.find(&module); known != permissions_.end()) return &known->second;
+  TENON_CHECK(module.document());
+  TENON_TRY(resolved, resolve_permissions(member(*module.document(), "permissions"), core_.places));
+  return &(permissions_[&module] = std::move(resolved));
 }
 
 bool Booter::shut_down() {

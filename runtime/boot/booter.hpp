@@ -3,6 +3,7 @@
 
 #include <condition_variable>
 #include <deque>
+#include <map>
 #include <mutex>
 #include <span>
 
@@ -23,12 +24,19 @@ class Booter {
   /// Boots the modules that add contributions of this kind at boot. Returns whether there are any.
   bool boot_dynamic(std::string_view kind);
 
+  /// Has a new build of a confined module take over. After an error the old one goes on.
+  Result<> replace(Module& module, std::unique_ptr<Revision> fresh);
+  /// Of a confined module. They stay the same for as long as the host.
+  Result<const Permissions*> permissions_of(const Module& module);
+
   /// Returns false if a handler is stuck. Its module and what that needs then stay alive.
   bool shut_down();
 
  private:
   void boot_one(Module& module);
   Result<> create(Running& running);
+  Result<> create_in_worker(Running& running);
+  Result<> add_dynamic(Module& module, const std::string& answer);
 
   Core& core_;
   CheckedLibraries checked_;
@@ -37,6 +45,9 @@ class Booter {
   std::deque<Running> instances_;
   std::vector<Running*> booted_;
   bool closing_ = false;
+
+  std::mutex permissions_mutex_;
+  std::map<const Module*, Permissions> permissions_;
 };
 
 }  // namespace tenon::runtime

@@ -11,6 +11,7 @@ namespace tenon::runtime {
 
 struct Core;
 struct CallState;
+class Proxy;
 
 struct Running {
   Core& core;
@@ -19,6 +20,8 @@ struct Running {
   tenon_host host;
   const tenon_module* table = nullptr;
   void* instance = nullptr;
+  /// The instance, where the module runs in a worker.
+  std::shared_ptr<Proxy> proxy{};
 
   /// The thread that boots it, until that is done. The booter's mutex guards it.
   std::thread::id booting{};

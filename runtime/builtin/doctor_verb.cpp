@@ -50,6 +50,10 @@ void examine_modules(Findings& findings, Core& core) {
     }
   }
   findings.push_back({Health::ok, concat(booted, booted == 1 ? " module boots" : " modules boot")});
+  if (is_true(member(core.settings.own().values, "modules"), "unconfinedWorkers")) {
+    findings.push_back({Health::warning, "workers are not confined: their paths and network are not enforced",
+                        "Take modules.unconfinedWorkers out of the settings."});
+  }
   for (const Installed* hidden : core.catalog.hidden()) {
     findings.push_back({Health::warning,
                         concat("module '", hidden->manifest.name, "' in ", hidden->folder().native(),

@@ -80,10 +80,12 @@ Result<Json> describe_module_named(const ModuleInfoInput& input, Call& call) {
         "`tenon module list` shows what is installed.");
   }
   Json info = encode(row_of(*module));
-  info["folder"] = module->installed->folder().native();
+  info["folder"] = module->folder().native();
+  if (!module->manifest().library.empty()) info["runsIn"] = module->confined ? "worker" : "host";
   info["requires"] = info["requiredBy"] = info["contributions"] = Json::array();
   const Json document = module->document().value_or(Json());
-  for (const char* key : {"library", "requires", "optional", "consumes", "dynamic", "permissions"}) {
+  for (const char* key :
+       {"library", "requires", "optional", "consumes", "dynamic", "permissions", "limits"}) {
     if (document.contains(key)) info[key] = document[key];
   }
   for (const auto& [path, rules] : member(document, "settings").items()) info["settings"].push_back(path);
@@ -104,8 +106,8 @@ Result<Json> describe_module_named(const ModuleInfoInput& input, Call& call) {
 std::string module_details(const Json& info) {
   return render_result(
       info,
-      {"name", "version", "description", "state", "reason", "hint", "folder", "library", "requires",
-       "optional", "requiredBy", "settings", "permissions", "consumes", "dynamic", "hides"},
+      {"name", "version", "description", "state", "reason", "hint", "folder", "library", "runsIn", "requires",
+       "optional", "requiredBy", "settings", "permissions", "limits", "consumes", "dynamic", "hides"},
       {});
 }
 

@@ -1,5 +1,6 @@
 #include "builtin/contributions.hpp"
 #include "command_line/render.hpp"
+#include "settings/project_modules.hpp"
 #include "tenon/support/file.hpp"
 
 namespace tenon::runtime {
@@ -84,6 +85,16 @@ Result<Json> trust_project(const TrustInput& input, Call& call) {
     text += input.revoke ? concat("No longer trusting ", layer.file.native(), ".\n")
                          : concat("Trusting ", layer.file.native(), " until its content changes.\n");
   }
+  for (const Module* module : core.catalog.by_name()) {
+    if (module->provenance != Provenance::project || has(files, module->folder().native())) continue;
+    TENON_CHECK(set_trust_in_folder(store, module->folder(), !input.revoke));
+    files.push_back(module->folder().native());
+    const Json permissions = member(module->document().value_or(Json()), "permissions");
+    text += input.revoke
+                ? concat("No longer trusting module '", module->name, "'.\n")
+                : concat("Trusting module '", module->name, "' until its files change. Its permissions: ",
+                         permissions.empty() ? "none" : printable(dump(permissions)), '\n');
+  }
   if (files.empty()) {
     return fail(Code::not_found,
                 concat("no ", settings_file_name, " is at or above ", core.places.start.native()),
@@ -115,7 +126,8 @@ Result<Json> init_project(const Nothing& /*input*/, Call& call) {
 
 void add_settings_verbs(tenon::Module& module) {
   module.verb("init", "Create the project's settings file", init_project);
-  module.verb("trust", "Let the project's settings apply in full, as they are now", trust_project);
+  module.verb("trust", "Let the project's settings and modules apply in full, as they are now",
+              trust_project);
   module.verb("config show", "Show each setting with its source", show_settings)
       .read_only()
       .render(settings_table);

@@ -28,13 +28,25 @@ void switch_off_unwanted(Module& module, const Selection& selection) {
   }
 }
 
+bool runs_in_worker(const Module& module, const Selection& selection) {
+  const auto named = [&](const auto& names) {
+    return !names.empty() &&
+           (names.contains(std::string(module.name)) || names.contains(std::string(module.manifest().name)));
+  };
+  if (module.is_host()) return false;
+  if (named(selection.workers)) return true;
+  if (module.provenance == Provenance::shipped || named(selection.in_process)) return false;
+  return module.provenance != Provenance::named ||
+         (!selection.workers.empty() && selection.workers.contains("*"));
+}
+
 /// Sorts in the modules from number `sorted` on, each after an earlier one of its name.
 void merge_by_name(std::vector<Module*>& modules, std::size_t sorted) {
   const auto before = [](const Module* a, const Module* b) { return a->name < b->name; };
   const auto middle = modules.begin() + static_cast<std::ptrdiff_t>(sorted);
   if (!std::is_sorted(middle, modules.end(), before)) {
     std::ranges::sort(middle, modules.end(), {},
-                      [](const Module* it) { return std::pair(it->name, it->installed); });
+                      [](const Module* it) { return std::pair(it->name, it->installed.load()); });
   }
   std::vector<Module*> merged(modules.size());
   std::merge(modules.begin(), middle, middle, modules.end(), merged.begin(), before);
@@ -43,14 +55,14 @@ void merge_by_name(std::vector<Module*>& modules, std::size_t sorted) {
 
 }  // namespace
 
-Catalog::Catalog(const std::vector<std::filesystem::path>& folders, const std::filesystem::path& cache_folder,
+Catalog::Catalog(const std::vector<ModuleFolder>& folders, const std::filesystem::path& cache_folder,
                  const Installed& own, std::map<std::string, std::string> instances, Checking checking)
     : instances_(std::move(instances)) {
-  add(own.manifest.name, own, true);
+  add(own.manifest.name, own, Provenance::shipped);
   for (const auto& folder : folders) {
     const auto earlier = by_name_.size();
-    for (const Installed& installed : folders_.emplace_back(folder, cache_folder, checking).modules()) {
-      add(installed.manifest.name, installed, &folder == &folders.back());
+    for (const Installed& installed : folders_.emplace_back(folder.path, cache_folder, checking).modules()) {
+      add(installed.manifest.name, installed, folder.provenance);
     }
     merge_by_name(by_name_, earlier);
   }
@@ -64,11 +76,11 @@ Catalog::Catalog(const std::vector<std::filesystem::path>& folders, const std::f
   }
 }
 
-Module& Catalog::add(std::string_view name, const Installed& installed, bool shipped) {
+Module& Catalog::add(std::string_view name, const Installed& installed, Provenance provenance) {
   Module& module = modules_.emplace_back();
   module.name = name;
   module.installed = &installed;
-  module.shipped = shipped;
+  module.provenance = provenance;
   by_name_.push_back(&module);
   return module;
 }
@@ -80,15 +92,14 @@ void Catalog::settle_namesakes() {
       first = module;
       return false;
     }
-    if (first->installed->parent != module->installed->parent) {
+    if (first->installed.load()->parent != module->installed.load()->parent) {
       hidden_.push_back(module->installed);
       return true;
     }
-    const Error twice{
-        Code::conflict,
-        concat("two modules are named '", module->name, "': ", first->installed->folder().native(), " and ",
-               module->installed->folder().native()),
-        "Remove or rename one of the two."};
+    const Error twice{Code::conflict,
+                      concat("two modules are named '", module->name, "': ", first->folder().native(),
+                             " and ", module->folder().native()),
+                      "Remove or rename one of the two."};
     faults_.emplace_back(first, twice);
     faults_.emplace_back(module, twice);
     return false;
@@ -105,7 +116,7 @@ void Catalog::add_instances() {
       warnings_.push_back(
           concat("modules.instances cannot use the name '", name, "'. Choose a free, lower-case one."));
     } else {
-      add(name, *module->installed, false);
+      add(name, *module->installed, module->provenance);
       const auto added = by_name_.end() - 1;
       std::rotate(std::ranges::lower_bound(by_name_.begin(), added, name, {}, &Module::name), added,
                   by_name_.end());
@@ -114,9 +125,10 @@ void Catalog::add_instances() {
 }
 
 void Catalog::select(const Selection& selection) {
-  for (const auto* names : {&selection.disabled, &selection.enabled}) {
+  for (const auto* names :
+       {&selection.disabled, &selection.enabled, &selection.workers, &selection.in_process}) {
     for (const auto& [name, where] : *names) {
-      if (module_named(by_name_, name) != nullptr) continue;
+      if (module_named(by_name_, name) != nullptr || (name == "*" && names == &selection.workers)) continue;
       warnings_.push_back(concat(where, ": no module is named '", name, "'", suggest_module(by_name_, name)));
     }
   }
@@ -132,10 +144,15 @@ void Catalog::select(const Selection& selection) {
     const auto named = [&](const auto& names) {
       return names.empty() ? names.end() : names.find(std::string(module->name));
     };
+    module->confined = runs_in_worker(*module, selection);
     const auto off = named(selection.disabled);
     if (off != selection.disabled.end() && !module->is_host()) {
       module->rule_out(State::disabled, concat("it is switched off in ", off->second),
                        concat("Take '", module->name, "' out of ", off->second, '.'));
+    } else if (auto trusted =
+                   module->provenance == Provenance::project ? selection.check_trust(*module) : Result<>();
+               !trusted) {
+      module->rule_out(State::disabled, trusted.error().message, trusted.error().hint);
     } else if (module->is_host() || named(selection.enabled) != selection.enabled.end() ||
                (selection.profile.empty() && module->manifest().enabled &&
                 !waits_for_configuration(*module, selection))) {
@@ -157,6 +174,11 @@ void Catalog::select(const Selection& selection) {
   }
   for (auto& [module, fault] : std::exchange(faults_, {}))
     module->rule_out(State::failed, fault.message, fault.hint);
+  for (Module* module : by_name_) {
+    if (!module->confined || !module->usable() || !has_foreign_kind(module->manifest())) continue;
+    if (const auto allowed = module->document().and_then(check_kinds); !allowed)
+      module->rule_out(State::failed, allowed.error().message, allowed.error().hint);
+  }
   boot_order_ = resolve(by_name_);
 }
 

@@ -19,13 +19,18 @@ struct Selection {
   std::string profile;
   /// Whether the setting or the environment variable that switches the module on is set.
   std::function<bool(const Module&)> is_configured;
+  /// Exceptions to where a module's provenance would have it run. "*" stands for all that are not shipped.
+  std::map<std::string, std::string> workers;
+  std::map<std::string, std::string> in_process;
+  /// Why a module of the project's may not be used, if so.
+  std::function<Result<>(const Module&)> check_trust;
 };
 
 class Catalog {
  public:
-  /// An earlier folder's module hides a later one's of the same name. The last folder is the shipped one.
+  /// An earlier folder's module hides a later one's of the same name.
   /// `instances` maps further names to the modules that boot under them. `own` must outlive the catalog.
-  Catalog(const std::vector<std::filesystem::path>& folders, const std::filesystem::path& cache_folder,
+  Catalog(const std::vector<ModuleFolder>& folders, const std::filesystem::path& cache_folder,
           const Installed& own, std::map<std::string, std::string> instances, Checking checking);
 
   /// Whether every folder's index was up to date.
@@ -45,7 +50,7 @@ class Catalog {
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
-  Module& add(std::string_view name, const Installed& installed, bool shipped);
+  Module& add(std::string_view name, const Installed& installed, Provenance provenance);
   void add_instances();
   void settle_namesakes();
 

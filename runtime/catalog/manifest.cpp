@@ -15,6 +15,7 @@ namespace tenon::runtime {
 namespace {
 
 constexpr int default_fragment_priority = 100;
+constexpr std::array own_kinds{"tool", "verb", "service", "hook", "agentsMd", "roHint", "doctorCheck"};
 
 const schema::Schema& manifest_schema() {
   static const auto compiled = schema::Schema::compile(Json::parse(module_schema_text)).value();
@@ -89,6 +90,16 @@ Result<> check_contributions(const std::vector<Json>& descriptors) {
   return {};
 }
 
+Json fixed_parts(const Json& document) {
+  Json parts = Json::array({document.contains("library")});
+  for (const char* key : {"name", "requires", "optional", "settings", "permissions", "concurrent"})
+    parts.push_back(member(document, key));
+  for (Json& descriptor : descriptors_in(document)) {
+    if (text_of(descriptor, "kind") == "hook") parts.push_back(std::move(descriptor));
+  }
+  return parts;
+}
+
 /// Fills in all but the contributions. Texts that the document does not hold go to `texts`.
 void summarise_module(const Json& document, Manifest& manifest, std::deque<std::string>& texts) {
   const Json& enabled = member(document, "enabled");
@@ -106,6 +117,7 @@ void summarise_module(const Json& document, Manifest& manifest, std::deque<std::
   manifest.enabling_variable = text_of(enabled, "environment");
   manifest.requirements = requirements_in(document);
   manifest.code_fingerprint = fingerprint(dump(described));
+  manifest.fixed_fingerprint = fingerprint(dump(fixed_parts(document)));
   manifest.enabled = enabled != Json(false);
   manifest.concurrent = is_true(document, "concurrent");
   manifest.may_assert_identity = is_true(member(document, "permissions"), "assertIdentity");
@@ -164,6 +176,24 @@ Result<> check_manifest(const Json& document) {
     }
   }
   return check_contributions(descriptors);
+}
+
+bool has_foreign_kind(const Manifest& manifest) {
+  return !manifest.dynamic.empty() ||
+         std::ranges::any_of(manifest.contributions, [](const auto& it) { return !has(own_kinds, it.kind); });
+}
+
+Result<> check_kinds(const Json& document) {
+  Json::array_t kinds = items_of(member(document, "dynamic"));
+  for (const Json& descriptor : descriptors_in(document)) kinds.push_back(member(descriptor, "kind"));
+  for (const Json& kind : kinds) {
+    if (has(own_kinds, kind) || has(items_of(member(member(document, "permissions"), "kinds")), kind))
+      continue;
+    return fail(Code::forbidden,
+                concat("it is confined, so its contribution of the kind ", dump(kind), " needs a permission"),
+                concat(R"(Add "permissions": {"kinds": [)", dump(kind), "]} to its manifest."));
+  }
+  return {};
 }
 
 Result<> check_descriptors(const Json& descriptors) {
@@ -227,7 +257,7 @@ Contribution summarise(const Json& descriptor, std::string& detail) {
   return summary;
 }
 
-std::string record_manifest(const std::filesystem::path& folder) {
+std::string record_manifest(const std::filesystem::path& folder, Result<Json>* whole) {
   const auto file = folder / "module.json";
   const auto text = read_text(file);
   auto document = text.and_then([&](const auto& content) { return parse_manifest(content, file.native()); });
@@ -254,6 +284,7 @@ std::string record_manifest(const std::filesystem::path& folder) {
   }
   RecordWriter writer;
   writer(manifest);
+  if (whole != nullptr) *whole = std::move(document);
   return std::move(writer.bytes());
 }
 

@@ -50,6 +50,8 @@ struct Manifest {
   std::vector<Contribution> contributions;
   /// Of what the library described when the manifest was built.
   std::uint64_t code_fingerprint = 0;
+  /// Of what cannot change while a host runs.
+  std::uint64_t fixed_fingerprint = 0;
   bool enabled = true;
   bool concurrent = false;
   bool may_assert_identity = false;
@@ -66,6 +68,11 @@ Result<Json> parse_manifest(std::string_view text, std::string_view origin);
 /// Checks what a manifest's schema cannot say.
 Result<> check_manifest(const Json& document);
 
+/// Another module's kind may let a contribution see or steer calls, so a confined module must declare it.
+Result<> check_kinds(const Json& document);
+/// Whether that needs looking into.
+bool has_foreign_kind(const Manifest& manifest);
+
 /// Checks descriptors that a module adds at boot.
 Result<> check_descriptors(const Json& descriptors);
 
@@ -80,6 +87,7 @@ Contribution summarise(const Json& descriptor, std::string& detail);
 std::uint64_t fingerprint(std::string_view text);
 
 /// Reads FOLDER/module.json into a record. A manifest that cannot be used gives one with a fault.
-std::string record_manifest(const std::filesystem::path& folder);
+/// `whole` gets the document, or that fault.
+std::string record_manifest(const std::filesystem::path& folder, Result<Json>* whole = nullptr);
 
 }  // namespace tenon::runtime

@@ -1,5 +1,6 @@
 #include "catalog/module.hpp"
 
+#include "catalog/record.hpp"
 #include "tenon/support/file.hpp"
 
 namespace tenon::runtime {
@@ -40,12 +41,28 @@ Error Module::unavailable() const {
 
 const Result<Json>& Module::document() const {
   const std::scoped_lock lock(mutex_);
-  if (!document_) {
-    const auto file = installed->folder() / "module.json";
-    document_ = std::make_unique<Result<Json>>(read_text(file).and_then(
-        [&](const std::string& text) { return parse_json(text, file.native(), {.comments = true}); }));
+  if (!revision_) {
+    const auto file = folder() / "module.json";
+    revision_ = std::make_unique<Revision>(Revision{read_text(file).and_then(
+        [&](const std::string& text) { return parse_json(text, file.native(), {.comments = true}); })});
   }
-  return *document_;
+  return revision_->document;
+}
+
+Result<std::unique_ptr<Revision>> Module::read_again() const {
+  auto fresh = std::make_unique<Revision>();
+  fresh->record = record_manifest(folder(), &fresh->document);
+  TENON_CHECK(fresh->document);
+  fresh->installed = {installed.load()->parent, installed.load()->subfolder};
+  RecordReader(fresh->record)(fresh->installed.manifest);
+  return fresh;
+}
+
+void Module::revise(std::unique_ptr<Revision> fresh) {
+  const std::scoped_lock lock(mutex_);
+  fresh->older = std::move(revision_);
+  revision_ = std::move(fresh);
+  installed = &revision_->installed;
 }
 
 }  // namespace tenon::runtime

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "catalog/index.hpp"
+#include "catalog/module_folder.hpp"
 
 namespace tenon::runtime {
 
@@ -29,19 +30,36 @@ struct Need {
   bool optional;
 };
 
+/// A module.json as it was read once. Each stays for as long as the host, since calls in flight point into
+/// it.
+struct Revision {
+  Result<Json> document;
+  /// The next two are empty in the first, whose summary is in the index.
+  std::string record;
+  Installed installed;
+  std::unique_ptr<Revision> older;
+};
+
 class Module {
  public:
   std::string_view name;  ///< The manifest's, unless settings boot it under another.
-  const Installed* installed = nullptr;
-  bool shipped = false;
+  std::atomic<const Installed*> installed = nullptr;
+  Provenance provenance = Provenance::named;
+  /// It runs in a worker, and has only the permissions that it declares.
+  bool confined = false;
+  /// Entries with lower numbers are an earlier revision's. The registry's mutex guards it.
+  std::uint32_t first_entry = 0;
   std::size_t rank = 0;     ///< Its place in boot order.
   std::vector<Need> needs;  ///< The modules that boot before it, and whose services it may call.
   /// Set while it boots, and kept until the host is gone.
   std::atomic<Running*> running = nullptr;
 
-  const Manifest& manifest() const { return installed->manifest; }
+  const Manifest& manifest() const { return installed.load()->manifest; }
+  std::filesystem::path folder() const { return installed.load()->folder(); }
   /// The host's own verbs and services form a module without a folder.
-  bool is_host() const { return installed->parent.empty(); }
+  bool is_host() const { return installed.load()->parent.empty(); }
+  /// Not one that settings boot under another name.
+  bool is_shipped() const { return provenance == Provenance::shipped && name == manifest().name; }
 
   State state() const { return state_.load(std::memory_order_acquire); }
   bool usable() const { return state() <= State::booted; }
@@ -58,12 +76,15 @@ class Module {
 
   /// The whole module.json, read on first use.
   const Result<Json>& document() const;
+  /// What its module.json says now.
+  Result<std::unique_ptr<Revision>> read_again() const;
+  void revise(std::unique_ptr<Revision> fresh);
 
  private:
   std::atomic<State> state_ = State::ready;
   mutable std::mutex mutex_;
   std::unique_ptr<Error> problem_;
-  mutable std::unique_ptr<Result<Json>> document_;
+  mutable std::unique_ptr<Revision> revision_;
 };
 
 }  // namespace tenon::runtime

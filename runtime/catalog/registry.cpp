@@ -36,14 +36,16 @@ Registry::Registry(std::span<Module* const> boot_order, DescribeOwn describe_own
   for (const Module* module : boot_order) count += module->manifest().contributions.size();
   owners_.reserve(count);
 
-  const auto standing = [](const Module* module) { return module->is_host() ? 0 : module->shipped ? 1 : 2; };
+  const auto standing = [](const Module* module) {
+    return module->is_host() ? 0 : module->is_shipped() ? 1 : 2;
+  };
   for (const int turn : {0, 1, 2}) {
     for (Module* module : boot_order) {
       if (standing(module) != turn) continue;
       const auto first = static_cast<std::ptrdiff_t>(entries_.size());
       module->follow_needs();
       for (const auto& contribution : module->manifest().contributions) {
-        const Entry& entry = append(*module, contribution);
+        const Entry& entry = append(*module, contribution, entries_.size() - first);
         if (auto free = module->usable() ? check_free(entry.kind(), entry.name, *module) : Result<>();
             !free) {
           module->rule_out(State::failed, free.error().message, free.error().hint);
@@ -55,16 +57,18 @@ Registry::Registry(std::span<Module* const> boot_order, DescribeOwn describe_own
   for (Module* module : boot_order) module->follow_needs();
 }
 
-Entry& Registry::append(Module& module, const Contribution& contribution) {
+Entry& Registry::append(Module& module, const Contribution& contribution, std::size_t place) {
   std::string_view name = contribution.name;
   if (module.name != module.manifest().name)
     name = texts_.emplace_back(public_name(module, contribution.kind, name));
-  return entries_.emplace_back(Entry{&contribution, &module, name, entries_.size()});
+  return entries_.emplace_back(Entry{&contribution, &module, name,
+                                     static_cast<std::uint32_t>(entries_.size()),
+                                     static_cast<std::uint32_t>(place)});
 }
 
 Result<> Registry::check_free(std::string_view kind, std::string_view name, const Module& claimant) const {
   const auto found = has_one_owner(kind) ? owners_.find(Key(kind, name)) : owners_.end();
-  if (found == owners_.end() || !(*found)->module->usable()) return {};
+  if (found == owners_.end() || !(*found)->module->usable() || (*found)->module == &claimant) return {};
   const Module& owner = *(*found)->module;
   return fail(Code::conflict,
               concat("its ", kind, " '", name, "' is already declared by ",
@@ -81,24 +85,56 @@ void Registry::claim(const Entry& entry) {
   owners_.insert(&entry);
 }
 
-Result<> Registry::add(Module& module, const Json& descriptors) {
+Result<> Registry::check_added(const Module& module, const Manifest& manifest,
+                               const Json& descriptors) const {
+  if (descriptors.empty()) return {};
   TENON_CHECK(check_descriptors(descriptors));
-  const std::scoped_lock lock(mutex_);
   for (const Json& descriptor : descriptors) {
     const auto kind = text_of(descriptor, "kind");
-    if (!lists(module.manifest().dynamic, kind)) {
+    const auto name = text_of(descriptor, "name");
+    if (!lists(manifest.dynamic, kind)) {
       return fail(Code::forbidden,
                   concat("it added a ", kind, " at boot, which its manifest does not announce"),
                   concat("List \"", kind, "\" under \"dynamic\" in its manifest."));
     }
-    TENON_CHECK(check_free(kind, public_name(module, kind, text_of(descriptor, "name")), module));
+    const auto same = [&](const Contribution& it) { return it.kind == kind && it.name == name; };
+    if (has_one_owner(kind) && std::ranges::any_of(manifest.contributions, same)) {
+      return fail(Code::conflict, concat("its ", kind, " '", name, "' is already declared in its manifest"),
+                  "Rename one of the two.");
+    }
+    TENON_CHECK(check_free(kind, public_name(module, kind, name), module));
   }
+  return {};
+}
+
+void Registry::append_added(Module& module, const Json& descriptors) {
   for (const Json& descriptor : descriptors) {
     const Json& kept = added_descriptors_.emplace_back(descriptor);
     Entry& entry = append(module, added_contributions_.emplace_back(summarise(kept, texts_.emplace_back())));
     entry.added = &kept;
     claim(entry);
   }
+}
+
+Result<> Registry::add(Module& module, const Json& descriptors) {
+  const std::scoped_lock lock(mutex_);
+  TENON_CHECK(check_added(module, module.manifest(), descriptors));
+  append_added(module, descriptors);
+  return {};
+}
+
+Result<> Registry::replace(Module& module, std::unique_ptr<Revision>& fresh, const Json& descriptors) {
+  const Manifest& manifest = fresh->installed.manifest;
+  const std::scoped_lock lock(mutex_);
+  TENON_CHECK(check_added(module, manifest, descriptors));
+  for (const auto& it : manifest.contributions)
+    TENON_CHECK(check_free(it.kind, public_name(module, it.kind, it.name), module));
+  erase_if(owners_, [&](const Entry* entry) { return entry->module == &module; });
+  module.first_entry = static_cast<std::uint32_t>(entries_.size());
+  module.revise(std::move(fresh));
+  for (const auto& it : manifest.contributions)
+    claim(append(module, it, entries_.size() - module.first_entry));
+  append_added(module, descriptors);
   return {};
 }
 
@@ -122,7 +158,7 @@ std::vector<const Entry*> Registry::all(std::string_view kind) const {
   std::vector<const Entry*> found;
   const std::shared_lock lock(mutex_);
   for (const Entry& entry : entries_) {
-    if (entry.kind() == kind) found.push_back(&entry);
+    if (entry.kind() == kind && entry.is_current()) found.push_back(&entry);
   }
   std::ranges::sort(found, {},
                     [](const Entry* entry) { return std::pair(entry->module->rank, entry->number); });
@@ -141,7 +177,7 @@ std::vector<const Entry*> Registry::of_module(const Module& module) const {
   std::vector<const Entry*> found;
   const std::shared_lock lock(mutex_);
   for (const Entry& entry : entries_) {
-    if (entry.module == &module) found.push_back(&entry);
+    if (entry.module == &module && entry.is_current()) found.push_back(&entry);
   }
   return found;
 }
@@ -151,14 +187,14 @@ Result<Json> Registry::descriptor(const Entry& entry) const {
   Json descriptor;
   if (entry.added != nullptr) {
     descriptor = *entry.added;
+  } else if (module.is_host()) {
+    descriptor = describe_own_(entry.place);
+  } else if (entry.kind() == "hook") {
+    // Routes keep a hook's entry across reloads.
+    descriptor = parse_json(entry.contribution->detail).value_or(Json());
   } else {
-    const auto place = static_cast<std::size_t>(entry.contribution - module.manifest().contributions.data());
-    if (module.is_host()) {
-      descriptor = describe_own_(place);
-    } else {
-      TENON_CHECK(module.document());
-      descriptor = descriptor_in(*module.document(), place);
-    }
+    TENON_CHECK(module.document());
+    descriptor = descriptor_in(*module.document(), entry.place);
   }
   if (text_of(descriptor, "kind") != entry.kind() ||
       text_of(descriptor, "name") != entry.contribution->name) {

@@ -19,12 +19,14 @@ struct Entry {
   Module* module;
   /// As callers write it. It differs from the contribution's where a module boots under another name.
   std::string_view name;
-  std::size_t number;  ///< Counts up as entries are added.
+  std::uint32_t number;  ///< Counts up as entries are added.
+  std::uint32_t place;   ///< Among its manifest's contributions.
   /// The whole descriptor, for one added at boot.
   const Json* added = nullptr;
   /// The dispatcher's, made on the first call.
   mutable const Route* route = nullptr;
 
+  bool is_current() const { return number >= module->first_entry; }
   std::string_view kind() const { return contribution->kind; }
 };
 
@@ -46,6 +48,10 @@ class Registry {
 
   /// Adds what a dynamic module declared at boot: all of it, or nothing.
   Result<> add(Module& module, const Json& descriptors);
+
+  /// Puts a new revision's contributions, and those that it declared at boot, in place of all the module's.
+  /// `fresh` is taken only if that works.
+  Result<> replace(Module& module, std::unique_ptr<Revision>& fresh, const Json& descriptors);
 
   /// The one to call, else one of a module that is ruled out, else null. `module` may be empty.
   const Entry* find(std::string_view kind, std::string_view name, std::string_view module = {}) const;
@@ -72,7 +78,9 @@ class Registry {
     bool operator()(const auto& a, const auto& b) const { return key(a) == key(b); }
   };
 
-  Entry& append(Module& module, const Contribution& contribution);
+  Entry& append(Module& module, const Contribution& contribution, std::size_t place = 0);
+  Result<> check_added(const Module& module, const Manifest& manifest, const Json& descriptors) const;
+  void append_added(Module& module, const Json& descriptors);
   Result<> check_free(std::string_view kind, std::string_view name, const Module& claimant) const;
   void claim(const Entry& entry);
 

@@ -13,7 +13,9 @@ Result<Reply> Dispatcher::ask(CallState& call, const Json& question) {
   const std::string text = dump(question);
   Result<Reply> answer = fail(Code::internal, "a caller took the question but gave no answer");
   const tenon_sink reply = detail::sink_into(answer);
+  const bool is_approval = text_of(question, "type") == "approval";
   for (CallState* step = &call; step != nullptr; step = step->parent.get()) {
+    if (is_approval && step->made_confined) continue;  // It would approve its own call.
     if (step->outlet.ask({detail::to_abi(text)}, reply)) return answer;
   }
   return fail(Code::unavailable, "nobody is there to ask", "Run it at a terminal.");

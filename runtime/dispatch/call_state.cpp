@@ -1,17 +1,8 @@
 #include "dispatch/call_state.hpp"
 
-#include <cstring>
+#include "dispatch/sized.hpp"
 
 namespace tenon::runtime {
-namespace {
-
-/// Copies a struct of any level: what the other side's lacks stays null.
-template <class Struct>
-void copy_sized(Struct& to, const Struct& from) {
-  std::memcpy(&to, &from, std::min<std::size_t>(from.size, sizeof to));
-}
-
-}  // namespace
 
 Outlet::Outlet(const tenon_sink& sink, const tenon_source* source) {
   copy_sized(sink_, sink);

@@ -38,6 +38,7 @@ CallPointer Dispatcher::start(Origin origin, const tenon_request& request, const
   const auto call = open_call(origin, sink, request.stream);
   Result<> started;
   try {
+    core_.reloader.tend();
     started = address(*call, origin.module, request);
     enrol(call);
     call->outlet.announce(call->id);
@@ -53,6 +54,7 @@ CallPointer Dispatcher::start(Origin origin, const tenon_request& request, const
 CallPointer Dispatcher::open_call(Origin& origin, const tenon_sink& sink, const tenon_source* stream) {
   auto call = std::make_shared<CallState>(sink, stream);
   call->maker = origin.table;
+  call->made_confined = origin.module != nullptr && origin.module->confined;
   call->frame = std::move(origin.frame);
   call->parent = std::move(origin.parent);
   if (call->parent) call->depth = call->parent->depth + 1;
@@ -111,7 +113,8 @@ Result<> Dispatcher::address(CallState& call, const Module* maker, const tenon_r
     return fail(Code::validation, concat("the ", call.label(), " is plain data"),
                 "Read its descriptor instead.");
   }
-  return check_rights(*entry, call.frame->caller, maker);
+  TENON_CHECK(check_rights(*entry, call.frame->caller, maker));
+  return maker != nullptr ? confine(call, *maker) : Result<>();
 }
 
 Result<> Dispatcher::admit(const CallPointer& call, std::string_view input) {

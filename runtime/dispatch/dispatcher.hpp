@@ -29,7 +29,8 @@ struct Origin {
   std::shared_ptr<const Frame> frame;
 };
 
-/// Safe to use from any thread. dispatcher.cpp has the road, hooks.cpp and approval.cpp their stages.
+/// Safe to use from any thread. dispatcher.cpp has the road, and confinement.cpp, hooks.cpp and approval.cpp
+/// stages of it.
 class Dispatcher {
  public:
   explicit Dispatcher(Core& core) : core_(core) {}
@@ -49,6 +50,9 @@ class Dispatcher {
   Result<> approve(CallState& call, const host::Approval& approval);
   CallInfo info(const CallState& call);
 
+  /// Runs `work` on a thread that nobody joins, since it may never end.
+  void detach(std::function<void()> work);
+
   Result<const Route*> route_of(const Entry& entry);
   Gates& gates() { return gates_; }
   Handles& handles() { return handles_; }
@@ -64,6 +68,8 @@ class Dispatcher {
   void enrol(const CallPointer& call);
   static CallPointer open_call(Origin& origin, const tenon_sink& sink, const tenon_source* stream);
   Result<> address(CallState& call, const Module* maker, const tenon_request& request);
+  /// Narrows a call beneath a confined module to its permissions, or refuses it.
+  Result<> confine(CallState& call, const Module& maker);
   Result<> admit(const CallPointer& call, std::string_view input);
   Result<> invoke(const CallPointer& call, const tenon_request& request);
   void finish(const CallPointer& call, const Error& error);
@@ -80,8 +86,6 @@ class Dispatcher {
   std::optional<Result<Json>> run_result_hooks(const CallPointer& call, tenon_status status,
                                                std::string_view outcome);
   Result<Json> run_hook(const Hook& hook, const CallPointer& call, const HookedCall& input);
-  /// Runs `work` on a thread that nobody joins, since it may never end.
-  void detach(std::function<void()> work);
 
   Core& core_;
   Routes routes_;

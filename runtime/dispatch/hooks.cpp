@@ -1,6 +1,7 @@
 // The guard and result stages of the road.
 
 #include "dispatch/dispatcher.hpp"
+#include "dispatch/rights.hpp"
 #include "host/core.hpp"
 
 namespace tenon::runtime {
@@ -40,7 +41,7 @@ Result<Json> Dispatcher::run_hook(const Hook& hook, const CallPointer& call, con
   TENON_CHECK(core_.booter.boot(*hook.entry->module));
   TENON_CHECK(route_of(*hook.entry));
   const auto outcome = std::make_shared<Result<Reply>>();
-  Origin origin{.parent = call, .frame = call->frame};
+  Origin origin{.parent = call, .frame = unconfined(call->frame)};
   const auto running = open_call(origin, detail::sink_into(*outcome), nullptr);
   running->entry = hook.entry;
   running->deadline = Clock::now() + hook.timeout;

@@ -69,6 +69,13 @@ Result<Frame> derive_frame(const Frame& parent, const CallOptions& options, cons
   return frame;
 }
 
+std::shared_ptr<const Frame> unconfined(std::shared_ptr<const Frame> frame) {
+  if (!frame->caller.permissions) return frame;
+  auto freed = std::make_shared<Frame>(*frame);
+  freed->caller.permissions.reset();
+  return freed;
+}
+
 Result<> check_rights(const Entry& entry, const Caller& caller, const Module* maker) {
   TENON_CHECK(check_reach(entry, maker));
   const Contribution& it = *entry.contribution;

@@ -10,4 +10,7 @@ Result<Frame> derive_frame(const Frame& parent, const CallOptions& options, cons
 
 Result<> check_rights(const Entry& entry, const Caller& caller, const Module* maker);
 
+/// For what the host calls of its own accord, such as a hook: a confined caller did not choose it.
+std::shared_ptr<const Frame> unconfined(std::shared_ptr<const Frame> frame);
+
 }  // namespace tenon::runtime

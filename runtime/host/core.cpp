@@ -19,6 +19,7 @@ Core::Core(Environment given_environment, Places given_places, Settings given_se
       builtins(*this),
       catalog(places.module_folders, places.cache, builtins.installed(), instances_in(settings), checking),
       booter(*this, places.cache / "index/libraries"),
+      reloader(*this),
       dispatcher(*this) {}
 
 const std::string& Core::common_setup() const {
@@ -32,7 +33,7 @@ const std::string& Core::common_setup() const {
     folders["state"] = places.state.native();
     folders["cache"] = places.cache.native();
     folders["data"] = places.data.native();
-    for (const auto& folder : places.module_folders) setup["moduleFolders"].push_back(folder.native());
+    for (const auto& folder : places.module_folders) setup["moduleFolders"].push_back(folder.path.native());
     for (const Layer& layer : settings.layers()) setup["settingsFiles"].push_back(layer.file.native());
     setup_ = dump(setup);
     setup_.pop_back();

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "boot/booter.hpp"
+#include "boot/reloader.hpp"
 #include "builtin/builtins.hpp"
 #include "catalog/catalog.hpp"
 #include "catalog/registry.hpp"
@@ -27,6 +28,7 @@ struct Core {
   Catalog catalog;
   std::optional<Registry> registry;
   Booter booter;
+  Reloader reloader;
   Dispatcher dispatcher;
 
  private:

@@ -37,6 +37,7 @@ Result<Host> Host::open(HostOptions options) {
     const auto assembled = assemble(*core, options.profile);
     if (!core->catalog.confirm()) continue;
     TENON_CHECK(assembled);
+    core->reloader.begin();
     return Host(std::move(core));
   }
 }

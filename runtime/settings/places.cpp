@@ -41,7 +41,7 @@ Result<Places> Places::find(const fs::path& start, const fs::path& prefix, const
                 "Name an existing folder with -C.");
   }
 
-  const auto home = home_folder(environment);
+  const auto& home = places.home = home_folder(environment);
   for (const fs::path& ceiling :
        {home, fs::path(environment("TMPDIR")), fs::path("/tmp"), fs::path("/var/tmp")}) {
     if (ceiling.empty()) continue;
@@ -60,17 +60,20 @@ Result<Places> Places::find(const fs::path& start, const fs::path& prefix, const
   places.cache = choose("cache", "XDG_CACHE_HOME", ".cache");
   places.data = choose("data", "XDG_DATA_HOME", ".local/share");
 
-  const auto shipped = prefix / TENON_MODULES_FOLDER;
+  auto& folders = places.module_folders;
+  folders = {{places.data / "modules", Provenance::installed},
+             {places.data / "installed", Provenance::installed},
+             {prefix / TENON_MODULES_FOLDER, Provenance::shipped}};
+  if (auto local = places.root / project_modules_folder; ::access(local.c_str(), F_OK) == 0)
+    folders.push_back({std::move(local), Provenance::project});
   const auto more = environment("TENON_MODULE_PATH");
+  std::ptrdiff_t named = 0;
   for (const auto folder : split(more, ':')) {
     if (folder.empty()) continue;
     auto whole = absolute_folder(folder);
-    if (whole != shipped && !has(places.module_folders, whole))
-      places.module_folders.push_back(std::move(whole));
+    if (std::ranges::find(folders, whole, &ModuleFolder::path) == folders.end())
+      folders.insert(folders.begin() + named++, {std::move(whole), Provenance::named});
   }
-  places.module_folders.push_back(places.data / "modules");
-  places.module_folders.push_back(places.data / "installed");
-  places.module_folders.push_back(shipped);
   return places;
 }
 

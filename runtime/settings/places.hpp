@@ -1,11 +1,13 @@
 // Where one host finds and keeps things.
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <functional>
 #include <string>
 #include <vector>
 
+#include "catalog/module_folder.hpp"
 #include "tenon/error.hpp"
 
 namespace tenon::runtime {
@@ -16,6 +18,7 @@ using Environment = std::function<std::string(const char* name)>;
 struct Places {
   std::filesystem::path start;
   std::filesystem::path root;
+  std::filesystem::path home;
   /// The search for the project and its settings never rises to these.
   std::vector<std::filesystem::path> ceilings;
 
@@ -24,11 +27,14 @@ struct Places {
   std::filesystem::path state;
   std::filesystem::path cache;
   std::filesystem::path data;
-  /// In order of precedence: TENON_MODULE_PATH, the user's installed modules, the shipped ones.
-  std::vector<std::filesystem::path> module_folders;
+  /// In order of precedence: TENON_MODULE_PATH, the user's installed modules, the shipped ones, the
+  /// project's.
+  std::vector<ModuleFolder> module_folders;
 
   static Result<Places> find(const std::filesystem::path& start, const std::filesystem::path& prefix,
                              const Environment& environment);
+
+  std::array<std::filesystem::path, 4> own_folders() const { return {settings, state, cache, data}; }
 
   /// The start folder, then each above it that a search may look at.
   std::vector<std::filesystem::path> upward() const;

@@ -1,6 +1,7 @@
 #include "settings/selection.hpp"
 
 #include "published_schemas.hpp"
+#include "settings/project_modules.hpp"
 #include "tenon/support/file.hpp"
 
 namespace tenon::runtime {
@@ -57,6 +58,9 @@ Result<Selection> read_selection(const Settings& settings, const Places& places,
   };
   add_setting(selection.enabled, "enabled");
   add_setting(selection.disabled, "disabled");
+  add_setting(selection.workers, "workers");
+  add_setting(selection.in_process, "inProcess");
+  add_variable(selection.workers, selection.in_process, "TENON_MODULES_WORKERS");
   add_variable(selection.enabled, selection.disabled, "TENON_MODULES_ENABLED");
   add_variable(selection.disabled, selection.enabled, "TENON_MODULES_DISABLED");
 
@@ -69,6 +73,10 @@ Result<Selection> read_selection(const Settings& settings, const Places& places,
     return (!manifest.enabling_setting.empty() && settings.configures(module, manifest.enabling_setting)) ||
            (!manifest.enabling_variable.empty() &&
             !environment(std::string(manifest.enabling_variable).c_str()).empty());
+  };
+  selection.check_trust = [&places](const Module& module) -> Result<> {
+    const Trust trust = trust_in_manifest(TrustStore(places.state), module.folder());
+    return trust == Trust::given ? Result<>() : fail(untrusted_module(trust));
   };
   return selection;
 }

@@ -32,16 +32,16 @@ def install_copies(folder: Path, count: int) -> list[Path]:
     return libraries
 
 
-def call_times(bench: Bench) -> dict[str, float]:
+def call_times(bench: Bench, env: dict[str, str]) -> dict[str, float]:
     options = ["--benchmark_format=json", "--benchmark_repetitions=9", "--benchmark_min_time=0.1"]
     command = [PROGRAMS / "bench_call", *options, "--benchmark_enable_random_interleaving"]
-    report = bench.run([str(word) for word in command], env={"TENON_MODULE_PATH": str(PROGRAMS / "modules")})
+    report = bench.run([str(word) for word in command], env={"TENON_MODULE_PATH": str(PROGRAMS / "modules"), **env})
     times: dict[str, list[float]] = {}
     for result in json.loads(report)["benchmarks"]:
         if result.get("error_occurred"):
             raise RuntimeError(result["error_message"])
         if result["run_type"] == "iteration":
-            times.setdefault(result["run_name"], []).append(result["cpu_time"] * 1e-9)
+            times.setdefault(result["run_name"], []).append(result["real_time"] * 1e-9)
     return {name: statistics.median(values) for name, values in times.items()}
 
 
@@ -58,7 +58,7 @@ def run(bench: Bench) -> Iterator[Figure]:
     base, ours = bench.medians([PROGRAMS / "bench_dlopen", *libraries], [TENON, "module", "boot"], runs=20, env=many)
     yield Figure("`module boot`, 1,000 more libraries", ours, "a `dlopen` loop over them", base, 1.5)
 
-    times = call_times(bench)
+    times = call_times(bench, {})
     yield Figure(
         "A validated in-process call", times["validated_call"], "nlohmann parse and dump", times["parse_and_dump"], 3
     )

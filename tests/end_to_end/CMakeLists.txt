@@ -10,3 +10,11 @@ foreach(test IN LISTS tests)
   set_tests_properties(${name} PROPERTIES TIMEOUT 900
                        ENVIRONMENT "TENON_BUILD=${PROJECT_BINARY_DIR};TENON_SANITIZE=${TENON_SANITIZE}")
 endforeach()
+
+foreach(name agents_md command_line dispatch settings)
+  add_test(NAME end_to_end.${name}.in_workers
+           COMMAND ${TENON_PYTHON} -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
+  get_test_property(end_to_end.${name} ENVIRONMENT environment)
+  set_tests_properties(end_to_end.${name}.in_workers PROPERTIES TIMEOUT 900
+                       ENVIRONMENT "${environment};TENON_TEST_IN_WORKERS=1")
+endforeach()

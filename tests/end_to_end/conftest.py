@@ -1,4 +1,7 @@
-"""Runs the built `tenon` as a user would. TENON_BUILD names the build tree; the default is build/."""
+"""Runs the built `tenon` as a user would. TENON_BUILD names the build tree; the default is build/.
+
+With TENON_TEST_IN_WORKERS=1, the modules that a test adds run in workers.
+"""
 
 import json
 import os
@@ -11,6 +14,7 @@ import pytest
 
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TENON_BUILD", SOURCE / "build")).resolve()
+IN_WORKERS = bool(os.environ.get("TENON_TEST_IN_WORKERS"))
 
 
 @dataclass
@@ -58,6 +62,8 @@ class Tenon:
         self.modules.mkdir()
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(("TENON_", "NO_COLOR"))}
         self.env.update(TENON_HOME=str(self.home), TENON_MODULE_PATH=str(self.modules))
+        if IN_WORKERS:
+            self.env["TENON_MODULES_WORKERS"] = "*"
 
     def write(self, name, content):
         return write_file(self.root / name, content)

@@ -79,7 +79,7 @@ def test_rights_only_narrow(tenon, narrow, wide):
 
 
 def test_asserting_an_identity_takes_a_permission(tenon, probe):
-    change_manifest(probe, permissions={"assertIdentity": True})
+    change_manifest(probe, permissions={"assertIdentity": True, "kinds": ["gadget"]})
     assert nest(tenon, "probe_info", options={"caller": {"identity": "ann"}})["caller"]["identity"] == "ann"
 
 
@@ -101,7 +101,8 @@ def test_services_are_reachable_only_along_requires(tenon, probe):
 
 
 def test_a_new_kind_is_for_the_module_that_consumes_it(tenon, probe):
-    tenon.module("extra", contributions=[{"kind": "gadget", "name": "plain", "colour": "red"}])
+    plain = {"kind": "gadget", "name": "plain", "colour": "red"}
+    tenon.module("extra", contributions=[plain], permissions={"kinds": ["gadget"]})
     listed = nest(tenon, "host.contributions", kind="service", input={"kind": "gadget"})
     assert [(item["module"], item.get("colour")) for item in listed] == [("extra", "red"), ("probe", None)]
     assert nest(tenon, "echo", kind="gadget", input={"a": 1}) == {"a": 1}

@@ -247,7 +247,7 @@ def test_running_unconfined_is_a_choice_that_doctor_spells_out(tenon):
 
 
 def test_a_moved_installation_finds_its_programs(tenon):
-    for part in ("plugins/sandbox", "plugins/workspace", "plugins/policy", "plugins/project"):
+    for part in ("sdk/seccomp", "plugins/sandbox", "plugins/workspace", "plugins/policy", "plugins/project"):
         subprocess.run(
             ["cmake", "--install", BUILD / part, "--prefix", tenon.top / "first"], check=True, capture_output=True
         )

@@ -5,6 +5,7 @@
 #include "disk/exact.hpp"
 #include "disk/paths.hpp"
 #include "tenon/contracts/host.hpp"
+#include "tenon/support/permissions.hpp"
 
 namespace tenon::workspace {
 namespace {
@@ -38,10 +39,11 @@ std::string describe(const Ruling& ruling) {
                 ruling.origin, ')');
 }
 
-View::View(const Layout& layout, Link link, std::function<Result<std::vector<Area>>()> own_areas,
-           Folders notable)
+View::View(const Layout& layout, Link link, Caller caller,
+           std::function<Result<std::vector<Area>>()> own_areas, Folders notable)
     : layout_(layout),
       link_(link),
+      caller_(std::move(caller)),
       own_areas_(std::move(own_areas)),
       areas_(layout.areas),
       folders_(std::move(notable)) {}
@@ -94,7 +96,9 @@ Result<View::Route> View::follow(std::string_view typed, const Intent& intent) {
 Ruling View::ruling_for(const std::string& path, const Owners& unlock) const {
   const Area* area = area_of(areas_, path);
   if (area == nullptr || area->ruling.access == Access::outside) return outside_ruling();
-  const Ruling* rule = area->source == area->path ? strictest(rules_, path, unlock) : nullptr;
+  // A confined module unlocks nothing.
+  const Ruling* rule =
+      area->source == area->path ? strictest(rules_, path, caller_.permissions ? Owners() : unlock) : nullptr;
   return rule != nullptr && rule->access > area->ruling.access ? *rule : area->ruling;
 }
 
@@ -139,6 +143,7 @@ Result<Decision> View::decide(std::string_view typed, const Intent& intent) {
       route.path, route.escapes ? outside_ruling() : ruling_for(route.path, intent.unlock), intent.write);
   if (route.escapes && !route.links.empty())
     made.reason = concat(typed, " leads outside the workspace, through a link");
+  if (made.allowed) TENON_CHECK(permit_path(caller_, route.path, intent.write));
   return made;
 }
 

@@ -41,7 +41,7 @@ class View {
  public:
   /// `own_areas` gives the session's /tmp and virtual files, and runs only once a path leaves the project.
   /// `notable` are folders that are known to hold a repository, or a link that a rule names.
-  View(const Layout& layout, Link link, std::function<Result<std::vector<Area>>()> own_areas,
+  View(const Layout& layout, Link link, Caller caller, std::function<Result<std::vector<Area>>()> own_areas,
        Folders notable);
 
   Result<Decision> decide(std::string_view typed, const Intent& intent);
@@ -74,6 +74,7 @@ class View {
 
   const Layout& layout_;
   Link link_;
+  Caller caller_;
   std::function<Result<std::vector<Area>>()> own_areas_;
   std::vector<Area> areas_;
   Folders folders_;

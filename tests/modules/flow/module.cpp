@@ -76,6 +76,7 @@ Result<std::string> use(const Json& input, Call& call) {
 Result<Json> transact(const Json& input, Call& call) {
   TENON_CHECK(call.call("tool", "flow_begin", Json{{"label", "a"}}));
   TENON_TRY(handle, call.call<Handle>("tool", "flow_begin", Json{{"label", "b"}}));
+  call.print("holding");
   return call.call("tool", text_of(input, "then"), Json{{"handle", handle}});
 }
 

@@ -1,4 +1,5 @@
 // Threads, deferred calls and handles, through the embedding API and a real library.
+// With TENON_TEST_IN_WORKERS=1 the library runs in workers.
 #include <future>
 #include <latch>
 #include <tenon/host.hpp>
@@ -15,18 +16,22 @@ using test::says;
 
 /// A host with the module `flow`, and the same again as `twin`.
 struct Flowing {
-  explicit Flowing(bool concurrent = false) {
-    const std::filesystem::path built = TENON_FIXTURES "/flow";
+  explicit Flowing(bool concurrent = false,
+                   bool in_workers = std::getenv("TENON_TEST_IN_WORKERS") != nullptr) {
+    const std::filesystem::path built = TENON_BUILD "/tests/modules/flow";
     Json manifest = Json::parse(read_file(built / "module.json").value());
-    manifest["library"] = built / manifest["library"].get<std::string>();
+    const std::string library = manifest["library"];
+    scratch.write("data/modules/flow/" + library, read_file(built / library).value());
     manifest["concurrent"] = concurrent;
     scratch.write("data/modules/flow/module.json", manifest.dump());
-    scratch.write("tenon.json", R"({"modules": {"instances": {"twin": "flow"}}})");
+    Json modules{{"instances", {{"twin", "flow"}}}};
+    if (!in_workers) modules["inProcess"].push_back("flow");
+    scratch.write("tenon.json", Json{{"modules", modules}}.dump());
     const auto environment = [home = scratch.path()](std::string_view name) {
       return name == "TENON_HOME" ? home.string() : "";
     };
     host.emplace(
-        Host::open({.start = scratch.path(), .prefix = scratch.path(), .environment = environment}).value());
+        Host::open({.start = scratch.path(), .prefix = TENON_BUILD, .environment = environment}).value());
     link = host->as({});
   }
 
@@ -141,7 +146,8 @@ TEST_CASE("a nested call keeps its caller's deadline") {
 
 TEST_CASE("the caller stops waiting for a deferred call that ignores its deadline") {
   const Flowing flow;
-  CHECK(flow.link.call("tool", "flow_wait", Json{{"deaf", true}}, {.timeout_ms = 20}).error().code ==
+  REQUIRE(flow.tool("flow_echo"));  // Or the deadline could pass while it boots.
+  CHECK(flow.link.call("tool", "flow_wait", Json{{"deaf", true}}, {.timeout_ms = 200}).error().code ==
         Code::timeout);
   CHECK(flow.tool("flow_wake").value() == 1);
 }
@@ -201,6 +207,20 @@ TEST_CASE("a handle means nothing to another instance, another call or a later o
       REQUIRE_FALSE(flow.tool("flow_use", {{"handle", guess}}));
   }
   CHECK(owner.get());
+}
+
+TEST_CASE("a transaction stays with the build that began it") {
+  const Flowing flow(true, true);
+  REQUIRE(flow.tool("flow_transact", {{"then", "flow_use"}}));
+  const auto reload = [&](const Json&, std::string_view) {
+    const auto manifest = flow.scratch.path() / "data/modules/flow/module.json";
+    REQUIRE(replace_file(manifest, read_file(manifest).value()));
+    // A fresh instance has released nothing.
+    while (!flow.tool("flow_released").value().empty()) std::this_thread::yield();
+  };
+  const Json input{{"then", "flow_use"}};
+  CHECK(flow.link.call({.kind = "tool", .name = "flow_transact", .input = input, .on_event = reload})->json ==
+        "b");
 }
 
 TEST_CASE("nothing waits for an approval while it holds a transaction") {

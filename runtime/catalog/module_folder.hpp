@@ -1,0 +1,20 @@
+// A folder whose subfolders hold modules.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+
+namespace tenon::runtime {
+
+/// How a module came to be there, which decides how far it is trusted.
+enum class Provenance : std::uint8_t { named, installed, shipped, project };
+
+struct ModuleFolder {
+  std::filesystem::path path;
+  Provenance provenance = Provenance::named;
+};
+
+/// From the project root.
+inline constexpr const char* project_modules_folder = ".tenon/modules";
+
+}  // namespace tenon::runtime

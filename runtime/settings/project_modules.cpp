@@ -1,0 +1,62 @@
+#include "settings/project_modules.hpp"
+
+#include <map>
+
+#include "tenon/support/file.hpp"
+
+namespace tenon::runtime {
+namespace {
+
+/// Each file's name and content, or a link's target, in an order and a form that no two folders share.
+Result<std::string> folder_content(const std::filesystem::path& folder) {
+  std::map<std::string, std::string> files;
+  std::size_t size = 0;
+  std::error_code fault;
+  for (std::filesystem::recursive_directory_iterator it(folder, fault), end; !fault && it != end;
+       it.increment(fault)) {
+    std::string& kept = files[it->path().lexically_relative(folder)];
+    if (it->is_symlink(fault))
+      kept = concat("link ", std::filesystem::read_symlink(it->path(), fault).native());
+    if (it->is_directory(fault)) continue;
+    TENON_TRY(content, read_file(it->path()));
+    if ((size += content.size()) > default_read_limit) {
+      return fail(Code::validation, concat(folder.native(), " holds more than 64 MiB"),
+                  "Install so large a module as a bundle.");
+    }
+    kept += concat('\0', content);
+  }
+  if (fault) return fail(system_error("read", folder.native(), fault.value()));
+  std::string whole;
+  for (const auto& [name, content] : files) whole += concat(name, '\0', content.size(), '\0', content);
+  return whole;
+}
+
+}  // namespace
+
+Trust trust_in_manifest(const TrustStore& store, const std::filesystem::path& folder) {
+  const auto file = folder / "module.json";
+  return store.of(file, read_file(file).value_or(""));
+}
+
+Trust trust_in_folder(const TrustStore& store, const std::filesystem::path& folder) {
+  const auto content = folder_content(folder);
+  return content ? store.of(folder, *content) : Trust::outdated;
+}
+
+Result<> set_trust_in_folder(const TrustStore& store, const std::filesystem::path& folder, bool trusted) {
+  const auto file = folder / "module.json";
+  if (!trusted) return store.revoke(file).and_then([&] { return store.revoke(folder); });
+  TENON_TRY(content, folder_content(folder));
+  TENON_TRY(manifest, read_file(file));
+  TENON_CHECK(store.give(folder, content));
+  return store.give(file, manifest);
+}
+
+Error untrusted_module(Trust trust) {
+  return {Code::forbidden,
+          trust == Trust::outdated ? "it comes with the project, and changed since it was trusted"
+                                   : "it comes with the project, and is not trusted",
+          "Look at it with `tenon module info`, then run `tenon trust`."};
+}
+
+}  // namespace tenon::runtime

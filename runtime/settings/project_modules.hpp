@@ -1,0 +1,19 @@
+// Modules that come with a project. Like its settings, they are trusted by their content.
+#pragma once
+
+#include "settings/trust.hpp"
+
+namespace tenon::runtime {
+
+/// Of the manifest alone, which is quick, and all that counts until the module boots.
+Trust trust_in_manifest(const TrustStore& store, const std::filesystem::path& folder);
+
+/// Of every file in the folder.
+Trust trust_in_folder(const TrustStore& store, const std::filesystem::path& folder);
+
+Result<> set_trust_in_folder(const TrustStore& store, const std::filesystem::path& folder, bool trusted);
+
+/// Why a module with that trust is not used.
+Error untrusted_module(Trust trust);
+
+}  // namespace tenon::runtime

@@ -1,0 +1,172 @@
+#include "worker/plan.hpp"
+
+#include <map>
+
+#include "tenon/support/confinement.hpp"
+#include "worker/peer.hpp"
+#include "worker/permissions.hpp"
+
+namespace tenon::runtime {
+namespace {
+
+constexpr std::uint32_t default_memory_mebibytes = 1024;
+constexpr std::uint32_t default_silence_seconds = 30;
+
+enum class Sight : std::uint8_t { read, write, hidden };
+
+/// What a worker sees of the files. In the order of their paths, a folder comes before all below it.
+class WorkerView {
+ public:
+  void show(const std::string& path, Sight sight) {
+    if (::access(path.c_str(), F_OK) == 0 && sight_of(path) != sight) mounts_[path] = sight;
+  }
+  /// Only adds.
+  void reveal(const std::string& path) {
+    if (!sight_of(path)) show(path, Sight::read);
+  }
+  /// Only takes away.
+  void limit(const std::filesystem::path& named, Sight most) {
+    const std::string path = without_links(named);
+    if (const auto now = sight_of(path); now == Sight::write || (now == Sight::read && most == Sight::hidden))
+      show(path, most);
+  }
+
+  void add_options(std::vector<std::string>& words) const {
+    for (const auto& [path, sight] : mounts_) {
+      if (sight == Sight::hidden) words.insert(words.end(), {"--tmpfs", path});
+      if (sight != Sight::hidden)
+        words.insert(words.end(), {sight == Sight::write ? "--bind" : "--ro-bind", path, path});
+    }
+    for (const auto& [path, sight] : mounts_) {
+      if (sight == Sight::hidden) words.insert(words.end(), {"--remount-ro", path});
+    }
+  }
+
+  std::optional<Sight> sight_of(std::string_view path) const {
+    const auto above = std::find_if(mounts_.rbegin(), mounts_.rend(),
+                                    [&](const auto& mount) { return lies_in(path, mount.first); });
+    return above == mounts_.rend() ? std::nullopt : std::optional(above->second);
+  }
+
+ private:
+  std::map<std::string, Sight> mounts_;
+};
+
+/// Of /etc only what programs need: under root, the rest could hold secrets.
+void show_system(WorkerView& view, std::vector<std::string>& words, bool network) {
+  for (const std::string_view name : confinement::system_folders) {
+    const std::string folder(name);
+    std::error_code not_a_link;
+    const std::string target = std::filesystem::read_symlink(folder, not_a_link);
+    if (!not_a_link) words.insert(words.end(), {"--symlink", target, folder});
+    if (not_a_link && folder != "/etc") view.reveal(folder);
+  }
+  std::vector<const char*> settings{"ld.so.cache", "alternatives", "localtime", "passwd"};
+  if (network) {
+    settings.insert(settings.end(), {"resolv.conf", "hosts", "nsswitch.conf", "ssl/certs", "ssl/openssl.cnf",
+                                     "pki/tls/certs", "pki/ca-trust", "ca-certificates"});
+  }
+  for (const char* name : settings) view.reveal(concat("/etc/", name));
+}
+
+/// Whatever the manifest says, a module changes nothing that Tenon or git would then run or obey.
+void protect_host(WorkerView& view, const WorkerNeeds& needs, const Places& places) {
+  for (const auto& folder : places.own_folders()) view.limit(folder, Sight::hidden);
+  for (const char* name : guarded_names) view.limit(places.root / name, Sight::read);
+  for (const auto& file : needs.settings_files) view.limit(file, Sight::read);
+  for (const auto& folder : places.module_folders) view.limit(folder.path, Sight::read);
+  for (const char* part : {"bin/tenon", "lib/tenon", "libexec/tenon", "share/tenon"})
+    view.limit(places.prefix / part, Sight::read);
+}
+
+Result<> confine_worker(WorkerPlan& plan, const WorkerNeeds& needs, const Places& places,
+                        const Environment& environment) {
+  const Permissions& granted = needs.permissions;
+  auto replaceable = granted.write;
+  replaceable.push_back(places.root);
+  auto found = confinement::find_trusted("bwrap", environment("PATH"), replaceable);
+  if (!found && lies_in("/usr", places.root.native())) found = confinement::find_trusted("bwrap", "", {});
+  if (!found) return fail(cannot_confine("bubblewrap (bwrap) is not installed", confinement::install_advice));
+  plan.bubblewrap = *found;
+  plan.filter = places.prefix / confinement::filter_file;
+
+  WorkerView view;
+  std::vector<std::string> links;
+  for (const auto& path : granted.write) view.show(path, Sight::write);
+  for (const auto& path : granted.read) view.reveal(path);
+  const bool sees_all = view.sight_of("/").has_value();
+  if (!sees_all) show_system(view, links, granted.network);
+  if (!granted.read.empty()) protect_host(view, needs, places);
+  for (const auto& path : {plan.folder, plan.program}) view.show(path, Sight::read);
+  for (const auto& own : {places.state, places.cache}) {
+    const auto folder = own / "modules" / plan.name;
+    std::error_code ignored;
+    std::filesystem::create_directories(folder, ignored);
+    view.show(view.sight_of(without_links(folder)) ? without_links(folder) : folder.native(), Sight::write);
+  }
+
+  auto& words = plan.bubblewrap_options = confinement::isolation_options(granted.network, slot::count);
+  words.insert(words.end(), links.begin(), links.end());
+  const auto scratch_bytes = concat(std::uint64_t{plan.memory_mebibytes} << 20);
+  if (sees_all) view.add_options(words);
+  words.insert(words.end(), {"--proc", "/proc", "--dev", "/dev"});
+  if (!sees_all) {
+    words.insert(words.end(), {"--size", scratch_bytes, "--tmpfs", "/tmp"});
+    view.add_options(words);
+  }
+  words.insert(words.end(), {"--remount-ro", "/dev"});
+  if (!sees_all) words.insert(words.end(), {"--remount-ro", "/"});
+  words.insert(words.end(),
+               {"--chdir", lies_in_any(plan.start_folder, granted.read) ? plan.start_folder : "/"});
+  return {};
+}
+
+}  // namespace
+
+Error cannot_confine(std::string_view cause, std::string_view fix) {
+  return {Code::unavailable, concat("cannot confine its worker: ", cause),
+          concat(fix,
+                 " To run workers with no protection at all, set modules.unconfinedWorkers to true in "
+                 "your own settings.")};
+}
+
+Result<WorkerPlan> plan_worker(const WorkerNeeds& needs, const Places& places,
+                               const Environment& environment) {
+  const auto limit = [&](const char* key, std::uint32_t usual) {
+    const Json& chosen = member(member(member(needs.settings, "limits"), needs.name), key);
+    return decode<std::uint32_t>(chosen.is_null() ? member(member(needs.manifest, "limits"), key) : chosen)
+        .value_or(usual);
+  };
+  WorkerPlan plan{.name = std::string(needs.name),
+                  .folder = without_links(needs.folder),
+                  .program = without_links(places.prefix / TENON_LIBEXEC_FOLDER / "tenon-worker"),
+                  .start_folder = places.start,
+                  .memory_mebibytes = limit("memoryMiB", default_memory_mebibytes),
+                  .silence = std::chrono::seconds(limit("silenceSeconds", default_silence_seconds))};
+  plan.library = (std::filesystem::path(plan.folder) / text_of(needs.manifest, "library")).lexically_normal();
+  if (!lies_in(without_links(plan.library), plan.folder)) {
+    return fail(Code::forbidden, concat("its library ", plan.library, " is outside its folder"),
+                "A worker sees only its own folder. Put the library beside module.json.");
+  }
+
+  std::map<std::string, std::string> variables{{"PATH", std::string(confinement::system_path)}};
+  auto passed = needs.permissions.environment;
+  passed.insert(passed.end(), {"HOME", "LANG", "LC_ALL", "TZ"});
+  for (const auto& name : passed) {
+    if (auto value = environment(name.c_str()); !value.empty()) variables[name] = std::move(value);
+  }
+  for (const auto& [name, value] : variables) plan.environment.push_back(concat(name, '=', value));
+
+  for (const auto& path : needs.permissions.write) {
+    std::error_code ignored;
+    std::filesystem::create_directories(path, ignored);
+  }
+  if (is_true(needs.settings, "unconfinedWorkers")) return plan;
+  TENON_CHECK(confine_worker(plan, needs, places, environment));
+  // bubblewrap itself gets no environment that could steer it.
+  for (const auto& [name, value] : variables)
+    plan.bubblewrap_options.insert(plan.bubblewrap_options.end(), {"--setenv", name, value});
+  return plan;
+}
+
+}  // namespace tenon::runtime

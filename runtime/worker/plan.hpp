@@ -1,0 +1,51 @@
+// All that it takes to start a module's worker, worked out from its manifest and the settings.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "settings/places.hpp"
+#include "tenon/caller.hpp"
+
+namespace tenon::runtime {
+
+struct WorkerPlan {
+  std::string name;
+  /// Without links, so that an upgrade does not change them under a worker that runs.
+  std::string folder;
+  std::string library;
+  std::string program;
+  std::string start_folder;
+
+  std::uint32_t memory_mebibytes = 0;
+  std::chrono::seconds silence{};
+  std::vector<std::string> environment;
+
+  /// Empty where the user chose to confine no worker.
+  std::string bubblewrap;
+  std::string filter;
+  std::vector<std::string> bubblewrap_options;
+};
+
+struct WorkerNeeds {
+  std::string_view name;
+  std::filesystem::path folder;
+  /// The module's module.json.
+  const Json& manifest;
+  const Permissions& permissions;
+  /// The host's `modules` settings.
+  const Json& settings;
+  /// The files that the host has read its settings from.
+  std::vector<std::string> settings_files;
+};
+
+/// It creates the module's own folders, and those that it may write.
+Result<WorkerPlan> plan_worker(const WorkerNeeds& needs, const Places& places,
+                               const Environment& environment);
+
+/// The error for a system that cannot confine.
+Error cannot_confine(std::string_view cause, std::string_view fix);
+
+}  // namespace tenon::runtime

@@ -1,0 +1,115 @@
+#include "worker/worker_process.hpp"
+
+#include <sys/socket.h>
+
+#include <cstring>
+
+#include "tenon/support/confinement.hpp"
+#include "worker/ending.hpp"
+
+namespace tenon::runtime {
+namespace {
+
+constexpr std::chrono::seconds supervisor_patience{2};
+constexpr std::size_t kept_output_bytes = 400;
+
+std::string signal_words(int number) {
+  const char* name = ::sigabbrev_np(number);
+  if (name == nullptr) return concat("signal ", number);
+  return concat("SIG", name, " (", lower_case(::sigdescr_np(number)), ')');
+}
+
+}  // namespace
+
+Result<WorkerProcess> WorkerProcess::start(const WorkerPlan& plan, int control, int channel) {
+  TENON_TRY(lifeline, SocketPair::make(SOCK_SEQPACKET, supervisor_patience));
+  TENON_TRY(output, make_pipe());
+  ::fcntl(output.reader.get(), F_SETFL, O_NONBLOCK);
+  Launch launch{
+      .arguments = {plan.program, concat(plan.memory_mebibytes)},
+      .descriptors = {-1, output.writer.get(), output.writer.get(), control, channel, lifeline.far.get()}};
+  std::array<Descriptor, 2> more;
+  if (plan.bubblewrap.empty()) {
+    launch.environment = plan.environment;
+    launch.folder = plan.start_folder;
+  } else {
+    more[0] = Descriptor(::open(plan.filter.c_str(), O_RDONLY | O_CLOEXEC));
+    if (!more[0])
+      return fail(Code::unavailable, system_error("read", plan.filter).message, "Install Tenon again.");
+    TENON_TRY(options, memory_file(join(plan.bubblewrap_options, {"\0", 1}) + '\0'));
+    more[1] = std::move(options);
+    launch.descriptors.insert(launch.descriptors.end(), {more[0].get(), more[1].get()});
+    launch.arguments.insert(launch.arguments.begin(), {plan.bubblewrap, "--args", concat(slot::count + 1)});
+  }
+  TENON_TRY(process, Process::start(launch));
+  WorkerProcess started;
+  started.process_ = std::move(process);
+  started.lifeline_ = std::move(lifeline.near);
+  started.output_ = std::move(output.reader);
+  return started;
+}
+
+void WorkerProcess::stop() const {
+  ::shutdown(lifeline_.get(), SHUT_WR);
+}
+
+void WorkerProcess::relay_output() {
+  std::array<char, 65536> buffer;
+  const std::scoped_lock lock(*relaying_);
+  const auto count = ::read(output_.get(), buffer.data(), buffer.size());
+  if (count <= 0) return;
+  const std::string_view text(buffer.data(), static_cast<std::size_t>(count));
+  last_output_ += text;
+  last_output_.erase(0, last_output_.size() - std::min(last_output_.size(), kept_output_bytes));
+  if (!last_output_.starts_with("bwrap: ")) std::ignore = write_all(STDERR_FILENO, text, "stderr");
+}
+
+std::string WorkerProcess::last_output() const {
+  const std::scoped_lock lock(*relaying_);
+  return std::string(trim(last_output_));
+}
+
+Error WorkerProcess::ending() {
+  Ending told;
+  if (TEMP_FAILURE_RETRY(::recv(lifeline_.get(), &told, sizeof told, 0)) != sizeof told) told = {};
+  relay_output();
+  const auto said = last_output();
+  const auto last_words = said.empty() ? "" : concat("; it last printed: ", printable(said));
+  const char* report = "Report this to the module's author.";
+  switch (told.cause) {
+    case Ending::signal:
+      return {Code::internal,
+              concat("crashed with ", signal_words(static_cast<int>(told.number)), last_words), report};
+    case Ending::exit:
+      return {Code::internal, concat("called exit with status ", told.number, last_words), report};
+    case Ending::memory:
+      return {Code::unavailable,
+              concat("used more than its ", told.number, " MiB of memory, and was stopped"),
+              "If it needs more, raise limits.memoryMiB in its manifest, or under modules.limits in the "
+              "settings."};
+    case Ending::tasks:
+      return {Code::unavailable,
+              concat("had more than ", told.number, " processes and threads, and was stopped"), report};
+    case Ending::asked:
+      return {Code::internal, "broke off its link to the host, and was stopped", report};
+    default:
+      return {Code::unavailable, concat("lost its worker", last_words),
+              "Run `tenon doctor` if it happens again."};
+  }
+}
+
+std::optional<Error> WorkerProcess::diagnosis() const {
+  const auto said = last_output();
+  if (!said.starts_with("bwrap: ")) return std::nullopt;
+  if (const auto known = confinement::diagnose(said)) return cannot_confine(known->message, known->hint);
+  return Error{Code::unavailable, concat("cannot start its worker: ", said),
+               "Check the paths in its permissions, and that Tenon is installed whole."};
+}
+
+void WorkerProcess::reap() {
+  std::array<pollfd, 1> watched{{{process_.descriptor(), POLLIN}}};
+  wait_for_any(watched, Deadline(supervisor_patience));
+  process_ = Process();
+}
+
+}  // namespace tenon::runtime
