@@ -1,0 +1,103 @@
+#include "request_service.hpp"
+
+#include "exchange.hpp"
+#include "headers.hpp"
+#include "tenon/support/permissions.hpp"
+
+namespace tenon::http {
+namespace {
+
+constexpr std::uint64_t default_buffer_limit = std::uint64_t{64} << 20;
+/// Reading a redirect's body keeps its connection open, which is worth only so much.
+constexpr std::uint64_t most_redirect_bytes = std::uint64_t{64} << 10;
+
+bool is_redirect(const Head& head) {
+  return has(std::array{301, 302, 303, 307, 308}, head.status) && !head.header("location").empty();
+}
+
+/// Turns `hop` into the request that a redirect asks for. libcurl's own following would send a header such
+/// as x-api-key to any host.
+Result<> follow(const Libcurl& curl, Hop& hop, const Head& redirect) {
+  auto next = Address::parse(curl, std::string(redirect.header("location")), &hop.address);
+  if (!next) {
+    return fail(Code::forbidden, concat(hop.address.origin, " redirects, but ", next.error().message),
+                "Tell the server's owner, or use another address.");
+  }
+  if (hop.address.secure() && !next->secure()) {
+    return fail(Code::forbidden, concat(hop.address.origin, " redirects to ", next->origin, ", without TLS"),
+                "Ask for the http address itself, if you mean to use it.");
+  }
+  Request& request = hop.request;
+  if (next->origin != hop.address.origin) {
+    drop_credentials(request.headers);
+    next->url = next->without_user;
+  }
+  if (redirect.status == 303 ? request.method != "HEAD" : redirect.status < 303 && request.method == "POST") {
+    request.method = "GET";
+    hop.body = {};
+    drop_body_headers(request.headers);
+  }
+  hop.address = std::move(*next);
+  return {};
+}
+
+/// Gives the caller any response but a redirect that is to be followed.
+Result<Head> make_hop(const Libcurl& curl, const Hop& hop, Call& call) {
+  const Request& request = hop.request;
+  auto limit = request.max_bytes.value_or(request.stream ? UINT64_MAX : default_buffer_limit);
+  Head head;
+  bool passing = false;
+  std::uint64_t size = 0;
+  std::string body;
+
+  const auto on_head = [&](const Head& received) -> Result<> {
+    head = received;
+    passing = request.max_redirects > 0 && is_redirect(head);
+    if (passing) limit = most_redirect_bytes;
+    if (passing || !request.stream) return {};
+    Json event = encode(head);
+    event["type"] = "head";
+    call.emit(event);
+    return {};
+  };
+  const Json body_event{{"type", "body"}};
+  const auto on_body = [&](std::string_view bytes) -> Result<> {
+    if ((size += bytes.size()) > limit) {
+      return fail(Code::validation,
+                  concat("the response from ", hop.address.origin, " is larger than ", limit, " bytes"),
+                  "Ask for less, or raise the limit.");
+    }
+    if (!passing && request.stream) call.emit(body_event, bytes);
+    if (!passing && !request.stream) body += bytes;
+    return {};
+  };
+  // A redirect is whole with its head. A cancellation or a deadline also stops the next hop.
+  if (const auto ended = exchange(curl, hop, {on_head, on_body}, call); !passing) TENON_CHECK(ended);
+  call.attach(std::move(body));
+  return head;
+}
+
+Result<Head> make_request(const Request& request, Call& call) {
+  TENON_CHECK(permit_network(call.info().caller));
+  TENON_CHECK(check_method_and_headers(request));
+  TENON_TRY(curl, call.state<Connections>().libcurl());
+  TENON_TRY(address, Address::parse(*curl, request.url));
+  Hop hop{request, address, call.bytes()};
+  if (request.timeout_ms) hop.deadline = Clock::now() + std::chrono::milliseconds(*request.timeout_ms);
+  for (std::uint32_t followed = 0; followed <= request.max_redirects; ++followed) {
+    TENON_TRY(head, make_hop(*curl, hop, call));
+    if (request.max_redirects == 0 || !is_redirect(head)) return head;
+    TENON_CHECK(follow(*curl, hop, head));
+  }
+  return fail(Code::conflict,
+              concat(address.origin, " redirects more than ", request.max_redirects, " times"),
+              "Use the final address. The redirects may go in a circle.");
+}
+
+}  // namespace
+
+void add_request_service(Module& module) {
+  module.service(request_service, make_request);
+}
+
+}  // namespace tenon::http

@@ -1,0 +1,117 @@
+// The `http` module: one request, with its response buffered or streamed.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "tenon/link.hpp"
+
+namespace tenon::http {
+
+using Headers = std::map<std::string, std::string>;
+
+struct Request {
+  std::string method = "GET";
+  std::string url;
+  Headers headers;
+  bool stream = false;
+  bool decompress = true;
+  std::optional<std::uint64_t> max_bytes;
+  std::uint32_t max_redirects = 10;
+  std::uint32_t connect_timeout_ms = 30'000;
+  std::uint32_t stall_timeout_ms = 120'000;
+  std::optional<std::uint32_t> timeout_ms;
+
+  static constexpr auto fields = tenon::fields(
+      field("method", &Request::method).defaulted(), field("url", &Request::url, "http or https"),
+      field("headers", &Request::headers).defaulted(),
+      field("stream", &Request::stream, "Sends the response as events, and not as the reply's bytes"),
+      field("decompress", &Request::decompress, "Asks for a compressed body, and decodes it"),
+      field("maxBytes", &Request::max_bytes,
+            "The largest body, after decompression: by default 64 MiB, or any size for a stream"),
+      field("maxRedirects", &Request::max_redirects, "With 0, a redirect is the response")
+          .at_most(50)
+          .defaulted(),
+      field("connectTimeoutMs", &Request::connect_timeout_ms, "For the name, the connection and TLS")
+          .at_least(1)
+          .defaulted(),
+      field("stallTimeoutMs", &Request::stall_timeout_ms, "The longest wait for a byte, once connected")
+          .at_least(1)
+          .defaulted(),
+      field("timeoutMs", &Request::timeout_ms, "For all of it, with redirects").at_least(1));
+};
+
+struct Head {
+  int status = 0;
+  std::string url;
+  Headers headers;
+
+  static constexpr auto fields = tenon::fields(
+      field("status", &Head::status), field("url", &Head::url, "After redirects, without user and password"),
+      field("headers", &Head::headers,
+            "As sent, with names in lower case. Repeats are joined by commas, and cookies by newlines"));
+
+  /// `name` is in lower case. A header that is absent is empty.
+  std::string_view header(const std::string& name) const {
+    const auto found = headers.find(name);
+    return found == headers.end() ? std::string_view() : found->second;
+  }
+  bool ok() const { return status / 100 == 2; }
+};
+
+/// The request's bytes are its body. Any status is a result. The errors `unavailable` and `timeout` may
+/// pass, and the others will not. A stream's events are {"type": "head"} with the members of Head, and then
+/// {"type": "body"} with bytes. Its body is whole only if the call succeeds.
+inline constexpr Service<Request, Head> request_service{"http.request", "Makes one HTTP request"};
+
+struct Response : Head {
+  std::string body;
+};
+
+/// `http::fetch(call, {.url = "https://example.org/"})`
+inline Result<Response> fetch(const Link& link, const Request& request, std::string_view body = {}) {
+  TENON_TRY(reply, link.call({.kind = "service",
+                              .name = std::string(request_service.name),
+                              .input = encode(request),
+                              .bytes = body}));
+  TENON_TRY(head, decode<Head>(std::move(reply.json)));
+  return Response{std::move(head), std::move(reply.bytes)};
+}
+
+/// Either may be left out. An error from one ends the request, and becomes its outcome.
+struct Receiver {
+  std::function<Result<>(const Head&)> on_head;
+  std::function<Result<>(std::string_view bytes)> on_body;
+};
+
+/// Hands over the response as it arrives. A slow receiver slows the server, and holds up no other request.
+inline Result<Head> stream(const Link& link, Request request, const Receiver& receiver,
+                           std::string_view body = {}) {
+  request.stream = true;
+  tenon_call nested = 0;
+  Result<> received;
+  tenon::Request sent{
+      .kind = "service", .name = std::string(request_service.name), .input = encode(request), .bytes = body};
+  sent.on_start = [&](tenon_call call) { nested = call; };
+  sent.on_event = [&](const Json& event, std::string_view bytes) {
+    if (!received) return;
+    const auto type = text_of(event, "type");
+    try {
+      if (type == "head" && receiver.on_head) received = decode<Head>(event).and_then(receiver.on_head);
+      if (type == "body" && receiver.on_body) received = receiver.on_body(bytes);
+    } catch (...) {
+      received = fail(detail::current_error());
+    }
+    if (!received) link.cancel(nested);
+  };
+  auto reply = link.call(std::move(sent));
+  TENON_CHECK(received);
+  TENON_CHECK(reply);
+  return decode<Head>(std::move(reply->json));
+}
+
+}  // namespace tenon::http
