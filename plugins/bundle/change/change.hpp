@@ -1,0 +1,51 @@
+// The step from one set of bundles to another, and its report.
+#pragma once
+
+#include "change/permissions.hpp"
+#include "store/transaction.hpp"
+
+namespace tenon::bundle {
+
+enum class Action : std::uint8_t { installed, upgraded, downgraded, replaced, removed, unchanged };
+constexpr auto names_of(Action /*any*/) {
+  return std::array{"installed", "upgraded", "downgraded", "replaced", "removed", "unchanged"};
+}
+
+struct BundleReport {
+  std::string name;
+  std::string version;
+  Action action = Action::installed;
+  std::optional<std::string> previous_version;
+  std::string sha256;
+  std::optional<std::string> signer;
+  bool trusted = false;
+  std::vector<ModuleReport> modules;
+  static constexpr auto fields = tenon::fields(
+      field("name", &BundleReport::name), field("version", &BundleReport::version),
+      field("action", &BundleReport::action), field("previousVersion", &BundleReport::previous_version),
+      field("sha256", &BundleReport::sha256), field("signer", &BundleReport::signer),
+      field("trusted", &BundleReport::trusted), field("modules", &BundleReport::modules));
+};
+
+struct Change {
+  std::uint64_t generation = 0;
+  bool dry_run = false;
+  std::vector<BundleReport> bundles;
+  std::vector<std::string> warnings;
+  static constexpr auto fields =
+      tenon::fields(field("generation", &Change::generation), field("dryRun", &Change::dry_run),
+                    field("bundles", &Change::bundles), field("warnings", &Change::warnings));
+};
+
+/// Checks the step and describes it. A bundle that stays as it is appears only if it is among `asked`.
+Result<Change> plan_change(const Call& call, const Store& store, const Generation& before,
+                           const Bundles& after, const Bundles& asked = {});
+
+/// Plans it, and commits it unless it changes nothing.
+Result<Change> make_change(const Call& call, Transaction& transaction, const Generation& before,
+                           Bundles after, const Bundles& asked = {}, bool dry_run = false);
+
+std::string change_text(const Change& change);
+std::string warnings_text(const std::vector<std::string>& warnings);
+
+}  // namespace tenon::bundle

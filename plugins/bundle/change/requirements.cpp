@@ -1,0 +1,171 @@
+#include "change/requirements.hpp"
+
+#include <set>
+
+#include "tenon/support/version.hpp"
+
+namespace tenon::bundle {
+namespace {
+
+/// The modules by name. As in the host, one in an earlier folder hides a later one.
+using World = std::map<std::string, Manifest>;
+
+void add_module(World& world, const fs::path& folder) {
+  if (auto manifest = Manifest::read(folder)) {
+    const std::string name = manifest->name;
+    world.try_emplace(name, std::move(*manifest));
+  }
+}
+
+void add_folder(World& world, const fs::path& folder) {
+  for (const auto& name : names_in(folder)) {
+    if (!name.starts_with('.')) add_module(world, folder / name);
+  }
+}
+
+struct Surroundings {
+  World earlier;
+  World later;
+  World shipped;
+
+  Surroundings(const Instance& instance, const Store& store) {
+    const auto shipped_folder = instance.host_folder("prefix") / TENON_MODULES_FOLDER;
+    add_folder(shipped, shipped_folder);
+    World* into = &earlier;
+    for (const fs::path folder : instance.module_folders()) {
+      if (store.is_installed_folder(folder)) {
+        into = &later;
+      } else if (folder != shipped_folder) {
+        add_folder(*into, folder);
+      }
+    }
+    later.insert(shipped.begin(), shipped.end());
+  }
+
+  World with(const Store& store, const Bundles& bundles) const {
+    World world = earlier;
+    for (const Installed& bundle : bundles) {
+      for (const auto& module : bundle.modules) add_module(world, store.module_folder(bundle, module));
+    }
+    world.insert(later.begin(), later.end());
+    return world;
+  }
+};
+
+/// The way from `start` back to itself, or nothing.
+std::string cycle_through(const World& world, const std::string& start) {
+  std::map<std::string, std::string> way_to{{start, start}};
+  for (std::vector<std::string> pending{start}; !pending.empty();) {
+    const auto step = world.find(pending.back());
+    pending.pop_back();
+    if (step == world.end()) continue;
+    for (const auto& [name, range] : step->second.requirements) {
+      const auto way = concat(way_to[step->first], " -> ", name);
+      if (name == start) return way;
+      if (way_to.try_emplace(name, way).second) pending.push_back(name);
+    }
+  }
+  return {};
+}
+
+bool is_met(const World& world, const Requirement& requirement) {
+  const auto found = world.find(requirement.name);
+  if (found == world.end()) return requirement.name == "host";
+  const auto version = Version::parse(found->second.version);
+  return requirement.range.empty() || (version && in_range(*version, requirement.range) == true);
+}
+
+Error unmet(const Manifest& module, const Requirement& needed, const World& before, const World& after) {
+  const auto name = one_line(needed.name);
+  const auto start = concat("module '", one_line(module.name), "' requires ", name,
+                            needed.range.empty() ? "" : "@", needed.range);
+  if (const auto found = after.find(needed.name); found != after.end()) {
+    return {Code::conflict, concat(start, ", but ", name, " would be ", one_line(found->second.version)),
+            "Install versions that fit together in one command: `tenon bundle install A B`."};
+  }
+  if (before.contains(needed.name)) {
+    return {Code::conflict, concat(start, ", which would be removed"),
+            concat("Keep '", name, "', or remove '", one_line(module.name), "' too.")};
+  }
+  return {Code::not_found, concat(start, ", which is not installed"),
+          concat("Install '", name, "' first, or both in one command: `tenon bundle install A B`.")};
+}
+
+Result<> check_owners(const Bundles& bundles) {
+  std::map<std::string_view, std::string_view> owners;
+  for (const Installed& bundle : bundles) {
+    for (const auto& module : bundle.modules) {
+      const auto [owner, first] = owners.emplace(module.name, bundle.name);
+      if (first) continue;
+      return fail(Code::conflict,
+                  concat("the bundles '", owner->second, "' and '", bundle.name, "' both hold module '",
+                         module.name, "'"),
+                  concat("Keep one of them, as with `tenon bundle remove ", owner->second, "`."));
+    }
+  }
+  return {};
+}
+
+/// Two modules may declare one name if settings switch one of them off, so this only warns.
+void warn_of_contested_names(const World& world, const Manifest& module, std::vector<std::string>& warnings) {
+  const auto claims = [](const Manifest& manifest) {
+    std::set<std::string> labels;
+    for (const Json& it : manifest.described()) {
+      if (has(std::array{"tool", "verb", "service"}, text_of(it, "kind")))
+        labels.insert(concat(text_of(it, "kind"), " '", one_line(text_of(it, "name")), "'"));
+    }
+    return labels;
+  };
+  const auto own = claims(module);
+  for (const auto& [name, other] : world) {
+    if (name == module.name || own.empty()) continue;
+    const auto theirs = claims(other);
+    const auto shared = std::ranges::find_first_of(own, theirs);
+    if (shared == own.end()) continue;
+    warnings.push_back(concat("'", module.name, "' and '", one_line(name), "' both declare the ", *shared,
+                              ", so one of them will fail. Add the other to modules.disabled."));
+  }
+}
+
+}  // namespace
+
+Result<std::vector<std::string>> check_requirements(const Instance& instance, const Store& store,
+                                                    const Bundles& before, const Bundles& after) {
+  TENON_CHECK(check_owners(after));
+  const Surroundings surroundings(instance, store);
+  const World old_world = surroundings.with(store, before);
+  const World world = surroundings.with(store, after);
+  std::vector<std::string> warnings;
+
+  for (const Installed& bundle : after) {
+    if (std::ranges::find(before, bundle.sha256, &Installed::sha256) != before.end()) continue;
+    for (const auto& module : bundle.modules) {
+      if (surroundings.shipped.contains(module.name)) {
+        return fail(Code::conflict,
+                    concat("module '", module.name, "' has the name of one that ships with Tenon"),
+                    "Its author must rename it.");
+      }
+      TENON_TRY(manifest, Manifest::read(store.module_folder(bundle, module)));
+      for (const auto& needed : manifest.requirements) {
+        if (!is_met(world, needed)) return fail(unmet(manifest, needed, old_world, world));
+      }
+      if (const auto cycle = cycle_through(world, module.name); !cycle.empty()) {
+        return fail(Code::conflict, concat("requirements would form a cycle: ", one_line(cycle)),
+                    "An author must take one of them out of \"requires\".");
+      }
+      if (surroundings.earlier.contains(module.name))
+        warnings.push_back(
+            concat("'", module.name, "' is hidden by a module of that name in another folder."));
+      warn_of_contested_names(world, manifest, warnings);
+    }
+  }
+  for (const auto& [name, manifest] : world) {
+    for (const auto& needed : manifest.requirements) {
+      if (is_met(old_world, needed) && !is_met(world, needed))
+        return fail(unmet(manifest, needed, old_world, world));
+    }
+  }
+  return warnings;
+}
+
+}  // namespace tenon::bundle

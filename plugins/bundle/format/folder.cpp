@@ -1,0 +1,102 @@
+#include "format/folder.hpp"
+
+#include "format/platform.hpp"
+#include "tenon/support/paths.hpp"
+
+namespace tenon::bundle {
+namespace {
+
+bool is_there(const fs::path& path) {
+  return ::access(path.c_str(), F_OK) == 0;
+}
+
+Result<fs::path> built_folder(const fs::path& folder) {
+  const auto build_it = concat("Run `tenon module build ", folder.native(), "`.");
+  if (!is_there(folder / manifest_name)) {
+    return fail(Code::not_found, concat("there is no module.json in ", folder.native()),
+                "Name a module's folder. `tenon module new` makes one.");
+  }
+  TENON_TRY(source, Manifest::read(folder));
+  if (!source.library.empty() && (source.document.contains("code") || is_there(folder / source.library)))
+    return folder;
+  const auto built = folder / "dist" / source.name;
+  if (is_plain_name(source.name) && is_there(built / manifest_name)) {
+    TENON_TRY(result, Manifest::read(built));
+    for (const Json& change : Json::diff(source.document, result.document)) {
+      const auto key = split(text_of(change, "path"), '/').back();
+      if (has(std::array{"/$schema", "/library", "/code"}, text_of(change, "path"))) continue;
+      return fail(Code::conflict,
+                  concat("the build in ", built.native(), " is older than its module.json (see '", key, "')"),
+                  build_it);
+    }
+    return built;
+  }
+  if (is_there(folder / "CMakeLists.txt") || is_there(folder / "Cargo.toml"))
+    return fail(Code::not_found, concat("the module in ", folder.native(), " is not built"), build_it);
+  return folder;
+}
+
+/// Relative paths, in order. A link counts as the file that it leads to.
+Result<std::vector<std::string>> paths_to_pack(const fs::path& folder, const fs::path& output) {
+  std::vector<std::string> paths;
+  std::error_code fault;
+  for (fs::recursive_directory_iterator it(folder, fault), end; !fault && it != end; it.increment(fault)) {
+    const fs::path& path = it->path();
+    std::error_code ignored;
+    if (path.filename().native().starts_with('.') || path.extension() == ".tenon" ||
+        fs::equivalent(path, output, ignored)) {
+      it.disable_recursion_pending();
+      continue;
+    }
+    if (it->is_symlink() && !lies_in(fs::canonical(path, ignored).native(), folder.native())) {
+      return fail(Code::validation,
+                  concat("the link ", path.native(), " leaves its folder, or leads nowhere"),
+                  "Put a copy of the file in its place.");
+    }
+    if (!it->is_symlink() && it->is_directory()) continue;
+    paths.push_back(path.lexically_relative(folder));
+    if (paths.size() > most_files) break;  // The index is refused for it.
+  }
+  if (fault) return fail(system_error("read", folder.native(), fault.value()));
+  std::ranges::sort(paths);
+  return paths;
+}
+
+}  // namespace
+
+Result<Gathered> gather_module(const Call& call, const fs::path& folder, const fs::path& output,
+                               std::uint64_t& room) {
+  TENON_TRY(built, built_folder(folder).map([](const fs::path& it) { return fs::canonical(it); }));
+  TENON_TRY(manifest, Manifest::read(built));
+  TENON_CHECK(check_manifest(call, manifest));
+  TENON_TRY(paths, paths_to_pack(built, output));
+
+  Build build{manifest.name, manifest.version, std::string(any_platform)};
+  std::vector<std::string> contents;
+  std::string library_start;
+  for (const auto& path : paths) {
+    TENON_CHECK(call.proceed());
+    const auto file = built / path;
+    struct stat status{};
+    if (::stat(file.c_str(), &status) == 0 && static_cast<std::uint64_t>(status.st_size) > room)
+      return fail(over_size_limit("the unpacked size of the bundle", size_limit(call.instance())));
+    TENON_TRY(content, read_file(file, room));
+    room -= content.size();
+    if (content.starts_with("-----BEGIN ") && contains(content.substr(0, 40), "PRIVATE KEY")) {
+      return fail(Code::validation, concat(file.native(), " is a private key, and packing would publish it"),
+                  "Move it out of the module's folder.");
+    }
+    if (path == manifest.library) library_start = content.substr(0, elf_header_size);
+    build.files.push_back({path, content.size(), sha256_of(content), (status.st_mode & S_IXUSR) != 0});
+    contents.push_back(std::move(content));
+  }
+  build.platform = platform_of(library_start).value_or(build.platform);
+  TENON_CHECK(check_build(build, manifest, library_start));
+
+  Gathered gathered{std::move(manifest), build};
+  for (std::size_t i = 0; i < contents.size(); ++i)
+    gathered.contents[build.entry(build.files[i])] = std::move(contents[i]);
+  return gathered;
+}
+
+}  // namespace tenon::bundle

@@ -1,0 +1,102 @@
+#include "format/manifest.hpp"
+
+#include "format/platform.hpp"
+#include "tenon/contracts/host.hpp"
+#include "tenon/support/version.hpp"
+
+namespace tenon::bundle {
+namespace {
+
+std::vector<Requirement> requirements_under(const Json& document, std::string_view key) {
+  std::vector<Requirement> requirements;
+  for (const Json& item : member(document, key)) {
+    if (!item.is_string()) continue;
+    const std::string_view text = item.get_ref<const std::string&>();
+    const auto at = std::min(text.find('@'), text.size());
+    requirements.push_back({std::string(trim(text.substr(0, at))),
+                            std::string(trim(text.substr(std::min(at + 1, text.size()))))});
+  }
+  return requirements;
+}
+
+Result<> check_rules(const Manifest& manifest) {
+  if (manifest.name == "host")
+    return fail(Code::validation, "that name is Tenon's own", "Rename the module.");
+  if (manifest.document.contains("library") && !stays_inside(manifest.library)) {
+    return fail(Code::validation, concat("its library '", one_line(manifest.library), "' leaves its folder"),
+                "Keep the library beside module.json, and name it by a relative path.");
+  }
+  for (const char* key : {"requires", "optional"}) {
+    for (const auto& [name, range] : requirements_under(manifest.document, key)) {
+      if (range.empty() || in_range({}, range).has_value()) continue;
+      return fail(Code::validation, concat("'", one_line(range), "' is no version range"),
+                  concat("Write one such as ", one_line(name), "@^1.4."));
+    }
+  }
+  for (const Json& descriptor : manifest.described()) {
+    if (is_true(descriptor, "handler") && manifest.library.empty())
+      return fail(Code::validation, "it has handlers but no library", "Rebuild the module.");
+    // The host would fail such a module, and a failed module's guards refuse all that they guard.
+    if (text_of(descriptor, "kind") == "hook" &&
+        !is_true(member(manifest.document, "permissions"), "hooks")) {
+      return fail(Code::validation, "it has a hook, without the permission for one",
+                  R"(Add "permissions": {"hooks": true} to its manifest.)");
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<Manifest> Manifest::parse(std::string text, std::string_view origin) {
+  TENON_TRY(json, parse_json(decode_text(std::move(text)), origin, {.comments = true}));
+  auto file = text_of(json, "library");
+  if (file.starts_with("./")) file.remove_prefix(2);
+  return Manifest{std::string(text_of(json, "name")), std::string(text_of(json, "version")),
+                  std::string(file), requirements_under(json, "requires"), std::move(json)};
+}
+
+Result<Manifest> Manifest::read(const fs::path& folder) {
+  const auto file = folder / manifest_name;
+  TENON_TRY(text, read_file(file));
+  return parse(std::move(text), file.native());
+}
+
+std::vector<Json> Manifest::described() const {
+  return decode<std::vector<Json>>(member(member(document, "code"), "contributions"))
+      .value_or(std::vector<Json>());
+}
+
+Result<> check_manifest(const Call& call, const Manifest& manifest) {
+  const auto file = call.instance().host_folder("prefix") / TENON_DATA_FOLDER / "schemas/module.schema.json";
+  TENON_TRY(text, read_text(file));
+  TENON_TRY(schema, parse_json(text, file.native()));
+  auto checked = call.use(host::validate, {std::move(schema), manifest.document}).and_then([&] {
+    return check_rules(manifest);
+  });
+  if (!checked)
+    checked.error().message =
+        concat("the manifest of '", one_line(manifest.name), "': ", checked.error().message);
+  return checked;
+}
+
+Result<> check_build(const Build& build, const Manifest& manifest, std::string_view library_start) {
+  const auto refuse = [&](const std::string& fault) {
+    return fail(Code::validation, concat("module '", one_line(build.name), "': ", fault),
+                "Build the module and pack it again.");
+  };
+  if (manifest.name != build.name || manifest.version != build.version) {
+    return refuse(concat("its manifest says ", one_line(manifest.name), ' ', one_line(manifest.version),
+                         ", but the bundle says ", build.name, ' ', build.version));
+  }
+  if (manifest.library.empty()) return {};
+  if (build.find(manifest.library) == nullptr)
+    return refuse(concat("its library ", manifest.library, " is missing"));
+  const auto platform = platform_of(library_start);
+  if (!platform) return refuse(concat(manifest.library, " is not a shared library for Linux"));
+  if (*platform == build.platform) return {};
+  return refuse(
+      concat(manifest.library, " is for the wrong platform: ", *platform, ", not ", build.platform));
+}
+
+}  // namespace tenon::bundle

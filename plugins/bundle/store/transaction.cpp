@@ -1,0 +1,147 @@
+#include "store/transaction.hpp"
+
+#include <sys/file.h>
+
+#include <set>
+
+#include "format/platform.hpp"
+
+namespace tenon::bundle {
+namespace {
+
+constexpr std::size_t kept_generations = 10;
+
+/// Writes the files of some builds below a new folder.
+class Unpacker {
+ public:
+  Unpacker(fs::path folder, const std::vector<const Build*>& wanted)
+      : folder_(std::move(folder)), wanted_(wanted) {}
+
+  Result<> operator()(const Build& build, const File& file, std::string_view piece) {
+    if (!has(wanted_, &build)) return {};
+    const auto path = folder_ / build.entry(file);
+    if (!open_) {
+      TENON_CHECK(make_folders(path.parent_path()));
+      open_ = Descriptor(
+          ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, file.executable ? 0555 : 0444));
+      if (!open_) return fail(system_error("write", path.native()));
+    }
+    if (!piece.empty()) return write_all(open_.get(), piece, path.native());
+    if (::fsync(open_.get()) != 0) return fail(system_error("write", path.native()));
+    open_.close();
+    return {};
+  }
+
+ private:
+  fs::path folder_;
+  const std::vector<const Build*>& wanted_;
+  Descriptor open_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Transaction>> Transaction::begin(const Call& call) {
+  TENON_TRY(turn, take_turn(call));
+  const Store store(call.instance());
+  std::error_code ignored;
+  if (fs::exists(fs::symlink_status(store.link(), ignored)) && !store.current_number()) {
+    return fail(Code::conflict, concat(store.link().native(), " was not made by `tenon bundle`"),
+                "Move it away. Modules that you copy by hand belong in `modules` beside it.");
+  }
+  std::unique_ptr<Transaction> self(new Transaction(call.instance(), std::move(turn)));
+  for (const char* part : {"work", "store", "generations/0"})
+    TENON_CHECK(make_folders(self->folder() / part));
+  self->discard_unfinished();
+  remove_tree(self->work());
+  TENON_CHECK(make_folders(self->work()));
+  return self;
+}
+
+Result<Installed> Transaction::unpack(Reader& reader, std::string source) {
+  TENON_TRY(builds, reader.index().builds_for(own_platform()));
+  Installed bundle{reader.index().name, reader.index().version, reader.sha256(), reader.signature(),
+                   std::move(source)};
+  for (const Build* build : builds) bundle.modules.push_back({build->name, build->version, build->platform});
+
+  const auto staged = scratch();
+  Unpacker unpacker(staged, builds);
+  TENON_CHECK(reader.read_files(std::ref(unpacker)));
+  if (check(bundle)) return bundle;
+  TENON_CHECK(replace_file(staged / index_name, reader.index_text(), {.mode = 0444}));
+  TENON_CHECK(flush_tree(staged));
+  const auto place = stored(bundle.sha256);
+  // Not every file system can swap two folders.
+  if (move_path(staged, place, RENAME_EXCHANGE)) return bundle;
+  discard(place);
+  TENON_CHECK(move_path(staged, place));
+  return bundle;
+}
+
+Result<> Transaction::write_generation(const Generation& generation) {
+  const auto staged = scratch();
+  const auto place = generation_folder(generation.number);
+  TENON_CHECK(make_folders(staged));
+  for (const Installed& bundle : generation.bundles) {
+    for (const auto& module : bundle.modules)
+      TENON_CHECK(make_link(staged / module.name, module_folder(bundle, module).lexically_relative(place)));
+  }
+  TENON_CHECK(replace_file(staged / generation_file, document_text(generation)));
+  return move_path(staged, place);
+}
+
+Result<std::uint64_t> Transaction::commit(Bundles bundles, std::uint64_t previous) {
+  std::ranges::sort(bundles, {}, &Installed::name);
+  const auto number = std::max(numbers().back(), previous) + 1;
+  TENON_CHECK(make_link(next_link(), target_of(number)));
+  TENON_CHECK(flush_folder(folder()));
+  TENON_CHECK(write_generation({number, previous, std::move(bundles)}));
+  TENON_CHECK(move_path(next_link(), link()));
+  return number;
+}
+
+Result<> Transaction::return_to(std::uint64_t number) {
+  const auto staged = scratch();
+  TENON_CHECK(make_link(staged, target_of(number)));
+  return move_path(staged, link());
+}
+
+void Transaction::discard(const fs::path& path) const {
+  ::rename(path.c_str(), scratch().c_str());
+}
+
+void Transaction::discard_unfinished() const {
+  if (const auto number = number_behind(next_link()); number && number != current_number())
+    discard(generation_folder(*number));
+  ::unlink(next_link().c_str());
+}
+
+/// A host holds a shared lock on the generation that it started with.
+bool Transaction::retire(std::uint64_t number) const {
+  const auto place = generation_folder(number);
+  const Descriptor opened(::open(place.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!opened || ::flock(opened.get(), LOCK_EX | LOCK_NB) != 0) return false;
+  return ::rename(place.c_str(), scratch().c_str()) == 0;
+}
+
+void Transaction::collect() const {
+  discard_unfinished();
+  const auto all = numbers();
+  const auto now = current();
+  // Whatever cannot be read might use any of the store.
+  bool known = now && has(all, now->number);
+  std::set<std::string> used;
+  for (std::size_t i = 0; known && i < all.size(); ++i) {
+    const bool wanted =
+        all[i] == 0 || all[i] == now->number || all[i] == now->previous || i + kept_generations >= all.size();
+    if (!wanted && retire(all[i])) continue;
+    const auto kept = generation(all[i]);
+    known = kept.has_value();
+    for (const Installed& bundle : kept.value_or(Generation{}).bundles) used.insert(bundle.sha256);
+  }
+  for (const auto& name : names_in(folder() / "store")) {
+    if (known && !used.contains(name)) discard(stored(name));
+  }
+  remove_tree(work());
+}
+
+}  // namespace tenon::bundle

@@ -1,0 +1,50 @@
+#include "store/keyring.hpp"
+#include "store/store.hpp"
+#include "verbs/verbs.hpp"
+
+namespace tenon::bundle {
+namespace {
+
+struct Listed {
+  std::string name;
+  std::string version;
+  std::vector<InstalledModule> modules;
+  std::string sha256;
+  std::optional<std::string> signer;
+  bool trusted = false;
+  std::string source;
+  static constexpr auto fields = tenon::fields(
+      field("name", &Listed::name), field("version", &Listed::version), field("modules", &Listed::modules),
+      field("sha256", &Listed::sha256), field("signer", &Listed::signer), field("trusted", &Listed::trusted),
+      field("source", &Listed::source));
+};
+
+Result<std::vector<Listed>> list_bundles(const Nothing& /*input*/, Call& call) {
+  TENON_TRY(current, Store(call.instance()).current());
+  TENON_TRY(keyring, Keyring::read(call.instance()));
+  std::vector<Listed> all;
+  for (const Installed& it : current.bundles)
+    all.push_back(
+        {it.name, it.version, it.modules, it.sha256, it.signer(), keyring.trusts(it.signer()), it.source});
+  return all;
+}
+
+std::string listed_text(const std::vector<Listed>& all) {
+  std::string text = all.empty() ? "No bundle is installed.\n" : "";
+  for (const Listed& it : all) {
+    std::vector<std::string> modules;
+    modules.reserve(it.modules.size());
+    for (const auto& module : it.modules) modules.push_back(concat(module.name, ' ', module.version));
+    text += concat(it.name, ' ', it.version, ": ", signer_text(it.signer, it.trusted),
+                   "\n  modules: ", join(modules, ", "), "\n  source:  ", one_line(it.source), '\n');
+  }
+  return text;
+}
+
+}  // namespace
+
+void add_list(Module& module) {
+  module.verb("bundle list", "List the installed bundles", list_bundles).read_only().render(listed_text);
+}
+
+}  // namespace tenon::bundle
