@@ -136,7 +136,8 @@ class Transfer {
   }
 
   Result<> take_line(std::string_view line) {
-    if ((head_bytes_ += line.size()) > most_head_bytes) {
+    head_bytes_ += line.size();
+    if (head_bytes_ > most_head_bytes) {
       return fail(Code::validation,
                   concat("the headers from ", hop_.address.origin, " are larger than ", most_head_bytes >> 10,
                          " KiB"),

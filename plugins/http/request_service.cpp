@@ -62,7 +62,8 @@ Result<Head> make_hop(const Libcurl& curl, const Hop& hop, Call& call) {
   };
   const Json body_event{{"type", "body"}};
   const auto on_body = [&](std::string_view bytes) -> Result<> {
-    if ((size += bytes.size()) > limit) {
+    size += bytes.size();
+    if (size > limit) {
       return fail(Code::validation,
                   concat("the response from ", hop.address.origin, " is larger than ", limit, " bytes"),
                   "Ask for less, or raise the limit.");

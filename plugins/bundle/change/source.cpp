@@ -86,7 +86,8 @@ Result<Descriptor> download(const Call& call, const std::string& url, const std:
     return {};
   };
   const auto on_body = [&](std::string_view bytes) -> Result<> {
-    if ((size += bytes.size()) > limit + packing_overhead) return fail(over_size_limit(shown, limit));
+    size += bytes.size();
+    if (size > limit + packing_overhead) return fail(over_size_limit(shown, limit));
     progress.add(bytes.size());
     return write_all(file.get(), bytes, "the download");
   };

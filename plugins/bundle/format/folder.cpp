@@ -19,7 +19,7 @@ Result<fs::path> built_folder(const fs::path& folder) {
   TENON_TRY(source, Manifest::read(folder));
   if (!source.library.empty() && (source.document.contains("code") || is_there(folder / source.library)))
     return folder;
-  const auto built = folder / "dist" / source.name;
+  auto built = folder / "dist" / source.name;
   if (is_plain_name(source.name) && is_there(built / manifest_name)) {
     TENON_TRY(result, Manifest::read(built));
     for (const Json& change : Json::diff(source.document, result.document)) {

@@ -111,7 +111,8 @@ Result<> check_index(const Index& index, std::uint64_t limit) {
     TENON_CHECK(check_name_and_version("module", build.name, build.version));
     if (!is_plain_name(build.platform))
       return fail(Code::validation, concat("'", one_line(build.platform), "' is no platform"), repack_hint);
-    if ((count += build.files.size()) > most_files) {
+    count += build.files.size();
+    if (count > most_files) {
       return fail(Code::validation, concat("the bundle holds more than ", most_files, " files"),
                   "Keep only what the modules need in their folders.");
     }

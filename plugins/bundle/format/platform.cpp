@@ -6,8 +6,7 @@
 
 /// The linker's name for this library's own ELF header.
 // NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
-extern "C" __attribute__((visibility("hidden"))) const std::array<char, tenon::bundle::elf_header_size>
-    __ehdr_start;
+extern "C" __attribute__((visibility("hidden"))) const Elf64_Ehdr __ehdr_start;
 
 namespace tenon::bundle {
 
@@ -39,7 +38,7 @@ std::optional<std::string> platform_of(std::string_view library) {
 }
 
 std::string own_platform() {
-  return platform_of({__ehdr_start.data(), __ehdr_start.size()}).value();
+  return platform_of({reinterpret_cast<const char*>(&__ehdr_start), elf_header_size}).value();
 }
 
 }  // namespace tenon::bundle

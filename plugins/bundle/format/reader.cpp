@@ -131,7 +131,8 @@ Result<> Reader::read_file(const Build& build, const File& file, const Sink& sin
   Sha256 hash;
   for (std::uint64_t size = 0;;) {
     TENON_TRY(piece, next_piece());
-    if ((size += piece.size()) > file.size)
+    size += piece.size();
+    if (size > file.size)
       return fail(damaged(concat(*entry_, " was altered: its size is more than the bundle declares")));
     if (piece.empty() && (size != file.size || hash.finish() != file.sha256))
       return fail(damaged(concat(*entry_, " was altered: it does not match its hash")));

@@ -40,7 +40,7 @@ Result<KeyPair> keygen(const KeygenInput& input, Call& call) {
   TENON_TRY(key, PrivateKey::generate());
   TENON_TRY(pem, key.pem());
   TENON_CHECK(create_private_file(file, pem));
-  const KeyPair pair{key.public_key(), file, file + ".pub"};
+  KeyPair pair{key.public_key(), file, file + ".pub"};
   TENON_CHECK(replace_file(pair.public_file, pair.key + '\n'));
   TENON_CHECK(Keyring::add(call, {pair.key, "your own"}));
   return pair;
