@@ -1,0 +1,55 @@
+"""Compares a build with the committed report of what Tenon promises, or writes that report."""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+from compare import breaks
+from gather import SOURCE, gather
+from schemas import shown
+
+REPORT = SOURCE / "sdk/promises.json"
+
+
+def laid_out(value: Any, indent: str = "") -> str:
+    """JSON with what is short on one line, so that a diff shows one fact a line."""
+    flat = shown(value)
+    if len(flat) <= 120 or not isinstance(value, (dict, list)):
+        return flat
+    inner = indent + " "
+    if isinstance(value, list):
+        return "[\n" + ",\n".join(inner + laid_out(item, inner) for item in value) + f"\n{indent}]"
+    lines = (f"{inner}{shown(key)}: {laid_out(value[key], inner)}" for key in sorted(value))
+    return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="tools/promises", description=__doc__)
+    parser.add_argument("build", type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("--report", type=Path, default=REPORT, help="another report, such as a release's")
+    parser.add_argument("--update", action="store_true", help="record the additions")
+    parser.add_argument("--allow-breaks", action="store_true", help="with --update, record the breaks too")
+    options = parser.parse_args()
+
+    promised = json.loads(options.report.read_text())
+    offered = gather(options.build.resolve())
+    broken = breaks(promised, offered)
+    for line in broken:
+        print(line)
+    if broken and not (options.update and options.allow_breaks):
+        print("Keep these promises. Or add the upgrade steps to MIGRATION.md, and use --update --allow-breaks.")
+        return 1
+    if options.update:
+        options.report.write_text(laid_out(offered) + "\n")
+        print(f"Wrote {options.report}.")
+    elif added := [label for label, facts in offered.items() if promised.get(label) != facts]:
+        print(f"Every promise is kept. Record these additions with --update: {', '.join(sorted(added))}.")
+    else:
+        print("Every promise is kept.")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
