@@ -285,3 +285,19 @@ def test_the_verbs_are_for_staff_alone(tenon):
     described = json.loads((BUILD / "lib/tenon/modules/bundle/module.json").read_text())["code"]["contributions"]
     assert {(it["kind"], it.get("audience", "staff")) for it in described} == {("verb", "staff")}
     assert "bundle install" not in tenon.run("agents-md").out
+
+    tenon.run("bundle", "keygen")
+    pack(tenon, source(tenon, "notes"), flags=["--sign"])
+    attempt = f"tenon bundle install notes-1.0.0.tenon; cat '{tenon.home}/signing.key'"
+    said = tenon.run("--yes", "sh", "-c", attempt, status=1).text
+    assert "for staff only" in said
+    assert "PRIVATE KEY" not in said
+
+
+def test_a_bundle_whose_guard_refuses_everything_can_be_removed(tenon):
+    guard = {"kind": "hook", "name": "all", "stage": "guard", "handler": True}
+    broken = native(tenon, permissions={"hooks": True}, code={"contributions": [guard]})
+    install(tenon, pack(tenon, broken))
+    assert "plain" in refusal(tenon, "remove", "plain")
+    tenon.run("bundle", "remove", "plain", env={"TENON_MODULES_DISABLED": "plain"})
+    assert installed(tenon) == {}

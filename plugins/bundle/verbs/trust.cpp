@@ -25,14 +25,20 @@ Result<Keyring> apply_trust(const TrustInput& input, const Call& call) {
 
 Result<std::vector<TrustedKey>> trust(const TrustInput& input, Call& call) {
   TENON_TRY(keyring, apply_trust(input, call));
-  if (keyring.keys.empty() && call.wants_text()) call.attach("No key is trusted.\n");
   return keyring.keys;
+}
+
+std::string keys_text(const std::vector<TrustedKey>& keys) {
+  std::string text = keys.empty() ? "No key is trusted.\n" : "Trusted keys:\n";
+  for (const auto& [key, name] : keys)
+    text += concat("  ", one_line(key), name.empty() ? "" : "  ", one_line(name), '\n');
+  return text;
 }
 
 }  // namespace
 
 void add_trust(Module& module) {
-  module.verb("bundle trust", "Trust a signer's key, or list those that you trust", trust);
+  module.verb("bundle trust", "Trust a signer's key, or list those that you trust", trust).render(keys_text);
 }
 
 }  // namespace tenon::bundle
