@@ -8,7 +8,7 @@ import subprocess
 import threading
 
 import pytest
-from conftest import BUILD
+from bundles import install, pack
 from loopback import serving, without_proxies
 
 SECRET = "s3cr3t"
@@ -255,4 +255,14 @@ def test_libcurl_is_not_loaded_before_the_first_request(tenon, server):
 
     assert not loads_libcurl()
     assert loads_libcurl([errand(server.url)])
-    assert json.loads((BUILD / "lib/tenon/modules/http/module.json").read_text())["servesConfined"]
+
+
+@pytest.mark.parametrize("network", [False, True])
+def test_an_installed_module_needs_the_permission_for_the_network(tenon, network):
+    folder = without_proxies(tenon).fixture("http_driver", permissions={"network": network})
+    install(tenon, pack(tenon, folder.rename(tenon.top / "built")))
+    with serving() as server:
+        server.routes["/"] = b"text"
+        got = fetch(tenon, server.url, stream=True)
+    assert (got["body"], len(server.seen)) == (("text", 1) if network else ("", 0))
+    assert network or "may not use the network" in got["error"]["message"]

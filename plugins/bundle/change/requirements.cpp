@@ -35,11 +35,12 @@ struct Surroundings {
     for (const fs::path folder : instance.module_folders()) {
       if (store.is_installed_folder(folder)) {
         into = &later;
-      } else if (folder != shipped_folder) {
+      } else if (folder == shipped_folder) {
+        into->insert(shipped.begin(), shipped.end());
+      } else {
         add_folder(*into, folder);
       }
     }
-    later.insert(shipped.begin(), shipped.end());
   }
 
   World with(const Store& store, const Bundles& bundles) const {
