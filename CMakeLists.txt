@@ -7,6 +7,7 @@ option(TENON_WERROR "Treat compiler warnings as errors" OFF)
 set(TENON_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
 include(cmake/Toolchain.cmake)
+include(cmake/Layout.cmake)
 include(cmake/Shipped.cmake)
 
 add_subdirectory(sdk)

@@ -22,7 +22,7 @@ foreach(group "catalog;settings" "boot;dispatch;host" "worker" "command_line;age
   target_sources(tenon_runtime PRIVATE ${sources})
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${first})
 endforeach()
-set_target_properties(tenon_runtime PROPERTIES UNITY_BUILD_MODE GROUP EXPORT_NAME runtime)
+set_target_properties(tenon_runtime PROPERTIES UNITY_BUILD_MODE GROUP)
 
 # spdlog and fmt are compiled in: as shared libraries they would be loaded at every start.
 set_source_files_properties(host/log.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS FMT_HEADER_ONLY)
@@ -42,8 +42,7 @@ tenon_link_for_quick_start(tenon)
 add_executable(tenon-describe programs/describe.cpp)
 add_executable(Tenon::describe ALIAS tenon-describe)
 target_link_libraries(tenon-describe PRIVATE tenon_runtime)
-set_target_properties(tenon-describe PROPERTIES EXPORT_NAME describe
-                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${TENON_LIBEXEC_FOLDER})
+set_target_properties(tenon-describe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${TENON_LIBEXEC_FOLDER})
 
 # Not linked with the runtime, of which it needs little.
 add_executable(tenon-worker programs/worker/guest.cpp programs/worker/guest_table.cpp programs/worker/main.cpp
@@ -57,5 +56,6 @@ add_dependencies(tenon-worker tenon_seccomp)
 add_dependencies(tenon tenon-worker)
 
 install(TARGETS tenon-worker RUNTIME DESTINATION ${TENON_LIBEXEC_FOLDER})
-install(TARGETS tenon EXPORT TenonTargets RUNTIME DESTINATION bin)
-install(TARGETS tenon-describe EXPORT TenonTargets RUNTIME DESTINATION ${TENON_LIBEXEC_FOLDER})
+install(TARGETS tenon RUNTIME DESTINATION bin)
+install(TARGETS tenon-describe RUNTIME DESTINATION ${TENON_LIBEXEC_FOLDER})
+include(Install.cmake)

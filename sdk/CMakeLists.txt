@@ -1,22 +1,27 @@
 find_package(nlohmann_json 3.11 REQUIRED GLOBAL)
 find_package(tl-expected REQUIRED GLOBAL)
 
+# cmake/TenonConfig.cmake gives the same two targets to those who build against an installed Tenon.
+add_library(tenon_abi INTERFACE)
+add_library(Tenon::abi ALIAS tenon_abi)
+target_include_directories(tenon_abi INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/include)
+
 add_library(tenon_sdk INTERFACE)
 add_library(Tenon::sdk ALIAS tenon_sdk)
-set_target_properties(tenon_sdk PROPERTIES EXPORT_NAME sdk)
-target_include_directories(tenon_sdk INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
-                           $<INSTALL_INTERFACE:include>)
-target_link_libraries(tenon_sdk INTERFACE nlohmann_json::nlohmann_json tl::expected)
+target_link_libraries(tenon_sdk INTERFACE tenon_abi nlohmann_json::nlohmann_json tl::expected)
 target_compile_features(tenon_sdk INTERFACE cxx_std_20)
 
 include(cmake/TenonModule.cmake)
 add_subdirectory(seccomp)
 
+tenon_ship_folder(tenon_headers include include)
+tenon_ship_folder(tenon_package cmake ${TENON_PACKAGE_FOLDER})
+tenon_ship_folder(tenon_templates templates ${TENON_DATA_FOLDER}/templates)
+add_custom_target(tenon_sdk_files)
+add_dependencies(tenon_sdk_files tenon_headers tenon_package tenon_templates)
+
 include(CMakePackageConfigHelpers)
-write_basic_package_version_file(TenonConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-set(package_folder lib/cmake/Tenon)
-install(TARGETS tenon_sdk EXPORT TenonTargets)
-install(EXPORT TenonTargets NAMESPACE Tenon:: DESTINATION ${package_folder})
-install(DIRECTORY include/ DESTINATION include)
-install(DIRECTORY cmake/ DESTINATION ${package_folder})
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/TenonConfigVersion.cmake DESTINATION ${package_folder})
+set(version_file ${PROJECT_BINARY_DIR}/${TENON_PACKAGE_FOLDER}/TenonConfigVersion.cmake)
+write_basic_package_version_file(${version_file} COMPATIBILITY AnyNewerVersion)
+install(FILES ${version_file} DESTINATION ${TENON_PACKAGE_FOLDER})
+tenon_ship_configured(pkgconfig/tenon.pc.in lib/pkgconfig/tenon.pc)

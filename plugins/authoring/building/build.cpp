@@ -1,0 +1,88 @@
+#include "building/build.hpp"
+
+#include <sys/file.h>
+
+#include <thread>
+
+#include "building/step.hpp"
+
+namespace tenon::authoring {
+namespace {
+
+/// So that `module dev` and a build by hand take turns.
+Result<Descriptor> lock_source(Call& call, const Source& source) {
+  Descriptor folder(::open(source.folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!folder) return fail(system_error("open", source.folder.native()));
+  for (bool told = false; ::flock(folder.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+       told = true) {
+    if (!told) call.emit({{"type", "progress"}, {"message", "Waiting for another build of this folder"}});
+    TENON_CHECK(call.proceed());
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+  return folder;
+}
+
+/// A host reloads when module.json is replaced, so that comes last.
+Result<> publish(const Source& source, const fs::path& finished) {
+  std::map<fs::path, fs::path> origins;
+  const auto add = [&](const fs::path& from, const fs::path& below) -> Result<> {
+    TENON_TRY(files, files_below(from));
+    for (const auto& file : files) origins[below / file] = from / file;
+    return {};
+  };
+  if (is_present(source.folder / "assets")) TENON_CHECK(add(source.folder / "assets", "assets"));
+  TENON_CHECK(add(finished, ""));
+
+  // All is copied before anything is replaced, so that a full disk leaves the old module whole.
+  const fs::path dist = source.dist();
+  TENON_TRY(staged, TemporaryFolder::make_in(dist.parent_path()));
+  const fs::path whole = staged.path() / "module";
+  for (const auto& [file, origin] : origins) TENON_CHECK(copy_by_rename(origin, whole / file));
+  if (::rename(whole.c_str(), dist.c_str()) == 0) return {};
+
+  std::error_code fault;
+  TENON_TRY(old_files, files_below(dist));
+  for (const auto& file : old_files) {
+    if (origins.contains(file)) continue;
+    for (fs::path stale = file; !stale.empty() && fs::remove(dist / stale, fault);)
+      stale = stale.parent_path();
+  }
+  const auto move_in = [&](const fs::path& file) -> Result<> {
+    fs::create_directories((dist / file).parent_path(), fault);
+    if (!fault) fs::rename(whole / file, dist / file, fault);
+    if (fault) return fail(system_error("replace", (dist / file).native(), fault.value()));
+    return {};
+  };
+  for (const auto& [file, origin] : origins) {
+    if (file != "module.json") TENON_CHECK(move_in(file));
+  }
+  return move_in("module.json");
+}
+
+}  // namespace
+
+Result<fs::path> assemble(Call& call, const Source& source, const std::optional<fs::path>& library) {
+  const fs::path folder = source.work() / "assembled";
+  std::error_code ignored;
+  fs::remove_all(folder, ignored);
+  Step step{"describing the module",
+            {call.instance().host_folder("prefix") / "libexec/tenon/tenon-describe",
+             source.folder / "module.json", folder / "module.json"},
+            source.folder};
+  if (library)
+    TENON_CHECK(
+        copy_by_rename(*library, step.arguments.emplace_back(folder / concat("lib", source.name, ".so"))));
+  TENON_CHECK(run_step(call, step));
+  return folder;
+}
+
+Result<> build(Call& call, const Source& source, BuildOptions options) {
+  const auto lock = lock_source(call, source);
+  TENON_CHECK(lock);
+  TENON_TRY(finished, source.system == BuildSystem::cmake   ? build_with_cmake(call, source, options)
+                      : source.system == BuildSystem::cargo ? build_with_cargo(call, source, options)
+                                                            : assemble(call, source, std::nullopt));
+  return publish(source, finished);
+}
+
+}  // namespace tenon::authoring

@@ -1,0 +1,22 @@
+// From a source folder to dist/NAME.
+#pragma once
+
+#include "building/source.hpp"
+
+namespace tenon::authoring {
+
+struct BuildOptions {
+  /// Runs the module's tests too, and counts their failure as the build's.
+  bool test = false;
+};
+
+/// A failure leaves dist as it was.
+Result<> build(Call& call, const Source& source, BuildOptions options = {});
+
+/// Each returns the folder of the finished module, within source.work().
+Result<fs::path> build_with_cmake(Call& call, const Source& source, BuildOptions options);
+Result<fs::path> build_with_cargo(Call& call, const Source& source, BuildOptions options);
+/// Does for a `library` that something else has built, or for none, what tenon_add_module() does.
+Result<fs::path> assemble(Call& call, const Source& source, const std::optional<fs::path>& library);
+
+}  // namespace tenon::authoring

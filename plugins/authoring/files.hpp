@@ -1,0 +1,46 @@
+// What the verbs do with whole folders.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "tenon/call.hpp"
+#include "tenon/support/file.hpp"
+
+namespace tenon::authoring {
+
+namespace fs = std::filesystem;
+
+/// The existing folder that the user named, canonical. Without a name, the one that they started in.
+Result<fs::path> named_folder(const Call& call, const std::optional<std::string>& name);
+
+bool is_present(const fs::path& path);
+
+/// The files and links below `folder`, relative to it and sorted. Links are not followed.
+Result<std::vector<fs::path>> files_below(const fs::path& folder);
+
+/// Replaces `to` by a rename, so that whoever has the old file open or mapped keeps it whole. A link stays
+/// one.
+Result<> copy_by_rename(const fs::path& from, const fs::path& to);
+
+/// A manifest as JSON. The host judges what is in it.
+Result<Json> read_manifest(const fs::path& folder);
+
+std::string replace_all(std::string_view text, std::string_view part, std::string_view replacement);
+
+/// A new folder that is removed at the end, unless it was renamed.
+class TemporaryFolder {
+ public:
+  static Result<TemporaryFolder> make_in(const fs::path& parent);
+  TemporaryFolder(TemporaryFolder&& other) noexcept : path_(std::exchange(other.path_, {})) {}
+  ~TemporaryFolder();
+
+  const fs::path& path() const { return path_; }
+
+ private:
+  explicit TemporaryFolder(fs::path path) : path_(std::move(path)) {}
+  fs::path path_;
+};
+
+}  // namespace tenon::authoring
