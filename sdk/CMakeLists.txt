@@ -25,3 +25,4 @@ set(version_file ${PROJECT_BINARY_DIR}/${TENON_PACKAGE_FOLDER}/TenonConfigVersio
 write_basic_package_version_file(${version_file} COMPATIBILITY AnyNewerVersion)
 install(FILES ${version_file} DESTINATION ${TENON_PACKAGE_FOLDER})
 tenon_ship_configured(pkgconfig/tenon.pc.in lib/pkgconfig/tenon.pc)
+install(DIRECTORY examples DESTINATION ${TENON_DATA_FOLDER})

@@ -56,9 +56,6 @@ Result<> develop(const DevInput& input, Call& call) {
   ChangeTimes known = change_times(source.folder);
   do {
     build_and_tell(call, source.folder, {.test = input.test});
-    // Cargo writes this file itself when it is missing.
-    if (auto now = change_times(source.folder); now.contains(source.folder / "Cargo.lock"))
-      known.insert(now.extract(source.folder / "Cargo.lock"));
   } while (wait_for_change(source.folder, known, stop));
   return {};
 }

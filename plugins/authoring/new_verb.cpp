@@ -72,12 +72,12 @@ Result<Started> start_module(const NewInput& input, Call& call) {
 }
 
 std::string first_steps(const Started& started) {
-  return replace_all(concat("Started @ with ", join(started.files, ", "),
-                            ". Next:\n\n"
-                            "  tenon module build @\n"
-                            "  tenon module check @\n"
-                            "  TENON_MODULE_PATH=@/dist tenon @ hello --name Ada\n"),
-                     "@", started.name);
+  return replace_all(
+      "Started the module in ./@. Next:\n\n"
+      "  tenon module build @\n"
+      "  tenon module check @\n"
+      "  TENON_MODULE_PATH=@/dist tenon @ hello --name Ada\n",
+      "@", started.name);
 }
 
 }  // namespace

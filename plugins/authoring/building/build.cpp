@@ -22,6 +22,14 @@ Result<Descriptor> lock_source(Call& call, const Source& source) {
   return folder;
 }
 
+fs::path sources_record(const Source& source) {
+  return source.work() / "sources.json";
+}
+
+std::string sources_now(const Source& source) {
+  return dump(encode(change_times(source.folder)));
+}
+
 /// A host reloads when module.json is replaced, so that comes last.
 Result<> publish(const Source& source, const fs::path& finished) {
   std::map<fs::path, fs::path> origins;
@@ -79,10 +87,18 @@ Result<fs::path> assemble(Call& call, const Source& source, const std::optional<
 Result<> build(Call& call, const Source& source, BuildOptions options) {
   const auto lock = lock_source(call, source);
   TENON_CHECK(lock);
+  const std::string sources = sources_now(source);
   TENON_TRY(finished, source.system == BuildSystem::cmake   ? build_with_cmake(call, source, options)
                       : source.system == BuildSystem::cargo ? build_with_cargo(call, source, options)
                                                             : assemble(call, source, std::nullopt));
-  return publish(source, finished);
+  TENON_CHECK(publish(source, finished));
+  std::ignore = replace_file(sources_record(source), sources, {.durable = false});
+  return {};
+}
+
+bool is_up_to_date(const Source& source) {
+  return is_present(source.dist() / "module.json") &&
+         read_file(sources_record(source)) == sources_now(source);
 }
 
 }  // namespace tenon::authoring

@@ -13,6 +13,9 @@ struct BuildOptions {
 /// A failure leaves dist as it was.
 Result<> build(Call& call, const Source& source, BuildOptions options = {});
 
+/// Whether dist was built from the sources as they are now.
+bool is_up_to_date(const Source& source);
+
 /// Each returns the folder of the finished module, within source.work().
 Result<fs::path> build_with_cmake(Call& call, const Source& source, BuildOptions options);
 Result<fs::path> build_with_cargo(Call& call, const Source& source, BuildOptions options);

@@ -71,9 +71,4 @@ ChangeTimes change_times(const fs::path& folder) {
   return times;
 }
 
-bool is_up_to_date(const Source& source) {
-  const auto built = change_time(source.dist() / "module.json");
-  return std::ranges::all_of(change_times(source.folder), [&](const auto& it) { return it.second < built; });
-}
-
 }  // namespace tenon::authoring

@@ -34,7 +34,4 @@ bool is_module_name(std::string_view name);
 using ChangeTimes = std::map<std::string, std::int64_t>;
 ChangeTimes change_times(const fs::path& folder);
 
-/// Whether it was built after its last change.
-bool is_up_to_date(const Source& source);
-
 }  // namespace tenon::authoring

@@ -93,7 +93,7 @@ Attempt attempt(Call& call, const Trial& trial, const Json& input, bool cancel_a
     }
   }
   const auto outcome = running.get();
-  if (seen.entered) note(word::reached);
+
   return {seen.entered, slow, judge(outcome, seen, what, check)};
 }
 

@@ -198,8 +198,10 @@ void invoke(void* instance, tenon_call call, const tenon_request* request) {
     const tenon_payload payload{{pass.data(), pass.size()}, {}};
     return watched.host->finish(watched.host, call, TENON_OK, &payload);
   }
-  if (tenon_call none = 0; watched.outermost.compare_exchange_strong(none, call))
+  if (tenon_call none = 0; watched.outermost.compare_exchange_strong(none, call)) {
+    note(word::reached);
     watched.mark(call, entered_event);
+  }
   const RunningAs name(module_thread);
   subject->invoke(watched.instance, call, request);
 }

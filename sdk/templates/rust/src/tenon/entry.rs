@@ -83,7 +83,11 @@ unsafe extern "C" fn describe(out: &abi::Sink) {
     answer(list, |status, it| (out.finish)(out.context, status, it));
 }
 
-unsafe extern "C" fn create(host: *const abi::Host, setup: abi::Bytes, out: &abi::Sink) -> *mut c_void {
+unsafe extern "C" fn create(
+    host: *const abi::Host,
+    setup: abi::Bytes,
+    out: &abi::Sink,
+) -> *mut c_void {
     let mut instance = std::ptr::null_mut();
     let boot = || {
         instance = Box::into_raw(Box::new(Instance {
@@ -103,10 +107,14 @@ unsafe extern "C" fn invoke(instance: *mut c_void, id: u64, request: &abi::Reque
     let run = || {
         let (kind, name) = (request.kind.text(), request.name.text());
         let declared = instance.module.declared.iter().find(|it| {
-            it.descriptor["kind"].as_str() == Some(&kind) && it.descriptor["name"].as_str() == Some(&name)
+            it.descriptor["kind"].as_str() == Some(&kind)
+                && it.descriptor["name"].as_str() == Some(&name)
         });
         let handler = declared.and_then(|it| it.handler.as_ref()).ok_or_else(|| {
-            Error::new(Code::NotFound, format!("no handler for the {kind} '{name}'"))
+            Error::new(
+                Code::NotFound,
+                format!("no handler for the {kind} '{name}'"),
+            )
         })?;
         let input = read(request.input.json, Json::object([]))?;
         handler(&input, &Call { host, id, setup })
