@@ -216,3 +216,16 @@ def test_dev_rebuilds_on_each_change_and_outlives_a_failure(tenon):
             assert dev.wait() == 0
         finally:
             dev.kill()
+
+
+def test_a_running_host_takes_up_a_new_build(tenon):
+    source = start(tenon) / "module.c"
+    tenon.run("module", "build", "weather")
+    script = "while read -r name; do tenon weather hello $name </dev/null; done"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+    with tenon.start("sh", "-c", script, env={"TENON_MODULES_WORKERS": "weather"}, **pipes) as host:
+        host.stdin.write(b"Ada\n")
+        assert host.stdout.readline() == b"Hello, Ada!\n"
+        edit(source, '"Hello, "', '"Welcome, "')
+        tenon.run("module", "build", "weather")
+        assert host.communicate(b"Grace\n", 60)[0] == b"Welcome, Grace!\n"

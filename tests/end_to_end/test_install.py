@@ -1,30 +1,91 @@
 """An installed tree, moved elsewhere, is all that an author needs."""
 
+import json
 import os
 import re
+import shlex
 import subprocess
 
 import pytest
 from conftest import BUILD, SOURCE
 
+pytestmark = pytest.mark.skipif(bool(os.environ.get("TENON_SANITIZE")), reason="an author's code has no sanitizer")
 
-@pytest.mark.skipif(bool(os.environ.get("TENON_SANITIZE")), reason="an author's module is not built with sanitizers")
-def test_the_guides_module_builds_against_a_moved_installation(tenon):
-    subprocess.run(["cmake", "--install", BUILD, "--prefix", tenon.top / "first"], check=True, capture_output=True)
-    prefix = (tenon.top / "first").rename(tenon.top / "moved here")
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    top = tmp_path_factory.mktemp("installed").resolve()
+    subprocess.run(["cmake", "--install", BUILD, "--prefix", top / "first"], check=True, capture_output=True)
+    return (top / "first").rename(top / "moved here")
+
+
+@pytest.fixture
+def tenon(tenon, prefix):
     tenon.program = prefix / "bin/tenon"
-    assert tenon.json("project", "profile")["kind"] == "unknown"
+    tenon.env.update(PATH=f"{prefix}/bin:{tenon.env['PATH']}", PKG_CONFIG_PATH=str(prefix / "lib/pkgconfig"))
+    del tenon.env["TENON_MODULE_PATH"]
+    return tenon
+
+
+def output_of(tenon, *command):
+    return subprocess.check_output(command, cwd=tenon.root, env=tenon.env, text=True)
+
+
+def pkg_config(tenon, *words):
+    return shlex.split(output_of(tenon, "pkg-config", *words))
+
+
+def test_nothing_that_an_author_builds_with_names_the_checkout(prefix):
+    files = [file for part in ("lib/cmake", "lib/pkgconfig") for file in (prefix / part).rglob("*") if file.is_file()]
+    assert len(files) > 5
+    for file in files:
+        assert str(SOURCE) not in file.read_text() and str(BUILD) not in file.read_text(), file
+        assert file.read_text() == (BUILD / file.relative_to(prefix)).read_text()
     assert (prefix / "share/tenon/schemas/module.schema.json").is_file()
 
-    guide = (SOURCE / "docs/writing-modules.md").read_text()
-    for name, content in re.findall(r"^`([\w.]+)`:\n\n```\w+\n(.*?)^```", guide, re.MULTILINE | re.DOTALL):
-        tenon.write(name, content)
-    for command in (["-G", "Ninja", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}"], ["--build", "build"]):
-        subprocess.run(["cmake", *command], cwd=tenon.root, check=True)
-    tenon.env["TENON_MODULE_PATH"] = str(tenon.root / "build/modules")
-    assert tenon.run("hello", "Ada", "--times", "2").out == "Hello, Ada!\nHello, Ada!\n"
-    assert tenon.tool("hello", {"name": "Ada"}) == "Hello, Ada!\n"
 
-    library = tenon.root / "build/modules/greeter/libgreeter.so"
-    exports = subprocess.check_output(["nm", "-D", "--defined-only", "--format=just-symbols", library], text=True)
-    assert exports.split() == ["tenon_module_entry"]
+def test_the_guide_works_as_written(tenon):
+    guide = (SOURCE / "docs/writing-modules.md").read_text()
+    files = re.findall(r"^`([\w./]+)`:\n\n```\w+\n(.*?)^```", guide, re.MULTILINE | re.DOTALL)
+    sessions = re.findall(r"^```console\n(.*?)^```", guide, re.MULTILINE | re.DOTALL)
+    assert len(files) + len(sessions) == guide.count("```") // 2
+    for name, content in files:
+        tenon.write(name, content)
+    for session in sessions:
+        # Where the guide shows no output, it does not matter.
+        steps = re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", session, re.MULTILINE)
+        script = "\n".join(command if shown else f"{command} >&2" for command, shown in steps)
+        assert output_of(tenon, "bash", "-ec", script) == "".join(shown for _, shown in steps)
+
+
+@pytest.mark.parametrize(
+    ("compiler", "flags", "sign"),
+    [
+        ("clang++-19", "", "clang version"),
+        ("clang++-19", "-stdlib=libc++", "libc++.so"),
+        ("g++", "-D_GLIBCXX_USE_CXX11_ABI=0", "_ZNSs"),
+    ],
+)
+def test_a_module_of_another_toolchain_loads(tenon, compiler, flags, sign):
+    tenon.run("module", "new", "other")
+    source = tenon.root / "other/module.cpp"
+    throws = 'if (input.name == "trouble") throw std::runtime_error("thrown");\n  return "Hello'
+    source.write_text(source.read_text().replace('return "Hello', throws))
+    tenon.run("module", "build", "other", env={"CXX": compiler, "CXXFLAGS": flags}, timeout=400)
+    assert sign.encode() in (tenon.root / "other/dist/other/libother.so").read_bytes()
+    tenon.env["TENON_MODULE_PATH"] = "other/dist"
+    assert tenon.run("other", "hello", "Zoë " * 20).out == f"Hello, {'Zoë ' * 20}!\n"
+    assert "thrown" in tenon.error("other", "hello", "trouble")["message"]
+    tenon.run("module", "check", "other")
+
+
+def test_the_runtime_embeds_in_another_program(tenon, prefix):
+    example = prefix / "share/tenon/examples/embedding"
+    output_of(tenon, "cmake", "-G", "Ninja", "-S", example, "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}")
+    output_of(tenon, "cmake", "--build", "build")
+    compiled = next((tenon.root / "build").rglob("main.cpp.o"))
+    output_of(tenon, "c++", compiled, "-o", "by-hand", *pkg_config(tenon, "--libs", "tenon-runtime"))
+    tenon.write("notes.txt", "embedded\n")
+    for program in ("build/embedding", "./by-hand"):
+        assert "read_file" in output_of(tenon, program).split()
+        assert "embedded" in output_of(tenon, program, "read_file", json.dumps({"path": "notes.txt"}))

@@ -191,13 +191,19 @@ def test_memory_is_limited(tenon, faulty):
     ],
 )
 def test_handlers_of_every_kind_are_tried(tenon, faulty, descriptor):
-    faulty("crash in invoke", manifest={"permissions": {"hooks": True}}, **descriptor)
+    faulty("crash in invoke", manifest={"permissions": {"hooks": True}}, inputSchema={}, **descriptor)
     assert_only_failure(tenon, "arguments", f"the {descriptor['kind']} 'try_it'")
 
 
 def test_what_is_added_at_boot_is_checked_too(tenon, faulty):
     faulty("adds a tool", manifest={"dynamic": ["tool"]})
     assert_only_failure(tenon, "names", "added.later")
+
+
+def test_what_a_worker_would_refuse_is_a_warning(tenon, faulty):
+    assert "once installed, it would not boot" in tenon.run("module", "check", faulty(kind="detector")).out
+    faulty(kind="detector", manifest={"permissions": {"kinds": ["detector"]}})
+    assert "warning" not in tenon.run("module", "check", "faulty").out
 
 
 def test_a_handler_that_no_sample_reaches_is_a_warning_until_it_has_an_example(tenon, faulty):

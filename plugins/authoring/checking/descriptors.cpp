@@ -102,18 +102,20 @@ void check_names(const Json& descriptor, Report& report) {
   }
 }
 
-void check_schemas(const Call& call, const Json& descriptor, Report& report) {
+bool check_schemas(const Call& call, const Json& descriptor, Report& report) {
   for (const char* key : {"inputSchema", "outputSchema"}) {
     if (!descriptor.contains(key)) continue;
     if (const auto used = call.use(host::validate, {descriptor[key], Json::object()});
         !used && !blames_value(used.error())) {
-      return report.fault(Topic::schemas, concat(label_of(descriptor), ": ", key, ": ", used.error().message),
-                          used.error().hint);
+      report.fault(Topic::schemas, concat(label_of(descriptor), ": ", key, ": ", used.error().message),
+                   used.error().hint);
+      return false;
     }
   }
   check_schema_parts(call, descriptor, report);
   if (text_of(descriptor, "kind") == "tool") check_tool_schema(descriptor, report);
   if (text_of(descriptor, "kind") == "verb") check_verb_flags(descriptor, report);
+  return true;
 }
 
 }  // namespace tenon::authoring

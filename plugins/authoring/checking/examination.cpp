@@ -58,10 +58,8 @@ class Examination {
     report_.ran(Topic::schemas);
     for (const Json& descriptor : descriptors_) {
       check_names(descriptor, report_);
-      check_schemas(call_, descriptor, report_);
-    }
-    for (const Json& descriptor : descriptors_) {
-      if (booted_ && is_true(descriptor, "handler")) TENON_CHECK(try_handler(descriptor));
+      const bool callable = check_schemas(call_, descriptor, report_);
+      if (booted_ && callable && is_true(descriptor, "handler")) TENON_CHECK(try_handler(descriptor));
     }
     return {};
   }
@@ -92,11 +90,24 @@ class Examination {
     TENON_TRY(heard, run_host({{"module", "list"}, "", {concat("TENON_MODULES_ENABLED=", report_.name)}}));
     if (const auto error = objection(heard.answer))
       report_.fault(Topic::manifest, error->message, error->hint);
+    if (!report_.failed(Topic::manifest)) TENON_CHECK(ask_host_about_worker());
     const fs::path library = text_of(manifest_, "library");
     if (library.is_absolute() || has(library, "..")) {
       report_.fault(Topic::manifest, concat("its library ", library.native(), " lies outside its folder"),
                     "Keep it beside module.json, so that the folder can be moved and packed.");
     }
+    return {};
+  }
+
+  /// It may be meant for the host's own process, so this only warns.
+  Result<> ask_host_about_worker() {
+    TENON_TRY(heard, run_host({{"module", "list"},
+                               "",
+                               {concat("TENON_MODULES_ENABLED=", report_.name),
+                                concat("TENON_MODULES_WORKERS=", report_.name)}}));
+    if (const auto error = objection(heard.answer))
+      report_.warn(Topic::manifest, concat("once installed, it would not boot: ", error->message),
+                   error->hint);
     return {};
   }
 
@@ -148,7 +159,7 @@ class Examination {
     } else if (!heard.ended) {
       report_.fault(Topic::shutdown, concat(heard.doing, ": a handler was still running"),
                     "Return from a handler soon after its call is finished or cancelled.");
-    } else if (heard.calls == 0 && trial.module) {
+    } else if (heard.calls == 0 && text_of(descriptor, "kind") != "hook") {
       report_.warn(Topic::arguments, concat("no input came as far as ", trial.label, ", so it is unchecked"),
                    "Add \"examples\" to its input schema.");
     }
