@@ -70,7 +70,7 @@ Result<> publish(const Source& source, const fs::path& finished) {
 }  // namespace
 
 Result<fs::path> assemble(Call& call, const Source& source, const std::optional<fs::path>& library) {
-  const fs::path folder = source.work() / "assembled";
+  fs::path folder = source.work() / "assembled";
   std::error_code ignored;
   fs::remove_all(folder, ignored);
   Step step{"describing the module",

@@ -70,20 +70,21 @@ class Sampler {
   /// A schema that refers to itself could otherwise grow a value without end.
   bool spend() { return ++visited_ < 20'000; }
 
-  const Json& resolved(const Json& schema, int steps = 0) const {
-    if (steps > 8) return schema;
-    if (const auto reference = text_of(schema, "$ref"); reference.starts_with('#')) {
-      const Json* target = &root_;
-      for (const auto key : split(reference.substr(1), '/'))
-        target = key.empty() ? target : &member(*target, key);
-      return resolved(*target, steps + 1);
+  /// Follows local references, and takes the first of several choices.
+  const Json& resolved(const Json& given) const {
+    const Json* schema = &given;
+    for (int step = 0; step < 8; ++step) {
+      if (const auto reference = text_of(*schema, "$ref"); reference.starts_with('#')) {
+        schema = &root_;
+        for (const auto key : split(reference.substr(1), '/'))
+          schema = key.empty() ? schema : &member(*schema, key);
+      }
+      for (const char* choice : {"anyOf", "oneOf", "allOf"}) {
+        const Json& branches = member(*schema, choice);
+        if (branches.is_array() && !branches.empty() && !schema->contains("type")) schema = &branches[0];
+      }
     }
-    for (const char* choice : {"anyOf", "oneOf", "allOf"}) {
-      const Json& branches = member(schema, choice);
-      if (branches.is_array() && !branches.empty() && !schema.contains("type"))
-        return resolved(branches[0], steps + 1);
-    }
-    return schema;
+    return *schema;
   }
 
   static std::string_view type_of(const Json& schema) {

@@ -194,7 +194,7 @@ void invoke(void* instance, tenon_call call, const tenon_request* request) {
   const auto text = [](tenon_bytes bytes) { return std::string_view(bytes.data, bytes.size); };
   if (text(request->kind) == "hook" && contains(text(request->input.json), R"("name":"check-driver )")) {
     // A guard must not keep the driver from starting.
-    constexpr std::string_view pass = R"({"decision":"pass"})";
+    const std::string pass = R"({"decision":"pass"})";
     const tenon_payload payload{{pass.data(), pass.size()}, {}};
     return watched.host->finish(watched.host, call, TENON_OK, &payload);
   }

@@ -27,9 +27,9 @@ class Switchboard {
   ~Switchboard() {
     for (const auto& call : open_calls()) cancel(call->id);
     while (!handles_.empty()) release_handles(handles_.rbegin()->second.owner, TENON_ERROR);
-    for (auto it = instances_.rbegin(); it != instances_.rend(); ++it) {
-      if (it->destroy != nullptr) it->destroy(it->instance);
-    }
+    std::for_each(instances_.rbegin(), instances_.rend(), [](const Target& it) {
+      if (it.destroy != nullptr) it.destroy(it.instance);
+    });
     for (const auto& call : open_calls()) refuse(call->id, {Code::cancelled, "the host shut down"});
     for (auto& timer : timers_) timer.join();
   }
@@ -127,6 +127,7 @@ class Switchboard {
   std::vector<std::shared_ptr<OpenCall>> open_calls() const {
     std::vector<std::shared_ptr<OpenCall>> all;
     const std::scoped_lock lock(mutex_);
+    all.reserve(calls_.size());
     for (const auto& [id, call] : calls_) all.push_back(call);
     return all;
   }
