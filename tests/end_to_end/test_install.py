@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 
 import pytest
@@ -42,6 +43,25 @@ def test_nothing_that_an_author_builds_with_names_the_checkout(prefix):
         assert str(SOURCE) not in file.read_text() and str(BUILD) not in file.read_text(), file
         assert file.read_text() == (BUILD / file.relative_to(prefix)).read_text()
     assert (prefix / "share/tenon/schemas/module.schema.json").is_file()
+
+
+@pytest.mark.parametrize("lang", ["cpp", "c", "rust"])
+def test_the_whole_path_from_nothing_to_an_installed_bundle(tenon, lang):
+    tenon.run("module", "new", "weather", "--lang", lang)
+    tenon.run("module", "build", "weather", "--test", timeout=600)
+    report = tenon.json("module", "check", "weather")
+    assert {(check["status"], len(check["findings"])) for check in report["checks"]} == {("passed", 0)}
+    tenon.run("bundle", "pack", "weather", "-o", "weather.tenon")
+    shutil.rmtree(tenon.root / "weather")
+    tenon.run("bundle", "install", "weather.tenon", "--allow-unsigned")
+
+    assert tenon.run("weather", "hello", "--name", "X").out == "Hello, X!\n"
+    assert tenon.run("sh", "-c", "tenon weather hello --name X").out == "Hello, X!\n"
+    assert tenon.tool("weather_hello", {"name": "Zoë"}) == "Hello, Zoë!"
+    assert "Greet people with `tenon weather hello`." in tenon.run("agents-md").out
+    tenon.settings({"workspace": {"readOnly": ["greetings/**"]}})
+    refusal = tenon.tool("write_file", {"path": "greetings/ada.txt", "content": "Hi"}, status=1)["error"]
+    assert "Run `tenon weather hello` instead." in refusal["hint"]
 
 
 def test_the_guide_works_as_written(tenon):
