@@ -15,7 +15,13 @@ def run(bench: Bench) -> Iterator[Figure]:
 
     settings = bench.folder / "in-worker.json"
     settings.write_text(json.dumps({"modules": {"workers": ["*"]}}))
-    call = ["tool", "call", "benchMMMM_count", "--input", json.dumps({"path": "a", "edits": []})]
+    call = [
+        "tool",
+        "call",
+        "benchMMMM_count",
+        "--input",
+        json.dumps({"path": "a", "edits": [{"old": "a", "new": "b"}]}),
+    ]
     bare = ["bwrap", "--unshare-all", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "/bin/true"]
     base, in_host, in_worker = bench.medians(
         bare,

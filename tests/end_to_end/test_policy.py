@@ -386,3 +386,19 @@ def test_bash_runs_nothing_else_in_a_random_line_that_is_allowed(tenon):
         assert not record.exists(), line
         assert not list(tenon.root.iterdir()), line
     assert allowed > 100
+
+
+@pytest.mark.parametrize(("decision", "code"), [(None, "approval_required"), ("deny", "forbidden"), ("allow", None)])
+def test_an_agents_patch_follows_the_setting_patch_apply(tenon, decision, code):
+    tenon.fixture("probe")
+    tenon.settings({"permissions": {"patchApply": {"decision": decision} if decision else {}}})
+    file = tenon.write("a.txt", "a\n")
+
+    def patch(status, **more):
+        wanted = {"patch": "--- a/a.txt\n+++ b/a.txt\n@@ -1 +1 @@\n-a\n+b\n", **more}
+        nested = {"name": "apply_patch", "input": wanted, "options": {"caller": {"audience": "agent"}}}
+        return tenon.tool("probe_nest", nested, status=status)
+
+    patch(0, dryRun=True)
+    assert patch(1 if code else 0).get("error", {}).get("code") == code
+    assert file.read_text() == ("a\n" if code else "b\n")
