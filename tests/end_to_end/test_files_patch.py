@@ -263,7 +263,8 @@ def test_a_damaged_patch_is_applied_or_refused_but_never_crashes(tenon):
         + HEAD
         + "@@ -1,2 +1 @@ x\n a\n-b\n\\ No",
         envelope("*** Move to: g\n@@ a\n-b\n+c\n*** End of File\n*** Add File: h\n+x\n"),
-        "diff --git a/f b/f\nindex 1..2 100644\nGIT binary patch\nliteral 2\nJcmZQz1ONa700IC2\n\nliteral 0\nHcmV?d00001\n\n",
+        "diff --git a/f b/f\nindex 1..2 100644\nGIT binary patch\n"
+        + "literal 2\nJcmZQz1ONa700IC2\n\nliteral 0\nHcmV?d00001\n\n",
     ]
     for _ in range(120):
         shutil.rmtree(tenon.root)

@@ -106,7 +106,8 @@ def test_log_and_show(tenon, root):
 
 
 def test_add_and_commit_from_the_sandbox_with_the_users_name(tenon, root):
-    command = "cd src; echo new > d; ln -s c.txt link; rm ../b.txt; tenon git add d link ../b.txt && tenon git commit -m '#1 Do it'"
+    command = "cd src; echo new > d; ln -s c.txt link; rm ../b.txt; "
+    command += "tenon git add d link ../b.txt && tenon git commit -m '#1 Do it'"
     assert "Committed" in tenon.run("--yes", "sh", "-c", command).out
     assert (
         says(root, "log", "-1", "--format=%an <%ae> %cn %s") == "Ada Lovelace <ada@example.com> Ada Lovelace #1 Do it"

@@ -1,5 +1,6 @@
 """workspace.change: all or none, whatever happens."""
 
+import contextlib
 import os
 import resource
 import signal
@@ -115,10 +116,8 @@ def test_a_write_keeps_mode_owner_attributes_and_links(tenon):
     if os.geteuid() == 0:
         os.chown(file, 1234, 5678)
     file.chmod(0o750)
-    try:
+    with contextlib.suppress(OSError):  # This file system may have none.
         os.setxattr(file, "user.note", b"kept")
-    except OSError:
-        pass  # This file system has none.
 
     def facts():
         status = file.stat()
