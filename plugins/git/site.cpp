@@ -50,7 +50,7 @@ Result<std::string> find_git(const std::string& top) {
   for (const auto folder : split(folders, ':')) {
     std::error_code fault;
     const auto found = is_at_or_below(folder, top) ? std::nullopt : find_program("git", folder);
-    const std::string real = found ? fs::canonical(*found, fault) : "";
+    std::string real = found ? fs::canonical(*found, fault) : "";
     if (!real.empty() && !is_at_or_below(real, top)) return real;
   }
   return fail(Code::unavailable, "git is not installed", "Install git 2.31 or newer.");

@@ -26,7 +26,7 @@ std::optional<std::string> Survey::text(std::string_view file) {
   if (!contains(file, "/") && !root.has_file(file)) return std::nullopt;
   const auto path = root.path() / file;
   auto content = read_text(path, largest_manifest);
-  if (content) return std::move(*content);
+  if (content) return as_utf8(std::move(*content));
   if (content.error().code == Code::not_found) return std::nullopt;
   auto& cause = content.error().message;
   if (const auto at = cause.find(path.native()); at != std::string::npos) {

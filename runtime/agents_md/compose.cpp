@@ -50,7 +50,8 @@ std::string fit_budget(const std::vector<Part>& parts, std::vector<std::string>&
   std::vector<std::size_t> losers;
   for (const auto i :
        order_by(parts.size(), [&](auto n) { return std::pair(-parts[n].specificity, parts[n].priority); })) {
-    if (texts[i].size() <= room) {
+    const bool outranked = !losers.empty() && parts[i].specificity < parts[losers.front()].specificity;
+    if (texts[i].size() <= room && (!outranked || texts[i].empty())) {
       room -= texts[i].size();
     } else {
       losers.push_back(i);

@@ -80,7 +80,7 @@ Result<std::string> read_project_file(const std::filesystem::path& file, const s
     return fail(Code::forbidden,
                 concat(file.native(), " links to a file that is not Markdown inside the project"));
   }
-  return read_text(real).map(without_block);
+  return read_text(real).map(as_utf8).map(without_block);
 }
 
 void add_project_files(std::vector<Part>& parts, Core& core) {

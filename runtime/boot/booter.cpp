@@ -1,5 +1,6 @@
 #include "boot/booter.hpp"
 
+#include <ranges>
 #include <set>
 
 #include "boot/library.hpp"
@@ -30,7 +31,17 @@ void Booter::boot(std::span<Module* const> wanted) {
     if (module->state() != State::ready || !by_rank.emplace(module->rank, module).second) continue;
     for (const Need& need : module->needs) pending.push_back(need.module);
   }
-  for (const auto& [rank, module] : by_rank) boot_one(*module);
+  // Each load walks the loader's list of libraries, which is far quicker while no instances lie between its
+  // items in memory. One that fails here is tried again in its turn, and reported then.
+  constexpr std::size_t many = 32;
+  std::vector<const tenon_module*> tables(by_rank.size());
+  auto table = tables.begin();
+  for (const auto& [rank, module] : by_rank) {
+    const bool early = by_rank.size() >= many && !module->confined && !module->manifest().library.empty();
+    *table++ = early ? load(*module).value_or(nullptr) : nullptr;
+  }
+  table = tables.begin();
+  for (const auto& [rank, module] : by_rank) boot_one(*module, *table++);
 }
 
 Result<> Booter::boot(Module& module) {
@@ -52,7 +63,7 @@ bool Booter::boot_dynamic(std::string_view kind) {
   return !dynamic.empty();
 }
 
-void Booter::boot_one(Module& module) {
+void Booter::boot_one(Module& module, const tenon_module* loaded) {
   std::unique_lock lock(mutex_);
   if (const Running* begun = module.running) {
     if (begun->booting != std::this_thread::get_id()) {
@@ -62,9 +73,12 @@ void Booter::boot_one(Module& module) {
   }
   const auto still_booting = [](const Need& need) { return need.module->state() == State::ready; };
   if (closing_ || !module.follow_needs() || std::ranges::any_of(module.needs, still_booting)) return;
-  if (module.manifest().library.empty() && !module.is_host()) return module.mark_booted();
+  if (module.manifest().library.empty() && !module.is_host()) {
+    const auto settings = core_.settings.of(module);
+    return settings ? module.mark_booted() : give_up_on(module, settings.error());
+  }
 
-  Running& running = instances_.emplace_back(Running{core_, module, host_table()});
+  Running& running = instances_.emplace_back(Running{core_, module, host_table(), loaded});
   running.host.context = &running;
   running.booting = std::this_thread::get_id();
   module.running = &running;
@@ -83,17 +97,34 @@ void Booter::boot_one(Module& module) {
     booted_.push_back(&running);
     module.mark_booted();
   } else {
-    module.rule_out(State::failed, created.error().message, created.error().hint);
-    for (Module* later : core_.catalog.boot_order().subspan(module.rank)) later->follow_needs();
+    give_up_on(module, created.error());
   }
   running.booting = {};
   settled_.notify_all();
 }
 
+void Booter::give_up_on(Module& module, const Error& cause) {
+  module.rule_out(State::failed, cause.message, cause.hint);
+  for (Module* later : core_.catalog.boot_order().subspan(module.rank)) later->follow_needs();
+}
+
+Result<const tenon_module*> Booter::load(const Module& module) {
+  TENON_CHECK(check_trusted(core_, module));
+  const auto path = library_path(*module.installed);
+  const auto key = CheckedLibraries::key_of(path, module.manifest().code_fingerprint);
+  if (checked_.contains(key)) return load_library(path);
+  TENON_CHECK(check_library_file(path));
+  TENON_TRY(table, load_library(path));
+  TENON_TRY(description, describe_library(*table));
+  if (fingerprint(description) != module.manifest().code_fingerprint)
+    TENON_CHECK(check_fresh(module.document(), description));
+  checked_.add(key);
+  return table;
+}
+
 Result<> Booter::create(Running& running) {
   Module& module = running.module;
   const Installed& installed = *module.installed;
-  TENON_CHECK(check_trusted(core_, module));
   TENON_TRY(setup, setup_of(core_, module, concat(installed.parent, '/', installed.subfolder)));
   Captured captured;
   const tenon_sink sink = captured.sink();
@@ -101,19 +132,11 @@ Result<> Booter::create(Running& running) {
     running.table = &Builtins::table();
     running.instance = core_.builtins.create(&running.host, detail::to_abi(setup), &sink);
   } else {
-    const auto path = library_path(installed);
-    const auto key = CheckedLibraries::key_of(path, module.manifest().code_fingerprint);
-    const bool known = checked_.contains(key);
-    if (!known) TENON_CHECK(check_library_file(path));
-    TENON_TRY(table, load_library(path));
-    if (!known) {
-      TENON_TRY(description, describe_library(*table));
-      TENON_CHECK(check_fresh(
-          module.manifest(), [&]() -> const Result<Json>& { return module.document(); }, description));
-      checked_.add(key);
+    if (running.table == nullptr) {
+      TENON_TRY(table, load(module));
+      running.table = table;
     }
-    running.table = table;
-    running.instance = table->create(&running.host, detail::to_abi(setup), &sink);
+    running.instance = running.table->create(&running.host, detail::to_abi(setup), &sink);
   }
   TENON_TRY(answer, captured.take("init"));
   auto added = add_dynamic(module, answer);
@@ -174,8 +197,8 @@ bool Booter::shut_down() {
   core_.dispatcher.cancel_all();
   const auto patience = Clock::now() + grace_period;
   std::set<const Module*> kept;
-  for (auto it = booted.rbegin(); it != booted.rend(); ++it) {
-    Running& running = **it;
+  for (Running* instance : booted | std::views::reverse) {
+    Running& running = *instance;
     if (kept.contains(&running.module) || !core_.dispatcher.gates().close(running, patience)) {
       if (!kept.contains(&running.module)) {
         core_.log.write(TENON_LOG_WARNING, running.module.name,

@@ -33,7 +33,10 @@ class Booter {
   bool shut_down();
 
  private:
-  void boot_one(Module& module);
+  /// `loaded` may be null.
+  void boot_one(Module& module, const tenon_module* loaded);
+  void give_up_on(Module& module, const Error& cause);
+  Result<const tenon_module*> load(const Module& module);
   Result<> create(Running& running);
   Result<> create_in_worker(Running& running);
   Result<> add_dynamic(Module& module, const std::string& answer);

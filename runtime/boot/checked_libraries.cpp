@@ -44,7 +44,7 @@ void CheckedLibraries::save() {
   std::vector<Key> keys = used_;
   if (stored_ && stored_->size() < most) keys.insert(keys.end(), stored_->begin(), stored_->end());
   std::ranges::sort(keys);
-  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+  keys.erase(std::ranges::unique(keys).begin(), keys.end());
   const std::string_view bytes(reinterpret_cast<const char*>(keys.data()), keys.size() * sizeof(Key));
   std::ignore = replace_file(file_, bytes, {.mode = 0600, .durable = false});
 }

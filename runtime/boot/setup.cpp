@@ -34,13 +34,11 @@ Result<> check_unmoved(const Permissions& permissions) {
 
 }  // namespace
 
-Result<> check_fresh(const Manifest& manifest, const std::function<const Result<Json>&()>& document,
-                     const std::string& description) {
-  if (fingerprint(description) == manifest.code_fingerprint) return {};
+Result<> check_fresh(const Result<Json>& document, const std::string& description) {
   TENON_TRY(parsed, parse_json(description, "its description"));
-  TENON_CHECK(document());
+  TENON_CHECK(document);
   const Json& described = member(parsed, "contributions");
-  const Json& recorded = member(member(*document(), "code"), "contributions");
+  const Json& recorded = member(member(*document, "code"), "contributions");
   if (described == recorded || (described.empty() && recorded.empty())) return {};
   return fail(Code::conflict, concat("its manifest is stale: ", first_difference(described, recorded)),
               "Rebuild the module, which writes its module.json again.");
@@ -88,7 +86,8 @@ Result<Proxy::Recipe> recipe_for(Core& core, const Module& module, const Manifes
   TENON_TRY(plan, plan_worker(needs, core.places, core.environment));
   TENON_TRY(setup, setup_of(core, module, plan.folder));
   const auto may_create = [&manifest, &document](const std::string& description) {
-    return check_fresh(manifest, [&]() -> const Result<Json>& { return document; }, description);
+    return fingerprint(description) == manifest.code_fingerprint ? Result<>()
+                                                                 : check_fresh(document, description);
   };
   return Proxy::Recipe{std::move(plan), std::move(setup), may_start, may_create};
 }

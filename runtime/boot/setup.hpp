@@ -9,8 +9,7 @@ namespace tenon::runtime {
 struct Core;
 
 /// The host has routed and validated by the manifest, so the code must describe what that says.
-Result<> check_fresh(const Manifest& manifest, const std::function<const Result<Json>&()>& document,
-                     const std::string& description);
+Result<> check_fresh(const Result<Json>& document, const std::string& description);
 
 /// A module that came with the project must be as it was when the user trusted it.
 Result<> check_trusted(const Core& core, const Module& module);

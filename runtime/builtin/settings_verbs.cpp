@@ -20,7 +20,7 @@ struct TrustInput {
   static constexpr auto fields = tenon::fields(field("revoke", &TrustInput::revoke, "Stop trusting them"));
 };
 
-/// Settings get pasted into bug reports, so keys, tokens and the password in a URL are not shown.
+/// Settings get pasted into bug reports, so keys, tokens and the password and query of a URL are not shown.
 Json without_secrets(Json value, std::string_view key) {
   const auto name = lower_case(key);
   if (value.is_structured()) {
@@ -34,6 +34,8 @@ Json without_secrets(Json value, std::string_view key) {
   auto& text = value.get_ref<std::string&>();
   const auto scheme = text.find("://");
   if (scheme == std::string::npos) return value;
+  if (const auto query = text.find('?', scheme); query != std::string::npos)
+    text.replace(query + 1, text.size(), "(hidden)");
   const auto colon = text.find(':', scheme + 3);
   const auto at = text.rfind('@', text.find_first_of("/ ", scheme + 3));
   if (at != std::string::npos && colon < at) text.replace(colon + 1, at - colon - 1, "(hidden)");

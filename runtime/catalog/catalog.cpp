@@ -188,9 +188,9 @@ void Catalog::check_libraries() const {
     if (module->state() != State::ready || !module->follow_needs() || module->manifest().library.empty())
       continue;
     path = library_path(*module->installed);
-    if (::access(path.c_str(), F_OK) == 0) continue;
-    const Error missing = missing_library(path);
-    module->rule_out(State::failed, missing.message, missing.hint);
+    if (module->is_shipped() && ::access(path.c_str(), F_OK) == 0) continue;
+    if (const auto sound = check_library_file(path); !sound)
+      module->rule_out(State::failed, sound.error().message, sound.error().hint);
   }
 }
 

@@ -39,7 +39,8 @@ class Catalog {
   /// Switches modules on and off, and orders them. Call it once, before anything else is asked.
   void select(const Selection& selection);
 
-  /// Rules out the modules whose library is gone, without loading any. Listings do this first.
+  /// Rules out the modules whose library is gone, cut or not for this machine, without loading any. Listings
+  /// do this first.
   void check_libraries() const;
 
   std::span<Module* const> by_name() const { return by_name_; }

@@ -175,6 +175,11 @@ Result<> check_manifest(const Json& document) {
                   R"(Add "permissions": {"hooks": true} to its manifest.)");
     }
   }
+  if (is_true(member(document, "permissions"), "hooks") && document.contains("library") &&
+      !document.contains("code")) {
+    return fail(Code::validation, "its manifest does not say what its library guards",
+                "Use the module.json that the build writes, which has \"code\".");
+  }
   return check_contributions(descriptors);
 }
 
@@ -277,7 +282,14 @@ std::string record_manifest(const std::filesystem::path& folder, Result<Json>* w
     manifest.fault = document.error().message;
     manifest.fault_hint = document.error().hint;
   }
-  const auto descriptors = descriptors_in(readable);
+  auto descriptors = descriptors_in(readable);
+  // Where a broken manifest speaks of hooks but does not say what they guard, they guard everything.
+  const auto is_hook = [](const Json& it) { return text_of(it, "kind") == "hook"; };
+  const bool may_guard = readable.is_object()
+                             ? is_true(member(readable, "permissions"), "hooks") && !readable.contains("code")
+                             : contains(text.value_or(""), "\"hooks\"");
+  if (!document && may_guard && std::ranges::none_of(descriptors, is_hook))
+    descriptors.push_back({{"kind", "hook"}, {"name", "(unreadable)"}, {"stage", "guard"}});
   // A broken module keeps its contributions, so that its guards refuse and its verbs can say why.
   for (const Json& descriptor : descriptors) {
     manifest.contributions.push_back(summarise(descriptor, texts.emplace_back()));

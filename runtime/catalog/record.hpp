@@ -62,7 +62,7 @@ class RecordReader {
     if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
       value = {};
       if (const auto taken = take(sizeof value); taken.size() == sizeof value) {
-        std::memcpy(&value, taken.data(), sizeof value);
+        std::memcpy(&value, taken.data(), taken.size());
       }
     } else if constexpr (requires { value.size(); }) {
       std::uint32_t size = 0;

@@ -86,7 +86,7 @@ class BootOrder {
   std::vector<Module*> find_cycle() const {
     std::vector<Module*> path;
     std::vector<bool> seen(modules_.size());
-    Module* step = modules_[std::find(placed_.begin(), placed_.end(), false) - placed_.begin()];
+    Module* step = modules_[std::ranges::find(std::as_const(placed_), false) - placed_.cbegin()];
     for (; !seen[step->rank]; step = first_unmet(*step)->module) {
       seen[step->rank] = true;
       path.push_back(step);

@@ -85,6 +85,23 @@ Result<Command> read_group(Core& core, const Caller& caller, Words words, Global
               concat("Add one of: ", join(endings, ", "), '.'));
 }
 
+/// Takes the global flags that stand between the words of a verb, as in `module --json list`.
+std::vector<std::string> without_inner_globals(const Registry& registry, Words words, Globals& globals) {
+  std::vector<std::string> kept(words.begin(), words.end());
+  for (std::size_t count = 0; (count = leading_words(kept).size()) > 0 && count + 1 < kept.size();) {
+    Words rest = Words(kept).subspan(count);
+    Globals tried = globals;
+    if (!tried.take_all(rest) || rest.empty() || rest.size() == kept.size() - count) break;
+    const auto longer = concat(join(Words(kept).first(count), " "), ' ', rest.front(), ' ');
+    const auto goes_on = [&](const Entry* verb) { return concat(verb->name, ' ').starts_with(longer); };
+    if (std::ranges::none_of(registry.all("verb"), goes_on)) break;
+    globals = std::move(tried);
+    kept.erase(kept.begin() + static_cast<std::ptrdiff_t>(count),
+               kept.end() - static_cast<std::ptrdiff_t>(rest.size()));
+  }
+  return kept;
+}
+
 Result<std::string> read_standard_input(Console& console) {
   std::string content;
   std::array<char, 65536> buffer{};
@@ -145,6 +162,8 @@ Result<Command> read_command(Core& core, const Caller& caller, Words words, Glob
     globals.help = true;
     words = words.subspan(1);
   }
+  const auto joined = without_inner_globals(*core.registry, words, globals);
+  words = joined;
   if (globals.version) return Command{.text = version_text(globals.json)};
   const auto [verb, rest] = match_verb(core, words);
   if (verb == nullptr) return read_group(core, caller, words, globals, style);

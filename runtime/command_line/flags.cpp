@@ -49,7 +49,9 @@ Result<Json> coerce(const Shape& shape, const std::string& text, const std::stri
   return fail(Code::validation,
               concat(flag, ": expected ", wanted, ", got ",
                      text.empty() ? "nothing" : concat('\'', utf8_prefix(text, 60), '\'')),
-              concat("Give ", flag, ' ', wanted, '.'));
+              wanted == std::string_view("true or false")
+                  ? concat("Write ", flag, "=true or ", flag, "=false.")
+                  : concat("Give ", flag, ' ', wanted, '.'));
 }
 
 bool is_flag(std::string_view word) {
@@ -138,9 +140,11 @@ class ArgumentParser {
     }
     take_word();
     if (is_input) return take_input(flag, value, target.has_value());
-    if (!target && name.starts_with("no-") && !value) {
+    if (!target && name.starts_with("no-")) {
       const auto negated = target_of(name.substr(3), false);
-      if (negated && (negated->shape.allows("boolean") || negated->shape.is_untyped()))
+      if (negated && negated->shape.allows("boolean") && value && !negated->shape.is_untyped())
+        return fail(Code::validation, concat(flag, " takes no value"), concat("Write ", flag, " alone."));
+      if (negated && !value && (negated->shape.allows("boolean") || negated->shape.is_untyped()))
         return store(*negated, flag, false);
     }
     if (!target) target = target_of(name, false);

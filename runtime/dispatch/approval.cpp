@@ -15,7 +15,8 @@ Result<Reply> Dispatcher::ask(CallState& call, const Json& question) {
   const tenon_sink reply = detail::sink_into(answer);
   const bool is_approval = text_of(question, "type") == "approval";
   for (CallState* step = &call; step != nullptr; step = step->parent.get()) {
-    if (is_approval && step->made_confined) continue;  // It would approve its own call.
+    if (is_approval && step->from != nullptr && step->from->confined)
+      continue;  // It would approve its own call.
     if (step->outlet.ask({detail::to_abi(text)}, reply)) return answer;
   }
   return fail(Code::unavailable, "nobody is there to ask", "Run it at a terminal.");

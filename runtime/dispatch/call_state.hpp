@@ -76,7 +76,8 @@ struct CallState {
   std::shared_ptr<CallState> parent;
   /// The table through which it was made.
   const tenon_host* maker = nullptr;
-  bool made_confined = false;
+  /// Null for the program that runs the host.
+  const Module* from = nullptr;
   const Entry* entry = nullptr;
   std::shared_ptr<const Frame> frame;
   Clock::time_point deadline = Clock::time_point::max();

@@ -54,7 +54,7 @@ CallPointer Dispatcher::start(Origin origin, const tenon_request& request, const
 CallPointer Dispatcher::open_call(Origin& origin, const tenon_sink& sink, const tenon_source* stream) {
   auto call = std::make_shared<CallState>(sink, stream);
   call->maker = origin.table;
-  call->made_confined = origin.module != nullptr && origin.module->confined;
+  call->from = origin.module;
   call->frame = std::move(origin.frame);
   call->parent = std::move(origin.parent);
   if (call->parent) call->depth = call->parent->depth + 1;
@@ -246,6 +246,10 @@ Result<const Route*> Dispatcher::route_of(const Entry& entry) {
 
 CallInfo Dispatcher::info(const CallState& call) {
   CallInfo info{call.frame->caller, call.frame->context};
+  if (call.from != nullptr) {
+    info.from = call.from->name;
+    info.from_confined = call.from->confined;
+  }
   const CallState* root = &call;
   while (root->parent) root = root->parent.get();
   {

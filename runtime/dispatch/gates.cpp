@@ -1,5 +1,7 @@
 #include "dispatch/gates.hpp"
 
+#include <ranges>
+
 namespace tenon::runtime {
 namespace {
 
@@ -50,7 +52,7 @@ Result<> Gates::enter(Running& instance, const CallState& call, bool patient) {
 
 void Gates::leave(Running& instance, const CallState& call) {
   const std::scoped_lock lock(mutex_);
-  instance.inside.erase(std::find(instance.inside.rbegin(), instance.inside.rend(), &call).base() - 1);
+  instance.inside.erase(std::ranges::find(instance.inside | std::views::reverse, &call).base() - 1);
   changed_.notify_all();
 }
 

@@ -1,5 +1,7 @@
 #include "dispatch/handles.hpp"
 
+#include <ranges>
+
 namespace tenon::runtime {
 
 tenon_handle Handles::open(Running& instance, CallState& call, std::uint32_t flags, void* object,
@@ -61,8 +63,8 @@ void Handles::let_go(CallState& call, tenon_status status) {
 void Handles::release_all(const Running& instance) {
   std::vector<std::shared_ptr<HeldObject>> left;
   std::unique_lock lock(mutex_);
-  for (auto it = open_.rbegin(); it != open_.rend(); ++it) {
-    if (it->second->instance == &instance) left.push_back(it->second);
+  for (const auto& [number, held] : open_ | std::views::reverse) {
+    if (held->instance == &instance) left.push_back(held);
   }
   for (const auto& held : left) open_.erase(held->number);
   lock.unlock();

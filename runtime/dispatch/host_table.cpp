@@ -29,10 +29,10 @@ Error call_is_over() {
 
 void start_from_module(const tenon_host* host, tenon_call parent, const tenon_request* request,
                        const tenon_sink* sink, bool wait) {
-  Origin origin{host, &instance_of(host).module};
+  Origin origin{host, &instance_of(host).module, parent == 0 ? nullptr : own_call(host, parent)};
   if (parent == 0) {
     origin.frame = std::make_shared<Frame>(Frame{.caller = {.transport = "module"}});
-  } else if ((origin.parent = own_call(host, parent))) {
+  } else if (origin.parent) {
     origin.frame = origin.parent->frame;
   } else {
     return detail::finish_sink(*sink, fail(call_is_over()));

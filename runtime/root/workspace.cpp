@@ -130,6 +130,21 @@ bool is_fragment_of(const fs::path& root, const fs::path& package, std::string_v
   return fragment && declares_project(manifest_text(root / name));
 }
 
+/// The members that a layout implies: a Tauri app's crate, and the usual folders where no list says
+/// otherwise.
+Members implied_members(const fs::path& root) {
+  const auto holds = [&](const char* name) { return ::access((root / name).c_str(), F_OK) == 0; };
+  if (std::ranges::none_of(std::array{"package.json", "turbo.json", "nx.json", "lerna.json"}, holds))
+    return {};
+  Members members{{"src-tauri"}};
+  if (json_members(root / "package.json", "workspaces").included.empty() &&
+      json_members(root / "lerna.json", "packages").included.empty() && pnpm_members(root).included.empty()) {
+    members.included.insert(members.included.end(), {"apps/*", "packages/*", "bridges/*"});
+    if (holds("nx.json")) members.included.emplace_back("libs/*");
+  }
+  return members;
+}
+
 }  // namespace
 
 bool workspace_includes(const fs::path& root, const fs::path& package) {
@@ -138,6 +153,7 @@ bool workspace_includes(const fs::path& root, const fs::path& package) {
       json_members(root / "package.json", "workspaces"),
       json_members(root / "lerna.json", "packages"),
       pnpm_members(root),
+      implied_members(root),
       cargo_members(root),
       uv_members(root),
       Members{go_work_members(text("go.work"))},

@@ -27,7 +27,7 @@ fs::path absolute_folder(const fs::path& folder) {
 }  // namespace
 
 bool is_within(const fs::path& path, const fs::path& folder) {
-  return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
+  return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
 
 Result<Places> Places::find(const fs::path& start, const fs::path& prefix, const Environment& environment) {

@@ -19,7 +19,8 @@ Result<std::string> folder_content(const std::filesystem::path& folder) {
       kept = concat("link ", std::filesystem::read_symlink(it->path(), fault).native());
     if (it->is_directory(fault)) continue;
     TENON_TRY(content, read_file(it->path()));
-    if ((size += content.size()) > default_read_limit) {
+    size += content.size();
+    if (size > default_read_limit) {
       return fail(Code::validation, concat(folder.native(), " holds more than 64 MiB"),
                   "Install so large a module as a bundle.");
     }

@@ -53,10 +53,11 @@ class SectionMerge {
  private:
   static bool tightens(const Json& order, const Json& from, const Json& to) {
     if (!order.is_array()) return false;
-    const auto old_place = std::find(order.begin(), order.end(), from);
-    const auto new_place = std::find(order.begin(), order.end(), to);
-    return new_place != order.end() &&
-           (old_place == order.end() ? new_place + 1 == order.end() : new_place >= old_place);
+    const auto& values = order.get_ref<const Json::array_t&>();
+    const auto old_place = std::ranges::find(values, from);
+    const auto new_place = std::ranges::find(values, to);
+    return new_place != values.end() &&
+           (old_place == values.end() ? new_place + 1 == values.end() : new_place >= old_place);
   }
 
   void forget_below(const std::string& pointer) {
@@ -126,7 +127,7 @@ Result<> check_section(const Section& section, const Claim& claim, const std::st
 }
 
 Result<> check_keys(const Layer& layer, const Json& values, const std::string& prefix,
-                    const std::vector<std::string>& paths, Remarks& remarks) {
+                    const std::vector<std::string>& paths, const KeyFinder& home_of, Remarks& remarks) {
   std::set<std::string_view> known;
   for (const std::string_view path : paths) {
     if (path.starts_with(prefix)) known.insert(split(path.substr(prefix.size()), '.').front());
@@ -135,11 +136,18 @@ Result<> check_keys(const Layer& layer, const Json& values, const std::string& p
     const auto path = prefix + key;
     const auto pointer = pointer_below(prefix.empty() ? "" : pointer_to(trim(prefix, ".")), key);
     if (!known.contains(key)) {
-      remarks.warnings.insert(unknown_key_warning(layer, pointer, nearest(key, known)));
+      const auto close = nearest(key, known);
+      const auto dot = key.find('.');
+      const bool flattened = dot != std::string::npos && known.contains(std::string_view(key).substr(0, dot));
+      remarks.warnings.insert(unknown_key_warning(
+          layer, pointer,
+          flattened       ? concat('"', key.substr(0, dot), R"(": {")", key.substr(dot + 1), "\": ...}")
+          : close.empty() ? home_of(key)
+                          : close));
     } else if (has(paths, path)) {
       continue;
     } else if (value.is_object()) {
-      TENON_CHECK(check_keys(layer, value, path + '.', paths, remarks));
+      TENON_CHECK(check_keys(layer, value, path + '.', paths, home_of, remarks));
     } else {
       return fail(
           Code::validation,
@@ -178,8 +186,8 @@ Result<Section> merge_section(std::span<const Layer> layers, const Claim& claim,
 }
 
 Result<> check_unclaimed(std::span<const Layer> layers, const std::vector<std::string>& paths,
-                         Remarks& remarks) {
-  for (const Layer& layer : layers) TENON_CHECK(check_keys(layer, layer.values, "", paths, remarks));
+                         const KeyFinder& home_of, Remarks& remarks) {
+  for (const Layer& layer : layers) TENON_CHECK(check_keys(layer, layer.values, "", paths, home_of, remarks));
   return {};
 }
 

@@ -44,8 +44,11 @@ const Json& value_at(const Json& values, std::string_view dotted_path);
 /// loosest to strictest. Unknown keys are dropped with a warning, and defaults are filled in.
 Result<Section> merge_section(std::span<const Layer> layers, const Claim& claim, Remarks& remarks);
 
+/// The dotted path at which a key of that name is read, or "".
+using KeyFinder = std::function<std::string(const std::string& key)>;
+
 /// Warns of keys on the way to no claimed path.
 Result<> check_unclaimed(std::span<const Layer> layers, const std::vector<std::string>& paths,
-                         Remarks& remarks);
+                         const KeyFinder& home_of, Remarks& remarks);
 
 }  // namespace tenon::runtime

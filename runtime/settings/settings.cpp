@@ -76,7 +76,17 @@ Result<> Settings::check(const Catalog& catalog) {
     SettingsView ignored;
     if (mentioned && module->usable()) TENON_CHECK(add_module(ignored, *module, true, remarks_));
   }
-  return check_unclaimed(layers_, paths, remarks_);
+  // A key that stands too high is most often one of a module's own.
+  const auto home_of = [&](const std::string& key) {
+    for (const Module* module : catalog.by_name()) {
+      if (module->manifest().setting_paths.empty() || !module->document()) continue;
+      for (const auto& [path, rules] : member(*module->document(), "settings").items()) {
+        if (member(rules, "properties").contains(key)) return concat(path_in_files(*module, path), '.', key);
+      }
+    }
+    return std::string();
+  };
+  return check_unclaimed(layers_, paths, home_of, remarks_);
 }
 
 bool Settings::configures(const Module& module, std::string_view path) const {

@@ -11,10 +11,8 @@ namespace tenon::runtime {
 /// that the socket's timeout passes.
 class Patience {
  public:
+  virtual ~Patience() = default;
   virtual bool lasts() = 0;
-
- protected:
-  ~Patience() = default;
 };
 
 /// A packet with the memory that its texts point into.

@@ -9,6 +9,10 @@ namespace tenon::runtime {
 static_assert(std::has_unique_object_representations_v<PacketHeader>,
               "Padding would leak the host's memory.");
 
+tenon_payload Packet::payload() const {
+  return {detail::to_abi(json), detail::to_abi(bytes)};
+}
+
 Packet& Packet::carry(const tenon_payload* payload) {
   if (payload == nullptr) return *this;
   json = detail::from_abi(payload->json);

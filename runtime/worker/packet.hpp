@@ -71,7 +71,7 @@ struct Packet {
   static constexpr std::array texts{&Packet::json, &Packet::bytes, &Packet::kind, &Packet::name,
                                     &Packet::options};
 
-  tenon_payload payload() const { return {{json.data(), json.size()}, {bytes.data(), bytes.size()}}; }
+  tenon_payload payload() const;
   /// `payload` may be null.
   Packet& carry(const tenon_payload* payload);
   /// All but the request's stream.

@@ -9,7 +9,7 @@ using Paths = std::vector<std::string>;
 
 Result<std::string> resolve_permitted(const std::string& written, const Places& places) {
   const bool at_home = written == "~" || written.starts_with("~/");
-  const std::string path =
+  std::string path =
       without_links(at_home ? places.home / concat('.', written.substr(1)) : places.root / written);
   const auto refuse = [&](std::string_view why) {
     return fail(Code::forbidden, concat("its permission for '", written, "' ", why),

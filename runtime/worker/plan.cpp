@@ -1,5 +1,7 @@
 #include "worker/plan.hpp"
 
+#include <sys/file.h>
+
 #include <map>
 
 #include "tenon/support/confinement.hpp"
@@ -43,9 +45,11 @@ class WorkerView {
   }
 
   std::optional<Sight> sight_of(std::string_view path) const {
-    const auto above = std::find_if(mounts_.rbegin(), mounts_.rend(),
-                                    [&](const auto& mount) { return lies_in(path, mount.first); });
-    return above == mounts_.rend() ? std::nullopt : std::optional(above->second);
+    std::optional<Sight> nearest_above;
+    for (const auto& [folder, sight] : mounts_) {
+      if (lies_in(path, folder)) nearest_above = sight;
+    }
+    return nearest_above;
   }
 
  private:
@@ -143,6 +147,9 @@ Result<WorkerPlan> plan_worker(const WorkerNeeds& needs, const Places& places,
                   .start_folder = places.start,
                   .memory_mebibytes = limit("memoryMiB", default_memory_mebibytes),
                   .silence = std::chrono::seconds(limit("silenceSeconds", default_silence_seconds))};
+  plan.in_use = std::make_shared<Descriptor>(
+      ::open(needs.folder.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  ::flock(plan.in_use->get(), LOCK_SH | LOCK_NB);
   plan.library = (std::filesystem::path(plan.folder) / text_of(needs.manifest, "library")).lexically_normal();
   if (!lies_in(without_links(plan.library), plan.folder)) {
     return fail(Code::forbidden, concat("its library ", plan.library, " is outside its folder"),

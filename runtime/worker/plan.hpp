@@ -8,6 +8,7 @@
 
 #include "settings/places.hpp"
 #include "tenon/caller.hpp"
+#include "tenon/support/file.hpp"
 
 namespace tenon::runtime {
 
@@ -18,6 +19,9 @@ struct WorkerPlan {
   std::string library;
   std::string program;
   std::string start_folder;
+
+  /// A shared lock on the folder that was searched. It tells an installer that the files are in use.
+  std::shared_ptr<Descriptor> in_use;
 
   std::uint32_t memory_mebibytes = 0;
   std::chrono::seconds silence{};

@@ -85,6 +85,7 @@ Worker::Worker(const WorkerPlan& plan, const tenon_host* host, Descriptor contro
     : Peer(std::move(control), worker_tick),
       name_(plan.name),
       silence_(plan.silence),
+      in_use_(plan.in_use),
       host_(host),
       process_(std::move(process)) {}
 

@@ -74,6 +74,7 @@ class Worker final : public Peer {
 
   const std::string name_;
   const std::chrono::seconds silence_;
+  const std::shared_ptr<Descriptor> in_use_;
   const tenon_host* host_;
   WorkerProcess process_;
   Wakeup stopped_;

@@ -70,6 +70,19 @@ def test_the_budget_drops_the_least_specific_text_first_and_says_so(tenon, budge
     assert f"Dropped to fit the size budget of {budget} bytes" in text
 
 
+def test_less_specific_text_never_takes_the_room_of_more_specific(tenon):
+    fragment(tenon, "general", "general advice\n" * 10)
+    tenon.write("AGENTS.md", b"r\xe8gle\n" * 2000)
+    text = tenon.run("agents-md", "--max-bytes", 2000).stdout.decode()
+    assert "general advice" not in text
+    assert text.count("règle") > 200
+
+
+def test_a_module_whose_library_is_no_library_adds_nothing(tenon):
+    tenon.module("bad", library="module.json", agent={"agentsMd": [{"text": "bad advice"}]})
+    assert "bad advice" not in tenon.run("agents-md").out
+
+
 def test_a_link_cannot_bring_in_other_files(tenon):
     (tenon.root / "AGENTS.md").symlink_to(tenon.write("../secret.md", "private words"))
     assert "private words" not in tenon.run("agents-md").out

@@ -28,6 +28,11 @@ def change_manifest(folder, **changes):
     (folder / "module.json").write_text(json.dumps({**json.loads((folder / "module.json").read_text()), **changes}))
 
 
+def test_a_global_flag_may_stand_between_a_verbs_words(tenon):
+    assert tenon.run("probe", "--json", "flags", "--n", 1).json == {"n": 1}
+    assert tenon.run("probe", "--json", "other").json == {"first": "other"}
+
+
 def test_tools_are_listed_with_their_marks(tenon):
     tools = {tool["name"]: tool for tool in tenon.json("tool", "list")}
     assert tools["probe_echo"].items() >= {"readOnly": True, "idempotent": True, "audience": "internal"}.items()
@@ -221,6 +226,14 @@ class TestHooks:
         assert "the guard 'gate' of module 'guard' failed" in tenon.error("probe", "change")["message"]
         assert tenon.json("probe", "staff") == "ran"
         assert tenon.json("probe", "change", env={"TENON_MODULES_DISABLED": "guard"}) == "ran"
+
+    @pytest.mark.parametrize("fault", ["no code", "no JSON"])
+    def test_a_guard_whose_manifest_cannot_say_what_it_guards_refuses_all(self, tenon, guard, fault):
+        manifest = json.loads((guard / "module.json").read_text())
+        del manifest["code"]
+        (guard / "module.json").write_text(json.dumps(manifest) + ("," if fault == "no JSON" else ""))
+        assert "of module 'guard' failed" in tenon.error("probe", "change")["message"]
+        assert tenon.json("module", "list")
 
     def test_a_guard_does_not_guard_its_own_calls(self, tenon):
         tenon.settings({"guard": {"does": "nest"}})

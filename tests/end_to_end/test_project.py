@@ -48,3 +48,37 @@ def test_another_module_adds_a_detector(tenon):
         tenon.json("project", "profile").items()
         >= {"stacks": ["zig"], "validationCommands": ["zig build test"]}.items()
     )
+
+
+TAURI = {"src-tauri/tauri.conf.json": "{}", "src-tauri/Cargo.toml": ""}
+
+
+@pytest.mark.parametrize(
+    ("files", "start", "wanted"),
+    [
+        ({"package.json": "{}", **TAURI}, "src-tauri", {"kind": "tauri"}),
+        ({"turbo.json": "{}", "apps/web/package.json": "{}"}, "apps/web", {"workspace": "monorepo"}),
+        (
+            {"package.json": '{"workspaces": ["clients/*"]}', **{f"clients/pc/{k}": v for k, v in TAURI.items()}},
+            "",
+            {"kind": "tauri"},
+        ),
+        ({"package.json": b'{"author": "Jos\xe9", "scripts": {"test": "jest"}}'}, "", ["npm run test"]),
+        ({"uv.lock": "", "tests/unit/test_a.py": ""}, "", ["uv run pytest"]),
+        ({"setup.py": "", "pkg/tests/test_a.py": ""}, "", ["python3 -m pytest"]),
+        ({"requirements.txt": "", "latest.py": ""}, "", []),
+        ({"manage.py": "", "requirements/dev.txt": "pytest-django"}, "", ["python3 -m pytest"]),
+        (
+            {"pyproject.toml": '[build-system]\nbuild-backend = "poetry.core.masonry.api"'},
+            "",
+            {"packageManager": "poetry"},
+        ),
+        ({"Makefile": "all: build install\nbuild:\n\tcc a.c\ninstall:\n\tcp a /usr/bin\n"}, "", []),
+        ({"Makefile": "all: clean build\nbuild:\n\tcc a.c\nclean:\n\trm a\n"}, "", ["make"]),
+    ],
+)
+def test_layouts_as_people_have_them(tenon, files, start, wanted):
+    for name, content in files.items():
+        tenon.write(name, content)
+    wanted = wanted if isinstance(wanted, dict) else {"validationCommands": wanted}
+    assert tenon.json("project", "profile", cwd=start).items() >= wanted.items()

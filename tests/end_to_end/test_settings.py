@@ -160,3 +160,20 @@ def test_config_show_keeps_secrets_to_itself(tenon):
     tenon.settings({"probe": {"apiKey": "hunter2", "url": "postgres://ann:hunter2@db/x"}})
     assert "hunter2" not in tenon.run("config", "show").out
     assert shown(tenon)["probe.url"][0] == "postgres://ann:(hidden)@db/x"
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        ('{"language": {},\n}', "a comma follows the last item"),
+        ('{"language": {}\n"project": {}}', "a comma is missing"),
+        ("{'language': {}}", "double quotes"),
+        ("# mine\n{}", "starts no comment"),
+        ("{\u201clanguage\u201d: {}}", "curly quote"),
+        ('{"packageManager": "pnpm"}', "Did you mean 'project.packageManager'"),
+        ('{"project.packageManager": "pnpm"}', '"project": {"packageManager"'),
+    ],
+)
+def test_the_usual_slips_are_named(tenon, text, says):
+    tenon.settings(text)
+    assert says in tenon.run("module", "list", status=None).err

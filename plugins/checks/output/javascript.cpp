@@ -27,7 +27,8 @@ void read_tsc(std::string_view text, Reading& reading) {
 void read_eslint(Scanner line, std::string_view file, Reading& reading) {
   if (file.empty() || !line.take(" ")) return;
   Problem problem{std::string(file), line.skip().number()};
-  if (!problem.line || !line.take(":") || !(problem.column = line.number())) return;
+  if (problem.line && line.take(":")) problem.column = line.number();
+  if (!problem.column) return;
   if (line.skip().take("warning ")) {
     problem.severity = Severity::warning;
   } else if (!line.take("error ")) {

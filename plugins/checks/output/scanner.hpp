@@ -51,7 +51,8 @@ struct Scanner {
     if (file->find_first_of("./") == std::string_view::npos && *file != "Makefile") return std::nullopt;
     Problem problem{std::string(*file), line};
     *this = ahead;
-    if (ahead.take(":") && (problem.column = ahead.number())) *this = ahead;
+    if (ahead.take(":")) problem.column = ahead.number();
+    if (problem.column) *this = ahead;
     return problem;
   }
 };

@@ -20,7 +20,7 @@ struct PatchedFile {
 
 class Draft {
  public:
-  explicit Draft(Link link) : link_(link) {}
+  explicit Draft(const Link& link) : link_(link) {}
 
   Result<std::vector<PatchedFile>> apply(const std::vector<FilePatch>& patches);
   /// What turns the disk into the draft. The contents of the writes are added to `bytes`.

@@ -86,7 +86,9 @@ void name_plain_diff(FilePatch& patch, std::string_view old_header, std::string_
 
   if (old == "/dev/null") {
     patch.paths = {target};
-  } else if (fresh == "/dev/null" || (source == target && old != fresh)) {
+    return;
+  }
+  if (fresh == "/dev/null" || (source == target && old != fresh)) {
     patch.paths = {source};
   } else if (old == fresh) {
     patch.paths = {old, without_prefix(source, "b/")};

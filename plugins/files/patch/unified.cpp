@@ -23,20 +23,26 @@ Result<> read_hunks(PatchReader& reader, FilePatch& patch, bool in_git_diff) {
 /// Takes one of the lines between `diff --git` and `---`. False if the next line is none of them.
 Result<bool> take_git_header(PatchReader& reader, FilePatch& patch) {
   std::optional<std::string_view> mode;
+  const auto take_mode = [&](std::string_view label) {
+    mode = reader.take_after(label);
+    return mode.has_value();
+  };
   if (const auto source = reader.take_after("rename from ")) {
     patch.verb = Verb::rename;
     patch.paths = {header_name(*source)};
   } else if (const auto original = reader.take_after("copy from ")) {
     patch.verb = Verb::copy;
     patch.paths = {header_name(*original)};
-  } else if (auto to = reader.take_after("rename to "); to || (to = reader.take_after("copy to "))) {
-    patch.to = header_name(*to);
-  } else if ((mode = reader.take_after("new file mode "))) {
+  } else if (const auto renamed = reader.take_after("rename to ")) {
+    patch.to = header_name(*renamed);
+  } else if (const auto copied = reader.take_after("copy to ")) {
+    patch.to = header_name(*copied);
+  } else if (take_mode("new file mode ")) {
     patch.verb = Verb::add;
     patch.executable = trim(*mode).ends_with("755");
-  } else if ((mode = reader.take_after("new mode "))) {
+  } else if (take_mode("new mode ")) {
     patch.executable = trim(*mode).ends_with("755");
-  } else if ((mode = reader.take_after("deleted file mode "))) {
+  } else if (take_mode("deleted file mode ")) {
     patch.verb = Verb::remove;
   } else if (const auto index = reader.take_after("index ")) {
     patch.by_git = true;

@@ -16,7 +16,7 @@ std::vector<FileHits> hits_by_file(std::string_view output) {
     if (end == std::string_view::npos) return files;
     if (!remark && path != last) files.push_back({path, output.substr(0, 0)});
     if (!remark && !files.empty())
-      files.back().records = {files.back().records.data(), output.data() + end + 1};
+      files.back().records = {files.back().records.begin(), output.begin() + end + 1};
     output.remove_prefix(end + 1);
   }
 }
@@ -25,9 +25,10 @@ std::vector<Hit> hits_in(const FileHits& file) {
   std::vector<Hit> hits;
   for (auto rest = file.records; rest.size() > file.path.size();) {
     rest.remove_prefix(file.path.size() + 1);
-    const char* end = rest.data() + rest.find('\n');
+    const auto line = rest.substr(0, rest.find('\n'));
+    const char* end = line.data() + line.size();
     Hit hit;
-    const char* mark = std::from_chars(rest.data(), end, hit.line).ptr;
+    const char* mark = std::from_chars(line.data(), line.data() + line.size(), hit.line).ptr;
     if (mark != end) mark = std::from_chars(mark + 1, end, hit.offset).ptr;
     if (mark == end) break;
     hit.matches = *mark == ':';

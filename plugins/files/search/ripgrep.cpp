@@ -29,7 +29,7 @@ Result<std::string> find_ripgrep(const Link& link) {
   const char* folders = std::getenv("PATH");
   for (const auto folder : split(folders != nullptr ? folders : "", ':')) {
     std::error_code fault;
-    const std::string program = std::filesystem::canonical(find_program("rg", folder).value_or(""), fault);
+    std::string program = std::filesystem::canonical(find_program("rg", folder).value_or(""), fault);
     if (fault) continue;
     TENON_TRY(decision, link.use(workspace::decide, {program, true}));
     if (decision.access == workspace::Access::outside) return program;

@@ -30,7 +30,7 @@ Result<EditOutcome> edit_file(const EditInput& input, Call& call) {
   if (!edited)
     return fail(edited.error().code, concat(old.facts.path, ": ", edited.error().message),
                 edited.error().hint);
-  const EditOutcome outcome{old.facts.path, edited->replacements, edited->bytes != old.bytes};
+  EditOutcome outcome{old.facts.path, edited->replacements, edited->bytes != old.bytes};
   if (!outcome.changed) return outcome;
   const workspace::Operation operation{
       .path = input.path, .size = edited->bytes.size(), .expect = old.facts.version};

@@ -75,7 +75,7 @@ class Judgement {
       if (allowing(i) == nullptr) programs.push_back(plan_.steps[i].words[0].text);
     }
     std::ranges::sort(programs);
-    programs.erase(std::unique(programs.begin(), programs.end()), programs.end());
+    programs.erase(std::ranges::unique(programs).begin(), programs.end());
     return programs;
   }
 

@@ -19,7 +19,7 @@ constexpr std::string_view script_runners =
 /// Words that come before the program that matters.
 constexpr std::string_view launchers =
     "npm pnpm yarn bun npx pnpx bunx exec dlx run run-script env cross-env dotenv time sudo c8 nyc uv uvx "
-    "poetry python python3 if then else do ! {";
+    "poetry python python3 node if then else do ! {";
 /// Programs that take whole commands as arguments.
 constexpr std::string_view command_takers =
     "sh bash zsh eval concurrently conc cross-env-shell npm-run-all run-s run-p start-server-and-test -c";
@@ -66,11 +66,13 @@ class Invocation {
  public:
   explicit Invocation(Words words) : words_(std::move(words)) {
     const auto is_preamble = [&](std::size_t i) {
-      return words_[i].starts_with('-') || contains(words_[i], "=") || is_among(words_[i], launchers) ||
-             is_option_value(i);
+      return (words_[i].starts_with('-') && words_[i] != "--test") || contains(words_[i], "=") ||
+             is_among(words_[i], launchers) || is_option_value(i);
     };
     while (first_ + 1 < words_.size() && is_preamble(first_)) ++first_;
     program_ = base_name(words_[first_]);
+    // As in `prettier@3` and `bin/jest.js`.
+    program_.resize(std::min({program_.size(), program_.find('@', 1), program_.rfind(".js")}));
   }
 
   bool only_prints() const { return is_among(program_, "echo printf"); }
@@ -105,7 +107,9 @@ class Invocation {
 
  private:
   bool is_option_value(std::size_t i) const {
-    return i > 0 && is_among(words_[i - 1], "--filter -F --workspace --prefix --cwd --dir -C --config");
+    return i > 0 &&
+           (is_among(words_[i - 1], "--filter -F --workspace workspace --prefix --cwd --dir -C --config") ||
+            (words_[i - 1] == "-e" && has(words_, "dotenv")));
   }
 
   /// Whether the last of these flags is on or off; nothing where none is given.
@@ -128,7 +132,7 @@ class Invocation {
     static constexpr std::array rules{
         Rule{fixes, "--fix --fix-only --autofix --write --apply --apply-unsafe --in-place", ""},
         Rule{fixes, "--updateSnapshot --update-snapshot --update-snapshots", ""},
-        Rule{fixes, "-u --update", "jest vitest ava playwright"},
+        Rule{fixes, "-u --update", "jest vitest ava playwright test ncu npm-check-updates npm-check"},
         Rule{fixes, "-w", "prettier gofmt goimports shfmt"},
         Rule{fixes, "-i", "clang-format sed"},
         Rule{watches, "--watch --watchAll --watch-all --watch-path --looponfail", ""},
@@ -149,10 +153,15 @@ class Invocation {
       return Hazard{watches, program_};
     }
     if (is("semantic-release np gh-pages vercel git+push docker+push twine+upload kubectl+apply "
-           "terraform+apply") &&
+           "terraform+apply scp sftp aws+s3 gsutil gh+release helm+upgrade") &&
         !flag("--dry-run")) {
       return Hazard{ships, program_};
     }
+    const auto is_remote = [](const std::string& word) {
+      return !word.starts_with('-') && contains(word, ":");
+    };
+    if (program_ == "rsync" && std::ranges::any_of(words_, is_remote)) return Hazard{ships, program_};
+    if (is("changeset+version lerna+version standard-version")) return Hazard{fixes, program_};
     if (is("lint-staged black isort rustfmt cargo+fmt go+fmt deno+fmt dprint+fmt ruff+format") &&
         !flag("--check --check-only --diff")) {
       return Hazard{fixes, program_};
@@ -171,6 +180,11 @@ class Invocation {
       if (word.starts_with('-') || contains(word, " ") || is_option_value(i)) continue;
       if (contains(word, ".") && any_among(name_segments(word), "test tests spec")) continue;
       const auto effect = effect_of_name(base_name(word));
+      // A migration is deployed to the tests' database, and `fix-imports.js` is a step of a build.
+      if (i > 0 && words_[i - 1] == "migrate") continue;
+      if (effect == fixes && contains(word, ".") && !runs_tasks &&
+          !is_among(split(base_name(word), '.').front(), "fix autofix fix-lint lint-fix"))
+        continue;
       if (!effect.empty() && !(effect == ships && flag("--dry-run"))) return Hazard{effect, word};
     }
     return std::nullopt;
@@ -228,12 +242,17 @@ std::optional<std::string> hazard_of(const Scripts& scripts, std::string_view na
 }
 
 bool is_placeholder(std::string_view body) {
+  if (is_among(join(words_in(body), "+"), "npm+ci npm+install pnpm+install yarn+install bun+install"))
+    return true;
   bool has_outcome = false;
   for (const auto& words : shell_commands(body)) {
     if (!is_among(words.front(), "echo printf exit true false : 1 2")) return false;
     has_outcome |= !is_among(join(words, "+"), "true : exit exit+0");
   }
-  return !has_outcome || any_among(name_segments(body), "no not none nothing todo skip skipped skipping");
+  return !has_outcome ||
+         any_among(
+             name_segments(body),
+             "no not none nothing todo skip skipped skipping tbd wip yet later placeholder missing add root");
 }
 
 Words name_segments(std::string_view name) {

@@ -33,6 +33,25 @@ void detect_member(Survey& survey, const std::string& prefix) {
   detect_tauri(survey, folder, prefix);
 }
 
+/// Where else a monorepo may keep an app: the top folders, and what package.json lists.
+std::vector<std::string> other_members(Survey& survey) {
+  auto folders = survey.root.subfolders();
+  const Json package = survey.json("package.json");
+  const Json& declared = member(package, "workspaces");
+  for (const Json& item : declared.is_object() ? member(declared, "packages") : declared) {
+    const std::string pattern = item.is_string() ? item.get<std::string>() : "";
+    if (pattern.empty() || pattern.starts_with('/') || contains(pattern, "..")) continue;
+    if (!pattern.ends_with("/*")) folders.push_back(pattern);
+    if (!pattern.ends_with("/*")) continue;
+    const auto parent = pattern.substr(0, pattern.size() - 1);
+    for (const auto& name : Folder(survey.root.path() / parent).subfolders())
+      folders.push_back(parent + name);
+  }
+  std::erase(folders, "node_modules");
+  folders.resize(std::min(folders.size(), 2 * most_members_listed));
+  return folders;
+}
+
 }  // namespace
 
 void detect_layout(Survey& survey) {
@@ -56,6 +75,9 @@ void detect_layout(Survey& survey) {
     members.resize(std::min(members.size(), most_members_listed));
     for (const auto& folder : members) detect_member(survey, concat(name, '/', folder, '/'));
   }
+  if (!has(survey.stacks, "monorepo") || has(survey.stacks, "tauri")) return;
+  for (const auto& folder : other_members(survey))
+    detect_tauri(survey, Folder(survey.root.path() / folder), folder + '/');
 }
 
 }  // namespace tenon::project

@@ -81,6 +81,25 @@ Makefile parse_makefile(std::string_view text) {
   return makefile;
 }
 
+/// Whether the default goal, with all that it needs, is no chore.
+bool only_builds(const Makefile& makefile) {
+  constexpr std::string_view chores =
+      "help usage clean distclean install uninstall run start dev serve up down push upload sync format fmt "
+      "flash";
+  std::vector<std::string> reached{makefile.default_goal};
+  for (std::size_t i = 0; i < reached.size(); ++i) {
+    // `all: clean build` still builds.
+    if (is_among(reached[i], chores) && (i == 0 || reached[i] != "clean")) return false;
+    const auto target = makefile.targets.find(reached[i]);
+    if (target == makefile.targets.end()) continue;
+    if (has(words_in(target->second.body), "sudo")) return false;
+    for (const auto& needed : target->second.companions) {
+      if (makefile.targets.contains(needed) && !has(reached, needed)) reached.push_back(needed);
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 void detect_make(Survey& survey) {
@@ -104,8 +123,7 @@ void detect_make(Survey& survey) {
     survey.propose(concat("make ", name));
     return;
   }
-  const bool builds = !is_among(makefile.default_goal, "help usage clean install uninstall run dev serve up");
-  if (alone && builds && is_usable(makefile.default_goal)) survey.propose("make");
+  if (alone && only_builds(makefile) && is_usable(makefile.default_goal)) survey.propose("make");
   if (is_usable("lint")) survey.propose("make lint");
 }
 

@@ -7,7 +7,7 @@
 namespace tenon::project {
 namespace {
 
-std::string python_manager(Survey& survey, const Json& tools) {
+std::string python_manager(Survey& survey, const Json& manifest) {
   if (is_among(survey.package_manager, "uv poetry pdm pipenv pip")) return survey.package_manager;
   const auto file = survey.root.first_file({"uv.lock", "poetry.lock", "pdm.lock", "Pipfile"});
   if (!file.empty()) {
@@ -16,7 +16,9 @@ std::string python_manager(Survey& survey, const Json& tools) {
     return name;
   }
   for (const auto* name : {"uv", "poetry"}) {
-    if (!tools.contains(name)) continue;
+    const bool builds_it = name == std::string_view("poetry") &&
+                           text_of(member(manifest, "build-system"), "build-backend").starts_with("poetry");
+    if (!member(manifest, "tool").contains(name) && !builds_it) continue;
     survey.note("pyproject.toml", concat("the package manager is ", name));
     return name;
   }
@@ -49,11 +51,31 @@ std::string pytest_sign(Survey& survey, const Json& manifest) {
     if (mentions_pytest(dump(member(manifest, table)))) return "pyproject.toml";
   }
   auto files = survey.root.matching("*requirements*.txt");
+  if (survey.root.has_folder("requirements")) {
+    for (const auto& name : Folder(survey.root.path() / "requirements").matching("*.txt"))
+      files.push_back("requirements/" + name);
+  }
   files.insert(files.end(), {"setup.cfg", "tox.ini", "setup.py", "Pipfile"});
   for (const auto& file : files) {
     if (mentions_pytest(without_comments(survey.text(file).value_or(""), hash_comments))) return file;
   }
   return {};
+}
+
+/// The usual places for tests, likeliest first.
+std::vector<std::string> test_folders(const Folder& root) {
+  constexpr std::size_t most = 32;
+  std::vector<std::string> folders;
+  for (const std::string name : {"tests", "test"}) {
+    if (!root.has_folder(name)) continue;
+    folders.push_back(name);
+    for (const auto& part : Folder(root.path() / name).subfolders())
+      folders.push_back(concat(name, '/', part));
+  }
+  folders.emplace_back(".");
+  for (const auto& package : root.subfolders()) folders.push_back(package + "/tests");
+  folders.resize(std::min(folders.size(), most));
+  return folders;
 }
 
 /// The test runner's module and arguments, or "" where the project shows no tests.
@@ -66,10 +88,10 @@ std::string python_tests(Survey& survey, const Json& manifest) {
     survey.note("manage.py", "the tests use Django's runner");
     return "manage test";
   }
-  for (const std::string name : {"tests", "test", "."}) {
-    if (name != "." && !survey.root.has_folder(name)) continue;
+  for (const auto& name : test_folders(survey.root)) {
     const Folder folder = name == "." ? survey.root : Folder(survey.root.path() / name);
-    const auto tests = folder.matching("*test*.py");
+    auto tests = folder.matching("test*.py");
+    if (tests.empty()) tests = folder.matching("*_test.py");
     if (tests.empty()) continue;
     const auto file = concat(name, '/', tests.front());
     const auto text = survey.text(file).value_or("");
@@ -85,12 +107,13 @@ std::string python_tests(Survey& survey, const Json& manifest) {
 
 void detect_python(Survey& survey) {
   const auto file = survey.root.first_file({"pyproject.toml", "setup.py", "setup.cfg", "Pipfile",
-                                            "requirements.txt", "uv.lock", "poetry.lock", "pytest.ini"});
+                                            "requirements.txt", "uv.lock", "poetry.lock", "pytest.ini",
+                                            "requirements-dev.txt", "tox.ini", "manage.py"});
   if (file.empty()) return;
   survey.found("python", file, "a Python project");
   const Json manifest = survey.toml("pyproject.toml");
   const Json& tools = member(manifest, "tool");
-  const auto manager = python_manager(survey, tools);
+  const auto manager = python_manager(survey, manifest);
   if (survey.package_manager.empty()) survey.package_manager = manager;
   if (!member(member(member(tools, "uv"), "workspace"), "members").empty()) {
     survey.found("monorepo", "pyproject.toml", "declares workspace members");

@@ -49,8 +49,8 @@ Result<Undone> undo_session(const Undoing& input, Call& call) {
 }  // namespace
 
 void add_changing_services(Module& module) {
-  module.service(lock, lock_project).set("servesConfined", true);
-  module.service(change, change_files).set("servesConfined", true);
+  module.service(lock, lock_project).serves_confined();
+  module.service(change, change_files).serves_confined();
   module.service(undo, undo_session);
 }
 

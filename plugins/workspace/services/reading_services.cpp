@@ -110,10 +110,10 @@ Result<SearchArea> find_search_area(const Location& location, Call& call) {
 }  // namespace
 
 void add_reading_services(Module& module) {
-  module.service(decide, decide_path).read_only().set("servesConfined", true);
-  module.service(inspect, inspect_path).read_only().set("servesConfined", true);
-  module.service(read, read_path).read_only().set("servesConfined", true);
-  module.service(list, list_folder).read_only().set("servesConfined", true);
+  module.service(decide, decide_path).read_only().serves_confined();
+  module.service(inspect, inspect_path).read_only().serves_confined();
+  module.service(read, read_path).read_only().serves_confined();
+  module.service(list, list_folder).read_only().serves_confined();
   module.service(search_area, find_search_area).read_only();
 }
 

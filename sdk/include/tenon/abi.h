@@ -116,7 +116,7 @@ typedef struct tenon_host {
   void (*finish)(const struct tenon_host* host, tenon_call call, tenon_status status,
                  const tenon_payload* outcome);
   void (*emit)(const struct tenon_host* host, tenon_call call, const tenon_payload* event);
-  /* Finishes `out` with {"caller", "context", "traceId", "remainingMs"} before it returns. */
+  /* Finishes `out` with {"caller", "context", "traceId", "remainingMs", "from", "fromConfined"} at once. */
   void (*info)(const struct tenon_host* host, tenon_call call, const tenon_sink* out);
 
   /* The call's streamed input, as in tenon_source. Without any, read returns 0. One reader at a time. */

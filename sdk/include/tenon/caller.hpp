@@ -96,11 +96,15 @@ struct CallInfo {
   Json context;
   std::string trace_id;
   std::optional<std::uint64_t> remaining_ms;
+  std::optional<std::string> from;
+  bool from_confined = false;
 
   static constexpr auto fields = tenon::fields(
       field("caller", &CallInfo::caller), field("context", &CallInfo::context, "The run context"),
       field("traceId", &CallInfo::trace_id, "32 hexadecimal digits that a call shares with all beneath it"),
-      field("remainingMs", &CallInfo::remaining_ms, "Time until the deadline"));
+      field("remainingMs", &CallInfo::remaining_ms, "Time until the deadline"),
+      field("from", &CallInfo::from, "The module that made this call"),
+      field("fromConfined", &CallInfo::from_confined, "That module is confined"));
 };
 
 }  // namespace tenon

@@ -55,6 +55,8 @@ class Declaration {
   Declaration& needs_approval() { return set("needsApproval", true); }
   /// Its result holds outside content, such as a file or a page, that a model must not obey.
   Declaration& untrusted() { return set("untrusted", true); }
+  /// A confined module may call it. It keeps to the caller's permissions: see support/permissions.hpp.
+  Declaration& serves_confined() { return set("servesConfined", true); }
   /// Guidance for the model, shown in AGENTS.md.
   Declaration& prompt(std::string_view text) { return set("prompt", text); }
   /// In place of the one that derives from the handler's input type.

@@ -75,7 +75,9 @@ void run_handler(const Function& function, const Declared& declared, Instance& i
         call.finish(std::move(outcome));
       }
     } catch (...) {
-      call.finish(current_error());
+      Error error = current_error();
+      error.hint = concat("Report this to the author of module '", instance.name(), "'.");
+      call.finish(std::move(error));
     }
   };
   if constexpr (Traits::deferred) {

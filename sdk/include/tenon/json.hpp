@@ -152,6 +152,25 @@ inline std::size_t line_before(std::string_view text, const char* read) {
                  std::ranges::count(seen.substr(0, seen.find_last_not_of(" \t\r\n") + 1), '\n'));
 }
 
+/// The usual slips of the hand, in plain words, or "". `seen` ends with what the parser refused.
+inline const char* slip_in(std::string_view seen, std::string_view fault) {
+  if (seen.empty()) return "";
+  const auto before = trim(seen.substr(0, seen.size() - 1));
+  if ((seen.back() == '}' || seen.back() == ']') && before.ends_with(','))
+    return " (a comma follows the last item)";
+  if (fault.starts_with("unexpected") && !contains(fault, "end of input") && seen.back() != '}' &&
+      seen.back() != ']' && seen.back() != ':' &&
+      (fault.ends_with("expected '}'") || fault.ends_with("expected ']'"))) {
+    return " (a comma is missing before it)";
+  }
+  if (!fault.starts_with("invalid literal")) return "";
+  if (seen.back() == '\'') return " (strings take double quotes)";
+  if (seen.back() == '#') return " (# starts no comment)";
+  return static_cast<unsigned char>(seen.back()) >= 0x80
+             ? " (a curly quote, or a space that is not a plain one)"
+             : " (a word without quotes)";
+}
+
 }  // namespace detail
 
 /// Parses at most 64 MiB and 256 levels. An error reads "ORIGIN:LINE: invalid JSON: CAUSE".
@@ -170,7 +189,8 @@ inline Result<Json> parse_json(std::string_view text, std::string_view origin = 
   if (parsed && !cut) return value;
   return fail(Code::validation,
               concat(origin, ':', detail::line_before(text, read),
-                     ": invalid JSON: ", cut ? "unexpected NUL byte" : builder.fault()),
+                     ": invalid JSON: ", cut ? "unexpected NUL byte" : builder.fault(),
+                     detail::slip_in({text.begin(), read}, builder.fault())),
               "Correct the JSON at that line.");
 }
 

@@ -37,8 +37,9 @@ TEST_CASE("a repo-wide health script beats a narrow one") {
 }
 
 TEST_CASE("a placeholder is no test") {
-  const std::string body = GENERATE("echo \"Error: no test specified\" && exit 1", "", "  ", "exit 0", "true",
-                                    "echo 'No tests yet'", "echo TODO >&2; exit 1");
+  const std::string body =
+      GENERATE("echo \"Error: no test specified\" && exit 1", "", "  ", "exit 0", "true",
+               "echo 'No tests yet'", "echo TODO >&2; exit 1", "echo TBD", "echo 'Add tests here'; exit 1");
   CHECK(chosen_from({{"test", body}, {"verify", "x"}}) == "verify");
 }
 
@@ -56,7 +57,10 @@ TEST_CASE("a script whose body fixes, watches, deploys or publishes is left out"
       "cross-env A=1 nodemon x.js", "cargo fmt", "cargo watch -x test", "npm audit fix", "jest; npm publish",
       "pnpm -r publish", "turbo run test deploy", "wrangler deploy", "node scripts/deploy.js", "./publish.sh",
       "jest && git push", "semantic-release", "sh -c 'eslint --fix .'", "concurrently \"tsc -w\" jest",
-      "npm run other -- --fix", "yarn lint:fix", "ng test", "x $(ruff format)", "node --test --watch");
+      "npm run other -- --fix", "yarn lint:fix", "ng test", "x $(ruff format)", "node --test --watch",
+      "changeset version", "lerna version --yes", "ncu -u", "aws s3 sync dist s3://b",
+      "rsync -a dist/ host:/srv", "node --no-warnings node_modules/jest/bin/jest.js -u",
+      "dotenv -e .env.test -- jest -u", "bun test -u", "npx prettier@3 -w .", "npm ci");
   CAPTURE(body);
   CHECK(chosen_from({{"check", body}, {"other", "x"}}).empty());
 }
@@ -67,7 +71,9 @@ TEST_CASE("a script that only looks as if it did is kept") {
       "jest -w 2", "npm test -w api", "jest --no-watchman", "jest src/deploy.test.js -t 'can publish'",
       "eslint deploy fixtures", "mocha test/watch.js", "cargo fmt --check", "npm publish --dry-run",
       "echo 'try --fix' && eslint .", "node scripts/prefix.js", "npm run build:release", "go test ./deploy",
-      "pnpm --filter deploy test", "tsc # --watch", "vitest", "NODE_ENV=deploy jest", "npm run check");
+      "pnpm --filter deploy test", "tsc # --watch", "vitest", "NODE_ENV=deploy jest", "npm run check",
+      "node scripts/write-version.js && jest", "tsc && node scripts/fix-esm-imports.js",
+      "prisma migrate deploy && jest", "yarn workspace @x/publish test", "node --test src/deploy");
   CAPTURE(body);
   CHECK(chosen_from({{"check", body}, {"build:release", "x"}}) == "check");
 }

@@ -96,4 +96,17 @@ inline std::string decode_text(std::string bytes) {
   return text;
 }
 
+/// Takes each byte that is not UTF-8 for Latin-1.
+inline std::string as_utf8(std::string text) {
+  if (is_utf8(text)) return text;
+  std::string valid;
+  for (std::string_view rest = text; !rest.empty();) {
+    const auto size = utf8_character_size(rest);
+    if (size == 0) append_utf8(valid, static_cast<unsigned char>(rest.front()));
+    valid += rest.substr(0, size);
+    rest.remove_prefix(std::max<std::size_t>(1, size));
+  }
+  return valid;
+}
+
 }  // namespace tenon
