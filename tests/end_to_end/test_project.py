@@ -2,6 +2,8 @@
 
 CARGO = '[package]\nname = "x"\nversion = "0.1.0"\n'
 
+import pytest
+
 
 def test_a_mixed_desktop_repository_is_profiled_and_goes_into_agents_md(tenon):
     tenon.write("package.json", {"scripts": {"repo:check": "npm run desktop:build && npm run bridge:doctor"}})

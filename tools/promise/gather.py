@@ -24,6 +24,11 @@ KINDS = {
     "doctorCheck": ("Nothing", "std::vector<doctor::Finding>", "void"),
     "detector": ("project::DetectorQuery", "project::Detection", "project::DetectorRule"),
     "materializer": ("workspace::Materializing", "std::vector<workspace::VirtualFile>", "void"),
+    "provider": ("model::Asked<model::Step>", "model::Answer", "void"),
+    "embedder": ("model::Asked<model::Embedding>", "model::Vectors", "void"),
+    "migration": ("void", "void", "db::Migration"),
+    "sideLoad": ("agent::SideLoad", "std::vector<model::Part>", "void"),
+    "runListener": ("Json", "void", "void"),
     "pathRule": ("void", "void", "workspace::PathRule"),
     "sessionEnd": ("workspace::SessionId", "void", "void"),
 }
