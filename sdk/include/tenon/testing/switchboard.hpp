@@ -27,9 +27,10 @@ class Switchboard {
   ~Switchboard() {
     for (const auto& call : open_calls()) cancel(call->id);
     while (!handles_.empty()) release_handles(handles_.rbegin()->second.owner, TENON_ERROR);
-    std::for_each(instances_.rbegin(), instances_.rend(), [](const Target& it) {
-      if (it.destroy != nullptr) it.destroy(it.instance);
-    });
+    for (auto left = instances_.size(); left > 0; --left) {
+      const Target& newest = instances_[left - 1];
+      if (newest.destroy != nullptr) newest.destroy(newest.instance);
+    }
     for (const auto& call : open_calls()) refuse(call->id, {Code::cancelled, "the host shut down"});
     for (auto& timer : timers_) timer.join();
   }
