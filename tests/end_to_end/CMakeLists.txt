@@ -11,6 +11,15 @@ foreach(test IN LISTS tests)
                        ENVIRONMENT "TENON_BUILD=${PROJECT_BINARY_DIR};TENON_SANITIZE=${TENON_SANITIZE}")
 endforeach()
 
+# These run only with `ctest --build-config interop`, as tools/test --interop does.
+file(GLOB tests CONFIGURE_DEPENDS interop_*.py)
+foreach(test IN LISTS tests)
+  cmake_path(GET test STEM name)
+  string(REGEX REPLACE "^interop_" "interop." name ${name})
+  add_test(NAME ${name} CONFIGURATIONS interop COMMAND ${TENON_PYTHON} -B -m pytest -q -p no:cacheprovider ${test})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT TENON_BUILD=${PROJECT_BINARY_DIR})
+endforeach()
+
 foreach(name agents_md command_line dispatch settings)
   add_test(NAME end_to_end.${name}.in_workers
            COMMAND ${TENON_PYTHON} -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
