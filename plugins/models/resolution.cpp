@@ -17,7 +17,11 @@ Json known_providers(const std::vector<Json>& apis, const Json& configured) {
       known[name]["api"] = text_of(api, "name");
     }
   }
-  for (const auto& [name, settings] : configured.items()) known[name].merge_patch(settings);
+  for (const auto& [name, settings] : configured.items()) {
+    known[name].merge_patch(settings);
+    // Its nulls are for the provider, where they remove a member from each request.
+    if (settings.contains("body")) known[name]["body"] = settings["body"];
+  }
   return known;
 }
 

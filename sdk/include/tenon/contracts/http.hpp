@@ -82,10 +82,12 @@ inline Result<Response> fetch(const Link& link, const Request& request, std::str
   return Response{std::move(head), std::move(reply.bytes)};
 }
 
-/// Either may be left out. An error from one ends the request, and becomes its outcome.
+/// Any may be left out. An error from one ends the request, and becomes its outcome.
 struct Receiver {
   std::function<Result<>(const Head&)> on_head;
   std::function<Result<>(std::string_view bytes)> on_body;
+  /// Gets the id with which Link::cancel() ends the request from another thread.
+  std::function<void(tenon_call)> on_start;
 };
 
 /// Hands over the response as it arrives. A slow receiver slows the server, and holds up no other request.
@@ -96,7 +98,10 @@ inline Result<Head> stream(const Link& link, Request request, const Receiver& re
   Result<> received;
   tenon::Request sent{
       .kind = "service", .name = std::string(request_service.name), .input = encode(request), .bytes = body};
-  sent.on_start = [&](tenon_call call) { nested = call; };
+  sent.on_start = [&](tenon_call call) {
+    nested = call;
+    if (receiver.on_start) receiver.on_start(call);
+  };
   sent.on_event = [&](const Json& event, std::string_view bytes) {
     if (!received) return;
     const auto type = text_of(event, "type");

@@ -1,0 +1,113 @@
+#include "transport/connection.hpp"
+
+#include <condition_variable>
+#include <cstdlib>
+#include <thread>
+
+namespace tenon::providers {
+namespace {
+
+/// A model may think for minutes before its first byte, and a local one may have to be loaded.
+constexpr std::uint32_t usual_stall_seconds = 600;
+constexpr std::uint64_t most_response_bytes = std::uint64_t{256} << 20;
+constexpr std::size_t most_error_bytes = 1 << 20;
+
+/// Some servers keep a stream open after its last event. This ends the request, unless it is destroyed first.
+std::jthread hang_up_soon(const Link& link, tenon_call request) {
+  return std::jthread([link, request](const std::stop_token& ended) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    const auto has_ended = [&] { return ended.stop_requested(); };
+    if (!std::condition_variable_any().wait_for(lock, ended, std::chrono::milliseconds(500), has_ended))
+      link.cancel(request);
+  });
+}
+
+}  // namespace
+
+Connection::Connection(const Api& api, std::string provider, const Endpoint& endpoint)
+    : provider_(std::move(provider)),
+      request_{.method = "POST",
+               .max_bytes = most_response_bytes,
+               .max_redirects = 0,
+               .stall_timeout_ms = 1000 * endpoint.stall_seconds.value_or(usual_stall_seconds)} {
+  request_.headers = api.headers(read_key(endpoint.api_key_env.value_or("")));
+  request_.headers["content-type"] = "application/json";
+  for (const auto& [written, value] : endpoint.headers) {
+    const std::string name = lower_case(written);
+    request_.headers[name] = value;
+    if (contains_any(name, {"auth", "key", "token", "secret", "cookie"}))
+      secrets_.add(split(trim(value), ' ').back());
+  }
+  std::erase_if(request_.headers, [](const auto& header) { return header.second.empty(); });
+  if (trim(endpoint.base_url).empty())
+    unusable_ = {Fault::fatal, "it has no address", concat("Set providers.", provider_, ".baseUrl.")};
+}
+
+std::string Connection::read_key(const std::string& variable) {
+  if (variable.empty()) return {};
+  const auto setting = concat("providers.", provider_, ".apiKeyEnv");
+  // Someone who pastes the key itself there must not find it in a log.
+  if (contains_any(variable, {"-", " ", ".", "/"}) || variable.starts_with("AIza") || variable.size() > 48) {
+    unusable_ = {Fault::fatal, concat(setting, " is not the name of an environment variable"),
+                 "Put the key into a variable, and name that variable there."};
+    return {};
+  }
+  const char* value = std::getenv(variable.c_str());
+  const auto key = trim(value == nullptr ? "" : value);
+  secrets_.add(key);
+  if (key.empty()) {
+    unusable_ = {
+        Fault::fatal, concat("its key is missing: ", variable, " is not set"),
+        concat("Export ", variable, ", or set ", setting, " to another name, or to \"\" for no key.")};
+  } else if (std::ranges::any_of(key, [](unsigned char letter) { return letter <= ' ' || letter > '~'; })) {
+    unusable_ = {Fault::fatal, concat(variable, " holds a space or another character that no key has"),
+                 "Copy the key again."};
+  }
+  return std::string(key);
+}
+
+Result<std::optional<Failure>> Connection::post(
+    const Call& call, std::string url, std::string_view body,
+    const std::function<Appetite(std::string_view)>& on_body) const {
+  http::Request request = request_;
+  request.url = std::move(url);
+  std::optional<http::Head> refusal;
+  std::string complaint;
+  auto appetite = Appetite::more;
+  bool sized = false;
+  tenon_call nested = 0;
+  std::jthread hang_up;
+  const auto read_head = [&](const http::Head& head) -> Result<> {
+    if (!head.ok()) refusal = head;
+    sized = !head.header("content-length").empty();
+    return {};
+  };
+  const auto read_body = [&](std::string_view bytes) -> Result<> {
+    if (refusal) {
+      complaint += bytes;
+    } else {
+      appetite = on_body(bytes);
+    }
+    if (appetite == Appetite::none || complaint.size() > most_error_bytes)
+      return fail(Code::cancelled, "the rest is not needed");
+    if (appetite == Appetite::sated && !sized && !hang_up.joinable()) hang_up = hang_up_soon(call, nested);
+    return {};
+  };
+  const auto outcome = http::stream(call, std::move(request),
+                                    {read_head, read_body, [&](tenon_call id) { nested = id; }}, body);
+  TENON_CHECK(call.proceed());
+  if (refusal) return failure_of_response(*refusal, complaint, std::time(nullptr));
+  if (outcome || appetite != Appetite::more) return std::nullopt;
+  const Error& error = outcome.error();
+  const bool passing = error.code == Code::unavailable || error.code == Code::timeout;
+  return Failure{passing ? Fault::transient : Fault::fatal, error.message, error.hint};
+}
+
+Failure Connection::presentable(Failure failure) const {
+  secrets_.hide_in(failure);
+  failure.message = concat("provider '", provider_, "': ", failure.message);
+  return failure;
+}
+
+}  // namespace tenon::providers
