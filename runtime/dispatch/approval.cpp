@@ -28,6 +28,7 @@ Result<> Dispatcher::approve(CallState& call, const host::Approval& approval) {
   Json question{{"type", "approval"},       {"kind", call.entry->kind()},
                 {"name", call.entry->name}, {"module", call.entry->module->name},
                 {"input", call.input},      {"reason", approval.reason}};
+  question["call"] = call.id;
   if (approval.details) question["details"] = *approval.details;
   const auto answer = ask(call, question);
   if (call.should_stop()) return fail(call.why_stopped());

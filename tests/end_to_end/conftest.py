@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from puppet import model  # noqa: F401
 
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TENON_BUILD", SOURCE / "build")).resolve()

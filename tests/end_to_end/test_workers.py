@@ -6,10 +6,10 @@ import shutil
 import signal
 import socket
 import subprocess
-import time
 
 import pytest
 from conftest import write_file
+from puppet import eventually
 
 
 def install(tenon, source="unruly", **changes):
@@ -26,14 +26,6 @@ def rebuild(folder, build, **changes):
     library = folder / manifest["library"]
     write_file(folder / "next", library.read_bytes().replace(b"build-one", build.encode())).rename(library)
     write_file(folder / "next", {**manifest, **changes}).rename(folder / "module.json")
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 30
-    while not (value := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return value
 
 
 def descendants(pid):

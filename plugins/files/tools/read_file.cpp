@@ -1,6 +1,6 @@
 #include "tenon/support/encoding.hpp"
+#include "tenon/support/image.hpp"
 #include "text/document.hpp"
-#include "text/image.hpp"
 #include "tools/tools.hpp"
 
 namespace tenon::files {

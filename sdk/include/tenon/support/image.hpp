@@ -1,10 +1,15 @@
-#include "text/image.hpp"
+// The pictures that models can look at.
+#pragma once
 
 #include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
 
-namespace tenon::files {
+namespace tenon {
 
-std::optional<std::string_view> image_media_type(std::string_view bytes) {
+/// From the first bytes of a PNG, JPEG, GIF or WebP file.
+inline std::optional<std::string_view> image_media_type(std::string_view bytes) {
   if (bytes.starts_with("\x89PNG\r\n\x1A\n")) return "image/png";
   if (bytes.starts_with("\xFF\xD8\xFF")) return "image/jpeg";
   // These two start with letters, as a text may.
@@ -14,7 +19,7 @@ std::optional<std::string_view> image_media_type(std::string_view bytes) {
   return std::nullopt;
 }
 
-std::string base64(std::string_view bytes) {
+inline std::string base64(std::string_view bytes) {
   constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   std::string text;
   for (std::size_t start = 0; start < bytes.size(); start += 3) {
@@ -28,4 +33,4 @@ std::string base64(std::string_view bytes) {
   return text;
 }
 
-}  // namespace tenon::files
+}  // namespace tenon

@@ -1,0 +1,112 @@
+#include "attempt.hpp"
+
+#include <condition_variable>
+#include <thread>
+
+#include "journal/inbox.hpp"
+#include "loop/loop.hpp"
+
+namespace tenon::agent {
+namespace {
+
+struct Attempt {
+  Journal& journal;
+  const model::Facts& model;
+  Outcome outcome;
+  Ending ending{Status::failed};
+};
+
+struct AttemptName {
+  Handle handle = 0;
+  static constexpr auto fields = tenon::fields(field("handle", &AttemptName::handle));
+};
+
+/// The loop is a call of its own, so that it can be cancelled while the run's call lives to record that. Its
+/// workspace session, with the shell, ends with it.
+constexpr Service<AttemptName, void> attempt_service{"agent.attempt", "For the module itself"};
+
+Result<> work_on(const AttemptName& name, Call& call) {
+  if (call.info().from != call.instance().name())
+    return fail(Code::forbidden, "agent.attempt is the agent module's own", "Use agent.run.");
+  TENON_TRY(held, call.held<Attempt>(name.handle));
+  auto& [journal, model, outcome, ending] = *held;
+  const auto& settings = call.state<Settings>();
+  const Task& task = journal.state().progress.task;
+  const CallOptions outside =
+      agent_options(task, journal.run(), outcome.thread, journal.state().conversation.untrusted);
+  workspace::Opening opening{.track = task.mode == Mode::change};
+  if (opening.track) opening.keep = journal.run();
+  TENON_TRY(session, call.use(workspace::open, opening, outside));
+  TENON_TRY(tools, call.use(host::contributions, {"tool"}, outside));
+  Run run{call, journal, settings, outcome.thread, model, session, Toolbox(tools, task.mode, settings)};
+  if (opening.track && run.progress().tried_a_change) run.recall_changes();
+
+  const auto ended = run_loop(run);
+  outcome.validation = run.validation;
+  outcome.output = run.output;
+  outcome.rolled_back = run.rolled_back;
+  if (opening.track) outcome.changed = run.changes().value_or(std::vector<workspace::Changed>());
+  TENON_CHECK(ended);
+  ending = *ended;
+  return {};
+}
+
+/// Cancels `loop` once the inbox holds an abort. Between steps the loop looks there itself.
+void watch_for_abort(const std::stop_token& stop, const Call& call, const std::string& run,
+                     const std::atomic<tenon_call>& loop) {
+  std::mutex mutex;
+  std::condition_variable_any never;
+  for (std::unique_lock lock(mutex);
+       !never.wait_for(lock, stop, std::chrono::milliseconds(250), [&] { return stop.stop_requested(); });) {
+    const auto letters = letters_after(call, run, std::numeric_limits<std::int64_t>::max());
+    if (letters && !letters->empty()) call.cancel(loop);
+  }
+}
+
+Ending ending_for(const Error& error, const Limits& limits, bool late) {
+  if (late)
+    return {Status::stopped, concat("it reached the limit of ", dump(*limits.seconds), " seconds"),
+            "Resume it."};
+  if (error.code == Code::cancelled) return {Status::cancelled, "it was cancelled"};
+  return {Status::failed, error.message, error.hint};
+}
+
+}  // namespace
+
+void add_attempt_service(Module& module) {
+  module.service(attempt_service, work_on);
+}
+
+Result<Outcome> attempt(Call& call, Journal& journal, const std::string& thread, const model::Facts& model) {
+  const Progress& progress = journal.state().progress;
+  const Limits limits = progress.task.limits;
+  const auto shared = std::make_shared<Attempt>(Attempt{journal, model, {journal.run(), thread}});
+  TENON_TRY(handle, call.hold(shared));
+  std::atomic<tenon_call> loop = 0;
+  Request request{
+      .kind = "service", .name = std::string(attempt_service.name), .input = encode(AttemptName{handle})};
+  request.on_start = [&](tenon_call started) { loop = started; };
+  if (limits.seconds) request.options.timeout_ms = static_cast<std::uint32_t>(*limits.seconds * 1000);
+  const auto began = std::chrono::steady_clock::now();
+  std::jthread watcher(watch_for_abort, std::cref(call), journal.run(), std::cref(loop));
+  const auto worked = call.call(std::move(request));
+  watcher = {};
+
+  const bool late = limits.seconds && std::chrono::steady_clock::now() - began >=
+                                          std::chrono::duration<double>(*limits.seconds - 0.001);
+  const Ending ending = worked ? shared->ending : ending_for(worked.error(), limits, late);
+  Outcome& outcome = shared->outcome;
+  outcome.status = ending.status;
+  outcome.text = progress.last_words;
+  outcome.steps = progress.steps;
+  outcome.usage = progress.usage;
+  outcome.approval = ending.approval;
+  if (!ending.reason.empty()) outcome.reason = ending.reason;
+  if (!ending.hint.empty()) outcome.hint = ending.hint;
+  Json event = encode(outcome);
+  event["type"] = "runFinished";
+  TENON_CHECK(journal.record(std::move(event), {true, {set_status(journal.run(), ending.status)}}));
+  return std::move(outcome);
+}
+
+}  // namespace tenon::agent

@@ -1,0 +1,33 @@
+// The rows of approvals. Each is for one question of one call of one run.
+#pragma once
+
+#include "tenon/contracts/agent.hpp"
+#include "tenon/contracts/db.hpp"
+
+namespace tenon::agent {
+
+struct StoredApproval {
+  Approval approval;
+  bool always = false;
+  std::string reason;
+};
+
+/// The latest for that call and exactly that question, unless it has expired. A rejection never does, and
+/// holds for any question.
+Result<std::optional<StoredApproval>> find_approval(const Link& link, const std::string& run,
+                                                    const std::string& call, const Json& question);
+
+/// A new one, and the statement that stores it.
+std::pair<Approval, db::Statement> new_approval(const std::string& run, const std::string& call,
+                                                const Json& question, double hours);
+
+Result<std::vector<Approval>> waiting_approvals(const Call& call, const Listing& wanted);
+
+/// Only the first decision counts.
+Result<Approval> decide_approval(const Link& link, const Decision& decision);
+
+db::Statement withdraw_approvals_of_call(const std::string& run, const std::string& call);
+/// For a thread that goes on without the calls that waited.
+db::Statement withdraw_approvals(const std::string& thread);
+
+}  // namespace tenon::agent

@@ -1,0 +1,48 @@
+#include "journal/journal.hpp"
+
+#include "journal/tables.hpp"
+
+namespace tenon::agent {
+
+Journal::Journal(const Call& call, std::string run, State state)
+    : call_(call),
+      run_(std::move(run)),
+      listeners_(call.use(host::contributions, {std::string(listener_kind)}).value_or(std::vector<Json>())),
+      state_(std::move(state)) {}
+
+Result<> Journal::record(Json event, Recording how) {
+  const std::scoped_lock lock(mutex_);
+  event["runId"] = run_;
+  event["seq"] = text_of(event, "type") == "runStarted" ? 1 : state_.progress.last_seq + 1;
+  event["time"] = now_ms();
+  db::Batch batch{std::move(how.beside), how.durable};
+  batch.statements.push_back(
+      {"INSERT INTO agent_events VALUES ($1, $2, $3)", {run_, event["seq"], dump(event)}});
+  // The module's own calls, so that a cancellation does not end them.
+  const Instance& own = call_.instance();
+  if (const auto written = own.use(db::execute, batch); !written) {
+    return fail(written.error().code, concat("cannot write the journal: ", written.error().message),
+                written.error().hint);
+  }
+  state_.apply(event);
+  call_.emit(event);
+  for (const Json& listener : listeners_) {
+    if (listener.contains("types") && !has(listener["types"], event["type"])) continue;
+    const std::string module(text_of(listener, "module"));
+    const auto heard = own.call<void>(listener_kind, text_of(listener, "name"), event,
+                                      {.module = module, .timeout_ms = 5000});
+    if (!heard) own.log_warning("the listener of module '", module, "' failed: ", heard.error().message);
+  }
+  return {};
+}
+
+void Journal::show(Json event) const {
+  event["runId"] = run_;
+  call_.emit(event);
+}
+
+db::Statement set_status(const std::string& run, Status status) {
+  return {"UPDATE agent_runs SET status = $2 WHERE id = $1", {run, name_of(status)}};
+}
+
+}  // namespace tenon::agent

@@ -1,0 +1,125 @@
+#include "journal/state.hpp"
+
+#include "loop/fence.hpp"
+
+namespace tenon::agent {
+namespace {
+
+template <class T>
+T member_as(const Json& event, const char* key) {
+  return decode<T>(member(event, key)).value_or(T{});
+}
+
+}  // namespace
+
+model::Part error_result(const model::Part& call, std::string text) {
+  return {.type = model::PartType::result,
+          .text = std::move(text),
+          .id = call.id,
+          .name = call.name,
+          .error = true};
+}
+
+void State::add_message(model::Message message) {
+  for (model::Part& part : message.parts) {
+    conversation.untrusted |= part.untrusted;
+    if (part.untrusted && part.type != model::PartType::image) part.text = fenced(part.text);
+  }
+  conversation.lines += model::prompt_line(message);
+  conversation.answered = false;
+}
+
+void State::close_calls() {
+  if (!has_open_calls()) return;
+  model::Message results{model::Role::tool};
+  for (OpenCall& open : std::exchange(conversation.calls, {})) {
+    if (!open.result) {
+      open.result = {error_result(
+          open.call, open.started ? std::string(interrupted_text) : "It did not run: its run ended first.")};
+    }
+    std::ranges::move(*open.result, std::back_inserter(results.parts));
+  }
+  add_message(std::move(results));
+}
+
+void State::add_answer(const Json& event, model::Message message) {
+  const auto usage = member_as<model::Usage>(event, "usage");
+  ++progress.steps;
+  progress.usage += usage;
+  progress.last_words = message.text();
+  progress.last_stop = member_as<model::Stop>(event, "stop");
+  std::string calls;
+  for (const model::Part& part : message.parts) {
+    if (part.type != model::PartType::call) continue;
+    conversation.calls.push_back({concat(progress.steps, '.', conversation.calls.size() + 1), part});
+    calls +=
+        concat(part.name.value_or(""), '\0',
+               parse_json(part.text).map([](const Json& it) { return dump(it); }).value_or(part.text), '\0');
+  }
+  progress.repeats = !calls.empty() && calls == progress.last_calls ? progress.repeats + 1 : 1;
+  progress.last_calls = std::move(calls);
+  add_message(std::move(message));
+  conversation.answered = !has_open_calls();
+  if (usage.input == 0) return;
+  conversation.known_tokens = usage.input + usage.output;
+  conversation.known_bytes = conversation.lines.size();
+}
+
+void State::compact(const Json& event) {
+  const auto lines = split(conversation.lines, '\n');
+  const auto kept = std::min(member_as<std::size_t>(event, "kept"), lines.size() - 1);
+  const std::string tail = join(std::span(lines).last(kept + 1), "\n");
+  conversation.lines.clear();
+  add_message(member_as<model::Message>(event, "message"));
+  conversation.lines += tail;
+  conversation.known_tokens = conversation.known_bytes = 0;
+  progress.usage += member_as<model::Usage>(event, "usage");
+}
+
+void State::apply(const Json& event) {
+  const auto type = text_of(event, "type");
+  const auto named = std::ranges::find(conversation.calls, text_of(event, "call"), &OpenCall::key);
+  OpenCall* call = named != conversation.calls.end() ? &*named : nullptr;
+  if (type == "runStarted") {
+    close_calls();
+    progress = {member_as<Task>(event, "task"), std::string(text_of(event, "system"))};
+  } else if (type == "runResumed") {
+    progress.task = member_as<Task>(event, "task");
+    progress.repeats = std::min(progress.repeats, 1U);
+  } else if (type == "message") {
+    auto message = member_as<model::Message>(event, "message");
+    const auto source = text_of(event, "source");
+    if ((source == "user" || source == "steering") && !message.parts.empty())
+      progress.users_words.push_back(message.parts.back().text);
+    progress.repairs += source == "checks" ? 1 : 0;
+    progress.format_tries += source == "format" ? 1 : 0;
+    progress.inbox_taken = std::max(progress.inbox_taken, member_as<std::uint64_t>(event, "inbox"));
+    source == "model" ? add_answer(event, std::move(message)) : add_message(std::move(message));
+  } else if (type == "callStarted" && call != nullptr) {
+    call->started = true;
+    progress.tried_a_change |= !is_true(event, "readOnly");
+  } else if (type == "approvalRequested" || type == "approvalAnswered") {
+    // Until a question of its own is answered with yes, a call has done nothing.
+    if (call != nullptr && is_true(event, "own")) {
+      call->asked = true;
+      call->started = is_true(event, "approved");
+    }
+    if (event.contains("always")) conversation.standing_approvals.emplace(text_of(event, "always"));
+  } else if (type == "callFinished" && call != nullptr) {
+    call->result = member_as<std::vector<model::Part>>(event, "parts");
+    for (auto& name : member_as<std::vector<std::string>>(event, "loaded"))
+      conversation.loaded_tools.insert(std::move(name));
+    if (std::ranges::all_of(conversation.calls, [](const OpenCall& it) { return it.result.has_value(); }))
+      close_calls();
+  } else if (type == "compacted") {
+    compact(event);
+  } else if (type == "checked" && text_of(event, "phase") == "before") {
+    progress.baseline = member(event, "report");
+  } else if (type == "undone") {
+    close_calls();
+    add_message({model::Role::user, {{.text = "The user has undone the file changes of that run."}}});
+  }
+  progress.last_seq = member_as<std::uint64_t>(event, "seq");
+}
+
+}  // namespace tenon::agent

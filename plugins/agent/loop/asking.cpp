@@ -1,0 +1,101 @@
+#include "loop/asking.hpp"
+
+#include "journal/approvals.hpp"
+#include "tenon/contracts/host.hpp"
+#include "tenon/support/file.hpp"
+
+namespace tenon::agent {
+namespace {
+
+/// What "always" covers.
+std::string standing_key(const Json& question) {
+  return dump({member(question, "kind"), member(question, "name"), member(question, "reason"),
+               member(member(question, "input"), "command"),
+               member(question, "input").empty() ? member(member(question, "details"), "preview") : Json()});
+}
+
+}  // namespace
+
+Result<> Asker::ask_a_person(const Approval& approval) {
+  Json question = encode(approval);
+  question["type"] = "runApproval";
+  const auto answer = run_.call.use(host::ask, question, {.context = run_.session.context()});
+  TENON_CHECK(run_.call.proceed());
+  if (!answer && answer.error().code == Code::unavailable) return {};
+  TENON_TRY(decision, answer.and_then(decode<Decision>));
+  decision.id = approval.id;
+  const auto stored = decide_approval(run_.call, decision);
+  // In a conflict it has expired, or another process was quicker.
+  if (stored || stored.error().code == Code::conflict) return {};
+  return fail(stored.error());
+}
+
+Result<Decision> Asker::settle(const Json& question, bool own) {
+  const std::scoped_lock one_at_a_time(run_.asking);
+  const std::string standing = standing_key(question);
+  if (run_.journal.peek(
+          [&](const State& it) { return it.conversation.standing_approvals.contains(standing); }))
+    return Decision{.approved = true};
+
+  // A question from beneath, such as of a verb in a shell, can come any number of times, and each needs its
+  // answer.
+  const std::string key = own ? key_ : concat(key_, '/', random_token());
+  TENON_TRY(stored, find_approval(run_.call, run_.journal.run(), key, question));
+  if (!stored || stored->approval.status == Standing::pending) {
+    auto [fresh, insert] = new_approval(run_.journal.run(), key, question, run_.settings.approval_hours);
+    const Approval approval = stored ? stored->approval : fresh;
+    Recording how{.durable = true};
+    if (!stored) how.beside.push_back(std::move(insert));
+    TENON_CHECK(run_.journal.record(
+        {{"type", "approvalRequested"}, {"call", key_}, {"own", own}, {"approval", encode(approval)}},
+        std::move(how)));
+    TENON_CHECK(ask_a_person(approval));
+    TENON_TRY(now, find_approval(run_.call, run_.journal.run(), key, question));
+    stored = std::move(now);
+    if (!stored || stored->approval.status == Standing::pending) {
+      if (own) waits_for_ = approval;
+      // What is above it has already begun, and could not be taken up again.
+      const Decision nobody{
+          approval.id, false, false,
+          "nobody is there to approve it. Called as a tool of its own, it can wait for a person"};
+      if (!own) std::ignore = decide_approval(run_.call, nobody);
+      return nobody;
+    }
+  }
+  const Decision decision{stored->approval.id, stored->approval.status == Standing::approved, stored->always,
+                          stored->reason};
+  Json event{{"type", "approvalAnswered"},
+             {"call", key_},
+             {"own", own},
+             {"approvalId", decision.id},
+             {"approved", decision.approved},
+             {"reason", decision.reason}};
+  if (decision.approved && decision.always) event["always"] = standing;
+  TENON_CHECK(run_.journal.record(std::move(event), {.durable = true}));
+  return decision;
+}
+
+std::optional<Result<Reply>> Asker::call(Request request) {
+  std::atomic<tenon_call> id = 0;
+  request.on_start = [&](tenon_call started) { id = started; };
+  request.on_question = [&](const Json& question) -> std::optional<Result<Reply>> {
+    if (text_of(question, "type") != "approval") return std::nullopt;
+    const auto decision = settle(question, member(question, "call") == id.load());
+    if (decision) return Reply{{{"approved", decision->approved}, {"reason", decision->reason}}};
+    fault_ = decision.error();
+    return fail(decision.error());
+  };
+  auto outcome = run_.call.call(std::move(request));
+  if (waits_for_ || fault_) return std::nullopt;
+  return outcome;
+}
+
+Next Asker::parked() const {
+  if (fault_) return fail(*fault_);
+  return Ending{Status::parked,
+                concat("the ", waits_for_->kind, " '", waits_for_->name, "' waits for approval",
+                       waits_for_->reason.empty() ? "" : ": ", waits_for_->reason),
+                "", waits_for_->id};
+}
+
+}  // namespace tenon::agent

@@ -1,0 +1,28 @@
+// Answers the host's questions about one call: from what is stored, from a person, or by parking the run.
+#pragma once
+
+#include "loop/run.hpp"
+
+namespace tenon::agent {
+
+class Asker {
+ public:
+  /// `key` names the call within the run.
+  Asker(Run& run, std::string key) : run_(run), key_(std::move(key)) {}
+
+  /// Makes the call. It gives no outcome where the run must wait, and then parked() says for what.
+  std::optional<Result<Reply>> call(Request request);
+  /// The journal's failure, where there was one, ends the run.
+  Next parked() const;
+
+ private:
+  Result<Decision> settle(const Json& question, bool own);
+  Result<> ask_a_person(const Approval& approval);
+
+  Run& run_;
+  const std::string key_;
+  std::optional<Approval> waits_for_;
+  std::optional<Error> fault_;
+};
+
+}  // namespace tenon::agent

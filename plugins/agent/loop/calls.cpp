@@ -1,0 +1,147 @@
+#include "loop/calls.hpp"
+
+#include <future>
+
+#include "journal/approvals.hpp"
+#include "loop/asking.hpp"
+#include "loop/results.hpp"
+#include "loop/validation.hpp"
+
+namespace tenon::agent {
+namespace {
+
+constexpr std::size_t most_calls_at_once = 8;
+
+struct Planned {
+  OpenCall open;
+  const KnownTool* tool = nullptr;
+  Json input;
+};
+
+Next record_result(Run& run, const OpenCall& open, const std::vector<model::Part>& parts,
+                   Json event = Json::object()) {
+  event.update({{"type", "callFinished"},
+                {"call", open.key},
+                {"name", open.call.name.value_or("")},
+                {"parts", encode(parts)}});
+  Recording how;
+  if (open.asked) how.beside.push_back(withdraw_approvals_of_call(run.journal.run(), open.key));
+  TENON_CHECK(run.journal.record(std::move(event), std::move(how)));
+  return go_on;
+}
+
+Next refuse_call(Run& run, const OpenCall& open, std::string text) {
+  return record_result(run, open, {error_result(open.call, std::move(text))});
+}
+
+Next refuse_rejected(Run& run, const OpenCall& open, const StoredApproval& stored) {
+  TENON_CHECK(run.journal.record({{"type", "approvalAnswered"},
+                                  {"call", open.key},
+                                  {"own", true},
+                                  {"approvalId", stored.approval.id},
+                                  {"approved", false},
+                                  {"reason", stored.reason}}));
+  return refuse_call(
+      run, open,
+      error_text({Code::forbidden,
+                  concat("the call was not approved", stored.reason.empty() ? "" : ": ", stored.reason),
+                  "Do not repeat it unchanged."}));
+}
+
+/// The error is for the model.
+Result<Planned> plan_call(const Run& run, const OpenCall& open) {
+  if (run.progress().last_stop == model::Stop::length)
+    return fail(Code::validation, "your message was cut at the output limit, so none of its calls ran",
+                "Send less at once.");
+  TENON_TRY(tool, run.toolbox.find(open.call.name.value_or("")));
+  TENON_TRY(input, parse_json(trim(open.call.text).empty() ? "{}" : open.call.text, "the arguments"));
+  // Some models put the object into a string.
+  if (input.is_string()) input = parse_json(input.get<std::string>()).value_or(input);
+  if (input.is_null()) input = Json::object();
+  if (!input.is_object())
+    return fail(Code::validation, "the arguments are not a JSON object", "Follow the tool's schema.");
+  return Planned{open, tool, std::move(input)};
+}
+
+Next search_tools(Run& run, const Planned& planned) {
+  Json names = Json::array();
+  std::string text;
+  for (const KnownTool* tool : run.toolbox.search(text_of(planned.input, "query"))) {
+    names.push_back(tool->offered.name);
+    text += concat(tool->offered.name, ": ", tool->offered.description, '\n');
+  }
+  return record_result(run, planned.open,
+                       result_parts(run, planned.open,
+                                    Reply{text.empty() ? "No tool matches. Try other words." : text}, false),
+                       {{"loaded", names}});
+}
+
+Next perform_call(Run& run, const Planned& planned) {
+  const auto& [open, tool, input] = planned;
+  if (open.started && !tool->idempotent) return refuse_call(run, open, std::string(interrupted_text));
+  // The host may not ask this time, as under --yes.
+  TENON_TRY(stored, open.asked ? find_approval(run.call, run.journal.run(), open.key, Json()) : std::nullopt);
+  if (stored) return refuse_rejected(run, open, *stored);
+  TENON_CHECK(run.call.proceed());
+  const std::string& name = tool->offered.name;
+  TENON_CHECK(run.journal.record({{"type", "callStarted"},
+                                  {"call", open.key},
+                                  {"name", name},
+                                  {"input", input},
+                                  {"readOnly", tool->read_only}},
+                                 {.durable = !tool->read_only}));
+  if (run.toolbox.is_search(*tool)) return search_tools(run, planned);
+
+  Request request{.kind = "tool", .name = name, .input = input, .options = run.as_agent()};
+  request.on_event = [&run, key = open.key](const Json& event, std::string_view /*bytes*/) {
+    if (event.contains("message"))
+      run.journal.show({{"type", "progress"}, {"call", key}, {"message", event["message"]}});
+  };
+  Asker asker(run, open.key);
+  const auto outcome = asker.call(std::move(request));
+  if (!outcome) return asker.parked();
+  // It stays open, and so counts as interrupted.
+  if (!*outcome) TENON_CHECK(run.call.proceed());
+  const bool refused = !*outcome && has(std::array{Code::forbidden, Code::read_only}, outcome->error().code);
+  return record_result(run, open, result_parts(run, open, *outcome, tool->untrusted && !refused));
+}
+
+/// All of them run to their end. The first that ends the loop counts.
+Next perform_side_by_side(Run& run, const std::vector<Planned>& batch) {
+  if (batch.size() == 1) return perform_call(run, batch.front());
+  std::vector<Next> outcomes(batch.size());
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (auto i = next++; i < batch.size(); i = next++) outcomes[i] = perform_call(run, batch[i]);
+  };
+  std::vector<std::future<void>> helpers;
+  while (helpers.size() + 1 < std::min(batch.size(), most_calls_at_once))
+    helpers.push_back(std::async(std::launch::async, work));
+  work();
+  for (auto& helper : helpers) helper.get();
+  const auto ending = std::ranges::find_if(outcomes, [](const Next& it) { return !it || it->has_value(); });
+  return ending != outcomes.end() ? *ending : go_on;
+}
+
+}  // namespace
+
+Next run_calls(Run& run) {
+  std::vector<Planned> readers;
+  // A copy, since the last result closes the list.
+  for (const OpenCall& open : std::vector(run.conversation().calls)) {
+    if (open.result) continue;
+    auto planned = plan_call(run, open);
+    if (!planned) {
+      TENON_CHECK(refuse_call(run, open, error_text(planned.error())));
+    } else if (planned->tool->read_only) {
+      readers.push_back(std::move(*planned));
+    } else {
+      TENON_GO_ON(perform_side_by_side(run, std::exchange(readers, {})));
+      TENON_GO_ON(take_baseline(run));
+      TENON_GO_ON(perform_call(run, *planned));
+    }
+  }
+  return perform_side_by_side(run, readers);
+}
+
+}  // namespace tenon::agent

@@ -1,0 +1,11 @@
+// Runs the calls of the model's last message: read-only ones side by side, the others in order.
+#pragma once
+
+#include "loop/run.hpp"
+
+namespace tenon::agent {
+
+/// Those that have a result already are left alone.
+Next run_calls(Run& run);
+
+}  // namespace tenon::agent

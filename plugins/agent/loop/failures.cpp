@@ -1,0 +1,71 @@
+#include "loop/failures.hpp"
+
+#include <set>
+
+namespace tenon::agent {
+namespace {
+
+struct CheckFailure {
+  std::string identity;
+  std::string shown;
+};
+
+bool has_failed(const checks::Check& check) {
+  return check.status == checks::Status::failed || check.status == checks::Status::timed_out;
+}
+
+std::vector<CheckFailure> failures_in(const checks::Check& check) {
+  std::vector<CheckFailure> failures;
+  if (!has_failed(check)) return failures;
+  for (const checks::Problem& problem : check.problems) {
+    if (problem.severity != checks::Severity::error) continue;
+    const auto place =
+        problem.file ? concat(*problem.file, problem.line ? concat(':', *problem.line) : "", ": ") : "";
+    failures.push_back({problem.test ? concat("test\n", *problem.test)
+                                     : concat(problem.file.value_or(""), '\n', problem.message),
+                        concat(place, problem.test ? concat(*problem.test, ": ") : "", problem.message)});
+  }
+  if (failures.empty() || check.status == checks::Status::timed_out) {
+    const auto how = check.status == checks::Status::timed_out
+                         ? "timed out"
+                         : concat("ended with status ", check.exit_status);
+    failures.push_back({how, concat('`', check.command, "` ", how)});
+  }
+  return failures;
+}
+
+std::uint64_t failure_count(const checks::Check& check) {
+  return std::max(check.errors, check.tests ? check.tests->failed : 0);
+}
+
+}  // namespace
+
+Validation compare_reports(const std::optional<checks::Report>& before, const checks::Report& after) {
+  Validation found{after.status};
+  const auto earlier = before ? before->checks : std::vector<checks::Check>();
+  for (const checks::Check& check : after.checks) {
+    const auto old = std::ranges::find(earlier, check.command, &checks::Check::command);
+    std::multiset<std::string> known;
+    for (auto& failure : old != earlier.end() ? failures_in(*old) : std::vector<CheckFailure>())
+      known.insert(std::move(failure.identity));
+    const auto new_before = found.new_failures.size();
+    for (auto& [identity, shown] : failures_in(check)) {
+      const bool was_there = static_cast<bool>(known.extract(identity));
+      (was_there ? found.old_failures : found.new_failures).push_back(std::move(shown));
+    }
+    if (old == earlier.end() || found.new_failures.size() > new_before) continue;
+    // A report lists only the first problems, but counts them all.
+    if (has_failed(check) && failure_count(check) > failure_count(*old))
+      found.new_failures.push_back(concat('`', check.command, "` has ", failure_count(check),
+                                          " failures, and had ", failure_count(*old)));
+    if (check.status == checks::Status::nothing_ran && old->status != checks::Status::nothing_ran)
+      found.new_failures.push_back(concat('`', check.command, "` no longer runs any test"));
+  }
+  // Taking the checks away is no way to pass them.
+  if (after.checks.empty() && !earlier.empty())
+    found.new_failures.push_back(
+        concat('`', earlier.front().command, "` is no longer a check of the project"));
+  return found;
+}
+
+}  // namespace tenon::agent

@@ -1,0 +1,102 @@
+#include "loop/loop.hpp"
+
+#include "journal/inbox.hpp"
+#include "loop/calls.hpp"
+#include "loop/prompt.hpp"
+#include "loop/stepping.hpp"
+#include "loop/validation.hpp"
+#include "tenon/contracts/host.hpp"
+
+namespace tenon::agent {
+namespace {
+
+Ending at_limit(std::string reason, const char* flag) {
+  return {Status::stopped, std::move(reason), concat("Resume it with a higher ", flag, '.')};
+}
+
+Next check_limits(const Run& run) {
+  const Progress& so_far = run.progress();
+  const Limits& limits = so_far.task.limits;
+  if (limits.steps && so_far.steps >= *limits.steps)
+    return at_limit(concat("it reached the limit of ", *limits.steps, " steps"), "--max-steps");
+  if (limits.tokens && so_far.usage.input + so_far.usage.output >= *limits.tokens)
+    return at_limit(concat("it reached the limit of ", *limits.tokens, " tokens"), "--max-tokens");
+  if (!limits.cost || so_far.steps == 0) return go_on;
+  if (!so_far.usage.cost && !run.model.simulated) {
+    return Ending{Status::stopped,
+                  concat("it has a limit on cost, but the prices of ", run.model.model, " are not known"),
+                  "Give them in the setting `providers`, under models."};
+  }
+  if (so_far.usage.cost >= limits.cost)
+    return at_limit(concat("it reached the limit of ", dump(*limits.cost), " on cost"), "--max-cost");
+  return go_on;
+}
+
+Next check_repeats(const Run& run) {
+  if (run.progress().repeats < run.settings.max_repeats) return go_on;
+  return Ending{
+      Status::stopped,
+      concat("the model repeated the same call of '", run.conversation().calls.front().call.name.value_or(""),
+             "' ", run.progress().repeats, " times"),
+      "Go on in its thread, with a hint for the model."};
+}
+
+Next take_steering(Run& run) {
+  TENON_TRY(letters, letters_after(run.call, run.journal.run(), run.progress().inbox_taken));
+  for (const auto& [number, text] : letters) {
+    if (!text) return Ending{Status::cancelled, "it was aborted"};
+    TENON_CHECK(add_users_message(run, {{"source", "steering"}, {"inbox", number}}, *text));
+  }
+  return go_on;
+}
+
+/// The model has answered without a call. To go on means that it has been told what is still wrong.
+Next conclude(Run& run) {
+  constexpr std::uint32_t most_format_tries = 2;
+  const Progress& so_far = run.progress();
+  if (so_far.last_stop == model::Stop::refusal)
+    return Ending{Status::failed, "the model refused to go on", "Rephrase the task."};
+  if (so_far.last_stop == model::Stop::length)
+    return Ending{Status::stopped, "the answer was cut at the model's output limit",
+                  "Raise its maxOutputTokens, or go on in its thread."};
+  if (!so_far.task.output_schema) return validate_changes(run);
+  const auto valid = parse_json(so_far.last_words, "the answer").and_then([&](Json value) {
+    return run.call.use(host::validate, {*so_far.task.output_schema, run.output.emplace(std::move(value))});
+  });
+  if (valid) return validate_changes(run);
+  run.output.reset();
+  if (so_far.format_tries >= most_format_tries)
+    return Ending{Status::failed, concat("the answer does not pass its schema: ", valid.error().message)};
+  TENON_CHECK(add_remark(run, "format",
+                         {{.text = concat(valid.error().message, "\nAnswer with JSON alone, by this schema: ",
+                                          dump(*so_far.task.output_schema))}}));
+  return go_on;
+}
+
+Next take_turn(Run& run, Stepper& stepper) {
+  TENON_CHECK(run.call.proceed());
+  if (run.journal.state().has_open_calls()) {
+    TENON_GO_ON(check_repeats(run));
+    TENON_GO_ON(run_calls(run));
+    TENON_CHECK(run.call.use(workspace::refresh, {}, run.as_agent()));
+  }
+  TENON_GO_ON(take_steering(run));
+  if (run.conversation().answered) return conclude(run);
+  TENON_GO_ON(check_limits(run));
+  return stepper.step();
+}
+
+}  // namespace
+
+Result<Ending> run_loop(Run& run) {
+  const Task& task = run.progress().task;
+  if (run.progress().users_words.empty())
+    TENON_CHECK(add_users_message(run, {{"source", "user"}}, task.text, task.attachments));
+  Stepper stepper(run);
+  while (true) {
+    TENON_TRY(ending, take_turn(run, stepper));
+    if (ending) return std::move(*ending);
+  }
+}
+
+}  // namespace tenon::agent

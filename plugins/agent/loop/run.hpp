@@ -1,0 +1,63 @@
+// One start or resume of a run: what the parts of the loop share.
+#pragma once
+
+#include <atomic>
+
+#include "journal/journal.hpp"
+#include "loop/toolbox.hpp"
+#include "settings.hpp"
+
+namespace tenon::agent {
+
+/// Why the loop ends.
+struct Ending {
+  Status status = Status::completed;
+  std::string reason;
+  std::string hint;
+  std::optional<std::string> approval;
+};
+
+/// A part of the loop either lets it go on or ends it. An error ends it as failed.
+using Next = Result<std::optional<Ending>>;
+inline constexpr auto go_on = std::nullopt;
+
+struct Run {
+  /// It ends with a cancellation, an abort or the time limit.
+  Call& call;
+  Journal& journal;
+  const Settings& settings;
+  std::string thread;
+  model::Facts model;
+  workspace::Opened session;
+  Toolbox toolbox;
+
+  /// One question at a time.
+  std::mutex asking{};
+  std::optional<Validation> validation{};
+  std::optional<Json> output{};
+  bool rolled_back = false;
+  /// Those from before a resume. None where they cannot be told, since the user has edited the files.
+  std::optional<std::vector<workspace::Changed>> earlier_changes{std::in_place};
+
+  /// Not while calls run side by side.
+  const Progress& progress() const { return journal.state().progress; }
+  const Conversation& conversation() const { return journal.state().conversation; }
+
+  /// For a call with the agent's rights, in the run's workspace session.
+  CallOptions as_agent() const;
+
+  void recall_changes();
+  Result<std::vector<workspace::Changed>> changes() const;
+};
+
+/// Lane, audience and run context, without a session.
+CallOptions agent_options(const Task& task, const std::string& run, const std::string& thread,
+                          bool untrusted);
+
+}  // namespace tenon::agent
+
+/// Returns from the enclosing function unless a Next says to go on.
+#define TENON_GO_ON(...)                                                            \
+  do {                                                                              \
+    if (auto next_step = (__VA_ARGS__); !next_step || *next_step) return next_step; \
+  } while (false)

@@ -1,0 +1,28 @@
+// One step of the model, within its context.
+#pragma once
+
+#include "loop/run.hpp"
+
+namespace tenon::agent {
+
+class Stepper {
+ public:
+  explicit Stepper(Run& run) : run_(run) {}
+
+  /// Records the model's next message. Near the end of the context, the history is summarised first.
+  Next step();
+
+ private:
+  Result<model::Answer> ask(std::string_view prompt, bool aloud);
+  const std::string& current_prompt();
+  bool near_context_limit();
+  /// False where nothing is left to gain.
+  Result<bool> compact();
+
+  Run& run_;
+  std::size_t loaded_tools_ = 0;
+  std::size_t preamble_bytes_ = 0;
+  std::string prompt_;
+};
+
+}  // namespace tenon::agent

@@ -1,0 +1,9 @@
+#include "journal/tables.hpp"
+#include "services.hpp"
+#include "tenon/tenon.hpp"
+
+TENON_MODULE(module) {
+  tenon::agent::add_tables(module);
+  tenon::agent::add_run_services(module);
+  tenon::agent::add_history_services(module);
+}

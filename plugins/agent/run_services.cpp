@@ -1,0 +1,149 @@
+// Starting, resuming and steering a run.
+
+#include "attempt.hpp"
+#include "journal/approvals.hpp"
+#include "journal/claim.hpp"
+#include "journal/inbox.hpp"
+#include "journal/tables.hpp"
+#include "loop/prompt.hpp"
+#include "services.hpp"
+
+namespace tenon::agent {
+namespace {
+
+Result<State> state_of_thread(const Call& call, const std::vector<std::string>& runs) {
+  State state;
+  for (const auto& id : runs)
+    TENON_CHECK(read_events(call, id, 0, [&](const Json& event) { state.apply(event); }));
+  return state;
+}
+
+/// A run must not go on in other files, or under fewer rules, than it began with.
+Result<> check_same_setting(const Call& call, const Summary& run) {
+  if (run.root != call.instance().root())
+    return fail(Code::conflict, concat("run ", run.id, " belongs to the project ", run.root),
+                "Name that folder with -C.");
+  for (const auto& file : run.settings_files) {
+    if (has(call.instance().settings_files(), file) || ::access(file.c_str(), F_OK) != 0) continue;
+    return fail(Code::conflict, concat("run ", run.id, " began with the settings in ", file),
+                "Name that file with --config.");
+  }
+  return {};
+}
+
+/// A run's id stands for its thread, and a name that is not known starts one.
+Result<std::string> thread_named(const Call& call, const std::string& name) {
+  TENON_TRY(runs, runs_of_thread(call, name));
+  const auto run = find_run(call, runs.empty() ? name : runs.back());
+  const bool by_id = name.size() >= 6 && run && run->id.starts_with(name);
+  if (runs.empty() && !by_id) return name;
+  TENON_CHECK(run);
+  if (run->root != call.instance().root())
+    return fail(Code::conflict, concat("thread ", run->thread, " belongs to the project ", run->root),
+                "Name that folder with -C.");
+  return run->thread;
+}
+
+Result<Outcome> start_run(Task task, Call& call) {
+  if (task.context && !task.context->is_object())
+    return fail(Code::validation, "a run's context must be an object", "Pass an object.");
+  TENON_TRY(model, call.use(model::resolve, {task.model}));
+  const std::string id = random_token().substr(0, 12);
+  TENON_TRY(thread, task.thread ? thread_named(call, *task.thread) : id);
+  task.model = model.model;
+  task.thread = thread;
+  task.limits = over(task.limits, call.state<Settings>().limits);
+  TENON_TRY(system, system_prompt(call, task, agent_options(task, id, thread, false)));
+  const auto claim = Claim::take(call.instance(), id, thread);
+  TENON_CHECK(claim);
+  TENON_TRY(earlier, runs_of_thread(call, thread));
+  TENON_TRY(state, state_of_thread(call, earlier));
+
+  Journal journal(call, id, std::move(state));
+  constexpr std::size_t listed_task_bytes = 200;
+  db::Statement row{
+      "INSERT INTO agent_runs SELECT $1, coalesce(max(number), 0) + 1, $2, $3, 'running', $4, $5, $6, $7 "
+      "FROM agent_runs",
+      {id, thread, call.instance().root().native(), model.model, utf8_prefix(task.text, listed_task_bytes),
+       now_ms(), dump(encode(call.instance().settings_files()))}};
+  db::Statement overtaken{
+      "UPDATE agent_runs SET status = 'cancelled' WHERE thread = $1 AND status = 'parked'", {thread}};
+  TENON_CHECK(journal.record({{"type", "runStarted"},
+                              {"threadId", thread},
+                              {"model", model.model},
+                              {"simulated", model.simulated},
+                              {"task", encode(task)},
+                              {"system", system}},
+                             {.beside = {withdraw_approvals(thread), std::move(overtaken), std::move(row)}}));
+  return attempt(call, journal, thread, model);
+}
+
+Result<Outcome> resume_run(const Resuming& wanted, Call& call) {
+  TENON_TRY(named, find_run(call, wanted.run));
+  TENON_CHECK(check_same_setting(call, named));
+  const auto claim = Claim::take(call.instance(), named.id, named.thread);
+  TENON_CHECK(claim);
+  TENON_TRY(found, find_run(call, named.id));
+  TENON_TRY(runs, runs_of_thread(call, found.thread));
+  if (found.status == Status::completed || found.status == Status::undone || runs.back() != found.id) {
+    return fail(Code::conflict,
+                concat("run ", found.id,
+                       runs.back() != found.id ? " is not the latest of its thread"
+                                               : concat(" is ", name_of(found.status))),
+                concat("To go on from there: tenon run --thread ", found.thread, " TASK"));
+  }
+  TENON_TRY(state, state_of_thread(call, runs));
+  Task task = state.progress.task;
+  TENON_TRY(model, call.use(model::resolve, {wanted.model ? wanted.model : task.model}));
+  task.model = model.model;
+  task.limits = over(wanted.limits, task.limits);
+
+  Journal journal(call, found.id, std::move(state));
+  TENON_CHECK(journal.record({{"type", "runResumed"},
+                              {"threadId", found.thread},
+                              {"model", model.model},
+                              {"simulated", model.simulated},
+                              {"task", encode(task)}},
+                             {.beside = {set_status(found.id, Status::running), forget_aborts(found.id)}}));
+  return attempt(call, journal, found.thread, model);
+}
+
+Result<> steer_run(const Steering& wanted, Call& call) {
+  TENON_TRY(found, find_run(call, wanted.run));
+  const bool over_now = found.status == Status::completed || found.status == Status::undone;
+  if (over_now || (!wanted.text &&
+                   !has(std::array{Status::running, Status::parked, Status::interrupted}, found.status))) {
+    return fail(Code::conflict, concat("run ", found.id, " is ", name_of(found.status)),
+                concat("To go on from there: tenon run --thread ", found.thread, " TASK"));
+  }
+  if (wanted.text || found.status == Status::running) return post_letter(call, found.id, wanted.text);
+  const auto claim = Claim::take(call.instance(), found.id, found.thread);
+  TENON_CHECK(claim);
+  TENON_CHECK(
+      call.use(db::execute, {{withdraw_approvals(found.thread), set_status(found.id, Status::cancelled)}}));
+  return {};
+}
+
+Result<Approval> decide_call(const Decision& decision, Call& call) {
+  if (call.info().caller.audience != Audience::staff)
+    return fail(Code::forbidden, "only a person decides on an approval",
+                "Ask them to run `tenon approval list`.");
+  return decide_approval(call, decision);
+}
+
+}  // namespace
+
+void add_run_services(Module& module) {
+  module.init([](Instance& instance) -> Result<> {
+    TENON_TRY(settings, instance.settings<Settings>("agent"));
+    instance.emplace<Settings>(std::move(settings));
+    return {};
+  });
+  add_attempt_service(module);
+  module.service(run_service, start_run);
+  module.service(resume, resume_run);
+  module.service(steer, steer_run);
+  module.service(decide, decide_call);
+}
+
+}  // namespace tenon::agent

@@ -1,0 +1,61 @@
+#include "attendance.hpp"
+
+#include "narration.hpp"
+#include "question.hpp"
+#include "tenon/support/paths.hpp"
+
+namespace tenon::runs {
+namespace {
+
+std::string quoted_word(std::string_view text) {
+  constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+:./@";
+  if (text.find_first_not_of(plain) == std::string_view::npos) return std::string(text);
+  return concat('\'', join(split(text, '\''), "'\\''"), '\'');
+}
+
+}  // namespace
+
+std::string same_command(const Instance& instance) {
+  std::string command = "tenon";
+  std::error_code ignored;
+  if (!lies_in(std::filesystem::current_path(ignored).native(), instance.root().native()))
+    command += concat(" -C ", quoted_word(instance.start_folder().native()));
+  for (const std::filesystem::path file : instance.settings_files()) {
+    const bool found_anyway = (file.filename() == "tenon.json" || file.filename() == ".brass-agent.json") &&
+                              (file.parent_path() == instance.host_folder("settings") ||
+                               lies_in(instance.start_folder().native(), file.parent_path().native()));
+    if (!found_anyway) command += concat(" --config ", quoted_word(file.native()));
+  }
+  return command;
+}
+
+Result<agent::Outcome> attend(Call& call, std::string_view service, Json input, const Attendance& how) {
+  Narration narration([&](std::string_view text) { call.print(text); },
+                      [&](std::string_view text) { call.print_error(text); },
+                      {.command = same_command(call.instance()), .brief = how.brief});
+  Request request{
+      .kind = "service", .name = std::string(service), .input = std::move(input), .on_start = how.on_start};
+  request.on_event = [&](const Json& event, std::string_view /*bytes*/) {
+    call.wants_text() ? narration.take(event) : call.emit(event);
+  };
+  if (has_a_person(call)) {
+    request.on_question = [&](const Json& question) -> std::optional<Result<Reply>> {
+      if (text_of(question, "type") != "runApproval") return std::nullopt;
+      return decode<agent::Approval>(question)
+          .and_then([&](const agent::Approval& approval) {
+            return ask_at_terminal(call, approval, how.interruption);
+          })
+          .map([](const agent::Decision& decision) { return Reply{encode(decision)}; });
+    };
+  }
+  TENON_TRY(reply, call.call(std::move(request)));
+  return decode<agent::Outcome>(std::move(reply.json));
+}
+
+Result<agent::Outcome> attend_whole(Call& call, std::string_view service, Json input) {
+  TENON_TRY(outcome, attend(call, service, std::move(input)));
+  if (outcome.status != agent::Status::completed) call.set_status(1);
+  return std::move(outcome);
+}
+
+}  // namespace tenon::runs

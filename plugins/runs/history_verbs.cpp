@@ -1,0 +1,119 @@
+#include "attendance.hpp"
+#include "flags.hpp"
+#include "narration.hpp"
+#include "tenon/support/encoding.hpp"
+#include "verbs.hpp"
+
+namespace tenon::runs {
+namespace {
+
+struct RunName {
+  std::string id;
+  static constexpr auto fields =
+      tenon::fields(field("id", &RunName::id, "The run, or the start of its id").positional().not_empty());
+};
+
+struct ResumeInput : RunName, LimitFlags {
+  static constexpr auto fields = std::tuple_cat(RunName::fields, LimitFlags::fields);
+};
+
+struct UndoInput : RunName {
+  bool dry_run = false;
+  static constexpr auto fields = std::tuple_cat(
+      RunName::fields, tenon::fields(field("dryRun", &UndoInput::dry_run, "Only lists the files")));
+};
+
+struct SteerInput : RunName {
+  std::vector<std::string> words;
+  static constexpr auto fields = std::tuple_cat(
+      RunName::fields,
+      tenon::fields(
+          field("message", &SteerInput::words, "For the model's next step").positional().not_empty()));
+};
+
+Result<agent::Summary> for_each_event(Call& call, const std::string& id,
+                                      const std::function<void(const Json&)>& take) {
+  TENON_TRY(reply, call.call({.kind = "service",
+                              .name = std::string(agent::read_service.name),
+                              .input = encode(agent::Reading{id}),
+                              .on_event = [&](const Json& event, std::string_view) { take(event); }}));
+  return decode<agent::Summary>(std::move(reply.json));
+}
+
+std::string runs_table(const std::vector<agent::Summary>& runs) {
+  std::string text;
+  for (const auto& it : runs) {
+    const auto status = name_of(it.status);
+    text += concat(it.id, "  ", it.started, "  ", status, std::string(15 - status.size(), ' '),
+                   one_line(it.task, 60), '\n');
+  }
+  return runs.empty() ? "No runs yet.\n" : printable(text);
+}
+
+Result<Json> show_run(const RunName& name, Call& call) {
+  std::string text;
+  const auto append = [&](std::string_view more) { text += printable(more); };
+  Narration narration(append, append, {.live = false, .command = same_command(call.instance())});
+  Json events = Json::array();
+  TENON_TRY(found, for_each_event(call, name.id, [&](const Json& event) {
+              call.wants_text() ? narration.take(event) : events.push_back(event);
+            }));
+  call.attach(printable(concat("Run ", found.id, " of thread ", found.thread, ", started ", found.started,
+                               " with ", found.model, ": ", name_of(found.status), "\n\n")) +
+              text);
+  Json shown = encode(found);
+  shown["events"] = std::move(events);
+  return shown;
+}
+
+Result<> export_run(const RunName& name, Call& call) {
+  TENON_CHECK(for_each_event(call, name.id, [&](const Json& event) { call.print(dump(event) + '\n'); }));
+  return {};
+}
+
+Result<Json> undo_run(const UndoInput& input, Call& call) {
+  TENON_TRY(undone, call.use(agent::undo, {input.id, input.dry_run}));
+  TENON_TRY(found, call.use(agent::read_service, {input.id, std::numeric_limits<std::int64_t>::max()}));
+  std::string text = undone.restored.empty() ? "No file needs restoring.\n" : "";
+  for (const auto& [path, effect] : undone.restored) {
+    const bool added = effect == workspace::Effect::added;
+    text += concat(
+        input.dry_run ? (added ? "would remove " : "would restore ") : (added ? "removed " : "restored "),
+        path, '\n');
+  }
+  for (const auto& path : undone.skipped) text += concat("no copy was kept of ", path, '\n');
+  call.attach(printable(text));
+  Json shown = encode(undone);
+  shown.update({{"id", found.id}, {"status", name_of(found.status)}});
+  return shown;
+}
+
+}  // namespace
+
+void add_history_verbs(Module& module) {
+  module
+      .verb("history list", "List this project's runs, newest first",
+            [](const agent::Listing& wanted, Call& call) { return call.use(agent::list, wanted); })
+      .read_only()
+      .render(runs_table);
+  module.verb("history show", "Show what happened in a run", show_run).read_only();
+  module.verb("history export", "Print a run's events, one JSON object a line", export_run)
+      .read_only()
+      .output(Output::raw);
+  module
+      .verb("history resume", "Go on with a run that did not complete",
+            [](const ResumeInput& input, Call& call) {
+              return attend_whole(call, agent::resume.name,
+                                  encode(agent::Resuming{input.id, input.model, input.limits()}));
+            })
+      .output(Output::events);
+  module.verb("history undo", "Restore the files that a run changed", undo_run);
+  module.verb("history steer", "Send a message to a run's next step",
+              [](const SteerInput& input, Call& call) {
+                return call.use(agent::steer, {input.id, join(input.words, " ")});
+              });
+  module.verb("history abort", "Stop a run, in whichever process",
+              [](const RunName& name, Call& call) { return call.use(agent::steer, {name.id}); });
+}
+
+}  // namespace tenon::runs

@@ -1,0 +1,98 @@
+#include "line_editor.hpp"
+
+#include <cstdio>
+#include <cwchar>
+
+#include "tenon/support/text.hpp"
+
+namespace tenon::runs {
+namespace {
+
+/// libedit decodes by the thread's locale, which the rest of the host must not get.
+class LocaleScope {
+ public:
+  explicit LocaleScope(locale_t wanted) : old_(::uselocale(wanted)) {}
+  LocaleScope(const LocaleScope&) = delete;
+  LocaleScope& operator=(const LocaleScope&) = delete;
+  ~LocaleScope() { ::uselocale(old_); }
+
+ private:
+  locale_t old_;
+};
+
+}  // namespace
+
+LineEditor& LineEditor::of(EditLine* editor) {
+  void* self = nullptr;
+  ::el_get(editor, EL_CLIENTDATA, &self);
+  return *static_cast<LineEditor*>(self);
+}
+
+/// In place of libedit's own, which only a signal to the right thread at the right moment would end.
+int LineEditor::read_character(EditLine* editor, wchar_t* character) {
+  LineEditor& self = of(editor);
+  std::array<pollfd, 2> watched{{{STDIN_FILENO, POLLIN}, {self.interruption_.descriptor(), POLLIN}}};
+  for (std::mbstate_t state{};;) {
+    wait_for_any(watched);
+    self.interrupted_ = watched[1].revents != 0;
+    char byte = 0;
+    if (self.interrupted_ || ::read(STDIN_FILENO, &byte, 1) != 1) return 0;
+    const auto taken = std::mbrtowc(character, &byte, 1, &state);
+    if (taken <= 1) return 1;
+    if (taken == static_cast<std::size_t>(-1)) state = {};
+  }
+}
+
+LineEditor::LineEditor(std::filesystem::path history_file, const Wakeup& interruption)
+    : history_file_(std::move(history_file)),
+      interruption_(interruption),
+      locale_(::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr)) {
+  const LocaleScope scope(locale_);
+  editor_ = ::el_init("tenon", stdin, stderr, stderr);
+  history_ = ::history_init();
+  HistEvent event{};
+  ::history(history_, &event, H_SETSIZE, 1000);
+  ::history(history_, &event, H_SETUNIQUE, 1);
+  ::history(history_, &event, H_LOAD, history_file_.c_str());
+  char* (*const prompt)(EditLine*) = [](EditLine* editor) { return of(editor).prompt_.data(); };
+  ::el_set(editor_, EL_GETCFN, read_character);
+  ::el_set(editor_, EL_CLIENTDATA, this);
+  ::el_set(editor_, EL_PROMPT, prompt);
+  ::el_set(editor_, EL_EDITOR, "emacs");
+  ::el_set(editor_, EL_HIST, ::history, history_);
+  // Only the user's own ~/.editrc.
+  ::el_source(editor_, nullptr);
+}
+
+LineEditor::~LineEditor() {
+  ::el_end(editor_);
+  ::history_end(history_);
+  if (locale_ != nullptr) ::freelocale(locale_);
+}
+
+std::optional<std::string> LineEditor::read() {
+  const LocaleScope scope(locale_);
+  std::string text;
+  for (prompt_ = "> ";; prompt_ = ". ") {
+    int count = 0;
+    const char* line = ::el_gets(editor_, &count);
+    if (line == nullptr || interrupted_) {
+      ::el_reset(editor_);
+      std::fputc('\n', stderr);
+      return interrupted_ ? std::optional<std::string>("") : std::nullopt;
+    }
+    text += line;
+    if (!text.ends_with("\\\n")) break;
+    text.erase(text.size() - 2, 1);
+  }
+  text = trim(text);
+  if (HistEvent event{}; !text.empty()) {
+    std::error_code ignored;
+    std::filesystem::create_directories(history_file_.parent_path(), ignored);
+    ::history(history_, &event, H_ENTER, text.c_str());
+    ::history(history_, &event, H_SAVE, history_file_.c_str());
+  }
+  return text;
+}
+
+}  // namespace tenon::runs

@@ -1,0 +1,39 @@
+// Lines from the terminal, with editing and a history.
+#pragma once
+
+#include <histedit.h>
+
+#include <clocale>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "tenon/support/process.hpp"
+
+namespace tenon::runs {
+
+class LineEditor {
+ public:
+  LineEditor(std::filesystem::path history_file, const Wakeup& interruption);
+  LineEditor(const LineEditor&) = delete;
+  LineEditor& operator=(const LineEditor&) = delete;
+  ~LineEditor();
+
+  /// Nothing at the end of the input. An interruption drops what was typed, and gives an empty line. A line
+  /// that ends with a backslash goes on.
+  std::optional<std::string> read();
+
+ private:
+  static LineEditor& of(EditLine* editor);
+  static int read_character(EditLine* editor, wchar_t* character);
+
+  std::filesystem::path history_file_;
+  const Wakeup& interruption_;
+  bool interrupted_ = false;
+  locale_t locale_;
+  EditLine* editor_ = nullptr;
+  History* history_ = nullptr;
+  std::string prompt_;
+};
+
+}  // namespace tenon::runs

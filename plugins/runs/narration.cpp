@@ -1,0 +1,131 @@
+#include "narration.hpp"
+
+#include "tenon/support/encoding.hpp"
+
+namespace tenon::runs {
+namespace {
+
+constexpr std::size_t line_bytes = 160;
+constexpr std::size_t most_listed = 10;
+
+std::string counted(std::uint64_t count, std::string_view what) {
+  return concat(count, ' ', what, count == 1 ? "" : "s");
+}
+
+std::string listed(std::string_view title, const std::vector<std::string>& items) {
+  if (items.empty()) return {};
+  std::string text = concat(title, '\n');
+  for (std::size_t i = 0; i < std::min(items.size(), most_listed); ++i)
+    text += concat("  ", one_line(items[i], line_bytes), '\n');
+  return items.size() > most_listed ? concat(text, "  and ", items.size() - most_listed, " more\n") : text;
+}
+
+}  // namespace
+
+std::string one_line(std::string_view text, std::size_t most) {
+  text = trim(text);
+  const auto shown = utf8_prefix(text.substr(0, text.find('\n')), most);
+  return concat(shown, shown.size() < text.size() ? " ..." : "");
+}
+
+std::string call_words(std::string_view name, const Json& input) {
+  for (const char* key : {"command", "pattern", "path", "url", "query"}) {
+    if (member(input, key).is_string()) return concat(name, ' ', one_line(text_of(input, key), line_bytes));
+  }
+  return input.empty() ? std::string(name) : concat(name, ' ', one_line(dump(input), line_bytes / 2));
+}
+
+std::string usage_words(const model::Usage& usage) {
+  std::array<char, 32> cost{};
+  if (usage.cost) std::snprintf(cost.data(), cost.size(), ", cost %.4f", *usage.cost);
+  if (usage.input + usage.output == 0) return cost.data();
+  return concat(", ", usage.input, " tokens in",
+                usage.cache_read != 0 ? concat(" (", usage.cache_read, " cached)") : "", " and ",
+                usage.output, " out", cost.data());
+}
+
+void Narration::say(std::string_view text) {
+  if (text.empty()) return;
+  (proposing_ ? remarks_ : answer_)(printable(text));
+  line_open_ = !text.ends_with('\n');
+}
+
+void Narration::remark(std::string_view line) {
+  if (line_open_) say("\n");
+  if (!line.empty()) remarks_(concat(printable(line), line.ends_with('\n') ? "" : "\n"));
+}
+
+void Narration::take_message(const Json& event) {
+  const auto message = decode<model::Message>(member(event, "message")).value_or(model::Message{});
+  const auto source = text_of(event, "source");
+  if (source == "model" && !options_.live) say(message.text());
+  if (source == "model") return remark("");
+  if (source == "checks") return remark("The new failures go back to the model.");
+  if (source == "format") return remark("The answer does not pass its schema, and goes back to the model.");
+  if ((source != "user" || !options_.live) && !message.parts.empty())
+    remark(concat("User: ", message.parts.back().text));
+}
+
+void Narration::take_result(const Json& event) {
+  const Json& result = member(event, "parts").empty() ? event : event["parts"][0];
+  if (is_true(result, "error"))
+    remark(concat("  ", text_of(event, "name"), ": ", one_line(text_of(result, "text"), line_bytes)));
+}
+
+void Narration::take_outcome(const agent::Outcome& outcome) {
+  remark("");
+  // It must apply as it is, so nothing in it is replaced.
+  if (outcome.diff) answer_(*outcome.diff);
+  std::vector<std::string> changed;
+  changed.reserve(outcome.changed.size());
+  for (const auto& [path, effect] : outcome.changed) changed.push_back(concat(name_of(effect), ' ', path));
+  remark(listed(outcome.diff ? "Proposed, and not applied:" : "Files:", changed));
+  if (outcome.validation) {
+    remark(listed("New failures:", outcome.validation->new_failures));
+    remark(listed("Failures that were there before:", outcome.validation->old_failures));
+  }
+  if (options_.brief && outcome.status == agent::Status::completed) return;
+  const auto status =
+      outcome.status == agent::Status::checks_failed ? "failed its checks" : name_of(outcome.status);
+  remark(concat("Run ", outcome.run, ' ', status, " after ", counted(outcome.steps, "step"),
+                usage_words(outcome.usage), outcome.reason ? concat(": ", *outcome.reason) : "."));
+  if (outcome.hint) remark(concat("hint: ", *outcome.hint));
+  if (outcome.approval) {
+    remark(concat("To go on:  ", options_.command, " approval approve ", *outcome.approval, "\nTo refuse: ",
+                  options_.command, " approval reject ", *outcome.approval, " --reason WHY"));
+  } else if (!options_.brief &&
+             has(std::array{agent::Status::cancelled, agent::Status::stopped, agent::Status::failed},
+                 outcome.status)) {
+    remark(concat("To go on: ", options_.command, " history resume ", outcome.run));
+  }
+}
+
+void Narration::take(const Json& event) {
+  const auto type = text_of(event, "type");
+  if (type == "textDelta") return say(text_of(event, "text"));
+  if (type == "message") return take_message(event);
+  if (type == "callStarted")
+    return remark(concat("> ", call_words(text_of(event, "name"), member(event, "input"))));
+  if (type == "callFinished") return take_result(event);
+  if (type == "progress") return remark(concat("  ", text_of(event, "message")));
+  if (type == "compacted") return remark("The history was summarised, to fit the model's context.");
+  if (type == "undone") return remark("Its changes were undone.");
+  if (type == "runStarted" || type == "runResumed") {
+    proposing_ = text_of(member(event, "task"), "mode") == "propose";
+    if (is_true(event, "simulated")) remark(concat(text_of(event, "model"), " is a stand-in, and no model."));
+  } else if (type == "retry") {
+    remark(concat("Trying again in ", dump(member(event, "waitMs")),
+                  " ms: ", one_line(text_of(event, "message"), 2 * line_bytes)));
+  } else if (type == "approvalAnswered" && !options_.live) {
+    remark(concat(is_true(event, "approved") ? "  approved " : "  rejected ", text_of(event, "reason")));
+  } else if (type == "checked") {
+    const auto status = text_of(member(event, "report"), "status", "could not run");
+    if (status == "nothing_ran" && text_of(event, "phase") == "before") return;
+    remark(concat("Checks ", text_of(event, "phase"),
+                  " the changes: ", status == "nothing_ran" ? "nothing ran" : status));
+  } else if (type == "runFinished") {
+    if (const auto outcome = decode<agent::Outcome>(event)) take_outcome(*outcome);
+  }
+}
+
+}  // namespace tenon::runs

@@ -1,0 +1,102 @@
+#include "question.hpp"
+
+#include <termios.h>
+
+#include "tenon/support/encoding.hpp"
+
+namespace tenon::runs {
+namespace {
+
+bool wants_colour() {
+  const char* refused = std::getenv("NO_COLOR");
+  const char* terminal = std::getenv("TERM");
+  return (refused == nullptr || *refused == '\0') &&
+         (terminal == nullptr || std::string_view(terminal) != "dumb");
+}
+
+std::string coloured_diff(std::string_view diff) {
+  std::string text;
+  for (const auto line : split(diff, '\n')) {
+    const char* colour = line.starts_with('+')    ? "\x1b[32m"
+                         : line.starts_with('-')  ? "\x1b[31m"
+                         : line.starts_with("@@") ? "\x1b[36m"
+                                                  : "";
+    text += concat(text.empty() ? "" : "\n", colour, line, *colour != '\0' ? "\x1b[0m" : "");
+  }
+  return text;
+}
+
+std::string input_text(const Json& input) {
+  if (!input.is_object()) return dump(input);
+  std::string text;
+  for (const auto& [key, value] : input.items()) {
+    const std::string shown = value.is_string() ? value.get<std::string>() : dump(value);
+    text += concat("  ", key, ": ", join(split(shown, '\n'), "\n    "), '\n');
+  }
+  return text;
+}
+
+Result<std::string> read_line(Call& call, const Wakeup* interruption) {
+  const Wakeup cancelled;
+  const auto watch = call.on_cancel([&] { cancelled.raise(); });
+  std::array<pollfd, 3> watched{{{STDIN_FILENO, POLLIN},
+                                 {cancelled.descriptor(), POLLIN},
+                                 {interruption != nullptr ? interruption->descriptor() : -1, POLLIN}}};
+  std::string line;
+  for (char letter = 0; letter != '\n'; line += letter) {
+    wait_for_any(watched);
+    if (watched[1].revents != 0 || watched[2].revents != 0)
+      return fail(Code::cancelled, "the question was cancelled");
+    if (::read(STDIN_FILENO, &letter, 1) != 1)
+      return fail(Code::unavailable, "the terminal's input has ended");
+  }
+  return std::string(trim(line));
+}
+
+}  // namespace
+
+bool has_a_person(const Call& call) {
+  return call.info().caller.transport == "terminal" && ::isatty(STDIN_FILENO) == 1 &&
+         ::isatty(STDERR_FILENO) == 1;
+}
+
+std::string approval_text(const agent::Approval& approval, bool colour) {
+  const Json details = approval.details.value_or(Json());
+  const auto risk = text_of(details, "risk");
+  const std::string heading =
+      printable(concat("The ", approval.kind, " '", approval.name, "' needs your approval",
+                       risk.empty() ? "" : concat(" (risk: ", risk, ')'), approval.reason.empty() ? "" : ": ",
+                       approval.reason));
+  const bool previewed = !text_of(details, "preview").empty();
+  const std::string body =
+      printable(previewed ? std::string(text_of(details, "preview")) : input_text(approval.input));
+  return concat(colour ? concat("\x1b[1m", heading, "\x1b[0m") : heading, '\n',
+                colour && previewed ? coloured_diff(body) : body,
+                body.empty() || body.ends_with('\n') ? "" : "\n");
+}
+
+Result<agent::Decision> ask_at_terminal(Call& call, const agent::Approval& approval,
+                                        const Wakeup* interruption) {
+  const Json details = approval.details.value_or(Json());
+  const bool yes_by_default = text_of(details, "defaultAnswer") == "approve";
+  const bool offers_always = text_of(details, "risk") != "high";
+  // What was typed before the question is no answer to it.
+  ::tcflush(STDIN_FILENO, TCIFLUSH);
+  call.print_error(approval_text(approval, wants_colour()));
+  while (true) {
+    call.print_error(concat("Allow it? y: once", offers_always ? ", a: always in this thread" : "",
+                            ", n [REASON]: no ", yes_by_default ? "[Y/n] " : "[y/N] "));
+    TENON_TRY(line, read_line(call, interruption));
+    const auto end = std::min(line.find_first_of(" ,:"), line.size());
+    const std::string word = lower_case(line.substr(0, end));
+    if (line.empty()) return agent::Decision{.approved = yes_by_default};
+    if (word == "n" || word == "no")
+      return agent::Decision{.reason = std::string(trim(line.substr(end), " ,:"))};
+    if (end < line.size()) continue;
+    if (word == "y" || word == "yes" || word == "once") return agent::Decision{.approved = true};
+    if (offers_always && (word == "a" || word == "always"))
+      return agent::Decision{.approved = true, .always = true};
+  }
+}
+
+}  // namespace tenon::runs

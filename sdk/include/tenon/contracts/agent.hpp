@@ -1,0 +1,257 @@
+// The `agent` module: runs, their journal and their approvals. It shows nothing itself.
+#pragma once
+
+#include "tenon/contracts/checks.hpp"
+#include "tenon/contracts/model.hpp"
+#include "tenon/contracts/workspace.hpp"
+
+namespace tenon::agent {
+
+enum class Mode : std::uint8_t {
+  change,
+  read_only,
+  propose,  ///< File changes go into a draft, and the outcome has their diff.
+};
+constexpr auto names_of(Mode /*any*/) {
+  return std::array{"change", "readOnly", "propose"};
+}
+
+/// What is left out comes from the setting `agent`.
+struct Limits {
+  std::optional<std::uint32_t> steps;
+  std::optional<std::uint64_t> tokens;
+  std::optional<double> cost;
+  std::optional<double> seconds;
+  std::optional<std::uint32_t> repairs;
+
+  static constexpr auto fields =
+      tenon::fields(field("steps", &Limits::steps).at_least(1),
+                    field("tokens", &Limits::tokens, "Input and output").at_least(1),
+                    field("cost", &Limits::cost).at_least(0),
+                    field("seconds", &Limits::seconds, "Of one start or resume").range(0.001, 2e6),
+                    field("repairs", &Limits::repairs, "How often new failures go back to the model"));
+};
+
+struct Task {
+  std::string text;
+  std::vector<model::Part> attachments;
+  std::optional<std::string> model;
+  std::optional<std::string> thread;
+  Mode mode = Mode::change;
+  Lane lane = Lane::standalone;
+  bool coaching = false;
+  Limits limits;
+  std::optional<bool> validate;
+  std::optional<bool> roll_back;
+  std::optional<model::Effort> reasoning;
+  std::optional<Json> output_schema;
+  std::optional<Json> context;
+
+  static constexpr auto fields = tenon::fields(
+      field("text", &Task::text, "The user's words").not_empty(),
+      field("attachments", &Task::attachments, "Images, and more text").defaulted(),
+      field("model", &Task::model),
+      field("thread", &Task::thread, "Goes on with this thread, or with this run's. A new name starts one"),
+      field("mode", &Task::mode).defaulted(), field("lane", &Task::lane).defaulted(),
+      field("coaching", &Task::coaching, "Leaves out the customer-facing tools"),
+      field("limits", &Task::limits).defaulted(),
+      field("validate", &Task::validate, "Runs the project's checks after changes"),
+      field("rollBack", &Task::roll_back, "Undoes the changes if new failures remain"),
+      field("reasoning", &Task::reasoning),
+      field("outputSchema", &Task::output_schema, "The final answer is JSON that passes this"),
+      field("context", &Task::context, "Members for the run context. They are journaled"));
+};
+
+enum class Status : std::uint8_t {
+  running,
+  interrupted,  ///< Its process is gone.
+  parked,       ///< It waits for an approval.
+  cancelled,
+  stopped,        ///< By a limit.
+  failed,         ///< The model or the host could not go on.
+  checks_failed,  ///< The model is done, and the checks do not pass or could not run.
+  completed,
+  undone,
+};
+constexpr auto names_of(Status /*any*/) {
+  return std::array{"running", "interrupted",   "parked",    "cancelled", "stopped",
+                    "failed",  "checks_failed", "completed", "undone"};
+}
+
+struct Validation {
+  checks::Status status = checks::Status::nothing_ran;
+  std::vector<std::string> new_failures;
+  std::vector<std::string> old_failures;
+  static constexpr auto fields =
+      tenon::fields(field("status", &Validation::status), field("newFailures", &Validation::new_failures),
+                    field("oldFailures", &Validation::old_failures, "They were there before the run"));
+};
+
+struct Outcome {
+  std::string run;
+  std::string thread;
+  Status status = Status::failed;
+  std::string text;
+  std::optional<Json> output;
+  std::optional<std::string> reason;
+  std::optional<std::string> hint;
+  std::optional<std::string> approval;
+  std::uint32_t steps = 0;
+  model::Usage usage;
+  std::vector<workspace::Changed> changed;
+  std::optional<Validation> validation;
+  bool rolled_back = false;
+  std::optional<std::string> diff;
+
+  static constexpr auto fields = tenon::fields(
+      field("runId", &Outcome::run), field("threadId", &Outcome::thread), field("status", &Outcome::status),
+      field("text", &Outcome::text, "The model's last words"),
+      field("output", &Outcome::output, "By the outputSchema"),
+      field("reason", &Outcome::reason, "Why it is not completed"), field("hint", &Outcome::hint),
+      field("approvalId", &Outcome::approval, "What a parked run waits for"), field("steps", &Outcome::steps),
+      field("usage", &Outcome::usage), field("changed", &Outcome::changed),
+      field("validation", &Outcome::validation), field("rolledBack", &Outcome::rolled_back),
+      field("diff", &Outcome::diff, "What it proposes"));
+};
+
+/// Once the run has an id, every end is a result. Its events are in docs/runs.md.
+///
+/// It asks its callers {"type": "runApproval", ...} with the members of Approval. The answer is a Decision.
+/// If nobody answers, the run is parked.
+inline constexpr Service<Task, Outcome> run_service{"agent.run", "Runs an agent on a task"};
+
+struct Resuming {
+  std::string run;
+  std::optional<std::string> model;
+  Limits limits;
+  static constexpr auto fields =
+      tenon::fields(field("runId", &Resuming::run), field("model", &Resuming::model),
+                    field("limits", &Resuming::limits, "In place of the run's").defaulted());
+};
+
+inline constexpr Service<Resuming, Outcome> resume{"agent.resume",
+                                                   "Goes on with a run that did not complete"};
+
+struct Steering {
+  std::string run;
+  std::optional<std::string> text;
+  static constexpr auto fields = tenon::fields(
+      field("runId", &Steering::run),
+      field("text", &Steering::text, "A message for the next step. Without it, the run is aborted"));
+};
+
+/// It works from any process.
+inline constexpr Service<Steering, void> steer{"agent.steer", "Sends a run a message, or aborts it"};
+
+// History. Wherever an id is taken, so is a start of it that only one has.
+
+struct Summary {
+  std::string id;
+  Status status = Status::running;
+  std::string started;
+  std::string model;
+  std::string task;
+  std::string thread;
+  std::string root;
+  std::vector<std::string> settings_files;
+  static constexpr auto fields =
+      tenon::fields(field("id", &Summary::id), field("status", &Summary::status),
+                    field("started", &Summary::started, "In UTC"), field("model", &Summary::model),
+                    field("task", &Summary::task, "Its start"), field("threadId", &Summary::thread),
+                    field("root", &Summary::root), field("settingsFiles", &Summary::settings_files));
+};
+
+struct Listing {
+  bool all = false;
+  std::uint32_t limit = 50;
+  static constexpr auto fields = tenon::fields(field("all", &Listing::all, "Also those of other projects"),
+                                               field("limit", &Listing::limit).at_least(1).defaulted());
+};
+
+inline constexpr Service<Listing, std::vector<Summary>> list{"agent.list", "The runs, newest first"};
+
+struct Reading {
+  std::string run;
+  std::uint64_t after = 0;
+  static constexpr auto fields =
+      tenon::fields(field("runId", &Reading::run),
+                    field("after", &Reading::after, "The last `seq` that is known").defaulted());
+};
+
+/// Each recorded event comes as an event, in order.
+inline constexpr Service<Reading, Summary> read_service{"agent.read", "Reads a run's journal"};
+
+struct Undoing {
+  std::string run;
+  bool dry_run = false;
+  static constexpr auto fields =
+      tenon::fields(field("runId", &Undoing::run), field("dryRun", &Undoing::dry_run));
+};
+
+inline constexpr Service<Undoing, workspace::Undone> undo{"agent.undo",
+                                                          "Restores the files that a run changed"};
+
+// Approvals.
+
+enum class Standing : std::uint8_t { pending, approved, rejected, expired };
+constexpr auto names_of(Standing /*any*/) {
+  return std::array{"pending", "approved", "rejected", "expired"};
+}
+
+struct Approval {
+  std::string id;
+  std::string run;
+  Standing status = Standing::pending;
+  std::string expires;
+  std::string kind;
+  std::string name;
+  Json input;
+  std::string reason;
+  std::optional<Json> details;
+  static constexpr auto fields = tenon::fields(
+      field("id", &Approval::id), field("runId", &Approval::run), field("status", &Approval::status),
+      field("expires", &Approval::expires, "In UTC"), field("kind", &Approval::kind),
+      field("name", &Approval::name), field("input", &Approval::input), field("reason", &Approval::reason),
+      field("details", &Approval::details, "preview, risk, defaultAnswer"));
+};
+
+inline constexpr Service<Listing, std::vector<Approval>> approvals{"agent.approvals",
+                                                                   "The approvals that wait"};
+
+struct Decision {
+  std::string id;
+  bool approved = false;
+  bool always = false;
+  std::string reason;
+  static constexpr auto fields =
+      tenon::fields(field("id", &Decision::id, "Not needed in the answer to a question").defaulted(),
+                    field("approved", &Decision::approved),
+                    field("always", &Decision::always,
+                          "Also later calls of the thread that ask for the same reason, and run the same "
+                          "command if they run one"),
+                    field("reason", &Decision::reason, "For the model").defaulted());
+};
+
+/// It only records the decision: resume the run afterwards. An agent cannot call it.
+inline constexpr Service<Decision, Approval> decide{"agent.decide", "Approves or rejects a call that waits"};
+
+// What other modules contribute.
+
+/// Beneath a run, the run context has this member: {"id", "threadId", "untrusted"}. The last is true once the
+/// model has read outside content.
+inline constexpr std::string_view context_key = "run";
+
+/// `Result<std::vector<model::Part>>(const SideLoad&, Call&)` gives fresh context. It stands beside each
+/// message of the user's. Mark what comes from outside as untrusted.
+inline constexpr std::string_view side_load_kind = "sideLoad";
+
+struct SideLoad {
+  std::string text;
+  static constexpr auto fields = tenon::fields(field("text", &SideLoad::text, "The user's words"));
+};
+
+/// `Result<>(const Json& event, Call&)` gets each event once it is recorded. Its descriptor may list "types".
+/// It has five seconds, and its failure is only logged.
+inline constexpr std::string_view listener_kind = "runListener";
+
+}  // namespace tenon::agent
