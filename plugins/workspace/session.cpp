@@ -121,6 +121,10 @@ Result<View> Session::view(const Call& call) {
       guard_ ? guard_->survey().notable : Folders());
 }
 
+Result<> Session::expect_changes(bool expected) {
+  return keeper_ ? keeper_->set_busy(expected, guard_->tree()) : Result<>();
+}
+
 Result<> Session::apply(const std::vector<Checked>& operations, const ProjectLock& held) {
   std::vector<std::string> paths;
   for (const Checked& checked : operations) {
@@ -129,12 +133,14 @@ Result<> Session::apply(const std::vector<Checked>& operations, const ProjectLoc
     if (checked.to) paths.push_back(checked.to->path());
   }
   const std::scoped_lock own(mutex_);
+  TENON_CHECK(expect_changes(true));
   for (const auto& path : paths) {
     if (keeper_ && lies_in(path, layout_.root)) TENON_CHECK(keeper_->secure(path));
   }
   auto performed = perform(operations, held);
   // A failure from here on must not pass for a change that did not happen, and the next check meets it again.
   std::ignore = catch_up(performed ? std::move(paths) : std::vector<std::string>());
+  std::ignore = expect_changes(!running_.empty());
   return performed;
 }
 
@@ -146,6 +152,7 @@ Result<Undone> Session::undo(const View& view, const ProjectLock& held, const Un
     return fail(Code::conflict, concat('\'', input.id, "' is still running"),
                 "Stop it, or wait for it to end.");
   }
+  if (!is_own && log) TENON_CHECK(note_unnoted(layout_, History(layout_, input.id)));
   TENON_TRY(undone, restore(view, held, input));
   if (!is_own || input.dry_run) return undone;
   keeper_.reset();
@@ -171,6 +178,7 @@ Result<MountPlan> Session::mounts(const MountQuery& query, const Link& link) {
     TENON_TRY(planned, plan_mounts(areas, guard_->survey(), query.unlock));
     plan.mounts = std::move(planned);
   }
+  TENON_CHECK(expect_changes(true));
   running_[query.sandbox] = query.unlock;
   return plan;
 }
@@ -180,6 +188,7 @@ Result<std::vector<Reversal>> Session::settle(const Settling& input) {
   if (!guard_) return {};
   TENON_CHECK(catch_up());
   if (input.idle || input.gone) running_.erase(input.sandbox);
+  TENON_CHECK(expect_changes(!running_.empty()));
   return guard_->take_reversals();
 }
 

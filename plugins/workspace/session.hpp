@@ -41,7 +41,8 @@ class Session {
  private:
   Result<std::vector<Area>> own_areas(const Link& link);
   Result<> make_own_folder();
-  /// The caller holds `mutex_`.
+  /// For these two, the caller holds `mutex_`.
+  Result<> expect_changes(bool expected);
   Result<> catch_up(std::vector<std::string> vetted = {});
 
   const Layout& layout_;

@@ -150,6 +150,10 @@ class TestUndo:
         before = self.files(tenon)
         model.plays(call("shell", command="echo x > dirty; rm removed; touch added; sleep 600"), "Done.")
         killed = kill_once(tenon, (tenon.root / "added").exists, "--yes", *model.words())
+        time.sleep(0.1)  # What changes in the moment of a kill cannot be told from the agent's.
+        before["mine"] = before["later"] = "the user's"
+        for name in ("mine", "later"):
+            tenon.write(name, before[name])
         if resumed:
             end = events_of(tenon.run("--json", "history", "resume", killed["id"]))[-1]
             assert [it["path"] for it in end["changed"]] == ["added", "dirty", "removed"]

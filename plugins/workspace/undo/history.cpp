@@ -28,6 +28,16 @@ Result<Edits> History::read() const {
   return edits;
 }
 
+Result<> History::append(std::string_view records) const {
+  TENON_TRY(text, read_file(log(), std::size_t{1} << 30));
+  std::size_t whole = 0;
+  for (const auto& fields : parse_records<6>(text)) whole += record_text(fields).size();
+  const Descriptor file = open_exact(log(), O_WRONLY | O_APPEND);
+  if (!file || ::ftruncate(file.get(), static_cast<off_t>(whole)) != 0)
+    return fail(system_error("write", log()));
+  return write_all(file.get(), records, log());
+}
+
 std::string History::record(const std::string& path, const Edit& edit) {
   const auto& [source, place, mode] = edit.original;
   return record_text<6>({path, std::string(name_of(source)), place, std::to_string(mode), edit.left,

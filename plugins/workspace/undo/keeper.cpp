@@ -53,18 +53,13 @@ Result<> Keeper::start(const Tree& tree, const Rules& rules) {
     return fail(Code::conflict, "a running session already keeps its changes under that id",
                 "Wait for it to end.");
   }
+  TENON_CHECK(note_unnoted(layout_, history_));
+  TENON_CHECK(history_.append({}));
   TENON_TRY(earlier, history_.read());
   edits_ = std::move(earlier);
   started_ = true;
   sweep_expired(parent_of(history_.folder()));
-  // Writing it anew drops a record that a kill cut short.
-  std::string records;
-  for (auto& [path, edit] : edits_) {
-    records += History::record(path, edit);
-    edit.mixed |= fingerprint(child_of(layout_.root, path)) != edit.left;
-  }
-  if (::ftruncate(log_.get(), 0) != 0) return fail(system_error("write", history_.log()));
-  TENON_CHECK(write_all(log_.get(), records, history_.log()));
+  for (auto& [path, edit] : edits_) edit.mixed |= fingerprint(child_of(layout_.root, path)) != edit.left;
 
   GitKnowledge git = ask_git(layout_, tree);
   ignored_ = std::move(git.ignored_folders);
@@ -87,6 +82,33 @@ Result<> Keeper::start(const Tree& tree, const Rules& rules) {
     if (stamp.type == FileType::file && (spent += stamp.size) > first_copies_budget) break;
     TENON_CHECK(copy(path, stamp));
   }
+  return {};
+}
+
+Original Keeper::original_of(const std::string& path, const std::optional<Stamp>& stamp) const {
+  if (!stamp) return {};
+  const auto secured = originals_.find(path);
+  Original original = secured != originals_.end() ? secured->second : Original{Source::lost};
+  if (stamp->is_folder()) original = {Source::folder};
+  original.mode = stamp->mode;
+  return original;
+}
+
+Result<> Keeper::set_busy(bool busy, const Tree& tree) {
+  if (busy && !vigil_) {
+    std::string listing;
+    for (const auto& [folder, contents] : tree.folders()) {
+      if (in_git_folder(folder, layout_.root) || is_ignored(folder)) continue;
+      for (const auto& [name, stamp] : contents.entries) {
+        const std::string path = child_of(folder, name);
+        if (name != ".git")
+          listing += Vigil::record(layout_.shown(path), original_of(path, stamp), ignored_.contains(path));
+      }
+    }
+    TENON_TRY(started, Vigil::start(history_, listing));
+    vigil_ = std::move(started);
+  }
+  if (vigil_) vigil_->set_busy(busy);
   return {};
 }
 
@@ -113,7 +135,11 @@ Result<> Keeper::copy(const std::string& path, const Stamp& stamp) {
 Result<> Keeper::secure(const std::string& path) {
   const auto stamp = stamp_of(path);
   if (!stamp || originals_.contains(path)) return {};
-  if (!stamp->is_folder()) return edits_.contains(layout_.shown(path)) ? Result<>() : copy(path, *stamp);
+  if (!stamp->is_folder()) {
+    if (edits_.contains(layout_.shown(path))) return {};
+    TENON_CHECK(copy(path, *stamp));
+    return vigil_ ? vigil_->amend(layout_.shown(path), original_of(path, stamp)) : Result<>();
+  }
   for (const auto& [name, listed] : entries_of(path).value_or(Entries()))
     TENON_CHECK(secure(child_of(path, name)));
   return {};
@@ -128,18 +154,11 @@ Result<> Keeper::note(const std::string& path, const Delta& delta, bool by_agent
       return {};
     }
     originals_.erase(path);
-    return delta.after && !is_ignored(path) ? copy(path, *delta.after) : Result<>();
+    if (is_ignored(path)) return {};
+    if (delta.after) TENON_CHECK(copy(path, *delta.after));
+    return vigil_ ? vigil_->amend(relative, original_of(path, delta.after)) : Result<>();
   }
-  if (edit == edits_.end()) {
-    Original original;
-    if (delta.before) {
-      const auto secured = originals_.find(path);
-      original = secured != originals_.end() ? secured->second : Original{Source::lost};
-      if (delta.before->is_folder()) original = {Source::folder};
-      original.mode = delta.before->mode;
-    }
-    edit = edits_.emplace(relative, Edit{std::move(original)}).first;
-  }
+  if (edit == edits_.end()) edit = edits_.emplace(relative, Edit{original_of(path, delta.before)}).first;
   edit->second.left = fingerprint(path);
   return write_all(log_.get(), History::record(relative, edit->second), history_.log());
 }

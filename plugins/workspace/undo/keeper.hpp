@@ -5,7 +5,7 @@
 #include <string>
 #include <unordered_map>
 
-#include "undo/history.hpp"
+#include "undo/vigil.hpp"
 #include "watch/tree.hpp"
 
 namespace tenon::workspace {
@@ -22,9 +22,12 @@ class Keeper {
   /// Before a tool changes `path`, which may be where start() made no copies.
   Result<> secure(const std::string& path);
   Result<> note(const std::string& path, const Delta& delta, bool by_agent);
+  /// Set before the agent may change files, and cleared once all its changes are noted.
+  Result<> set_busy(bool busy, const Tree& tree);
 
  private:
   Result<> copy(const std::string& path, const Stamp& stamp);
+  Original original_of(const std::string& path, const std::optional<Stamp>& stamp) const;
   bool is_ignored(std::string_view path) const;
 
   const Layout& layout_;
@@ -34,6 +37,7 @@ class Keeper {
   Folders ignored_;
   std::unordered_map<std::string, Original> originals_;
   Edits edits_;
+  std::unique_ptr<Vigil> vigil_;
   bool started_ = false;
 };
 
