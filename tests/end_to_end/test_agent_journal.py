@@ -169,7 +169,8 @@ class TestRepair:
         tests = "".join(f"add_test(NAME {name} COMMAND sums {name})\n" for name in ("adds", "doubles"))
         tenon.write(
             "CMakeLists.txt",
-            f"cmake_minimum_required(VERSION 3.20)\nproject(sums CXX)\nenable_testing()\nadd_executable(sums sums.cpp)\n{tests}",
+            f"cmake_minimum_required(VERSION 3.20)\nproject(sums CXX)\nenable_testing()\n"
+            f"add_executable(sums sums.cpp)\n{tests}",
         )
         tenon.write(
             "sums.cpp",

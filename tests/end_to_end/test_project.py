@@ -1,8 +1,8 @@
 """The project module through the host. Its rules have their own tests in tests/plugins/project."""
 
-CARGO = '[package]\nname = "x"\nversion = "0.1.0"\n'
-
 import pytest
+
+CARGO = '[package]\nname = "x"\nversion = "0.1.0"\n'
 
 
 def test_a_mixed_desktop_repository_is_profiled_and_goes_into_agents_md(tenon):
