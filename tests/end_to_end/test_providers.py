@@ -152,10 +152,11 @@ def test_references_are_written_out_as_far_as_they_end(models, api):
     assert bare == {"type": "object", "properties": {}}
 
 
-def test_keywords_that_gemini_lacks_move_to_the_description(models):
+@pytest.mark.parametrize(("api", "model"), [("gemini", "m"), ("openai-chat", "google/gemini-3-pro")])
+def test_keywords_that_gemini_lacks_move_to_the_description(models, api, model):
     properties = {"pattern": {"type": "string", "pattern": "^a", "description": "A name"}, "kind": {"const": "x"}}
     prompt = [{"tools": [tool("find", {"type": "object", "properties": properties, "required": ["more"]})]}, ASKED[1]]
-    assert schemas_in(models.request("gemini", prompt))[0]["properties"] == {
+    assert schemas_in(models.request(api, prompt, model=f"my-{api}:{model}"))[0]["properties"] == {
         "pattern": {"type": "string", "description": 'A name (pattern: "^a")'},
         "kind": {"enum": ["x"]},
         "more": {},

@@ -222,6 +222,7 @@ def test_an_error_inside_a_200_is_a_failure(models, example):
         "[DONE] inside a call": [CALL, piece(1, "y", READ, B[:4]), DONE],
         "a garbled event": [CALL, 'data: {"choices": [{"del\n\n', *END],
         "error for a reason": [CALL, delta("error"), DONE],
+        "a cut after an early reason": [delta("stop", reasoning="So"), CALL],
         "a call that never came": END,
     }
 )
@@ -317,6 +318,11 @@ def test_reasoning_goes_back_in_the_form_that_it_came_in(models, example):
     turn = models.request(CHAT, ASKED + answered(answer))["messages"][2]
     assert turn.pop("tool_calls")[0]["extra_content"] == extra
     assert turn == {"role": "assistant", "content": None, **expected}
+
+
+def test_blank_reasoning_goes_back_with_a_call(models):
+    answer = models.answer(CHAT, [delta(reasoning_content=""), CALL, *END])
+    assert models.request(CHAT, ASKED + answered(answer))["messages"][2]["reasoning_content"] == ""
 
 
 def test_tags_inside_a_text_are_text(models):

@@ -38,6 +38,8 @@ class Decoder {
   void show(PartType type, std::string_view delta);
   /// The model has stopped, for this reason. Without one the stream was cut.
   void stop(Stop reason) { stop_ = reason; }
+  /// More has come, so the reason was premature.
+  void go_on() { stop_.reset(); }
   bool stopped() const { return stop_.has_value(); }
   void close() { closed_ = true; }
   void give_up(Failure failure);

@@ -42,7 +42,8 @@ void Transcript::add_item(std::string_view item) {
 }
 
 void Transcript::add_preamble(const Asked<Step>& asked, Preamble preamble) {
-  toolbox_ = Toolbox(preamble.tools, api_->tool_dialect);
+  // A gateway passes schemas on as they are.
+  toolbox_ = Toolbox(preamble.tools, contains(asked.id, "gemini") ? Dialect::gemini : api_->tool_dialect);
   if (trim(preamble.system).empty()) preamble.system.clear();
   const Json members = api_->preamble(asked, preamble);
   for (const auto& [key, value] : members.items()) {

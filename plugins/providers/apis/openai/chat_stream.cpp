@@ -70,6 +70,7 @@ class ChatDecoder : public Decoder {
   }
 
   void read_call(const Json& call, const Json& function, std::optional<std::uint64_t> index) {
+    if (!text_of(function, "name").empty() || !text_of(function, "arguments").empty()) go_on();
     const Json& id = member(call, "id");
     const std::string id_text = id.is_number() ? dump(id) : std::string(text_of(call, "id"));
     calls_.add({index, id_text, text_of(function, "name"), arguments_text(member(function, "arguments")),
@@ -83,6 +84,7 @@ class ChatDecoder : public Decoder {
     for (const char* field : {"reasoning_content", "reasoning", "reasoning_text"}) {
       if (const auto words = text_of(delta, field); !words.empty()) return add_reasoning(field, words);
     }
+    blank_reasoning_ = blank_reasoning_ || member(delta, "reasoning_content").is_string();
     for (const Json& piece : details) add_reasoning("", text_of(piece, "text", text_of(piece, "summary")));
   }
 
@@ -144,6 +146,8 @@ class ChatDecoder : public Decoder {
       stop(Stop::end);
     if (stopped() && (limited_ || refused_)) stop(refused_ ? Stop::refusal : Stop::length);
 
+    // A model in thinking mode wants the member back with its calls, even where it had no thought.
+    if (blank_reasoning_ && reasoning_.empty() && !calls.empty()) members_["reasoning_content"] = "";
     if (!reasoning_.empty() || !members_.empty()) {
       parts().push_back({PartType::reasoning, std::move(reasoning_)});
       Json& native = parts().back().native.emplace(Json{{"field", field_}});
@@ -160,6 +164,7 @@ class ChatDecoder : public Decoder {
   std::string field_;
   Json members_;
   bool streamed_ = false;
+  bool blank_reasoning_ = false;
   bool refused_ = false;
   bool limited_ = false;
 };
