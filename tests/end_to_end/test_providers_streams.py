@@ -5,7 +5,7 @@ import random
 
 import pytest
 from loopback import serving
-from model_apis import APIS, ASKED, DONE, ScriptedModels, answered, calls_in, delta, events, message, said, sse
+from model_apis import APIS, ASKED, DONE, ScriptedModels, answered, calls_in, delta, events, message, said, sse, tool
 
 CHAT = "openai-chat"
 A, B = '{"path":"a"}', '{"path":"b"}'
@@ -346,3 +346,23 @@ def test_usage_that_is_repeated_counts_once_and_may_name_its_cost(models):
     reply = [{**delta(content="a"), "usage": usage}, {**delta("stop"), "usage": usage}, {"usage": {"prompt_tokens": 0}}]
     expected = {"input": 10, "output": 5, "cacheRead": 4, "cacheWrite": 0, "reasoning": 0, "cost": 0.5}
     assert models.answer(CHAT, reply)["usage"] == expected
+
+
+def mutated(value, generator):
+    if generator.random() < 0.04:
+        return generator.choice([None, True, -1, 1e300, "", "#", [], [[1]], {}, {"type": 1}])
+    if isinstance(value, dict):
+        return {key: mutated(it, generator) for key, it in value.items()}
+    return [mutated(it, generator) for it in value] if isinstance(value, (list, tuple)) else value
+
+
+@each_api
+def test_members_of_any_type_give_an_answer_or_a_failure_and_history_that_can_be_sent(models, api):
+    generator = random.Random(7)
+    inner = {"type": "array", "items": [{"$ref": "#/$defs/a"}], "enum": [1], "const": 1, "description": "d"}
+    schema = {"type": "object", "properties": {"a": inner}, "required": ["a"], "allOf": [inner], "$defs": {"a": inner}}
+    prompts = [[{"tools": [tool(READ, mutated(schema, generator))]}, ASKED[1]] for _ in range(200)]
+    models.serve(api, *([mutated(it, generator) or "" for it in events(api, calls=[(READ, A)])] for _ in prompts))
+    [answers] = models.talks({"step": {"model": f"my-{api}:m"}, "prompts": prompts})
+    assert [it["error"] for it in answers if "error" in it] == []
+    models.request(api, ASKED + [line for it in answers if "failure" not in it for line in answered(it)])

@@ -1,0 +1,70 @@
+"""Whole runs through each API, with the shipped tools, against a server on the loopback address."""
+
+import json
+
+import pytest
+from loopback import serving
+from model_apis import APIS, ScriptedModels, events, sse
+
+KEY = "sk-test-0123456789abcdef"
+each_api = pytest.mark.parametrize("api", APIS)
+
+
+@pytest.fixture
+def models(tenon):
+    tenon.write("one.txt", "first content")
+    tenon.write("two.txt", "second content")
+    with serving() as server:
+        yield ScriptedModels(tenon, server)
+
+
+def run(models, api, *replies, status=0):
+    models.serve(api, *replies)
+    return models.tenon.run("--yes", "--json", "run", "Do it.", "--model", f"my-{api}:m", status=status)
+
+
+def calling(api, *calls):
+    return events(api, calls=[(name, json.dumps(arguments)) for name, arguments in calls])
+
+
+@each_api
+def test_results_and_signatures_reach_the_next_step(models, api):
+    reading = calling(api, ("read_file", {"path": "one.txt"}), ("read_file", {"path": "two.txt"}))
+    assert "Both are read." in run(models, api, reading, reading, events(api, ["Both are read."])).out
+    sent = json.dumps(models.sent)
+    assert (sent.count("first content"), sent.count("second content"), sent.count("SEAL")) == (2, 2, 2)
+
+
+@each_api
+def test_a_cut_stream_writes_nothing_and_the_step_is_tried_again(models, api):
+    models.configure(retries=1)
+    writing = calling(api, ("write_file", {"path": "new.txt", "content": "x"}))
+    cut = writing[: {"anthropic": -2, "openai-chat": -3}.get(api, -1)]
+    assert b"new.txt" in sse(*cut)
+    assert "Nothing to do." in run(models, api, cut, events(api, ["Nothing to do."])).out
+    assert not (models.tenon.root / "new.txt").exists()
+
+
+@pytest.mark.parametrize("api", APIS[:3])
+def test_broken_arguments_are_reported_to_the_model(models, api):
+    run(models, api, events(api, calls=[("read_file", '{"path": one.txt')]), events(api))
+    sent = json.dumps(models.sent)
+    assert "invalid_arguments" in sent and "JSON" in sent.partition("invalid_arguments")[2]
+    assert "first content" not in sent
+
+
+def test_an_error_inside_a_200_fails_the_run_in_the_server_s_words(models):
+    failed = run(models, "openai-chat", [{"error": {"code": 402, "message": "the account is empty"}}], status=1)
+    assert "the account is empty" in failed.text and len(models.server.seen) == 1
+
+
+def test_the_key_reaches_no_output_journal_or_sandbox(models):
+    api = "anthropic"
+    models.tenon.env["MY_KEY"] = KEY
+    models.configure(apiKeyEnv="MY_KEY")
+    echo = [{"type": "error", "error": {"type": "authentication_error", "message": f"{KEY} has expired"}}]
+    failed = run(models, api, calling(api, ("shell", {"command": "env"})), echo, status=1)
+    assert "has expired" in failed.text and "PATH=" in json.dumps(models.sent)
+    kept = [file.read_bytes() for file in models.tenon.top.rglob("*") if file.is_file()]
+    assert any(b"PATH=" in it for it in kept)
+    assert not any(KEY.encode() in it for it in [failed.stdout, failed.stderr, models.server.seen[-1]["body"], *kept])
