@@ -25,13 +25,14 @@ Command = Sequence[str | Path]
 
 @dataclass(frozen=True)
 class Figure:
-    """Times are in seconds. The target is the highest ratio that passes, or None for one only shown."""
+    """The target is the highest ratio that passes, or None for one only shown."""
 
     what: str
     time: float
     baseline_name: str
     baseline: float
     target: float | None
+    unit: str = "seconds"
 
     @property
     def missed(self) -> bool:
@@ -39,12 +40,14 @@ class Figure:
 
     def row(self) -> str:
         target = "" if self.target is None else f"{self.target:g}x" + (", **missed**" if self.missed else "")
-        cells = (self.what, shown(self.time), self.baseline_name, shown(self.baseline))
+        cells = (self.what, shown(self.time, self.unit), self.baseline_name, shown(self.baseline, self.unit))
         return f"| {' | '.join(cells)} | {self.time / self.baseline:.2f}x | {target} |"
 
 
-def shown(seconds: float) -> str:
-    return f"{seconds * 1e3:.2f} ms" if seconds >= 1e-4 else f"{seconds * 1e6:.2f} µs"
+def shown(value: float, unit: str) -> str:
+    if unit == "bytes":
+        return f"{value / 2**20:.1f} MiB"
+    return f"{value * 1e3:.2f} ms" if value >= 1e-4 else f"{value * 1e6:.2f} µs"
 
 
 class Bench:
@@ -83,7 +86,7 @@ def main(names: list[str]) -> int:
     if unknown := set(names) - set(suites):
         print(f"No suite is named {', '.join(unknown)}. The suites are: {', '.join(suites)}.", file=sys.stderr)
         return 2
-    print("| What | Time | Beside | Time | Ratio | Target |\n|---|---|---|---|---|---|")
+    print("| What | Tenon | Beside | That | Ratio | Target |\n|---|---|---|---|---|---|")
     missed = False
     for name in names or suites:
         with tempfile.TemporaryDirectory(prefix="tenon-bench-") as folder:
