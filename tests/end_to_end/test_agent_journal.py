@@ -7,6 +7,7 @@ import time
 from collections import Counter
 
 import pytest
+from conftest import SOURCE
 from puppet import call, events_of, eventually, turn
 
 GIT = ["git", "-c", "user.name=T", "-c", "user.email=t@example.com"]
@@ -204,6 +205,12 @@ class TestRepair:
         assert [("doubles" in text, "adds" in text) for text in end["validation"]["newFailures"]] == [(True, False)]
         assert (end["rolledBack"], end["changed"], len(model.prompts)) == (True, [], 3)
         assert (tenon.root / "sums.cpp").read_text() == before
+
+
+def test_the_offline_demo_repairs_its_project(tenon):
+    done = subprocess.run([SOURCE / "tools/demo/run", tenon.program], env=tenon.env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "Checks after the changes: passed" in done.stderr
 
 
 class TestValidation:

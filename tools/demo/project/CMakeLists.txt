@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.20)
+project(sums CXX)
+enable_testing()
+add_executable(sums sums.cpp)
+add_test(NAME adds COMMAND sums)

@@ -1,0 +1,7 @@
+int add(int a, int b) {
+  return a - b;
+}
+
+int main() {
+  return add(2, 3) == 5 ? 0 : 1;
+}
