@@ -202,6 +202,9 @@ def test_a_link_swapped_in_during_a_search_leads_nowhere(tenon):
         ("a\r\n😀\r\n".encode("utf-16"), "a\n", "é\nb\n", "é\r\nb\r\n😀\r\n".encode("utf-16")),
         (b"\xfe\xff" + "a\n".encode("utf-16-be"), "a", "b", b"\xfe\xff" + "b\n".encode("utf-16-be")),
         (b"a\0b", "b", "", b"a\0"),
+        (b"a\xe9\nb\xfc\n", "a\ufffd\nb\ufffd", "b\ufffd;\na\ufffd;", b"b\xfc;\na\xe9;\n"),
+        (b"f(a\xe9, b\xfc)", "a\ufffd, b\ufffd", "b\ufffd, a\ufffd", b"f(b\xfc, a\xe9)"),
+        (b"x = '\xe9 \xfc'", "x = '\ufffd \ufffd'", "y = '\ufffd \ufffd'", b"y = '\xe9 \xfc'"),
     ],
 )
 def test_an_edit_keeps_the_files_habits(tenon, before, old, new, after):
@@ -300,3 +303,45 @@ def test_every_tool_meets_the_same_rule_and_hint(tenon, tool, value):
     error = refusal(tenon, tool, value)
     assert (error["code"], error["hint"]) == ("read_only", "Edit api.proto.")
     assert snapshot(tenon.root) == before
+
+
+@pytest.mark.parametrize(
+    "pairs",
+    [
+        [("a\n\ufffd\nb\n\ufffd\n", "b\n\ufffd\na\n\ufffd\n")],
+        [("a\n\ufffd\nb\n\ufffd\n", "b \ufffd\na \ufffd\n")],
+        [("a\n\ufffd\n", ""), ("c\n", "c\na\n\ufffd\n")],
+    ],
+)
+def test_bytes_that_cannot_be_told_apart_are_not_moved(tenon, pairs):
+    file = tenon.write("f", b"a\n\xe9\nb\n\xfc\nc\n")
+    assert "U+FFFD" in edit(tenon, *pairs, status=1)["error"]["message"]
+    assert file.read_bytes() == b"a\n\xe9\nb\n\xfc\nc\n"
+
+
+def test_a_link_does_not_replace_its_own_target(tenon):
+    file = tenon.write("f", "only copy")
+    (tenon.root / "near").symlink_to("f")
+    (tenon.root / "far").symlink_to("near")
+    for source, target in (("near", "f"), ("far", "f"), ("far", "near")):
+        assert "same file" in refusal(tenon, "move_file", {"from": source, "to": target, "overwrite": True})["message"]
+    assert file.read_text() == (tenon.root / "far").read_text() == "only copy"
+
+
+def test_a_dot_ignore_file_hides_nothing(tenon):
+    tenon.write(".ignore", "f\n")
+    tenon.write("f", "word\n")
+    assert tenon.tool("glob", {"pattern": "f"})["files"] == ["f"]
+    assert len(tenon.tool("grep", {"pattern": "word"})["matches"]) == 1
+
+
+def test_a_file_without_write_permission_is_not_replaced(tenon):
+    file = tenon.write("f", "a\n")
+    file.chmod(0o444)
+    for tool, value in (
+        ("write_file", {"path": "f", "content": "b\n"}),
+        ("edit_file", {"path": "f", "edits": [{"old": "a", "new": "b"}]}),
+        ("apply_patch", {"patch": "--- a/f\n+++ b/f\n@@ -1 +1 @@\n-a\n+b\n"}),
+    ):
+        assert "chmod u+w" in refusal(tenon, tool, value)["hint"]
+    assert file.read_text() == "a\n"

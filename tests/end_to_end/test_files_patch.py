@@ -12,6 +12,7 @@ from conftest import write_file
 from workspace_driver import git, repository, snapshot
 
 HEAD = "--- a/f\n+++ b/f\n"
+GOOD = HEAD + "@@ -1 +1 @@\n-def one():\n+a\n"
 BOM = b"\xef\xbb\xbf"
 
 
@@ -60,6 +61,22 @@ SECOND_CHANGED = b"def one():\n    x\n    y\ndef two():\n    x\n    z\n"
         (b"a\r\n", envelope("@@\n+b\n"), b"a\r\nb\r\n"),
         (b"a\nc\n", envelope("@@ a\n+b\n"), b"a\nb\nc\n"),
         (b"a\n", "apply_patch <<'EOF'\n" + envelope("-a\n+b\n\n") + "\nEOF\n", b"b\n"),
+        (b"a\n", HEAD + "@@ -1 +1 @@\n-a\n+b\nThat is all.\n", b"b\n"),
+        (b"a\n", "```\n" + HEAD + "@@ -1,7 +1,7 @@\n-a\n+b\n```\nThat is all.\n", b"b\n"),
+        (b"a\nb\n", envelope("@@\n a\n@@\n+new\n"), b"a\nnew\nb\n"),
+        (b"a\n\nb\n", envelope("@@\n+new\n\n"), b"a\nnew\n\nb\n"),
+        (b"a\nb\n", envelope("@@\n+new\n\n"), b"a\nb\nnew\n"),
+        (b"a\n\nb\n", envelope("@@\n+new\n*** End of File\n"), b"a\n\nb\nnew\n"),
+        (
+            BOM + b"a\r\n",
+            "diff --git a/f b/f\nindex 1234567..89abcde 100644\n" + HEAD + "@@ -0,0 +1 @@\n+x\n",
+            BOM + b"x\r\na\r\n",
+        ),
+        (b"a\nb\nc\n", HEAD + "@@ -1,2 +1,2 @@\n-a\n+A\n b\n@@ -2,2 +2,2 @@\n b\n-c\n+C\n", b"A\nb\nC\n"),
+        (b"a\nb\nc\n", envelope("@@\n a\n+x\n b\n@@\n b\n+y\n c\n"), b"a\nx\nb\ny\nc\n"),
+        (b"a\nb\n", HEAD + "@@ -1,0 +2,3 @@\n+x\n\n+y\n", b"a\nx\n\ny\nb\n"),
+        (b"a\n", envelope(HEAD + "@@\n-a\n+b\n"), b"b\n"),
+        (b"-- a\n", envelope("--- a\n+++ b\n"), b"++ b\n"),
     ],
 )
 def test_it_forgives(tenon, before, patch, after):
@@ -91,6 +108,21 @@ def test_it_forgives(tenon, before, patch, after):
         ("diff --git a/m b/m\nindex 1..2 160000\n", "validation", "submodule"),
         ("@@ -1 +1 @@\n-a\n+b\n", "validation", "no file is named"),
         ("", "validation", "no file"),
+        ("--- /dev/null\n+++ b/g\n@@ -0,0 +1,3 @@\n+import os\ndef f():\n    return 1\n", "validation", "line 5"),
+        ("--- /dev/null\n+++ b/g\n@@ -0,0 +1,4 @@\n+Run:\n```\nmake\n```\n", "validation", "line 5"),
+        (HEAD + "@@ -1,3 +1,3 @@\n def one():\n-    x\n+    z\nWRONG\n", "validation", "no sign"),
+        (HEAD + "@@\n-def one():\n+a\n\tx\n", "validation", "no sign"),
+        ("--- a/g\n+++ b/g\n-a\n+b\n" + GOOD, "validation", "no hunk follows"),
+        ("--- a/g\n+++ /dev/null\n" + GOOD, "validation", "no hunk follows"),
+        ("+++ b/g\n+a\n" + GOOD, "validation", "half of"),
+        ("rename from g\nrename to h\n" + GOOD, "validation", "rename"),
+        ("*** Delete File: g\n" + GOOD, "validation", "another form"),
+        (GOOD + "*** Begin Patch\n*** Delete File: g\n*** End Patch\n", "validation", "another form"),
+        ("*** Begin Patch\n*** Add File: g\n+x\n*** End Patch\n" + GOOD, "validation", "outside the envelope"),
+        (envelope("@@\n+new\n@@\n-def two():\n+b\n"), "validation", "nothing says where"),
+        ("diff --git a/f b/f\n" + GOOD.replace("/f", "/g"), "validation", "other files"),
+        ("diff --git a/g b/h\n" + GOOD, "validation", "other files"),
+        (envelope("@@\n def one():\n+a\n@@\n def one():\n+a\n"), "conflict", "overlaps"),
     ],
 )
 def test_it_refuses(tenon, patch, code, says):
@@ -100,6 +132,40 @@ def test_it_refuses(tenon, patch, code, says):
     assert says in error["message"]
     assert error["hint"]
     assert contents(tenon.root) == {"f": TWICE}
+
+
+@pytest.mark.parametrize(
+    ("before", "patch", "says"),
+    [
+        (b"h\nh2\nA\nq\nx\nq\nx\n", HEAD + "@@ -1 +1 @@\n-A\n+AA\n@@ -5 +5 @@\n-x\n+X\n", "lines 5 and 7"),
+        (b"a\n\nb\n\nc\n", envelope("@@\n+new\n\n"), "lines 2 and 4"),
+        (b"a\xe9\nb\n", HEAD + "@@ -1,2 +1,2 @@\n-a\ufffd\n b\n+a\ufffd\n", "U+FFFD"),
+    ],
+)
+def test_it_does_not_guess(tenon, before, patch, says):
+    tenon.write("f", before)
+    assert says in apply(tenon, patch, status=1)["error"]["message"]
+    assert contents(tenon.root) == {"f": before}
+
+
+@pytest.mark.parametrize(
+    "patch",
+    [
+        "--- /dev/null\n+++ b/f\n@@ -0,0 +1,3 @@\n+a\n\n+b\n",
+        "--- /dev/null\n+++ b/f\n@@\n+a\n\n+b\n\n",
+        "*** Begin Patch\n*** Add File: f\n@@\n+a\n\n+b\n*** End of File\n*** End Patch",
+        "*** Begin Patch\n*** Add File: f\n--- /dev/null\n+++ b/f\n@@ -0,0 +1,3 @@\n+a\n+\n+b\n*** End Patch",
+    ],
+)
+def test_the_spellings_of_a_new_file(tenon, patch):
+    apply(tenon, patch)
+    assert contents(tenon.root) == {"f": b"a\n\nb\n"}
+
+
+def test_a_file_that_is_deleted_and_added_keeps_its_habits(tenon):
+    tenon.write("f", BOM + b"a\r\n").chmod(0o755)
+    apply(tenon, "*** Begin Patch\n*** Delete File: f\n*** Add File: f\n+b\n+c\n*** End Patch")
+    assert snapshot(tenon.root) == {"f": (0o755, BOM + b"b\r\nc\r\n")}
 
 
 def test_wrong_counts_do_not_swallow_the_next_file(tenon):

@@ -1,6 +1,7 @@
 #include "patch/content.hpp"
 
 #include "patch/binary.hpp"
+#include "patch/blob.hpp"
 #include "patch/placement.hpp"
 #include "tenon/support/encoding.hpp"
 #include "text/restyle.hpp"
@@ -24,16 +25,22 @@ std::optional<std::string> patch_bytes(std::string_view bytes, const FilePatch& 
   if (!placed) return std::nullopt;
   std::string result;
   std::size_t copied = 0;
-  for (const auto& [start, end, hunk] : *placed) {
+  for (const auto& [start, end, steps] : *placed) {
     result += text_between(lines, copied, start);
-    for (const HunkLine& line : hunk->lines) {
+    for (const HunkLine& line : steps) {
       if (line.sign == '-') continue;
       if (!result.empty() && !result.ends_with('\n')) return std::nullopt;
       result += line.text;
     }
+    if (end < lines.size() && !result.empty() && !result.ends_with('\n')) return std::nullopt;
     copied = end;
   }
   return result.append(text_between(lines, copied, lines.size()));
+}
+
+/// Whether git made the patch from these very bytes. Models invent `index` lines too.
+bool is_blob(std::string_view bytes, std::string_view id) {
+  return id.size() >= 4 && (blob_id(bytes).starts_with(id) || long_blob_id(bytes).starts_with(id));
 }
 
 std::string_view bare_line(std::string_view line) {
@@ -43,7 +50,7 @@ std::string_view bare_line(std::string_view line) {
 /// Appends what a hunk makes of `lines`, all of which have an ending.
 Result<> append_styled(std::string& result, const Lines& lines, const Placed& placed, bool keep_endings) {
   std::size_t next = placed.start;
-  const auto& steps = placed.hunk->lines;
+  const auto& steps = placed.lines;
   for (auto step = steps.begin(); step != steps.end();) {
     for (; step != steps.end() && step->sign == ' '; ++step) result += lines[next++];
     const std::size_t first = next;
@@ -87,6 +94,7 @@ Result<std::string> patch_text(std::string_view bytes, const FilePatch& patch, b
         any_line(patch, [](const HunkLine& line) { return line.sign != '-' && !line.text.ends_with('\n'); });
   if (open_end && !result.empty())
     result.resize(result.size() - (final_return ? 1 : ending_of(result).size()));
+  TENON_CHECK(check_no_byte_is_lost(document.body, result));
   document.body = std::move(result);
   return document.body.empty() ? "" : document.bytes();
 }
@@ -100,7 +108,7 @@ Result<std::string> patch_content(std::string_view bytes, const FilePatch& patch
       any_line(patch, [](const HunkLine& line) { return line.sign != '+' && contains(line.text, "\r"); });
   const bool spells_mark =
       any_line(patch, [](const HunkLine& line) { return line.text.starts_with(byte_order_mark); });
-  if (bytes.empty() || spells_endings || spells_mark || patch.by_git) {
+  if (bytes.empty() || spells_endings || spells_mark || is_blob(bytes, patch.old_blob)) {
     if (auto exact = patch_bytes(bytes, patch)) return std::move(*exact);
   }
   return patch_text(bytes, patch, !spells_endings);

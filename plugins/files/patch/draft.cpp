@@ -5,6 +5,7 @@
 
 #include "patch/content.hpp"
 #include "tenon/support/encoding.hpp"
+#include "text/restyle.hpp"
 
 namespace tenon::files {
 namespace {
@@ -91,10 +92,18 @@ Result<PatchedFile> Draft::apply_one(const FilePatch& patch) {
     error.message = concat(source->first, ": ", error.message);
     return error;
   }));
+  // To delete a file and add it again is to rewrite it. Git, which gives a mode, means just what it says.
+  if (verb == Verb::add && slot.deleted && !patch.executable && !patch.link) {
+    file = *std::exchange(slot.deleted, {});
+    TENON_TRY(styled, in_old_style(file.content, content));
+    content = std::move(styled);
+  }
+  if (verb == Verb::remove && !is_link) slot.deleted = file;
   file.content = std::move(content);
   if (patch.executable && !is_link) file.executable = patch.executable;
 
-  if (verb == Verb::remove && (has_content || patch.was_empty) && !file.content.empty()) {
+  if (verb == Verb::remove && (has_content || patch.old_blob.starts_with("e69de29")) &&
+      !file.content.empty()) {
     return fail(
         Code::conflict,
         concat(path, " holds more than the patch deletes: ", printable(utf8_prefix(file.content, 240))),

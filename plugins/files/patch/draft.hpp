@@ -39,6 +39,7 @@ class Draft {
     std::optional<std::string> version;
     File now;
     std::optional<File> before_commit;
+    std::optional<File> deleted;
   };
   using Slots = std::map<std::string, Slot>;
 

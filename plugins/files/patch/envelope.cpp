@@ -1,4 +1,5 @@
 // The `*** Begin Patch` envelope.
+#include "patch/names.hpp"
 #include "patch/reader.hpp"
 
 namespace tenon::files {
@@ -9,26 +10,73 @@ bool at_envelope_body(const PatchReader& reader) {
          (!reader.peek().starts_with('\\') || reader.peek().starts_with("\\ No"));
 }
 
-/// Empty lines at its end only set it off from what follows.
-void read_envelope_body(PatchReader& reader, Hunk& hunk) {
+/// Empty lines at its end only set it off from what follows. Gives their number.
+std::size_t read_envelope_body(PatchReader& reader, Hunk& hunk) {
   std::size_t blanks = 0;
   for (; at_envelope_body(reader); reader.take()) {
     blanks = reader.peek().empty() ? blanks + 1 : 0;
     add_hunk_line(hunk, reader.peek());
   }
   hunk.lines.resize(hunk.lines.size() - blanks);
+  return blanks;
+}
+
+/// Takes a unified diff's header that only repeats the envelope's.
+void skip_repeated_header(PatchReader& reader, const FilePatch& patch) {
+  if (reader.peek().starts_with("--- ") && reader.peek(1).starts_with("+++ ") &&
+      may_name(reader.peek().substr(4), patch.paths[0]) && reader.peek(1) != "+++ /dev/null" &&
+      may_name(reader.peek(1).substr(4), patch.to.empty() ? patch.paths[0] : patch.to)) {
+    reader.take();
+    reader.take();
+  }
 }
 
 Result<> read_added_file(PatchReader& reader, FilePatch& patch) {
+  skip_repeated_header(reader, patch);
+  reader.take_after("@@");
   Hunk hunk{.start = 0};
   read_envelope_body(reader, hunk);
-  for (HunkLine& line : hunk.lines) {
-    if (line.sign == ' ' && line.text == "\n") line.sign = '+';
-    if (line.sign != '+')
-      return reader.fault(concat("a line of the new file ", patch.paths[0], " above has no +"),
-                          "Start each line of a new file with +.");
-  }
+  if (!sign_empty_lines(hunk))
+    return reader.fault(concat("a line of the new file ", patch.paths[0], " above has no +"),
+                        "Start each line of a new file with +.");
+  reader.take_after("*** End of File");
   if (!hunk.lines.empty()) patch.hunks.push_back(std::move(hunk));
+  return {};
+}
+
+/// For added lines with neither context nor heading. They go to the end, unless something says otherwise.
+Result<> anchor_addition(const PatchReader& reader, FilePatch& patch, Hunk& hunk, std::size_t blanks) {
+  const auto is_context = [](const HunkLine& line) { return line.sign == ' '; };
+  if (!patch.hunks.empty() && std::ranges::all_of(patch.hunks.back().lines, is_context)) {
+    const auto added = std::exchange(hunk, std::move(patch.hunks.back())).lines;
+    hunk.lines.insert(hunk.lines.end(), added.begin(), added.end());
+    patch.hunks.pop_back();
+  } else if (blanks > 0) {
+    hunk.lines.push_back({' ', "\n"});
+    hunk.doubtful_context = true;
+  } else if (reader.peek().starts_with("@@")) {
+    return reader.fault("the hunk above only adds lines, and nothing says where",
+                        "Add the lines before and after them as context.");
+  } else {
+    hunk.at_end = true;
+  }
+  return {};
+}
+
+Result<> read_envelope_hunk(PatchReader& reader, FilePatch& patch) {
+  if (reader.peek().starts_with("@@ -") && contains(reader.peek().substr(2), "@@"))
+    return read_unified_hunk(reader, patch, false);
+  Hunk hunk{.headings_bind = true};
+  while (const auto heading = reader.take_after("@@")) {
+    const auto text = trim(heading->substr(0, heading->size() - (heading->ends_with("@@") ? 2 : 0)));
+    if (!text.empty()) hunk.headings.emplace_back(text);
+  }
+  const auto blanks = read_envelope_body(reader, hunk);
+  if (hunk.lines.empty()) return {};
+  if (hunk.only_adds() && hunk.headings.empty() && !hunk.at_end &&
+      !reader.peek().starts_with("*** End of File"))
+    TENON_CHECK(anchor_addition(reader, patch, hunk, blanks));
+  patch.hunks.push_back(std::move(hunk));
   return {};
 }
 
@@ -37,21 +85,11 @@ Result<> read_updated_file(PatchReader& reader, FilePatch& patch) {
     patch.verb = Verb::rename;
     patch.to = trim(*to);
   }
+  skip_repeated_header(reader, patch);
   while (reader.peek().starts_with("@@") || at_envelope_body(reader)) {
-    Hunk hunk{.headings_bind = true};
-    if (reader.peek().starts_with("@@ -") && contains(reader.peek().substr(2), "@@")) {
-      TENON_TRY(numbered, read_unified_hunk(reader, false));
-      hunk = std::move(numbered);
-    } else {
-      while (const auto heading = reader.take_after("@@")) {
-        const auto text = trim(heading->substr(0, heading->size() - (heading->ends_with("@@") ? 2 : 0)));
-        if (!text.empty()) hunk.headings.emplace_back(text);
-      }
-      read_envelope_body(reader, hunk);
-      hunk.at_end |= hunk.only_adds() && hunk.headings.empty();
-    }
-    hunk.at_end |= reader.take_after("*** End of File").has_value();
-    if (!hunk.lines.empty()) patch.hunks.push_back(std::move(hunk));
+    const auto before = patch.hunks.size();
+    TENON_CHECK(read_envelope_hunk(reader, patch));
+    if (reader.take_after("*** End of File") && patch.hunks.size() > before) patch.hunks.back().at_end = true;
   }
   if (patch.hunks.empty() && patch.verb == Verb::update)
     return reader.fault(concat("nothing is changed in ", patch.paths[0]), sign_hint);
@@ -87,6 +125,8 @@ Result<std::vector<FilePatch>> read_envelope(PatchReader& reader) {
     const bool border = line == envelope_start || line == "*** End Patch";
     if (!inside && !border && line.starts_with("*** "))
       return reader.fault("it is outside the envelope", "Put *** End Patch after the last file.");
+    if (!inside && (line.starts_with("diff --git ") || line.starts_with("+++ ") || line.starts_with("@@")))
+      return reader.fault("it is part of a diff outside the envelope", one_form_hint);
     if (border) inside = line == envelope_start;
     if (border || !inside || line.empty()) {
       reader.take();

@@ -55,7 +55,16 @@ bool at_file_header(const PatchReader& reader) {
          reader.peek(2).starts_with("@@");
 }
 
-Result<Hunk> read_unified_hunk(PatchReader& reader, bool in_git_diff) {
+bool sign_empty_lines(Hunk& hunk) {
+  const auto fits = [](const HunkLine& line) {
+    return line.sign == '+' || (line.sign == ' ' && without_ending(line.text).empty());
+  };
+  if (!std::ranges::all_of(hunk.lines, fits)) return false;
+  for (HunkLine& line : hunk.lines) line.sign = '+';
+  return true;
+}
+
+Result<> read_unified_hunk(PatchReader& reader, FilePatch& patch, bool in_git_diff) {
   std::string_view header = reader.take().substr(2);
   const auto old = take_range(header, '-');
   const auto fresh = take_range(header, '+');
@@ -84,13 +93,23 @@ Result<Hunk> read_unified_hunk(PatchReader& reader, bool in_git_diff) {
   }
   // Empty lines at the end may only set it off from what follows, unless they are its only context.
   Hunk shortened{{hunk.lines.begin(), hunk.lines.end() - static_cast<std::ptrdiff_t>(blanks)}};
-  if (!shortened.only_adds() || promised(old) == 0) hunk.lines = std::move(shortened.lines);
+  const bool fills_count = old && old->count == 0 && fresh && fresh->count <= hunk.lines.size() &&
+                           fresh->count >= shortened.lines.size();
+  if (fills_count) {
+    hunk.lines.resize(fresh->count);
+  } else if (!shortened.only_adds() || promised(old) == 0) {
+    hunk.lines = std::move(shortened.lines);
+  }
+  if (fills_count || (old && old->count == 0 && old->first == 0)) sign_empty_lines(hunk);
   if (hunk.lines.empty()) return reader.fault("a hunk has no lines", sign_hint);
 
   // An empty range names the line before it.
   if (old && hunk.only_adds() && (old->count == 0 || old->first == 0)) hunk.start = old->first;
   if (old && !hunk.only_adds()) hunk.start = std::max<std::size_t>(old->first, 1) - 1;
-  return hunk;
+  patch.hunks.push_back(std::move(hunk));
+  patch.cut_short = owed.old > 0 || owed.fresh > 0;
+  patch.counted = old && fresh && !patch.cut_short && owed.fresh >= -static_cast<std::int64_t>(blanks);
+  return {};
 }
 
 }  // namespace tenon::files

@@ -1,5 +1,7 @@
 #include "patch/names.hpp"
 
+#include <array>
+
 #include "tenon/support/text.hpp"
 
 namespace tenon::files {
@@ -70,6 +72,13 @@ std::optional<std::string> git_header_name(std::string_view text) {
       return name;
   }
   return std::nullopt;
+}
+
+bool may_name(std::string_view header, std::string_view path) {
+  return std::ranges::any_of(std::array{header, trim(header, " ")}, [&](std::string_view text) {
+    const std::string name = header_name(text);
+    return name == "/dev/null" || name == path || without_first_folder(name) == path;
+  });
 }
 
 void name_plain_diff(FilePatch& patch, std::string_view old_header, std::string_view new_header) {

@@ -22,6 +22,9 @@ struct Hunk {
   std::vector<std::string> headings;  ///< Lines that come before it, outermost first.
   bool headings_bind = false;         ///< Otherwise they only decide among equal places.
   bool at_end = false;
+  /// Its only context is empty lines at its end. If the file has none, they only set it off from what
+  /// follows.
+  bool doubtful_context = false;
 
   bool only_adds() const {
     return std::ranges::all_of(lines, [](const HunkLine& line) { return line.sign == '+'; });
@@ -46,8 +49,9 @@ struct FilePatch {
   std::vector<BinaryHunk> binary;  ///< Forward, and perhaps back.
   std::optional<bool> executable;
   bool link = false;
-  bool by_git = false;     ///< It has an `index` line, so its line endings are likely to be the file's.
-  bool was_empty = false;  ///< That line names the empty blob.
+  std::string old_blob;    ///< The start of git's id for the old content, from the `index` line.
+  bool cut_short = false;  ///< Its last hunk has fewer lines than its header promises.
+  bool counted = false;    ///< That hunk has just as many.
   bool starts_commit = false;
 };
 

@@ -9,33 +9,63 @@ namespace {
 
 using Places = std::vector<std::size_t>;
 
+/// Leaves out the context at both ends, which other hunks may share.
+Placed changes_of(const Hunk& hunk, std::size_t start, std::size_t size) {
+  Placed placed{start, start + size, hunk.lines};
+  for (; !placed.lines.empty() && placed.lines.front().sign == ' '; ++placed.start)
+    placed.lines = placed.lines.subspan(1);
+  for (; !placed.lines.empty() && placed.lines.back().sign == ' '; --placed.end)
+    placed.lines = placed.lines.first(placed.lines.size() - 1);
+  return placed;
+}
+
 class Placer {
  public:
-  Placer(const Lines& lines, LineKey key) : lines_(lines), key_(key) {}
+  Placer(const Lines& lines, LineKey key) : lines_(lines), key_(key), claimed_(lines.size()) {}
 
   Result<> place(const Hunk& hunk, const std::string& name) {
     Lines old;
     for (const HunkLine& line : hunk.lines) {
       if (line.sign != '+') old.push_back(key_(line.text));
     }
+    if (hunk.doubtful_context && !has(lines_, old.back())) {
+      add({lines_.size(), lines_.size(), std::span(hunk.lines).first(hunk.lines.size() - 1)});
+      return {};
+    }
     TENON_TRY(start, old.empty() ? find_gap(hunk, name) : find_lines(hunk, old, name));
-    if (overlaps(start, old.size()))
+    if (collides(hunk, start, old.size()))
       return fail(Code::conflict, concat(name, " overlaps an earlier hunk, at line ", start + 1),
                   "Join them into one hunk.");
     if (hunk.start) drift_ = start - *hunk.start;
     next_ = start + old.size();
-    const Placed placed{start, next_, &hunk};
-    const auto span = [](const Placed& other) { return std::pair(other.start, other.end); };
-    placed_.insert(std::ranges::upper_bound(placed_, span(placed), {}, span), placed);
+    std::fill_n(claimed_.data() + start, old.size(), 1);
+    add(changes_of(hunk, start, old.size()));
     return {};
   }
 
   std::vector<Placed> take() { return std::move(placed_); }
 
  private:
-  bool overlaps(std::size_t start, std::size_t size) const {
-    const auto other = std::ranges::upper_bound(placed_, start, {}, &Placed::end);
-    return other != placed_.end() && other->start < start + size;
+  static std::pair<std::size_t, std::size_t> extent(const Placed& placed) {
+    return {placed.start, placed.end};
+  }
+
+  void add(const Placed& placed) {
+    if (!placed.lines.empty())
+      placed_.insert(std::ranges::upper_bound(placed_, extent(placed), {}, extent), placed);
+  }
+
+  /// Whether it would change what an earlier hunk changes, or add lines in the same gap.
+  bool collides(const Hunk& hunk, std::size_t start, std::size_t size) const {
+    const Placed own = changes_of(hunk, start, size);
+    if (own.lines.empty()) return false;
+    const auto other = std::ranges::upper_bound(placed_, own.start, {}, &Placed::end);
+    return (other != placed_.end() && other->start < own.end) ||
+           (is_claimed(start, size) && std::ranges::binary_search(placed_, extent(own), {}, extent));
+  }
+
+  bool is_claimed(std::size_t start, std::size_t size) const {
+    return has(std::span(claimed_).subspan(start, size), 1);
   }
 
   bool fits(const Hunk& hunk, const Lines& old, std::size_t start) const {
@@ -89,9 +119,13 @@ class Placer {
 
   Result<std::size_t> find_lines(const Hunk& hunk, const Lines& old, const std::string& name) const {
     if (hunk.start) {
+      Places numbered;
       for (const auto start : {*hunk.start + drift_, *hunk.start}) {
-        if (fits(hunk, old, start) && !overlaps(start, old.size())) return start;
+        if (fits(hunk, old, start) && !collides(hunk, start, old.size()) && !has(numbered, start))
+          numbered.push_back(start);
       }
+      std::ranges::sort(numbered);
+      if (!numbered.empty()) return choose(std::move(numbered), name);
     }
     Places places;
     for (std::size_t start = 0; start < lines_.size(); ++start) {
@@ -101,7 +135,9 @@ class Placer {
       return fail(missing(
           concat(name, hunk.at_end ? " does not match the end of the file" : " does not match"), old));
     Places vacant = places;
-    std::erase_if(vacant, [&](std::size_t start) { return overlaps(start, old.size()); });
+    std::erase_if(vacant, [&](std::size_t start) { return collides(hunk, start, old.size()); });
+    const auto claimed = [&](std::size_t start) { return is_claimed(start, old.size()); };
+    if (!std::ranges::all_of(vacant, claimed)) std::erase_if(vacant, claimed);
     if (vacant.empty()) return places.front();
     if (hunk.headings.empty()) return choose(std::move(vacant), name);
 
@@ -143,6 +179,7 @@ class Placer {
 
   const Lines& lines_;
   LineKey key_;
+  std::vector<std::uint8_t> claimed_;  // For each line, whether a hunk holds it, if only as context.
   std::vector<Placed> placed_;
   std::size_t next_ = 0;
   std::size_t drift_ =

@@ -37,6 +37,7 @@ class PatchReader {
 
 inline constexpr std::string_view envelope_start = "*** Begin Patch";
 inline constexpr const char* sign_hint = "Start each line of a hunk with a space, - or +.";
+inline constexpr const char* one_form_hint = "Send all files as one unified diff, or all in one envelope.";
 
 /// Whether a line can be part of a hunk. Editors and models drop the space before an empty line.
 inline bool is_hunk_line(std::string_view line) {
@@ -49,7 +50,9 @@ void add_hunk_line(Hunk& hunk, std::string_view line);
 /// Whether `---`, `+++` and `@@` lines come next.
 bool at_file_header(const PatchReader& reader);
 /// Reads from an `@@` line on. Its counts matter only where the lines alone leave doubt.
-Result<Hunk> read_unified_hunk(PatchReader& reader, bool in_git_diff);
+Result<> read_unified_hunk(PatchReader& reader, FilePatch& patch, bool in_git_diff);
+/// Gives a + to each empty line, if all others have one. False if they do not.
+bool sign_empty_lines(Hunk& hunk);
 
 Result<std::vector<FilePatch>> read_unified(PatchReader& reader);
 Result<std::vector<FilePatch>> read_envelope(PatchReader& reader);

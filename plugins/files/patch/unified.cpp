@@ -7,16 +7,18 @@ namespace tenon::files {
 namespace {
 
 constexpr const char* binary_hint = "Make the patch with git diff --binary, or copy the file in the shell.";
+constexpr const char* hunk_hint = "Start each hunk with a line such as @@ -1,3 +1,4 @@.";
+
+bool starts_with_any(std::string_view line, std::initializer_list<std::string_view> starts) {
+  return std::ranges::any_of(starts, [&](std::string_view start) { return line.starts_with(start); });
+}
 
 bool says_binaries_differ(std::string_view line) {
   return line.starts_with("Binary files ") && line.ends_with(" differ");
 }
 
 Result<> read_hunks(PatchReader& reader, FilePatch& patch, bool in_git_diff) {
-  while (reader.peek().starts_with("@@")) {
-    TENON_TRY(hunk, read_unified_hunk(reader, in_git_diff));
-    patch.hunks.push_back(std::move(hunk));
-  }
+  while (reader.peek().starts_with("@@")) TENON_CHECK(read_unified_hunk(reader, patch, in_git_diff));
   return {};
 }
 
@@ -45,8 +47,7 @@ Result<bool> take_git_header(PatchReader& reader, FilePatch& patch) {
   } else if (take_mode("deleted file mode ")) {
     patch.verb = Verb::remove;
   } else if (const auto index = reader.take_after("index ")) {
-    patch.by_git = true;
-    patch.was_empty = index->starts_with("e69de29");
+    patch.old_blob = index->substr(0, index->find('.'));
     if (contains(*index, " ")) mode = index->substr(index->find(' '));
   } else if (!reader.take_after("old mode ") && !reader.take_after("similarity index ") &&
              !reader.take_after("dissimilarity index ")) {
@@ -71,8 +72,7 @@ Result<FilePatch> read_git_file(PatchReader& reader, std::string_view names) {
   const auto old = headed ? reader.take().substr(4) : "";
   const auto fresh = headed ? reader.take().substr(4) : "";
   if (headed && !reader.peek().starts_with("@@") && patch.verb == Verb::update)
-    return reader.fault("no hunk follows the file's name",
-                        "Start each hunk with a line such as @@ -1,3 +1,4 @@.");
+    return reader.fault("no hunk follows the file's name", hunk_hint);
   TENON_CHECK(read_hunks(reader, patch, true));
   if (says_binaries_differ(reader.peek())) {
     if (patch.verb != Verb::remove) return reader.fault("it lacks the content of a binary file", binary_hint);
@@ -82,7 +82,16 @@ Result<FilePatch> read_git_file(PatchReader& reader, std::string_view names) {
 
   if (patch.verb == Verb::update && old == "/dev/null") patch.verb = Verb::add;
   if (patch.verb == Verb::update && fresh == "/dev/null") patch.verb = Verb::remove;
-  if (patch.paths.empty() && headed) name_plain_diff(patch, old, fresh);
+  bool agree = true;
+  if (patch.paths.empty() && headed) {
+    name_plain_diff(patch, old, fresh);
+    agree = contains(names, "\"") || contains(names, patch.paths[0]);
+  } else if (headed) {
+    agree = may_name(old, patch.paths[0]) && may_name(fresh, patch.to.empty() ? patch.paths[0] : patch.to);
+  }
+  if (!agree)
+    return reader.fault(concat("the --- and +++ lines above name other files than diff --git ", names),
+                        "Name the same file in all three lines.");
   if (patch.paths.empty() || patch.to.empty() == (patch.verb == Verb::rename || patch.verb == Verb::copy))
     return reader.fault("the header above does not name its files",
                         "Give both rename from and rename to, or --- and +++ lines.");
@@ -110,15 +119,19 @@ class Surroundings {
     if (line.starts_with("diff --cc ") || line.starts_with("diff --combined "))
       return reader.fault("it is the combined diff of a merge", "Make a diff against one parent.");
     if (says_binaries_differ(line)) return reader.fault("it lacks the content of a binary file", binary_hint);
+    TENON_CHECK(refuse_lost_section(reader));
     const bool fence = line.starts_with("```");
     const bool commit = (line.starts_with("From ") || line.starts_with("commit ")) &&
                         line.substr(line.find(' ') + 1).find_first_not_of("0123456789abcdef") >= 40 &&
                         line.size() > 40;
     if (commit || line == "-- " || line == "--" || (fence && fenced_)) after_hunks_ = false;
+    const bool first = after_hunks_ && !stray_ && !line.empty();
+    const bool border =
+        starts_with_any(line, {"diff ", "Index: ", "Only in ", "Common subdirectories: ", "*** End "});
     if (fence && !after_hunks_) fenced_ = !fenced_;
     new_commit_ |= commit;
-    if (after_hunks_ && !stray_ && !line.empty())
-      stray_ = reader.fault("it is in a hunk, but has no sign", sign_hint).value();
+    if (first) stray_ = reader.fault("it is in a hunk, but has no sign", sign_hint).value();
+    if (first && !border && (cut_short_ || (!counted_ && line.starts_with('\t')))) return fail(*stray_);
     const bool hunk = line.starts_with("@@");
     if (after_hunks_ && (hunk || line.starts_with('+') || line.starts_with('-'))) return fail(*stray_);
     if (hunk)
@@ -131,10 +144,28 @@ class Surroundings {
   void note(FilePatch& patch) {
     patch.starts_commit = std::exchange(new_commit_, false);
     after_hunks_ = true;
+    cut_short_ = patch.cut_short;
+    counted_ = patch.counted;
     stray_.reset();
   }
 
  private:
+  static Result<> refuse_lost_section(const PatchReader& reader) {
+    const auto line = reader.peek();
+    if (line.starts_with("--- ") && reader.peek(1).starts_with("+++ "))
+      return reader.fault("no hunk follows the file's name", hunk_hint);
+    if (starts_with_any(line, {"--- a/", "--- /dev/null", "+++ b/", "+++ /dev/null"}))
+      return reader.fault("half of a file's header is missing", "Put --- a/FILE right above +++ b/FILE.");
+    if (line.starts_with("rename from ") && reader.peek(1).starts_with("rename to "))
+      return reader.fault("a rename lacks its header", "Put diff --git a/OLD b/NEW above it.");
+    if (starts_with_any(line, {"*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:"}) ||
+        (line == "***************" && reader.peek(1).starts_with("*** ")))
+      return reader.fault("it belongs to another form of patch", one_form_hint);
+    return {};
+  }
+
+  bool cut_short_ = false;
+  bool counted_ = false;
   bool after_hunks_ = false;
   bool fenced_ = false;
   bool new_commit_ = false;
@@ -153,6 +184,7 @@ Result<std::vector<FilePatch>> read_unified(PatchReader& reader) {
       continue;
     }
     TENON_TRY(patch, names ? read_git_file(reader, *names) : read_plain_file(reader));
+    if (patch.verb == Verb::add) std::ranges::for_each(patch.hunks, sign_empty_lines);
     surroundings.note(patch);
     patches.push_back(std::move(patch));
   }

@@ -67,7 +67,7 @@ Result<std::string> Search::run(const std::vector<std::string>& arguments, Call&
   TENON_TRY(program, find_ripgrep(call));
   // A configuration file could name a program to run, and a complaint about an ignore file would quote it.
   Launch launch{.arguments = {program, "--no-config", "--no-messages", "--no-ignore-messages", "--hidden",
-                              "--glob=!.git", "--null"},
+                              "--no-ignore-dot", "--glob=!.git", "--null"},
                 .folder = "/"};
   for (const auto& more :
        {ignore_options(call.instance().root()),

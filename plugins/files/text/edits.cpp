@@ -117,7 +117,8 @@ Result<Edited> apply_edits(std::string_view bytes, const std::vector<Edit>& edit
     }
     replacements += *places;
   }
-  document.body = round.result();
+  const std::string before = std::exchange(document.body, round.result());
+  TENON_CHECK(check_no_byte_is_lost(before, document.body));
   return Edited{document.bytes(), replacements};
 }
 

@@ -46,34 +46,93 @@ std::vector<Counterpart> find_counterparts(const Lines& old, const Lines& fresh)
   return found;
 }
 
-/// Adds all in `text` that a model sees as U+FFFD.
-void collect_illegible(std::string_view text, Lines& found) {
-  while (!text.empty()) {
-    const auto size = utf8_character_size(text);
-    const auto character = text.substr(0, std::max<std::size_t>(1, size));
-    if (size == 0 || character == replacement_character) found.push_back(character);
-    text.remove_prefix(character.size());
+/// Something that a model sees as U+FFFD.
+struct Illegible {
+  std::string_view bytes;
+  std::string word;  ///< The word that it is in, as the model sees it, and its place there.
+  std::string_view line;
+};
+
+void collect_illegible(std::string_view line, std::vector<Illegible>& found) {
+  const auto ends_word = [](unsigned char letter) { return letter < 0x80 && std::isalnum(letter) == 0; };
+  for (auto rest = line; !rest.empty();) {
+    auto word = rest.substr(0, std::ranges::find_if(rest, ends_word) - rest.begin());
+    rest.remove_prefix(std::max<std::size_t>(1, word.size()));
+    const auto shown = std::hash<std::string>()(legible(word));
+    for (std::size_t place = 0; !word.empty(); ++place) {
+      const auto size = utf8_character_size(word);
+      const auto character = word.substr(0, std::max<std::size_t>(1, size));
+      if (size == 0 || character == replacement_character)
+        found.push_back({character, concat(shown, ' ', place), line});
+      word.remove_prefix(character.size());
+    }
   }
+}
+
+/// What the model sees from the first of them to the last, if they are on one line.
+std::optional<std::string> stretch_of(const std::vector<Illegible>& all) {
+  if (all.front().line.data() != all.back().line.data()) return std::nullopt;
+  return legible({all.front().bytes.begin(), all.back().bytes.end()});
+}
+
+tl::unexpected<Error> lost_bytes() {
+  return fail(
+      Code::conflict,
+      "the new text holds U+FFFD in place of bytes that are not UTF-8, which would be lost or mixed up",
+      "Use edit_file on the text beside those characters, and leave them out of the edit.");
 }
 
 /// The bytes for the U+FFFD in the changed lines, in order. Empty if those stand for themselves.
 Result<Lines> find_lost_bytes(Lines old, const Lines& fresh, const std::vector<Counterpart>& counterparts) {
-  Lines wanted;
+  std::vector<Illegible> wanted;
   for (std::size_t line = 0; line < fresh.size(); ++line) {
     if (counterparts[line].same) {
       old[counterparts[line].line] = {};
-    } else {
+    } else if (contains(fresh[line], replacement_character)) {
       collect_illegible(fresh[line], wanted);
     }
   }
-  Lines lost;
-  if (wanted.empty()) return lost;
+  Lines bytes;
+  if (wanted.empty()) return bytes;
+  std::vector<Illegible> lost;
   for (const auto line : old) collect_illegible(line, lost);
-  if (lost.size() == wanted.size()) return lost;
-  if (std::ranges::all_of(lost, is_utf8)) return Lines();
-  return fail(Code::conflict,
-              "the new text holds U+FFFD in place of bytes that are not UTF-8, which would be lost",
-              "Use edit_file on the text beside those characters, and leave them out of the edit.");
+  if (std::ranges::all_of(lost, is_utf8, &Illegible::bytes)) return bytes;
+  if (lost.size() != wanted.size()) return lost_bytes();
+  for (const Illegible& each : lost) bytes.push_back(each.bytes);
+  const auto stretch = stretch_of(lost);
+  if (std::ranges::count(bytes, bytes.front()) == std::ssize(bytes) ||
+      (stretch && stretch == stretch_of(wanted)))
+    return bytes;
+
+  // They may have changed places, so each is known by its word.
+  std::unordered_map<std::string_view, std::string_view> by_word;
+  for (const Illegible& each : lost) {
+    if (by_word.try_emplace(each.word, each.bytes).first->second != each.bytes) return lost_bytes();
+  }
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    const auto known = by_word.find(wanted[i].word);
+    if (known == by_word.end()) return lost_bytes();
+    bytes[i] = known->second;
+  }
+  return bytes;
+}
+
+/// Whether lines change their order, while some differ only in bytes that the model cannot see.
+bool may_mix_up_lines(const Lines& old, std::vector<Counterpart> counterparts) {
+  std::erase_if(counterparts, [](const Counterpart& each) { return !each.same; });
+  if (std::ranges::is_sorted(counterparts, {}, &Counterpart::line)) return false;
+  std::unordered_map<std::string, std::string_view> seen;
+  return std::ranges::any_of(old, [&](std::string_view whole) {
+    const auto line = without_ending(whole);
+    return !is_utf8(line) && seen.try_emplace(legible(line), line).first->second != line;
+  });
+}
+
+std::size_t count_replacement_characters(std::string_view text) {
+  std::size_t count = 0;
+  for (std::size_t at = 0; (at = text.find(replacement_character, at)) != std::string_view::npos; ++at)
+    ++count;
+  return count;
 }
 
 }  // namespace
@@ -82,6 +141,7 @@ Result<std::string> restyle(std::string_view old, std::string_view fresh, std::s
   const Lines old_lines = lines_of(old);
   const Lines fresh_lines = lines_of(fresh);
   const auto counterparts = find_counterparts(old_lines, fresh_lines);
+  if (may_mix_up_lines(old_lines, counterparts)) return lost_bytes();
   TENON_TRY(lost, find_lost_bytes(old_lines, fresh_lines, counterparts));
   auto next_lost = lost.begin();
   std::string styled;
@@ -100,6 +160,21 @@ Result<std::string> restyle(std::string_view old, std::string_view fresh, std::s
     styled += given == "\n" ? usual : given;
   }
   return styled;
+}
+
+Result<std::string> in_old_style(std::string_view old, const std::string& content) {
+  Document document = Document::parse(old);
+  if (document.is_binary() || content.empty()) return content;
+  const auto fresh = document.mark.empty() ? content : without_mark(content);
+  TENON_TRY(styled, restyle(document.body, fresh, ending_near(document.body, document.body.size())));
+  document.body = std::move(styled);
+  return document.bytes();
+}
+
+Result<> check_no_byte_is_lost(std::string_view before, std::string_view after) {
+  if (count_replacement_characters(after) > count_replacement_characters(before) && !is_utf8(before))
+    return lost_bytes();
+  return {};
 }
 
 }  // namespace tenon::files

@@ -10,4 +10,10 @@ namespace tenon::files {
 /// byte that it stood for, and it is an error if that cannot be told.
 Result<std::string> restyle(std::string_view old, std::string_view fresh, std::string_view ending);
 
+/// The same for a whole file, which keeps its byte order mark and encoding too.
+Result<std::string> in_old_style(std::string_view old, const std::string& content);
+
+/// Fails if a text that is not UTF-8 has gained a real U+FFFD, as when a line is cut here and added there.
+Result<> check_no_byte_is_lost(std::string_view before, std::string_view after);
+
 }  // namespace tenon::files

@@ -17,15 +17,6 @@ struct WriteInput {
                     field("executable", &WriteInput::executable));
 };
 
-Result<std::string> in_old_style(std::string_view old, const std::string& content) {
-  Document document = Document::parse(old);
-  if (document.is_binary() || content.empty()) return content;
-  const auto fresh = document.mark.empty() ? content : without_mark(content);
-  TENON_TRY(styled, restyle(document.body, fresh, ending_near(document.body, document.body.size())));
-  document.body = std::move(styled);
-  return document.bytes();
-}
-
 Result<workspace::Changed> write_whole(const WriteInput& input, Call& call) {
   TENON_TRY(held, call.use(workspace::lock));
   workspace::Operation operation{.path = input.path, .executable = input.executable};
