@@ -160,3 +160,19 @@ def test_the_end_of_the_host_settles_too(tenon):
         tenon.write("late.lock", "x")
     assert snapshot(tenon.root) == {}
     assert not list(tenon.home.rglob("sessions/*"))
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "mkdir new.lock; mv src new.lock/",
+        "mkdir -p new.lock/deep; mv src/main.c new.lock/deep/other.c; rmdir src",
+        "mv conf old; mv src conf",
+        "mv conf old; mkdir conf; mv src conf/inner",
+        "mv conf old; mv src conf; mv old src",
+    ],
+)
+def test_the_users_files_go_back_from_a_protected_place(tenon, host, script):
+    before = snapshot(tenon.root)
+    assert any("moved back to src" in reversal["message"] for reversal in host.command(script))
+    assert snapshot(tenon.root) == before

@@ -73,6 +73,13 @@ class Forecast {
   Planned planned_;
 };
 
+/// A rename would replace it all the same. Root is held to the bits too, as it is in the sandbox.
+bool is_write_protected(const std::string& real) {
+  const auto stamp = stamp_of(real);
+  return stamp && stamp->type == FileType::file &&
+         ((stamp->mode & 0222U) == 0 || (::access(real.c_str(), W_OK) != 0 && errno == EACCES));
+}
+
 class Rehearsal {
  public:
   Rehearsal(View& view, const Owners& unlock) : view_(view), unlock_(unlock) {}
@@ -155,6 +162,10 @@ class Rehearsal {
       }
       TENON_CHECK(check_link_place(checked.path));
     }
+    if (operation.action == Action::write && !present.origin.empty() && is_write_protected(present.origin)) {
+      return fail(Code::read_only, concat(checked.path.shown(), " is read-only by its permissions"),
+                  "If it is meant to change, run chmod u+w on it first.");
+    }
     TENON_CHECK(make_parents(checked.path));
     checked.independent = operation.action == Action::write && !forecast_.touches(checked.path.real());
     forecast_.set(checked.path.real(),
@@ -208,6 +219,16 @@ class Rehearsal {
                   "Remove it, or choose another name.");
     }
     if (present.type == FileType::link) TENON_CHECK(check_link_place(to));
+    if (occupant && present.type == FileType::link) {
+      const auto target = admit(checked.operation->path, true);
+      const auto replaced = admit(checked.operation->to, true);
+      if (target && replaced && target->real() == replaced->real()) {
+        return fail(
+            Code::conflict,
+            concat("cannot move ", from.shown(), " onto ", to.shown(), ": both lead to the same file"),
+            concat("Delete the link ", from.shown(), " instead."));
+      }
+    }
     if (present.type == FileType::folder && !present.origin.empty())
       TENON_CHECK(view_.admit_contents(present.origin, to.path(), unlock_));
     for (const auto& made : forecast_.made_below(from.real())) {

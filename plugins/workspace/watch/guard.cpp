@@ -171,9 +171,7 @@ Result<> Guard::remove_intruders(const Suspicion& suspicion) {
     if (!now) continue;
     const auto origin = std::ranges::find_if(tree_.deltas(), [&](const auto& other) {
       const auto& before = other.second.before;
-      // A new file may get the inode of one that was just deleted.
-      return before && !other.second.after && before->same_entry(*now) &&
-             (before->detailed || (now->born != 0 && now->born < checked_at_));
+      return before && !other.second.after && is_same(*before, *now);
     });
     const bool moved = origin != tree_.deltas().end();
     if (moved && now->type != FileType::link && survey_.guarded.contains(origin->first)) continue;
@@ -211,12 +209,45 @@ Result<> Guard::clear_way(const std::string& path, const Ruling& ruling) {
   return {};
 }
 
+bool Guard::is_same(const Stamp& before, const Stamp& now) const {
+  // A new file may get the inode of one that was just deleted.
+  return before.same_entry(now) && (before.detailed || (now.born != 0 && now.born < checked_at_));
+}
+
+bool Guard::return_contents(const std::string& real, const Reversal& cause, const std::string& vacated,
+                            const Departures& departures) {
+  const auto now = departures.empty() ? std::nullopt : stamp_of(real);
+  if (!now) return false;
+  for (auto [each, end] = departures.equal_range(now->inode); each != end; ++each) {
+    const auto& [origin, delta] = *each->second;
+    if (!is_same(*delta.before, *now) || lies_in(origin, vacated) || survey_.guarded.contains(origin))
+      continue;
+    if (!make_folders(parent_of(origin)) || !force_rename(real, origin, layout_.root)) continue;
+    reversals_.push_back(
+        {cause.path, concat(cause.path, " was moved back to ", layout_.shown(origin), ": ", cause.message),
+         cause.hint});
+    return true;
+  }
+  if (!now->is_folder()) return false;
+  for (const auto& [name, listed] : entries_of(real).value_or(Entries())) {
+    if (listed.is_folder() || departures.contains(listed.inode))
+      return_contents(child_of(real, name), {concat(cause.path, '/', name), cause.message, cause.hint},
+                      vacated, departures);
+  }
+  return false;
+}
+
 Result<> Guard::quarantine(const std::string& path, const std::string& cause, const Ruling& ruling) {
   const std::string shown = layout_.shown(path);
   // The new name makes it harmless at once, also where the state folder is full or on another disk.
   const std::string aside = staging_path(path);
   if (!force_rename(path, aside, layout_.root))
     return errno == ENOENT ? Result<>() : fail(system_error("remove", shown));
+  Departures departures;
+  for (const auto& entry : tree_.deltas()) {
+    if (entry.second.before) departures.emplace(entry.second.before->inode, &entry);
+  }
+  if (return_contents(aside, {shown, cause, ruling.hint}, path, departures)) return {};
   std::string kept = concat(layout_.project_state(), "/quarantine/", random_token(), '/', leaf_of(path));
   if (!make_folders(parent_of(kept), 0700) || !force_rename(aside, kept, layout_.root)) {
     using std::filesystem::copy_options;

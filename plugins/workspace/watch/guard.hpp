@@ -31,12 +31,18 @@ class Guard {
   const std::string& signature() const { return signature_; }
 
  private:
+  using Departures = std::multimap<std::uint64_t, const Deltas::value_type*>;  // By inode.
+
   Result<> return_parents(const Suspicion& suspicion);
   Result<> restore_links(const Suspicion& suspicion);
   Result<> remove_intruders(const Suspicion& suspicion);
   std::optional<std::string> locate(const Stamp& folder) const;
   Result<> put_back(const std::string& from, const std::string& to, const Ruling& ruling);
   Result<> clear_way(const std::string& path, const Ruling& ruling);
+  bool is_same(const Stamp& before, const Stamp& now) const;
+  /// Moves back what the project held before and now lies at or below `real`. True if that is all of it.
+  bool return_contents(const std::string& real, const Reversal& cause, const std::string& vacated,
+                       const Departures& departures);
   Result<> quarantine(const std::string& path, const std::string& cause, const Ruling& ruling);
   bool survey_is_stale() const;
 
