@@ -28,7 +28,13 @@ class Notes {
   std::vector<std::string> take() { return std::exchange(notes_, {}); }
 
  private:
-  std::optional<workspace::Decision> refusal_in(std::string_view line) const;
+  using Refusal = std::optional<workspace::Decision>;
+
+  std::vector<std::string> folders() const;
+  Refusal first_refused(const std::vector<std::string>& paths, bool (*counts)(workspace::Access)) const;
+  Refusal refusal_in(std::string_view line) const;
+  Refusal cover_in(std::string_view line) const;
+  void explain(const Refusal& refusal);
 
   const Call& call_;
   const Job& job_;

@@ -10,8 +10,10 @@ namespace tenon::sandbox {
 namespace {
 
 /// EROFS, EBUSY and EACCES, without the first letter, which Go and Node print in lower case.
-constexpr std::array<std::string_view, 3> refusal_texts{"ead-only file system", "esource busy",
-                                                        "ermission denied"};
+/// Then what git and cp say of the device that covers a hidden file.
+constexpr std::array<std::string_view, 5> refusal_texts{"ead-only file system", "esource busy",
+                                                        "ermission denied", "unsupported file type",
+                                                        "create special file"};
 constexpr std::size_t longest_line = 8192;
 constexpr std::size_t most_lines = 32;
 
@@ -85,18 +87,39 @@ std::vector<std::string> paths_named_in(std::string_view line) {
   return paths;
 }
 
-std::vector<std::string> folders_entered(std::string_view command, const std::string& start) {
+bool is_about_cover(std::string_view line) {
+  return contains(line, refusal_texts[3]) || contains(line, refusal_texts[4]);
+}
+
+std::vector<std::string> words_in(std::string_view command) {
   std::vector<std::string> words(1);
   char quote = 0;
   for (const char letter : command) {
     if (quote == 0 ? letter == '\'' || letter == '"' : letter == quote) {
       quote = quote == 0 ? letter : '\0';
-    } else if (quote != 0 || !contains(" \t\n;&|()", {&letter, 1})) {
+    } else if (quote != 0 || !contains(" \t\n;&|()<>", {&letter, 1})) {
       words.back() += letter;
     } else if (!words.back().empty()) {
       words.emplace_back();
     }
   }
+  if (words.back().empty()) words.pop_back();
+  return words;
+}
+
+bool changes_stash(std::string_view command) {
+  if (!contains(command, "stash")) return false;
+  auto words = words_in(command);
+  words.emplace_back();
+  for (std::size_t i = 1; i + 1 < words.size(); ++i) {
+    const bool after_git = words[i - 1] == "git" || (i > 2 && words[i - 3] == "git" && words[i - 2] == "-C");
+    if (after_git && words[i] == "stash" && words[i + 1] != "list" && words[i + 1] != "show") return true;
+  }
+  return false;
+}
+
+std::vector<std::string> folders_entered(std::string_view command, const std::string& start) {
+  const auto words = words_in(command);
   std::vector<std::string> folders;
   for (std::size_t i = 1; i < words.size() && folders.size() < 8; ++i) {
     if (words[i - 1] != "cd" && words[i - 1] != "pushd" && words[i - 1] != "-C") continue;

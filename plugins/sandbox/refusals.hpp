@@ -23,6 +23,15 @@ class RefusalScanner {
 /// The paths that such a line may name, as they were typed, likeliest first.
 std::vector<std::string> paths_named_in(std::string_view line);
 
+/// Whether such a line is from a program that met the cover of a hidden file.
+bool is_about_cover(std::string_view line);
+
+/// Roughly the words of a command line, without their quotes.
+std::vector<std::string> words_in(std::string_view command);
+
+/// Whether it runs a `git stash` that writes. Git says nothing when that fails.
+bool changes_stash(std::string_view command);
+
 /// The absolute folders that `command` may have changed to from `start`, last first.
 std::vector<std::string> folders_entered(std::string_view command, const std::string& start);
 

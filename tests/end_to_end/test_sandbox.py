@@ -255,3 +255,47 @@ def test_a_moved_installation_finds_its_programs(tenon):
     (prefix / "bin").mkdir()
     tenon.program = shutil.copy(tenon.program, prefix / "bin")
     assert sh(tenon, "tenon --version").out.startswith("tenon ")
+
+
+@pytest.mark.parametrize(
+    ("command", "says"),
+    [
+        ("sed -i s/old/new/ a.lock", "a.lock is read-only"),
+        ("cd sub && sed -i /old/d ../a.lock", "a.lock is read-only"),
+        ("echo new > file; git stash", "git tools and verbs"),
+        ("git diff", "tenon git diff"),
+        ("cp -r . /tmp/copy", "sub/.env is hidden"),
+        ("cp -r sub /tmp/copy", "sub/.env is hidden"),
+    ],
+)
+def test_a_refusal_that_names_no_protected_path_gets_its_hint_too(tenon, command, says):
+    tenon.settings(RULES)
+    for name in ("a.lock", "file", "sub/.env"):
+        tenon.write(name, "old\n")
+    repository(tenon.root)
+    done = sh(tenon, f"{command} || echo refused")
+    assert done.out.endswith("refused\n")
+    assert says in done.err
+
+
+def test_the_hint_for_a_tracked_hidden_file_works(tenon):
+    tenon.settings(RULES)
+    for name in ("file", ".env"):
+        tenon.write(name, "old\n")
+    repository(tenon.root)
+    assert "git diff -- ':/!.env'" in sh(tenon, "echo new > file; git diff", status=128).err
+    done = sh(tenon, "git diff -- ':/!.env'; git stash list")
+    assert (done.out.splitlines()[-1], done.err) == ("+new", "")
+
+
+def test_a_linked_program_is_there_without_its_neighbours(tenon):
+    home = tenon.top / "user"
+    program(home / "src/tool-2/t", "echo ran")
+    write_file(home / "src/tool-2/notes", "private")
+    (home / "src/tool").symlink_to("tool-2")
+    (home / "bin").mkdir()
+    (home / "bin/t").symlink_to("../src/tool/t")
+    (home / "bin/notes").symlink_to("../src/tool/notes")
+    (home / "bin/folder").symlink_to("../src")
+    done = sh(tenon, "t; cd; find src -type f", env={"HOME": str(home), "PATH": f"{home}/bin:/usr/bin"})
+    assert done.out == "ran\nsrc/tool/t\n"

@@ -69,6 +69,7 @@ class ToolchainSearch {
       const auto covers = [&](const workspace::Mount& outer) { return lies_in(mount.path, outer.path); };
       if (std::ranges::none_of(mounts, covers)) mounts.push_back(std::move(mount));
     }
+    for (const auto& folder : program_folders_) show_link_targets(folder, mounts);
     cover_credentials(mounts);
     return mounts;
   }
@@ -95,7 +96,11 @@ class ToolchainSearch {
 
   /// Programs in PREFIX/bin need what lies beside that folder, but PREFIX may be anything, such as a home.
   void show_programs(const std::string& folder) {
-    if (!show(folder) || is_system_path(folder) || !folder.ends_with("/bin")) return;
+    if (!show(folder)) return;
+    // The system's own folders hold hundreds of links, and none of the user's.
+    if ((!is_system_path(folder) || folder == "/usr/local/bin") && !has(program_folders_, folder))
+      program_folders_.push_back(folder);
+    if (is_system_path(folder) || !folder.ends_with("/bin")) return;
     const std::string prefix = parent_of(folder);
     const auto holds = [&](const char* name) { return is_present(concat(prefix, '/', name)); };
     const bool installed = holds("pyvenv.cfg") || holds("conda-meta") || holds("pkg/tool") ||
@@ -104,6 +109,28 @@ class ToolchainSearch {
     if (prefix == around_.home || (installed && show(prefix))) return;
     for (const char* name : {"/lib", "/lib64", "/libexec", "/include"}) show(prefix + name);
     if (prefix != around_.home + "/.local" && !holds(".git")) show(prefix + "/share");
+  }
+
+  /// A link among the programs may lead anywhere. The one executable file is shown, where the link expects
+  /// it.
+  void show_link_targets(const std::string& folder, std::vector<workspace::Mount>& mounts) const {
+    std::error_code fault;
+    for (std::filesystem::directory_iterator entry(folder, fault); !fault && entry != end(entry);
+         entry.increment(fault)) {
+      std::error_code ignored;
+      if (!entry->is_symlink(ignored)) continue;
+      std::string place = normal_path(read_symlink(entry->path(), ignored).native(), folder);
+      const auto meets = [&](const workspace::Mount& other) {
+        return lies_in(place, other.path) || lies_in(other.path, place);
+      };
+      if (is_system_path(place) || std::ranges::any_of(mounts, meets)) continue;
+      const auto real = resolve_outside(entry->path().native(), around_.writable);
+      struct stat status{};
+      if (!real || lies_in_any(*real, keys_) || lies_in_any(*real, around_.private_folders) ||
+          ::stat(real->c_str(), &status) != 0 || !S_ISREG(status.st_mode) || (status.st_mode & 0111) == 0)
+        continue;
+      mounts.push_back({workspace::MountKind::read_only, std::move(place), *real});
+    }
   }
 
   /// They name the mirror that the downloaded crates came from, and may also hold a token.
@@ -136,6 +163,7 @@ class ToolchainSearch {
   std::string cargo_home_;
   std::vector<std::string> private_;
   std::vector<std::string> keys_;
+  std::vector<std::string> program_folders_;
   std::vector<workspace::Mount> found_;
 };
 
