@@ -37,12 +37,7 @@ Result<Patch> give_diff(const DiffInput& input, Call& call) {
     command.push_back(range);
   }
   TENON_TRY(patch, compare(repository, {command, input.paths, input.context, input.stat, input.max_bytes}));
-  for (const auto& path : patch.files.empty() ? input.paths : Words()) {
-    std::error_code ignored;
-    if (exists(symlink_status(call.instance().root() / path, ignored))) continue;
-    return fail(Code::not_found, concat(path, " does not exist"),
-                "Check the path. A commit goes in `revision`.");
-  }
+  TENON_CHECK(check_paths_are_known(repository, input.paths, input.revision ? command.back() : ""));
   return std::move(patch);
 }
 

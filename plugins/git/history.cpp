@@ -36,6 +36,28 @@ Result<std::string> resolve_range(const Repository& repository, const std::strin
   return first + between + last;
 }
 
+Result<> check_paths_are_known(const Repository& repository, const Words& paths, const std::string& range) {
+  for (const auto& path : paths) {
+    std::error_code ignored;
+    if (exists(symlink_status(repository.call().instance().root() / path, ignored))) continue;
+    TENON_TRY(spec, repository.pathspecs({path}));
+    TENON_TRY(listed, repository.read(Words{"ls-files", "--"} + spec));
+    if (!listed.empty()) continue;
+    Words search{"rev-list", "--max-count=1", "--all"};
+    for (const auto id : split(range, '.')) {
+      if (!id.empty()) search.emplace_back(id);
+    }
+    TENON_TRY(commit, repository.read(search + Words{"--"} + spec));
+    if (!commit.empty()) continue;
+    const std::string word = std::filesystem::path(path).filename();
+    const bool count = word.starts_with('-') && word.find_first_not_of("0123456789", 1) == std::string::npos;
+    return fail(Code::not_found, concat("no file is or was named ", path),
+                count ? concat("A number of commits goes in `limit`: tenon git log -n ", word.substr(1))
+                      : "Check the path. A commit or a branch goes in `revision` (-r).");
+  }
+  return {};
+}
+
 std::string short_id(const std::string& id) {
   return id.substr(0, 12);
 }

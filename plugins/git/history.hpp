@@ -28,6 +28,10 @@ Result<Commit> read_commit(const Repository& repository, const std::string& id);
 /// A revision, `A..B` or `A...B`, with ids in place of the names. A side that is left out is HEAD.
 Result<std::string> resolve_range(const Repository& repository, const std::string& range);
 
+/// Fails for a path that neither the disk nor git knows, since it is likely to be a commit or an option.
+/// `range` is resolved, or empty.
+Result<> check_paths_are_known(const Repository& repository, const Words& paths, const std::string& range);
+
 std::string short_id(const std::string& id);
 
 }  // namespace tenon::git

@@ -38,6 +38,7 @@ Result<Log> give_log(const LogInput& input, Call& call) {
                        ? resolve_range(repository, *input.revision)
                        : repository.find_commit("HEAD").map([](const auto& id) { return id.value_or(""); }));
   if (start.empty()) return Log{};
+  TENON_CHECK(check_paths_are_known(repository, input.paths, start));
   Words options{concat("--max-count=", input.limit + 1), concat("--skip=", input.skip), "--fixed-strings",
                 "--regexp-ignore-case"};
   if (input.grep) options.push_back("--grep=" + *input.grep);

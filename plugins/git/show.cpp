@@ -71,6 +71,7 @@ Result<Shown> show_revision(const ShowInput& input, Call& call) {
     TENON_TRY(file, read_old_file(repository, id, input.revision.substr(colon + 1), input.max_bytes));
     return Shown{.commit = std::move(commit), .file = std::move(file)};
   }
+  TENON_CHECK(check_paths_are_known(repository, input.paths, id));
   TENON_TRY(changes, compare(repository, {.command = {"diff-tree", "-r", "--root", "--no-commit-id",
                                                       "--diff-merges=first-parent", id},
                                           .paths = input.paths,

@@ -381,3 +381,13 @@ def test_no_repository_and_one_that_the_agent_laid_out(tenon):
     for name in [*READING, "git_branch"]:
         error = refusal(tenon, name)
         assert (error["code"], "git init" in error["hint"]) == ("not_found", True)
+
+
+def test_a_commit_or_a_count_in_place_of_a_path_is_an_error(tenon, root):
+    assert "-n 5" in tenon.error("git", "log", "-5")["hint"]
+    for words in (["log", "main"], ["log", "HEAD", "src"], ["diff", "main", "src"], ["show", "HEAD", "main"]):
+        assert "revision" in tenon.error("git", *words)["hint"]
+    git(root, "rm", "-q", "a.txt")
+    git(root, "commit", "-qm", "Remove")
+    assert len(tenon.json("git", "log", "a.txt")["commits"]) == 2
+    assert tenon.json("git", "log", "a.txt", "--grep", "nothing")["commits"] == []

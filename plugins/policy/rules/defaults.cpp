@@ -10,10 +10,15 @@ struct Default {
   std::string_view programs;
   std::string_view arguments;  ///< With {a,b} for several rules.
   std::string_view except;     ///< Options that write files or name a program to run.
+  std::string_view only;       ///< Where most options write: those that do not.
 };
 
 constexpr std::string_view git_exceptions = "--output --ext-diff --open-files-in-pager -O";
+constexpr std::string_view listing_options =
+    "-a -r -v -vv -i -n --all --remotes --verbose --ignore-case --list --contains --no-contains --merged "
+    "--no-merged --points-at --sort --format --color --no-color";
 
+// `git -C FOLDER` is not here: an agent can lay out a repository whose settings name a program.
 constexpr std::array defaults{
     Default{"npm pnpm yarn bun", "run *{check,doctor,health,verify,validate}*"},
     Default{"cargo", "{check,test,clippy} *", "--fix --config -Z"},
@@ -24,9 +29,16 @@ constexpr std::array defaults{
             "ls-files,ls-tree,cat-file,show-ref,for-each-ref,diff-tree,name-rev,check-ignore,stash list,"
             "stash show,reflog show,worktree list} *",
             git_exceptions},
+    Default{"git", "branch{, -a, -r, -v, -vv, -av, -avv, --all, --remotes, --show-current}"},
+    Default{"git", "{tag,remote,remote -v,reflog,version,--version}"},
+    // Each of these options turns the command into a listing, whose operands are patterns.
     Default{"git",
-            "branch{, -a, -r, -v, -vv, -av, -avv, --all, --remotes, --list, --show-current, --merged}"},
-    Default{"git", "{tag,tag -l,tag --list,remote,remote -v,reflog,version,--version}"},
+            "{branch,branch -a,branch -r,tag} "
+            "{-l,--list,--contains,--no-contains,--merged,--no-merged,--points-at} *",
+            "", listing_options},
+    Default{"git", "config {,--local ,--global }{--get,--get-all,--get-regexp,--list,-l} *", "",
+            "--local --global --show-origin --show-scope --name-only --bool --int --type"},
+    Default{"git", "remote get-url *", "", "--push --all"},
 };
 
 }  // namespace
@@ -39,7 +51,7 @@ std::vector<Rule> default_rules(std::string_view program) {
       const auto text = concat(program, ' ', arguments);
       Words words;
       for (const auto word : split(text, ' ')) words.push_back(Word::of(word));
-      rules.push_back({text, "default", {Pattern::with_wildcards(words)}, entry.except});
+      rules.push_back({text, "default", {Pattern::with_wildcards(words)}, entry.except, entry.only, true});
     }
   }
   return rules;

@@ -82,6 +82,13 @@ bool Pattern::covers(const Words& command) const {
   return true;
 }
 
+bool Pattern::has_option_at_wildcard(const Words& command) const {
+  for (std::size_t i = 0; i < size(); ++i) {
+    if (globs_[i].starts_with('*') && command[i].text.starts_with('-')) return true;
+  }
+  return false;
+}
+
 Match Pattern::catches(const Words& command) const {
   if (globs_.empty()) return Match::yes;
   const Match program = catches_program(command[0]);

@@ -16,6 +16,9 @@ class Pattern {
   /// For allowing: the command fits word by word, whatever its expansions give.
   bool covers(const Words& command) const;
 
+  /// For a command that it covers: whether a word that starts with `*` is met by an option.
+  bool has_option_at_wildcard(const Words& command) const;
+
   /// For denying and asking: the command does the same, though it may be spelt with a path, with options
   /// before its subcommand, or with its options in another order. `maybe` hangs on an expansion.
   Match catches(const Words& command) const;

@@ -20,15 +20,17 @@ bool is_spelling_of(std::string_view option, std::string_view word) {
 
 bool Rule::allows(const Pattern& pattern, const Words& command) const {
   if (!pattern.covers(command)) return false;
-  if (except.empty()) return true;
+  if (names_only && pattern.has_option_at_wildcard(command)) return false;
+  if (except.empty() && only.empty()) return true;
   bool options_ended = false;
   for (std::size_t i = pattern.size(); i < command.size(); ++i) {
     const Word& word = command[i];
     const bool may_be_option =
         word.form == Form::split || word.prefix().empty() || word.text.starts_with('-');
     if (!word.literal() && may_be_option && !options_ended) return false;
-    if (std::ranges::any_of(split(except, ' '),
-                            [&](auto option) { return is_spelling_of(option, word.text); }))
+    const auto spelt = [&](std::string_view option) { return is_spelling_of(option, word.text); };
+    if (only.empty() ? std::ranges::any_of(split(except, ' '), spelt)
+                     : word.text.starts_with('-') && !has(split(only, ' '), split(word.text, '=').front()))
       return false;
     options_ended |= word.text == "--";
   }

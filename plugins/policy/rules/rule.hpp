@@ -13,6 +13,10 @@ struct Rule {
   std::vector<Pattern> patterns;
   /// Options that take a command out of a default rule, separated by spaces.
   std::string_view except;
+  /// If any are listed, all other options do so.
+  std::string_view only;
+  /// Its wildcards stand for names, so `*check*` does not fit `--check`.
+  bool names_only = false;
 
   bool allows(const Pattern& pattern, const Words& command) const;
 };
