@@ -3,6 +3,7 @@
 #include <sys/file.h>
 
 #include "disk/paths.hpp"
+#include "draft/patch.hpp"
 #include "undo/restore.hpp"
 #include "watch/mount_plan.hpp"
 
@@ -66,7 +67,8 @@ Result<std::vector<Area>> Session::own_areas(const Link& link) {
 
 Result<> Session::begin(const Opening& opening, const Link& link) {
   TENON_CHECK(own_areas(link));
-  if (!opening.track && !opening.keep) return {};
+  drafting_ = opening.draft;
+  if (drafting_ || (!opening.track && !opening.keep)) return {};
   const std::scoped_lock own(mutex_);
   guard_.emplace(layout_, true);
   tracked_.emplace();
@@ -118,7 +120,35 @@ Result<View> Session::view(const Call& call) {
   TENON_CHECK(catch_up());
   return View(
       layout_, link, std::move(caller), [this, link] { return own_areas(link); },
-      guard_ ? guard_->survey().notable : Folders());
+      guard_ ? guard_->survey().notable : Folders(), files_);
+}
+
+Result<> Session::apply_to_draft(const std::vector<Checked>& operations, const ProjectLock& held) {
+  std::vector<const JailedPath*> paths;
+  for (const Checked& checked : operations) {
+    paths.push_back(&checked.path);
+    if (checked.to) paths.push_back(&*checked.to);
+  }
+  const auto is_scratch = [&](const JailedPath* path) { return lies_in(path->real(), folder_ + "/tmp"); };
+  if (std::ranges::all_of(paths, is_scratch)) return perform(operations, held);
+  for (const JailedPath* path : paths) {
+    if (lies_in(path->real(), layout_.root) && path->real() == path->path()) continue;
+    return fail(Code::read_only, concat(path->shown(), " is outside the project, so a draft cannot hold it"),
+                "Change the project's files alone, or /tmp alone.");
+  }
+  const std::scoped_lock own(mutex_);
+  auto next = std::make_shared<Overlay>(*files_);
+  TENON_CHECK(perform(operations, *next));
+  files_ = std::move(next);
+  return {};
+}
+
+Result<Diff> Session::diff() {
+  if (!drafting_)
+    return fail(Code::conflict, "this session is no draft", "Open one with workspace.open and `draft`.");
+  const std::scoped_lock own(mutex_);
+  return Diff{
+      patch_of(*files_, Reader::program, [&](const std::string& real) { return layout_.shown(real); })};
 }
 
 Result<> Session::expect_changes(bool expected) {
@@ -126,6 +156,7 @@ Result<> Session::expect_changes(bool expected) {
 }
 
 Result<> Session::apply(const std::vector<Checked>& operations, const ProjectLock& held) {
+  if (drafting_) return apply_to_draft(operations, held);
   std::vector<std::string> paths;
   for (const Checked& checked : operations) {
     if (checked.spared) continue;
@@ -145,6 +176,8 @@ Result<> Session::apply(const std::vector<Checked>& operations, const ProjectLoc
 }
 
 Result<Undone> Session::undo(const View& view, const ProjectLock& held, const Undoing& input) {
+  if (drafting_ && !input.dry_run)
+    return fail(Code::read_only, "a draft session changes no file", "Undo from another session.");
   const std::scoped_lock own(mutex_);
   const bool is_own = keeper_ && keep_ == input.id;
   const Descriptor log = open_exact(History(layout_, input.id).log(), O_RDONLY);
@@ -177,6 +210,10 @@ Result<MountPlan> Session::mounts(const MountQuery& query, const Link& link) {
   if (plan.token != query.known) {
     TENON_TRY(planned, plan_mounts(areas, guard_->survey(), query.unlock));
     plan.mounts = std::move(planned);
+    for (Mount& mount : plan.mounts) {
+      if (drafting_ && mount.kind == MountKind::writable && mount.path != "/tmp")
+        mount.kind = MountKind::read_only;
+    }
   }
   TENON_CHECK(expect_changes(true));
   running_[query.sandbox] = query.unlock;
@@ -194,11 +231,16 @@ Result<std::vector<Reversal>> Session::settle(const Settling& input) {
 
 Result<std::vector<Changed>> Session::changes() {
   const std::scoped_lock own(mutex_);
+  std::vector<Changed> changed;
+  for (const auto& [path, slot] : files_->slots()) {
+    if (slot.differs())
+      changed.push_back({layout_.shown(path), effect_of(slot.before.is_blob(), slot.now.is_blob())});
+  }
+  if (drafting_) return changed;
   if (!tracked_)
     return fail(Code::conflict, "this session does not track changes",
                 "Open one with workspace.open, and put its handle in the run context.");
   TENON_CHECK(catch_up());
-  std::vector<Changed> changed;
   for (const auto& [path, delta] : *tracked_) {
     if (is_file(delta.before) || is_file(delta.after))
       changed.push_back({layout_.shown(path), effect_of(is_file(delta.before), is_file(delta.after))});

@@ -36,11 +36,13 @@ class Session {
   Result<MountPlan> mounts(const MountQuery& query, const Link& link);
   Result<std::vector<Reversal>> settle(const Settling& input);
   Result<std::vector<Changed>> changes();
+  Result<Diff> diff();
   VirtualFiles& virtual_files() { return virtual_files_; }
 
  private:
   Result<std::vector<Area>> own_areas(const Link& link);
   Result<> make_own_folder();
+  Result<> apply_to_draft(const std::vector<Checked>& operations, const ProjectLock& held);
   /// For these two, the caller holds `mutex_`.
   Result<> expect_changes(bool expected);
   Result<> catch_up(std::vector<std::string> vetted = {});
@@ -52,6 +54,9 @@ class Session {
 
   std::mutex mutex_;
   Descriptor folder_lock_;
+  bool drafting_ = false;
+  /// A change replaces it as a whole, so a view keeps the one that it began with.
+  std::shared_ptr<const Overlay> files_ = std::make_shared<Overlay>();
   std::optional<Guard> guard_;
   std::map<std::string, Owners> running_;  // The sandboxes in which something may be running.
   std::optional<Deltas> tracked_;

@@ -1,8 +1,8 @@
 #include "patch/content.hpp"
 
 #include "patch/binary.hpp"
-#include "patch/blob.hpp"
 #include "patch/placement.hpp"
+#include "tenon/support/blob_id.hpp"
 #include "tenon/support/encoding.hpp"
 #include "text/restyle.hpp"
 

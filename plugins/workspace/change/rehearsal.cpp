@@ -15,6 +15,8 @@ struct Foreseen {
 /// The disk as the operations so far would leave it.
 class Forecast {
  public:
+  explicit Forecast(const Overlay& files) : files_(files) {}
+
   bool touches(const std::string& real) const { return nearest(real) != planned_.end(); }
 
   Foreseen at(const std::string& real) const {
@@ -23,12 +25,12 @@ class Forecast {
     if (found != planned_.end() && found->second.origin.empty()) return {};
     const std::string origin =
         found == planned_.end() ? real : rebased(real, found->first, found->second.origin);
-    const auto stamp = stamp_of(origin);
+    const auto stamp = files_.stamp(origin);
     return stamp ? Foreseen{stamp->type, origin} : Foreseen{};
   }
 
   bool is_empty(const std::string& real) const {
-    const auto entries = entries_of(at(real).origin).value_or(Entries());
+    const auto entries = files_.entries(at(real).origin).value_or(Entries());
     return std::ranges::none_of(
                entries,
                [&](const auto& entry) { return at(child_of(real, entry.first)).type.has_value(); }) &&
@@ -70,19 +72,21 @@ class Forecast {
     return planned_.end();
   }
 
+  const Overlay& files_;
   Planned planned_;
 };
 
 /// A rename would replace it all the same. Root is held to the bits too, as it is in the sandbox.
-bool is_write_protected(const std::string& real) {
-  const auto stamp = stamp_of(real);
+bool is_write_protected(const Overlay& files, const std::string& real) {
+  const auto stamp = files.stamp(real);
   return stamp && stamp->type == FileType::file &&
-         ((stamp->mode & 0222U) == 0 || (::access(real.c_str(), W_OK) != 0 && errno == EACCES));
+         ((stamp->mode & 0222U) == 0 ||
+          (files.find(real) == nullptr && ::access(real.c_str(), W_OK) != 0 && errno == EACCES));
 }
 
 class Rehearsal {
  public:
-  Rehearsal(View& view, const Owners& unlock) : view_(view), unlock_(unlock) {}
+  Rehearsal(View& view, const Owners& unlock) : view_(view), unlock_(unlock), forecast_(view.files()) {}
 
   Result<Checked> check(const Operation& operation, std::string_view content) {
     const Action action = operation.action;
@@ -121,10 +125,10 @@ class Rehearsal {
     return checked;
   }
 
-  static Result<> check_version(const JailedPath& path, const Foreseen& present, std::string_view expected) {
+  Result<> check_version(const JailedPath& path, const Foreseen& present, std::string_view expected) const {
     std::string version = present.type ? digest(present.content) : std::string(absent_version);
     if (present.type == FileType::file && !present.origin.empty() && expected != absent_version) {
-      TENON_TRY(content, read_exact(present.origin, path.shown()));
+      TENON_TRY(content, view_.files().content(present.origin, path.shown()));
       version = digest(content);
     }
     if (version == expected) return {};
@@ -162,7 +166,8 @@ class Rehearsal {
       }
       TENON_CHECK(check_link_place(checked.path));
     }
-    if (operation.action == Action::write && !present.origin.empty() && is_write_protected(present.origin)) {
+    if (operation.action == Action::write && !present.origin.empty() &&
+        is_write_protected(view_.files(), present.origin)) {
       return fail(Code::read_only, concat(checked.path.shown(), " is read-only by its permissions"),
                   "If it is meant to change, run chmod u+w on it first.");
     }
@@ -250,6 +255,26 @@ class Rehearsal {
   Forecast forecast_;
 };
 
+mode_t mode_after(const Operation& operation, mode_t before) {
+  const mode_t mode = operation.mode.value_or(before);
+  if (!operation.executable) return mode;
+  // As in git, whoever may read it may run it.
+  return *operation.executable ? mode | ((mode & 0444U) >> 2) : mode & ~0111U;
+}
+
+Result<> draft_one(const Checked& checked, Overlay& files) {
+  const Operation& operation = *checked.operation;
+  const std::string& real = checked.path.real();
+  if (checked.spared) return {};
+  if (checked.effect == Effect::deleted) return files.remove(real);
+  if (operation.action == Action::link) return files.put(real, FileType::link, operation.to);
+  if (operation.action == Action::write) TENON_CHECK(files.put(real, FileType::file, checked.content));
+  if (checked.to) TENON_CHECK(files.move(real, checked.to->real()));
+  const std::string& place = checked.to ? checked.to->real() : real;
+  const auto stamp = files.stamp(place);
+  return stamp ? files.change_mode(place, mode_after(operation, stamp->mode)) : Result<>();
+}
+
 Result<> perform_one(const Checked& checked, const std::string& staged, Transaction& transaction) {
   const Operation& operation = *checked.operation;
   if (checked.spared) return {};
@@ -267,9 +292,7 @@ Result<> perform_one(const Checked& checked, const std::string& staged, Transact
   const JailedPath& path = checked.to ? *checked.to : checked.path;
   const auto stamp = stamp_of(path.real());
   if (!stamp) return fail(system_error("change", path.shown()));
-  mode_t mode = operation.mode.value_or(stamp->mode);
-  // As in git, whoever may read it may run it.
-  if (operation.executable) mode = *operation.executable ? mode | ((mode & 0444U) >> 2) : mode & ~0111U;
+  const mode_t mode = mode_after(operation, stamp->mode);
   return mode == stamp->mode || stamp->type == FileType::link ? Result<>() : transaction.mode(path, mode);
 }
 
@@ -290,6 +313,11 @@ Result<std::vector<Checked>> rehearse(View& view, const Change& wanted, std::str
   }
   if (!bytes.empty()) return mismatch();
   return operations;
+}
+
+Result<> perform(const std::vector<Checked>& operations, Overlay& files) {
+  for (const Checked& checked : operations) TENON_CHECK(draft_one(checked, files));
+  return {};
 }
 
 Result<> perform(const std::vector<Checked>& operations, const ProjectLock& held) {

@@ -24,5 +24,7 @@ struct Checked {
 Result<std::vector<Checked>> rehearse(View& view, const Change& wanted, std::string_view bytes);
 
 Result<> perform(const std::vector<Checked>& operations, const ProjectLock& held);
+/// In memory. After an error, `files` holds a part of them.
+Result<> perform(const std::vector<Checked>& operations, Overlay& files);
 
 }  // namespace tenon::workspace

@@ -1,5 +1,8 @@
+#include "disk/paths.hpp"
+#include "draft/patch.hpp"
 #include "services/services.hpp"
 #include "sessions.hpp"
+#include "tenon/support/encoding.hpp"
 
 namespace tenon::workspace {
 namespace {
@@ -39,6 +42,27 @@ Result<std::vector<Changed>> change_files(const Change& wanted, Call& call) {
   return changed;
 }
 
+Result<Diff> preview_change(const Change& wanted, Call& call) {
+  constexpr std::size_t most_read = std::size_t{64} << 20;
+  constexpr std::size_t most_shown = std::size_t{256} << 10;
+  TENON_TRY(current, Sessions::of(call));
+  TENON_TRY(view, current->view(call));
+  TENON_TRY(operations, rehearse(view, wanted, call.bytes()));
+  Overlay files = view.files().continued(most_read);
+  TENON_CHECK(perform(operations, files));
+  std::string text = patch_of(files, Reader::person, [&](const std::string& real) {
+    const auto holds = [&](const Area& area) {
+      return !area.source.empty() && area.source != area.path && lies_in(real, area.source);
+    };
+    const auto area = std::ranges::find_if(view.areas(), holds);
+    return area != view.areas().end() ? rebased(real, area->source, area->path) : view.layout().shown(real);
+  });
+  if (text.size() <= most_shown) return Diff{std::move(text)};
+  const auto start = utf8_prefix(text, most_shown);
+  return Diff{concat(start, "\n[", text.size() - start.size(), " more bytes are not shown; digest ",
+                     digest(text), "]\n")};
+}
+
 Result<Undone> undo_session(const Undoing& input, Call& call) {
   TENON_TRY(current, Sessions::of(call));
   TENON_TRY(held, wait_for_lock(*current, call));
@@ -51,6 +75,7 @@ Result<Undone> undo_session(const Undoing& input, Call& call) {
 void add_changing_services(Module& module) {
   module.service(lock, lock_project).serves_confined();
   module.service(change, change_files).serves_confined();
+  module.service(preview, preview_change).read_only().serves_confined();
   module.service(undo, undo_session);
 }
 

@@ -15,8 +15,8 @@ Result<Inspected> inspect_path(const Question& question, Call& call) {
   TENON_TRY(current, Sessions::of(call));
   TENON_TRY(view, current->view(call));
   TENON_TRY(path, view.admit(question.path, {.write = question.write, .follow = false}));
-  const auto stamp = stamp_of(path.real());
-  if (stamp) return Inspected{path.shown(), stamp->type, link_target(path.real())};
+  const auto stamp = view.files().stamp(path.real());
+  if (stamp) return Inspected{path.shown(), stamp->type, view.files().target(path.real())};
   if (errno != ENOENT && errno != ENOTDIR) return fail(system_error("look at", path.shown()));
   return Inspected{path.shown()};
 }
@@ -42,15 +42,21 @@ Result<FileFacts> read_path(const Reading& reading, Call& call) {
   TENON_TRY(current, Sessions::of(call));
   TENON_TRY(view, current->view(call));
   TENON_TRY(path, view.admit(reading.path, {}));
-  const Descriptor file = open_exact(path.real(), O_RDONLY | O_NONBLOCK | O_NOCTTY);
-  const auto stamp = file ? stamp_at(file.get(), "") : std::nullopt;
+  const Version* drafted = view.files().find(path.real());
+  const Descriptor file =
+      drafted != nullptr ? Descriptor() : open_exact(path.real(), O_RDONLY | O_NONBLOCK | O_NOCTTY);
+  auto stamp = file ? stamp_at(file.get(), "") : std::nullopt;
+  if (drafted != nullptr) stamp = view.files().stamp(path.real());
   if (!stamp) return fail(system_error("read", path.shown()));
   if (stamp->type != FileType::file) {
     return fail(Code::validation,
                 concat(path.shown(), stamp->is_folder() ? " is a folder" : " is not a regular file"),
                 "Name a file.");
   }
-  TENON_TRY(content, read_range(file.get(), reading, *stamp, path.shown()));
+  TENON_TRY(content, drafted != nullptr
+                         ? std::string(drafted->bytes().substr(std::min(reading.offset, stamp->size),
+                                                               reading.length.value_or(stamp->size)))
+                         : read_range(file.get(), reading, *stamp, path.shown()));
   FileFacts facts{path.shown(), stamp->size, stamp->mode};
   if (content.size() == stamp->size) facts.version = digest(content);
   call.attach(std::move(content));
@@ -59,17 +65,19 @@ Result<FileFacts> read_path(const Reading& reading, Call& call) {
 
 Result<> list_real_entries(const View& view, const Decision& decided, const std::string& folder,
                            std::map<std::string, Entry>& entries) {
-  const Descriptor opened = open_exact(*decided.real_path, O_RDONLY | O_DIRECTORY);
-  if (!opened && errno == ENOTDIR && stamp_of(*decided.real_path))
+  const Overlay& files = view.files();
+  const std::string& real = *decided.real_path;
+  if (const auto own = files.stamp(real); own && !own->is_folder())
     return fail(Code::validation, concat(decided.path, " is not a folder"), "Name a folder.");
-  const auto visit = [&](const char* name, const Stamp& /*listed*/) {
-    const auto stamp = view.is_hidden(child_of(folder, name)) ? std::nullopt : stamp_at(opened.get(), name);
-    if (!stamp) return;
-    entries[name] = {
-        name, stamp->type, stamp->type == FileType::file ? stamp->size : 0,
-        stamp->type == FileType::link ? link_target(child_of(*decided.real_path, name)) : std::nullopt};
-  };
-  if (!opened || !list_entries(opened.get(), visit)) return fail(system_error("list", decided.path));
+  const auto listed = files.entries(real);
+  if (!listed) return fail(system_error("list", decided.path));
+  for (const auto& [name, rough] : *listed) {
+    const std::string path = child_of(real, name);
+    const auto stamp = view.is_hidden(child_of(folder, name)) ? std::nullopt : files.stamp(path);
+    if (!stamp) continue;
+    entries[name] = {name, stamp->type, stamp->type == FileType::file ? stamp->size : 0,
+                     stamp->type == FileType::link ? files.target(path) : std::nullopt};
+  }
   return {};
 }
 

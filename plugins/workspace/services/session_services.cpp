@@ -37,6 +37,11 @@ Result<std::vector<Changed>> list_changes(const Nothing& /*input*/, Call& call) 
   return current->changes();
 }
 
+Result<Diff> give_diff(const Nothing& /*input*/, Call& call) {
+  TENON_TRY(current, Sessions::of(call));
+  return current->diff();
+}
+
 Result<> refresh_files(const Nothing& /*input*/, Call& call) {
   TENON_TRY(current, Sessions::of(call));
   return current->virtual_files().synchronise(call, true);
@@ -48,6 +53,7 @@ void add_session_services(Module& module) {
   module.service(open, open_session).read_only();
   module.service(session, identify_session).read_only();
   module.service(changes, list_changes).read_only();
+  module.service(diff, give_diff).read_only();
   module.service(refresh, refresh_files);
 }
 

@@ -40,13 +40,15 @@ std::string describe(const Ruling& ruling) {
 }
 
 View::View(const Layout& layout, Link link, Caller caller,
-           std::function<Result<std::vector<Area>>()> own_areas, Folders notable)
+           std::function<Result<std::vector<Area>>()> own_areas, Folders notable,
+           std::shared_ptr<const Overlay> files)
     : layout_(layout),
       link_(link),
       caller_(std::move(caller)),
       own_areas_(std::move(own_areas)),
       areas_(layout.areas),
-      folders_(std::move(notable)) {}
+      folders_(std::move(notable)),
+      files_(std::move(files)) {}
 
 Result<const Area*> View::enter(const std::string& path, bool to_stay) {
   if (own_areas_ && !lies_in(path, layout_.root) && (to_stay || !lies_in(layout_.root, path))) {
@@ -78,7 +80,7 @@ Result<View::Route> View::follow(std::string_view typed, const Intent& intent) {
     const std::string real = area != nullptr ? rebased(route.path, area->path, area->source) : route.path;
     const bool last = std::ranges::all_of(pending, &std::string::empty);
     if ((last && !intent.follow) || (intent.replaced && intent.replaced(real))) continue;
-    const auto target = link_target(real);
+    const auto target = files_->target(real);
     // Of the links outside the view, only one that is another name for the way to the project counts.
     if (!target || (area == nullptr && !lies_in(layout_.root, real_path(real)))) continue;
     if (route.links.size() == most_links)
@@ -159,7 +161,7 @@ JailedPath View::recorded(std::string_view relative) const {
 
 Result<> View::admit_contents(const std::string& real, const std::string& folder,
                               const Owners& unlock) const {
-  const auto entries = entries_of(real);
+  const auto entries = files_->entries(real);
   if (!entries) return fail(system_error("list", layout_.shown(folder)));
   for (const auto& [name, stamp] : *entries) {
     const std::string path = child_of(folder, name);

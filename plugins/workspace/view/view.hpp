@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "draft/overlay.hpp"
 #include "rules/layout.hpp"
 
 namespace tenon::workspace {
@@ -42,7 +43,7 @@ class View {
   /// `own_areas` gives the session's /tmp and virtual files, and runs only once a path leaves the project.
   /// `notable` are folders that are known to hold a repository, or a link that a rule names.
   View(const Layout& layout, Link link, Caller caller, std::function<Result<std::vector<Area>>()> own_areas,
-       Folders notable);
+       Folders notable, std::shared_ptr<const Overlay> files);
 
   Result<Decision> decide(std::string_view typed, const Intent& intent);
   /// Like decide(), with a refusal as an error.
@@ -59,6 +60,8 @@ class View {
   const Rules& rules() const { return rules_; }
   const std::vector<Area>& areas() const { return areas_; }
   const Layout& layout() const { return layout_; }
+  /// The disk, with the session's draft.
+  const Overlay& files() const { return *files_; }
 
  private:
   struct Route {
@@ -79,6 +82,7 @@ class View {
   std::vector<Area> areas_;
   Folders folders_;
   Rules rules_;
+  std::shared_ptr<const Overlay> files_;
 };
 
 /// The hint of a module for that path, or else the rule's own.

@@ -26,10 +26,13 @@ inline constexpr std::string_view context_key = "workspace";
 struct Opening {
   bool track = true;
   std::optional<std::string> keep;
+  bool draft = false;
   static constexpr auto fields = tenon::fields(
       field("track", &Opening::track, "Whether workspace.changes is needed. It costs a look at each file")
           .defaulted(),
-      field("keep", &Opening::keep, "Keeps what workspace.undo needs, under this id. An id may be resumed"));
+      field("keep", &Opening::keep, "Keeps what workspace.undo needs, under this id. An id may be resumed"),
+      field("draft", &Opening::draft,
+            "Changes stay in memory: see workspace.diff. It needs no `track` or `keep`"));
 };
 
 struct Opened {
@@ -295,6 +298,25 @@ inline Result<std::vector<Changed>> apply(const Link& link, const Change& wanted
   return decode<std::vector<Changed>>(std::move(reply.json));
 }
 
+// Drafts. In a draft session a change to the project stays in memory, where reads, inspections and listings
+// see it. Searches and sandboxes see the disk. Only /tmp can really be written.
+
+/// A tool whose descriptor sets this to true changes nothing but through workspace.change, in its caller's
+/// session. So it may run in a draft unasked, and run again to rebuild that draft.
+inline constexpr const char* drafts_mark = "drafts";
+
+struct Diff {
+  std::string text;
+  static constexpr auto fields =
+      tenon::fields(field("text", &Diff::text, "As git writes it; empty for no change"));
+};
+
+inline constexpr Service<Nothing, Diff> diff{"workspace.diff", "A draft as a patch"};
+
+/// It takes what workspace.change takes, and changes nothing. It is for people: long or binary parts are left
+/// out.
+inline constexpr Service<Change, Diff> preview{"workspace.preview", "What a change would do"};
+
 // The sandbox. It calls `mounts` before each command and `settle` after it, and `settle` once more when it
 // is gone. From `mounts` until a `settle` that says `idle` or `gone`, changes count as the agent's.
 
@@ -375,7 +397,7 @@ inline constexpr Service<Settling, std::vector<Reversal>> settle{"workspace.sett
 // The tracker and undo.
 
 /// The files and links that the session's tools and sandboxes changed, by path, without git's own. What the
-/// user changed meanwhile is left out. The session must have been opened with `track`.
+/// user changed meanwhile is left out. The session must have been opened with `track` or `draft`.
 inline constexpr Service<Nothing, std::vector<Changed>> changes{"workspace.changes",
                                                                 "What the session has changed"};
 

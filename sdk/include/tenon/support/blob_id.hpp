@@ -1,4 +1,5 @@
-#include "patch/blob.hpp"
+// The ids that git gives to contents. A module that includes this links libmd.
+#pragma once
 
 #include <sha1.h>
 #include <sha2.h>
@@ -7,8 +8,8 @@
 
 #include "tenon/support/text.hpp"
 
-namespace tenon::files {
-namespace {
+namespace tenon {
+namespace detail {
 
 template <class Context>
 std::string hash_blob(std::string_view content, void (*start)(Context*),
@@ -23,14 +24,15 @@ std::string hash_blob(std::string_view content, void (*start)(Context*),
   return end(&context, digits.data());
 }
 
-}  // namespace
+}  // namespace detail
 
-std::string blob_id(std::string_view content) {
-  return hash_blob(content, SHA1Init, SHA1Update, SHA1End);
+inline std::string blob_id(std::string_view content) {
+  return detail::hash_blob(content, SHA1Init, SHA1Update, SHA1End);
 }
 
-std::string long_blob_id(std::string_view content) {
-  return hash_blob(content, SHA256Init, SHA256Update, SHA256End);
+/// In a repository that uses SHA-256.
+inline std::string long_blob_id(std::string_view content) {
+  return detail::hash_blob(content, SHA256Init, SHA256Update, SHA256End);
 }
 
-}  // namespace tenon::files
+}  // namespace tenon
