@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "journal/inbox.hpp"
+#include "loop/calls.hpp"
 #include "loop/loop.hpp"
 
 namespace tenon::agent {
@@ -34,19 +35,24 @@ Result<> work_on(const AttemptName& name, Call& call) {
   const Task& task = journal.state().progress.task;
   const CallOptions outside =
       agent_options(task, journal.run(), outcome.thread, journal.state().conversation.untrusted);
-  workspace::Opening opening{.track = task.mode == Mode::change};
+  workspace::Opening opening{.track = task.mode == Mode::change, .draft = task.mode == Mode::propose};
   if (opening.track) opening.keep = journal.run();
   TENON_TRY(session, call.use(workspace::open, opening, outside));
   TENON_TRY(tools, call.use(host::contributions, {"tool"}, outside));
   Run run{call, journal, settings, outcome.thread, model, session, Toolbox(tools, task.mode, settings)};
   if (opening.track && run.progress().tried_a_change) run.recall_changes();
+  TENON_TRY(unrestored, restore_draft(run));
 
-  const auto ended = run_loop(run);
+  const auto ended = unrestored ? *unrestored : run_loop(run);
   outcome.validation = run.validation;
   outcome.output = run.output;
   outcome.rolled_back = run.rolled_back;
-  if (opening.track) outcome.changed = run.changes().value_or(std::vector<workspace::Changed>());
+  if (opening.track || opening.draft)
+    outcome.changed = run.changes().value_or(std::vector<workspace::Changed>());
+  const auto proposed = opening.draft ? call.use(workspace::diff, {}, run.as_agent()) : workspace::Diff();
+  if (opening.draft && proposed) outcome.diff = proposed->text;
   TENON_CHECK(ended);
+  TENON_CHECK(proposed);
   ending = *ended;
   return {};
 }

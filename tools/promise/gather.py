@@ -28,6 +28,7 @@ KINDS = {
     "embedder": ("model::Asked<model::Embedding>", "model::Vectors", "void"),
     "migration": ("void", "void", "db::Migration"),
     "sideLoad": ("agent::SideLoad", "std::vector<model::Part>", "void"),
+    "preview": ("Json", "std::string", "void"),
     "runListener": ("Json", "void", "void"),
     "pathRule": ("void", "void", "workspace::PathRule"),
     "sessionEnd": ("workspace::SessionId", "void", "void"),

@@ -97,6 +97,7 @@ void State::apply(const Json& event) {
     source == "model" ? add_answer(event, std::move(message)) : add_message(std::move(message));
   } else if (type == "callStarted" && call != nullptr) {
     call->started = true;
+    if (progress.task.mode == Mode::propose) call->input = member(event, "input");
     progress.tried_a_change |= !is_true(event, "readOnly");
   } else if (type == "approvalRequested" || type == "approvalAnswered") {
     // Until a question of its own is answered with yes, a call has done nothing.
@@ -107,6 +108,8 @@ void State::apply(const Json& event) {
     if (event.contains("always")) conversation.standing_approvals.emplace(text_of(event, "always"));
   } else if (type == "callFinished" && call != nullptr) {
     call->result = member_as<std::vector<model::Part>>(event, "parts");
+    if (is_true(event, "drafted"))
+      progress.drafted.push_back({call->key, std::string(text_of(event, "name")), std::move(call->input)});
     for (auto& name : member_as<std::vector<std::string>>(event, "loaded"))
       conversation.loaded_tools.insert(std::move(name));
     if (std::ranges::all_of(conversation.calls, [](const OpenCall& it) { return it.result.has_value(); }))

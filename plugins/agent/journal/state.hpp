@@ -17,6 +17,15 @@ struct OpenCall {
   bool started = false;
   bool asked = false;
   std::optional<std::vector<model::Part>> result;
+  /// As it was started, in a run that proposes.
+  Json input{};
+};
+
+/// A call whose changes are in the draft.
+struct DraftedCall {
+  std::string key;
+  std::string name;
+  Json input;
 };
 
 /// What lasts from run to run.
@@ -50,6 +59,7 @@ struct Progress {
   /// The task, and the steering messages.
   std::vector<std::string> users_words;
   bool tried_a_change = false;
+  std::vector<DraftedCall> drafted;
   std::optional<Json> baseline;
   std::uint32_t repairs = 0;
   std::uint32_t format_tries = 0;

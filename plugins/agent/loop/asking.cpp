@@ -14,6 +14,17 @@ std::string standing_key(const Json& question) {
                member(question, "input").empty() ? member(member(question, "details"), "preview") : Json()});
 }
 
+/// Without one, as for a call that is bound to fail, the person sees the input.
+void add_preview(const Run& run, Json& question) {
+  if (text_of(question, "kind") != "tool" || member(question, "details").contains("preview")) return;
+  CallOptions options = run.as_agent();
+  options.module = text_of(question, "module");
+  options.timeout_ms = 30'000;
+  const auto text =
+      run.call.call<std::string>(preview_kind, text_of(question, "name"), member(question, "input"), options);
+  if (text && !text->empty()) question["details"]["preview"] = *text;
+}
+
 }  // namespace
 
 Result<> Asker::ask_a_person(const Approval& approval) {
@@ -30,12 +41,14 @@ Result<> Asker::ask_a_person(const Approval& approval) {
   return fail(stored.error());
 }
 
-Result<Decision> Asker::settle(const Json& question, bool own) {
+Result<Decision> Asker::settle(Json question, bool own) {
+  if (own && drafts_) return Decision{.approved = true};
   const std::scoped_lock one_at_a_time(run_.asking);
   const std::string standing = standing_key(question);
   if (run_.journal.peek(
           [&](const State& it) { return it.conversation.standing_approvals.contains(standing); }))
     return Decision{.approved = true};
+  add_preview(run_, question);
 
   // A question from beneath, such as of a verb in a shell, can come any number of times, and each needs its
   // answer.

@@ -7,8 +7,8 @@ namespace tenon::agent {
 
 class Asker {
  public:
-  /// `key` names the call within the run.
-  Asker(Run& run, std::string key) : run_(run), key_(std::move(key)) {}
+  /// `key` names the call within the run. One that `drafts` applies nothing, so it needs no approval itself.
+  Asker(Run& run, std::string key, bool drafts = false) : run_(run), key_(std::move(key)), drafts_(drafts) {}
 
   /// Makes the call. It gives no outcome where the run must wait, and then parked() says for what.
   std::optional<Result<Reply>> call(Request request);
@@ -16,11 +16,12 @@ class Asker {
   Next parked() const;
 
  private:
-  Result<Decision> settle(const Json& question, bool own);
+  Result<Decision> settle(Json question, bool own);
   Result<> ask_a_person(const Approval& approval);
 
   Run& run_;
   const std::string key_;
+  const bool drafts_;
   std::optional<Approval> waits_for_;
   std::optional<Error> fault_;
 };

@@ -89,7 +89,7 @@ Next perform_call(Run& run, const Planned& planned) {
                                   {"name", name},
                                   {"input", input},
                                   {"readOnly", tool->read_only}},
-                                 {.durable = !tool->read_only}));
+                                 {.durable = !tool->read_only && !tool->drafts}));
   if (run.toolbox.is_search(*tool)) return search_tools(run, planned);
 
   Request request{.kind = "tool", .name = name, .input = input, .options = run.as_agent()};
@@ -97,13 +97,14 @@ Next perform_call(Run& run, const Planned& planned) {
     if (event.contains("message"))
       run.journal.show({{"type", "progress"}, {"call", key}, {"message", event["message"]}});
   };
-  Asker asker(run, open.key);
+  Asker asker(run, open.key, tool->drafts);
   const auto outcome = asker.call(std::move(request));
   if (!outcome) return asker.parked();
   // It stays open, and so counts as interrupted.
   if (!*outcome) TENON_CHECK(run.call.proceed());
   const bool refused = !*outcome && has(std::array{Code::forbidden, Code::read_only}, outcome->error().code);
-  return record_result(run, open, result_parts(run, open, *outcome, tool->untrusted && !refused));
+  return record_result(run, open, result_parts(run, open, *outcome, tool->untrusted && !refused),
+                       tool->drafts && *outcome ? Json{{"drafted", true}} : Json::object());
 }
 
 /// All of them run to their end. The first that ends the loop counts.
@@ -124,6 +125,25 @@ Next perform_side_by_side(Run& run, const std::vector<Planned>& batch) {
 }
 
 }  // namespace
+
+Next restore_draft(Run& run) {
+  for (const auto& [key, name, input] : std::vector(run.progress().drafted)) {
+    const auto tool = run.toolbox.find(name);
+    Asker asker(run, key, true);
+    const auto outcome =
+        tool && (*tool)->drafts
+            ? asker.call({.kind = "tool", .name = name, .input = input, .options = run.as_agent()})
+            : Result<Reply>(fail(Code::not_found, "that tool no longer drafts"));
+    if (!outcome) return asker.parked();
+    TENON_CHECK(run.call.proceed());
+    if (*outcome) continue;
+    return fail(Code::conflict,
+                concat("the draft cannot be restored, since its call of '", name,
+                       "' now fails: ", outcome->error().message),
+                "Put the files back as they were and resume it, or start a new run.");
+  }
+  return go_on;
+}
 
 Next run_calls(Run& run) {
   std::vector<Planned> readers;

@@ -8,4 +8,7 @@ namespace tenon::agent {
 /// Those that have a result already are left alone.
 Next run_calls(Run& run);
 
+/// Repeats the calls that made the draft, which was lost with its session.
+Next restore_draft(Run& run);
+
 }  // namespace tenon::agent

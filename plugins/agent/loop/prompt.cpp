@@ -30,7 +30,10 @@ Result<std::string> system_prompt(const Call& call, const Task& task, const Call
   if (task.mode == Mode::read_only)
     text += "This run is read-only: you cannot change anything or run commands.\n";
   if (task.mode == Mode::propose)
-    text += "Your file changes go into a draft, which the user gets as a diff. You cannot run commands.\n";
+    text +=
+        "Your file changes go into a draft, which the user gets as a diff. It starts empty with each task. "
+        "Reading and listing show the draft, but searches show the files without it. You cannot run "
+        "commands.\n";
   const auto language = trim(text_of(call.instance().setting("language"), "response"));
   if (!language.empty() && language != "auto")
     text +=

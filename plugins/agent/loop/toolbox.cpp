@@ -31,7 +31,10 @@ Toolbox::Toolbox(const std::vector<Json>& descriptors, Mode mode, const Settings
                    is_true(it, "readOnly"),
                    is_true(it, "readOnly") || is_true(it, "idempotent"),
                    is_true(it, "untrusted")};
-    if (tool.read_only || mode == Mode::change || (mode == Mode::propose && is_true(it, "drafts"))) {
+    tool.drafts = mode == Mode::propose && !tool.read_only && is_true(it, workspace::drafts_mark);
+    // What an interrupted call did to the draft has gone with it.
+    tool.idempotent |= tool.drafts;
+    if (tool.read_only || tool.drafts || mode == Mode::change) {
       tools_.push_back(std::move(tool));
     } else {
       withheld_.insert(tool.offered.name);

@@ -12,6 +12,8 @@ struct KnownTool {
   bool read_only = false;
   bool idempotent = false;
   bool untrusted = false;
+  /// Its changes go into the run's draft.
+  bool drafts = false;
 };
 
 class Toolbox {

@@ -36,6 +36,7 @@ Result<PatchOutcome> apply_patch(const PatchInput& input, Call& call) {
 void add_apply_patch(Module& module) {
   module.tool("apply_patch", "Change, add, delete and rename files with a patch, all or none", apply_patch)
       .needs_approval()
+      .set(workspace::drafts_mark, true)
       .untrusted()
       .prompt(
           "For a change across several files. Give three lines of exact context; line numbers may be rough.");

@@ -1,4 +1,4 @@
-#include "tools/tools.hpp"
+#include "tools/plan.hpp"
 
 namespace tenon::files {
 namespace {
@@ -11,19 +11,22 @@ struct DeleteInput {
                     field("recursive", &DeleteInput::recursive, "Delete a folder with all that it holds"));
 };
 
+Result<Plan> plan_deletion(const DeleteInput& input, Call& /*call*/) {
+  return Plan{{.action = workspace::Action::remove, .path = input.path, .recursive = input.recursive}};
+}
+
 Result<workspace::Changed> delete_file(const DeleteInput& input, Call& call) {
-  TENON_TRY(
-      changed,
-      workspace::apply(
-          call, {{{.action = workspace::Action::remove, .path = input.path, .recursive = input.recursive}}}));
-  return changed.at(0);
+  TENON_TRY(plan, plan_deletion(input, call));
+  return carry_out(plan, call);
 }
 
 }  // namespace
 
 void add_delete_file(Module& module) {
+  add_preview(module, "delete_file", plan_deletion);
   module.tool("delete_file", "Delete a file or a folder", delete_file)
       .needs_approval()
+      .set(workspace::drafts_mark, true)
       .prompt("Delete only what the task calls for. List a folder before you delete it.");
 }
 

@@ -1,5 +1,5 @@
 #include "text/edits.hpp"
-#include "tools/tools.hpp"
+#include "tools/plan.hpp"
 
 namespace tenon::files {
 namespace {
@@ -21,28 +21,38 @@ struct EditOutcome {
                     field("changed", &EditOutcome::changed, "False if the new text equals the old"));
 };
 
-Result<EditOutcome> edit_file(const EditInput& input, Call& call) {
-  TENON_TRY(decision, call.use(workspace::decide, {input.path, true}));
-  if (!decision.allowed) return fail(decision.refusal());
-  TENON_TRY(held, call.use(workspace::lock));
+struct EditPlan : Plan {
+  EditOutcome outcome;
+};
+
+Result<EditPlan> plan_edit(const EditInput& input, Call& call) {
   TENON_TRY(old, workspace::read_content(call, {input.path}));
   auto edited = apply_edits(old.bytes, input.edits);
   if (!edited)
     return fail(edited.error().code, concat(old.facts.path, ": ", edited.error().message),
                 edited.error().hint);
   EditOutcome outcome{old.facts.path, edited->replacements, edited->bytes != old.bytes};
-  if (!outcome.changed) return outcome;
-  const workspace::Operation operation{
-      .path = input.path, .size = edited->bytes.size(), .expect = old.facts.version};
-  TENON_CHECK(workspace::apply(call, {.operations = {operation}, .lock = held.handle}, edited->bytes));
-  return outcome;
+  return EditPlan{{{.path = input.path, .size = edited->bytes.size(), .expect = old.facts.version},
+                   std::move(edited->bytes)},
+                  std::move(outcome)};
+}
+
+Result<EditOutcome> edit_file(const EditInput& input, Call& call) {
+  TENON_TRY(decision, call.use(workspace::decide, {input.path, true}));
+  if (!decision.allowed) return fail(decision.refusal());
+  TENON_TRY(held, call.use(workspace::lock));
+  TENON_TRY(plan, plan_edit(input, call));
+  if (plan.outcome.changed) TENON_CHECK(carry_out(plan, call, held.handle));
+  return plan.outcome;
 }
 
 }  // namespace
 
 void add_edit_file(Module& module) {
+  add_preview(module, "edit_file", plan_edit);
   module.tool("edit_file", "Replace exact text in a file", edit_file)
       .needs_approval()
+      .set(workspace::drafts_mark, true)
       .untrusted()
       .prompt(
           "Copy old from the file exactly, and keep it short but unique. Put all edits of one file in one "

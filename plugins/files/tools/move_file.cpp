@@ -1,4 +1,4 @@
-#include "tools/tools.hpp"
+#include "tools/plan.hpp"
 
 namespace tenon::files {
 namespace {
@@ -13,20 +13,25 @@ struct MoveInput {
                     field("overwrite", &MoveInput::overwrite, "Replace a file that is there"));
 };
 
-Result<workspace::Changed> move_file(const MoveInput& input, Call& call) {
+Result<Plan> plan_move(const MoveInput& input, Call& /*call*/) {
   std::string to = input.to;
   if (to.ends_with('/') && !input.from.ends_with('/')) to += input.from.substr(input.from.rfind('/') + 1);
-  const workspace::Operation operation{
-      .action = workspace::Action::move, .path = input.from, .to = to, .overwrite = input.overwrite};
-  TENON_TRY(changed, workspace::apply(call, {{operation}}));
-  return changed.at(0);
+  return Plan{
+      {.action = workspace::Action::move, .path = input.from, .to = to, .overwrite = input.overwrite}};
+}
+
+Result<workspace::Changed> move_file(const MoveInput& input, Call& call) {
+  TENON_TRY(plan, plan_move(input, call));
+  return carry_out(plan, call);
 }
 
 }  // namespace
 
 void add_move_file(Module& module) {
+  add_preview(module, "move_file", plan_move);
   module.tool("move_file", "Move or rename a file or a folder", move_file)
       .needs_approval()
+      .set(workspace::drafts_mark, true)
       .prompt("Afterwards, grep for the old name and update what refers to it.");
 }
 

@@ -1,5 +1,5 @@
 #include "text/restyle.hpp"
-#include "tools/tools.hpp"
+#include "tools/plan.hpp"
 
 namespace tenon::files {
 namespace {
@@ -17,8 +17,7 @@ struct WriteInput {
                     field("executable", &WriteInput::executable));
 };
 
-Result<workspace::Changed> write_whole(const WriteInput& input, Call& call) {
-  TENON_TRY(held, call.use(workspace::lock));
+Result<Plan> plan_write(const WriteInput& input, Call& call) {
   workspace::Operation operation{.path = input.path, .executable = input.executable};
   std::string bytes = input.content;
   // What cannot be read has no style to keep, and the change says whether it can be written.
@@ -28,15 +27,22 @@ Result<workspace::Changed> write_whole(const WriteInput& input, Call& call) {
     operation.expect = old->facts.version;
   }
   operation.size = bytes.size();
-  TENON_TRY(changed, workspace::apply(call, {.operations = {operation}, .lock = held.handle}, bytes));
-  return changed.at(0);
+  return Plan{std::move(operation), std::move(bytes)};
+}
+
+Result<workspace::Changed> write_whole(const WriteInput& input, Call& call) {
+  TENON_TRY(held, call.use(workspace::lock));
+  TENON_TRY(plan, plan_write(input, call));
+  return carry_out(plan, call, held.handle);
 }
 
 }  // namespace
 
 void add_write_file(Module& module) {
+  add_preview(module, "write_file", plan_write);
   module.tool("write_file", "Create a file, or replace all of one", write_whole)
       .needs_approval()
+      .set(workspace::drafts_mark, true)
       .idempotent()
       .prompt("For new files and full rewrites. To change a part of a file, use edit_file.");
 }

@@ -250,6 +250,10 @@ struct SideLoad {
   static constexpr auto fields = tenon::fields(field("text", &SideLoad::text, "The user's words"));
 };
 
+/// `Result<std::string>(const Input&, Call&)`, named as a tool of the same module, gives what a call of that
+/// tool would do, for whoever is asked to approve it. It changes nothing. A guard's own preview comes first.
+inline constexpr std::string_view preview_kind = "preview";
+
 /// `Result<>(const Json& event, Call&)` gets each event once it is recorded. Its descriptor may list "types".
 /// It has five seconds, and its failure is only logged.
 inline constexpr std::string_view listener_kind = "runListener";
