@@ -28,7 +28,7 @@ def spans_at(collector):
 
 
 def test_a_run_is_one_trace_without_its_content(tenon, model, collector):
-    tenon.write("Makefile", "test:\n\ttrue\n")
+    tenon.settings({"project": {"validationCommands": ["test -e f"]}})
     model.plays(
         turn(
             call("write_file", path="f", content="private"),
@@ -60,7 +60,7 @@ def test_a_run_is_one_trace_without_its_content(tenon, model, collector):
         "3",
     )
     assert step["gen_ai.response.finish_reasons"] == {"values": [{"stringValue": "tool_call"}]}
-    assert (check["tenon.check.command"], check["tenon.check.phase"]) == ("make test", "before")
+    assert (check["tenon.check.command"], check["tenon.check.phase"]) == ("test -e f", "before")
     assert (written["gen_ai.tool.name"], written.get("status"), unread["status"]) == ("write_file", None, {"code": 2})
     assert (root["gen_ai.usage.input_tokens"], root["tenon.run.status"]) == ("16", "completed")
     for request in collector.seen:

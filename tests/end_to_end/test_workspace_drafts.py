@@ -62,7 +62,7 @@ def random_operation(dice, folder):
     more = {
         "move": {"to": dice.choice(NAMES), "overwrite": dice.random() < 0.5},
         "remove": {"recursive": dice.random() < 0.7},
-        "mode": {"executable": dice.random() < 0.7},
+        "mode": {"executable": (folder / name).is_dir() or dice.random() < 0.7},
         "link": {"to": dice.choice(["nowhere", "b.txt"])},
     }
     return {"action": action, "path": name, **more[action]}
