@@ -151,7 +151,7 @@ Result<> Booter::add_dynamic(Module& module, const std::string& answer) {
 
 Result<> Booter::create_in_worker(Running& running) {
   Module& module = running.module;
-  TENON_TRY(recipe, recipe_for(core_, module, module.manifest(), module.document()));
+  TENON_TRY(recipe, recipe_for(core_, module, *module.installed, module.document()));
   const auto proxy = std::make_shared<Proxy>(&running.host);
   running.proxy = proxy;
   running.table = &Proxy::table();
@@ -160,16 +160,30 @@ Result<> Booter::create_in_worker(Running& running) {
                       [&](const std::string& answer) { return add_dynamic(module, answer); });
 }
 
+Result<> Booter::try_out(Module& module, const Revision& fresh) {
+  for (const Need& need : module.needs) boot(std::array{need.module});
+  TENON_TRY(recipe, recipe_for(core_, module, fresh.installed, fresh.document));
+  std::unique_lock lock(mutex_);
+  Running& trial = instances_.emplace_back(Running{core_, module, host_table()});
+  trial.host.context = &trial;
+  lock.unlock();
+  Proxy proxy(&trial.host);
+  auto booted = proxy.adopt(std::move(recipe), [](const std::string& /*answer*/) { return Result<>(); });
+  Proxy::table().destroy(&proxy);
+  return booted;
+}
+
 Result<> Booter::replace(Module& module, std::unique_ptr<Revision> fresh) {
   TENON_CHECK(fresh->document.and_then(check_kinds));
   TENON_CHECK(check_trusted(core_, module));
+  if (module.running == nullptr && !module.manifest().library.empty()) TENON_CHECK(try_out(module, *fresh));
   std::unique_lock lock(mutex_);
   const Running* running = module.running;
   if (running == nullptr) return core_.registry->replace(module, fresh, Json());
   settled_.wait(lock, [&] { return running->booting == std::thread::id(); });
   lock.unlock();
   if (!module.usable()) return fail(module.unavailable());
-  TENON_TRY(recipe, recipe_for(core_, module, fresh->installed.manifest, fresh->document));
+  TENON_TRY(recipe, recipe_for(core_, module, fresh->installed, fresh->document));
   return running->proxy->adopt(std::move(recipe), [&](const std::string& answer) {
     return added_at_boot(answer).and_then(
         [&](const Json& descriptors) { return core_.registry->replace(module, fresh, descriptors); });

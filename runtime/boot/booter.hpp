@@ -39,6 +39,8 @@ class Booter {
   Result<const tenon_module*> load(const Module& module);
   Result<> create(Running& running);
   Result<> create_in_worker(Running& running);
+  /// Boots a build of a module that has not booted, and shuts it down again.
+  Result<> try_out(Module& module, const Revision& fresh);
   Result<> add_dynamic(Module& module, const std::string& answer);
 
   Core& core_;

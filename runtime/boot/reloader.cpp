@@ -1,9 +1,12 @@
 #include "boot/reloader.hpp"
 
+#include <sys/file.h>
+
 #include <future>
 
 #include "host/core.hpp"
 #include "tenon/support/version.hpp"
+#include "worker/permissions.hpp"
 
 namespace tenon::runtime {
 namespace {
@@ -25,12 +28,30 @@ Result<> check_dependants(const Catalog& catalog, const Module& module, std::str
 
 }  // namespace
 
+/// A module that boots late must still be the one whose manifest the host has read.
+void Reloader::pin(Module& module) {
+  const Installed& found = *module.installed;
+  auto& [real, lock] = sets_[found.parent];
+  if (real.empty()) {
+    real = without_links(found.parent);
+    lock = Descriptor(::open(real.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    ::flock(lock.get(), LOCK_SH | LOCK_NB);
+  }
+  if (real != found.parent)
+    module.installed = &pinned_.emplace_back(Installed{real, found.subfolder, found.manifest});
+}
+
 void Reloader::begin() {
   for (Module* module : core_.catalog.boot_order()) {
     if (!module->confined || !module->usable()) continue;
     std::string manifest = module->folder() / "module.json";
     const Stamp stamp = Stamp::at(AT_FDCWD, manifest.c_str());
-    watched_.push_back({module, std::move(manifest), stamp});
+    Watched& watched = watched_.emplace_back();
+    watched.module = module;
+    watched.parent = module->installed.load()->parent;
+    watched.manifest = std::move(manifest);
+    watched.stamp = stamp;
+    if (module->provenance == Provenance::installed) pin(*module);
   }
   next_look_ = Clock::now() + least_pause;
 }
@@ -39,33 +60,39 @@ void Reloader::look() {
   const auto began = Clock::now();
   auto due = next_look_.load();
   if (due > began || !next_look_.compare_exchange_strong(due, Clock::time_point::max())) return;
-  std::vector<Module*> changed;
-  for (auto& [module, manifest, stamp] : watched_) {
-    const Stamp now = Stamp::at(AT_FDCWD, manifest.c_str());
-    if (now.size > 0 && std::exchange(stamp, now) != now && module->usable()) changed.push_back(module);
+  std::vector<Watched*> changed;
+  for (Watched& it : watched_) {
+    if (it.reloading || !it.module->usable()) continue;
+    const Stamp now = Stamp::at(AT_FDCWD, it.manifest.c_str());
+    if (now.size > 0 && std::exchange(it.stamp, now) != now) changed.push_back(&it);
   }
-  const auto pause = std::max<Clock::duration>(least_pause, 20 * (Clock::now() - began));
-  if (changed.empty())
-    return next_look_.store(began + std::min<Clock::duration>(pause, std::chrono::seconds(1)));
+  for (Watched* it : changed) it->reloading = true;
+  next_look_ =
+      began + std::clamp<Clock::duration>(20 * (Clock::now() - began), least_pause, std::chrono::seconds(1));
 
   // Not on this thread: the new build's init may call a module that the thread is inside.
-  const auto done = std::make_shared<std::promise<void>>();
-  core_.dispatcher.detach([this, changed, done] {
-    for (Module* module : changed) {
-      const auto reloaded = reload(*module);
-      core_.log.write(reloaded ? TENON_LOG_INFO : TENON_LOG_WARNING, module->name,
+  std::vector<std::future<void>> reloads;
+  for (Watched* it : changed) {
+    const auto done = std::make_shared<std::promise<void>>();
+    reloads.push_back(done->get_future());
+    core_.dispatcher.detach([this, it, done] {
+      const auto reloaded = reload(*it);
+      core_.log.write(reloaded ? TENON_LOG_INFO : TENON_LOG_WARNING, it->module->name,
                       reloaded ? "reloaded"
                                : concat("the old build stays, since the new one cannot be used: ",
                                         reloaded.error().message, ". ", reloaded.error().hint));
-    }
-    next_look_ = Clock::time_point();
-    done->set_value();
-  });
-  done->get_future().wait_for(grace_period);
+      it->reloading = false;
+      done->set_value();
+    });
+  }
+  for (const auto& one : reloads) one.wait_until(began + grace_period);
 }
 
-Result<> Reloader::reload(Module& module) {
-  TENON_TRY(fresh, module.read_again());
+Result<> Reloader::reload(const Watched& watched) {
+  Module& module = *watched.module;
+  TENON_TRY(fresh,
+            module.read_again(module.provenance == Provenance::installed ? without_links(watched.parent)
+                                                                         : std::string(watched.parent)));
   const Manifest& manifest = fresh->installed.manifest;
   // Boot order, settings and guards were worked out from these, and a running host keeps them.
   if (module.manifest().fixed_fingerprint != manifest.fixed_fingerprint) {

@@ -3,10 +3,12 @@
 
 #include <atomic>
 #include <chrono>
-#include <vector>
+#include <deque>
+#include <map>
 
 #include "catalog/module.hpp"
 #include "catalog/stamp.hpp"
+#include "tenon/support/file.hpp"
 
 namespace tenon::runtime {
 
@@ -27,16 +29,23 @@ class Reloader {
  private:
   struct Watched {
     Module* module;
+    /// Where its folder is looked for, which may be a link to an installer's latest set of modules.
+    std::string_view parent;
     std::string manifest;
     Stamp stamp;
+    std::atomic<bool> reloading = false;
   };
 
   void look();
-  Result<> reload(Module& module);
+  Result<> reload(const Watched& watched);
+  void pin(Module& module);
 
   Core& core_;
-  std::vector<Watched> watched_;
-  /// The end of time while one thread looks or reloads.
+  std::deque<Watched> watched_;
+  /// For each folder of installed modules, where it led at the start, and a lock that says it is in use.
+  std::map<std::string_view, std::pair<std::string, Descriptor>> sets_;
+  std::deque<Installed> pinned_;
+  /// The end of time while one thread looks.
   std::atomic<std::chrono::steady_clock::time_point> next_look_{};
 };
 

@@ -72,7 +72,7 @@ Result<std::string> setup_of(const Core& core, const Module& module, std::string
   return setup + '}';
 }
 
-Result<Proxy::Recipe> recipe_for(Core& core, const Module& module, const Manifest& manifest,
+Result<Proxy::Recipe> recipe_for(Core& core, const Module& module, const Installed& build,
                                  const Result<Json>& document) {
   TENON_CHECK(document);
   TENON_TRY(permissions, core.booter.permissions_of(module));
@@ -80,12 +80,12 @@ Result<Proxy::Recipe> recipe_for(Core& core, const Module& module, const Manifes
     return check_trusted(core, module).and_then([&] { return check_unmoved(*held); });
   };
   TENON_CHECK(check_unmoved(*permissions));
-  WorkerNeeds needs{module.name, module.folder(), *document, *permissions,
+  WorkerNeeds needs{module.name, build.folder(), *document, *permissions,
                     member(core.settings.own().values, "modules")};
   for (const Layer& layer : core.settings.layers()) needs.settings_files.push_back(layer.file);
   TENON_TRY(plan, plan_worker(needs, core.places, core.environment));
   TENON_TRY(setup, setup_of(core, module, plan.folder));
-  const auto may_create = [&manifest, &document](const std::string& description) {
+  const auto may_create = [&manifest = build.manifest, &document](const std::string& description) {
     return fingerprint(description) == manifest.code_fingerprint ? Result<>()
                                                                  : check_fresh(document, description);
   };

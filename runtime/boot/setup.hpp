@@ -17,8 +17,8 @@ Result<> check_trusted(const Core& core, const Module& module);
 /// The JSON that `create` takes.
 Result<std::string> setup_of(const Core& core, const Module& module, std::string_view folder);
 
-/// For one build of the module. `manifest` and `document` must last as long as the host.
-Result<Proxy::Recipe> recipe_for(Core& core, const Module& module, const Manifest& manifest,
+/// For one build of the module. `build` and `document` must last as long as the host.
+Result<Proxy::Recipe> recipe_for(Core& core, const Module& module, const Installed& build,
                                  const Result<Json>& document);
 
 }  // namespace tenon::runtime

@@ -4,6 +4,7 @@
 
 #include "boot/library.hpp"
 #include "catalog/resolve.hpp"
+#include "tenon/support/worker_rules.hpp"
 
 namespace tenon::runtime {
 namespace {

@@ -10,12 +10,12 @@
 #include "settings/json_file.hpp"
 #include "tenon/support/file.hpp"
 #include "tenon/support/version.hpp"
+#include "tenon/support/worker_rules.hpp"
 
 namespace tenon::runtime {
 namespace {
 
 constexpr int default_fragment_priority = 100;
-constexpr std::array own_kinds{"tool", "verb", "service", "hook", "agentsMd", "roHint", "doctorCheck"};
 
 const schema::Schema& manifest_schema() {
   static const auto compiled = schema::Schema::compile(Json::parse(module_schema_text)).value();
@@ -165,6 +165,7 @@ Result<> check_manifest(const Json& document) {
                   compiled.error().hint);
     }
   }
+  TENON_CHECK(check_permitted_paths(document));
   const auto descriptors = descriptors_in(document);
   for (const Json& descriptor : descriptors) {
     if (is_true(descriptor, "handler") && !document.contains("library")) {
@@ -184,21 +185,9 @@ Result<> check_manifest(const Json& document) {
 }
 
 bool has_foreign_kind(const Manifest& manifest) {
-  return !manifest.dynamic.empty() ||
-         std::ranges::any_of(manifest.contributions, [](const auto& it) { return !has(own_kinds, it.kind); });
-}
-
-Result<> check_kinds(const Json& document) {
-  Json::array_t kinds = items_of(member(document, "dynamic"));
-  for (const Json& descriptor : descriptors_in(document)) kinds.push_back(member(descriptor, "kind"));
-  for (const Json& kind : kinds) {
-    if (has(own_kinds, kind) || has(items_of(member(member(document, "permissions"), "kinds")), kind))
-      continue;
-    return fail(Code::forbidden,
-                concat("it is confined, so its contribution of the kind ", dump(kind), " needs a permission"),
-                concat(R"(Add "permissions": {"kinds": [)", dump(kind), "]} to its manifest."));
-  }
-  return {};
+  return !manifest.dynamic.empty() || std::ranges::any_of(manifest.contributions, [](const auto& it) {
+    return !has(host_kinds, it.kind);
+  });
 }
 
 Result<> check_descriptors(const Json& descriptors) {

@@ -68,9 +68,7 @@ Result<Json> parse_manifest(std::string_view text, std::string_view origin);
 /// Checks what a manifest's schema cannot say.
 Result<> check_manifest(const Json& document);
 
-/// Another module's kind may let a contribution see or steer calls, so a confined module must declare it.
-Result<> check_kinds(const Json& document);
-/// Whether that needs looking into.
+/// Whether check_kinds() has anything to look at.
 bool has_foreign_kind(const Manifest& manifest);
 
 /// Checks descriptors that a module adds at boot.

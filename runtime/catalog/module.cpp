@@ -49,11 +49,12 @@ const Result<Json>& Module::document() const {
   return revision_->document;
 }
 
-Result<std::unique_ptr<Revision>> Module::read_again() const {
+Result<std::unique_ptr<Revision>> Module::read_again(std::string parent) const {
   auto fresh = std::make_unique<Revision>();
-  fresh->record = record_manifest(folder(), &fresh->document);
+  fresh->parent = std::move(parent);
+  fresh->installed = {fresh->parent, installed.load()->subfolder};
+  fresh->record = record_manifest(fresh->installed.folder(), &fresh->document);
   TENON_CHECK(fresh->document);
-  fresh->installed = {installed.load()->parent, installed.load()->subfolder};
   RecordReader(fresh->record)(fresh->installed.manifest);
   return fresh;
 }

@@ -34,7 +34,8 @@ struct Need {
 /// it.
 struct Revision {
   Result<Json> document;
-  /// The next two are empty in the first, whose summary is in the index.
+  /// The next three are empty in the first, whose summary is in the index.
+  std::string parent;
   std::string record;
   Installed installed;
   std::unique_ptr<Revision> older;
@@ -76,8 +77,8 @@ class Module {
 
   /// The whole module.json, read on first use.
   const Result<Json>& document() const;
-  /// What its module.json says now.
-  Result<std::unique_ptr<Revision>> read_again() const;
+  /// What its module.json says now, in its subfolder of `parent`.
+  Result<std::unique_ptr<Revision>> read_again(std::string parent) const;
   void revise(std::unique_ptr<Revision> fresh);
 
  private:

@@ -67,6 +67,16 @@ Entry& Registry::append(Module& module, const Contribution& contribution, std::s
 }
 
 Result<> Registry::check_free(std::string_view kind, std::string_view name, const Module& claimant) const {
+  // The longest name wins at the command line, so `bundle remove x` would take a shipped verb's arguments.
+  for (auto end = name.find(' '); kind == "verb" && !claimant.is_shipped() && end != std::string_view::npos;
+       end = name.find(' ', end + 1)) {
+    const auto shorter = owners_.find(Key(kind, name.substr(0, end)));
+    if (shorter == owners_.end() || !(*shorter)->module->is_shipped() || !(*shorter)->module->usable())
+      continue;
+    return fail(Code::conflict,
+                concat("its verb '", name, "' starts with Tenon's own verb '", name.substr(0, end), "'"),
+                concat("Rename it in '", claimant.name, "'."));
+  }
   const auto found = has_one_owner(kind) ? owners_.find(Key(kind, name)) : owners_.end();
   if (found == owners_.end() || !(*found)->module->usable() || (*found)->module == &claimant) return {};
   const Module& owner = *(*found)->module;

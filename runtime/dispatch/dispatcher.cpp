@@ -13,6 +13,11 @@ constexpr int max_call_depth = 64;
 /// A result that is no JSON or breaks its own schema is the module's fault, and must not reach a caller.
 Result<> check_result(const CallState& call, std::string_view json) {
   const Route* route = call.entry->route;
+  if (!route->output && call.entry->module->confined && !json.empty() && !Json::accept(json)) {
+    return fail(Code::internal,
+                concat("module '", call.entry->module->name, "' gave a result that is no JSON"),
+                "Report this to its author.");
+  }
   if (!route->output) return {};
   auto checked =
       parse_json(json.empty() ? "null" : json, "result").and_then([&](const Json& result) -> Result<> {

@@ -9,8 +9,7 @@ using Paths = std::vector<std::string>;
 
 Result<std::string> resolve_permitted(const std::string& written, const Places& places) {
   const bool at_home = written == "~" || written.starts_with("~/");
-  std::string path =
-      without_links(at_home ? places.home / concat('.', written.substr(1)) : places.root / written);
+  std::string path = without_links(place_of(written, places));
   const auto refuse = [&](std::string_view why) {
     return fail(Code::forbidden, concat("its permission for '", written, "' ", why),
                 "Remove the link, or change the permission in its manifest.");
@@ -36,6 +35,11 @@ Paths common_paths(const Paths& one, const Paths& other) {
 }
 
 }  // namespace
+
+std::filesystem::path place_of(const std::string& written, const Places& places) {
+  return written == "~" || written.starts_with("~/") ? places.home / concat('.', written.substr(1))
+                                                     : places.root / written;
+}
 
 std::string without_links(const std::filesystem::path& path) {
   std::error_code fault;

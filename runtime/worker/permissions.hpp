@@ -3,11 +3,12 @@
 
 #include "settings/places.hpp"
 #include "tenon/caller.hpp"
+#include "tenon/support/worker_rules.hpp"
 
 namespace tenon::runtime {
 
-/// What git and Tenon obey in a project, and so no worker writes.
-inline constexpr std::array guarded_names{".git", ".tenon", "tenon.json", ".brass-agent.json"};
+/// A manifest's path, made absolute.
+std::filesystem::path place_of(const std::string& written, const Places& places);
 
 /// Absolute and normal, with the links in its existing part followed.
 std::string without_links(const std::filesystem::path& path);

@@ -26,6 +26,13 @@ class WorkerView {
   void reveal(const std::string& path) {
     if (!sight_of(path)) show(path, Sight::read);
   }
+  /// Lets a permitted path that is itself a link be used as it is written.
+  void keep_link(const std::filesystem::path& written) {
+    const std::string path = (written / "").lexically_normal().parent_path();
+    const std::string link = std::filesystem::path(without_links(std::filesystem::path(path).parent_path())) /
+                             std::filesystem::path(path).filename();
+    if (const std::string target = without_links(path); link != target) links_[link] = target;
+  }
   /// Only takes away.
   void limit(const std::filesystem::path& named, Sight most) {
     const std::string path = without_links(named);
@@ -33,12 +40,18 @@ class WorkerView {
       show(path, most);
   }
 
-  void add_options(std::vector<std::string>& words) const {
+  /// `start` is made to exist, so that relative paths mean what they do in the host.
+  void add_options(std::vector<std::string>& words, const std::string& start) const {
     for (const auto& [path, sight] : mounts_) {
       if (sight == Sight::hidden) words.insert(words.end(), {"--tmpfs", path});
       if (sight != Sight::hidden)
         words.insert(words.end(), {sight == Sight::write ? "--bind" : "--ro-bind", path, path});
     }
+    for (const auto& [path, target] : links_) {
+      if (sight_of(path).value_or(Sight::hidden) == Sight::hidden)
+        words.insert(words.end(), {"--symlink", target, path});
+    }
+    if (sight_of(start).value_or(Sight::hidden) == Sight::hidden) words.insert(words.end(), {"--dir", start});
     for (const auto& [path, sight] : mounts_) {
       if (sight == Sight::hidden) words.insert(words.end(), {"--remount-ro", path});
     }
@@ -54,6 +67,7 @@ class WorkerView {
 
  private:
   std::map<std::string, Sight> mounts_;
+  std::map<std::string, std::string> links_;
 };
 
 /// Of /etc only what programs need: under root, the rest could hold secrets.
@@ -100,7 +114,14 @@ Result<> confine_worker(WorkerPlan& plan, const WorkerNeeds& needs, const Places
   for (const auto& path : granted.read) view.reveal(path);
   const bool sees_all = view.sight_of("/").has_value();
   if (!sees_all) show_system(view, links, granted.network);
-  if (!granted.read.empty()) protect_host(view, needs, places);
+  // A project may lie in a system folder, as in /usr/src/app.
+  if (!lies_in_any(places.root.native(), granted.read) && places.root.parent_path().has_relative_path())
+    view.limit(places.root, Sight::hidden);
+  protect_host(view, needs, places);
+  for (const char* access : {"read", "write"}) {
+    for (const Json& written : member(member(needs.manifest, "permissions"), access))
+      view.keep_link(place_of(written, places));
+  }
   for (const auto& path : {plan.folder, plan.program}) view.show(path, Sight::read);
   for (const auto& own : {places.state, places.cache}) {
     const auto folder = own / "modules" / plan.name;
@@ -112,16 +133,15 @@ Result<> confine_worker(WorkerPlan& plan, const WorkerNeeds& needs, const Places
   auto& words = plan.bubblewrap_options = confinement::isolation_options(granted.network, slot::count);
   words.insert(words.end(), links.begin(), links.end());
   const auto scratch_bytes = concat(std::uint64_t{plan.memory_mebibytes} << 20);
-  if (sees_all) view.add_options(words);
+  if (sees_all) view.add_options(words, plan.start_folder);
   words.insert(words.end(), {"--proc", "/proc", "--dev", "/dev"});
   if (!sees_all) {
     words.insert(words.end(), {"--size", scratch_bytes, "--tmpfs", "/tmp"});
-    view.add_options(words);
+    view.add_options(words, plan.start_folder);
   }
   words.insert(words.end(), {"--remount-ro", "/dev"});
   if (!sees_all) words.insert(words.end(), {"--remount-ro", "/"});
-  words.insert(words.end(),
-               {"--chdir", lies_in_any(plan.start_folder, granted.read) ? plan.start_folder : "/"});
+  words.insert(words.end(), {"--chdir", plan.start_folder});
   return {};
 }
 
@@ -156,6 +176,9 @@ Result<WorkerPlan> plan_worker(const WorkerNeeds& needs, const Places& places,
                 "A worker sees only its own folder. Put the library beside module.json.");
   }
 
+  plan.kept_library =
+      std::make_shared<Descriptor>(::open(plan.library.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+
   std::map<std::string, std::string> variables{{"PATH", std::string(confinement::system_path)}};
   auto passed = needs.permissions.environment;
   passed.insert(passed.end(), {"HOME", "LANG", "LC_ALL", "TZ"});
@@ -164,9 +187,11 @@ Result<WorkerPlan> plan_worker(const WorkerNeeds& needs, const Places& places,
   }
   for (const auto& [name, value] : variables) plan.environment.push_back(concat(name, '=', value));
 
-  for (const auto& path : needs.permissions.write) {
+  for (const Json& written : member(member(needs.manifest, "permissions"), "write")) {
+    const std::filesystem::path path = place_of(written, places);
     std::error_code ignored;
-    std::filesystem::create_directories(path, ignored);
+    std::filesystem::create_directories(path.has_extension() ? path.parent_path() : path, ignored);
+    if (path.has_extension()) ::mknod(path.c_str(), S_IFREG | 0666, 0);
   }
   if (is_true(needs.settings, "unconfinedWorkers")) return plan;
   TENON_CHECK(confine_worker(plan, needs, places, environment));

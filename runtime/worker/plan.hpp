@@ -22,6 +22,8 @@ struct WorkerPlan {
 
   /// A shared lock on the folder that was searched. It tells an installer that the files are in use.
   std::shared_ptr<Descriptor> in_use;
+  /// The library, for a restart after a build that was refused has taken its place.
+  std::shared_ptr<Descriptor> kept_library;
 
   std::uint32_t memory_mebibytes = 0;
   std::chrono::seconds silence{};

@@ -31,10 +31,13 @@ Result<Proxy::Started> Proxy::start(const Recipe& recipe) {
     const std::scoped_lock lock(mutex_);
     std::erase_if(others_, [](const auto& other) { return other->wait_until_gone({}); });
     others_.push_back(worker);
+    booting_ = worker;
+    if (closing_) worker->stop();
   }
   auto answer = worker->load(recipe.plan.library).and_then(recipe.may_create).and_then([&] {
     return worker->create(recipe.setup);
   });
+  if (const std::scoped_lock lock(mutex_); booting_ == worker) booting_.reset();
   if (answer) return Started{worker, std::move(*answer)};
   worker->stop();
   worker->wait_until_gone(std::chrono::seconds(5));
@@ -43,7 +46,7 @@ Result<Proxy::Started> Proxy::start(const Recipe& recipe) {
 
 Result<> Proxy::adopt(Recipe recipe, const std::function<Result<>(const std::string&)>& accept) {
   const std::scoped_lock one_at_a_time(starting_);
-  if (destroyed_) return fail(Code::cancelled, "the host is shutting down");
+  if (closing_) return fail(Code::cancelled, "the host is shutting down");
   TENON_TRY(started, start(recipe));
   // No call for what the new build adds may reach the old one.
   std::unique_lock lock(mutex_);
@@ -118,8 +121,12 @@ void Proxy::invoke(tenon_call id, const tenon_request& request) {
 }
 
 void Proxy::destroy() {
+  {
+    const std::scoped_lock lock(mutex_);
+    closing_ = true;
+    if (booting_) booting_->stop(Error{Code::cancelled, "was stopped by the host's shutdown"});
+  }
   const std::scoped_lock one_at_a_time(starting_);
-  destroyed_ = true;
   if (const std::scoped_lock lock(mutex_); current_) put_first(nullptr);
   for (const auto& worker : others_) worker->shut_down();
   for (const auto& worker : others_) worker->wait_until_gone(std::chrono::seconds(5));

@@ -42,15 +42,16 @@ class Proxy {
 
   const tenon_host* host_;
 
-  /// Held while a worker starts. It guards the next five.
+  /// Held while a worker starts. It guards the next four.
   std::mutex starting_;
   Recipe recipe_;
   int failures_ = 0;
   bool restart_failed_ = false;
-  bool destroyed_ = false;
   std::chrono::steady_clock::time_point last_start_;
 
   std::mutex mutex_;
+  std::atomic<bool> closing_ = false;
+  std::shared_ptr<Worker> booting_;
   std::shared_ptr<Worker> current_;
   /// Those that are not known to be gone.
   std::vector<std::shared_ptr<Worker>> others_;

@@ -165,11 +165,11 @@ void Worker::fail_call(tenon_call id, const Error& error) {
   });
 }
 
-void Worker::note(tenon_call id, int more_waiting) {
+void Worker::note(tenon_call id, int more_waiting, bool sign_of_life) {
   const std::scoped_lock lock(mutex_);
   if (const auto found = calls_.find(id); found != calls_.end()) {
     found->second.waiting += more_waiting;
-    ++found->second.heard;
+    found->second.heard += sign_of_life ? 1 : 0;
   }
 }
 
@@ -229,13 +229,32 @@ Error Worker::cause_of_end() {
   return {cause_->code, concat("module '", name_, "' ", cause_->message), cause_->hint};
 }
 
+void Worker::stop_if_deaf() {
+  std::unique_lock lock(mutex_);
+  bool deaf = false;
+  for (auto& [id, open] : calls_) {
+    if (open.returned && host_->cancelled(host_, id) != 0) deaf |= ++open.ignored > silence_;
+  }
+  lock.unlock();
+  if (!deaf) return;
+  stop(Error{
+      Code::timeout,
+      concat("did not finish a call in the ", silence_.count(), " s after its cancellation, and was stopped"),
+      "Report this to the module's author."});
+}
+
 void Worker::watch() {
+  Deadline next_look(1s);
   std::array<pollfd, 4> watched{{{process_.lifeline(), POLLIN},
                                  {stopped_.descriptor(), POLLIN},
                                  {control(), POLLIN},
                                  {process_.output(), POLLIN}}};
   for (Deadline deadline; watched[0].revents == 0 && !deadline.passed();) {
-    wait_for_any(watched, deadline);
+    wait_for_any(watched, watched[1].fd < 0 ? deadline : next_look);
+    if (next_look.passed()) {
+      stop_if_deaf();
+      next_look = Deadline(1s);
+    }
     if (watched[3].revents != 0) process_.relay_output();
     if (watched[3].revents == POLLHUP) watched[3].fd = -1;
     if (watched[2].revents != 0 && !take_notice()) {

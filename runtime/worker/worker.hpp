@@ -52,13 +52,16 @@ class Worker final : public Peer {
     int waiting = 0;
     /// Counts its signs of life.
     std::uint64_t heard = 0;
+    /// For how long it has been cancelled, since its handler returned.
+    std::chrono::seconds ignored{};
   };
 
   Result<std::string> boot_step(const Packet& request, const char* step);
   /// ask(), for what must end within the limit on silence.
   Asked ask_in_time(const Packet& request, Received& reply, tenon_call call = 0);
   bool enrol(tenon_call id);
-  void note(tenon_call id, int more_waiting);
+  void note(tenon_call id, int more_waiting, bool sign_of_life);
+  void stop_if_deaf();
   void settle(tenon_call id, bool Open::* what);
   void leave_if_idle(std::unique_lock<std::mutex>& lock);
   void watch();

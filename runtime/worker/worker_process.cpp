@@ -39,6 +39,12 @@ Result<WorkerProcess> WorkerProcess::start(const WorkerPlan& plan, int control, 
     TENON_TRY(options, memory_file(join(plan.bubblewrap_options, {"\0", 1}) + '\0'));
     more[1] = std::move(options);
     launch.descriptors.insert(launch.descriptors.end(), {more[0].get(), more[1].get()});
+    if (struct stat kept{}; ::fstat(plan.kept_library->get(), &kept) == 0 && kept.st_nlink == 0) {
+      ::lseek(plan.kept_library->get(), 0, SEEK_SET);
+      launch.arguments.insert(launch.arguments.begin(),
+                              {"--ro-bind-data", concat(launch.descriptors.size()), plan.library});
+      launch.descriptors.push_back(plan.kept_library->get());
+    }
     launch.arguments.insert(launch.arguments.begin(), {plan.bubblewrap, "--args", concat(slot::count + 1)});
   }
   TENON_TRY(process, Process::start(launch));

@@ -52,7 +52,7 @@ struct Worker::Nested {
   }
   static void finish(void* context, tenon_status status, const tenon_payload* outcome) {
     const std::unique_ptr<Nested> self(&at(context));
-    self->worker->note(self->parent, -1);
+    self->worker->note(self->parent, -1, true);
     self->tell(Packet{.op = Op::sink_finish, .status = status}.carry(outcome));
     const std::scoped_lock lock(self->worker->mutex_);
     self->worker->own_calls_.erase(self->id);
@@ -91,9 +91,9 @@ bool Worker::serve(const Packet& request, Answer& answer) {
   // What it printed before comes first.
   if (request.op == Op::log || request.op == Op::emit) process_.relay_output();
   ++depth;
-  note(request.subject, 1);
+  note(request.subject, 1, false);
   const bool served = serve_call(request, answer);
-  note(request.subject, -1);
+  note(request.subject, -1, request.op == Op::emit || (request.op == Op::read && !answer.bytes.empty()));
   --depth;
   if (request.subject != 0 && host_->cancelled(host_, request.subject) != 0) answer.marks |= mark::cancelled;
   return served;
@@ -154,7 +154,7 @@ void Worker::start_nested(const Packet& request) {
                             offers(mark::close) ? Nested::close : nullptr};
   tenon_request sent = request.request();
   if (offers(mark::read)) sent.stream = &source;
-  note(request.subject, 1);
+  note(request.subject, 1, true);
   (request.op == Op::call ? host_->call : host_->start)(host_, request.subject, &sent, &sink);
 }
 

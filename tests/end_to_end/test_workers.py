@@ -68,7 +68,7 @@ def start_host(tenon):
     yield lambda: hosts.append(LongLived(tenon)) or hosts[-1]
     for host in hosts:
         host.process.kill()
-        host.process.communicate()
+        host.process.wait()
 
 
 def test_where_a_module_runs_follows_its_place_and_the_settings(tenon):
@@ -95,6 +95,7 @@ class TestFaults:
             ("exit", "internal", "called exit with status 0"),
             ("loop", "timeout", "endless loop"),
             ("chatter", "timeout", "endless loop"),
+            ("reads", "timeout", "endless loop"),
             ("stop", "timeout", "no sign of life"),
             ("eat", "unavailable", "more than its 128 MiB of memory"),
             ("child-eats", "unavailable", "more than its 128 MiB of memory"),
@@ -167,6 +168,12 @@ class TestFaults:
         install(tenon)
         assert tenon.json("unruly", "early") == "early"
 
+    def test_a_worker_that_never_finishes_a_cancelled_call_is_stopped(self, tenon, start_host):
+        install(tenon, limits={"silenceSeconds": 1})
+        host = start_host()
+        host.run("tenon unruly who; timeout 0.3 tenon unruly forget", status=124)
+        eventually(lambda: not host.workers())
+
     def test_no_worker_outlives_a_killed_host(self, tenon, start_host):
         install(tenon)
         host = start_host()
@@ -205,6 +212,17 @@ class TestConfinement:
         assert self.attempt(tenon, "write", outside, **home) is None
         assert self.attempt(tenon, "write", "out/new", **home) == (tenon.root / "out/new").read_text()
 
+    def test_paths_work_as_they_are_written(self, tenon):
+        install(tenon, permissions={"read": ["data", "linked"], "write": ["out.txt"]})
+        tenon.write("data/a", "a")
+        (tenon.root / "linked").symlink_to(tenon.write("elsewhere/b", "b"))
+        assert [self.attempt(tenon, "read", path) for path in ("data/a", "linked")] == ["a", "b"]
+        assert self.attempt(tenon, "write", "out.txt") == (tenon.root / "out.txt").read_text()
+
+    def test_a_verb_cannot_take_a_shipped_ones_arguments(self, tenon):
+        install(tenon, code={"contributions": [{"kind": "verb", "name": "bundle remove unruly", "handler": True}]})
+        assert "starts with Tenon's own verb" in tenon.json("module", "info", "unruly")["reason"]
+
     def test_a_wide_permission_leaves_out_what_tenon_and_git_obey(self, tenon):
         folder = install(tenon, permissions={"write": [str(tenon.top)]})
         guarded = [tenon.write(".git/config", ""), tenon.write("tenon.json", {}), tenon.settings({})]
@@ -217,7 +235,7 @@ class TestConfinement:
         ("permissions", "says"),
         [
             ({"read": ["linked"]}, "leads out of the project"),
-            ({"read": ["../other"]}, "leads out of the project"),
+            ({"read": ["a/../../other"]}, "leads out of the project"),
             ({"write": [".git/hooks"]}, "is never given"),
             ({"write": ["tenon.json"]}, "is never given"),
             ({"read": ["~/home/state"]}, "Tenon's own folders"),
@@ -402,6 +420,8 @@ class TestReload:
         rebuild(folder, build, **changes)
         eventually(lambda: host.run("tenon unruly who") == before and says in host.log.read_text())
         assert host.run("tenon unruly who") == before
+        host.run("tenon unruly fail abort", status=1)
+        assert host.run("tenon unruly who").startswith("build-one")
 
         rebuild(saved, "build-new")
         for file in sorted(saved.iterdir(), key=lambda it: it.name == "module.json"):
@@ -415,3 +435,28 @@ class TestReload:
         host.run("true")
         rebuild(folder, "build-two")
         eventually(lambda: host.run("tenon unruly build-two", status=None).startswith("build-two"))
+
+    @pytest.mark.parametrize(("build", "changes"), [("build-bad", {}), ("build-two", {"permissions": {"read": ["."]}})])
+    def test_a_bundle_that_has_not_booted_stays_as_it_was_if_its_upgrade_is_refused(
+        self, tenon, start_host, build, changes
+    ):
+        def upgrade():
+            tenon.run("bundle", "pack", folder, "-o", tenon.top / "it.tenon")
+            tenon.run("bundle", "install", tenon.top / "it.tenon", "--allow-unsigned")
+
+        folder = install(tenon).rename(tenon.top / "source")
+        upgrade()
+        host = start_host()
+        host.run("true")
+        rebuild(folder, build, version="1.1.0", **changes)
+        upgrade()
+        eventually(lambda: host.run("tenon --version") and "the old build stays" in host.log.read_text())
+        assert host.run("tenon unruly who").startswith("build-one")
+
+    def test_a_build_that_hangs_at_boot_does_not_hold_the_hosts_end(self, tenon, start_host):
+        folder = install(tenon, limits={"silenceSeconds": 3600})
+        host = start_host()
+        host.run("tenon unruly who")
+        rebuild(folder, "build-zzz")
+        eventually(lambda: host.run("tenon unruly who") and len(host.workers()) == 2)
+        host.process.communicate("", 60)

@@ -68,15 +68,14 @@ Result<Decision> Asker::settle(Json question, bool own) {
     if (!stored || stored->approval.status == Standing::pending) {
       if (own) waits_for_ = approval;
       // What is above it has already begun, and could not be taken up again.
-      const Decision nobody{
-          approval.id, false, false,
-          "nobody is there to approve it. Called as a tool of its own, it can wait for a person"};
+      Decision nobody{approval.id, false, false,
+                      "nobody is there to approve it. Called as a tool of its own, it can wait for a person"};
       if (!own) std::ignore = decide_approval(run_.call, nobody);
       return nobody;
     }
   }
-  const Decision decision{stored->approval.id, stored->approval.status == Standing::approved, stored->always,
-                          stored->reason};
+  Decision decision{stored->approval.id, stored->approval.status == Standing::approved, stored->always,
+                    stored->reason};
   Json event{{"type", "approvalAnswered"},
              {"call", key_},
              {"own", own},

@@ -12,7 +12,7 @@ namespace {
 /// untrusted file may set it.
 std::string language_name(std::string_view setting) {
   const std::string code = lower_case(setting.substr(0, setting.find_first_of("-_")));
-  const std::string shown(split(utf8_prefix(setting, 40), '\n').front());
+  std::string shown(split(utf8_prefix(setting, 40), '\n').front());
   for (const auto entry : split(TENON_LANGUAGE_NAMES, '|')) {
     if (code.size() == 2 && entry.starts_with(code)) return concat(trim(entry.substr(2)), " (", shown, ')');
   }

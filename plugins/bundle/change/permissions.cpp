@@ -11,7 +11,7 @@ std::string place_in_words(const std::string& path) {
   if (normal == "~/") return "your whole home folder";
   if (normal == "./" || normal == ".") return "the whole project";
   if (path.starts_with('/') || path.starts_with('~')) return one_line(path);
-  return concat(one_line(path), normal.starts_with("..") ? ", outside the project" : " in the project");
+  return concat(one_line(path), " in the project");
 }
 
 std::vector<Permission> declared_in(const Json& document) {

@@ -36,6 +36,21 @@ Result<fs::path> built_folder(const fs::path& folder) {
   return folder;
 }
 
+/// Times cannot prove that a build is stale, so this only warns.
+void warn_of_later_edits(const Call& call, const fs::path& source, const fs::path& built) {
+  constexpr std::array extensions{".c", ".h", ".cpp", ".hpp", ".cc", ".rs"};
+  std::error_code fault;
+  const auto built_at = fs::last_write_time(built / manifest_name, fault);
+  for (fs::recursive_directory_iterator it(source, fault), end; !fault && it != end; it.increment(fault)) {
+    const std::string name = it->path().filename();
+    if (name.starts_with('.') || has(std::array{"dist", "build", "target"}, name))
+      it.disable_recursion_pending();
+    if (has(extensions, it->path().extension().native()) && it->last_write_time(fault) > built_at)
+      return call.log_warning(it->path().native(),
+                              " is newer than the build that is packed. Run `tenon module build` first.");
+  }
+}
+
 /// Relative paths, in order. A link counts as the file that it leads to.
 Result<std::vector<std::string>> paths_to_pack(const fs::path& folder, const fs::path& output) {
   std::vector<std::string> paths;
@@ -67,6 +82,7 @@ Result<std::vector<std::string>> paths_to_pack(const fs::path& folder, const fs:
 Result<Gathered> gather_module(const Call& call, const fs::path& folder, const fs::path& output,
                                std::uint64_t& room) {
   TENON_TRY(built, built_folder(folder).map([](const fs::path& it) { return fs::canonical(it); }));
+  if (!fs::equivalent(folder, built)) warn_of_later_edits(call, folder, built);
   TENON_TRY(manifest, Manifest::read(built));
   TENON_CHECK(check_manifest(call, manifest));
   TENON_TRY(paths, paths_to_pack(built, output));

@@ -30,6 +30,12 @@ Result<std::string_view> Inflater::next() {
     TENON_TRY(more, refill());
     if (ended_ && more) return fail(Code::validation, "other data follows its end");
     if (ended_) break;
+    // No checksum covers the rest of the header, so it has one form: no name, no time, and Unix.
+    constexpr std::string_view header("\x1f\x8b\x08\0\0\0\0\0\0\x03", 10);
+    const auto start =
+        std::string_view(input_).substr(0, std::min<std::size_t>(stream_.avail_in, header.size()));
+    if (stream_.total_in == 0 && start.starts_with(header.substr(0, 2)) && !header.starts_with(start))
+      return fail(Code::validation, "its gzip header was altered");
     const int outcome = ::inflate(&stream_, Z_NO_FLUSH);
     ended_ = outcome == Z_STREAM_END;
     if (outcome == Z_BUF_ERROR) return fail(Code::validation, "it is cut short");

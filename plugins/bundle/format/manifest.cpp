@@ -3,6 +3,7 @@
 #include "format/platform.hpp"
 #include "tenon/contracts/host.hpp"
 #include "tenon/support/version.hpp"
+#include "tenon/support/worker_rules.hpp"
 
 namespace tenon::bundle {
 namespace {
@@ -43,7 +44,8 @@ Result<> check_rules(const Manifest& manifest) {
                   R"(Add "permissions": {"hooks": true} to its manifest.)");
     }
   }
-  return {};
+  TENON_CHECK(check_permitted_paths(manifest.document));
+  return check_kinds(manifest.document);
 }
 
 }  // namespace
@@ -74,6 +76,7 @@ Result<> check_manifest(const Call& call, const Manifest& manifest) {
   auto checked = call.use(host::validate, {std::move(schema), manifest.document}).and_then([&] {
     return check_rules(manifest);
   });
+  if (!checked && checked.error().code == Code::forbidden) checked.error().code = Code::validation;
   if (!checked)
     checked.error().message =
         concat("the manifest of '", one_line(manifest.name), "': ", checked.error().message);

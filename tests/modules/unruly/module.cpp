@@ -57,6 +57,8 @@ Result<> fail_somehow(const Words& input, Call& call) {
     TENON_CHECK(write_all(file.get(), "ran\n", input.subject));
   }
   misbehave(input.what, call);
+  std::array<char, 16> buffer{};
+  while (input.what == "reads") std::ignore = call.read(buffer);
   return {};
 }
 
@@ -122,6 +124,7 @@ TENON_MODULE(module) {
   module.init([](Instance& instance) -> Result<> {
     misbehave(text_of(instance.setting("unruly"), "init"), instance);
     if (std::string_view(build).ends_with("bad")) misbehave("segfault", instance);
+    if (std::string_view(build).ends_with("zzz")) misbehave("loop", instance);
     return {};
   });
   module.action("unruly fail", "Fail", fail_somehow).audience(Audience::all);
@@ -130,6 +133,10 @@ TENON_MODULE(module) {
   module.verb("unruly who", "Name the build and the instance", identify).audience(Audience::all);
   module.verb(concat("unruly ", build), "Only this build has it", identify).audience(Audience::all);
   module.verb("unruly linger", "Wait for the end of stdin", wait_for_input).audience(Audience::all);
+  module
+      .verb("unruly forget", "Never finish",
+            [](const Nothing& /*input*/, const Pending& call) { new Pending(call); })
+      .audience(Audience::all);
   module.verb("unruly slow", "Work for long, and say so", work_slowly);
   module.verb("unruly early", "Finish, and then go on", finish_early);
 }
