@@ -1,5 +1,6 @@
 """Bundles for tests: packed by Tenon, or written here from docs/bundles.md alone."""
 
+import gzip
 import hashlib
 import io
 import json
@@ -81,15 +82,21 @@ def entries_of(file):
         return {it.name: archive.extractfile(it).read() for it in archive}
 
 
+def compressed(content):
+    """With the one gzip header that a bundle may have."""
+    return b"\x1f\x8b\x08" + bytes(6) + b"\x03" + gzip.compress(content, 1, mtime=0)[10:]
+
+
 def write_archive(file, entries):
     """Each entry is bytes, or the attributes of a TarInfo."""
-    with tarfile.open(file, "w:gz", compresslevel=1) as archive:
+    plain = io.BytesIO()
+    with tarfile.open(fileobj=plain, mode="w") as archive:
         for name, content in entries.items():
             header = tarfile.TarInfo(name)
             for key, value in content.items() if isinstance(content, dict) else [("size", len(content))]:
                 setattr(header, key, value)
             archive.addfile(header, None if isinstance(content, dict) else io.BytesIO(content))
-    return file
+    return write_file(file, compressed(plain.getvalue()))
 
 
 def format_one(files=None, manifest=None, platform="any", **index):

@@ -10,7 +10,7 @@ import subprocess
 import tarfile
 
 import pytest
-from bundles import entries_of, format_one, install, installed, native, pack, refusal, source, write_archive
+from bundles import compressed, entries_of, format_one, install, installed, native, pack, refusal, source, write_archive
 from conftest import write_file
 
 OTHER_MACHINE = 22  # s390, which these tests never run on in little-endian form.
@@ -126,11 +126,8 @@ def test_a_cut_or_altered_archive_is_refused_wherever_the_harm_is(tenon):
     seeded = random.Random(4)
     whole = pack(tenon, source(tenon, "notes", "2.0.0", files={"data": seeded.randbytes(200_000)})).read_bytes()
     size = len(whole)
-    # gzip's own header has six bytes, a time among them, that mean nothing.
     places = [
-        0,
-        1,
-        2,
+        *range(10),
         *seeded.sample(range(20, 400), 12),
         *seeded.sample(range(400, size - 20), 12),
         size - 8,
@@ -138,7 +135,7 @@ def test_a_cut_or_altered_archive_is_refused_wherever_the_harm_is(tenon):
     ]
     harmed = [whole[:at] for at in places]
     harmed += [whole[:at] + bytes([whole[at] ^ 0x55]) + whole[at + 1 :] for at in places]
-    for content in [*harmed, whole + b"more", whole + whole, gzip.compress(b"no tar" * 200), b"<html>"]:
+    for content in [*harmed, whole + b"more", whole + whole, compressed(b"no tar" * 200), b"<html>"]:
         file = write_file(tenon.top / "harmed.tenon", content)
         assert "harmed.tenon" in refusal(tenon, "install", file, "--allow-unsigned")
     assert installed(tenon) == {"notes": "1.0.0"}
@@ -198,7 +195,7 @@ def test_the_unpacked_size_is_limited_whatever_the_archive_declares(tenon):
     assert "more than the bundle declares" in refused_archive(tenon, {**honest, "modules/made/any/a": bomb})
     assert "larger than 8 MiB" in refused_archive(tenon, {"bundle.json": bomb})
     padded = gzip.decompress(write_archive(tenon.top / "padded.tenon", honest).read_bytes()) + bomb
-    file = write_file(tenon.top / "padded.tenon", gzip.compress(padded, 1))
+    file = write_file(tenon.top / "padded.tenon", compressed(padded))
     assert "more than it declares" in refusal(tenon, "install", file, "--allow-unsigned")
 
     wrapping = honest["bundle.json"].replace(b'"size": 1,', b'"size": %d,' % (2**64 - 1))

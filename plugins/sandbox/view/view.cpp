@@ -1,5 +1,7 @@
 #include "view.hpp"
 
+#include <ranges>
+
 #include "environment.hpp"
 #include "frames.hpp"
 #include "paths.hpp"
@@ -97,9 +99,10 @@ void View::add(Mount mount) {
 }
 
 const Mount* View::mount_above(std::string_view path) const {
-  const auto found = std::find_if(mounts_.rbegin(), mounts_.rend(),
-                                  [&](const Mount& mount) { return lies_in(path, mount.path); });
-  return found == mounts_.rend() ? nullptr : &*found;
+  for (const Mount& mount : mounts_ | std::views::reverse) {
+    if (lies_in(path, mount.path)) return &mount;
+  }
+  return nullptr;
 }
 
 void View::clear_mount_points() const {

@@ -52,13 +52,13 @@ Result<> close_journal(const std::string& journal, const std::vector<Transaction
   } else {
     std::size_t size = 0;
     for (const auto& step : steps) size += record_text(step).size();
-    for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-      if (!take_back(*step)) {
-        Error error = system_error("roll back an interrupted change of", (*step)[1]);
+    for (const auto& step : steps | std::views::reverse) {
+      if (!take_back(step)) {
+        Error error = system_error("roll back an interrupted change of", step[1]);
         error.hint = concat("Remove the cause, or delete ", journal, " to keep the files as they are.");
         return fail(error);
       }
-      size -= record_text(*step).size();
+      size -= record_text(step).size();
       std::ignore = ::truncate(journal.c_str(), static_cast<off_t>(size));
     }
   }

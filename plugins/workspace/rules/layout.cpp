@@ -26,6 +26,7 @@ Result<std::vector<Ruling>> listed_in(const Instance& instance, std::string_view
   const std::string setting = concat("workspace.", key);
   TENON_TRY(patterns, instance.settings<std::vector<std::string>>(setting));
   std::vector<Ruling> rulings;
+  rulings.reserve(patterns.size());
   for (auto& pattern : patterns) {
     rulings.push_back({access, std::move(pattern),
                        instance.source_of(concat(setting, '.', rulings.size())).origin, std::string(hint)});

@@ -45,10 +45,9 @@ Result<> Keeper::start(const Tree& tree, const Rules& rules) {
   const auto append_to = [](const std::string& path) {
     return open_exact(path, O_WRONLY | O_CREAT | O_APPEND, 0600);
   };
-  if (!make_folders(history_.folder(), 0700) || !(log_ = append_to(history_.log())) ||
-      !(copies_ = append_to(history_.copies()))) {
-    return fail(system_error("write", history_.folder()));
-  }
+  if (make_folders(history_.folder(), 0700)) log_ = append_to(history_.log());
+  if (log_) copies_ = append_to(history_.copies());
+  if (!copies_) return fail(system_error("write", history_.folder()));
   if (::flock(log_.get(), LOCK_EX | LOCK_NB) != 0) {
     return fail(Code::conflict, "a running session already keeps its changes under that id",
                 "Wait for it to end.");
@@ -79,7 +78,8 @@ Result<> Keeper::start(const Tree& tree, const Rules& rules) {
   std::ranges::sort(wanted, {}, [](const auto& file) { return file.second.size; });
   std::uint64_t spent = 0;
   for (const auto& [path, stamp] : wanted) {
-    if (stamp.type == FileType::file && (spent += stamp.size) > first_copies_budget) break;
+    spent += stamp.type == FileType::file ? stamp.size : 0;
+    if (spent > first_copies_budget) break;
     TENON_CHECK(copy(path, stamp));
   }
   return {};

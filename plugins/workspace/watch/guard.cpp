@@ -23,7 +23,7 @@ std::optional<std::string> search_disk(const std::string& folder, const Stamp& w
   if (!entries) reopen_folder(folder);
   for (const auto& [name, listed] : entries ? *entries : entries_of(folder).value_or(Entries())) {
     if (!listed.is_folder()) continue;
-    const std::string path = child_of(folder, name);
+    std::string path = child_of(folder, name);
     if (const auto stamp = stamp_of(path); stamp && stamp->same_entry(wanted)) return path;
     if (auto found = search_disk(path, wanted)) return found;
   }

@@ -246,6 +246,7 @@ TEST_CASE("two hosts in one process share no state") {
   CHECK(other.tool("flow_wake").value() == 0);
   CHECK(one.tool("twin_wake").value() == 0);
   CHECK(one.tool("flow_wake").value() == 1);
+  CHECK(waiting.get());
 }
 
 }  // namespace
