@@ -93,6 +93,10 @@ Result<Outcome> resume_run(const Resuming& wanted, Call& call) {
                 concat("To go on from there: tenon run --thread ", found.thread, " TASK"));
   }
   TENON_TRY(state, state_of_thread(call, runs));
+  if (state.progress.rolled_back) {
+    return fail(Code::conflict, concat("the changes of run ", found.id, " were rolled back"),
+                concat("To go on from there: tenon run --thread ", found.thread, " TASK"));
+  }
   Task task = state.progress.task;
   TENON_TRY(model, call.use(model::resolve, {wanted.model ? wanted.model : task.model}));
   task.model = model.model;

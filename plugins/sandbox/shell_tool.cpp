@@ -1,6 +1,7 @@
 // The tool `shell`.
 #include "capture.hpp"
 #include "contributions.hpp"
+#include "shell_memory.hpp"
 #include "shells.hpp"
 
 namespace tenon::sandbox {
@@ -38,7 +39,11 @@ Result<ShellResult> run_captured(Call& call, Job job, Shell* shell) {
   const Settings& settings = call.state<Settings>();
   const std::string root = call.instance().root();
   Notes notes(call, job, shell == nullptr || shell->folder().empty() ? root : shell->folder());
-  const Capture capture(job, notes, settings, settings.kept_output_bytes);
+  // A run moves a long result to a file, where the model can search all of it.
+  constexpr std::size_t kept_in_a_run = std::size_t{8} << 20;
+  const std::size_t kept =
+      std::max<std::size_t>(settings.kept_output_bytes, run_of(call).empty() ? 0 : kept_in_a_run);
+  const Capture capture(job, notes, settings, kept);
   TENON_TRY(exit,
             shell != nullptr ? shell->run(call, job, notes) : run_once(call, {.folder = root}, job, notes));
   call.set_status(static_cast<std::uint8_t>(exit.status));

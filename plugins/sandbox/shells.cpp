@@ -1,5 +1,7 @@
 #include "shells.hpp"
 
+#include "shell_memory.hpp"
+
 namespace tenon::sandbox {
 
 Result<Shell::Turn> Shell::take_turn(Call& call) {
@@ -55,12 +57,38 @@ Result<> Shell::prepare(Call& call, const Job& job, Notes& notes) {
   return {};
 }
 
-Result<Exit> Shell::run(Call& call, const Job& job, Notes& notes) {
+Result<Exit> Shell::execute(Call& call, const Job& job, Notes& notes) {
   TENON_CHECK(prepare(call, job, notes));
   auto exit = run_and_settle(call, known_, *sandbox_, job, notes);
   has_background_ = exit && exit->busy;
-  if (exit && !exit->folder.empty()) folder_ = exit->folder;
+  if (!exit || exit->folder.empty()) return exit;
+  folder_ = exit->folder;
+  if (run_of(call).empty()) return exit;
+  if (const auto kept = remember_shell(call, {folder_, sandbox_->saved_state().value_or("")}); !kept)
+    call.log_warning("a resume will not have the shell's folder and variables: ", kept.error().message);
   return exit;
+}
+
+Result<> Shell::take_up(Call& call, Job job, Notes& notes) {
+  auto memory = recall_shell(call);
+  if (!memory) return {};
+  saved_state_ = std::move(memory->state);
+  job.command = ":";
+  TENON_CHECK(execute(call, job, notes));
+  if (folder_ != memory->folder) {
+    return fail(Code::conflict,
+                concat("the run was resumed, and the shell's folder ", memory->folder,
+                       " is gone, so the command did not run"),
+                concat("The shell is now in ", folder_, '.'));
+  }
+  notes.add("the run was resumed, so the shell's background processes and $HOME are gone",
+            "Its folder and variables were kept.");
+  return {};
+}
+
+Result<Exit> Shell::run(Call& call, const Job& job, Notes& notes) {
+  if (folder_.empty()) TENON_CHECK(take_up(call, job, notes));
+  return execute(call, job, notes);
 }
 
 std::shared_ptr<Shell> Shells::of(const std::string& session) {

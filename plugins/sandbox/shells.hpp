@@ -24,6 +24,9 @@ class Shell {
   const std::string& folder() const { return folder_; }
 
  private:
+  /// Goes on where the shell of an earlier process of this run stood.
+  Result<> take_up(Call& call, Job job, Notes& notes);
+  Result<Exit> execute(Call& call, const Job& job, Notes& notes);
   Result<> prepare(Call& call, const Job& job, Notes& notes);
   Result<> retire(const Call& call, Notes& notes);
 

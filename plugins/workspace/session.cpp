@@ -10,14 +10,23 @@
 namespace tenon::workspace {
 namespace {
 
+/// Starts the name of a /tmp that waits for the next session with the same `keep`.
+constexpr std::string_view waiting_tmp = "tmp-of-";
+
+std::string waiting_tmp_of(const Layout& layout, std::string_view keep) {
+  return concat(layout.state, "/sessions/", waiting_tmp, digest(concat(layout.project_state(), '/', keep)));
+}
+
 /// A session holds a lock on its folder, so one without a lock is what a killed host left.
 void sweep_abandoned(const std::string& sessions) {
   constexpr std::int64_t time_to_lock = 60'000'000'000;
+  constexpr std::int64_t time_to_resume = time_to_lock * 60 * 48;
   for (const auto& [name, listed] : entries_of(sessions).value_or(Entries())) {
     const std::string path = child_of(sessions, name);
     const Descriptor folder = open_exact(path, O_RDONLY | O_DIRECTORY);
     const auto stamp = folder ? stamp_at(folder.get(), "") : std::nullopt;
-    if (stamp && stamp->modified + time_to_lock < clock_now() &&
+    if (stamp &&
+        stamp->modified + (name.starts_with(waiting_tmp) ? time_to_resume : time_to_lock) < clock_now() &&
         ::flock(folder.get(), LOCK_EX | LOCK_NB) == 0)
       remove_tree(path);
   }
@@ -37,7 +46,13 @@ Session::Session(const Layout& layout)
 
 Session::~Session() {
   if (!running_.empty()) std::ignore = catch_up();
-  if (folder_lock_) remove_tree(folder_);
+  if (!folder_lock_) return;
+  const std::string tmp = folder_ + "/tmp";
+  if (!keep_.empty() && ::rmdir(tmp.c_str()) != 0) {
+    ::utimensat(AT_FDCWD, tmp.c_str(), nullptr, AT_SYMLINK_NOFOLLOW);
+    std::ignore = rename_exact(tmp, waiting_tmp_of(layout_, keep_));
+  }
+  remove_tree(folder_);
 }
 
 Result<> Session::make_own_folder() {
@@ -74,8 +89,10 @@ Result<> Session::begin(const Opening& opening, const Link& link) {
   tracked_.emplace();
   TENON_CHECK(catch_up());
   if (!opening.keep) return {};
+  TENON_CHECK(keeper_.emplace(layout_, *opening.keep).start(guard_->tree(), guard_->survey().rules));
   keep_ = *opening.keep;
-  return keeper_.emplace(layout_, keep_).start(guard_->tree(), guard_->survey().rules);
+  std::ignore = rename_exact(waiting_tmp_of(layout_, keep_), folder_ + "/tmp", true);
+  return {};
 }
 
 void Session::end(const Link& link, const Json& context) {

@@ -69,6 +69,24 @@ class TestParking:
         assert tenon.json("history", "list")[0]["status"] == "completed"
         assert tenon.json("approval", "list") == []
 
+    def approve(self, tenon, end, status):
+        return events_of(tenon.run("--json", "approval", "approve", end["approvalId"], status=status))[-1]
+
+    def test_the_shell_keeps_its_folder_variables_and_tmp(self, tenon, model):
+        first = call("shell", command="mkdir build; cd build; X=kept; echo too > /tmp/t")
+        end = park(model, first, call("shell", command="echo $X $(cat /tmp/t) > here"), "Done.")
+        self.approve(tenon, self.approve(tenon, end, 1), 0)
+        assert (tenon.root / "build/here").read_text() == "kept too\n"
+
+    def test_a_command_does_not_run_if_its_folder_is_gone(self, tenon, model):
+        tenon.write("keep.txt", "mine")
+        end = park(model, call("shell", command="mkdir build; cd build"), call("shell", command="rm *.txt"), "Done.")
+        end = self.approve(tenon, end, 1)
+        (tenon.root / "build").rmdir()
+        self.approve(tenon, end, 0)
+        assert "did not run" in model.prompts[-1].last[0]
+        assert (tenon.root / "keep.txt").exists()
+
     def test_an_approval_is_for_one_call(self, tenon, model):
         first = park(model, CAREFUL, CAREFUL, "Done.")["approvalId"]
         second = events_of(tenon.run("--json", "approval", "approve", first, status=1))[-1]["approvalId"]
@@ -252,3 +270,13 @@ class TestChat:
 
     def test_it_needs_a_terminal(self, tenon, model):
         assert "tenon run" in tenon.error("chat", "--model", model.name, status=2)["hint"]
+
+
+def test_a_no_at_the_terminal_overrules_a_yes_from_elsewhere(tenon, model, terminal):
+    asking = terminal(*model.plays(CAREFUL, "Done.").words())
+    asking.expect("Allow it?")
+    tenon.run("approval", "approve", tenon.json("approval", "list")[0]["id"])
+    asking.type("n no way\n")
+    asking.expect("Done.")
+    assert (asking.end(), model.noted()) == (0, [])
+    assert "no way" in model.prompts[-1].last[0]

@@ -205,6 +205,30 @@ class TestRepair:
         assert [("doubles" in text, "adds" in text) for text in end["validation"]["newFailures"]] == [(True, False)]
         assert (end["rolledBack"], end["changed"], len(model.prompts)) == (True, [], 3)
         assert (tenon.root / "sums.cpp").read_text() == before
+        assert "rolled back" in tenon.error("history", "resume", end["runId"])["message"]
+        model.run("--thread", end["runId"])
+        assert "rolled back" in model.prompts[-1].lines[-2]
+
+
+class TestChecksOfUnknownKind:
+    @pytest.fixture(autouse=True)
+    def project(self, tenon):
+        tenon.write("Makefile", "test:\n\t@date +%N; ! grep -l bad a b\n")
+        tenon.write("a", "bad")
+        tenon.write("b", "good")
+
+    @pytest.mark.parametrize(("command", "new"), [("echo good > a; echo bad > b", 1), ("echo also good > b", 0)])
+    def test_a_failure_is_new_if_its_words_are(self, model, command, new):
+        end = model.plays(call("shell", command=command), "Done.").run("--yes", "--max-repairs", 0, status=1)[-1]
+        assert len(end["validation"]["newFailures"]) == new
+
+    def test_what_the_user_breaks_before_the_first_change_is_old(self, tenon, model):
+        end = model.plays(call("write_file", path="c", content="x"), "Done.").run(status=1)[-1]
+        while end["status"] == "parked":
+            if tenon.json("approval", "list")[0]["name"] == "write_file":
+                tenon.write("b", "bad")
+            end = events_of(tenon.run("--json", "approval", "approve", end["approvalId"], status=1))[-1]
+        assert (end["status"], end["validation"]["newFailures"]) == ("checks_failed", [])
 
 
 def test_the_offline_demo_repairs_its_project(tenon):

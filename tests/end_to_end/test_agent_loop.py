@@ -140,6 +140,26 @@ def test_a_long_result_spills_to_a_file(tenon, model):
     assert not list(tenon.root.iterdir())
 
 
+def test_the_middle_of_a_long_shell_output_is_in_that_file(model):
+    search = call("shell", command="grep -cx 100000 /tmp/tenon-output/1.1.txt")
+    model.plays(call("shell", command="seq 200000"), search, "Done.").run("--yes")
+    assert "stdout:\n1\n" in model.prompts[2].last[0]
+
+
+def test_a_key_that_a_tool_finds_stays_out_of_the_journal(tenon, model):
+    tenon.settings({"providers": {"own": {"api": "openai-chat", "baseUrl": "http://127.0.0.1:1", "apiKeyEnv": "K"}}})
+    tenon.write("notes", "first-long-secret and second-long-secret")
+    keys = {"K": "first-long-secret", "ANTHROPIC_API_KEY": "second-long-secret"}
+    end = model.plays(call("read_file", path="notes"), "Done.").run(env=keys)[-1]
+    assert "[hidden] and [hidden]" in model.prompts[1].last[0]
+    assert "long-secret" not in tenon.run("history", "export", end["runId"]).out
+
+
+def test_an_empty_first_answer_is_asked_for_again_and_is_no_success(model):
+    assert model.plays(turn(), "Done.").run()[-1]["text"] == "Done."
+    assert "no answer" in model.plays(turn()).run(status=1)[-1]["reason"]
+
+
 def test_images_reach_the_model(tenon, model):
     picture = b"\x89PNG\r\n\x1a\n" + bytes(100_000)
     file = tenon.write("a.png", picture)
@@ -203,8 +223,15 @@ class TestLimits:
         assert len(model.noted()) == 4
 
     @pytest.mark.parametrize(("stop", "status"), [("length", "stopped"), ("refusal", "failed")])
-    def test_a_cut_or_refused_answer_is_no_success(self, model, stop, status):
-        assert model.plays(turn("Well", stop=stop)).run(status=1)[-1]["status"] == status
+    def test_a_cut_or_refused_answer_is_no_success_until_it_is_resumed(self, tenon, model, stop, status):
+        end = model.plays(turn("Well", stop=stop), "Done.").run(status=1)[-1]
+        assert end["status"] == status
+        assert tenon.run("history", "resume", end["runId"]).out == "Done.\n"
+
+    @pytest.mark.parametrize(("flag", "says"), [("--max-tokens", "5 tokens"), ("--max-cost", "usage")])
+    def test_a_limit_holds_where_no_usage_is_reported(self, tenon, model, flag, says):
+        tenon.settings({"providers": {"puppet": {"models": {"*": {"prices": {"input": 2, "output": 10}}}}}})
+        assert says in model.plays(call("list_dir"), "Done.").run(flag, 5, status=1)[-1]["reason"]
 
 
 class TestFailures:
@@ -261,10 +288,17 @@ class TestCompaction:
         assert model.prompts[-1].lines[1] == model.prompts[-2].lines[1]
         assert "The gist." in model.prompts[-1].lines[1]
 
+    def test_an_empty_summary_replaces_nothing(self, model):
+        events = model.plays(*self.steps(4), failure("overflow"), turn(stop="length")).run(status=1)
+        assert "no summary" in events[-1]["reason"]
+        assert "compacted" not in [event["type"] for event in events]
+
 
 def test_a_structured_answer_is_checked_and_asked_for_again(tenon, model):
     schema = {"type": "object", "required": ["n"]}
-    end = model.plays("Seven.", '{"m": 7}', '{"n": 7}').run("--output-schema", tenon.write("s.json", schema))[-1]
+    end = model.plays("Seven.", '{"m": 7}', '```json\n{"n": 7}\n```').run(
+        "--output-schema", tenon.write("s.json", schema)
+    )[-1]
     assert end["output"] == {"n": 7}
     assert model.prompts[0].step["outputSchema"] == schema
 

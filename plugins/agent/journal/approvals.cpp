@@ -93,6 +93,11 @@ Result<Approval> decide_approval(const Link& link, const Decision& decision) {
               concat("If the run has not ended, `tenon history resume ", approval.run, "` goes on with it."));
 }
 
+db::Statement overrule_approval(const Decision& refusal) {
+  return {"UPDATE agent_approvals SET status = 'rejected', always = 0, reason = $2 WHERE id = $1",
+          {refusal.id, refusal.reason}};
+}
+
 db::Statement withdraw_approvals_of_call(const std::string& run, const std::string& call) {
   return {
       "UPDATE agent_approvals SET status = 'expired' WHERE run = $1 AND call_key = $2 AND status = 'pending'",

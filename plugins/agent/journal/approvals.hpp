@@ -26,6 +26,9 @@ Result<std::vector<Approval>> waiting_approvals(const Call& call, const Listing&
 /// Only the first decision counts.
 Result<Approval> decide_approval(const Link& link, const Decision& decision);
 
+/// For the run that waits at a terminal, and so knows that the call has not begun.
+db::Statement overrule_approval(const Decision& refusal);
+
 db::Statement withdraw_approvals_of_call(const std::string& run, const std::string& call);
 /// For a thread that goes on without the calls that waited.
 db::Statement withdraw_approvals(const std::string& thread);

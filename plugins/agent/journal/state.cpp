@@ -60,6 +60,9 @@ void State::add_answer(const Json& event, model::Message message) {
   progress.last_calls = std::move(calls);
   add_message(std::move(message));
   conversation.answered = !has_open_calls();
+  progress.made_a_call |= has_open_calls();
+  if (usage.input + usage.output == 0)
+    progress.unreported_tokens += (progress.system.size() + conversation.lines.size()) / bytes_a_token;
   if (usage.input == 0) return;
   conversation.known_tokens = usage.input + usage.output;
   conversation.known_bytes = conversation.lines.size();
@@ -76,6 +79,19 @@ void State::compact(const Json& event) {
   progress.usage += member_as<model::Usage>(event, "usage");
 }
 
+void State::resume(const Json& event) {
+  progress.task = member_as<Task>(event, "task");
+  progress.repeats = std::min(progress.repeats, 1U);
+  // What the user broke while the run waited for its first change is not the model's doing.
+  if (!progress.past_first_change && std::ranges::none_of(conversation.calls, &OpenCall::started))
+    progress.baseline.reset();
+  if (!conversation.answered) return;
+  if (progress.last_stop == model::Stop::length)
+    add_message({model::Role::user, {{.text = "Your answer was cut at the output limit. Go on."}}});
+  if (progress.last_stop == model::Stop::refusal)
+    add_message({model::Role::user, {{.text = "The user has resumed the run. Go on if you can."}}});
+}
+
 void State::apply(const Json& event) {
   const auto type = text_of(event, "type");
   const auto named = std::ranges::find(conversation.calls, text_of(event, "call"), &OpenCall::key);
@@ -84,8 +100,7 @@ void State::apply(const Json& event) {
     close_calls();
     progress = {member_as<Task>(event, "task"), std::string(text_of(event, "system"))};
   } else if (type == "runResumed") {
-    progress.task = member_as<Task>(event, "task");
-    progress.repeats = std::min(progress.repeats, 1U);
+    resume(event);
   } else if (type == "message") {
     auto message = member_as<model::Message>(event, "message");
     const auto source = text_of(event, "source");
@@ -108,6 +123,7 @@ void State::apply(const Json& event) {
     if (event.contains("always")) conversation.standing_approvals.emplace(text_of(event, "always"));
   } else if (type == "callFinished" && call != nullptr) {
     call->result = member_as<std::vector<model::Part>>(event, "parts");
+    progress.past_first_change = progress.tried_a_change;
     if (is_true(event, "drafted"))
       progress.drafted.push_back({call->key, std::string(text_of(event, "name")), std::move(call->input)});
     for (auto& name : member_as<std::vector<std::string>>(event, "loaded"))
@@ -118,6 +134,9 @@ void State::apply(const Json& event) {
     compact(event);
   } else if (type == "checked" && text_of(event, "phase") == "before") {
     progress.baseline = member(event, "report");
+  } else if (type == "runFinished" && is_true(event, "rolledBack")) {
+    progress.rolled_back = true;
+    add_message({model::Role::user, {{.text = "The file changes of that run were rolled back."}}});
   } else if (type == "undone") {
     close_calls();
     add_message({model::Role::user, {{.text = "The user has undone the file changes of that run."}}});

@@ -8,6 +8,9 @@
 
 namespace tenon::agent {
 
+/// Low on purpose, for code and for languages other than English.
+inline constexpr std::size_t bytes_a_token = 3;
+
 /// A call of the model's last message.
 struct OpenCall {
   /// Unlike the model's own id, it is never repeated in a run.
@@ -59,6 +62,12 @@ struct Progress {
   /// The task, and the steering messages.
   std::vector<std::string> users_words;
   bool tried_a_change = false;
+  /// A call has ended since the first try of a change.
+  bool past_first_change = false;
+  bool rolled_back = false;
+  /// An estimate, for the steps whose provider gave no usage.
+  std::uint64_t unreported_tokens = 0;
+  bool made_a_call = false;
   std::vector<DraftedCall> drafted;
   std::optional<Json> baseline;
   std::uint32_t repairs = 0;
@@ -77,6 +86,7 @@ struct State {
   void add_message(model::Message message);
   void add_answer(const Json& event, model::Message message);
   void close_calls();
+  void resume(const Json& event);
   void compact(const Json& event);
 };
 

@@ -36,9 +36,11 @@ Result<> Asker::ask_a_person(const Approval& approval) {
   TENON_TRY(decision, answer.and_then(decode<Decision>));
   decision.id = approval.id;
   const auto stored = decide_approval(run_.call, decision);
-  // In a conflict it has expired, or another process was quicker.
-  if (stored || stored.error().code == Code::conflict) return {};
-  return fail(stored.error());
+  if (stored) return {};
+  if (stored.error().code != Code::conflict) return fail(stored.error());
+  // It has expired, or another process was quicker. A no holds all the same.
+  if (!decision.approved) TENON_CHECK(run_.call.use(db::execute, {{overrule_approval(decision)}}));
+  return {};
 }
 
 Result<Decision> Asker::settle(Json question, bool own) {
@@ -82,7 +84,8 @@ Result<Decision> Asker::settle(Json question, bool own) {
              {"approvalId", decision.id},
              {"approved", decision.approved},
              {"reason", decision.reason}};
-  if (decision.approved && decision.always) event["always"] = standing;
+  const bool high_risk = text_of(member(question, "details"), "risk") == "high";
+  if (decision.approved && decision.always && !high_risk) event["always"] = standing;
   TENON_CHECK(run_.journal.record(std::move(event), {.durable = true}));
   return decision;
 }

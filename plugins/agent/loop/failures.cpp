@@ -14,6 +14,37 @@ bool has_failed(const checks::Check& check) {
   return check.status == checks::Status::failed || check.status == checks::Status::timed_out;
 }
 
+/// Without the words that differ from run to run: addresses, durations and temporary paths.
+std::string steady_words(std::string_view text) {
+  std::string steady;
+  for (const auto word : split(text, ' ')) {
+    const auto last = word.find_last_of("0123456789");
+    const auto unit = last == std::string_view::npos ? "" : trim(word.substr(last + 1), ".,;:)]\n");
+    if (!contains(word, "0x") && !contains(word, "/tmp/") && unit != "s" && unit != "ms")
+      (steady += word) += ' ';
+  }
+  return steady;
+}
+
+/// Numbers are left out, since line numbers move.
+std::set<std::string> steady_lines(const checks::Check& check) {
+  std::set<std::string> lines;
+  for (const auto line : split(check.output, '\n')) {
+    std::string steady = steady_words(line);
+    std::erase_if(steady, [](char it) { return it == ' ' || (it >= '0' && it <= '9'); });
+    lines.insert(std::move(steady));
+  }
+  return lines;
+}
+
+/// For a checker whose output names no problem that Tenon can read.
+bool fails_in_other_words(const checks::Check& before, const checks::Check& after) {
+  const auto is_error = [](const checks::Problem& it) { return it.severity == checks::Severity::error; };
+  return before.status == checks::Status::failed && after.status == checks::Status::failed &&
+         std::ranges::none_of(after.problems, is_error) &&
+         !std::ranges::includes(steady_lines(before), steady_lines(after));
+}
+
 std::vector<CheckFailure> failures_in(const checks::Check& check) {
   std::vector<CheckFailure> failures;
   if (!has_failed(check)) return failures;
@@ -21,7 +52,7 @@ std::vector<CheckFailure> failures_in(const checks::Check& check) {
     if (problem.severity != checks::Severity::error) continue;
     const auto place =
         problem.file ? concat(*problem.file, problem.line ? concat(':', *problem.line) : "", ": ") : "";
-    failures.push_back({problem.test ? concat("test\n", *problem.test)
+    failures.push_back({problem.test ? concat("test\n", *problem.test, '\n', steady_words(problem.message))
                                      : concat(problem.file.value_or(""), '\n', problem.message),
                         concat(place, problem.test ? concat(*problem.test, ": ") : "", problem.message)});
   }
@@ -48,6 +79,7 @@ Validation compare_reports(const std::optional<checks::Report>& before, const ch
     std::multiset<std::string> known;
     for (auto& failure : old != earlier.end() ? failures_in(*old) : std::vector<CheckFailure>())
       known.insert(std::move(failure.identity));
+    if (old != earlier.end() && fails_in_other_words(*old, check)) known.clear();
     const auto new_before = found.new_failures.size();
     for (auto& [identity, shown] : failures_in(check)) {
       const bool was_there = static_cast<bool>(known.extract(identity));

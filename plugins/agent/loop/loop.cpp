@@ -19,13 +19,19 @@ Next check_limits(const Run& run) {
   const Limits& limits = so_far.task.limits;
   if (limits.steps && so_far.steps >= *limits.steps)
     return at_limit(concat("it reached the limit of ", *limits.steps, " steps"), "--max-steps");
-  if (limits.tokens && so_far.usage.input + so_far.usage.output >= *limits.tokens)
+  const auto unreported = run.model.simulated ? 0 : so_far.unreported_tokens;
+  if (limits.tokens && so_far.usage.input + so_far.usage.output + unreported >= *limits.tokens)
     return at_limit(concat("it reached the limit of ", *limits.tokens, " tokens"), "--max-tokens");
   if (!limits.cost || so_far.steps == 0) return go_on;
   if (!so_far.usage.cost && !run.model.simulated) {
     return Ending{Status::stopped,
                   concat("it has a limit on cost, but the prices of ", run.model.model, " are not known"),
                   "Give them in the setting `providers`, under models."};
+  }
+  if (unreported > 0 && so_far.usage.cost <= 0) {
+    return Ending{Status::stopped,
+                  concat("it has a limit on cost, but ", run.model.model, " does not report its usage"),
+                  "Use --max-tokens, which estimates it."};
   }
   if (so_far.usage.cost >= limits.cost)
     return at_limit(concat("it reached the limit of ", dump(*limits.cost), " on cost"), "--max-cost");
@@ -50,6 +56,14 @@ Next take_steering(Run& run) {
   return go_on;
 }
 
+/// Models put JSON into a Markdown block, whatever they are told.
+std::string_view without_code_fence(std::string_view words) {
+  const auto text = trim(words);
+  const auto start = text.find('\n');
+  if (!text.starts_with("```") || !text.ends_with("```") || start == std::string_view::npos) return words;
+  return text.substr(start, text.size() - 3 - start);
+}
+
 /// The model has answered without a call. To go on means that it has been told what is still wrong.
 Next conclude(Run& run) {
   constexpr std::uint32_t most_format_tries = 2;
@@ -59,10 +73,18 @@ Next conclude(Run& run) {
   if (so_far.last_stop == model::Stop::length)
     return Ending{Status::stopped, "the answer was cut at the model's output limit",
                   "Raise its maxOutputTokens, or go on in its thread."};
+  if (!so_far.made_a_call && trim(so_far.last_words).empty()) {
+    if (so_far.format_tries > 0)
+      return Ending{Status::failed, "the model gave no answer and made no call", "Try another model."};
+    TENON_CHECK(add_remark(run, "format", {{.text = "Your message was empty. Answer, or call a tool."}}));
+    return go_on;
+  }
   if (!so_far.task.output_schema) return validate_changes(run);
-  const auto valid = parse_json(so_far.last_words, "the answer").and_then([&](Json value) {
-    return run.call.use(host::validate, {*so_far.task.output_schema, run.output.emplace(std::move(value))});
-  });
+  const auto valid =
+      parse_json(without_code_fence(so_far.last_words), "the answer").and_then([&](Json value) {
+        return run.call.use(host::validate,
+                            {*so_far.task.output_schema, run.output.emplace(std::move(value))});
+      });
   if (valid) return validate_changes(run);
   run.output.reset();
   if (so_far.format_tries >= most_format_tries)

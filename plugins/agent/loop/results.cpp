@@ -1,5 +1,6 @@
 #include "loop/results.hpp"
 
+#include "loop/keys.hpp"
 #include "tenon/support/encoding.hpp"
 
 namespace tenon::agent {
@@ -65,6 +66,7 @@ std::vector<model::Part> result_parts(Run& run, const OpenCall& open, const Resu
                            ? '\n' + outcome->bytes
                            : concat("\n[", outcome->bytes.size(), " bytes that are not text]");
   }
+  hide_keys(run.call.instance(), parts[0].text);
   if (parts[0].text.size() > run.settings.max_result_bytes) parts[0].text = spilled(run, open, parts[0].text);
   return parts;
 }

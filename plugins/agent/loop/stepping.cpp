@@ -7,8 +7,6 @@
 namespace tenon::agent {
 namespace {
 
-/// Low on purpose, for code and for languages other than English.
-constexpr std::size_t bytes_a_token = 3;
 /// An image costs about as many tokens whatever its bytes.
 constexpr std::size_t image_bytes = 2000 * bytes_a_token;
 
@@ -120,6 +118,9 @@ Result<bool> Stepper::compact() {
   if (answer.failure)
     return fail(Code::unavailable, concat("cannot summarise the history: ", answer.failure->message),
                 answer.failure->hint);
+  if (trim(answer.message.text()).empty() || answer.stop == model::Stop::refusal)
+    return fail(Code::unavailable, "cannot summarise the history: the model gave no summary",
+                "Resume the run, if need be with another model.");
 
   // The user's words are never replaced by a model's account of them.
   const model::Message summary{

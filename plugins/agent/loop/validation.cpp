@@ -2,6 +2,7 @@
 
 #include "loop/asking.hpp"
 #include "loop/failures.hpp"
+#include "loop/keys.hpp"
 #include "loop/prompt.hpp"
 #include "loop/results.hpp"
 #include "tenon/contracts/project.hpp"
@@ -27,7 +28,11 @@ Next run_checks(Run& run, const char* phase, Result<checks::Report>& report) {
   auto outcome = asker.call(std::move(request));
   if (!outcome) return asker.parked();
   TENON_CHECK(run.call.proceed());
-  report = outcome->and_then([](Reply& reply) { return decode<checks::Report>(std::move(reply.json)); });
+  report = outcome->and_then([&](const Reply& reply) {
+    std::string text = dump(reply.json);
+    hide_keys(run.call.instance(), text);
+    return parse_json(text).and_then(decode<checks::Report>);
+  });
   TENON_CHECK(run.journal.record({{"type", "checked"},
                                   {"phase", phase},
                                   {"report", report ? encode(*report) : Json()},
@@ -73,6 +78,8 @@ Ending give_up_repairing(Run& run, std::size_t failures) {
   if (undone)
     ending.hint =
         undone->skipped.empty() ? "" : concat("No copy was kept of: ", join(undone->skipped, ", "), '.');
+  else
+    ending.hint = concat("`tenon history show ", run.journal.run(), "` lists the files.");
   return ending;
 }
 
