@@ -75,6 +75,8 @@ std::optional<std::string> LineEditor::read() {
   std::string text;
   for (prompt_ = "> ";; prompt_ = ". ") {
     int count = 0;
+    // libedit would show the prompt first, and a Ctrl-D typed in that moment would be lost.
+    ::el_set(editor_, EL_PREP_TERM, 1);
     const char* line = ::el_gets(editor_, &count);
     if (line == nullptr || interrupted_) {
       ::el_reset(editor_);

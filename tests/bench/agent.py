@@ -53,7 +53,8 @@ class Server:
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         with connection, connection.makefile("rb") as reader:
             while reader.readline():
-                headers = dict(line.lower().split(b":", 1) for line in iter(reader.readline, b"\r\n"))
+                lines = [line.lower().partition(b":") for line in iter(reader.readline, b"\r\n")]
+                headers = {name: value for name, _, value in lines}
                 self.last_request = reader.read(int(headers[b"content-length"]))
                 self.received += len(self.last_request)
                 self.arrivals.append(time.perf_counter())

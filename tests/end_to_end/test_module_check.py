@@ -163,7 +163,7 @@ def test_a_fault_in_linking_is_a_named_finding(tenon, faulty, option, check, par
 @pytest.mark.parametrize("size", [0, 40, 3000])
 def test_a_cut_library_is_a_finding(tenon, faulty, library, size):
     write_file(faulty() / "libfaulty.so", library.read_bytes()[:size])
-    assert_only_failure(tenon, "exports", "no whole shared library")
+    assert_only_failure(tenon, "manifest", "is cut short" if size > 64 else "not a shared library")
 
 
 def test_a_handler_must_survive_all_that_its_schema_lets_through(tenon, faulty):
