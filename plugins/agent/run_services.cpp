@@ -18,6 +18,10 @@ Result<State> state_of_thread(const Call& call, const std::vector<std::string>& 
   return state;
 }
 
+std::string thread_hint(const Summary& run) {
+  return concat("To go on from there: tenon run --thread ", run.thread, " TASK");
+}
+
 /// A run must not go on in other files, or under fewer rules, than it began with.
 Result<> check_same_setting(const Call& call, const Summary& run) {
   if (run.root != call.instance().root())
@@ -90,12 +94,12 @@ Result<Outcome> resume_run(const Resuming& wanted, Call& call) {
                 concat("run ", found.id,
                        runs.back() != found.id ? " is not the latest of its thread"
                                                : concat(" is ", name_of(found.status))),
-                concat("To go on from there: tenon run --thread ", found.thread, " TASK"));
+                thread_hint(found));
   }
   TENON_TRY(state, state_of_thread(call, runs));
   if (state.progress.rolled_back) {
     return fail(Code::conflict, concat("the changes of run ", found.id, " were rolled back"),
-                concat("To go on from there: tenon run --thread ", found.thread, " TASK"));
+                thread_hint(found));
   }
   Task task = state.progress.task;
   TENON_TRY(model, call.use(model::resolve, {wanted.model ? wanted.model : task.model}));
@@ -117,8 +121,7 @@ Result<> steer_run(const Steering& wanted, Call& call) {
   const bool over_now = found.status == Status::completed || found.status == Status::undone;
   if (over_now || (!wanted.text &&
                    !has(std::array{Status::running, Status::parked, Status::interrupted}, found.status))) {
-    return fail(Code::conflict, concat("run ", found.id, " is ", name_of(found.status)),
-                concat("To go on from there: tenon run --thread ", found.thread, " TASK"));
+    return fail(Code::conflict, concat("run ", found.id, " is ", name_of(found.status)), thread_hint(found));
   }
   if (wanted.text || found.status == Status::running) return post_letter(call, found.id, wanted.text);
   const auto claim = Claim::take(call.instance(), found.id, found.thread);

@@ -2,11 +2,11 @@
 
 import base64
 import os
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from conftest import write_file
+from swapping import swapping
 from workspace_driver import repository, snapshot
 
 BOM = b"\xef\xbb\xbf"
@@ -170,21 +170,8 @@ def test_a_link_swapped_in_during_a_search_leads_nowhere(tenon):
     for number in range(50):
         write_file(tenon.top / f"other/{number}", "hit outside\n")
         tenon.write(f"real/{number}", "hit inside\n")
-    (tenon.root / "link").symlink_to("../other")
-    done = threading.Event()
-
-    def swap():
-        while not done.is_set():
-            for name in ("real", "link"):
-                os.rename(tenon.root / name, tenon.root / "spot")
-                os.rename(tenon.root / "spot", tenon.root / name)
-
-    with ThreadPoolExecutor(1) as pool:
-        pool.submit(swap)
-        try:
-            seen = {text for _ in range(40) for _, _, text in grep(tenon, "hit")}
-        finally:
-            done.set()
+    with swapping(tenon.root):
+        seen = {text for _ in range(40) for _, _, text in grep(tenon, "hit")}
     assert seen <= {"hit inside"}
 
 

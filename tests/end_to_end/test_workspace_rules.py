@@ -1,10 +1,10 @@
 """Path rules and the jail."""
 
 import os
-import threading
 
 import pytest
 from conftest import write_file
+from swapping import swapping
 from workspace_driver import driving, git, repository, write
 
 
@@ -150,23 +150,8 @@ def test_no_path_leads_out_of_the_jail(tenon):
 def test_a_link_swapped_in_after_the_check_leads_nowhere(tenon):
     write_file(tenon.top / "other/a", "outside")
     tenon.write("real/a", "inside")
-    (tenon.root / "link").symlink_to("../other")
-    done = threading.Event()
-
-    def swap():
-        while not done.is_set():
-            for name in ("real", "link"):
-                os.rename(tenon.root / name, tenon.root / "spot")
-                os.rename(tenon.root / "spot", tenon.root / name)
-
-    swapper = threading.Thread(target=swap)
-    with driving(tenon) as host:
-        swapper.start()
-        try:
-            seen = {host.ask("read", path="spot/a").get("bytes") for _ in range(500)}
-        finally:
-            done.set()
-            swapper.join()
+    with driving(tenon) as host, swapping(tenon.root):
+        seen = {host.ask("read", path="spot/a").get("bytes") for _ in range(500)}
     assert seen <= {"inside", None}
 
 
