@@ -32,6 +32,9 @@ KINDS = {
     "runListener": ("Json", "void", "void"),
     "pathRule": ("void", "void", "workspace::PathRule"),
     "sessionEnd": ("workspace::SessionId", "void", "void"),
+    "route": ("server::Request", "server::Response", "server::Route"),
+    "middleware": ("server::Request", "server::Passage", "server::Middleware"),
+    "authAdapter": ("server::Request", "server::Identity", "void"),
 }
 # The JSON that the ABI itself carries: what the host gives, and what it accepts.
 ABI_JSON = {"info": ("CallInfo", "void"), "options": ("void", "CallOptions")}
