@@ -88,6 +88,8 @@ struct CallState {
 
   Outlet outlet;
   std::stop_source stop;
+  /// What the calls beneath it follow, where it drains: its end, and not its cancellation.
+  std::stop_source ended{std::nostopstate};
   std::optional<StopCallback> follows_parent;
   /// Set by whoever gives the outcome: the handler, or the host when it stops waiting.
   std::atomic<bool> concluded = false;

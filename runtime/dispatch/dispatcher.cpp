@@ -68,7 +68,8 @@ CallPointer Dispatcher::open_call(Origin& origin, const tenon_sink& sink, const 
 
 void Dispatcher::follow_parent(CallState& call) {
   call.deadline = std::min(call.deadline, call.parent->deadline);
-  call.follows_parent.emplace(call.parent->stop.get_token(), [stop = call.stop] {
+  const auto& followed = call.parent->ended.stop_possible() ? call.parent->ended : call.parent->stop;
+  call.follows_parent.emplace(followed.get_token(), [stop = call.stop] {
     // The copy outlives this callback, which the stop may destroy.
     std::stop_source(stop).request_stop();
   });
@@ -127,6 +128,7 @@ Result<> Dispatcher::admit(const CallPointer& call, std::string_view input) {
     timers_.add({call->deadline, call->id}, [stop = call->stop]() mutable { stop.request_stop(); });
   }
   TENON_TRY(route, route_of(*call->entry));
+  if (route->drains) call->ended = std::stop_source();
   TENON_TRY(parsed, parse_json(input.empty() ? "{}" : input));
   call->input = std::move(parsed);
   if (route->input && !route->input->accepts(call->input)) {
@@ -235,6 +237,7 @@ void Dispatcher::conclude(const CallPointer& call, tenon_status status, const te
   }
   if (call->deadline != Clock::time_point::max()) timers_.remove({call->deadline, call->id});
   call->stop.request_stop();  // Nothing that was started beneath it goes on.
+  call->ended.request_stop();
   handles_.let_go(*call, status);
   call->outlet.deliver(status, payload);
 }

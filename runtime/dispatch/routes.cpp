@@ -59,6 +59,7 @@ Result<const Route*> Routes::of(const Registry& registry, const Entry& entry) {
     TENON_TRY(output, compile_part(entry, descriptor, "outputSchema"));
     route = {std::move(descriptor), std::move(input), std::move(output)};
     route.needs_approval = is_true(route.descriptor, "needsApproval");
+    route.drains = is_true(route.descriptor, "drains");
   }
   // No hook sees the host's own verbs, so a broken guard cannot block the commands that diagnose it.
   if (!entry.module->is_host() && entry.kind() != "hook") {

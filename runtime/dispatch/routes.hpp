@@ -24,6 +24,7 @@ struct Route {
   std::optional<schema::Schema> input;
   std::optional<schema::Schema> output;
   bool needs_approval = false;
+  bool drains = false;
   /// In boot order. They include the hooks of modules that are on but cannot boot.
   std::vector<const Hook*> guards;
   std::vector<const Hook*> result_hooks;

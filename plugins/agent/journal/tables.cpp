@@ -1,8 +1,5 @@
 #include "journal/tables.hpp"
 
-#include <chrono>
-#include <ctime>
-
 #include "journal/claim.hpp"
 
 namespace tenon::agent {
@@ -47,18 +44,6 @@ Result<std::vector<Summary>> select_runs(const Call& call, std::string_view cond
 
 void add_tables(Module& module) {
   module.data(std::string(db::migration_kind), "journal", encode(db::Migration{1, first_tables}));
-}
-
-std::int64_t now_ms() {
-  return std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now().time_since_epoch())
-      .count();
-}
-
-std::string utc_text(std::int64_t milliseconds) {
-  const std::time_t seconds = milliseconds / 1000;
-  std::tm parts{};
-  std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", ::gmtime_r(&seconds, &parts))};
 }
 
 Result<std::string> complete_id(const Link& link, std::string_view table, const std::string& start,

@@ -4,15 +4,11 @@
 #include "tenon/contracts/agent.hpp"
 #include "tenon/contracts/db.hpp"
 #include "tenon/module.hpp"
+#include "tenon/support/clock.hpp"
 
 namespace tenon::agent {
 
 void add_tables(Module& module);
-
-/// Since 1970.
-std::int64_t now_ms();
-/// Such as 2026-01-31T09:30:00Z.
-std::string utc_text(std::int64_t milliseconds);
 
 /// The full id of the one row of `table` whose id starts with `start`. `what` and `hint` are for messages.
 Result<std::string> complete_id(const Link& link, std::string_view table, const std::string& start,

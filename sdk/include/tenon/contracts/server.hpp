@@ -61,8 +61,8 @@ struct Response {
       field("headers", &Response::headers, "The server frames the body. Newlines part several cookies")
           .defaulted(),
       field("subscription", &Response::subscription,
-            "For a stream with no end of its own. A drain does not wait for it, and send() never waits: a "
-            "client that falls far behind is dropped"));
+            "For a stream with no end of its own. A drain does not wait for it. Nor does send(), once the "
+            "handler has returned: a client that falls far behind is dropped"));
 };
 
 /// The status with which a route's error is sent, as {"error": {"code", "message", "hint"}}.
@@ -100,6 +100,7 @@ constexpr int status_of(Code code) {
 /// Named "METHOD /path". A segment {name} matches any one, and a last {name...} all the rest. The handler
 /// takes a Request, and runs off the event loop. Take a Pending to keep a response open without a thread.
 ///
+/// Once a caller is signed in, the header Authorization is taken out of the request.
 /// Call::info() has the caller: its transport is "http", and its identity an Identity. If the client goes
 /// away, the call is cancelled. No question passes the server, so a route answers its own, or nobody does.
 inline constexpr std::string_view route_kind = "route";
@@ -150,6 +151,13 @@ inline void begin(const Call& call, const Response& head) {
 /// More of the body. It waits while the client is far behind.
 inline void send(const Call& call, std::string_view bytes) {
   call.emit({{"type", "body"}}, bytes);
+}
+
+/// Sends the whole response now. The call goes on, whatever the client does, and a drain waits for it.
+inline void answer_early(const Call& call, const Reply& response) {
+  Json event = response.json;
+  event["type"] = "response";
+  call.emit(event, response.bytes);
 }
 
 /// The head of server-sent events. Send whole events: the server puts comments between them to keep a
