@@ -35,7 +35,7 @@ target_compile_definitions(tenon_runtime PRIVATE BOOST_DLL_USE_STD_FS TENON_VERS
 target_link_libraries(tenon_runtime PUBLIC Tenon::sdk $<BUILD_INTERFACE:Boost::headers>
                       PRIVATE ${TENON_PCRE2_LIBRARY} ${TENON_YAML_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
 
-add_executable(tenon programs/main.cpp programs/terminal.cpp)
+add_executable(tenon programs/form.cpp programs/main.cpp programs/terminal.cpp)
 target_link_libraries(tenon PRIVATE tenon_runtime)
 tenon_link_for_quick_start(tenon)
 

@@ -29,7 +29,7 @@ std::string list_item(std::string_view code, std::string_view text) {
   return item + '\n';
 }
 
-std::string commands_text(const Core& core, const Caller& reader) {
+std::string commands_text(const Core& core, const Viewer& reader) {
   auto verbs = core.registry->usable("verb", reader);
   std::ranges::sort(verbs, {}, &Entry::name);
   std::string text;
@@ -45,7 +45,7 @@ std::string commands_text(const Core& core, const Caller& reader) {
              : "Run these in the shell. Add `--json` for JSON, or `--help` for the arguments.\n\n" + text;
 }
 
-std::string guidance_text(const Core& core, const Caller& reader) {
+std::string guidance_text(const Core& core, const Viewer& reader) {
   std::string text;
   for (const Entry* tool : core.registry->usable("tool", reader)) {
     if (!trim(tool->contribution->text).empty()) text += list_item(tool->name, tool->contribution->text);
@@ -53,9 +53,9 @@ std::string guidance_text(const Core& core, const Caller& reader) {
   return text;
 }
 
-std::map<const Entry*, std::string> compute_fragments(Core& core, const Link& link, const Caller& reader) {
+std::map<const Entry*, std::string> compute_fragments(Core& core, const Link& link, const Viewer& reader) {
   std::map<const Entry*, std::string> texts;
-  const Narrowing as_reader{reader.audience, reader.lane, reader.customer_facing};
+  const Narrowing as_reader{reader.caller.audience, reader.caller.lane, reader.caller.customer_facing};
   for (const Entry* entry : core.registry->usable("agentsMd", reader)) {
     if (!entry->contribution->handler || !core.booter.boot(*entry->module)) continue;
     auto text = link.call<std::optional<std::string>>(

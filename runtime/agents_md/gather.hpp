@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agents_md/compose.hpp"
+#include "catalog/registry.hpp"
 
 namespace tenon::runtime {
 
@@ -9,7 +10,7 @@ struct Core;
 
 struct AgentsMdScope {
   /// Whom it is for. Only what this caller can use appears.
-  Caller reader;
+  Viewer reader;
   std::optional<std::size_t> budget;
   bool title = true;
   bool project_files = true;

@@ -41,7 +41,7 @@ class ServedConsole final : public Console {
   CallState& state_;
 };
 
-int serve_words(Core& core, Call& call, const Caller& caller, Words all, Console& console) {
+int serve_words(Core& core, Call& call, const Viewer& viewer, Words all, Console& console) {
   Globals globals;
   Words words = all;
   const auto only_json = [&]() -> Result<> {
@@ -51,7 +51,7 @@ int serve_words(Core& core, Call& call, const Caller& caller, Words all, Console
                 "Leave it out: here the only global flag is --json.");
   };
   auto command = globals.take_all(words).and_then(only_json).and_then(
-      [&] { return read_command(core, caller, words, globals, console.out_style); });
+      [&] { return read_command(core, viewer, words, globals, console.out_style); });
   if (auto allowed = only_json(); !allowed) command = fail(allowed.error());
   if (!command) return report_usage_error(command.error(), all, console);
   return run_command(call, std::move(*command), globals.json, console);
@@ -62,14 +62,24 @@ Result<> serve_command(const host::CommandLine& line, Call& call) {
   const auto state = core.dispatcher.find(call.id());
   ServedConsole console(call, *state, line.colour);
   call.set_status(
-      static_cast<std::uint8_t>(serve_words(core, call, state->frame->caller, line.words, console)));
+      static_cast<std::uint8_t>(serve_words(core, call, state->frame->viewer(), line.words, console)));
   return {};
+}
+
+Result<Json> serve_paths(host::VerbInput given, Call& call) {
+  const auto state = core_of(call).dispatcher.find(call.id());
+  ServedConsole console(call, *state, false);
+  TENON_CHECK(resolve_paths(given.schema, given.input, [&](const std::string& path) {
+    return console.resolve_path(path, given.write);
+  }));
+  return std::move(given.input);
 }
 
 }  // namespace
 
 void add_command_service(tenon::Module& module) {
   module.service(host::command, serve_command);
+  module.service(host::resolve_paths, serve_paths);
 }
 
 }  // namespace tenon::runtime

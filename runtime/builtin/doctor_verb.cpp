@@ -68,7 +68,7 @@ Result<Findings> examine_all(const Nothing& /*input*/, Call& call) {
   examine_folders(findings, core);
   examine_settings(findings, core);
   examine_modules(findings, core);
-  for (const Entry* check : core.registry->usable("doctorCheck", {.audience = Audience::staff})) {
+  for (const Entry* check : core.registry->usable("doctorCheck", Caller{.audience = Audience::staff})) {
     const std::string module(check->module->name);
     const auto found =
         call.call<Findings>("doctorCheck", check->name, Nothing{}, {.module = module, .timeout_ms = 30'000});

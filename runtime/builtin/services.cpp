@@ -7,9 +7,9 @@
 namespace tenon::runtime {
 namespace {
 
-Caller caller_of(const Call& call) {
+Viewer viewer_of(const Call& call) {
   const auto own = core_of(call).dispatcher.find(call.id());
-  return own ? own->frame->caller : Caller{};
+  return own ? own->frame->viewer() : Viewer();
 }
 
 /// The call whose handler is using the service.
@@ -28,7 +28,7 @@ bool hint_covers(std::string_view pattern, std::string_view path) {
 Result<host::Hint> find_hint(const host::HintQuery& query, Call& call) {
   Core& core = core_of(call);
   core.booter.boot_dynamic("roHint");
-  for (const Entry* entry : core.registry->usable("roHint", caller_of(call))) {
+  for (const Entry* entry : core.registry->usable("roHint", viewer_of(call))) {
     const Contribution& it = *entry->contribution;
     if (!hint_covers(it.detail, query.path)) continue;
     const std::string module(entry->module->name);
@@ -53,7 +53,7 @@ Result<std::vector<Json>> list_contributions(Call& call, std::string_view kind) 
   Core& core = core_of(call);
   core.booter.boot_dynamic(kind);
   std::vector<Json> descriptors;
-  for (const Entry* entry : core.registry->usable(kind, caller_of(call))) {
+  for (const Entry* entry : core.registry->usable(kind, viewer_of(call))) {
     TENON_TRY(descriptor, core.registry->descriptor(*entry));
     descriptors.push_back(std::move(descriptor));
   }
@@ -70,7 +70,7 @@ void add_services(tenon::Module& module) {
       host::agents_md, [](const host::AgentsMdRequest& input, Call& call) -> Result<host::AgentsMd> {
         return generate_agents_md(
             core_of(call), call,
-            {.reader = caller_of(call), .budget = input.budget, .project_files = input.project_files});
+            {.reader = viewer_of(call), .budget = input.budget, .project_files = input.project_files});
       });
   module.service(host::ro_hint, find_hint);
   module.service(host::validate, validate_value);

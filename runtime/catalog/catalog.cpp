@@ -29,6 +29,11 @@ void switch_off_unwanted(Module& module, const Selection& selection) {
   }
 }
 
+/// A third party's module cannot put itself into a profile.
+bool left_out_by_profile(const Module& module, const Selection& selection) {
+  return !selection.profile.empty() && !(module.manifest().in_every_profile && module.is_shipped());
+}
+
 bool runs_in_worker(const Module& module, const Selection& selection) {
   const auto named = [&](const auto& names) {
     return !names.empty() &&
@@ -155,7 +160,7 @@ void Catalog::select(const Selection& selection) {
                !trusted) {
       module->rule_out(State::disabled, trusted.error().message, trusted.error().hint);
     } else if (module->is_host() || named(selection.enabled) != selection.enabled.end() ||
-               (selection.profile.empty() && module->manifest().enabled &&
+               (!left_out_by_profile(*module, selection) && module->manifest().enabled &&
                 !waits_for_configuration(*module, selection))) {
       want(module);
     } else {

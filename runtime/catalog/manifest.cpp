@@ -119,6 +119,7 @@ void summarise_module(const Json& document, Manifest& manifest, std::deque<std::
   manifest.code_fingerprint = fingerprint(dump(described));
   manifest.fixed_fingerprint = fingerprint(dump(fixed_parts(document)));
   manifest.enabled = enabled != Json(false);
+  manifest.in_every_profile = is_true(document, "inEveryProfile");
   manifest.concurrent = is_true(document, "concurrent");
   manifest.may_assert_identity = is_true(member(document, "permissions"), "assertIdentity");
 }

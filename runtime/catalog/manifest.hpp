@@ -53,6 +53,7 @@ struct Manifest {
   /// Of what cannot change while a host runs.
   std::uint64_t fixed_fingerprint = 0;
   bool enabled = true;
+  bool in_every_profile = false;
   bool concurrent = false;
   bool may_assert_identity = false;
 };

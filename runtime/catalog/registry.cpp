@@ -15,6 +15,11 @@ bool may_use(const Caller& caller, const Contribution& contribution) {
          (!contribution.customer_facing || caller.customer_facing);
 }
 
+bool Viewer::is_offered(const Entry& entry) const {
+  return offer.is_null() || entry.module->is_host() || !has(member(offer, "kinds"), Json(entry.kind())) ||
+         has(member(offer, "modules"), Json(entry.module->name));
+}
+
 std::string public_name(const Module& module, std::string_view kind, std::string_view name) {
   const auto original = module.manifest().name;
   if (module.name == original || !has_one_owner(kind)) return std::string(name);
@@ -175,10 +180,11 @@ std::vector<const Entry*> Registry::all(std::string_view kind) const {
   return found;
 }
 
-std::vector<const Entry*> Registry::usable(std::string_view kind, const Caller& caller) const {
+std::vector<const Entry*> Registry::usable(std::string_view kind, const Viewer& viewer) const {
   auto found = all(kind);
   std::erase_if(found, [&](const Entry* entry) {
-    return !entry->module->usable() || !may_use(caller, *entry->contribution);
+    return !entry->module->usable() || !may_use(viewer.caller, *entry->contribution) ||
+           !viewer.is_offered(*entry);
   });
   return found;
 }

@@ -33,6 +33,16 @@ struct Entry {
 /// Whether the caller's audience and lane let it use the contribution.
 bool may_use(const Caller& caller, const Contribution& contribution);
 
+/// Whom a listing is for.
+struct Viewer {
+  Viewer(Caller who = {}, Json offered = {}) : caller(std::move(who)), offer(std::move(offered)) {}
+
+  bool is_offered(const Entry& entry) const;
+
+  Caller caller;
+  Json offer;  ///< Null, or a host::Offer.
+};
+
 /// A contribution's name within `module`: NAME_x, NAME x and NAME.x follow the module's name.
 std::string public_name(const Module& module, std::string_view kind, std::string_view name);
 
@@ -58,8 +68,8 @@ class Registry {
 
   /// Those of one kind in boot order, whatever their module's state.
   std::vector<const Entry*> all(std::string_view kind) const;
-  /// Only those that work, and that the caller may use.
-  std::vector<const Entry*> usable(std::string_view kind, const Caller& caller) const;
+  /// Only those that work, and that the viewer is offered and may use.
+  std::vector<const Entry*> usable(std::string_view kind, const Viewer& viewer) const;
   std::vector<const Entry*> of_module(const Module& module) const;
 
   /// The whole descriptor, with its public names and "module".

@@ -25,22 +25,22 @@ std::pair<const Entry*, Words> match_known_verb(const Registry& registry, Words 
   return {nullptr, words};
 }
 
-std::vector<const Entry*> verbs_in_group(Core& core, const Caller& caller, const std::string& group) {
+std::vector<const Entry*> verbs_in_group(Core& core, const Viewer& viewer, const std::string& group) {
   core.catalog.check_libraries();
-  auto verbs = core.registry->usable("verb", caller);
+  auto verbs = core.registry->usable("verb", viewer);
   if (!group.empty())
     std::erase_if(verbs, [&](const Entry* verb) { return !verb->name.starts_with(group + ' '); });
   return verbs;
 }
 
-Error unknown_verb(Core& core, const Caller& caller, Words typed) {
+Error unknown_verb(Core& core, const Viewer& viewer, Words typed) {
   if (const Module* module = module_named(core.catalog.by_name(), typed.front());
       module != nullptr && !module->usable()) {
     return module->unavailable();
   }
   // Compares each verb, and each group of verbs, with as many typed words as it has.
   std::map<std::size_t, std::set<std::string_view>, std::greater<>> by_words;
-  for (const Entry* verb : verbs_in_group(core, caller, "")) {
+  for (const Entry* verb : verbs_in_group(core, viewer, "")) {
     std::size_t end = 0;
     for (std::size_t count = 1; count <= typed.size() && end != std::string_view::npos; ++count) {
       end = verb->name.find(' ', end + 1);
@@ -61,7 +61,7 @@ Error unknown_verb(Core& core, const Caller& caller, Words typed) {
 }
 
 /// For words that name no verb: the help of all verbs or of a group, or an error.
-Result<Command> read_group(Core& core, const Caller& caller, Words words, Globals& globals, Style style) {
+Result<Command> read_group(Core& core, const Viewer& viewer, Words words, Globals& globals, Style style) {
   const Words typed = leading_words(words);
   Words flags = words.subspan(typed.size());
   const auto taken = globals.take_all(flags);
@@ -74,10 +74,11 @@ Result<Command> read_group(Core& core, const Caller& caller, Words words, Global
                 did_you_mean(flags.front(), known, "A verb's flags come after it. See `tenon --help`."));
   }
   const auto group = join(typed, " ");
-  auto verbs = verbs_in_group(core, caller, group);
-  if (!typed.empty() && verbs.empty()) return fail(unknown_verb(core, caller, typed));
+  auto verbs = verbs_in_group(core, viewer, group);
+  if (!typed.empty() && verbs.empty()) return fail(unknown_verb(core, viewer, typed));
   if (typed.empty() || globals.help) {
-    return Command{.text = overview_help(std::move(verbs), group, caller.audience == Audience::staff, style)};
+    return Command{
+        .text = overview_help(std::move(verbs), group, viewer.caller.audience == Audience::staff, style)};
   }
   std::set<std::string_view> endings;
   for (const Entry* verb : verbs) endings.insert(verb->name.substr(group.size() + 1));
@@ -157,7 +158,7 @@ std::pair<const Entry*, Words> match_verb(Core& core, Words words) {
   return settled || !core.booter.boot_dynamic("verb") ? match : match_known_verb(*core.registry, words);
 }
 
-Result<Command> read_command(Core& core, const Caller& caller, Words words, Globals& globals, Style style) {
+Result<Command> read_command(Core& core, const Viewer& viewer, Words words, Globals& globals, Style style) {
   if (!words.empty() && words.front() == "help") {
     globals.help = true;
     words = words.subspan(1);
@@ -166,14 +167,14 @@ Result<Command> read_command(Core& core, const Caller& caller, Words words, Glob
   words = joined;
   if (globals.version) return Command{.text = version_text(globals.json)};
   const auto [verb, rest] = match_verb(core, words);
-  if (verb == nullptr) return read_group(core, caller, words, globals, style);
+  if (verb == nullptr || !viewer.is_offered(*verb)) return read_group(core, viewer, words, globals, style);
   if (!verb->module->usable()) return fail(verb->module->unavailable());
-  TENON_CHECK(check_rights(*verb, caller, nullptr));
+  TENON_CHECK(check_rights(*verb, viewer.caller, nullptr));
   TENON_TRY(route, core.dispatcher.route_of(*verb));
   if (globals.help || asks_for_help(route->descriptor, rest))
     return Command{.text = verb_help(route->descriptor, style)};
   TENON_TRY(arguments, parse_arguments(route->descriptor, rest, globals));
-  if (globals.version) return read_command(core, caller, {}, globals, style);
+  if (globals.version) return read_command(core, viewer, {}, globals, style);
   return Command{verb, &route->descriptor, std::move(arguments)};
 }
 

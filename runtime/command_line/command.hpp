@@ -47,7 +47,7 @@ std::pair<const Entry*, Words> match_verb(Core& core, Words words);
 
 /// `words` follow the leading global flags, which are in `globals`; later ones are added to it. It runs
 /// no verb, and boots only the modules that add verbs at boot, where it must know those.
-Result<Command> read_command(Core& core, const Caller& caller, Words words, Globals& globals, Style style);
+Result<Command> read_command(Core& core, const Viewer& viewer, Words words, Globals& globals, Style style);
 
 // These return the exit status.
 int run_command(const Link& link, Command command, bool json, Console& console);

@@ -11,7 +11,7 @@
 
 #include "boot/running.hpp"
 #include "catalog/registry.hpp"
-#include "tenon/request.hpp"
+#include "tenon/contracts/offer.hpp"
 
 namespace tenon::runtime {
 
@@ -26,6 +26,8 @@ struct Frame {
   Json context = Json(Json::value_t::object);
   /// A person typed the call, which is its own approval.
   bool typed = false;
+
+  Viewer viewer() const { return {caller, member(context, host::offer_key)}; }
 };
 
 /// The way out of a call: events, questions and streamed input, and then exactly one outcome.

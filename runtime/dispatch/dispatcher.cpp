@@ -81,12 +81,12 @@ void Dispatcher::enrol(const CallPointer& call) {
 }
 
 Result<const Entry*> Dispatcher::look_up(std::string_view kind, std::string_view name,
-                                         std::string_view module, const Caller& caller) {
+                                         std::string_view module, const Frame& frame) {
   const Entry* entry = core_.registry->find(kind, name, module);
   if (entry == nullptr && core_.booter.boot_dynamic(kind)) entry = core_.registry->find(kind, name, module);
   if (entry != nullptr) return entry;
   std::vector<std::string_view> names;
-  for (const Entry* known : core_.registry->usable(kind, caller)) names.push_back(known->name);
+  for (const Entry* known : core_.registry->usable(kind, frame.viewer())) names.push_back(known->name);
   return fail(Code::not_found, concat("no ", kind, " is named '", name, "'"),
               did_you_mean(name, names,
                            kind == "tool" ? "`tenon tool list` shows the tools."
@@ -108,7 +108,7 @@ Result<> Dispatcher::address(CallState& call, const Module* maker, const tenon_r
     call.deadline = std::min(call.deadline, Clock::now() + std::chrono::milliseconds(*options.timeout_ms));
   }
   TENON_TRY(entry, look_up(detail::from_abi(request.kind), detail::from_abi(request.name),
-                           options.module ? *options.module : std::string_view(), call.frame->caller));
+                           options.module ? *options.module : std::string_view(), *call.frame));
   call.entry = entry;
   if (!entry->module->usable()) return fail(entry->module->unavailable());
   if (call.depth >= max_call_depth) {

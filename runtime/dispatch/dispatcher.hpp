@@ -78,7 +78,7 @@ class Dispatcher {
   void give_up(const CallPointer& call);
   void give_up_after_grace(const CallPointer& call);
   Result<const Entry*> look_up(std::string_view kind, std::string_view name, std::string_view module,
-                               const Caller& caller);
+                               const Frame& frame);
   std::vector<CallPointer> open_calls();
 
   Result<Verdict> run_guards(const CallPointer& call, const Route& route);

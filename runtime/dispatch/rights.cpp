@@ -65,6 +65,11 @@ Result<Frame> derive_frame(const Frame& parent, const CallOptions& options, cons
     if (!options.context->is_object())
       return fail(Code::validation, "a run context must be an object", "Pass an object.");
     frame.context.merge_patch(*options.context);
+    const Json& offer = member(parent.context, host::offer_key);
+    if (!offer.is_null() && offer != member(frame.context, host::offer_key)) {
+      return fail(Code::forbidden, "a nested call cannot change what its caller is offered",
+                  "Leave \"offer\" out of its run context.");
+    }
   }
   return frame;
 }

@@ -7,6 +7,8 @@
 
 #include <csignal>
 
+#include "programs/form.hpp"
+
 namespace tenon::runtime {
 namespace {
 
@@ -128,20 +130,37 @@ Result<std::string> Terminal::resolve_path(const std::string& path, bool /*write
   return (path == "." ? start_ : start_ / path).native();
 }
 
-std::optional<Result<Reply>> Terminal::answer(const Json& question) {
-  if (text_of(question, "type") != "approval" || ::isatty(STDIN_FILENO) == 0 || ::isatty(STDERR_FILENO) == 0)
-    return {};
-  const bool yes_by_default = text_of(member(question, "details"), "defaultAnswer") == "approve";
-  const std::scoped_lock lock(reading_);
-  // What was typed before the question is no answer to it.
-  ::tcflush(STDIN_FILENO, TCIFLUSH);
-  write_error(approval_prompt(question, yes_by_default, error_style));
+std::optional<std::string> Terminal::prompt(std::string_view shown) {
+  write_error(shown);
   std::string line;
   char letter = 0;
   while (letter != '\n' && wait_for_input() && ::read(STDIN_FILENO, &letter, 1) == 1) line += letter;
-  const auto word = lower_case(trim(line));
-  return Reply{
-      {{"approved", letter == '\n' && (word == "y" || word == "yes" || (word.empty() && yes_by_default))}}};
+  if (letter != '\n') return std::nullopt;
+  return std::string(trim(line));
+}
+
+Result<Reply> Terminal::approve(const Json& question) {
+  const bool yes_by_default = text_of(member(question, "details"), "defaultAnswer") == "approve";
+  const auto word = lower_case(prompt(approval_prompt(question, yes_by_default, error_style)).value_or("no"));
+  return Reply{{{"approved", word == "y" || word == "yes" || (word.empty() && yes_by_default)}}};
+}
+
+std::optional<Result<Reply>> Terminal::answer(const Json& question) {
+  if (::isatty(STDIN_FILENO) == 0 || ::isatty(STDERR_FILENO) == 0) return {};
+  const auto is_form = [](const Json& need) { return text_of(need, "method") == "elicitation/create"; };
+  const auto type = text_of(question, "type");
+  if (type == "inputOffered") return Reply{is_form(question)};
+  const Json& needs = member(question, "needs");
+  if (type != "approval" && (type != "input" || !std::ranges::all_of(needs, is_form))) return {};
+  const std::scoped_lock lock(reading_);
+  // What was typed before the question is no answer to it.
+  ::tcflush(STDIN_FILENO, TCIFLUSH);
+  if (type == "approval") return approve(question);
+  Json answers = Json::object();
+  for (const auto& [name, need] : needs.items())
+    answers[name] =
+        fill_in_form(member(need, "params"), [this](std::string_view shown) { return prompt(shown); });
+  return Reply{std::move(answers)};
 }
 
 void Terminal::attend(Request& request) {

@@ -39,6 +39,9 @@ class Terminal final : public Console {
   void watch_signals();
   void cancel();
   std::optional<Result<Reply>> answer(const Json& question);
+  Result<Reply> approve(const Json& question);
+  /// Nothing at the end of the input.
+  std::optional<std::string> prompt(std::string_view shown);
   /// Waits until stdin can be read. False once the input is closed or the verb is cancelled.
   bool wait_for_input() const;
 

@@ -34,6 +34,10 @@ KINDS = {
     "sessionEnd": ("workspace::SessionId", "void", "void"),
     "route": ("server::Request", "server::Response", "server::Route"),
     "middleware": ("server::Request", "server::Passage", "server::Middleware"),
+    "prompt": ("mcp::Texts", "Json", "mcp::Prompt"),
+    "resource": ("mcp::ResourceQuery", "std::string", "mcp::Resource"),
+    "completer": ("mcp::Completing", "std::vector<std::string>", "void"),
+    "mcpListener": ("server::Listening", "void", "void"),
     "authAdapter": ("server::Request", "server::Identity", "void"),
 }
 # The JSON that the ABI itself carries: what the host gives, and what it accepts.

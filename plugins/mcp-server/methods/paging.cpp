@@ -1,0 +1,25 @@
+#include <charconv>
+
+#include "methods/methods.hpp"
+
+namespace tenon::mcp {
+
+rpc::Outcome page_of(const Job& job, const char* name, std::vector<Json> items) {
+  // Some clients read only the first page.
+  constexpr std::size_t page_size = 1000;
+  std::size_t first = 0;
+  if (!job.asked().param("cursor").is_null()) {
+    const auto cursor = text_of(job.asked().request.params, "cursor");
+    const auto [end, fault] = std::from_chars(cursor.begin(), cursor.end(), first);
+    if (fault != std::errc() || end != cursor.end() || first > items.size())
+      return rpc::refuse(rpc::invalid_params,
+                         "that cursor is not one of this list's. Start again without it.");
+  }
+  const std::size_t end = std::min(items.size(), first + page_size);
+  Json page{{name, Json::array()}};
+  for (std::size_t i = first; i < end; ++i) page[name].push_back(std::move(items[i]));
+  if (end < items.size()) page["nextCursor"] = std::to_string(end);
+  return page;
+}
+
+}  // namespace tenon::mcp

@@ -1,0 +1,82 @@
+#include "protocol/catalog.hpp"
+
+namespace tenon::mcp {
+namespace {
+
+constexpr std::chrono::milliseconds catalog_lifetime{250};
+
+Contributed source_of(const Json& descriptor) {
+  return {std::string(text_of(descriptor, "kind")), std::string(text_of(descriptor, "name")),
+          std::string(text_of(descriptor, "module"))};
+}
+
+/// MCP takes only schemas of objects, and its older revisions no `true` or `false` for a property.
+Json object_schema(Json schema) {
+  schema["type"] = "object";
+  if (!member(schema, "properties").is_object()) schema["properties"] = Json::object();
+  for (Json& property : schema["properties"]) {
+    if (property.is_boolean())
+      property = property.get<bool>() ? Json::object() : Json{{"not", Json::object()}};
+  }
+  return schema;
+}
+
+void add_tool(Catalog& catalog, Json& descriptor) {
+  ServedTool tool{source_of(descriptor), Json::object(), is_true(descriptor, "readOnly"),
+                  enum_named<Output>(text_of(descriptor, "output")).value_or(Output::result)};
+  std::string name = tool.name;
+  if (tool.kind == "verb") std::ranges::replace_if(name, [](char it) { return it == ' ' || it == '-'; }, '_');
+  tool.listed["name"] = name;
+  tool.listed["description"] = text_of(descriptor, "description");
+  tool.listed["inputSchema"] = object_schema(std::move(descriptor["inputSchema"]));
+  if (text_of(descriptor["outputSchema"], "type") == "object")
+    tool.listed["outputSchema"] = object_schema(std::move(descriptor["outputSchema"]));
+  Json& hints = tool.listed["annotations"];
+  hints["readOnlyHint"] = tool.read_only;
+  hints["destructiveHint"] = !tool.read_only;
+  hints["idempotentHint"] = tool.read_only || is_true(descriptor, "idempotent");
+  catalog.tools.emplace(std::move(name), std::move(tool));
+}
+
+Result<Catalog> read_catalog(const Link& link, const Rights& rights) {
+  Catalog catalog;
+  // Tools come first, so that one keeps its name against a verb.
+  for (const std::string kind : {"tool", "verb", "prompt", "resource"}) {
+    TENON_TRY(descriptors, link.use(host::contributions, {kind}, rights.options));
+    std::size_t& stamp = catalog.stamps[kind == "verb" ? "tools" : kind + 's'];
+    for (Json& descriptor : descriptors) {
+      stamp = (stamp * 31) + std::hash<Json>()(descriptor);
+      Contributed source = source_of(descriptor);
+      Result<> added;
+      if (kind == prompt_kind) {
+        added = decode<Prompt>(descriptor).map([&](Prompt it) {
+          catalog.prompts.emplace(source.name, ServedPrompt{source, std::move(it)});
+        });
+      } else if (kind == resource_kind) {
+        added = decode<Resource>(descriptor).map([&](Resource it) {
+          catalog.resources.push_back({source, std::move(it)});
+        });
+      } else if (is_true(descriptor, "handler") && (kind == "tool" || !descriptor.contains("twin"))) {
+        add_tool(catalog, descriptor);
+      }
+      if (!added) {
+        link.log_debug("the ", kind, " '", source.name, "' of module '", source.module,
+                       "' is left out: ", added.error().message);
+      }
+    }
+  }
+  return catalog;
+}
+
+}  // namespace
+
+Result<std::shared_ptr<const Catalog>> Catalogs::of(const Rights& rights) {
+  const std::scoped_lock lock(mutex_);
+  auto& [expiry, kept] = by_view_[rights.view];
+  if (kept && Clock::now() < expiry) return kept;
+  TENON_TRY(fresh, read_catalog(link_, rights));
+  expiry = Clock::now() + catalog_lifetime;
+  return kept = std::make_shared<const Catalog>(std::move(fresh));
+}
+
+}  // namespace tenon::mcp

@@ -1,0 +1,56 @@
+// The tools, prompts and resources that a client is served, in MCP's form.
+#pragma once
+
+#include <chrono>
+
+#include "protocol/rights.hpp"
+#include "tenon/contracts/mcp.hpp"
+
+namespace tenon::mcp {
+
+/// How to call it.
+struct Contributed {
+  std::string kind;
+  std::string name;
+  std::string module;
+};
+
+struct ServedTool : Contributed {
+  Json listed;
+  bool read_only = false;
+  Output output = Output::result;
+};
+
+struct ServedPrompt : Contributed {
+  Prompt prompt;
+};
+
+struct ServedResource : Contributed {
+  Resource resource;
+  bool is_template() const { return contains(resource.uri, "{"); }
+};
+
+struct Catalog {
+  std::map<std::string, ServedTool, std::less<>> tools;
+  std::map<std::string, ServedPrompt, std::less<>> prompts;
+  std::vector<ServedResource> resources;
+  /// For "tools", "prompts" and "resources": it changes when that list does.
+  std::map<std::string, std::size_t> stamps;
+};
+
+/// Modules reload while the host runs, so a catalog is kept only briefly.
+class Catalogs {
+ public:
+  explicit Catalogs(const Link& link) : link_(link) {}
+
+  Result<std::shared_ptr<const Catalog>> of(const Rights& rights);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  Link link_;
+  std::mutex mutex_;
+  std::map<std::string, std::pair<Clock::time_point, std::shared_ptr<const Catalog>>> by_view_;
+};
+
+}  // namespace tenon::mcp

@@ -1,0 +1,100 @@
+#include "transports/stdio.hpp"
+
+#include "protocol/endpoint.hpp"
+
+namespace tenon::mcp {
+namespace {
+
+/// For a script that pipes requests in. A client that closes our input to stop us waits about as long.
+constexpr std::chrono::seconds patience_after_input{3};
+
+class StdioDoor {
+ public:
+  StdioDoor(Call& call, std::shared_ptr<const Rights> rights)
+      : call_(call), rights_(std::move(rights)), endpoint_(call) {
+    peer_->listener = std::make_shared<Listener>();
+    peer_->listener->notify = [this](const std::string& method, Json params) {
+      write(rpc::notification(method, std::move(params)));
+    };
+  }
+
+  Result<> serve() {
+    std::stop_source cancelled;
+    const auto watch = call_.on_cancel([&] { cancelled.request_stop(); });
+    Result<std::size_t> count;
+    std::string buffer(65536, '\0');
+    rpc::Lines lines;
+    do {
+      count = call_.read(buffer);
+      lines.feed(count.value_or(0) > 0 ? std::string_view(buffer).substr(0, *count) : "\n");
+      while (const auto line = lines.next()) take_line(*line);
+    } while (count.value_or(0) > 0);
+    endpoint_.workers.wait_until_idle(cancelled.get_token(), patience_after_input);
+    endpoint_.drop(*peer_);
+    // A signal is how many clients say goodbye.
+    if (!count && !call_.cancelled()) return fail(count.error());
+    return {};
+  }
+
+ private:
+  using Respond = std::function<void(Json response)>;
+
+  void write(const Json& message) const {
+    if (!message.is_null()) call_.print(dump(message) += '\n');
+  }
+
+  void take_line(const rpc::Lines::Line& line) {
+    auto json = line.too_long ? fail(Code::validation, "a message is larger than 64 MiB")
+                              : parse_json(line.text, "message");
+    if (!json) return write(rpc::response({}, rpc::refuse(rpc::parse_error, json.error().message)));
+    if (!json->is_array() || json->empty() || !takes_batches())
+      return take_message(*json, [this](const Json& response) { write(response); });
+
+    struct Batch {
+      std::mutex mutex;
+      std::size_t open = 0;
+      Json responses;
+    };
+    const auto batch = std::make_shared<Batch>();
+    batch->open = json->size();
+    for (Json& item : *json) {
+      take_message(item, [this, batch](Json response) {
+        const std::scoped_lock lock(batch->mutex);
+        if (!response.is_null()) batch->responses.push_back(std::move(response));
+        if (--batch->open == 0) write(batch->responses);
+      });
+    }
+  }
+
+  /// One revision had them.
+  bool takes_batches() const {
+    const std::scoped_lock lock(peer_->mutex);
+    return peer_->handshake.revision == "2025-03-26";
+  }
+
+  /// `respond` runs once, with null where there is nothing to say.
+  void take_message(Json& json, const Respond& respond) {
+    auto message = rpc::read(json);
+    if (!message) return respond(rpc::response(rpc::id_in(json), tl::unexpected(message.error())));
+    if (!message->is_request()) {
+      Endpoint::take(*peer_, std::move(*message));
+      return respond({});
+    }
+    const Outlet outlet{[this](const Json& sent) { write(sent); }, respond};
+    if (auto work = endpoint_.take(std::make_shared<Exchange>(peer_, rights_, std::move(*message), outlet)))
+      endpoint_.workers.post(std::move(work));
+  }
+
+  Call& call_;
+  std::shared_ptr<const Rights> rights_;
+  std::shared_ptr<Peer> peer_ = std::make_shared<Peer>();
+  Endpoint endpoint_;
+};
+
+}  // namespace
+
+Result<> serve_stdio(Call& call, std::shared_ptr<const Rights> rights) {
+  return StdioDoor(call, std::move(rights)).serve();
+}
+
+}  // namespace tenon::mcp

@@ -1,0 +1,164 @@
+"""MCP over Streamable HTTP: `mcp serve --http`, and /mcp in `tenon serve`."""
+
+import json
+import queue
+import threading
+
+import pytest
+from mcp_clients import ACCEPT, Client
+from mcp_schema import META, MODERN, REVISIONS
+from puppet import eventually
+from served import events_in, make_key, serve
+
+ELICIT = "elicitation/create"
+LEGACY = "2025-11-25"
+
+
+class Remote(Client):
+    def __init__(self, served, revision, answers=None, key=""):
+        super().__init__(self.post, queue.Queue(), revision, answers)
+        self.served, self.key, self.session = served, key, {}
+        self.hello = self.greet()
+
+    def headers(self, message):
+        headers = {"Content-Type": "application/json", "MCP-Protocol-Version": self.revision, **self.session}
+        if self.modern:
+            headers["Mcp-Method"] = message["method"]
+            if name := message["params"].get("name") or message["params"].get("uri"):
+                headers["Mcp-Name"] = name
+        return headers
+
+    def open(self, message, **changes):
+        return self.served.open("POST", "/mcp", message, key=self.key, **{**self.headers(message), **changes})
+
+    def post(self, message):
+        response = self.open(message)
+        if session := response.headers["Mcp-Session-Id"]:
+            self.session = {"Mcp-Session-Id": session}
+        self.read(response)
+
+    def read(self, response):
+        if response.headers["Content-Type"] == "text/event-stream":
+            threading.Thread(
+                target=lambda: [self.inbox.put(it["data"]) for it in events_in(response)], daemon=True
+            ).start()
+        elif body := response.read():
+            self.inbox.put(json.loads(body))
+
+    def listen(self, *uris):
+        if not self.modern:
+            self.read(self.served.open("GET", "/mcp", key=self.key, **self.session))
+        return super().listen(*uris)
+
+    def message(self, method, **params):
+        if self.modern:
+            params["_meta"] = {
+                META + "protocolVersion": MODERN,
+                META + "clientCapabilities": {},
+                META + "logLevel": "info",
+            }
+        return {"jsonrpc": "2.0", "id": 99, "method": method, "params": params}
+
+
+@pytest.fixture
+def served(tenon):
+    tenon.fixture("mcp_fixture")
+    with serve(tenon) as running:
+        yield running
+
+
+def alone(tenon, *flags):
+    tenon.fixture("mcp_fixture")
+    return serve(tenon, "mcp", "serve", "--http", "127.0.0.1:0", *flags, key=None)
+
+
+@pytest.mark.parametrize("revision", REVISIONS)
+class TestEachRevision:
+    def test_whoever_signs_in_is_an_agent(self, served, revision):
+        client = Remote(served, revision)
+        caller = client.call("fixture_caller")["structuredContent"]
+        assert (caller["audience"], caller["transport"], caller["identity"]["role"]) == ("agent", "mcp", "staff")
+        assert "fixture_staff" not in client.tools()
+
+    def test_progress_and_approval_reach_the_client(self, served, revision):
+        client = Remote(served, revision, {ELICIT: ACCEPT})
+        client.result("tools/call", name="test_tool_with_progress", _meta={"progressToken": 1})
+        assert len(client.noted("progress")) == 3
+        assert client.text("guarded") == "It ran" and len(client.asked) == 1
+        assert Remote(served, revision).call("guarded")["isError"]
+
+    def test_hanging_up_cancels(self, served, tenon, revision):
+        client = Remote(served, revision)
+        with client.open(client.message("tools/call", name="wait_for_cancellation")) as response:
+            assert next(events_in(response))["data"]["params"]["data"] == "waiting"
+        eventually((tenon.root / "cancelled").exists)
+
+    def test_a_listener_hears_of_changes_and_holds_up_no_stop(self, served, revision):
+        client = Remote(served, revision)
+        client.listen("test://watched-resource")
+        Remote(served, revision).call("count_up")
+        assert client.wait_for("resources/updated")["uri"] == "test://watched-resource"
+        assert "warning" not in served.stop()
+
+    def test_yes_and_modules_hold_over_http(self, tenon, revision):
+        with alone(tenon, "--yes", "--modules", "mcp_fixture,sandbox") as served:
+            client = Remote(served, revision)
+            assert client.text("guarded") == "It ran" and "read_file" not in client.tools()
+            assert "no verb is named" in client.text("shell", command="tenon project profile")
+
+
+def test_serve_needs_a_key(served):
+    assert served.post("/mcp", {}, key=None).status == 401
+
+
+def test_alone_it_serves_only_mcp_and_can_ask_for_a_key(tenon):
+    with alone(tenon) as served:
+        assert served.get("/health").status == 404
+        assert served.post("/mcp", {}, Origin="http://elsewhere.test").status == 403
+    with serve(tenon, "mcp", "serve", "--http", "127.0.0.1:0", "--require-key") as served:
+        assert served.post("/mcp", {}, key=None).status == 401
+        assert "count_up" in Remote(served, MODERN).tools()
+
+
+def test_a_session_is_its_callers_own_until_it_is_ended(served, tenon):
+    client = Remote(served, LEGACY)
+    ping = client.message("ping")
+    assert served.post("/mcp", ping, key=make_key(tenon), **client.headers(ping)).status == 404
+    assert served.post("/mcp", ping, Content_Type="application/json").status == 400
+    assert client.open(ping, **{"MCP-Protocol-Version": "1999-01-01"}).status == 400
+    assert client.open(ping).status == 200
+    assert served.ask("DELETE", "/mcp", **client.session).status == 204
+    assert client.open(ping).status == 404
+    assert served.get("/mcp").status == 405
+
+
+def test_a_paused_call_is_its_callers_own_and_holds_up_no_stop(served, tenon):
+    asked = Remote(served, MODERN, {ELICIT: ACCEPT}).once("tools/call", name="test_streaming_elicitation")["result"]
+    again = {"inputResponses": dict.fromkeys(asked["inputRequests"], ACCEPT), "requestState": asked["requestState"]}
+    other = Remote(served, MODERN, {ELICIT: ACCEPT}, make_key(tenon))
+    assert other.once("tools/call", name="test_streaming_elicitation", **again)["error"]["code"] == -32602
+    assert "warning" not in served.stop()
+
+
+@pytest.mark.parametrize(
+    "changes, status",
+    [
+        ({"Mcp-Param-Region": "west"}, 200),
+        ({"Mcp-Param-Region": "=?base64?d2VzdA==?="}, 200),
+        ({}, 400),
+        ({"Mcp-Param-Region": "east"}, 400),
+        ({"Mcp-Param-Region": "west", "Mcp-Name": "count_up"}, 400),
+        ({"Mcp-Param-Region": "west", "Mcp-Method": "tools/list"}, 400),
+        ({"Mcp-Param-Region": "west", "Content-Type": "text/plain"}, 415),
+    ],
+)
+def test_the_headers_must_say_what_the_body_does(served, changes, status):
+    client = Remote(served, MODERN)
+    message = client.message("tools/call", name="test_header_echo", arguments={"region": "west"})
+    assert client.open(message, **changes).status == status
+
+
+def test_a_malformed_body_is_a_400(served):
+    for body, code in [(b"{", -32700), (b"[]", -32600)]:
+        answer = served.post("/mcp", body, Content_Type="application/json")
+        assert (answer.status, answer.error["code"]) == (400, code)
