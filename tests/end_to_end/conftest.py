@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 from puppet import model  # noqa: F401
+from terminals import terminal  # noqa: F401
 
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TENON_BUILD", SOURCE / "build")).resolve()

@@ -37,6 +37,7 @@ KINDS = {
     "prompt": ("mcp::Texts", "Json", "mcp::Prompt"),
     "resource": ("mcp::ResourceQuery", "std::string", "mcp::Resource"),
     "completer": ("mcp::Completing", "std::vector<std::string>", "void"),
+    "mcpMounts": ("mcp::MountQuery", "std::vector<mcp::Mount>", "void"),
     "mcpListener": ("server::Listening", "void", "void"),
     "authAdapter": ("server::Request", "server::Identity", "void"),
 }

@@ -1,0 +1,3 @@
+tenon_add_shipped_module(mcp-client)
+target_include_directories(mcp-client PRIVATE .)
+target_compile_definitions(mcp-client PRIVATE TENON_VERSION="${PROJECT_VERSION}")

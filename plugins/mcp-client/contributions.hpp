@@ -1,0 +1,11 @@
+// What the module is gathered from.
+#pragma once
+
+#include "tenon/tenon.hpp"
+
+namespace tenon::mcp {
+
+void add_mounts(Module& module);
+void add_call_verb(Module& module);
+
+}  // namespace tenon::mcp

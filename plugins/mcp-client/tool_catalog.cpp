@@ -1,0 +1,103 @@
+#include "tool_catalog.hpp"
+
+#include <set>
+
+#include "tenon/contracts/host.hpp"
+#include "tenon/support/file.hpp"
+#include "transports/transport.hpp"
+
+namespace tenon::mcp {
+namespace {
+
+constexpr std::size_t longest_description = 4096;
+/// Else every command would wait for it again.
+constexpr std::int64_t seconds_to_remember_a_hang = 300;
+
+bool compiles(const Link& link, const Json& schema) {
+  const auto checked = link.use(host::validate, {schema, Json()});
+  return checked || checked.error().message.starts_with("invalid value");
+}
+
+/// Nothing is fetched for a schema.
+void drop_outside_references(Json& schema) {
+  if (!schema.is_structured()) return;
+  if (!text_of(schema, "$ref", "#").starts_with('#')) schema.erase("$ref");
+  for (Json& inner : schema) drop_outside_references(inner);
+}
+
+/// What the host cannot check, the server still does.
+Json checkable(const Link& link, Json schema) {
+  schema["type"] = "object";
+  if (compiles(link, schema)) return schema;
+  schema.erase("$schema");
+  drop_outside_references(schema);
+  if (compiles(link, schema)) return schema;
+  Json loose{{"type", "object"}, {"additionalProperties", true}};
+  for (const auto& [name, property] : member(schema, "properties").items())
+    loose["properties"][name] = property.is_object() && compiles(link, property)
+                                    ? property
+                                    : Json{{"description", text_of(property, "description")}};
+  return compiles(link, loose) ? loose : Json{{"type", "object"}};
+}
+
+Result<RemoteTool> usable_tool(const Link& link, bool over_http, const Json& listed) {
+  const Json& input = member(listed, "inputSchema");
+  if (text_of(listed, "name").empty() || !input.is_object())
+    return fail(Code::validation, "it lacks a name or an inputSchema");
+  if (over_http) TENON_CHECK(mirrors_of(input));
+  RemoteTool tool{
+      listed["name"],
+      std::string(utf8_prefix(text_of(listed, "description", text_of(listed, "title")), longest_description)),
+      checkable(link, input)};
+  if (const Json& output = member(listed, "outputSchema"); output.is_object() && compiles(link, output))
+    tool.output_schema = output;
+  return tool;
+}
+
+}  // namespace
+
+std::vector<RemoteTool> usable_tools(const Link& link, const std::string& server, bool over_http,
+                                     const std::vector<Json>& listed) {
+  std::vector<RemoteTool> tools;
+  std::set<std::string> names;
+  for (const Json& given : listed) {
+    auto tool = usable_tool(link, over_http, given);
+    if (tool && names.insert(tool->name).second) tools.push_back(std::move(*tool));
+    if (tool) continue;
+    link.log_warning("the tool '", excerpt(text_of(given, "name")), "' of the MCP server '", server,
+                     "' is left out: ", excerpt(tool.error().message));
+  }
+  return tools;
+}
+
+std::string short_digest(std::string_view text) {
+  std::uint64_t hash = 0xcbf29ce484222325;  // FNV-1a
+  for (const char letter : text) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001b3;
+  std::string digits;
+  for (; digits.size() < 16; hash >>= 4) digits += "0123456789abcdef"[hash & 15];
+  return digits;
+}
+
+CatalogFile::CatalogFile(const Instance& instance, const ServerEntry& entry)
+    : path_(instance.cache_folder() / (short_digest(dump(encode(entry))) + ".json")) {}
+
+std::optional<Result<ToolCatalog>> CatalogFile::read() const {
+  Json kept = parse_json(read_file(path_).value_or("")).value_or(Json());
+  if (const auto since = decode<std::int64_t>(member(kept, "since"))) {
+    if (std::abs(std::time(nullptr) - *since) > seconds_to_remember_a_hang) return std::nullopt;
+    Error error = error_from_json(kept);
+    error.hint += " `tenon mcp list --refresh` tries it again.";
+    return fail(std::move(error));
+  }
+  auto catalog = decode<ToolCatalog>(std::move(kept));
+  return catalog ? std::optional(std::move(catalog)) : std::nullopt;
+}
+
+void CatalogFile::write(const Result<ToolCatalog>& outcome) const {
+  Json kept = outcome ? encode(*outcome) : error_to_json(outcome.error());
+  if (!outcome) kept["since"] = std::time(nullptr);
+  // Without a cache, each start asks the server.
+  std::ignore = replace_file(path_, dump(kept), {.mode = 0600, .durable = false});
+}
+
+}  // namespace tenon::mcp
