@@ -6,6 +6,7 @@
 #include "frames.hpp"
 #include "tenon/contracts/host.hpp"
 #include "tenon/contracts/workspace.hpp"
+#include "tenon/support/verb_paths.hpp"
 #include "view/paths.hpp"
 
 namespace tenon::sandbox {
@@ -120,21 +121,8 @@ class Connection {
     if (!path.starts_with('/') && !folder_.starts_with('/')) {
       return fail(Code::not_found, "the current folder no longer exists", "Change to one that does.");
     }
-    const std::string whole = path.starts_with('/') ? path : concat(folder_, '/', path);
-    TENON_TRY(decision, link_.use(workspace::decide, {whole, write}, options_));
-    if (!decision.allowed) return fail(decision.refusal());
-    if (!decision.real_path)
-      return fail(Code::not_found, concat(path, " is not a real file"), "Name a file.");
-    return Reply{Json::object({{"path", named_link(whole, decision).value_or(*decision.real_path)}})};
-  }
-
-  /// A link within the project stays one, as at the terminal: a verb may mean the link itself.
-  std::optional<std::string> named_link(const std::string& whole, const workspace::Decision& target) const {
-    const std::string name = whole.substr(whole.rfind('/') + 1);
-    if (target.path.starts_with('/') || name.empty() || name == "." || name == "..") return std::nullopt;
-    const auto folder = link_.use(workspace::decide, {parent_of(whole), false}, options_);
-    if (!folder || !folder->real_path || folder->path.starts_with('/')) return std::nullopt;
-    return concat(*folder->real_path, '/', name);
+    return workspace::resolve_argument(link_, path.starts_with('/') ? path : concat(folder_, '/', path),
+                                       write, options_);
   }
 
   Descriptor socket_;

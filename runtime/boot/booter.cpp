@@ -57,7 +57,8 @@ Result<> Booter::boot(Module& module) {
 bool Booter::boot_dynamic(std::string_view kind) {
   std::vector<Module*> dynamic;
   for (Module* module : core_.catalog.boot_order()) {
-    if (module->usable() && lists(module->manifest().dynamic, kind)) dynamic.push_back(module);
+    if (module->usable() && !module->displaced && lists(module->manifest().dynamic, kind))
+      dynamic.push_back(module);
   }
   boot(dynamic);
   return !dynamic.empty();
@@ -97,6 +98,7 @@ void Booter::boot_one(Module& module, const tenon_module* loaded) {
     booted_.push_back(&running);
     module.mark_booted();
   } else {
+    running.failure = created.error();
     give_up_on(module, created.error());
   }
   running.booting = {};

@@ -25,6 +25,8 @@ struct Running {
 
   /// The thread that boots it, until that is done. The booter's mutex guards it.
   std::thread::id booting{};
+  /// The error of its init, as the module gave it.
+  std::optional<Error> failure{};
 
   /// The calls whose handlers are running, outermost first. The gates' mutex guards both.
   std::vector<const CallState*> inside{};

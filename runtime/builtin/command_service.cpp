@@ -2,6 +2,7 @@
 
 #include "builtin/contributions.hpp"
 #include "command_line/command.hpp"
+#include "dispatch/rights.hpp"
 
 namespace tenon::runtime {
 namespace {
@@ -67,9 +68,19 @@ Result<> serve_command(const host::CommandLine& line, Call& call) {
 }
 
 Result<Json> serve_paths(host::VerbInput given, Call& call) {
-  const auto state = core_of(call).dispatcher.find(call.id());
+  Dispatcher& dispatcher = core_of(call).dispatcher;
+  const auto state = dispatcher.find(call.id());
+  const Json* schema = &given.schema;
+  if (given.verb) {
+    TENON_TRY(verb, dispatcher.look_up("verb", *given.verb, {}, *state->frame));
+    if (!verb->module->usable()) return fail(verb->module->unavailable());
+    TENON_CHECK(check_rights(*verb, state->frame->caller, nullptr));
+    TENON_TRY(route, dispatcher.route_of(*verb));
+    schema = &member(route->descriptor, "inputSchema");
+    given.write = !is_true(route->descriptor, "readOnly");
+  }
   ServedConsole console(call, *state, false);
-  TENON_CHECK(resolve_paths(given.schema, given.input, [&](const std::string& path) {
+  TENON_CHECK(resolve_paths(*schema, given.input, [&](const std::string& path) {
     return console.resolve_path(path, given.write);
   }));
   return std::move(given.input);

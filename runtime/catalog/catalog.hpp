@@ -17,6 +17,8 @@ struct Selection {
   std::map<std::string, std::string> enabled;
   /// With a profile, only the enabled modules and what they require are on.
   std::string profile;
+  /// The module whose verbs and tools take the place of the others', or empty.
+  std::string stand_in;
   /// Whether the setting or the environment variable that switches the module on is set.
   std::function<bool(const Module&)> is_configured;
   /// Exceptions to where a module's provenance would have it run. "*" stands for all that are not shipped.

@@ -48,6 +48,9 @@ class Module {
   Provenance provenance = Provenance::named;
   /// It runs in a worker, and has only the permissions that it declares.
   bool confined = false;
+  /// Its verbs act on another machine, in place of those of the modules that are `displaced`.
+  bool stands_in = false;
+  bool displaced = false;
   /// Entries with lower numbers are an earlier revision's. The registry's mutex guards it.
   std::uint32_t first_entry = 0;
   std::size_t rank = 0;     ///< Its place in boot order.

@@ -93,7 +93,7 @@ Result<> Registry::check_free(std::string_view kind, std::string_view name, cons
 }
 
 void Registry::claim(const Entry& entry) {
-  if (!has_one_owner(entry.kind())) return;
+  if (!has_one_owner(entry.kind()) || entry.is_displaced()) return;
   const auto [place, added] = owners_.insert(&entry);
   if (added || !entry.module->usable()) return;
   owners_.erase(place);
@@ -173,7 +173,7 @@ std::vector<const Entry*> Registry::all(std::string_view kind) const {
   std::vector<const Entry*> found;
   const std::shared_lock lock(mutex_);
   for (const Entry& entry : entries_) {
-    if (entry.kind() == kind && entry.is_current()) found.push_back(&entry);
+    if (entry.kind() == kind && entry.is_current() && !entry.is_displaced()) found.push_back(&entry);
   }
   std::ranges::sort(found, {},
                     [](const Entry* entry) { return std::pair(entry->module->rank, entry->number); });

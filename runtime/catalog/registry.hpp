@@ -27,6 +27,11 @@ struct Entry {
   mutable const Route* route = nullptr;
 
   bool is_current() const { return number >= module->first_entry; }
+  /// A stand-in has taken its place. The script for this machine's shell is always the host's.
+  bool is_displaced() const {
+    return module->displaced && (kind() == "verb" || kind() == "tool") &&
+           !(module->is_host() && name == "completion");
+  }
   std::string_view kind() const { return contribution->kind; }
 };
 

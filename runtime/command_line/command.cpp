@@ -35,7 +35,7 @@ std::vector<const Entry*> verbs_in_group(Core& core, const Viewer& viewer, const
 
 Error unknown_verb(Core& core, const Viewer& viewer, Words typed) {
   if (const Module* module = module_named(core.catalog.by_name(), typed.front());
-      module != nullptr && !module->usable()) {
+      module != nullptr && !module->usable() && !module->displaced) {
     return module->unavailable();
   }
   // Compares each verb, and each group of verbs, with as many typed words as it has.
@@ -128,6 +128,8 @@ Result<Json> gather_input(Command& command, Console& console) {
   } else {
     input = std::move(command.arguments.values);
   }
+  // Its paths are another machine's.
+  if (command.verb->module->stands_in) return input;
   const bool write = !is_true(*command.descriptor, "readOnly");
   TENON_CHECK(resolve_paths(member(*command.descriptor, "inputSchema"), input,
                             [&](const std::string& path) { return console.resolve_path(path, write); }));

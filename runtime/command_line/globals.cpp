@@ -32,6 +32,7 @@ Result<bool> Globals::take_one(Words& words) {
   if (name == "-C") folders.push_back(value);
   if (name == "--config") config = value;
   if (name == "--profile") profile = value;
+  if (name == "--remote") remote = value;
   json = json || name == "--json";
   yes = yes || name == "--yes";
   help = help || name == "--help";
@@ -50,6 +51,7 @@ std::string_view Globals::privileged_flag() const {
   if (!folders.empty()) return "-C";
   if (config) return "--config";
   if (!profile.empty()) return "--profile";
+  if (!remote.empty()) return "--remote";
   return yes ? "--yes" : "";
 }
 

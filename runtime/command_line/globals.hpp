@@ -19,11 +19,12 @@ struct GlobalFlag {
   std::string_view description;
 };
 
-inline constexpr std::array<GlobalFlag, 7> global_flags{{
+inline constexpr std::array<GlobalFlag, 8> global_flags{{
     {"-C", "DIR", "Start in DIR; the project root is found upward from there"},
     {"--json", "", "Print the result, or the error, as JSON"},
     {"--config", "FILE", "Read these settings too, and trust them"},
     {"--profile", "NAME", "Use this set of modules"},
+    {"--remote", "URL", "Run the verb on this server, or on a saved one"},
     {"--yes", "", "Answer every approval with yes; a deny still holds"},
     {"--help", "", "Show help, and run nothing"},
     {"--version", "", "Show the version"},
@@ -33,6 +34,7 @@ struct Globals {
   std::vector<std::string> folders;  ///< Each -C goes on from the one before.
   std::optional<std::string> config;
   std::string profile;
+  std::string remote;
   bool json = false;
   bool yes = false;
   bool help = false;
@@ -44,7 +46,8 @@ struct Globals {
   Result<> take_all(Words& words);
 
   bool same_host(const Globals& other) const {
-    return folders == other.folders && config == other.config && profile == other.profile;
+    return folders == other.folders && config == other.config && profile == other.profile &&
+           remote == other.remote;
   }
   /// The first flag that only a person at the host's own command line may give, or "".
   std::string_view privileged_flag() const;

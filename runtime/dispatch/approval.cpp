@@ -29,6 +29,9 @@ Result<> Dispatcher::approve(CallState& call, const host::Approval& approval) {
                 {"name", call.entry->name}, {"module", call.entry->module->name},
                 {"input", call.input},      {"reason", approval.reason}};
   question["call"] = call.id;
+  const CallState* first = &call;
+  while (first->parent && first->parent->frame->derivations == frame.derivations) first = first->parent.get();
+  if (!approval.even_if_typed) question["coveredBy"] = first->id;
   if (approval.details) question["details"] = *approval.details;
   const auto answer = ask(call, question);
   if (call.should_stop()) return fail(call.why_stopped());

@@ -26,6 +26,8 @@ struct Frame {
   Json context = Json(Json::value_t::object);
   /// A person typed the call, which is its own approval.
   bool typed = false;
+  /// How often a caller has been derived on the way here.
+  int derivations = 0;
 
   Viewer viewer() const { return {caller, member(context, host::offer_key)}; }
 };

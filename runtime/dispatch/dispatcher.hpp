@@ -53,6 +53,8 @@ class Dispatcher {
   /// Runs `work` on a thread that nobody joins, since it may never end.
   void detach(std::function<void()> work);
 
+  Result<const Entry*> look_up(std::string_view kind, std::string_view name, std::string_view module,
+                               const Frame& frame);
   Result<const Route*> route_of(const Entry& entry);
   Gates& gates() { return gates_; }
   Handles& handles() { return handles_; }
@@ -77,8 +79,6 @@ class Dispatcher {
   /// Ends a call for its caller, though its handler has not.
   void give_up(const CallPointer& call);
   void give_up_after_grace(const CallPointer& call);
-  Result<const Entry*> look_up(std::string_view kind, std::string_view name, std::string_view module,
-                               const Frame& frame);
   std::vector<CallPointer> open_calls();
 
   Result<Verdict> run_guards(const CallPointer& call, const Route& route);

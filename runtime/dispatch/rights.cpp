@@ -60,6 +60,7 @@ Result<Frame> derive_frame(const Frame& parent, const CallOptions& options, cons
   if (options.caller) {
     TENON_CHECK(narrow(frame.caller, *options.caller, maker));
     frame.typed = false;
+    ++frame.derivations;
   }
   if (options.context) {
     if (!options.context->is_object())

@@ -10,9 +10,33 @@ namespace tenon {
 namespace runtime {
 namespace {
 
+Result<> displace_others(Core& core, const std::string& name) {
+  const auto modules = core.catalog.boot_order();
+  const auto found = std::ranges::find(modules, name, &Module::name);
+  if (found == modules.end())
+    return fail(Code::validation, concat("the profile's stand-in '", name, "' is not installed"),
+                "Correct the profile.");
+  Module& stand_in = **found;
+  for (Module* module : modules) module->displaced = module != &stand_in;
+  for (const Need& need : stand_in.needs) need.module->displaced = false;
+  stand_in.stands_in = true;
+  return {};
+}
+
+/// Without it there is nothing to call, so its own error is the host's.
+Result<> boot_stand_in(Core& core) {
+  for (Module* module : core.catalog.boot_order()) {
+    const auto booted = module->stands_in ? core.booter.boot(*module) : Result<>();
+    const Running* running = module->running;
+    if (!booted) return fail(running != nullptr ? running->failure.value_or(booted.error()) : booted.error());
+  }
+  return {};
+}
+
 Result<> assemble(Core& core, const std::string& profile) {
   TENON_TRY(selection, read_selection(core.settings, core.places, core.environment, profile));
   core.catalog.select(selection);
+  if (!selection.stand_in.empty()) TENON_CHECK(displace_others(core, selection.stand_in));
   core.registry.emplace(core.catalog.boot_order(),
                         [own = &core.builtins](std::size_t place) { return own->descriptor(place); });
   return core.settings.check(core.catalog);
@@ -38,7 +62,9 @@ Result<Host> Host::open(HostOptions options) {
     if (!core->catalog.confirm()) continue;
     TENON_CHECK(assembled);
     core->reloader.begin();
-    return Host(std::move(core));
+    Host host(std::move(core));
+    TENON_CHECK(boot_stand_in(host.core()));
+    return host;
   }
 }
 

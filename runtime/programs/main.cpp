@@ -18,6 +18,14 @@ Result<Host> open_host(const Globals& globals) {
   if (fault) return fail(Code::unavailable, "cannot find where Tenon is installed", "Mount /proc.");
   HostOptions options{
       .prefix = program.parent_path().parent_path(), .config = globals.config, .profile = globals.profile};
+  // The profile says which module reads the variable.
+  if (!globals.remote.empty()) ::setenv("TENON_REMOTE", globals.remote.c_str(), 1);
+  if (const char* remote = std::getenv("TENON_REMOTE"); remote != nullptr && *remote != '\0') {
+    if (!globals.profile.empty())
+      return fail(Code::validation, "a server chooses its own modules",
+                  "Leave out --profile, or --remote and TENON_REMOTE.");
+    options.profile = "remote";
+  }
   for (const auto& folder : globals.folders)
     options.start = options.start == "." ? folder : (options.start / folder).native();
   return Host::open(std::move(options));

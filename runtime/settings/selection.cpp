@@ -31,6 +31,7 @@ Result<> add_profile(Selection& selection, const Places& places) {
   TENON_TRY(rules, schema::Schema::compile(Json::parse(profile_schema_text)));
   TENON_CHECK(check_json_file(rules, profile, *text, file.native()));
   for (const Json& name : profile["modules"]) selection.enabled.emplace(name, file);
+  selection.stand_in = text_of(profile, "standIn");
   return {};
 }
 

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
+from prometheus_client.parser import text_string_to_metric_families
 from puppet import eventually
 from served import events_in, make_key, serve
 
@@ -302,10 +303,14 @@ def test_metrics_count_by_route_and_need_a_key(server):
     assert server.get("/metrics", key=None).status == 401
     for path in ("/show/a", "/show/b", "/no%22where"):
         server.get(path)
-    text = server.get("/metrics").body.decode()
-    assert 'tenon_http_requests_total{route="GET /show/{rest...}",status="200"} 2\n' in text
-    assert 'tenon_http_requests_total{route="",status="404"} 1\n' in text
-    assert 'tenon_http_response_seconds_bucket{route="GET /show/{rest...}",le="+Inf"} 2\n' in text
+    samples = {
+        (sample.name, *sample.labels.values()): sample.value
+        for family in text_string_to_metric_families(server.get("/metrics").body.decode())
+        for sample in family.samples
+    }
+    assert samples["tenon_http_requests_total", "GET /show/{rest...}", "200"] == 2
+    assert samples["tenon_http_requests_total", "", "404"] == 1
+    assert samples["tenon_http_response_seconds_bucket", "GET /show/{rest...}", "+Inf"] == 2
 
 
 def test_a_module_serves_its_own_routes_without_keys_only_on_loopback(site):

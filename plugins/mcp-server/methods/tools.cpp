@@ -2,8 +2,8 @@
 #include <ranges>
 
 #include "methods/methods.hpp"
-#include "tenon/contracts/workspace.hpp"
 #include "tenon/support/encoding.hpp"
+#include "tenon/support/verb_paths.hpp"
 
 namespace tenon::mcp {
 namespace {
@@ -12,12 +12,8 @@ namespace {
 Result<Json> with_checked_paths(const Job& job, const ServedTool& verb, Json input) {
   const CallOptions& options = job.rights().options;
   const auto resolve = [&](const Json& question) -> Result<Reply> {
-    const workspace::Question wanted{std::string(text_of(question, "path")), is_true(question, "write")};
-    TENON_TRY(decision, job.link().use(workspace::decide, wanted, options));
-    if (!decision.allowed) return fail(decision.refusal());
-    if (!decision.real_path)
-      return fail(Code::not_found, concat(wanted.path, " is not a real file"), "Name a file.");
-    return Reply{Json::object({{"path", *decision.real_path}})};
+    return workspace::resolve_argument(job.link(), std::string(text_of(question, "path")),
+                                       is_true(question, "write"), options);
   };
   TENON_TRY(reply, job.link().call({.kind = "service",
                                     .name = std::string(host::resolve_paths.name),

@@ -24,9 +24,11 @@ struct VerbInput {
   Json schema;
   Json input;
   bool write = false;
+  std::optional<std::string> verb;
   static constexpr auto fields =
-      tenon::fields(field("schema", &VerbInput::schema), field("input", &VerbInput::input),
-                    field("write", &VerbInput::write, "The verb is not read-only"));
+      tenon::fields(field("schema", &VerbInput::schema).defaulted(), field("input", &VerbInput::input),
+                    field("write", &VerbInput::write, "The verb is not read-only"),
+                    field("verb", &VerbInput::verb, "Its name, in place of `schema` and `write`"));
 };
 
 /// A verb trusts its path arguments. This gives the input with each one replaced by the direct caller's

@@ -1,0 +1,48 @@
+// Questions that have gone to a client, and wait for its answer. Any thread may use these.
+#pragma once
+
+#include <condition_variable>
+#include <map>
+#include <mutex>
+
+#include "tenon/call.hpp"
+
+namespace tenon::api {
+
+class Questions {
+ public:
+  /// Ends waits for good.
+  class Patience {
+    friend class Questions;
+    bool over_ = false;
+  };
+
+  struct Terms {
+    std::string asked;
+    const Patience* patience;
+    std::optional<std::chrono::steady_clock::time_point> deadline;
+  };
+
+  /// `send` gets the question's id, and puts it to the client. It blocks until an answer comes.
+  Result<Reply> ask(const Terms& terms, const std::function<void(const std::string&)>& send);
+  void give_up(Patience& patience);
+  /// Only who was asked can answer.
+  Result<> answer(const std::string& id, const std::string& by, Result<Reply> answer);
+
+ private:
+  struct Waiting {
+    std::string asked;
+    std::optional<Result<Reply>> answer;
+  };
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::map<std::string, Waiting> waiting_;
+};
+
+/// Stands for whoever signed in.
+inline std::string identity_of(const Caller& caller) {
+  return caller.identity ? std::string(text_of(*caller.identity, "id")) : std::string();
+}
+
+}  // namespace tenon::api
