@@ -34,15 +34,15 @@ def mount(tenon, peers, command, *args, **settings):
     tenon.settings({"mcpServers": {"it": {"command": command, "args": args, "env": peers.env}}, **settings})
 
 
-@pytest.mark.parametrize("revision", ["2025-11-25", "2026-07-28"])
-def test_it_passes_every_required_scenario(tenon, peers, revision):
+@pytest.mark.parametrize("revision, count", [("2025-11-25", 18), ("2026-07-28", 32)])
+def test_it_passes_every_required_scenario(tenon, peers, revision, count):
     # The suite splits its command at spaces, and hands it to a shell.
     driver = shlex.join([sys.executable, str(HERE / "mcp_conformance_client.py")])
     tenon.write("client", f'#!/bin/sh\nTENON_PROGRAM={shlex.quote(str(tenon.program))} exec {driver} "$@"\n').chmod(
         0o755
     )
-    scenarios = [name for name in required(peers, revision, "client") if not name.startswith("auth/")]
-    assert scenarios
+    scenarios = required(peers, revision, "client")
+    assert len(scenarios) == count
     for scenario in scenarios:
         results = tenon.top / "results" / scenario
         words = "client", "--command", "./client", "--scenario", scenario, "--spec-version", revision, "-o", results

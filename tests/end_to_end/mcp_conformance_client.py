@@ -35,7 +35,14 @@ def tenon(*words):
 
 def main(url):
     Path("home").mkdir()
-    Path("home/tenon.json").write_text(json.dumps({"mcpServers": {"suite": {"url": url}}}))
+    oauth = {"automatic": True}
+    if os.environ["MCP_CONFORMANCE_SCENARIO"] == "auth/basic-cimd":
+        # The scenario expects this address as the client's id. Nobody fetches it.
+        oauth["clientMetadataUrl"] = "https://conformance-test.local/client-metadata.json"
+    if "client_id" in CONTEXT:
+        oauth |= {"clientId": CONTEXT["client_id"], "clientSecret": CONTEXT["client_secret"]}
+    Path("home/tenon.json").write_text(json.dumps({"mcpServers": {"suite": {"url": url, "oauth": oauth}}}))
+    os.environ["BROWSER"] = f"{sys.executable} {Path(__file__).with_name('browser.py')}"
     os.environ["TENON_HOME"] = str(Path("home").resolve())
     if tenon("mcp", "list")[0]["state"] != "ready":
         return 1

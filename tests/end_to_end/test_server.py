@@ -320,7 +320,8 @@ def test_a_module_serves_its_own_routes_without_keys_only_on_loopback(site):
     with serve(site, *listening("127.0.0.1:0", "site"), key=None) as server:
         assert server.get("/unlisted").json["caller"]["audience"] == "agent"
         assert (server.get("/staff").status, server.get("/health").status) == (403, 404)
-    assert site.error(*listening("192.0.2.1:0", "site"))["code"] == "forbidden"
+    # This spelling does not count as loopback.
+    assert site.error(*listening("[::ffff:127.0.0.1]:0", "site"))["code"] == "forbidden"
     assert "must name its modules" in site.error(*listening("127.0.0.1:0"), status=2)["message"]
 
 

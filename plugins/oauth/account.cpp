@@ -1,0 +1,42 @@
+#include "account.hpp"
+
+#include <sys/file.h>
+
+#include <thread>
+
+#include "tenon/support/digest.hpp"
+
+namespace tenon::oauth {
+
+AccountFile::AccountFile(const Call& call, const Target& target)
+    : call_(call),
+      path_(call.instance().state_folder() /
+            concat(sha256_hex(concat(target.address(), '?', target.url.query)), ".json")) {}
+
+Result<> AccountFile::lock() {
+  std::error_code fault;
+  std::filesystem::create_directories(path_.parent_path(), fault);
+  const std::string name = path_.native() + ".lock";
+  lock_ = Descriptor(::open(name.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+  if (!lock_) return fail(system_error("write", name));
+  // A blocking flock could not be cancelled.
+  while (::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0) {
+    if (errno != EWOULDBLOCK && errno != EINTR) return fail(system_error("lock", name));
+    TENON_CHECK(call_.proceed());
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  return {};
+}
+
+Account AccountFile::read() const {
+  return read_file(path_)
+      .and_then([](const std::string& text) { return parse_json(text); })
+      .and_then(decode<Account>)
+      .value_or(Account());
+}
+
+Result<> AccountFile::write(const Account& account) const {
+  return replace_file(path_, dump(encode(account), 2) + '\n', {.mode = 0600});
+}
+
+}  // namespace tenon::oauth
