@@ -117,7 +117,9 @@ def run(bench: Bench) -> Iterator[Figure]:
     ):
         for name in ("Node", "Bun"):
             beside = f"the reference filesystem server on {name}"
-            yield Figure(label, median("Tenon", what), beside, median(name, what), target if name == "Node" else None, unit)
+            yield Figure(
+                label, median("Tenon", what), beside, median(name, what), target if name == "Node" else None, unit
+            )
 
     with started(bench, ["cat"]) as echo:
         own = echo.seconds_each([b"x" * 8192 + b"\n"] * READS, b"x")

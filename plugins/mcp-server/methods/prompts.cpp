@@ -29,7 +29,7 @@ Result<Json> messages_of(Job& job, const ServedPrompt& served) {
                   concat("the prompt '", served.name, "' needs the argument '", argument.name, "'"));
   }
   TENON_TRY(reply, served.prompt.text ? Reply{filled_in(*served.prompt.text, served.prompt, arguments)}
-                                      : job.call(served, encode(arguments)));
+                                      : job.call(served, encode(arguments)).parse());
   if (reply.json.is_string())
     return Json::array({{{"role", "user"}, {"content", text_block(reply.json.get<std::string>())}}});
   const auto is_message = [](const Json& it) {

@@ -42,7 +42,7 @@ rpc::Outcome read_resource(Endpoint& endpoint, Job& job) {
   const std::string uri(text_of(job.asked().request.params, "uri"));
   auto contents = resource_contents(
       job.link(), job.rights(), *catalog, uri,
-      [&](const Contributed& source, const Json& input) { return job.call(source, input); });
+      [&](const Contributed& source, const Json& input) { return job.call(source, input).parse(); });
   if (contents) return Json{{"contents", Json::array({std::move(*contents)})}};
   if (auto lack = job.lack()) return tl::unexpected(std::move(*lack));
   auto fault = as_fault(contents.error());

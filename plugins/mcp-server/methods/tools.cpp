@@ -2,6 +2,8 @@
 #include <ranges>
 
 #include "methods/methods.hpp"
+#include "protocol/message_text.hpp"
+#include "tenon/contracts/workspace.hpp"
 #include "tenon/support/encoding.hpp"
 #include "tenon/support/verb_paths.hpp"
 
@@ -70,6 +72,24 @@ Json tool_result(const ServedTool& tool, const Terms& terms, Reply reply, const 
   return result;
 }
 
+/// The host has checked such a result against the tool's schema, and tool_result() would only repeat it.
+bool is_plain_object(const ServedTool& tool, const Unparsed& outcome) {
+  const std::string& json = outcome.json;
+  return outcome.status == TENON_OK && outcome.bytes.empty() && tool.listed.contains("outputSchema") &&
+         json.starts_with('{') && !contains(json, R"("image")") &&
+         std::ranges::none_of(std::array{'\n', '\r', '\0'},
+                              [&](char it) { return json.find(it) != std::string::npos; });
+}
+
+Json plain_result(std::string_view json) {
+  Json result(Json::value_t::object);
+  Json& block = result["content"][0];
+  block["type"] = "text";
+  block["text"] = verbatim_as_string(json);
+  result["structuredContent"] = verbatim(json);
+  return result;
+}
+
 }  // namespace
 
 Json block_for(const Terms& terms, Json block) {
@@ -102,13 +122,16 @@ rpc::Outcome call_tool(Endpoint& endpoint, Job& job) {
 
   Result<Json> input = arguments.is_null() ? Json::object() : arguments;
   if (tool.kind == "verb") input = with_checked_paths(job, tool, std::move(*input));
+  if (!input) return failure_result(input.error());
   std::string printed;
-  auto reply = input.and_then([&](Json& given) { return job.call(tool, std::move(given), &printed); });
+  const Unparsed outcome = job.call(tool, std::move(*input), &printed);
   if (!tool.read_only) {
     // What a run does between its steps. Without the workspace there is nothing to refresh.
     std::ignore = job.link().use(workspace::refresh, {}, job.rights().options);
     endpoint.listeners.note_change();
   }
+  if (printed.empty() && is_plain_object(tool, outcome)) return plain_result(outcome.json);
+  auto reply = outcome.parse();
   if (reply) return tool_result(tool, job.asked().terms, std::move(*reply), printed);
   if (auto lack = job.lack()) return tl::unexpected(std::move(*lack));
   return failure_result(reply.error());

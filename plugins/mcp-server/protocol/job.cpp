@@ -91,7 +91,7 @@ void Job::finish(rpc::Outcome outcome) {
   current()->finish(std::move(outcome));
 }
 
-Result<Reply> Job::call(const Contributed& target, Json input, std::string* printed) {
+Unparsed Job::call(const Contributed& target, Json input, std::string* printed) {
   Request request{
       .kind = target.kind, .name = target.name, .input = std::move(input), .options = rights().options};
   request.options.module = target.module;
@@ -109,8 +109,14 @@ Result<Reply> Job::call(const Contributed& target, Json input, std::string* prin
     *printed += bytes;
     if (printed->size() > most_printed_bytes) *printed += "\n[Any more output is left out.]";
   };
-  request.on_question = [this](const Json& question) { return answer(question); };
-  return link_.call(std::move(request));
+  request.on_question = [this](const Json& question) -> Result<Reply> {
+    try {
+      return answer(question);
+    } catch (...) {
+      return fail(tenon::detail::current_error());
+    }
+  };
+  return call_unparsed(link_, request);
 }
 
 void Job::pass_on(const Json& event) {

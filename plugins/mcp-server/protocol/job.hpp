@@ -9,6 +9,7 @@
 
 #include "protocol/catalog.hpp"
 #include "protocol/exchange.hpp"
+#include "protocol/unparsed_call.hpp"
 #include "tenon/contracts/asking.hpp"
 
 namespace tenon::mcp {
@@ -51,14 +52,14 @@ class Job : public std::enable_shared_from_this<Job> {
   void finish(rpc::Outcome outcome);
 
   /// `printed` gets what a verb writes.
-  Result<Reply> call(const Contributed& target, Json input, std::string* printed = nullptr);
+  Unparsed call(const Contributed& target, Json input, std::string* printed = nullptr);
   /// For a modern client, if a call needed a capability that it did not declare.
   std::optional<rpc::Fault> lack();
 
  private:
   std::shared_ptr<Exchange> current();
   void pass_on(const Json& event);
-  std::optional<Result<Reply>> answer(const Json& question);
+  Result<Reply> answer(const Json& question);
   Result<Json> approve(const Json& question);
   Result<Json> gather(const asking::Needs& needs);
   Result<Json> gather_by_rounds(asking::Needs needs);

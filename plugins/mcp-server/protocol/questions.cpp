@@ -32,7 +32,7 @@ std::string approval_message(const Json& question) {
 
 }  // namespace
 
-std::optional<Result<Reply>> Job::answer(const Json& question) {
+Result<Reply> Job::answer(const Json& question) {
   const auto type = text_of(question, "type");
   const auto as_reply = [](Json json) { return Reply{std::move(json)}; };
   const std::scoped_lock one_at_a_time(asking_);

@@ -24,6 +24,12 @@ class Workers {
     posted_.notify_one();
   }
 
+  /// Whether one more task would start at once.
+  bool has_room() {
+    const std::scoped_lock lock(mutex_);
+    return busy_ + tasks_.size() < most_threads;
+  }
+
   /// Returns early at `stop`.
   void wait_until_idle(const std::stop_token& stop, std::chrono::milliseconds patience) {
     std::unique_lock lock(mutex_);

@@ -1,5 +1,6 @@
 // Streamable HTTP: all revisions on /mcp.
 #include "contributions.hpp"
+#include "protocol/message_text.hpp"
 #include "tenon/contracts/server.hpp"
 #include "transports/http_door.hpp"
 
@@ -20,7 +21,7 @@ class HttpReply {
     std::call_once(begun_, [this] {
       streaming_ = true;
       auto head = server::event_stream(subscription_);
-      head.headers.merge(headers_);
+      head.headers.insert(headers_.begin(), headers_.end());
       head.headers["x-accel-buffering"] = "no";
       server::begin(*call_, head);
     });
@@ -28,7 +29,7 @@ class HttpReply {
 
   void send(const Json& message) {
     begin();
-    server::send(*call_, server::event_text(message));
+    server::send(*call_, concat("data: ", message_text(message), "\n\n"));
   }
 
   /// `response` is null where there is none.
@@ -36,10 +37,16 @@ class HttpReply {
     if (streaming_ && !response.is_null()) send(response);
     call_->finish(Result<Reply>(response.is_null() || streaming_
                                     ? server::reply({202})
-                                    : server::json_reply(response, status, headers_)));
+                                    : server::reply(json_head(status), message_text(response))));
   }
 
  private:
+  server::Response json_head(int status) const {
+    server::Response head{status, headers_};
+    head.headers["content-type"] = "application/json";
+    return head;
+  }
+
   Pending call_;
   bool subscription_;
   server::Texts headers_;

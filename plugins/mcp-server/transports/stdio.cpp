@@ -1,6 +1,9 @@
 #include "transports/stdio.hpp"
 
+#include <future>
+
 #include "protocol/endpoint.hpp"
+#include "protocol/message_text.hpp"
 
 namespace tenon::mcp {
 namespace {
@@ -21,26 +24,38 @@ class StdioDoor {
   Result<> serve() {
     std::stop_source cancelled;
     const auto watch = call_.on_cancel([&] { cancelled.request_stop(); });
-    Result<std::size_t> count;
-    std::string buffer(65536, '\0');
-    rpc::Lines lines;
-    do {
-      count = call_.read(buffer);
-      lines.feed(count.value_or(0) > 0 ? std::string_view(buffer).substr(0, *count) : "\n");
-      while (const auto line = lines.next()) take_line(*line);
-    } while (count.value_or(0) > 0);
+    auto ending = ended_.get_future();
+    endpoint_.workers.post([this] { read_on(); });
+    auto outcome = ending.get();
     endpoint_.workers.wait_until_idle(cancelled.get_token(), patience_after_input);
     endpoint_.drop(*peer_);
     // A signal is how many clients say goodbye.
-    if (!count && !call_.cancelled()) return fail(count.error());
-    return {};
+    return call_.cancelled() ? Result<>() : outcome;
   }
 
  private:
   using Respond = std::function<void(Json response)>;
 
+  /// One worker reads at a time. It has another read on, and serves the request itself: the request then
+  /// waits for no thread to wake.
+  void read_on() {
+    while (true) {
+      const auto count = call_.read(buffer_);
+      const bool more = count.value_or(0) > 0;
+      lines_.feed(more ? std::string_view(buffer_).substr(0, *count) : "\n");
+      while (const auto line = lines_.next()) take_line(*line);
+      auto own = std::exchange(work_, nullptr);
+      if (own && more && endpoint_.workers.has_room()) {
+        endpoint_.workers.post([this] { read_on(); });
+        return own();
+      }
+      if (own) endpoint_.workers.post(std::move(own));
+      if (!more) return ended_.set_value(count.map([](std::size_t /*none*/) {}));
+    }
+  }
+
   void write(const Json& message) const {
-    if (!message.is_null()) call_.print(dump(message) += '\n');
+    if (!message.is_null()) call_.print(message_text(message) += '\n');
   }
 
   void take_line(const rpc::Lines::Line& line) {
@@ -81,13 +96,18 @@ class StdioDoor {
       return respond({});
     }
     const Outlet outlet{[this](const Json& sent) { write(sent); }, respond};
-    if (auto work = endpoint_.take(std::make_shared<Exchange>(peer_, rights_, std::move(*message), outlet)))
-      endpoint_.workers.post(std::move(work));
+    auto work = endpoint_.take(std::make_shared<Exchange>(peer_, rights_, std::move(*message), outlet));
+    if (auto earlier = std::exchange(work_, std::move(work))) endpoint_.workers.post(std::move(earlier));
   }
 
   Call& call_;
   std::shared_ptr<const Rights> rights_;
   std::shared_ptr<Peer> peer_ = std::make_shared<Peer>();
+  std::string buffer_ = std::string(65536, '\0');
+  rpc::Lines lines_;
+  /// For the request that was read last.
+  std::function<void()> work_;
+  std::promise<Result<>> ended_;
   Endpoint endpoint_;
 };
 
