@@ -1,6 +1,7 @@
 #include "dispatch/dispatcher.hpp"
 
 #include "dispatch/host_table.hpp"
+#include "dispatch/long_strings.hpp"
 #include "dispatch/rights.hpp"
 #include "host/core.hpp"
 #include "tenon/support/file.hpp"
@@ -19,11 +20,11 @@ Result<> check_result(const CallState& call, std::string_view json) {
                 "Report this to its author.");
   }
   if (!route->output) return {};
-  auto checked =
-      parse_json(json.empty() ? "null" : json, "result").and_then([&](const Json& result) -> Result<> {
-        if (route->output->accepts(result)) return {};
-        return fail(schema::to_error(route->output->check(result), "result"));
-      });
+  auto checked = parse_with_long_strings(json.empty() ? "null" : json, "result")
+                     .and_then([&](const Json& result) -> Result<> {
+                       if (route->output->accepts(result)) return {};
+                       return fail(schema::to_error(route->output->check(result), "result"));
+                     });
   if (checked) return {};
   return fail(Code::internal, concat(call.label(), " broke its output schema: ", checked.error().message),
               concat("Report this to the author of module '", call.entry->module->name, "'."));

@@ -39,7 +39,7 @@ class Figure:
         return self.target is not None and self.time > self.target * self.baseline
 
     def row(self) -> str:
-        target = "" if self.target is None else f"{self.target:g}x" + (", **missed**" if self.missed else "")
+        target = "" if self.target is None else f"{self.target:.3g}x" + (", **missed**" if self.missed else "")
         cells = (self.what, shown(self.time, self.unit), self.baseline_name, shown(self.baseline, self.unit))
         return f"| {' | '.join(cells)} | {self.time / self.baseline:.2f}x | {target} |"
 

@@ -10,7 +10,7 @@ import pytest
 from loopback import serving, without_proxies
 from mcp_clients import ACCEPT, over_stdio
 from mcp_schema import MODERN, REVISIONS, check
-from puppet import eventually
+from puppet import call, eventually, turn
 from served import serve
 
 SCRIPT = Path(__file__).with_name("scripted_mcp_server.py")
@@ -158,6 +158,12 @@ class TestPolicy:
         assert "needs approval" in tenon.run("sh", "-c", "tenon mcp s add --a 1 --b 1", status=1).err
         assert "tools/call" not in server.methods()
 
+    def test_a_model_calls_it_and_gets_an_untrusted_result(self, tenon, model):
+        mount(tenon, ALLOW_ALL)
+        events = model.plays(turn(call("mcp__s__add", a=20, b=22)), "Done.").run()
+        [[part]] = [event["parts"] for event in events if event["type"] == "callFinished"]
+        assert (part["text"], part["untrusted"]) == ("42", True)
+
     def test_deny_beats_ask_and_ask_beats_allow(self, tenon):
         mount(tenon, {"permissions": {"mcp": {"allow": ["s/*"]}}})
         tenon.write("tenon.json", {"permissions": {"mcp": {"ask": ["s/give"], "deny": ["s/e*"]}}})
@@ -281,7 +287,8 @@ class TestOverHttp:
             with over_stdio(tenon, "--yes", answers={"elicitation/create": ACCEPT}) as client:
                 assert client.text("mcp__far__guarded") == "It ran"
 
-    def test_a_lost_session_is_opened_again_and_the_last_is_ended(self, tenon):
+    @pytest.mark.parametrize("lost", [404, 400])
+    def test_a_lost_session_is_opened_again_and_the_last_is_ended(self, tenon, lost):
         sessions = []
 
         def endpoint(it):
@@ -292,7 +299,7 @@ class TestOverHttp:
             elif not it.headers["Mcp-Session-Id"] or "id" not in message:
                 return it.reply(status=400 if "id" in message else 202)
             if method == "tools/call" and it.headers["Mcp-Session-Id"] == "s0":
-                return it.reply(status=404)
+                return it.reply(status=lost)
             result = {
                 "initialize": {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}},
                 "tools/list": {"tools": [{"name": "which", "inputSchema": {}}]},
@@ -304,7 +311,10 @@ class TestOverHttp:
         with serving() as site:
             site.routes["/mcp"] = endpoint
             without_proxies(tenon).settings({"mcpServers": {"s": {"url": site.url + "/mcp"}}})
-            assert tenon.tool("mcp__s__which") == "s1"
+            with over_stdio(tenon, "--yes") as client:
+                # Only a 404 says that nothing was done, so that the call may be repeated.
+                assert ("isError" in client.call("mcp__s__which")) == (lost == 400)
+                assert client.text("mcp__s__which") == "s1"
         last = site.seen[-1]
         assert (last["method"], last["headers"]["mcp-session-id"]) == ("DELETE", "s1")
         assert last["headers"]["mcp-protocol-version"] == "2025-06-18"
@@ -314,7 +324,7 @@ class TestOverHttp:
             site.routes.update({"/page": b"<html>", "/hangs": lambda it: it.hang()})
             site.routes["/moved"] = lambda it: it.reply(status=307, Location="/page")
             causes = {"page": "<html>", "hangs": "in time", "moved": "points to /page", "absent": "status 404"}
-            entries = {name: {"url": f"{site.url}/{name}?key=secret", "startSeconds": 2} for name in causes}
+            entries = {name: {"url": f"{site.url}/{name}?key=secret", "startSeconds": 4} for name in causes}
             without_proxies(tenon).settings({"mcpServers": entries})
             done = tenon.run("--json", "mcp", "list")
         assert all(causes[it["name"]] in it["reason"] for it in done.json), done.out

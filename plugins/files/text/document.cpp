@@ -87,7 +87,9 @@ std::string legible(std::string_view text) {
 PlainText::PlainText(std::string_view raw) {
   text_.reserve(raw.size());
   std::size_t copied = 0;
-  for (std::size_t offset = 0; offset < raw.size();) {
+  // Most text is ASCII without a carriage return.
+  const auto* unusual = std::ranges::find_if(raw, [](unsigned char it) { return it >= 0x80 || it == '\r'; });
+  for (std::size_t offset = unusual - raw.begin(); offset < raw.size();) {
     const auto size = utf8_character_size(raw.substr(offset));
     if (size != 0 && (raw[offset] != '\r' || !raw.substr(offset).starts_with("\r\n"))) {
       offset += size;

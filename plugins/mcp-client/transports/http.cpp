@@ -140,6 +140,9 @@ class Remote final : public Transport {
     if (response && !response->ok() && !reception.answered)
       inbox_.deliver({.id = reception.about,
                       .outcome = rpc::refuse(refused_over_http, status_text(*response), response->status)});
+    // Some say this of a session that they have forgotten. The next call then opens another.
+    if (response && response->status == 400 && request.headers.contains("mcp-session-id"))
+      inbox_.fail_all({Code::unavailable, status_text(*response), "Call it again."});
 
     // A legacy server may close the stream, and have us come back for the rest.
     for (int idle = 0;

@@ -15,7 +15,7 @@ Result<> Listeners::add(const std::shared_ptr<Listener>& listener, std::shared_p
   TENON_TRY(catalog, catalogs_.of(*rights));
   {
     const std::scoped_lock lock(listener->mutex);
-    listener->rights = std::move(rights);
+    if (!listener->rights) listener->rights = std::move(rights);
     for (const auto& list : lists) listener->lists[list] = catalog->stamps.at(list);
   }
   const std::scoped_lock lock(mutex_);
@@ -67,7 +67,8 @@ void Listeners::note_virtual_files(std::vector<std::string> paths) {
 void Listeners::watch(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   while (true) {
-    woken_.wait_for(lock, stop, pause_between_looks, [this] { return changed_; });
+    // A look takes longer the more there is to look at.
+    woken_.wait_for(lock, stop, pause_between_looks * (1 + (tools_seen_ / 200)), [this] { return changed_; });
     if (stop.stop_requested()) return;
     const bool after_change = std::exchange(changed_, false);
     const std::vector all(listeners_.begin(), listeners_.end());
@@ -82,6 +83,7 @@ void Listeners::watch(const std::stop_token& stop) {
 
 void Listeners::tell(Listener& listener, bool after_change, bool files_changed) {
   const auto catalog = catalogs_.of(*listener.rights);
+  if (catalog) tools_seen_ = (*catalog)->tools.size();
   std::unique_lock lock(listener.mutex);
   if (!catalog || !listener.notify) return;
   const auto notify = listener.notify;

@@ -15,7 +15,7 @@ struct Listener {
   std::mutex mutex;
   /// Empty while the client has no stream open. It is then told later.
   Notify notify;
-  std::shared_ptr<const Rights> rights;
+  std::shared_ptr<const Rights> rights;  ///< Set once.
   /// What the client last knew of each list, by its name, and of each resource, by its URI.
   std::map<std::string, std::size_t> lists;
   std::map<std::string, std::size_t> resources;
@@ -49,6 +49,7 @@ class Listeners {
   std::set<std::shared_ptr<Listener>> listeners_;
   bool changed_ = false;
   std::optional<std::vector<std::string>> virtual_files_;
+  std::size_t tools_seen_ = 0;  // The watcher's own.
   std::jthread watcher_;
 };
 
