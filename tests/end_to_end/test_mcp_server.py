@@ -56,7 +56,7 @@ def test_the_schemas_refuse_a_wrong_message():
 
 class TestTools:
     def test_they_have_annotations_and_structured_output(self, serve, tenon):
-        tenon.write("a.txt", "alpha\n")
+        tenon.write("a.txt", 'a "quoted"\tbackslash \\, é\n' * 40)
         client = serve()
         tools = client.tools()
         assert tools["read_file"]["annotations"]["readOnlyHint"]
@@ -318,6 +318,17 @@ class TestStdio:
         codes = [it.get("error", {}).get("code") for it in received]
         assert codes == [-32700, -32600, -32700, -32700, -32600, -32602, -32022, None]
         assert MODERN in received[-2]["error"]["data"]["supported"]
+
+    def test_it_still_reads_when_every_thread_is_busy(self, modern):
+        slow = [
+            modern.start("tools/call", name="wait_for_cancellation", _meta={META + "logLevel": "info"})
+            for _ in range(300)
+        ]
+        while len(modern.noted("message")) < 255:
+            modern.receive()
+        for number in slow:
+            modern.notify("notifications/cancelled", requestId=number)
+        assert modern.text("count_up") == "1"
 
     def test_the_end_of_the_input_cancels_what_still_runs(self, serve, tenon):
         client = serve()
