@@ -1,7 +1,5 @@
 #include "boot/reloader.hpp"
 
-#include <sys/file.h>
-
 #include <future>
 
 #include "host/core.hpp"
@@ -11,7 +9,16 @@
 namespace tenon::runtime {
 namespace {
 
-constexpr std::chrono::milliseconds least_pause{10};
+constexpr std::chrono::microseconds usual_stat{3};
+
+/// Looking takes a twentieth of the time at most.
+Clock::duration pause_after(Clock::duration look) {
+  return std::clamp<Clock::duration>(20 * look, std::chrono::milliseconds(10), std::chrono::seconds(1));
+}
+
+Stamp stamp_in(std::string_view parent, const Module& module) {
+  return Stamp::at(AT_FDCWD, concat(parent, '/', module.installed.load()->subfolder, "/module.json").c_str());
+}
 
 Result<> check_dependants(const Catalog& catalog, const Module& module, std::string_view version) {
   for (const Module* other : catalog.boot_order()) {
@@ -28,32 +35,17 @@ Result<> check_dependants(const Catalog& catalog, const Module& module, std::str
 
 }  // namespace
 
-/// A module that boots late must still be the one whose manifest the host has read.
-void Reloader::pin(Module& module) {
-  const Installed& found = *module.installed;
-  auto& [real, lock] = sets_[found.parent];
-  if (real.empty()) {
-    real = without_links(found.parent);
-    lock = Descriptor(::open(real.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-    ::flock(lock.get(), LOCK_SH | LOCK_NB);
-  }
-  if (real != found.parent)
-    module.installed = &pinned_.emplace_back(Installed{real, found.subfolder, found.manifest});
-}
-
 void Reloader::begin() {
+  const auto& folders = core_.catalog.folders();
   for (Module* module : core_.catalog.boot_order()) {
     if (!module->confined || !module->usable()) continue;
-    std::string manifest = module->folder() / "module.json";
-    const Stamp stamp = Stamp::at(AT_FDCWD, manifest.c_str());
+    const Installed& found = *module->installed;
     Watched& watched = watched_.emplace_back();
     watched.module = module;
-    watched.parent = module->installed.load()->parent;
-    watched.manifest = std::move(manifest);
-    watched.stamp = stamp;
-    if (module->provenance == Provenance::installed) pin(*module);
+    watched.parent = std::ranges::find(folders, found.parent, &FolderIndex::pinned)->folder();
+    watched.stamp = found.stamp.is_known() ? found.stamp : stamp_in(found.parent, *module);
   }
-  next_look_ = Clock::now() + least_pause;
+  next_look_ = Clock::now() + pause_after(watched_.size() * usual_stat);
 }
 
 void Reloader::look() {
@@ -63,12 +55,11 @@ void Reloader::look() {
   std::vector<Watched*> changed;
   for (Watched& it : watched_) {
     if (it.reloading || !it.module->usable()) continue;
-    const Stamp now = Stamp::at(AT_FDCWD, it.manifest.c_str());
+    const Stamp now = stamp_in(it.parent, *it.module);
     if (now.size > 0 && std::exchange(it.stamp, now) != now) changed.push_back(&it);
   }
   for (Watched* it : changed) it->reloading = true;
-  next_look_ =
-      began + std::clamp<Clock::duration>(20 * (Clock::now() - began), least_pause, std::chrono::seconds(1));
+  next_look_ = began + pause_after(Clock::now() - began);
 
   // Not on this thread: the new build's init may call a module that the thread is inside.
   std::vector<std::future<void>> reloads;

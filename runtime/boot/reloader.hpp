@@ -4,11 +4,9 @@
 #include <atomic>
 #include <chrono>
 #include <deque>
-#include <map>
 
 #include "catalog/module.hpp"
 #include "catalog/stamp.hpp"
-#include "tenon/support/file.hpp"
 
 namespace tenon::runtime {
 
@@ -31,20 +29,15 @@ class Reloader {
     Module* module;
     /// Where its folder is looked for, which may be a link to an installer's latest set of modules.
     std::string_view parent;
-    std::string manifest;
     Stamp stamp;
     std::atomic<bool> reloading = false;
   };
 
   void look();
   Result<> reload(const Watched& watched);
-  void pin(Module& module);
 
   Core& core_;
   std::deque<Watched> watched_;
-  /// For each folder of installed modules, where it led at the start, and a lock that says it is in use.
-  std::map<std::string_view, std::pair<std::string, Descriptor>> sets_;
-  std::deque<Installed> pinned_;
   /// The end of time while one thread looks.
   std::atomic<std::chrono::steady_clock::time_point> next_look_{};
 };

@@ -67,7 +67,7 @@ Catalog::Catalog(const std::vector<ModuleFolder>& folders, const std::filesystem
   add(own.manifest.name, own, Provenance::shipped);
   for (const auto& folder : folders) {
     const auto earlier = by_name_.size();
-    for (const Installed& installed : folders_.emplace_back(folder.path, cache_folder, checking).modules()) {
+    for (const Installed& installed : folders_.emplace_back(folder, cache_folder, checking).modules()) {
       add(installed.manifest.name, installed, folder.provenance);
     }
     merge_by_name(by_name_, earlier);

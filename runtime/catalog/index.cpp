@@ -1,6 +1,6 @@
 #include "catalog/index.hpp"
 
-#include <sched.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 
 #include <atomic>
@@ -8,9 +8,9 @@
 #include <thread>
 
 #include "catalog/record.hpp"
+#include "catalog/side_thread.hpp"
 #include "catalog/stamp.hpp"
 #include "published_schemas.hpp"
-#include "tenon/support/file.hpp"
 
 namespace tenon::runtime {
 
@@ -18,28 +18,38 @@ struct IndexRow {
   std::string_view subfolder;
   Stamp stamp;
   std::string_view record;
+  /// Where its parts lie behind the index. A start reads few of them, so each has a checksum of its own.
+  std::uint32_t parts_start = 0;
+  std::uint32_t parts_size = 0;
 };
 
 template <class Archive>
 void transfer(Archive& archive, IndexRow& it) {
-  archive(it.subfolder, it.stamp.inode, it.stamp.size, it.stamp.changed, it.record);
+  archive(it.subfolder, it.stamp.inode, it.stamp.size, it.stamp.changed, it.record, it.parts_start, it.parts_size);
 }
 
 namespace {
 
 /// Raise it when a record's form or meaning changes.
-constexpr int index_format = 3;
+constexpr int index_format = 4;
 constexpr std::size_t rows_worth_a_thread = 100;
 
 struct IndexFile {
   std::string_view key;
   Stamp stamp;
+  /// Every manifest could be used, so none waits to be mended.
+  bool sound = true;
   std::vector<IndexRow> rows;
+  std::string_view all_parts;
+
+  std::string_view parts_of(const IndexRow& row) const {
+    return all_parts.substr(std::min<std::size_t>(row.parts_start, all_parts.size()), row.parts_size);
+  }
 };
 
 template <class Archive>
 void transfer(Archive& archive, IndexFile& it) {
-  archive(it.key, it.stamp.inode, it.stamp.size, it.stamp.changed, it.rows);
+  archive(it.key, it.stamp.inode, it.stamp.size, it.stamp.changed, it.sound, it.rows);
 }
 
 Stamp manifest_stamp(int folder, std::string_view subfolder, std::string& buffer) {
@@ -52,38 +62,20 @@ std::string_view map_cache(const std::filesystem::path& file, std::shared_ptr<co
   struct stat status{};
   if (!opened || ::fstat(opened.get(), &status) != 0) return {};
   const auto size = static_cast<std::size_t>(status.st_size);
-  void* mapped = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, opened.get(), 0);
+  void* mapped = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, opened.get(), 0);
   if (mapped == MAP_FAILED) return {};
   keep.reset(static_cast<const char*>(mapped), [mapped, size](const char*) { ::munmap(mapped, size); });
   return {keep.get(), size};
 }
 
 IndexFile decode_index(std::string_view bytes, std::string_view key) {
-  RecordReader reader(bytes);
-  std::uint64_t checksum = 0;
-  reader(checksum);
+  const auto body = unsealed(bytes);
   IndexFile index;
-  if (checksum == fingerprint(reader.rest())) reader(index);
-  return index.key == key ? std::move(index) : IndexFile{};
-}
-
-std::string encode_index(IndexFile& index) {
-  RecordWriter body;
-  body(index);
-  const auto checksum = fingerprint(body.bytes());
-  RecordWriter whole;
-  whole(checksum);
-  return whole.bytes() + body.bytes();
-}
-
-/// Linux may start a thread on its parent's processor, and take milliseconds to move one of the two.
-void leave_processor(int number) {
-  cpu_set_t allowed{};
-  if (number < 0 || ::sched_getcpu() != number || ::sched_getaffinity(0, sizeof allowed, &allowed) != 0)
-    return;
-  cpu_set_t others = allowed;
-  CPU_CLR(number, &others);
-  if (::sched_setaffinity(0, sizeof others, &others) == 0) ::sched_setaffinity(0, sizeof allowed, &allowed);
+  RecordReader reader(body);
+  reader(index);
+  if (index.key != key) return {};
+  index.all_parts = {body.end(), bytes.end()};
+  return index;
 }
 
 std::vector<std::string> subfolders_of(const std::string& folder) {
@@ -102,82 +94,93 @@ std::string rebuild_index(int descriptor, const std::string& folder, const Index
   const auto names = subfolders_of(folder);
   std::deque<std::string> records;
   std::string buffer;
+  std::string all_parts;
   for (const auto& name : names) {
     const Stamp stamp = manifest_stamp(descriptor, name, buffer);
     const auto known = std::ranges::lower_bound(old.rows, std::string_view(name), {}, &IndexRow::subfolder);
+    const auto parts_start = all_parts.size();
+    IndexRow& row = index.rows.emplace_back(IndexRow{name});
     if (known != old.rows.end() && known->subfolder == name && known->stamp == stamp) {
-      index.rows.push_back(*known);
-    } else if (stamp == Stamp{}) {
-      index.rows.push_back({name});
-    } else {
-      const Stamp kept = stamp.to_keep();
-      index.rows.push_back(
-          {name, kept, records.emplace_back(record_manifest(std::filesystem::path(folder) / name))});
+      row = *known;
+      all_parts += old.parts_of(row);
+    } else if (stamp != Stamp{}) {
+      row.stamp = stamp.to_keep();
+      Result<Json> document;
+      row.record = records.emplace_back(record_manifest(std::filesystem::path(folder) / name, document));
+      if (document) all_parts += record_parts(*document);
     }
+    index.sound = index.sound && all_parts.size() > parts_start;
+    row.parts_start = static_cast<std::uint32_t>(parts_start);
+    row.parts_size = static_cast<std::uint32_t>(all_parts.size() - parts_start);
   }
-  return encode_index(index);
+  RecordWriter body;
+  body(index);
+  return sealed(body.bytes()) + all_parts;
 }
 
 }  // namespace
 
-/// Compares an index with the manifests themselves. A long one gets a thread, which confirm() then helps.
+/// Compares a long index with the manifests themselves on a thread, which passed() then helps.
 class FolderIndex::Check {
  public:
-  Check(Descriptor folder, std::vector<IndexRow> rows) : folder_(std::move(folder)), rows_(std::move(rows)) {
-    try {
-      worker_ = std::jthread([this, taken = ::sched_getcpu()] {
-        leave_processor(taken);
-        work();
-      });
-    } catch (const std::system_error&) {
-      return;  // passed() then does all the work.
-    }
-  }
+  Check(int folder, std::vector<IndexRow> rows)
+      : folder_(folder), rows_(std::move(rows)), beside_([this] { work(); }) {}
 
   const std::vector<IndexRow>& rows() const { return rows_; }
 
   bool passed() {
     work();
-    if (worker_.joinable()) worker_.join();
+    while (checked_ < rows_.size() && !stale_) std::this_thread::yield();
     return !stale_;
   }
 
  private:
   void work() {
+    constexpr std::size_t batch = 8;
     std::string buffer;
-    for (auto row = next_++; row < rows_.size() && !stale_; row = next_++) {
-      if (rows_[row].stamp != manifest_stamp(folder_.get(), rows_[row].subfolder, buffer)) stale_ = true;
+    for (std::size_t first = 0; (first = next_.fetch_add(batch)) < rows_.size() && !stale_;) {
+      const auto taken = std::span(rows_).subspan(first, std::min(batch, rows_.size() - first));
+      for (const IndexRow& row : taken) {
+        if (row.stamp != manifest_stamp(folder_, row.subfolder, buffer)) stale_ = true;
+      }
+      checked_ += taken.size();
     }
   }
 
-  Descriptor folder_;
+  int folder_;
   std::vector<IndexRow> rows_;
   std::atomic<std::size_t> next_ = 0;
+  std::atomic<std::size_t> checked_ = 0;
   std::atomic<bool> stale_ = false;
-  std::jthread worker_;
+  SideThread beside_;
 };
 
-FolderIndex::FolderIndex(const std::filesystem::path& folder, const std::filesystem::path& cache_folder,
-                         Checking checking)
-    : folder_(folder) {
-  Descriptor opened(::open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (!opened) {
+FolderIndex::FolderIndex(const ModuleFolder& folder, const std::filesystem::path& cache_folder, Checking checking)
+    : folder_(folder.path), pinned_(folder_) {
+  const bool managed = folder.provenance == Provenance::installed;
+  std::error_code unreadable;
+  if (const auto real = managed ? std::filesystem::canonical(folder.path, unreadable) : ""; !real.empty())
+    pinned_ = real;
+  opened_ = Descriptor(::open(pinned_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!opened_) {
     fault_ = errno;
     return;
   }
+  if (managed) ::flock(opened_.get(), LOCK_SH | LOCK_NB);
   const auto key = concat(TENON_VERSION, ' ', index_format, ' ', module_schema_text.size(), ' ', folder_);
   const auto file = cache_folder / concat("index/", fingerprint(key));
   IndexFile index = decode_index(map_cache(file, cached_), key);
 
   std::string buffer;
   const auto unchanged = [&](const IndexRow& row) {
-    return row.stamp == manifest_stamp(opened.get(), row.subfolder, buffer);
+    return row.stamp == manifest_stamp(opened_.get(), row.subfolder, buffer);
   };
-  const bool same_names = index.stamp == Stamp::at(opened.get(), "");
-  if (same_names && checking == Checking::alongside && index.rows.size() >= rows_worth_a_thread) {
-    check_ = std::make_unique<Check>(std::move(opened), std::move(index.rows));
-  } else if (!same_names || !std::ranges::all_of(index.rows, unchanged)) {
-    rebuilt_ = rebuild_index(opened.get(), folder_, index, key);
+  const bool same_names = index.stamp == Stamp::at(opened_.get(), "");
+  const bool settled = same_names && folder.sealed && index.sound;
+  if (!settled && same_names && checking == Checking::alongside && index.rows.size() >= rows_worth_a_thread) {
+    check_ = std::make_unique<Check>(opened_.get(), std::move(index.rows));
+  } else if (!settled && (!same_names || !std::ranges::all_of(index.rows, unchanged))) {
+    rebuilt_ = rebuild_index(opened_.get(), pinned_, index, key);
     index = decode_index(rebuilt_, key);
     std::ignore = replace_file(file, rebuilt_, {.mode = 0600, .durable = false});
   }
@@ -187,14 +190,14 @@ FolderIndex::FolderIndex(const std::filesystem::path& folder, const std::filesys
   for (const IndexRow& row : rows) {
     if (row.record.empty()) continue;
     RecordReader reader(row.record);
-    reader(modules_.emplace_back(Installed{folder_, row.subfolder}).manifest);
+    reader(modules_.emplace_back(Installed{pinned_, row.subfolder, index.parts_of(row), row.stamp}).manifest);
   }
 }
 
 FolderIndex::~FolderIndex() = default;
 
 bool FolderIndex::confirm() {
-  return !check_ || std::exchange(check_, nullptr)->passed();
+  return !check_ || check_->passed();
 }
 
 }  // namespace tenon::runtime

@@ -1,4 +1,4 @@
-// Knows the modules in a folder at the cost of one stat each: a manifest is parsed only when it changes.
+// Knows the modules in a folder at the cost of one stat each, at most: a manifest is parsed only when it changes.
 #pragma once
 
 #include <filesystem>
@@ -7,12 +7,17 @@
 #include <vector>
 
 #include "catalog/manifest.hpp"
+#include "catalog/module_folder.hpp"
+#include "catalog/stamp.hpp"
+#include "tenon/support/file.hpp"
 
 namespace tenon::runtime {
 
 struct Installed {
   std::string_view parent;     ///< The folder that was searched.
   std::string_view subfolder;  ///< Its subfolder that holds module.json.
+  std::string_view parts;      ///< From record_parts(), where the index has them.
+  Stamp stamp;                 ///< Of that module.json, as the index keeps it.
   Manifest manifest;
 
   std::filesystem::path folder() const { return std::filesystem::path(parent) / subfolder; }
@@ -24,8 +29,7 @@ enum class Checking : std::uint8_t { first, alongside };
 class FolderIndex {
  public:
   /// A missing folder has no modules. A cache that is damaged or cannot be written only costs time.
-  FolderIndex(const std::filesystem::path& folder, const std::filesystem::path& cache_folder,
-              Checking checking);
+  FolderIndex(const ModuleFolder& folder, const std::filesystem::path& cache_folder, Checking checking);
   ~FolderIndex();
   FolderIndex(const FolderIndex&) = delete;
   FolderIndex& operator=(const FolderIndex&) = delete;
@@ -34,6 +38,9 @@ class FolderIndex {
   bool confirm();
 
   const std::string& folder() const { return folder_; }
+  /// The modules' parent. An installer's folder is a link to its latest set, and this is where that led at the
+  /// start: a module that boots late must still be the one whose manifest the host has read.
+  const std::string& pinned() const { return pinned_; }
   /// In the order of their subfolders' names.
   const std::vector<Installed>& modules() const { return modules_; }
   /// Why the folder could not be read, or 0.
@@ -43,6 +50,9 @@ class FolderIndex {
   class Check;
 
   std::string folder_;
+  std::string pinned_;
+  /// For an installer's set, it has a lock that says that the set is in use.
+  Descriptor opened_;
   std::shared_ptr<const char> cached_;
   std::string rebuilt_;
   std::vector<Installed> modules_;

@@ -252,7 +252,7 @@ Contribution summarise(const Json& descriptor, std::string& detail) {
   return summary;
 }
 
-std::string record_manifest(const std::filesystem::path& folder, Result<Json>* whole) {
+std::string record_manifest(const std::filesystem::path& folder, Result<Json>& whole) {
   const auto file = folder / "module.json";
   const auto text = read_text(file);
   auto document = text.and_then([&](const auto& content) { return parse_manifest(content, file.native()); });
@@ -286,8 +286,25 @@ std::string record_manifest(const std::filesystem::path& folder, Result<Json>* w
   }
   RecordWriter writer;
   writer(manifest);
-  if (whole != nullptr) *whole = std::move(document);
+  whole = std::move(document);
   return std::move(writer.bytes());
+}
+
+std::string record_parts(const Json& document) {
+  std::vector<std::string> texts{sealed(dump(member(document, "settings")))};
+  for (const Json& descriptor : descriptors_in(document)) texts.push_back(sealed(dump(descriptor)));
+  RecordWriter writer;
+  writer(texts);
+  return std::move(writer.bytes());
+}
+
+std::optional<Json> recorded_part(std::string_view record, std::size_t number) {
+  std::vector<std::string_view> texts;
+  RecordReader reader(record);
+  reader(texts);
+  if (number >= texts.size()) return std::nullopt;
+  auto part = parse_json(unsealed(texts[number]));
+  return part ? std::optional<Json>(std::in_place, std::move(*part)) : std::nullopt;
 }
 
 }  // namespace tenon::runtime

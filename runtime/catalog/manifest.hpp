@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -87,6 +88,12 @@ std::uint64_t fingerprint(std::string_view text);
 
 /// Reads FOLDER/module.json into a record. A manifest that cannot be used gives one with a fault.
 /// `whole` gets the document, or that fault.
-std::string record_manifest(const std::filesystem::path& folder, Result<Json>* whole = nullptr);
+std::string record_manifest(const std::filesystem::path& folder, Result<Json>& whole);
+
+/// The parts of a manifest that calls need, each as a text of its own: parsing the whole would cost a short
+/// command a third of its time. The first is its settings, and its descriptors follow.
+std::string record_parts(const Json& document);
+/// Nothing where the record lacks that part or is damaged.
+std::optional<Json> recorded_part(std::string_view record, std::size_t number);
 
 }  // namespace tenon::runtime

@@ -49,11 +49,21 @@ const Result<Json>& Module::document() const {
   return revision_->document;
 }
 
+Result<Json> Module::settings_schemas() const {
+  if (auto recorded = recorded_part(installed.load()->parts, 0)) return std::move(*recorded);
+  return document().map([](const Json& whole) { return member(whole, "settings"); });
+}
+
+Result<Json> Module::descriptor(std::size_t place) const {
+  if (auto recorded = recorded_part(installed.load()->parts, place + 1)) return std::move(*recorded);
+  return document().map([&](const Json& whole) { return descriptor_in(whole, place); });
+}
+
 Result<std::unique_ptr<Revision>> Module::read_again(std::string parent) const {
   auto fresh = std::make_unique<Revision>();
   fresh->parent = std::move(parent);
   fresh->installed = {fresh->parent, installed.load()->subfolder};
-  fresh->record = record_manifest(fresh->installed.folder(), &fresh->document);
+  fresh->record = record_manifest(fresh->installed.folder(), fresh->document);
   TENON_CHECK(fresh->document);
   RecordReader(fresh->record)(fresh->installed.manifest);
   return fresh;

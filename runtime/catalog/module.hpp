@@ -80,6 +80,9 @@ class Module {
 
   /// The whole module.json, read on first use.
   const Result<Json>& document() const;
+  /// Parts of it, which are quicker to get.
+  Result<Json> settings_schemas() const;
+  Result<Json> descriptor(std::size_t place) const;
   /// What its module.json says now, in its subfolder of `parent`.
   Result<std::unique_ptr<Revision>> read_again(std::string parent) const;
   void revise(std::unique_ptr<Revision> fresh);

@@ -12,6 +12,8 @@ enum class Provenance : std::uint8_t { named, installed, shipped, project };
 struct ModuleFolder {
   std::filesystem::path path;
   Provenance provenance = Provenance::named;
+  /// An installer replaces it whole, and never changes a module in it.
+  bool sealed = false;
 };
 
 /// From the project root.

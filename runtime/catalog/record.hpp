@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 #include "catalog/manifest.hpp"
 
@@ -42,35 +43,32 @@ class RecordWriter {
 /// Past the end it reads zeros, so damaged bytes give wrong values but no wrong access.
 class RecordReader {
  public:
-  explicit RecordReader(std::string_view bytes) : rest_(bytes) {}
+  explicit RecordReader(std::string_view bytes) : next_(bytes.data()), end_(next_ + bytes.size()) {}
 
   template <class... Values>
-  void operator()(Values&... values) {
+  [[gnu::always_inline]] void operator()(Values&... values) {
     (get(values), ...);
   }
-  std::string_view rest() const { return rest_; }
+  std::string_view rest() const { return {next_, end_}; }
 
  private:
-  std::string_view take(std::size_t size) {
-    const auto taken = rest_.substr(0, size);
-    rest_.remove_prefix(taken.size());
-    return taken;
-  }
+  std::size_t left() const { return static_cast<std::size_t>(end_ - next_); }
 
   template <class T>
-  void get(T& value) {
+  [[gnu::always_inline]] void get(T& value) {
     if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
       value = {};
-      if (const auto taken = take(sizeof value); taken.size() == sizeof value) {
-        std::memcpy(&value, taken.data(), taken.size());
-      }
+      if (left() < sizeof value) return;
+      std::memcpy(&value, next_, sizeof value);
+      next_ += sizeof value;
     } else if constexpr (requires { value.size(); }) {
-      std::uint32_t size = 0;
-      get(size);
+      std::uint32_t stated = 0;
+      get(stated);
+      const auto size = std::min<std::size_t>(stated, left());
       if constexpr (std::same_as<T, std::string_view>) {
-        value = take(size);
+        value = {std::exchange(next_, next_ + size), size};
       } else {
-        value.resize(std::min<std::size_t>(size, rest_.size()));
+        value.resize(size);
         for (auto& item : value) get(item);
       }
     } else {
@@ -78,8 +76,14 @@ class RecordReader {
     }
   }
 
-  std::string_view rest_;
+  const char* next_;
+  const char* end_;
 };
+
+/// `bytes` behind their checksum.
+std::string sealed(std::string_view bytes);
+/// What sealed() was given, or nothing if it has been damaged.
+std::string_view unsealed(std::string_view bytes);
 
 template <class Archive>
 void transfer(Archive& archive, Requirement& it) {

@@ -46,20 +46,27 @@ Registry::Registry(std::span<Module* const> boot_order, DescribeOwn describe_own
   };
   for (const int turn : {0, 1, 2}) {
     for (Module* module : boot_order) {
-      if (standing(module) != turn) continue;
-      const auto first = static_cast<std::ptrdiff_t>(entries_.size());
-      module->follow_needs();
-      for (const auto& contribution : module->manifest().contributions) {
-        const Entry& entry = append(*module, contribution, entries_.size() - first);
-        if (auto free = module->usable() ? check_free(entry.kind(), entry.name, *module) : Result<>();
-            !free) {
-          module->rule_out(State::failed, free.error().message, free.error().hint);
-        }
-      }
-      std::for_each(entries_.begin() + first, entries_.end(), [&](const Entry& entry) { claim(entry); });
+      if (standing(module) == turn) enter(*module);
     }
   }
   for (Module* module : boot_order) module->follow_needs();
+}
+
+void Registry::enter(Module& module) {
+  module.follow_needs();
+  std::vector<const Entry*> contested;
+  std::size_t place = 0;
+  for (const auto& contribution : module.manifest().contributions) {
+    const Entry& entry = append(module, contribution, place++);
+    if (!has_one_owner(entry.kind())) continue;
+    const bool taken = !owners_.insert(&entry).second;
+    if (taken) contested.push_back(&entry);
+    if (!module.usable()) continue;
+    const auto free =
+        taken ? check_free(entry.kind(), entry.name, module) : check_first_words(entry.kind(), entry.name, module);
+    if (!free) module.rule_out(State::failed, free.error().message, free.error().hint);
+  }
+  for (const Entry* entry : contested) claim(*entry);
 }
 
 Entry& Registry::append(Module& module, const Contribution& contribution, std::size_t place) {
@@ -71,8 +78,8 @@ Entry& Registry::append(Module& module, const Contribution& contribution, std::s
                                      static_cast<std::uint32_t>(place)});
 }
 
-Result<> Registry::check_free(std::string_view kind, std::string_view name, const Module& claimant) const {
-  // The longest name wins at the command line, so `bundle remove x` would take a shipped verb's arguments.
+/// The longest name wins at the command line, so `bundle remove x` would take a shipped verb's arguments.
+Result<> Registry::check_first_words(std::string_view kind, std::string_view name, const Module& claimant) const {
   for (auto end = name.find(' '); kind == "verb" && !claimant.is_shipped() && end != std::string_view::npos;
        end = name.find(' ', end + 1)) {
     const auto shorter = owners_.find(Key(kind, name.substr(0, end)));
@@ -82,6 +89,11 @@ Result<> Registry::check_free(std::string_view kind, std::string_view name, cons
                 concat("its verb '", name, "' starts with Tenon's own verb '", name.substr(0, end), "'"),
                 concat("Rename it in '", claimant.name, "'."));
   }
+  return {};
+}
+
+Result<> Registry::check_free(std::string_view kind, std::string_view name, const Module& claimant) const {
+  TENON_CHECK(check_first_words(kind, name, claimant));
   const auto found = has_one_owner(kind) ? owners_.find(Key(kind, name)) : owners_.end();
   if (found == owners_.end() || !(*found)->module->usable() || (*found)->module == &claimant) return {};
   const Module& owner = *(*found)->module;
@@ -209,8 +221,8 @@ Result<Json> Registry::descriptor(const Entry& entry) const {
     // Routes keep a hook's entry across reloads.
     descriptor = parse_json(entry.contribution->detail).value_or(Json());
   } else {
-    TENON_CHECK(module.document());
-    descriptor = descriptor_in(*module.document(), entry.place);
+    TENON_TRY(recorded, module.descriptor(entry.place));
+    descriptor = std::move(recorded);
   }
   if (text_of(descriptor, "kind") != entry.kind() ||
       text_of(descriptor, "name") != entry.contribution->name) {

@@ -93,9 +93,11 @@ class Registry {
     bool operator()(const auto& a, const auto& b) const { return key(a) == key(b); }
   };
 
+  void enter(Module& module);
   Entry& append(Module& module, const Contribution& contribution, std::size_t place = 0);
   Result<> check_added(const Module& module, const Manifest& manifest, const Json& descriptors) const;
   void append_added(Module& module, const Json& descriptors);
+  Result<> check_first_words(std::string_view kind, std::string_view name, const Module& claimant) const;
   Result<> check_free(std::string_view kind, std::string_view name, const Module& claimant) const;
   void claim(const Entry& entry);
 

@@ -45,14 +45,14 @@ void link_requirements(Module& module, std::span<Module* const> modules, Accepte
 class BootOrder {
  public:
   explicit BootOrder(std::span<Module* const> modules)
-      : modules_(modules), waiting_(modules.size()), placed_(modules.size()) {
+      : modules_(modules), waiting_(modules.size()), placed_(modules.size()), last_edge_(modules.size(), none) {
     for (std::size_t i = 0; i < modules.size(); ++i) modules[i]->rank = i;
     for (Module* module : modules) {
       waiting_[module->rank] = module->needs.size();
       if (module->needs.empty()) free_.push(module->rank);
-      for (const Need& need : module->needs) edges_.emplace_back(need.module->rank, module->rank);
+      for (const Need& need : module->needs) 
+        edges_.push_back({module->rank, std::exchange(last_edge_[need.module->rank], edges_.size())});
     }
-    std::ranges::sort(edges_);
   }
 
   std::vector<Module*> take() {
@@ -65,9 +65,8 @@ class BootOrder {
       if (placed_[next]) continue;
       placed_[next] = true;
       order.push_back(modules_[next]);
-      for (auto edge = std::ranges::lower_bound(edges_, Edge(next, 0));
-           edge != edges_.end() && edge->first == next; ++edge) {
-        if (--waiting_[edge->second] == 0) free_.push(edge->second);
+      for (auto edge = last_edge_[next]; edge != none; edge = edges_[edge].previous) {
+        if (--waiting_[edges_[edge].dependant] == 0) free_.push(edges_[edge].dependant);
       }
     }
     for (std::size_t i = 0; i < order.size(); ++i) order[i]->rank = i;
@@ -75,7 +74,13 @@ class BootOrder {
   }
 
  private:
-  using Edge = std::pair<std::size_t, std::size_t>;  // From a module to one that needs it.
+  static constexpr auto none = SIZE_MAX;
+
+  /// In the list of those that need one module.
+  struct Edge {
+    std::size_t dependant;
+    std::size_t previous;
+  };
 
   /// Requirements come before optional ones in `needs`, so a walk prefers them.
   auto first_unmet(Module& module) const {
@@ -101,7 +106,9 @@ class BootOrder {
     for (Module* module : cycle) {
       const auto need = first_unmet(*module);
       if (!need->optional) continue;
-      edges_.erase(std::ranges::lower_bound(edges_, Edge(need->module->rank, module->rank)));
+      std::size_t* link = &last_edge_[need->module->rank];
+      while (edges_[*link].dependant != module->rank) link = &edges_[*link].previous;
+      *link = edges_[*link].previous;
       module->needs.erase(need);
       if (--waiting_[module->rank] == 0) free_.push(module->rank);
       return;
@@ -118,6 +125,7 @@ class BootOrder {
   std::span<Module* const> modules_;
   std::vector<std::size_t> waiting_;
   std::vector<bool> placed_;
+  std::vector<std::size_t> last_edge_;
   std::vector<Edge> edges_;
   std::priority_queue<std::size_t, std::vector<std::size_t>, std::greater<>> free_;
 };

@@ -40,6 +40,7 @@ struct Stamp {
 
   /// For a cache: one that is not settled becomes a stamp that no file has.
   Stamp to_keep() const { return {inode, size, settled() ? changed : -1}; }
+  bool is_known() const { return changed != -1; }
 };
 
 }  // namespace tenon::runtime

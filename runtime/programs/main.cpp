@@ -1,5 +1,8 @@
 // The `tenon` program.
 
+#include <malloc.h>
+#include <sys/mman.h>
+
 #include "command_line/completion.hpp"
 #include "host/core.hpp"
 #include "programs/terminal.hpp"
@@ -7,6 +10,20 @@
 
 namespace tenon::runtime {
 namespace {
+
+/// A start touches some hundred pages of heap, at a fault each, and one huge page costs less than thirty of
+/// them. This moves the heap's free end onto one. With another allocator or no huge pages it has no effect.
+void start_heap_on_a_huge_page() {
+  constexpr std::size_t huge = 2 << 20;
+  ::mallopt(M_MMAP_THRESHOLD, 4 * huge);
+  ::mallopt(M_TRIM_THRESHOLD, 4 * huge);
+  [[maybe_unused]] static void* volatile padding = nullptr;
+  auto* block = static_cast<char*>(std::malloc(2 * huge + 64));
+  if (block == nullptr) return;
+  const std::size_t distance = huge - reinterpret_cast<std::uintptr_t>(block) % huge;
+  ::madvise(block + distance, huge, MADV_HUGEPAGE);
+  padding = std::realloc(block, distance);
+}
 
 Caller person_at_terminal(bool assume_yes) {
   return {.audience = Audience::staff, .assume_yes = assume_yes, .transport = "terminal"};
@@ -92,6 +109,7 @@ int run_line(Words all, Terminal& terminal) {
 
 int main(int argc, char** argv) {
   using namespace tenon::runtime;
+  start_heap_on_a_huge_page();
   // It outlives main(), since the thread that waits for signals does.
   static auto& terminal = *new Terminal;
   const std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);

@@ -62,7 +62,7 @@ Result<Places> Places::find(const fs::path& start, const fs::path& prefix, const
 
   auto& folders = places.module_folders;
   folders = {{places.data / "modules", Provenance::installed},
-             {places.data / "installed", Provenance::installed},
+             {places.data / "installed", Provenance::installed, true},
              {prefix / TENON_MODULES_FOLDER, Provenance::shipped}};
   if (auto local = places.root / project_modules_folder; ::access(local.c_str(), F_OK) == 0)
     folders.push_back({std::move(local), Provenance::project});

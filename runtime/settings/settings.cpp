@@ -99,8 +99,8 @@ bool Settings::configures(const Module& module, std::string_view path) const {
 Result<> Settings::add_module(SettingsView& view, const Module& module, bool as_in_files,
                               Remarks& remarks) const {
   if (module.manifest().setting_paths.empty()) return {};
-  TENON_CHECK(module.document());
-  for (const auto& [path, rules] : member(*module.document(), "settings").items()) {
+  TENON_TRY(schemas, module.settings_schemas());
+  for (const auto& [path, rules] : schemas.items()) {
     const auto written = path_in_files(module, path);
     TENON_TRY(section, merge_section(layers_, {written, &rules}, remarks));
     place_section(view, std::move(section), written, as_in_files ? written : path);

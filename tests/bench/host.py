@@ -52,8 +52,12 @@ def run(bench: Bench) -> Iterator[Figure]:
 
     libraries = install_copies(bench.folder / "modules", 1000)
     many = {"TENON_MODULE_PATH": str(bench.folder / "modules")}
-    base, ours = bench.medians(empty, [TENON, "project", "profile"], runs=1000, cwd=SOURCE, env=many)
-    yield Figure("`project profile`, 1,000 more modules installed", ours, EMPTY, base, 6)
+    installed = bench.folder / "other-home/data/installed"
+    installed.parent.mkdir(parents=True)
+    installed.symlink_to(bench.folder / "modules")
+    for where, env in (("installed", {"TENON_HOME": str(installed.parents[1])}), ("in `TENON_MODULE_PATH`", many)):
+        base, ours = bench.medians(empty, [TENON, "project", "profile"], runs=1000, cwd=SOURCE, env=env)
+        yield Figure(f"`project profile`, 1,000 more modules {where}", ours, EMPTY, base, 6)
 
     base, ours = bench.medians([PROGRAMS / "bench_dlopen", *libraries], [TENON, "module", "boot"], runs=20, env=many)
     yield Figure("`module boot`, 1,000 more libraries", ours, "a `dlopen` loop over them", base, 1.5)

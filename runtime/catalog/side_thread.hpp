@@ -1,0 +1,43 @@
+// A thread for work of a few milliseconds.
+#pragma once
+
+#include <pthread.h>
+#include <sched.h>
+
+#include <functional>
+
+namespace tenon::runtime {
+
+/// Linux may queue a new thread behind its parent, and take longer to move it than the work lasts. So this one
+/// starts on another processor. Where there is none, or no thread to be had, `work` does not run.
+class SideThread {
+ public:
+  explicit SideThread(std::function<void()> work) : work_(std::move(work)) {
+    cpu_set_t others{};
+    const int own = ::sched_getcpu();
+    pthread_attr_t attributes{};
+    if (own < 0 || ::sched_getaffinity(0, sizeof others, &others) != 0 || CPU_COUNT(&others) < 2 ||
+        ::pthread_attr_init(&attributes) != 0)
+      return;
+    CPU_CLR(own, &others);
+    ::pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
+    const auto run = [](void* self) -> void* {
+      static_cast<SideThread*>(self)->work_();
+      return nullptr;
+    };
+    started_ = ::pthread_create(&thread_, &attributes, run, this) == 0;
+    ::pthread_attr_destroy(&attributes);
+  }
+  SideThread(const SideThread&) = delete;
+  SideThread& operator=(const SideThread&) = delete;
+  ~SideThread() {
+    if (started_) ::pthread_join(thread_, nullptr);
+  }
+
+ private:
+  std::function<void()> work_;
+  pthread_t thread_{};
+  bool started_ = false;
+};
+
+}  // namespace tenon::runtime
