@@ -23,6 +23,11 @@ std::optional<std::string> find_trusted(std::string_view name, const std::vector
   return confinement::find_trusted(name, variable("PATH"), writable);
 }
 
+std::optional<std::string> system_bubblewrap(const Settings& settings, const std::string& root) {
+  const auto found = settings.bubblewrap ? std::nullopt : find_trusted("bwrap", {root});
+  return found == "/usr/bin/bwrap" ? found : std::nullopt;
+}
+
 Result<std::string> find_bubblewrap(const Settings& settings, const std::vector<std::string>& writable) {
   if (!settings.bubblewrap) {
     if (auto found = find_trusted("bwrap", writable)) return *found;

@@ -52,12 +52,15 @@ Result<Exit> run_and_settle(Call& call, const Registration& known, Sandbox& sand
 Result<Exit> run_once(Call& call, Blueprint blueprint, const Job& job, Notes& notes) {
   workspace::MountQuery query{.sandbox = random_token()};
   if (blueprint.verb_writes) query.unlock.emplace_back(workspace::git_owner);
-  TENON_TRY(plan, call.use(workspace::mounts, query, job.options));
-  const Registration known{plan.session, query.sandbox};
-  blueprint.mounts = std::move(plan.mounts);
+  std::optional<Registration> known;
+  blueprint.plan = [&]() -> Result<Mounts> {
+    TENON_TRY(plan, call.use(workspace::mounts, query, job.options));
+    known = {plan.session, query.sandbox};
+    return std::move(plan.mounts);
+  };
   const auto sandbox = Sandbox::start(call.instance(), std::move(blueprint));
-  if (sandbox) return run_and_settle(call, known, **sandbox, job, notes);
-  TENON_CHECK(settle_gone(call, known, notes));
+  if (sandbox) return run_and_settle(call, *known, **sandbox, job, notes);
+  if (known) TENON_CHECK(settle_gone(call, *known, notes));
   return fail(sandbox.error());
 }
 

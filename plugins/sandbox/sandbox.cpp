@@ -13,8 +13,15 @@ namespace {
 
 constexpr std::chrono::milliseconds supervisor_patience{10000};
 
-Result<Descriptor> setup_file(const Settings& settings, const Blueprint& blueprint, const std::string& bash,
-                              const std::string& programs, const std::vector<std::string>& writable) {
+Result<std::array<Descriptor, 2>> make_sockets() {
+  std::array<int, 2> ends{};
+  if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    return fail(system_error("create", "a socket"));
+  return std::array{Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+std::string setup_text(const Settings& settings, const Blueprint& blueprint, const std::string& bash,
+                       const std::string& programs, const std::vector<std::string>& writable) {
   Variables environment =
       blueprint.alone ? bare_environment(writable) : usual_environment(settings, programs + "/bin");
   for (const auto& [name, value] : blueprint.environment) environment[name] = value;
@@ -22,25 +29,7 @@ Result<Descriptor> setup_file(const Settings& settings, const Blueprint& bluepri
   for (const auto& [name, value] : environment) words.push_back(concat(name, '=', value));
   const control::Setup setup{settings.memory_bytes(), settings.max_processes, blueprint.lasting,
                              settings.network, blueprint.alone};
-  return memory_file(
-      concat(std::string_view(reinterpret_cast<const char*>(&setup), sizeof(setup)), pack(words)));
-}
-
-/// Starts the supervisor in `launch` under bubblewrap, which gets no environment that could steer it.
-Result<Process> start_confined(const Instance& instance, const Settings& settings, const View& view,
-                               const std::vector<std::string>& writable, Launch launch) {
-  TENON_TRY(bubblewrap, find_bubblewrap(settings, writable));
-  const std::string filter_path = instance.host_folder("prefix") / confinement::filter_file;
-  const Descriptor filter(::open(filter_path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!filter)
-    return fail(Code::unavailable, system_error("read", filter_path).message, "Install Tenon again.");
-  TENON_TRY(options, memory_file(pack(confinement::isolation_options(settings.network, control::slot_count)) +
-                                 pack(view.options())));
-  launch.descriptors.insert(launch.descriptors.end(), {filter.get(), options.get()});
-  launch.arguments.insert(launch.arguments.begin(),
-                          {bubblewrap, "--args", std::to_string(control::slot_count + 1)});
-  view.clear_mount_points();
-  return Process::start(launch);
+  return concat(std::string_view(reinterpret_cast<const char*>(&setup), sizeof(setup)), pack(words));
 }
 
 std::size_t bytes_waiting(const Descriptor& pipe) {
@@ -50,29 +39,33 @@ std::size_t bytes_waiting(const Descriptor& pipe) {
 
 }  // namespace
 
+Result<Descriptor> Sandbox::start_empty(const Instance& instance, const std::string& bubblewrap, Launch launch) {
+  const Settings& settings = instance.state<Settings>();
+  const std::string filter_path = instance.host_folder("prefix") / confinement::filter_file;
+  const Descriptor filter(::open(filter_path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!filter)
+    return fail(Code::unavailable, system_error("read", filter_path).message, "Install Tenon again.");
+  TENON_TRY(options, memory_file(pack(confinement::isolation_options(settings.network)) +
+                                 pack(empty_view_options(instance))));
+  TENON_TRY(link, make_sockets());
+  launch.descriptors.insert(launch.descriptors.end(), {link[0].get(), filter.get(), options.get()});
+  // bubblewrap gets no environment that could steer it.
+  launch.arguments.insert(launch.arguments.begin(),
+                          {bubblewrap, "--args", std::to_string(control::slot_count)});
+  TENON_TRY(process, Process::start(launch));
+  process_ = std::move(process);
+  return std::move(link[1]);
+}
+
 Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, Blueprint blueprint) {
   const Settings& settings = instance.state<Settings>();
-  const auto writable = writable_folders(instance, blueprint.mounts);
-  const auto bash = find_trusted("bash", writable);
-  if (!bash)
-    return fail(Code::unavailable, "cannot start the sandbox: bash is not installed", "Install bash.");
   const std::string programs =
       settings.run_unconfined ? (instance.folder() / "inside").native() : std::string(programs_folder);
-
-  std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    return fail(system_error("create", "a socket"));
-  }
-  const Descriptor far_end(ends[1]);
-  auto sandbox = std::make_unique<Sandbox>();
-  sandbox->channel_ = Descriptor(ends[0]);
-  sandbox->lasting_ = blueprint.lasting;
-  sandbox->bash_ = *bash;
-  if (blueprint.alone) sandbox->launcher_ = {programs + "/libexec/alone", programs + "/alone.bpf"};
+  TENON_TRY(channel, make_sockets());
   TENON_TRY(out, make_pipe());
   TENON_TRY(err, make_pipe());
   TENON_TRY(diagnostics, memory_file(""));
-  TENON_TRY(setup, setup_file(settings, blueprint, *bash, programs, writable));
+  TENON_TRY(setup, memory_file(""));
   TENON_TRY(state, memory_file(blueprint.saved_state));
   if (blueprint.lasting) {
     // Between commands nobody reads, and a background child should not have to wait soon.
@@ -80,18 +73,42 @@ Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, Bluepr
   }
   const Launch launch{
       .arguments = {programs + "/libexec/supervisor"},
-      .descriptors = {-1, -1, diagnostics.get(), far_end.get(), blueprint.input.get(), out.writer.get(),
+      .descriptors = {-1, -1, diagnostics.get(), channel[1].get(), blueprint.input.get(), out.writer.get(),
                       (blueprint.merge_output ? out : err).writer.get(), setup.get(), state.get()},
       .folder = "/"};
-  if (!settings.run_unconfined) {
-    sandbox->view_.emplace(instance, settings, std::move(blueprint.mounts), blueprint.kept_home);
-    for (auto& mount : blueprint.extra_mounts) sandbox->view_->reveal(std::move(mount), writable);
-  }
-  TENON_TRY(process, sandbox->view_ ? start_confined(instance, settings, *sandbox->view_, writable, launch)
-                                    : Process::start(launch));
-  sandbox->process_ = std::move(process);
+  auto sandbox = std::make_unique<Sandbox>();
+  sandbox->channel_ = std::move(channel[0]);
   sandbox->diagnostics_ = std::move(diagnostics);
   sandbox->streams_ = {std::move(out.reader), std::move(err.reader)};
+  sandbox->lasting_ = blueprint.lasting;
+  if (blueprint.alone) sandbox->launcher_ = {programs + "/libexec/alone", programs + "/alone.bpf"};
+
+  // If this closes unused, the supervisor ends.
+  Result<Descriptor> link;
+  const auto early = settings.run_unconfined ? std::nullopt : system_bubblewrap(settings, instance.root());
+  if (early) link = sandbox->start_empty(instance, *early, launch);
+  TENON_TRY(planned, blueprint.plan());
+  const auto writable = writable_folders(instance, planned);
+  const auto bash = find_trusted("bash", writable);
+  if (!bash)
+    return fail(Code::unavailable, "cannot start the sandbox: bash is not installed", "Install bash.");
+  sandbox->bash_ = *bash;
+  TENON_CHECK(write_all(setup.get(), setup_text(settings, blueprint, *bash, programs, writable), "the setup"));
+  if (settings.run_unconfined) {
+    TENON_TRY(process, Process::start(launch));
+    sandbox->process_ = std::move(process);
+    return sandbox;
+  }
+
+  TENON_TRY(bubblewrap, find_bubblewrap(settings, writable));
+  if (bubblewrap != early) link = sandbox->start_empty(instance, bubblewrap, launch);
+  TENON_CHECK(link);
+  View& view = sandbox->view_.emplace(instance, settings, std::move(planned), blueprint.kept_home);
+  for (auto& mount : blueprint.extra_mounts) view.reveal(std::move(mount), writable);
+  TENON_TRY(steps, memory_file(pack_steps(view.steps())));
+  TENON_TRY(mounter, Process::start({.arguments = {instance.folder() / "inside/libexec/mounter"},
+                                     .descriptors = {steps.get(), -1, sandbox->diagnostics_.get(), link->get()}}));
+  sandbox->mounter_ = std::move(mounter);
   return sandbox;
 }
 

@@ -17,7 +17,8 @@ namespace tenon::sandbox {
 enum class Stream : std::uint8_t { out, err };
 
 struct Blueprint {
-  Mounts mounts;
+  /// Gives the workspace's mounts. The empty sandbox may be starting meanwhile.
+  std::function<Result<Mounts>()> plan = [] { return Mounts(); };
   std::string folder;
   Variables environment;
   /// The command's stdin. The sandbox takes it over.
@@ -67,6 +68,8 @@ class Sandbox {
   std::optional<std::string> saved_state() const;
 
  private:
+  /// Starts the supervisor in `launch` in an empty sandbox. Returns the socket for its mounter.
+  Result<Descriptor> start_empty(const Instance& instance, const std::string& bubblewrap, Launch launch);
   Result<> submit(const Job& job) const;
   bool forward(Stream stream, const Job& job, std::size_t most);
   Error failure();
@@ -78,6 +81,7 @@ class Sandbox {
   std::vector<std::string> launcher_;
   std::optional<View> view_;
   Process process_;
+  Process mounter_;
   Descriptor channel_;
   Descriptor diagnostics_;
   Descriptor state_;

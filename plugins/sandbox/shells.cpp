@@ -43,7 +43,7 @@ Result<> Shell::prepare(Call& call, const Job& job, Notes& notes) {
   std::string home = plan.storage + "/home";
   auto started = ::mkdir(home.c_str(), 0700) != 0 && errno != EEXIST
                      ? fail(system_error("create", home))
-                     : Sandbox::start(call.instance(), {.mounts = std::move(plan.mounts),
+                     : Sandbox::start(call.instance(), {.plan = [&] { return std::move(plan.mounts); },
                                                         .folder = call.instance().root(),
                                                         .lasting = true,
                                                         .saved_state = saved_state_,

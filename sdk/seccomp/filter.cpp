@@ -83,6 +83,9 @@ void compile(void (*add_rules)(scmp_filter_ctx), const char* path) {
   const auto native = seccomp_arch_native();
   if (native == SCMP_ARCH_X86_64) require(seccomp_arch_add(filter, SCMP_ARCH_X86) == 0, "adding x86");
   if (native == SCMP_ARCH_AARCH64) require(seccomp_arch_add(filter, SCMP_ARCH_ARM) == 0, "adding ARM");
+  // The kernel runs a new filter once for each call's number, which is quicker through a tree than a list.
+  constexpr unsigned as_tree = 2;
+  require(seccomp_attr_set(filter, SCMP_FLTATR_CTL_OPTIMIZE, as_tree) == 0, "choosing the filter's form");
   add_rules(filter);
   const int file = ::open(path, O_WRONLY | O_CREAT | O_TRUNC, 0644);
   require(file >= 0 && seccomp_export_bpf(filter, file) == 0 && ::close(file) == 0, "writing");

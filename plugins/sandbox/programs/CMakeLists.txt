@@ -15,6 +15,7 @@ endfunction()
 
 tenon_add_sandbox_program(sandbox_client tenon bin client.cpp)
 tenon_add_sandbox_program(sandbox_alone alone libexec alone.cpp)
+tenon_add_sandbox_program(sandbox_mounter mounter libexec mounter.cpp)
 tenon_add_sandbox_program(sandbox_supervisor supervisor libexec lasting_bash.cpp supervisor.cpp)
 
 set(filter ${PROJECT_BINARY_DIR}/${TENON_SECCOMP_FOLDER}/alone.bpf)
@@ -22,4 +23,5 @@ add_custom_command(OUTPUT ${built}/alone.bpf COMMAND ${CMAKE_COMMAND} -E copy ${
                    DEPENDS tenon_seccomp ${filter} VERBATIM)
 install(FILES ${built}/alone.bpf DESTINATION ${installed})
 
-add_custom_target(sandbox_programs DEPENDS sandbox_alone sandbox_client sandbox_supervisor ${built}/alone.bpf)
+add_custom_target(sandbox_programs DEPENDS sandbox_alone sandbox_client sandbox_mounter sandbox_supervisor
+                                           ${built}/alone.bpf)

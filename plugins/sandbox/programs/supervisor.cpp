@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "control.hpp"
+#include "filter.hpp"
 #include "frames.hpp"
 #include "lasting_bash.hpp"
 #include "tenon/support/hardening.hpp"
@@ -17,6 +18,17 @@ using namespace confinement;
 
 using namespace std::chrono_literals;
 using control::Kind;
+
+/// The kernel compiles the filter while the mounter works.
+Result<> await_confinement() {
+  const Descriptor mounter(control::mounter);
+  const Descriptor filter(control::filter);
+  const Descriptor own(::open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC));
+  control::send(mounter.get(), {Kind::ready}, own.get());
+  if (!load_filter(control::content_of(filter.get()))) return fail(system_error("load", "the system call filter"));
+  if (control::receive(mounter.get())) return {};
+  return fail(Code::unavailable, "");  // The mounter has said why, or the host has changed its mind.
+}
 
 class Supervisor {
  public:
@@ -30,6 +42,7 @@ class Supervisor {
   }
 
   Result<> set_up() {
+    if (is_confined()) TENON_CHECK(await_confinement());
     const std::string given = control::content_of(control::setup);
     if (given.size() <= sizeof(setup_)) return fail(Code::validation, "only the sandbox module starts this");
     std::memcpy(&setup_, given.data(), sizeof(setup_));

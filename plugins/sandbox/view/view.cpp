@@ -14,6 +14,13 @@ namespace {
 using workspace::Mount;
 using workspace::MountKind;
 
+constexpr std::array devices{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"};
+constexpr auto device_links = std::to_array<std::pair<const char*, const char*>>({{"fd", "/proc/self/fd"},
+                                                                                   {"stdin", "/proc/self/fd/0"},
+                                                                                   {"stdout", "/proc/self/fd/1"},
+                                                                                   {"stderr", "/proc/self/fd/2"},
+                                                                                   {"ptmx", "pts/ptmx"}});
+
 ino_t inode_of(const std::string& path) {
   struct stat status{};
   return ::lstat(path.c_str(), &status) == 0 ? status.st_ino : 0;
@@ -23,6 +30,13 @@ ino_t inode_of(const std::string& path) {
 bool is_private(const Mount& mount) {
   return mount.kind == MountKind::scratch ||
          (mount.kind == MountKind::writable && mount.source != mount.path);
+}
+
+const Mount* last_holding(std::span<const Mount> mounts, std::string_view path) {
+  for (const Mount& mount : mounts | std::views::reverse) {
+    if (lies_in(path, mount.path)) return &mount;
+  }
+  return nullptr;
 }
 
 std::vector<std::string> host_folders(const Instance& instance) {
@@ -46,16 +60,25 @@ std::vector<std::string> writable_folders(const Instance& instance, const Mounts
   return folders;
 }
 
+std::vector<std::string> empty_view_options(const Instance& instance) {
+  std::vector<std::string> words{"--proc", "/proc", "--ro-bind", instance.folder() / "inside", std::string(programs_folder)};
+  for (const auto& [name, target] : device_links) words.insert(words.end(), {"--symlink", target, concat("/dev/", name)});
+  for (const std::string_view folder : system_folders) {
+    std::error_code not_a_link;
+    const std::string target = std::filesystem::read_symlink(folder, not_a_link);
+    if (!not_a_link) words.insert(words.end(), {"--symlink", target, std::string(folder)});
+  }
+  return words;
+}
+
 View::View(const Instance& instance, const Settings& settings, Mounts planned, const std::string& kept_home)
     : scratch_size_(std::to_string(settings.memory_bytes() / 4)), mounts_(std::move(planned)) {
   const Surroundings around{home_folder(), writable_folders(instance, mounts_), host_folders(instance),
                             settings.network};
   for (const std::string_view name : system_folders) {
     const std::string folder(name);
-    std::error_code not_a_link;
-    const std::string target = std::filesystem::read_symlink(folder, not_a_link);
-    if (!not_a_link) links_.emplace_back(target, folder);
-    if (not_a_link && is_present(folder)) add({MountKind::read_only, folder, folder});
+    if (struct stat status{}; ::lstat(folder.c_str(), &status) == 0 && !S_ISLNK(status.st_mode))
+      add({MountKind::read_only, folder, folder});
   }
   add({kept_home.empty() ? MountKind::scratch : MountKind::writable, around.home, kept_home});
   writable_scratch_ = {around.home, std::string(runtime_folder)};
@@ -99,49 +122,32 @@ void View::add(Mount mount) {
 }
 
 const Mount* View::mount_above(std::string_view path) const {
-  for (const Mount& mount : mounts_ | std::views::reverse) {
-    if (lies_in(path, mount.path)) return &mount;
-  }
-  return nullptr;
+  return last_holding(mounts_, path);
 }
 
-void View::clear_mount_points() const {
-  for (const Mount& mount : mounts_) {
-    const Mount* above = mount_above(parent_of(mount.path));
-    if (above == nullptr || above->kind != MountKind::writable || !is_private(*above)) continue;
-    Descriptor folder(::open(above->source.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
-    for (const auto step : split(std::string_view(mount.path).substr(above->path.size() + 1), '/')) {
-      const std::string name(step);
-      struct stat status{};
-      if (::fstatat(folder.get(), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) break;
-      if (S_ISLNK(status.st_mode)) ::unlinkat(folder.get(), name.c_str(), 0);
-      folder =
-          Descriptor(::openat(folder.get(), name.c_str(), O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
-    }
-  }
-}
-
-std::vector<std::string> View::options() const {
-  std::vector<std::string> words{"--proc", "/proc",       "--dev",   "/dev",
-                                 "--size", scratch_size_, "--tmpfs", "/dev/shm"};
-  const auto say = [&](std::initializer_list<std::string> more) { words.insert(words.end(), more); };
-  for (const auto& [target, path] : links_) say({"--symlink", target, path});
-  std::vector<std::string> sealed{"/dev", "/"};
-  for (const Mount& mount : mounts_) {
-    if (mount.kind == MountKind::writable) {
-      say({"--bind", mount.source, mount.path});
-    } else if (mount.kind == MountKind::read_only) {
-      say({"--ro-bind", mount.source, mount.path});
-    } else if (mount.kind == MountKind::hidden_file) {
+std::vector<MountStep> View::steps() const {
+  std::vector<MountStep> steps{{MountStep::terminals, "/dev/pts", "", "/"}, {MountStep::tmpfs, "/dev/shm", scratch_size_, "/"}};
+  for (const char* device : devices) steps.push_back({MountStep::bind_device, device, device, "/"});
+  std::vector<MountStep> seals{{MountStep::seal, "/"}};
+  for (auto mount = mounts_.begin(); mount != mounts_.end(); ++mount) {
+    MountStep& step = steps.emplace_back(MountStep{MountStep::bind, mount->path, mount->source, "/"});
+    // Nothing is ever created in a folder that stands at its real path, such as the project.
+    if (const Mount* above = last_holding({mounts_.begin(), mount}, mount->path))
+      step.made_below = above->source == above->path ? "" : above->path;
+    if (mount->kind == MountKind::read_only) {
+      step.action = MountStep::bind_read_only;
+    } else if (mount->kind == MountKind::hidden_file) {
       // No device can be opened through such a mount, so reading and writing are both denied.
-      say({"--ro-bind", "/dev/null", mount.path});
-    } else {
-      say({"--size", scratch_size_, "--tmpfs", mount.path});
-      if (!has(writable_scratch_, mount.path)) sealed.push_back(mount.path);
+      step.action = MountStep::bind_read_only;
+      step.source = "/dev/null";
+    } else if (mount->kind != MountKind::writable) {
+      step.action = MountStep::tmpfs;
+      step.source = scratch_size_;
+      if (!has(writable_scratch_, mount->path)) seals.push_back({MountStep::seal, mount->path});
     }
   }
-  for (const auto& path : sealed) say({"--remount-ro", path});
-  return words;
+  steps.insert(steps.end(), seals.begin(), seals.end());
+  return steps;
 }
 
 bool View::is_intact() const {

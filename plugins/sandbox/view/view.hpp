@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "mount_step.hpp"
 #include "settings.hpp"
 #include "tenon/contracts/workspace.hpp"
 
@@ -14,6 +15,9 @@ using Mounts = std::vector<workspace::Mount>;
 /// The folders on the host that an agent can change, now or through a verb.
 std::vector<std::string> writable_folders(const Instance& instance, const Mounts& planned);
 
+/// bubblewrap's options for a sandbox that holds no more than the supervisor, and is the same for every view.
+std::vector<std::string> empty_view_options(const Instance& instance);
+
 class View {
  public:
   /// `kept_home` is the folder behind HOME; without one, HOME is in memory.
@@ -22,12 +26,8 @@ class View {
   /// Shows a path of the host, unless it is missing, an agent could redirect it, or the view decides on it.
   void reveal(workspace::Mount mount, const std::vector<std::string>& writable);
 
-  /// Removes what an earlier command left in the way of a mount point, in HOME or /tmp. A link there could
-  /// make bubblewrap create the mount point on the host.
-  void clear_mount_points() const;
-
-  /// bubblewrap's options for it.
-  std::vector<std::string> options() const;
+  /// What turns an empty sandbox into it.
+  std::vector<MountStep> steps() const;
 
   /// False once a covered file outside the workspace was replaced, which takes its cover away.
   bool is_intact() const;
@@ -38,7 +38,6 @@ class View {
 
   std::string scratch_size_;
   Mounts mounts_;
-  std::vector<std::pair<std::string, std::string>> links_;
   std::vector<std::string> writable_scratch_;
   std::vector<std::pair<std::string, ino_t>> covered_;
 };

@@ -1,0 +1,133 @@
+// Furnishes a sandbox that bubblewrap has left empty. It works from outside, so nothing inside ever has a
+// capability or a way to the host's root. The supervisor runs nothing until this says that all is in place.
+//
+// bubblewrap could make these mounts, but it needs them all before it starts, and reads the whole mount table
+// again after each: together, half the time of a short command.
+#include <linux/nsfs.h>
+#include <sched.h>
+#include <sys/ioctl.h>
+#include <sys/mount.h>
+
+#include "control.hpp"
+#include "mount_step.hpp"
+
+namespace tenon::sandbox {
+namespace {
+
+/// The steps come on stdin.
+constexpr int supervisor_socket = 3;
+constexpr std::uint64_t harmless = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV;
+
+Result<> enter(const Descriptor& space, int type) {
+  if (::setns(space.get(), type) == 0) return {};
+  return fail(system_error("enter", "the sandbox's namespace"));
+}
+
+bool restrict_mount(int folder, const char* path, unsigned flags, std::uint64_t attributes) {
+  mount_attr change{.attr_set = attributes};
+  return ::mount_setattr(folder, path, flags, &change, sizeof change) == 0;
+}
+
+Result<Descriptor> copy_of_source(const MountStep& step) {
+  Descriptor tree(::open_tree(AT_FDCWD, step.source.c_str(), OPEN_TREE_CLONE | AT_RECURSIVE));
+  const std::uint64_t attributes = step.action == MountStep::bind_device ? MOUNT_ATTR_NOSUID
+                                   : step.action == MountStep::bind      ? harmless
+                                                                         : harmless | MOUNT_ATTR_RDONLY;
+  if (tree && restrict_mount(tree.get(), "", AT_EMPTY_PATH | AT_RECURSIVE, attributes)) return tree;
+  return fail(system_error("show", step.source));
+}
+
+using Options = std::initializer_list<std::pair<const char*, const char*>>;
+
+Result<Descriptor> new_file_system(const char* type, Options options, unsigned attributes) {
+  const Descriptor context(::fsopen(type, 0));
+  const auto set = [&](const auto& option) {
+    return ::fsconfig(context.get(), FSCONFIG_SET_STRING, option.first, option.second, 0) == 0;
+  };
+  const bool made = context && set(std::pair("source", type)) && std::ranges::all_of(options, set) &&
+                    ::fsconfig(context.get(), FSCONFIG_CMD_CREATE, nullptr, nullptr, 0) == 0;
+  Descriptor tree(made ? ::fsmount(context.get(), 0, attributes) : -1);
+  if (tree) return tree;
+  return fail(system_error("create", concat("a ", type)));
+}
+
+/// It is attached nowhere yet.
+Result<Descriptor> new_mount(const MountStep& step, const Descriptor& outside, const Descriptor& inside) {
+  if (step.action == MountStep::tmpfs)
+    return new_file_system("tmpfs", {{"mode", "755"}, {"size", step.source.c_str()}}, harmless);
+  if (step.action == MountStep::terminals)
+    return new_file_system("devpts", {{"mode", "620"}, {"ptmxmode", "666"}}, MOUNT_ATTR_NOSUID | MOUNT_ATTR_NOEXEC);
+  TENON_CHECK(enter(outside, CLONE_NEWNS));
+  TENON_TRY(tree, copy_of_source(step));
+  TENON_CHECK(enter(inside, CLONE_NEWNS));
+  return std::move(tree);
+}
+
+Result<Descriptor> mount_point(const MountStep& step, bool for_folder) {
+  const std::string& start = step.made_below.empty() ? step.path : step.made_below;
+  Descriptor point(::open(start.c_str(), O_PATH));
+  // Below the root only bubblewrap has made links. Elsewhere an earlier command may have left one in the way.
+  const bool follows = start == "/";
+  auto names = split(std::string_view(step.path).substr(start.size()), '/');
+  std::erase(names, "");
+  for (std::size_t i = 0; point && i < names.size(); ++i) {
+    const std::string name(names[i]);
+    if (char letter = 0; !follows && ::readlinkat(point.get(), name.c_str(), &letter, 1) > 0)
+      ::unlinkat(point.get(), name.c_str(), 0);
+    const bool folder = for_folder || i + 1 < names.size();
+    if (folder) ::mkdirat(point.get(), name.c_str(), 0755);
+    if (!folder) ::mknodat(point.get(), name.c_str(), S_IFREG | 0444, 0);
+    point = Descriptor(::openat(point.get(), name.c_str(),
+                                O_PATH | (follows ? 0 : O_NOFOLLOW) | (folder ? O_DIRECTORY : 0)));
+  }
+  if (point) return point;
+  return fail(system_error("mount on", step.path));
+}
+
+Result<> attach(const Descriptor& tree, const MountStep& step) {
+  struct stat status{};
+  ::fstat(tree.get(), &status);
+  TENON_TRY(point, mount_point(step, S_ISDIR(status.st_mode)));
+  if (::move_mount(tree.get(), "", point.get(), "", MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH) == 0)
+    return {};
+  return fail(system_error("mount on", step.path));
+}
+
+Result<> perform(const MountStep& step, const Descriptor& outside, const Descriptor& inside) {
+  if (step.action == MountStep::seal) {
+    if (restrict_mount(AT_FDCWD, step.path.c_str(), 0, MOUNT_ATTR_RDONLY)) return {};
+    return fail(system_error("seal", step.path));
+  }
+  TENON_TRY(tree, new_mount(step, outside, inside));
+  return attach(tree, step);
+}
+
+Result<> furnish() {
+  const auto steps = unpack_steps(control::content_of(STDIN_FILENO));
+  if (steps.empty()) return fail(Code::internal, "only the sandbox module starts this");
+  const auto sandbox = control::receive(supervisor_socket);
+  if (!sandbox) return {};  // bubblewrap says why.
+  const Descriptor& inside = sandbox->attached;
+  // This fails for the host's own namespace, so no mount can land there.
+  TENON_CHECK(enter(Descriptor(::ioctl(inside.get(), NS_GET_USERNS)), CLONE_NEWUSER));
+  // The host's mounts can be copied only from a namespace that belongs to the sandbox's user.
+  const Descriptor outside(::unshare(CLONE_NEWNS) == 0 ? ::open("/proc/self/ns/mnt", O_RDONLY) : -1);
+  if (!outside) return fail(system_error("copy", "the host's mounts"));
+
+  TENON_CHECK(enter(inside, CLONE_NEWNS));
+  ::umask(0);
+  for (const MountStep& step : steps) TENON_CHECK(perform(step, outside, inside));
+  control::send(supervisor_socket, {control::Kind::ready});
+  return {};
+}
+
+}  // namespace
+}  // namespace tenon::sandbox
+
+int main() {
+  const auto furnished = tenon::sandbox::furnish();
+  if (furnished) return 0;
+  const char* remark = errno == ENOSYS ? " (it takes Linux 5.12 or newer)" : "";
+  std::ignore = tenon::write_all(STDERR_FILENO, furnished.error().message + remark, "stderr");
+  return 1;
+}
