@@ -45,8 +45,9 @@ target_link_libraries(tenon-describe PRIVATE tenon_runtime)
 set_target_properties(tenon-describe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${TENON_LIBEXEC_FOLDER})
 
 # Not linked with the runtime, of which it needs little.
-add_executable(tenon-worker programs/worker/guest.cpp programs/worker/guest_table.cpp programs/worker/main.cpp
-                            boot/library.cpp worker/channel.cpp worker/packet.cpp worker/peer.cpp)
+add_executable(tenon-worker programs/worker/guest.cpp programs/worker/guest_table.cpp programs/worker/limits.cpp
+                            programs/worker/main.cpp boot/library.cpp worker/channel.cpp worker/packet.cpp
+                            worker/peer.cpp)
 target_include_directories(tenon-worker PRIVATE .)
 target_compile_definitions(tenon-worker PRIVATE BOOST_DLL_USE_STD_FS)
 target_link_libraries(tenon-worker PRIVATE Tenon::sdk Boost::headers Threads::Threads ${CMAKE_DL_LIBS})

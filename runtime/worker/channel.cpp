@@ -1,8 +1,10 @@
 #include "worker/channel.hpp"
 
+#include <sched.h>
 #include <sys/socket.h>
 
 #include <cerrno>
+#include <chrono>
 #include <cstring>
 
 namespace tenon::runtime {
@@ -33,6 +35,13 @@ bool send_bytes(int socket, std::string_view bytes, Patience* patience) {
 }
 
 }  // namespace
+
+void linger_for_reply(int socket) {
+  const auto until = std::chrono::steady_clock::now() + std::chrono::microseconds(50);
+  for (char first = 0; ::recv(socket, &first, 1, MSG_PEEK | MSG_DONTWAIT) < 0 && errno == EAGAIN &&
+                       std::chrono::steady_clock::now() < until;)
+    ::sched_yield();  // The other side may be waiting for this processor.
+}
 
 bool Received::read(int socket, Patience* patience) {
   PacketHeader header;

@@ -30,6 +30,10 @@ class Received : public Packet {
   std::unique_ptr<char[]> large_;  // NOLINT(modernize-avoid-c-arrays): a vector would touch every page
 };
 
+/// Stays awake for a moment, until there is something to read. Most replies come sooner than a thread that has
+/// gone to sleep would be back.
+void linger_for_reply(int socket);
+
 /// The packet must fit.
 bool send_packet(int socket, const Packet& packet, Patience* patience);
 

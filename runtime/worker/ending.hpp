@@ -13,6 +13,7 @@ struct Ending {
     signal,  ///< The number is the signal.
     memory,  ///< The number is the limit in MiB.
     tasks,   ///< The number is the limit.
+    busy,    ///< The number is the limit in seconds.
   };
   Cause cause = unknown;
   std::uint64_t number = 0;

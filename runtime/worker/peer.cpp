@@ -96,6 +96,7 @@ Peer::Asked Peer::ask(const Packet& request, Received& reply, Patience* patience
 }
 
 bool Peer::await_reply(int channel, Received& reply, Patience* patience) {
+  linger_for_reply(channel);
   while (reply.read(channel, patience)) {
     if (reply.op == Op::reply) return true;
     if (!answer(channel, reply, patience) || (patience != nullptr && !patience->lasts())) break;

@@ -12,6 +12,7 @@ namespace tenon::runtime {
 namespace {
 
 constexpr std::uint32_t default_memory_mebibytes = 1024;
+constexpr std::uint32_t default_busy_seconds = 120;
 constexpr std::uint32_t default_silence_seconds = 30;
 
 enum class Sight : std::uint8_t { read, write, hidden };
@@ -166,6 +167,7 @@ Result<WorkerPlan> plan_worker(const WorkerNeeds& needs, const Places& places,
                   .program = without_links(places.prefix / TENON_LIBEXEC_FOLDER / "tenon-worker"),
                   .start_folder = places.start,
                   .memory_mebibytes = limit("memoryMiB", default_memory_mebibytes),
+                  .busy_seconds = limit("busySeconds", default_busy_seconds),
                   .silence = std::chrono::seconds(limit("silenceSeconds", default_silence_seconds))};
   plan.in_use = std::make_shared<Descriptor>(
       ::open(needs.folder.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));

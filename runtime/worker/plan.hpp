@@ -26,6 +26,7 @@ struct WorkerPlan {
   std::shared_ptr<Descriptor> kept_library;
 
   std::uint32_t memory_mebibytes = 0;
+  std::uint32_t busy_seconds = 0;
   std::chrono::seconds silence{};
   std::vector<std::string> environment;
 

@@ -26,7 +26,7 @@ Result<WorkerProcess> WorkerProcess::start(const WorkerPlan& plan, int control, 
   TENON_TRY(output, make_pipe());
   ::fcntl(output.reader.get(), F_SETFL, O_NONBLOCK);
   Launch launch{
-      .arguments = {plan.program, concat(plan.memory_mebibytes)},
+      .arguments = {plan.program, concat(plan.memory_mebibytes), concat(plan.busy_seconds)},
       .descriptors = {-1, output.writer.get(), output.writer.get(), control, channel, lifeline.far.get()}};
   std::array<Descriptor, 2> more;
   if (plan.bubblewrap.empty()) {
@@ -96,6 +96,11 @@ Error WorkerProcess::ending() {
     case Ending::tasks:
       return {Code::unavailable,
               concat("had more than ", told.number, " processes and threads, and was stopped"), report};
+    case Ending::busy:
+      return {Code::timeout,
+              concat("used ", told.number, " s of processor time without finishing a call, as in an endless loop, and was stopped"),
+              "If the work takes that long, raise limits.busySeconds in its manifest, or under modules.limits in "
+              "the settings."};
     case Ending::asked:
       return {Code::internal, "broke off its link to the host, and was stopped", report};
     default:

@@ -164,6 +164,21 @@ class TestFaults:
         tenon.run("unruly", "slow")
         assert "for 1 s" in tenon.error("unruly", "fail", "loop")["message"]
 
+    @pytest.mark.parametrize("words", [["fail", "emits"], ["spin"]])
+    def test_a_loop_that_emits_or_has_its_own_thread_ends_too(self, tenon, words):
+        install(tenon, limits={"busySeconds": 1})
+        error = json.loads(tenon.run("--json", "unruly", *words, status=1).out.splitlines()[-1])["error"]
+        assert error["code"] == "timeout"
+        assert "module 'unruly' used 1 s of processor time" in error["message"]
+
+    def test_waiting_is_not_being_busy(self, tenon):
+        install(tenon, limits={"busySeconds": 1})
+        tenon.run("unruly", "slow")
+
+    def test_a_file_in_memory_counts_as_memory(self, tenon):
+        install(tenon, limits={"memoryMiB": 128})
+        assert "more than its 128 MiB" in tenon.error("unruly", "fail", "hoard")["message"]
+
     def test_a_result_does_not_wait_for_its_handler_to_return(self, tenon):
         install(tenon)
         assert tenon.json("unruly", "early") == "early"

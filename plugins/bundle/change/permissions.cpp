@@ -43,6 +43,7 @@ std::vector<Permission> declared_in(const Json& document) {
   flag(granted, "assertIdentity", "say who is signed in, and act as anyone");
   flag(document, "servesConfined", "serve other confined modules, with its own permissions");
   limit("memoryMiB", "use up to ", " MiB of memory");
+  limit("busySeconds", "compute for up to ", " seconds without a result");
   limit("silenceSeconds", "work for up to ", " seconds without a sign of life");
   return all;
 }

@@ -19,7 +19,7 @@ thread_local Invocation* current_invocation = nullptr;
 
 }  // namespace
 
-Guest::Guest() : Peer(Descriptor(slot::control), {}), host_(guest_table()) {
+Guest::Guest(FinishedCalls& finished) : Peer(Descriptor(slot::control), {}), finished_(finished), host_(guest_table()) {
   host_.context = this;
 }
 
@@ -109,6 +109,7 @@ void Guest::finish(tenon_call id, tenon_status status, const tenon_payload* outc
   auto ended = open_.extract(id);
   lock.unlock();
   if (!ended) return;
+  ++finished_;
   ended.mapped().watch.reset();
   if (current_invocation != nullptr && current_invocation->call == id) {
     const tenon_sink sink = current_invocation->answer->sink();

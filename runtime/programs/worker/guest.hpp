@@ -6,13 +6,14 @@
 #include <stop_token>
 #include <unordered_map>
 
+#include "programs/worker/limits.hpp"
 #include "worker/peer.hpp"
 
 namespace tenon::runtime {
 
 class Guest final : public Peer {
  public:
-  Guest();
+  explicit Guest(FinishedCalls& finished);
 
   /// Serves until the host is gone.
   [[noreturn]] void run();
@@ -42,6 +43,7 @@ class Guest final : public Peer {
   void destroy();
   void send_kept_outcome(tenon_call id);
 
+  FinishedCalls& finished_;
   tenon_host host_;
   const tenon_module* table_ = nullptr;
   void* instance_ = nullptr;

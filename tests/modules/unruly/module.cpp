@@ -1,4 +1,5 @@
 #include <arpa/inet.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 
 #include <csignal>
@@ -29,6 +30,13 @@ struct Life {
   while (true) eaten.emplace_back(1 << 20, 'x');
 }
 
+/// In a file that it never maps.
+[[noreturn]] void hoard_memory() {
+  const Descriptor file(::memfd_create("hoard", 0));
+  std::ignore = ::fallocate(file.get(), 0, 0, 200 << 20);
+  while (true) ::pause();
+}
+
 void send_rubbish() {
   const std::string rubbish(64, '\xff');
   for (int descriptor = 3; descriptor < 32; ++descriptor)
@@ -45,6 +53,7 @@ void misbehave(std::string_view how, const Link& link) {
   if (how == "stop") std::raise(SIGSTOP);
   if (how == "rubbish") send_rubbish();
   if (how == "eat" || (how == "child-eats" && ::fork() == 0)) eat_memory();
+  if (how == "hoard") hoard_memory();
   for (volatile bool going = how == "loop" || how == "chatter" || how == "child-eats"; going;) {
     if (how == "chatter") link.log_debug("still here");
   }
@@ -59,6 +68,7 @@ Result<> fail_somehow(const Words& input, Call& call) {
   misbehave(input.what, call);
   std::array<char, 16> buffer{};
   while (input.what == "reads") std::ignore = call.read(buffer);
+  while (input.what == "emits") call.emit({{"type", "tick"}});
   return {};
 }
 
@@ -137,6 +147,9 @@ TENON_MODULE(module) {
       .verb("unruly forget", "Never finish",
             [](const Nothing& /*input*/, const Pending& call) { new Pending(call); })
       .audience(Audience::all);
+  module.verb("unruly spin", "Loop on a thread of its own", [](const Nothing& /*input*/, const Pending& call) {
+    std::thread([call] { misbehave("loop", *call); }).detach();
+  });
   module.verb("unruly slow", "Work for long, and say so", work_slowly);
   module.verb("unruly early", "Finish, and then go on", finish_early);
 }
