@@ -4,6 +4,7 @@
 #include "journal/approvals.hpp"
 #include "journal/claim.hpp"
 #include "journal/inbox.hpp"
+#include "journal/keys.hpp"
 #include "journal/tables.hpp"
 #include "loop/prompt.hpp"
 #include "services.hpp"
@@ -54,6 +55,7 @@ Result<Outcome> start_run(Task task, Call& call) {
   TENON_TRY(model, call.use(model::resolve, {task.model}));
   const std::string id = random_token().substr(0, 12);
   TENON_TRY(thread, task.thread ? thread_named(call, *task.thread) : id);
+  task.text = without_keys(call, std::move(task.text));
   task.model = model.model;
   task.thread = thread;
   task.limits = over(task.limits, call.state<Settings>().limits);
@@ -116,7 +118,8 @@ Result<Outcome> resume_run(const Resuming& wanted, Call& call) {
   return attempt(call, journal, found.thread, model);
 }
 
-Result<> steer_run(const Steering& wanted, Call& call) {
+Result<> steer_run(Steering wanted, Call& call) {
+  if (wanted.text) wanted.text = without_keys(call, std::move(*wanted.text));
   TENON_TRY(found, find_run(call, wanted.run));
   const bool over_now = found.status == Status::completed || found.status == Status::undone;
   if (over_now || (!wanted.text &&
@@ -143,6 +146,7 @@ Result<Approval> decide_call(const Decision& decision, Call& call) {
 void add_run_services(Module& module) {
   module.init([](Instance& instance) -> Result<> {
     TENON_TRY(settings, instance.settings<Settings>("agent"));
+    instance.emplace<SecretMask>(find_keys(instance));
     instance.emplace<Settings>(std::move(settings));
     return {};
   });

@@ -2,6 +2,8 @@
 
 #include <charconv>
 
+#include "tenon/support/encoding.hpp"
+
 namespace tenon::otel {
 namespace {
 
@@ -78,13 +80,18 @@ std::optional<Exporter::Fault> Exporter::post(std::string_view body) {
     request_ = started;
     if (closing_) link_.cancel(started);
   };
-  const auto head = link_.call(std::move(request)).and_then([](Reply reply) {
-    return decode<http::Head>(std::move(reply.json));
-  });
+  auto reply = link_.call(std::move(request));
+  const auto head = reply.and_then([](const Reply& it) { return decode<http::Head>(it.json); });
   if (!head && head.error().code == Code::cancelled) return Fault{too_slow};
   if (!head)
     return Fault{head.error().message, has(std::array{Code::unavailable, Code::timeout}, head.error().code)};
-  if (head->ok()) return std::nullopt;
+  if (head->ok()) {
+    const Json partial = member(parse_json(reply->bytes).value_or(Json()), "partialSuccess");
+    if (has(std::array{Json(), Json(0), Json("0")}, member(partial, "rejectedSpans"))) return std::nullopt;
+    return Fault{concat("the collector rejected some: ",
+                        printable(utf8_prefix(text_of(partial, "errorMessage"), 200))),
+                 false, true};
+  }
   const auto wait = head->header("retry-after");
   std::uint16_t seconds = 0;
   std::from_chars(wait.data(), wait.data() + wait.size(), seconds);

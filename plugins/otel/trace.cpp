@@ -148,6 +148,9 @@ std::vector<Span> Trace::finish(const Json& event, std::int64_t now) {
   add_usage(root_.attributes, usage_);
   if (status != "completed" && status != "parked" && status != "cancelled")
     root_.attributes["error.type"] = status;
+  // A step that fails leaves no event of its own.
+  if (status == "failed" && capture_content_)
+    root_.attributes["tenon.run.reason"] = excerpt(text_of(event, "reason"));
   return spans;
 }
 

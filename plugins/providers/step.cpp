@@ -2,6 +2,7 @@
 
 #include "step.hpp"
 
+#include "answer/faults.hpp"
 #include "prompt/transcripts.hpp"
 #include "transport/connection.hpp"
 
@@ -48,17 +49,27 @@ Result<Answer> attempt_step(const Api& api, Asked<Step> asked, Call& call) {
 
   auto& transcripts = call.state<Transcripts>();
   TENON_TRY(transcript, transcripts.take(api, asked, call.bytes()));
+  if (schema && api.enforces != nullptr && !api.enforces(asked, transcript.has_tools())) schema.reset();
   DeltaRelay relay(call, connection.secrets());
-  const auto decoder = api.decoder(transcript.toolbox(), [&](PartType type, std::string_view delta) {
-    if (!wrapped || type != PartType::text) relay.add(type, delta);
-  });
-  const auto decode_more = [&](std::string_view bytes) {
-    decoder->feed(bytes);
-    if (decoder->failed()) return Appetite::none;
-    return decoder->closed() ? Appetite::sated : Appetite::more;
+  const auto post = [&]() -> Result<Answer> {
+    const auto decoder = api.decoder(transcript.toolbox(), [&](PartType type, std::string_view delta) {
+      if (!wrapped || type != PartType::text) relay.add(type, delta);
+    });
+    const auto decode_more = [&](std::string_view bytes) {
+      decoder->feed(bytes);
+      if (decoder->failed()) return Appetite::none;
+      return decoder->closed() ? Appetite::sated : Appetite::more;
+    };
+    TENON_TRY(broken, connection.post(call, api.url(asked), transcript.request_body(asked), decode_more));
+    return broken ? Answer{.failure = std::move(broken)} : decoder->finish();
   };
-  TENON_TRY(broken, connection.post(call, api.url(asked), transcript.request_body(asked), decode_more));
-  Answer answer = broken ? Answer{.failure = std::move(broken)} : decoder->finish();
+  auto posted = post();
+  if (posted && posted->failure && refuses_reasoning(*posted->failure)) {
+    TENON_TRY(plain, Transcript::without_reasoning(api, asked, call.bytes()));
+    transcript = std::move(plain);
+    posted = post();
+  }
+  TENON_TRY(answer, std::move(posted));
   transcript.receive(answer.message);
   transcripts.keep(std::move(transcript));
 

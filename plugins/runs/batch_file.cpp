@@ -1,33 +1,67 @@
 #include "batch_file.hpp"
 
+#include "tenon/support/encoding.hpp"
+
 namespace tenon::runs {
 namespace {
 
 /// Each with its place, for messages.
 using Items = std::vector<std::pair<std::string, Json>>;
 
-Result<Items> items_in(std::string_view text, std::string_view origin) {
-  Items items;
-  auto whole = parse_json(text, origin, {.comments = true});
-  if (whole && member(*whole, "tasks").is_array()) whole = Json((*whole)["tasks"]);
-  if (whole && whole->is_object()) whole = Json::array({*whole});
-  if (whole && whole->is_array()) {
-    for (Json& item : *whole)
-      items.emplace_back(concat(origin, ": task ", items.size() + 1), std::move(item));
-    return items;
+/// `#123 fix the crash` is a task.
+bool is_remark(std::string_view line) {
+  const auto after = line.find_first_not_of('#');
+  return line.starts_with("//") ||
+         (line.starts_with('#') && (after == std::string_view::npos || line[after] == ' '));
+}
+
+/// A task may start with a word in brackets, but not like this.
+bool opens_json(std::string_view line) {
+  const auto rest = trim(line.substr(1));
+  if (line.starts_with('{')) return rest.empty();
+  return line.starts_with('[') && (rest.empty() || is_remark(rest) || rest.find_first_of("{\"'") == 0 ||
+                                   rest.starts_with("“") || rest.starts_with("‘"));
+}
+
+/// The other members of an object with "tasks" are flags for them all.
+Result<Items> items_of_document(Json whole, std::string_view origin) {
+  Json shared = Json::object();
+  if (member(whole, "tasks").is_array()) {
+    shared = std::move(whole);
+    whole = std::move(shared["tasks"]);
+    shared.erase("tasks");
   }
-  // A task may start with a word in brackets, but not like this.
-  if (const auto start = trim(text);
-      start.starts_with('[') && trim(start.substr(1)).find_first_of("{\"") == 0)
-    return fail(whole.error());
+  if (whole.is_object()) whole = Json::array({std::move(whole)});
+  Items items;
+  for (const Json& item : whole) {
+    Json merged = shared;
+    merged.update(item.is_object() ? item : Json{{"task", item}});
+    items.emplace_back(concat(origin, ": task ", items.size() + 1), std::move(merged));
+  }
+  return items;
+}
+
+Result<Items> items_in(std::string_view text, std::string_view origin) {
+  auto whole = parse_json(text, origin, {.comments = true});
+  if (whole && whole->is_structured()) return items_of_document(std::move(*whole), origin);
+  Items items;
   std::size_t number = 0;
   for (const auto written : split(text, '\n')) {
     const auto place = concat(origin, ':', ++number);
     const auto line = trim(written);
-    if (line.empty() || line.starts_with('#')) continue;
+    if (printable(line) != line)
+      return fail(Code::validation,
+                  concat(place, ": this line holds control characters, so it is no UTF-8 text"),
+                  "Save the file as UTF-8.");
+    if (line.empty() || is_remark(line)) continue;
+    if (items.empty() && !whole && (opens_json(line) || origin.ends_with(".json")) && !parse_json(line))
+      return fail(whole.error());
+    if (origin.ends_with(".yaml") || origin.ends_with(".yml") ||
+        (items.empty() && (line == "---" || line == "tasks:")))
+      return fail(Code::validation, concat(origin, " is YAML"), "Write JSON, or one task a line.");
     auto value = parse_json(line, origin);
-    if (line.starts_with('{') && !value)
-      return fail(Code::validation, concat(place, ": this line is not valid JSON"),
+    if (value ? value->is_array() : line.starts_with('{'))
+      return fail(Code::validation, concat(place, ": this line is not a valid JSON object"),
                   "Write each object on one line.");
     items.emplace_back(place,
                        value && (value->is_object() || value->is_string()) ? std::move(*value) : Json(line));

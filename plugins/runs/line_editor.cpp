@@ -20,6 +20,12 @@ class LocaleScope {
   locale_t old_;
 };
 
+void mark_pastes(bool wanted) {
+  const char* terminal = std::getenv("TERM");
+  if (terminal != nullptr && std::string_view(terminal) != "dumb")
+    std::fputs(wanted ? "\x1b[?2004h" : "\x1b[?2004l", stderr);
+}
+
 }  // namespace
 
 LineEditor& LineEditor::of(EditLine* editor) {
@@ -43,6 +49,20 @@ int LineEditor::read_character(EditLine* editor, wchar_t* character) {
   }
 }
 
+/// Called at the terminal's mark for the start of a paste.
+unsigned char LineEditor::insert_pasted(EditLine* editor, int /*key*/) {
+  constexpr std::wstring_view end_mark = L"\x1b[201~";
+  std::wstring pasted;
+  for (wchar_t letter = 0; !pasted.ends_with(end_mark); pasted += letter) {
+    if (read_character(editor, &letter) != 1) return CC_EOF;
+  }
+  pasted.resize(pasted.size() - end_mark.size());
+  std::ranges::replace(pasted, L'\r', L'\n');
+  std::erase_if(pasted, [](wchar_t letter) { return letter < L' ' && letter != L'\n' && letter != L'\t'; });
+  ::el_winsertstr(editor, pasted.c_str());
+  return CC_REFRESH;
+}
+
 LineEditor::LineEditor(std::filesystem::path history_file, const Wakeup& interruption)
     : history_file_(std::move(history_file)),
       interruption_(interruption),
@@ -60,6 +80,14 @@ LineEditor::LineEditor(std::filesystem::path history_file, const Wakeup& interru
   ::el_set(editor_, EL_PROMPT, prompt);
   ::el_set(editor_, EL_EDITOR, "emacs");
   ::el_set(editor_, EL_HIST, ::history, history_);
+  ::el_set(editor_, EL_ADDFN, "insert-pasted", "Insert what is pasted", insert_pasted);
+  for (const auto& [keys, action] : {std::pair{"\\e[200~", "insert-pasted"},
+                                     {"\\e[1;5D", "ed-prev-word"},
+                                     {"\\e[1;5C", "em-next-word"},
+                                     {"\\e[1;3D", "ed-prev-word"},
+                                     {"\\e[1;3C", "em-next-word"},
+                                     {"\\e[3~", "ed-delete-next-char"}})
+    ::el_set(editor_, EL_BIND, keys, action, nullptr);
   // Only the user's own ~/.editrc.
   ::el_source(editor_, nullptr);
 }
@@ -77,7 +105,9 @@ std::optional<std::string> LineEditor::read() {
     int count = 0;
     // libedit would show the prompt first, and a Ctrl-D typed in that moment would be lost.
     ::el_set(editor_, EL_PREP_TERM, 1);
+    mark_pastes(true);
     const char* line = ::el_gets(editor_, &count);
+    mark_pastes(false);
     if (line == nullptr || interrupted_) {
       ::el_reset(editor_);
       std::fputc('\n', stderr);

@@ -20,11 +20,12 @@ class LineEditor {
   ~LineEditor();
 
   /// Nothing at the end of the input. An interruption drops what was typed, and gives an empty line. A line
-  /// that ends with a backslash goes on.
+  /// that ends with a backslash goes on, and pasted text is part of one line.
   std::optional<std::string> read();
 
  private:
   static LineEditor& of(EditLine* editor);
+  static unsigned char insert_pasted(EditLine* editor, int key);
   static int read_character(EditLine* editor, wchar_t* character);
 
   std::filesystem::path history_file_;

@@ -26,6 +26,18 @@ std::string coloured_diff(std::string_view diff) {
   return text;
 }
 
+/// Carriage returns are noise where each changed line of a diff has one. Otherwise they may be the change.
+std::string without_shared_returns(std::string_view diff) {
+  auto lines = split(diff, '\n');
+  for (std::string_view& line : lines) {
+    const bool changed = (line.starts_with('+') || line.starts_with('-')) && !line.starts_with("+++ ") &&
+                         !line.starts_with("--- ");
+    if (changed && !line.ends_with('\r')) return std::string(diff);
+    if (line.ends_with('\r')) line.remove_suffix(1);
+  }
+  return join(lines, "\n");
+}
+
 std::string input_text(const Json& input) {
   if (!input.is_object()) return dump(input);
   std::string text;
@@ -69,7 +81,7 @@ std::string approval_text(const agent::Approval& approval, bool colour) {
                        approval.reason));
   const bool previewed = !text_of(details, "preview").empty();
   const std::string body =
-      printable(previewed ? std::string(text_of(details, "preview")) : input_text(approval.input));
+      printable(previewed ? without_shared_returns(text_of(details, "preview")) : input_text(approval.input));
   return concat(colour ? concat("\x1b[1m", heading, "\x1b[0m") : heading, '\n',
                 colour && previewed ? coloured_diff(body) : body,
                 body.empty() || body.ends_with('\n') ? "" : "\n");

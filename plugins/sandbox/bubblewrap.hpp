@@ -18,8 +18,8 @@ Result<std::string> find_bubblewrap(const Settings& settings, const std::vector<
 /// The cause and the fix, from what was printed before the sandbox stood.
 Error diagnose(std::string_view printed);
 
-/// The one in /usr/bin, if that is the one to use. It may start before the writable folders are known: whoever
-/// can replace a program there already has all the user's rights.
+/// The one in /usr/bin, if that is the one to use. It may start before the writable folders are known:
+/// whoever can replace a program there already has all the user's rights.
 std::optional<std::string> system_bubblewrap(const Settings& settings, const std::string& root);
 
 }  // namespace tenon::sandbox

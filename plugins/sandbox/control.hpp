@@ -21,8 +21,8 @@ enum Slot : int {
   errors,
   setup,  ///< A Setup, and then packed words: bash's path, the first folder and the environment.
   state,  ///< What an earlier lasting shell saved.
-  /// A SOCK_SEQPACKET like the channel. The supervisor sends its mount namespace, and gets `ready` once that is
-  /// furnished and the setup is written.
+  /// A SOCK_SEQPACKET like the channel. The supervisor sends its mount namespace, and gets `ready` once that
+  /// is furnished and the setup is written.
   mounter,
   filter,  ///< The seccomp filter. Without a sandbox, these two are not used.
   slot_count,

@@ -6,7 +6,14 @@
 namespace tenon::sandbox {
 
 struct MountStep {
-  enum Action : char { bind = 'w', bind_read_only = 'r', bind_device = 'd', tmpfs = 't', terminals = 'p', seal = 's' };
+  enum Action : char {
+    bind = 'w',
+    bind_read_only = 'r',
+    bind_device = 'd',
+    tmpfs = 't',
+    terminals = 'p',
+    seal = 's'
+  };
 
   Action action = seal;
   std::string path;
@@ -27,7 +34,8 @@ inline std::vector<MountStep> unpack_steps(std::string_view packed) {
   const auto words = unpack(packed);
   std::vector<MountStep> steps;
   for (std::size_t i = 0; i + 3 < words.size(); i += 4)
-    steps.push_back({static_cast<MountStep::Action>(words[i].at(0)), words[i + 1], words[i + 2], words[i + 3]});
+    steps.push_back(
+        {static_cast<MountStep::Action>(words[i].at(0)), words[i + 1], words[i + 2], words[i + 3]});
   return steps;
 }
 

@@ -39,7 +39,8 @@ std::size_t bytes_waiting(const Descriptor& pipe) {
 
 }  // namespace
 
-Result<Descriptor> Sandbox::start_empty(const Instance& instance, const std::string& bubblewrap, Launch launch) {
+Result<Descriptor> Sandbox::start_empty(const Instance& instance, const std::string& bubblewrap,
+                                        Launch launch) {
   const Settings& settings = instance.state<Settings>();
   const std::string filter_path = instance.host_folder("prefix") / confinement::filter_file;
   const Descriptor filter(::open(filter_path.c_str(), O_RDONLY | O_CLOEXEC));
@@ -93,7 +94,8 @@ Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, Bluepr
   if (!bash)
     return fail(Code::unavailable, "cannot start the sandbox: bash is not installed", "Install bash.");
   sandbox->bash_ = *bash;
-  TENON_CHECK(write_all(setup.get(), setup_text(settings, blueprint, *bash, programs, writable), "the setup"));
+  TENON_CHECK(
+      write_all(setup.get(), setup_text(settings, blueprint, *bash, programs, writable), "the setup"));
   if (settings.run_unconfined) {
     TENON_TRY(process, Process::start(launch));
     sandbox->process_ = std::move(process);
@@ -106,8 +108,9 @@ Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, Bluepr
   View& view = sandbox->view_.emplace(instance, settings, std::move(planned), blueprint.kept_home);
   for (auto& mount : blueprint.extra_mounts) view.reveal(std::move(mount), writable);
   TENON_TRY(steps, memory_file(pack_steps(view.steps())));
-  TENON_TRY(mounter, Process::start({.arguments = {instance.folder() / "inside/libexec/mounter"},
-                                     .descriptors = {steps.get(), -1, sandbox->diagnostics_.get(), link->get()}}));
+  TENON_TRY(mounter,
+            Process::start({.arguments = {instance.folder() / "inside/libexec/mounter"},
+                            .descriptors = {steps.get(), -1, sandbox->diagnostics_.get(), link->get()}}));
   sandbox->mounter_ = std::move(mounter);
   return sandbox;
 }

@@ -25,7 +25,8 @@ struct IndexRow {
 
 template <class Archive>
 void transfer(Archive& archive, IndexRow& it) {
-  archive(it.subfolder, it.stamp.inode, it.stamp.size, it.stamp.changed, it.record, it.parts_start, it.parts_size);
+  archive(it.subfolder, it.stamp.inode, it.stamp.size, it.stamp.changed, it.record, it.parts_start,
+          it.parts_size);
 }
 
 namespace {
@@ -155,7 +156,8 @@ class FolderIndex::Check {
   SideThread beside_;
 };
 
-FolderIndex::FolderIndex(const ModuleFolder& folder, const std::filesystem::path& cache_folder, Checking checking)
+FolderIndex::FolderIndex(const ModuleFolder& folder, const std::filesystem::path& cache_folder,
+                         Checking checking)
     : folder_(folder.path), pinned_(folder_) {
   const bool managed = folder.provenance == Provenance::installed;
   std::error_code unreadable;

@@ -1,4 +1,5 @@
-// Knows the modules in a folder at the cost of one stat each, at most: a manifest is parsed only when it changes.
+// Knows the modules in a folder at the cost of one stat each, at most: a manifest is parsed only when it
+// changes.
 #pragma once
 
 #include <filesystem>
@@ -38,8 +39,8 @@ class FolderIndex {
   bool confirm();
 
   const std::string& folder() const { return folder_; }
-  /// The modules' parent. An installer's folder is a link to its latest set, and this is where that led at the
-  /// start: a module that boots late must still be the one whose manifest the host has read.
+  /// The modules' parent. An installer's folder is a link to its latest set, and this is where that led at
+  /// the start: a module that boots late must still be the one whose manifest the host has read.
   const std::string& pinned() const { return pinned_; }
   /// In the order of their subfolders' names.
   const std::vector<Installed>& modules() const { return modules_; }

@@ -62,8 +62,8 @@ void Registry::enter(Module& module) {
     const bool taken = !owners_.insert(&entry).second;
     if (taken) contested.push_back(&entry);
     if (!module.usable()) continue;
-    const auto free =
-        taken ? check_free(entry.kind(), entry.name, module) : check_first_words(entry.kind(), entry.name, module);
+    const auto free = taken ? check_free(entry.kind(), entry.name, module)
+                            : check_first_words(entry.kind(), entry.name, module);
     if (!free) module.rule_out(State::failed, free.error().message, free.error().hint);
   }
   for (const Entry* entry : contested) claim(*entry);
@@ -79,7 +79,8 @@ Entry& Registry::append(Module& module, const Contribution& contribution, std::s
 }
 
 /// The longest name wins at the command line, so `bundle remove x` would take a shipped verb's arguments.
-Result<> Registry::check_first_words(std::string_view kind, std::string_view name, const Module& claimant) const {
+Result<> Registry::check_first_words(std::string_view kind, std::string_view name,
+                                     const Module& claimant) const {
   for (auto end = name.find(' '); kind == "verb" && !claimant.is_shipped() && end != std::string_view::npos;
        end = name.find(' ', end + 1)) {
     const auto shorter = owners_.find(Key(kind, name.substr(0, end)));

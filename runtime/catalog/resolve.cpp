@@ -45,12 +45,15 @@ void link_requirements(Module& module, std::span<Module* const> modules, Accepte
 class BootOrder {
  public:
   explicit BootOrder(std::span<Module* const> modules)
-      : modules_(modules), waiting_(modules.size()), placed_(modules.size()), last_edge_(modules.size(), none) {
+      : modules_(modules),
+        waiting_(modules.size()),
+        placed_(modules.size()),
+        last_edge_(modules.size(), none) {
     for (std::size_t i = 0; i < modules.size(); ++i) modules[i]->rank = i;
     for (Module* module : modules) {
       waiting_[module->rank] = module->needs.size();
       if (module->needs.empty()) free_.push(module->rank);
-      for (const Need& need : module->needs) 
+      for (const Need& need : module->needs)
         edges_.push_back({module->rank, std::exchange(last_edge_[need.module->rank], edges_.size())});
     }
   }

@@ -8,8 +8,8 @@
 
 namespace tenon::runtime {
 
-/// Linux may queue a new thread behind its parent, and take longer to move it than the work lasts. So this one
-/// starts on another processor. Where there is none, or no thread to be had, `work` does not run.
+/// Linux may queue a new thread behind its parent, and take longer to move it than the work lasts. So this
+/// one starts on another processor. Where there is none, or no thread to be had, `work` does not run.
 class SideThread {
  public:
   explicit SideThread(std::function<void()> work) : work_(std::move(work)) {

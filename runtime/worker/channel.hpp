@@ -30,8 +30,8 @@ class Received : public Packet {
   std::unique_ptr<char[]> large_;  // NOLINT(modernize-avoid-c-arrays): a vector would touch every page
 };
 
-/// Stays awake for a moment, until there is something to read. Most replies come sooner than a thread that has
-/// gone to sleep would be back.
+/// Stays awake for a moment, until there is something to read. Most replies come sooner than a thread that
+/// has gone to sleep would be back.
 void linger_for_reply(int socket);
 
 /// The packet must fit.

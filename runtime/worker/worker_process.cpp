@@ -97,10 +97,12 @@ Error WorkerProcess::ending() {
       return {Code::unavailable,
               concat("had more than ", told.number, " processes and threads, and was stopped"), report};
     case Ending::busy:
-      return {Code::timeout,
-              concat("used ", told.number, " s of processor time without finishing a call, as in an endless loop, and was stopped"),
-              "If the work takes that long, raise limits.busySeconds in its manifest, or under modules.limits in "
-              "the settings."};
+      return {
+          Code::timeout,
+          concat("used ", told.number,
+                 " s of processor time without finishing a call, as in an endless loop, and was stopped"),
+          "If the work takes that long, raise limits.busySeconds in its manifest, or under modules.limits in "
+          "the settings."};
     case Ending::asked:
       return {Code::internal, "broke off its link to the host, and was stopped", report};
     default:

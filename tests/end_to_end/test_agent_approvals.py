@@ -132,6 +132,17 @@ class TestAtATerminal:
         assert model.noted() == ["a", "c", "d"]
         assert "too risky" in model.prompts[2].last[0]
 
+    def test_a_file_that_changes_during_the_question_is_asked_about_again(self, tenon, model, terminal):
+        tenon.write("f", b"old\r\n")
+        person = terminal(*model.plays(call("write_file", path="f", content="new\n"), "Done.").words())
+        assert "x0d" not in person.expect("[y/N] ")
+        tenon.write("f", "the user's\n")
+        person.type("y\n")
+        assert "-the user's" in person.expect("[y/N] ")
+        person.type("n\n")
+        assert person.end() == 0
+        assert (tenon.root / "f").read_text() == "the user's\n"
+
     def test_always_for_a_command_is_for_that_command(self, tenon, model, terminal):
         same = call("shell", command="echo x >> a")
         model.plays(same, same, call("shell", command="echo x >> b"), "Done.")
@@ -190,6 +201,12 @@ class TestChat:
             "First answer.",
             "hello wörld\nagain",
         ]
+
+    def test_pasted_lines_are_one_message(self, model, terminal):
+        person = terminal("chat", "--model", model.plays("Seen.").name)
+        self.say(person, "this:\x1b[1;5DFix \x05 \x1b[200~Traceback\r\tline 2\rError\x1b[201~\r")
+        person.expect("Seen.")
+        assert [prompt.last for prompt in model.prompts] == [["Fix this: Traceback\n\tline 2\nError"]]
 
     def test_ctrl_c_cancels_the_step_and_not_the_chat(self, tenon, model, terminal):
         model.plays(call("act", name="a", sleepMs=600_000), CAREFUL, "Still here.")

@@ -155,6 +155,21 @@ def test_a_key_that_a_tool_finds_stays_out_of_the_journal(tenon, model):
     assert "long-secret" not in tenon.run("history", "export", end["runId"]).out
 
 
+@pytest.mark.parametrize(("flags", "status"), [([], 1), (["--propose"], 0)])
+def test_a_key_in_a_task_an_attachment_or_a_diff_is_stored_nowhere(tenon, model, flags, status):
+    key = "a-rather-long-secret"
+    tenon.write("run.sh", f"KEY={key}\nold\n")
+    model.plays(call("edit_file", path="run.sh", edits=[{"old": "old", "new": "new"}]), "Done.")
+    words = ["run", f"Use {key}", "--model", model.name, "--attach", "run.sh", *flags]
+    done = tenon.run(*words, env={"MY_API_KEY": key}, status=status)
+    stored = b"".join(file.read_bytes() for file in tenon.home.rglob("db.sqlite*"))
+    assert b"KEY=[hidden]" in stored
+    assert key.encode() not in stored
+    assert key not in json.dumps(model.prompts[0].messages)
+    # A proposal must still apply.
+    assert (key in done.out) == ("--propose" in flags)
+
+
 def test_an_empty_first_answer_is_asked_for_again_and_is_no_success(model):
     assert model.plays(turn(), "Done.").run()[-1]["text"] == "Done."
     assert "no answer" in model.plays(turn()).run(status=1)[-1]["reason"]
@@ -365,6 +380,16 @@ class TestBatch:
         assert [prompt.last for prompt in model.prompts] == [["[one] first"], ["second"]]
         assert "1 of 2 completed" in done.out
 
+    def test_flags_beside_the_tasks_hold_for_all(self, tenon, model):
+        model.plays("Done.")
+        file = tenon.write("tasks", {"readOnly": True, "tasks": ["a", {"task": "b", "readOnly": False}]})
+        tenon.run("batch", file, "--model", model.name)
+        assert ["write_file" in prompt.tools for prompt in model.prompts] == [False, True]
+
+    def test_a_task_may_start_with_an_issues_number(self, tenon, model):
+        tenon.run("batch", tenon.write("tasks", "## Bugs\n#123 fix it"), "--model", model.plays("Done.").name)
+        assert [prompt.last for prompt in model.prompts] == [["#123 fix it"]]
+
     def test_it_can_stop_at_a_failure(self, tenon, model):
         model.plays(failure("fatal"))
         words = ["batch", tenon.write("tasks", "a\nb"), "--model", model.name, "--stop-on-failure"]
@@ -380,6 +405,15 @@ class TestBatch:
             ('["a", {"task": "b", "maxStep": 1}]', "maxSteps"),
             ('["a",]', "comma"),
             ("# none", "no task"),
+            ("[\n'a',\n'b'\n]", "double quotes"),
+            ("[“a”]", "curly quote"),
+            ('# tasks\n[\n"a"\n]', "no comment"),
+            ('[ // tasks\n"a"\n"b"\n]', "comma is missing"),
+            ("tasks:\n  - a\n", "YAML"),
+            ('{"maxStep": 1, "tasks": ["a"]}', "maxSteps"),
+            ("first\nsecond".encode("utf-16-le"), "UTF-8"),
+            ("say “a”".encode("cp1252"), "UTF-8"),
+            (b"\x89PNG\r\n\x1a\n", "UTF-8"),
         ],
     )
     def test_a_fault_in_the_file_runs_nothing(self, tenon, model, content, says):

@@ -117,11 +117,12 @@ def test_spans_leave_during_the_run_and_a_busy_collector_is_tried_again(tenon, m
     assert collector.seen[0]["body"] == collector.seen[1]["body"]
 
 
-@pytest.mark.parametrize("fault", ["hangs", "refuses", "hangs up"])
+@pytest.mark.parametrize("fault", ["hangs", "refuses", "hangs up", "rejects some"])
 def test_a_broken_collector_costs_one_warning(tenon, model, collector, fault):
     collector.routes["/v1/traces"] = {
         "hangs": lambda it: it.hang(),
         "refuses": lambda it: it.reply(status=401),
+        "rejects some": lambda it: it.reply(b'{"partialSuccess": {"rejectedSpans": "2"}}'),
         "hangs up": lambda it: setattr(it, "close_connection", True),
     }[fault]
     done = tenon.run(*model.plays(call("list_dir"), "Done.").words())

@@ -53,6 +53,37 @@ def test_broken_arguments_are_reported_to_the_model(models, api):
     assert "first content" not in sent
 
 
+def test_reasoning_that_the_server_no_longer_takes_is_left_out_from_then_on(models):
+    api = "anthropic"
+    reading = calling(api, ("read_file", {"path": "one.txt"}))
+    said = (
+        "messages.1.content.0: Invalid `signature` in `thinking` block. The block is bound to a different conversation."
+    )
+    refusal = json.dumps({"type": "error", "error": {"type": "invalid_request_error", "message": said}}).encode()
+    run(models, api, reading, lambda it: it.reply(refusal, status=400), reading, events(api, ["Done."]))
+    assert [it["body"].count(b"SEAL") for it in models.server.seen] == [0, 1, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("api", "name", "counts", "sent"),
+    [
+        ("anthropic", "m", {"type": "object", "additionalProperties": {"type": "integer"}}, False),
+        ("anthropic", "m", {"type": "array", "items": {"type": "integer"}}, True),
+        ("gemini", "m", {}, True),
+        ("gemini", "gemini-2.5-flash", {}, False),
+    ],
+)
+def test_a_schema_that_an_api_cannot_take_is_only_in_the_prompt(models, api, name, counts, sent):
+    schema = models.tenon.write("schema.json", {"type": "object", "properties": {"counts": counts}})
+    models.serve(api, events(api, ["{}"]))
+    routes = models.server.routes
+    routes.update({path.replace("/m:", f"/{name}:"): route for path, route in routes.items()})
+    models.tenon.run("run", "Count.", "--model", f"my-{api}:{name}", "--output-schema", schema)
+    request = models.sent
+    assert "counts" in json.dumps(request.pop("system", None) or request.pop("systemInstruction"))
+    assert ('"counts"' in json.dumps(request)) == sent
+
+
 def test_an_error_inside_a_200_fails_the_run_in_the_server_s_words(models):
     failed = run(models, "openai-chat", [{"error": {"code": 402, "message": "the account is empty"}}], status=1)
     assert "the account is empty" in failed.text and len(models.server.seen) == 1

@@ -109,6 +109,18 @@ def test_tmp_is_private_and_the_rest_cannot_be_written(tenon):
     sh(tenon, "test -w /usr || test -w /etc || test -w /", status=1)
 
 
+def test_devices_and_terminals_work_but_none_can_be_added(tenon):
+    line = "head -c3 /dev/zero | wc -c; script -qc tty /dev/null; echo in | cat /dev/stdin; echo x >/dev/shm/a"
+    assert sh(tenon, line).out.split() == ["3", "/dev/pts/0", "in"]
+    assert "Read-only" in sh(tenon, "touch /dev/new", status=1).err
+
+
+def test_nothing_runs_unless_every_mount_is_in_place(tenon):
+    done = sh(tenon, "touch ran", env={"HOME": "/usr/no-such-home"}, status=1)
+    assert "cannot start the sandbox: cannot mount on /usr/no-such-home" in done.err
+    assert not (tenon.root / "ran").exists()
+
+
 def test_the_network_needs_a_trusted_setting(tenon):
     with socket.create_server(("127.0.0.1", 0)) as server:
         connect = f"exec 3<>/dev/tcp/127.0.0.1/{server.getsockname()[1]}"

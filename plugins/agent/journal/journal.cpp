@@ -1,5 +1,6 @@
 #include "journal/journal.hpp"
 
+#include "journal/keys.hpp"
 #include "journal/tables.hpp"
 
 namespace tenon::agent {
@@ -11,6 +12,7 @@ Journal::Journal(const Call& call, std::string run, State state)
       state_(std::move(state)) {}
 
 Result<> Journal::record(Json event, Recording how) {
+  call_.state<SecretMask>().hide_within(event);
   const std::scoped_lock lock(mutex_);
   event["runId"] = run_;
   event["seq"] = text_of(event, "type") == "runStarted" ? 1 : state_.progress.last_seq + 1;

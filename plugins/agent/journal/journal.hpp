@@ -21,7 +21,7 @@ class Journal {
   /// `call` gets the events.
   Journal(const Call& call, std::string run, State state);
 
-  /// It works also after the call is cancelled.
+  /// Keys are hidden in the event. It works also after the call is cancelled.
   Result<> record(Json event, Recording how = {});
   /// An event that is only shown.
   void show(Json event) const;

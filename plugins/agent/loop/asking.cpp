@@ -1,6 +1,7 @@
 #include "loop/asking.hpp"
 
 #include "journal/approvals.hpp"
+#include "journal/keys.hpp"
 #include "tenon/contracts/host.hpp"
 #include "tenon/support/file.hpp"
 
@@ -15,14 +16,17 @@ std::string standing_key(const Json& question) {
 }
 
 /// Without one, as for a call that is bound to fail, the person sees the input.
-void add_preview(const Run& run, Json& question) {
-  if (text_of(question, "kind") != "tool" || member(question, "details").contains("preview")) return;
-  CallOptions options = run.as_agent();
-  options.module = text_of(question, "module");
-  options.timeout_ms = 30'000;
-  const auto text =
-      run.call.call<std::string>(preview_kind, text_of(question, "name"), member(question, "input"), options);
-  if (text && !text->empty()) question["details"]["preview"] = *text;
+Json with_preview(const Run& run, Json question) {
+  if (text_of(question, "kind") == "tool" && !member(question, "details").contains("preview")) {
+    CallOptions options = run.as_agent();
+    options.module = text_of(question, "module");
+    options.timeout_ms = 30'000;
+    const auto text = run.call.call<std::string>(preview_kind, text_of(question, "name"),
+                                                 member(question, "input"), options);
+    if (text && !text->empty()) question["details"]["preview"] = *text;
+  }
+  run.call.state<SecretMask>().hide_within(question);
+  return question;
 }
 
 }  // namespace
@@ -43,15 +47,24 @@ Result<> Asker::ask_a_person(const Approval& approval) {
   return {};
 }
 
-Result<Decision> Asker::settle(Json question, bool own) {
+Result<Decision> Asker::settle(const Json& asked, bool own) {
   if (own && drafts_) return Decision{.approved = true};
   const std::scoped_lock one_at_a_time(run_.asking);
-  const std::string standing = standing_key(question);
+  const std::string standing = standing_key(asked);
   if (run_.journal.peek(
           [&](const State& it) { return it.conversation.standing_approvals.contains(standing); }))
     return Decision{.approved = true};
-  add_preview(run_, question);
+  // The files may change while a person thinks, and a yes is for the diff that they saw.
+  for (Json question = with_preview(run_, asked);;) {
+    TENON_TRY(decision, decide_on(question, standing, own));
+    if (!decision.approved) return decision;
+    Json now = with_preview(run_, asked);
+    if (now == question) return decision;
+    question = std::move(now);
+  }
+}
 
+Result<Decision> Asker::decide_on(const Json& question, const std::string& standing, bool own) {
   // A question from beneath, such as of a verb in a shell, can come any number of times, and each needs its
   // answer.
   const std::string key = own ? key_ : concat(key_, '/', random_token());

@@ -16,7 +16,8 @@ class Asker {
   Next parked() const;
 
  private:
-  Result<Decision> settle(Json question, bool own);
+  Result<Decision> settle(const Json& asked, bool own);
+  Result<Decision> decide_on(const Json& question, const std::string& standing, bool own);
   Result<> ask_a_person(const Approval& approval);
 
   Run& run_;

@@ -34,6 +34,9 @@ Result<std::string> system_prompt(const Call& call, const Task& task, const Call
         "Your file changes go into a draft, which the user gets as a diff. It starts empty with each task. "
         "Reading and listing show the draft, but searches show the files without it. You cannot run "
         "commands.\n";
+  // Not every model can be held to a schema by its API.
+  if (task.output_schema)
+    text += concat("Your final answer is JSON alone, by this schema: ", dump(*task.output_schema), '\n');
   const auto language = trim(text_of(call.instance().setting("language"), "response"));
   if (!language.empty() && language != "auto")
     text +=

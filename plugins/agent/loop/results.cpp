@@ -1,6 +1,6 @@
 #include "loop/results.hpp"
 
-#include "loop/keys.hpp"
+#include "journal/keys.hpp"
 #include "tenon/support/encoding.hpp"
 
 namespace tenon::agent {
@@ -66,7 +66,8 @@ std::vector<model::Part> result_parts(Run& run, const OpenCall& open, const Resu
                            ? '\n' + outcome->bytes
                            : concat("\n[", outcome->bytes.size(), " bytes that are not text]");
   }
-  hide_keys(run.call.instance(), parts[0].text);
+  parts[0].text =
+      without_keys(run.call, std::move(parts[0].text));  // Also for the file that it may spill to.
   if (parts[0].text.size() > run.settings.max_result_bytes) parts[0].text = spilled(run, open, parts[0].text);
   return parts;
 }

@@ -1,8 +1,8 @@
 #include "loop/validation.hpp"
 
+#include "journal/keys.hpp"
 #include "loop/asking.hpp"
 #include "loop/failures.hpp"
-#include "loop/keys.hpp"
 #include "loop/prompt.hpp"
 #include "loop/results.hpp"
 #include "tenon/contracts/project.hpp"
@@ -28,10 +28,10 @@ Next run_checks(Run& run, const char* phase, Result<checks::Report>& report) {
   auto outcome = asker.call(std::move(request));
   if (!outcome) return asker.parked();
   TENON_CHECK(run.call.proceed());
-  report = outcome->and_then([&](const Reply& reply) {
-    std::string text = dump(reply.json);
-    hide_keys(run.call.instance(), text);
-    return parse_json(text).and_then(decode<checks::Report>);
+  report = outcome->and_then([&](Reply& reply) {
+    // So that it compares with the baseline, which comes from the journal.
+    run.call.state<SecretMask>().hide_within(reply.json);
+    return decode<checks::Report>(std::move(reply.json));
   });
   TENON_CHECK(run.journal.record({{"type", "checked"},
                                   {"phase", phase},

@@ -48,6 +48,8 @@ struct Api {
 
   std::unique_ptr<Decoder> (*decoder)(const Toolbox&, OnDelta);
   const EmbeddingApi* embeddings = nullptr;
+  /// Whether the step's schema for the answer can be sent. Null for always.
+  bool (*enforces)(const Asked<Step>&, bool with_tools) = nullptr;
 };
 
 extern const Api anthropic_api;

@@ -72,7 +72,7 @@ void History::admit_results(Message& message, const Toolbox& toolbox) {
 
 void History::admit(Message& message, const Toolbox& toolbox) {
   const bool assistant = message.role == Role::assistant;
-  const bool own = assistant && message.model == model_;
+  const bool own = assistant && keeps_reasoning_ && message.model == model_;
   auto& parts = message.parts;
   for (Part& part : parts) {
     if (!own) part.native.reset();

@@ -14,6 +14,9 @@ class History {
   /// `model` is the PROVIDER:ID that will read it.
   explicit History(std::string model) : model_(std::move(model)) {}
 
+  /// While this is off, the reader's own messages are taken like another model's, without their reasoning.
+  void keep_reasoning(bool wanted) { keeps_reasoning_ = wanted; }
+
   /// Afterwards no text is blank, `native` and reasoning are the reader's own, ids are unique, names are the
   /// API's, and each call has a JSON object. An assistant's message may be left with no parts.
   void admit(Message& message, const Toolbox& toolbox);
@@ -32,6 +35,7 @@ class History {
   };
 
   std::string model_;
+  bool keeps_reasoning_ = true;
   std::unordered_set<std::string> ids_;
   std::vector<Awaited> awaited_;
 };

@@ -242,6 +242,20 @@ bool is_strict(const Json& schema) {
          std::ranges::all_of(items_of(member(schema, "items")), is_strict);
 }
 
+bool holds_a_map(const Json& schema) {
+  if (!schema.is_object()) return false;
+  const Json& others = member(schema, "additionalProperties");
+  if (others.is_object() || schema.contains("patternProperties") ||
+      (has_type(schema, "object") && others != Json(false) && !schema.contains("properties")))
+    return true;
+  return std::ranges::any_of(schema.get_ref<const Json::object_t&>(), [](const auto& entry) {
+    const auto& [keyword, value] = entry;
+    if (holds_named_schemas(keyword) || (holds_schemas(keyword) && value.is_array()))
+      return std::ranges::any_of(value, holds_a_map);
+    return holds_schemas(keyword) && holds_a_map(value);
+  });
+}
+
 Json wrap_schema(Json schema) {
   Json wrapper{{"type", "object"}, {"additionalProperties", false}};
   wrapper["properties"][wrapper_key] = std::move(schema);

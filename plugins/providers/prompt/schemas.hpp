@@ -20,6 +20,9 @@ bool is_plain_object(const Json& schema);
 /// Whether OpenAI can enforce it: each object lists all its members as required, and allows no others.
 bool is_strict(const Json& schema);
 
+/// Whether an adapted schema has an object whose members' names are free. Closing that would leave it empty.
+bool holds_a_map(const Json& schema);
+
 /// Any other schema becomes the one member of an object.
 Json wrap_schema(Json schema);
 std::string wrap_value(std::string_view json);

@@ -36,6 +36,15 @@ Result<> Transcript::extend(const Asked<Step>& asked, std::string_view prompt) {
   return fail(Code::validation, "the prompt has no message", "Send a preamble, and then a message a line.");
 }
 
+Result<Transcript> Transcript::without_reasoning(const Api& api, const Asked<Step>& asked,
+                                                 std::string_view prompt) {
+  Transcript transcript(api, asked);
+  transcript.history_.keep_reasoning(false);
+  TENON_CHECK(transcript.extend(asked, prompt));
+  transcript.history_.keep_reasoning(true);
+  return transcript;
+}
+
 void Transcript::add_item(std::string_view item) {
   if (!turns_.empty()) turns_ += ',';
   turns_ += item;

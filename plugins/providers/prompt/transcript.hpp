@@ -14,12 +14,16 @@ class Transcript {
   bool leads_to(const Api& api, const Asked<Step>& asked, std::string_view prompt) const;
   /// After an error it is of no further use.
   Result<> extend(const Asked<Step>& asked, std::string_view prompt);
+  /// The prompt without the reasoning that it has now. That of later messages is kept.
+  static Result<Transcript> without_reasoning(const Api& api, const Asked<Step>& asked,
+                                              std::string_view prompt);
 
   std::string request_body(const Asked<Step>& asked) const;
   /// Gives the answer's calls the registry's names and inputs, and ids of their own.
   void receive(Message& answer) const;
 
   const Toolbox& toolbox() const { return toolbox_; }
+  bool has_tools() const { return members_.contains("tools"); }
   std::size_t bytes() const { return source_.size() + preamble_bytes_ + turns_.size(); }
 
  private:

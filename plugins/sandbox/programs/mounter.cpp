@@ -56,7 +56,8 @@ Result<Descriptor> new_mount(const MountStep& step, const Descriptor& outside, c
   if (step.action == MountStep::tmpfs)
     return new_file_system("tmpfs", {{"mode", "755"}, {"size", step.source.c_str()}}, harmless);
   if (step.action == MountStep::terminals)
-    return new_file_system("devpts", {{"mode", "620"}, {"ptmxmode", "666"}}, MOUNT_ATTR_NOSUID | MOUNT_ATTR_NOEXEC);
+    return new_file_system("devpts", {{"mode", "620"}, {"ptmxmode", "666"}},
+                           MOUNT_ATTR_NOSUID | MOUNT_ATTR_NOEXEC);
   TENON_CHECK(enter(outside, CLONE_NEWNS));
   TENON_TRY(tree, copy_of_source(step));
   TENON_CHECK(enter(inside, CLONE_NEWNS));

@@ -25,7 +25,8 @@ Result<> await_confinement() {
   const Descriptor filter(control::filter);
   const Descriptor own(::open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC));
   control::send(mounter.get(), {Kind::ready}, own.get());
-  if (!load_filter(control::content_of(filter.get()))) return fail(system_error("load", "the system call filter"));
+  if (!load_filter(control::content_of(filter.get())))
+    return fail(system_error("load", "the system call filter"));
   if (control::receive(mounter.get())) return {};
   return fail(Code::unavailable, "");  // The mounter has said why, or the host has changed its mind.
 }

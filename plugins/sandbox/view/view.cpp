@@ -14,12 +14,14 @@ namespace {
 using workspace::Mount;
 using workspace::MountKind;
 
-constexpr std::array devices{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"};
-constexpr auto device_links = std::to_array<std::pair<const char*, const char*>>({{"fd", "/proc/self/fd"},
-                                                                                   {"stdin", "/proc/self/fd/0"},
-                                                                                   {"stdout", "/proc/self/fd/1"},
-                                                                                   {"stderr", "/proc/self/fd/2"},
-                                                                                   {"ptmx", "pts/ptmx"}});
+constexpr std::array devices{"/dev/null",   "/dev/zero",    "/dev/full",
+                             "/dev/random", "/dev/urandom", "/dev/tty"};
+constexpr auto device_links =
+    std::to_array<std::pair<const char*, const char*>>({{"fd", "/proc/self/fd"},
+                                                        {"stdin", "/proc/self/fd/0"},
+                                                        {"stdout", "/proc/self/fd/1"},
+                                                        {"stderr", "/proc/self/fd/2"},
+                                                        {"ptmx", "pts/ptmx"}});
 
 ino_t inode_of(const std::string& path) {
   struct stat status{};
@@ -61,8 +63,10 @@ std::vector<std::string> writable_folders(const Instance& instance, const Mounts
 }
 
 std::vector<std::string> empty_view_options(const Instance& instance) {
-  std::vector<std::string> words{"--proc", "/proc", "--ro-bind", instance.folder() / "inside", std::string(programs_folder)};
-  for (const auto& [name, target] : device_links) words.insert(words.end(), {"--symlink", target, concat("/dev/", name)});
+  std::vector<std::string> words{"--proc", "/proc", "--ro-bind", instance.folder() / "inside",
+                                 std::string(programs_folder)};
+  for (const auto& [name, target] : device_links)
+    words.insert(words.end(), {"--symlink", target, concat("/dev/", name)});
   for (const std::string_view folder : system_folders) {
     std::error_code not_a_link;
     const std::string target = std::filesystem::read_symlink(folder, not_a_link);
@@ -126,7 +130,8 @@ const Mount* View::mount_above(std::string_view path) const {
 }
 
 std::vector<MountStep> View::steps() const {
-  std::vector<MountStep> steps{{MountStep::terminals, "/dev/pts", "", "/"}, {MountStep::tmpfs, "/dev/shm", scratch_size_, "/"}};
+  std::vector<MountStep> steps{{MountStep::terminals, "/dev/pts", "", "/"},
+                               {MountStep::tmpfs, "/dev/shm", scratch_size_, "/"}};
   for (const char* device : devices) steps.push_back({MountStep::bind_device, device, device, "/"});
   std::vector<MountStep> seals{{MountStep::seal, "/"}};
   for (auto mount = mounts_.begin(); mount != mounts_.end(); ++mount) {

@@ -19,7 +19,8 @@ thread_local Invocation* current_invocation = nullptr;
 
 }  // namespace
 
-Guest::Guest(FinishedCalls& finished) : Peer(Descriptor(slot::control), {}), finished_(finished), host_(guest_table()) {
+Guest::Guest(FinishedCalls& finished)
+    : Peer(Descriptor(slot::control), {}), finished_(finished), host_(guest_table()) {
   host_.context = this;
 }
 

@@ -17,7 +17,8 @@ std::uint64_t bytes_in_memory_files(const std::vector<confinement::Member>& memb
          it.increment(ended)) {
       std::error_code closed;
       struct stat status{};
-      if (read_symlink(it->path(), closed).native().starts_with("/memfd:") && ::stat(it->path().c_str(), &status) == 0)
+      if (read_symlink(it->path(), closed).native().starts_with("/memfd:") &&
+          ::stat(it->path().c_str(), &status) == 0)
         sizes[status.st_ino] = static_cast<std::uint64_t>(status.st_blocks) * S_BLKSIZE;
     }
   }
@@ -28,7 +29,8 @@ std::uint64_t bytes_in_memory_files(const std::vector<confinement::Member>& memb
 
 }  // namespace
 
-Limits::Limits(pid_t guest, std::uint64_t memory_mebibytes, std::uint64_t busy_seconds, const FinishedCalls& finished)
+Limits::Limits(pid_t guest, std::uint64_t memory_mebibytes, std::uint64_t busy_seconds,
+               const FinishedCalls& finished)
     : guest_(guest),
       memory_bytes_(memory_mebibytes << 20),
       free_bytes_(memory_bytes_),

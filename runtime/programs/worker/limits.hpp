@@ -18,7 +18,8 @@ using FinishedCalls = std::atomic<std::uint64_t>;
 
 class Limits {
  public:
-  Limits(pid_t guest, std::uint64_t memory_mebibytes, std::uint64_t busy_seconds, const FinishedCalls& finished);
+  Limits(pid_t guest, std::uint64_t memory_mebibytes, std::uint64_t busy_seconds,
+         const FinishedCalls& finished);
 
   /// The limit that the descendants have passed, if any.
   std::optional<Ending> look();

@@ -1,5 +1,6 @@
-// tenon-worker MEMORY-MIB BUSY-SECONDS: runs one module for the host that started it. The first process only watches the
-// second, which loads the library, so that it can tell how that one ended and end whatever it started.
+// tenon-worker MEMORY-MIB BUSY-SECONDS: runs one module for the host that started it. The first process only
+// watches the second, which loads the library, so that it can tell how that one ended and end whatever it
+// started.
 
 #include <sys/socket.h>
 
@@ -31,7 +32,8 @@ Ending supervise(pid_t guest, Limits limits) {
 
 Result<> run_worker(std::uint64_t memory_mebibytes, std::uint64_t busy_seconds) {
   TENON_CHECK(confinement::harden(most_tasks, true));
-  void* shared = ::mmap(nullptr, sizeof(FinishedCalls), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  void* shared =
+      ::mmap(nullptr, sizeof(FinishedCalls), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (shared == MAP_FAILED) return fail(system_error("share", "memory with the worker's process"));
   FinishedCalls& finished = *new (shared) FinishedCalls;
   const pid_t guest = ::fork();
@@ -60,7 +62,8 @@ int main(int argc, char** argv) {
     std::fputs("Only Tenon starts this program.\n", stderr);
     return 2;
   }
-  const auto ran = tenon::runtime::run_worker(std::strtoull(argv[1], nullptr, 10), std::strtoull(argv[2], nullptr, 10));
+  const auto ran =
+      tenon::runtime::run_worker(std::strtoull(argv[1], nullptr, 10), std::strtoull(argv[2], nullptr, 10));
   if (!ran) std::fputs((ran.error().message + '\n').c_str(), stderr);
   return ran ? 0 : 1;
 }

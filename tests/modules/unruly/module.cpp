@@ -147,9 +147,10 @@ TENON_MODULE(module) {
       .verb("unruly forget", "Never finish",
             [](const Nothing& /*input*/, const Pending& call) { new Pending(call); })
       .audience(Audience::all);
-  module.verb("unruly spin", "Loop on a thread of its own", [](const Nothing& /*input*/, const Pending& call) {
-    std::thread([call] { misbehave("loop", *call); }).detach();
-  });
+  module.verb("unruly spin", "Loop on a thread of its own",
+              [](const Nothing& /*input*/, const Pending& call) {
+                std::thread([call] { misbehave("loop", *call); }).detach();
+              });
   module.verb("unruly slow", "Work for long, and say so", work_slowly);
   module.verb("unruly early", "Finish, and then go on", finish_early);
 }

@@ -115,6 +115,10 @@ constinit const Api anthropic_api{
     .preamble = anthropic_preamble,
     .turns_key = "messages",
     .turn = anthropic_turn,
-    .decoder = anthropic_decoder};
+    .decoder = anthropic_decoder,
+    .enforces =
+        [](const Asked<Step>& asked, bool /*with_tools*/) {
+          return !holds_a_map(adapt_schema(*asked.wanted.output_schema, Dialect::general));
+        }};
 
 }  // namespace tenon::providers

@@ -162,6 +162,8 @@ constinit const Api gemini_api{
     .turns_key = "contents",
     .turn = gemini_turn,
     .decoder = gemini_decoder,
-    .embeddings = &gemini_embeddings};
+    .embeddings = &gemini_embeddings,
+    .enforces = [](const Asked<Step>& asked,
+                   bool with_tools) { return !with_tools || !is_early_gemini(asked.id); }};
 
 }  // namespace tenon::providers

@@ -32,9 +32,8 @@ inline std::optional<std::string> find_trusted(std::string_view name, std::strin
 /// Without `filter_descriptor`, it must load the seccomp filter itself.
 inline std::vector<std::string> isolation_options(bool network, std::optional<int> filter_descriptor = {}) {
   // No --die-with-parent: it follows the thread that spawned. A supervisor watches its channel instead.
-  std::vector<std::string> words{"--unshare-all", "--unshare-user",
-                                 "--as-pid-1",    "--new-session",
-                                 "--cap-drop",    "ALL"};
+  std::vector<std::string> words{"--unshare-all", "--unshare-user", "--as-pid-1",
+                                 "--new-session", "--cap-drop",     "ALL"};
   if (filter_descriptor) words.insert(words.end(), {"--seccomp", std::to_string(*filter_descriptor)});
   if (network) words.emplace_back("--share-net");
   return words;
