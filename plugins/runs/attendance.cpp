@@ -36,7 +36,8 @@ Result<agent::Outcome> attend(Call& call, std::string_view service, Json input, 
   Request request{
       .kind = "service", .name = std::string(service), .input = std::move(input), .on_start = how.on_start};
   request.on_event = [&](const Json& event, std::string_view /*bytes*/) {
-    call.wants_text() ? narration.take(event) : call.emit(event);
+    if (!call.wants_text()) return call.emit(event);
+    if (text_of(event, "type") != "runFinished") narration.take(event);
   };
   if (has_a_person(call)) {
     request.on_question = [&](const Json& question) -> std::optional<Result<Reply>> {
@@ -49,7 +50,10 @@ Result<agent::Outcome> attend(Call& call, std::string_view service, Json input, 
     };
   }
   TENON_TRY(reply, call.call(std::move(request)));
-  return decode<agent::Outcome>(std::move(reply.json));
+  TENON_TRY(outcome, decode<agent::Outcome>(std::move(reply.json)));
+  // Not from the event, whose diff would not apply if a key was hidden in it.
+  if (call.wants_text()) narration.take_outcome(outcome);
+  return std::move(outcome);
 }
 
 Result<agent::Outcome> attend_whole(Call& call, std::string_view service, Json input) {

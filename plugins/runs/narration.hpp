@@ -25,13 +25,13 @@ class Narration {
       : answer_(std::move(answer)), remarks_(std::move(remarks)), options_(std::move(options)) {}
 
   void take(const Json& event);
+  void take_outcome(const agent::Outcome& outcome);
 
  private:
   void say(std::string_view text);
   void remark(std::string_view line);
   void take_message(const Json& event);
   void take_result(const Json& event);
-  void take_outcome(const agent::Outcome& outcome);
 
   Write answer_;
   Write remarks_;

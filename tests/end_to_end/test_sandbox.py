@@ -115,12 +115,6 @@ def test_devices_and_terminals_work_but_none_can_be_added(tenon):
     assert "Read-only" in sh(tenon, "touch /dev/new", status=1).err
 
 
-def test_nothing_runs_unless_every_mount_is_in_place(tenon):
-    done = sh(tenon, "touch ran", env={"HOME": "/usr/no-such-home"}, status=1)
-    assert "cannot start the sandbox: cannot mount on /usr/no-such-home" in done.err
-    assert not (tenon.root / "ran").exists()
-
-
 def test_the_network_needs_a_trusted_setting(tenon):
     with socket.create_server(("127.0.0.1", 0)) as server:
         connect = f"exec 3<>/dev/tcp/127.0.0.1/{server.getsockname()[1]}"
@@ -258,7 +252,7 @@ def test_running_unconfined_is_a_choice_that_doctor_spells_out(tenon):
     assert "Not enforced: read-only and hidden paths" in tenon.run("doctor").out
 
 
-def test_a_moved_installation_finds_its_programs(tenon):
+def use_a_moved_installation(tenon):
     for part in ("sdk/seccomp", "plugins/sandbox", "plugins/workspace", "plugins/policy", "plugins/project"):
         subprocess.run(
             ["cmake", "--install", BUILD / part, "--prefix", tenon.top / "first"], check=True, capture_output=True
@@ -266,7 +260,21 @@ def test_a_moved_installation_finds_its_programs(tenon):
     prefix = (tenon.top / "first").rename(tenon.top / "moved here")
     (prefix / "bin").mkdir()
     tenon.program = shutil.copy(tenon.program, prefix / "bin")
+    return prefix
+
+
+def test_a_moved_installation_finds_its_programs(tenon):
+    use_a_moved_installation(tenon)
     assert sh(tenon, "tenon --version").out.startswith("tenon ")
+
+
+@pytest.mark.parametrize(
+    ("part", "content"), [("modules/sandbox/inside/libexec/mounter", "#!/bin/sh\n"), ("seccomp/confined.bpf", "")]
+)
+def test_nothing_runs_without_its_mounts_or_its_filter(tenon, part, content):
+    (use_a_moved_installation(tenon) / "lib/tenon" / part).write_text(content)
+    done = sh(tenon, "echo ran", status=1)
+    assert (done.out, "cannot start the sandbox" in done.err) == ("", True)
 
 
 @pytest.mark.parametrize(
