@@ -1,3 +1,4 @@
+#include <termios.h>
 #include <unistd.h>
 
 #include "contexts.hpp"
@@ -17,10 +18,31 @@ struct Remote : Named {
       std::tuple_cat(Named::fields, tenon::fields(field("url", &Remote::url, "The server's").positional()));
 };
 
+/// While it lives, the terminal does not show what is typed.
+class HiddenTyping {
+ public:
+  HiddenTyping() {
+    ::tcgetattr(STDIN_FILENO, &usual_);
+    termios hidden = usual_;
+    hidden.c_lflag = (hidden.c_lflag & ~tcflag_t{ECHO}) | ECHONL;
+    ::tcsetattr(STDIN_FILENO, TCSANOW, &hidden);
+  }
+  HiddenTyping(const HiddenTyping&) = delete;
+  HiddenTyping& operator=(const HiddenTyping&) = delete;
+  ~HiddenTyping() { ::tcsetattr(STDIN_FILENO, TCSANOW, &usual_); }
+
+ private:
+  termios usual_{};
+};
+
 /// Never from an argument, which other users and the shell's history would see.
 Result<std::string> read_key(const Call& call) {
   if (auto key = key_in_environment()) return std::move(*key);
-  if (call.info().caller.transport == "terminal" && ::isatty(STDIN_FILENO) == 1) call.print_error("Key: ");
+  std::optional<HiddenTyping> hidden;
+  if (call.info().caller.transport == "terminal" && ::isatty(STDIN_FILENO) == 1) {
+    hidden.emplace();
+    call.print_error("Key: ");
+  }
   std::string line;
   for (char letter = 0; line.size() < 8192; line += letter) {
     TENON_TRY(count, call.read({&letter, 1}));

@@ -260,7 +260,8 @@ CallInfo Dispatcher::info(const CallState& call) {
     info.from_confined = call.from->confined;
   }
   const CallState* root = &call;
-  while (root->parent) root = root->parent.get();
+  // Each request to a server is a trace of its own.
+  while (root->parent && !root->parent->ended.stop_possible()) root = root->parent.get();
   {
     const std::scoped_lock lock(mutex_);
     if (trace_prefix_.empty()) trace_prefix_ = random_token();

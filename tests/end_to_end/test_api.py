@@ -71,6 +71,10 @@ def test_a_call_gives_its_result_status_and_output(server):
     assert dispatch(server, "doors greet", input={"name": "Ada"}, wantsText=True).json["text"] == "Hello, Ada!\n"
 
 
+def test_each_request_is_a_trace_of_its_own(server):
+    assert len({server.post("/v1/tools/probe_info").json["result"]["traceId"] for _ in range(2)}) == 2
+
+
 @pytest.mark.parametrize(
     ("body", "status", "cause"),
     [

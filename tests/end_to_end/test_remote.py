@@ -166,6 +166,20 @@ def test_a_saved_context_keeps_its_key_to_itself(laptop, server):
     assert laptop.json("remote", "list") == []
 
 
+def test_a_typed_key_is_not_shown_and_no_agent_reads_a_saved_one(laptop, server):
+    master, slave = pty.openpty()
+    with laptop.start("remote", "add", "office", server.url, stdin=slave, stderr=slave, stdout=slave) as process:
+        assert os.read(master, 100) == b"Key: "
+        os.write(master, server.key.encode() + b"\n")
+        assert process.wait(60) == 0
+    shown = os.read(master, 4096).decode()
+    for end in (master, slave):
+        os.close(end)
+    laptop.run("--remote", "office", "doors", "greet", "Ada")
+    seen = laptop.run("sh", "-c", f"cat {laptop.home}/state/modules/remotes/*; env", env={"TENON_API_KEY": server.key})
+    assert server.key not in shown + seen.text
+
+
 def test_bad_input_gets_its_cause(laptop, server):
     for words, cause in [
         (("../x", server.url), "cannot name"),

@@ -7,6 +7,7 @@ import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from email.utils import format_datetime, parsedate_to_datetime
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
@@ -55,6 +56,7 @@ def test_the_most_exact_route_wins(server):
     assert (server.get("/nowhere").status, server.get("/unlisted").status) == (404, 404)
     wrong = server.get("/obey")
     assert (wrong.status, wrong.headers["allow"]) == (405, "POST")
+    assert format_datetime(parsedate_to_datetime(wrong.headers["date"]), usegmt=True) == wrong.headers["date"]
 
 
 @pytest.mark.parametrize("path", ["/show/../open", "/show/%2e%2e%2fx", "/show/%zz", "/show/%ff", "/open?a=1&a=2"])
@@ -117,6 +119,17 @@ def test_middleware_adds_to_a_request_or_ends_it(server):
     assert (diverted.status, diverted.headers["location"], diverted.body) == (302, "/elsewhere", b"diverted")
     assert server.get("/screened/x?divert", key=None).status == 401
     assert "x-screened" not in server.get("/show/x?refuse").headers
+
+
+def test_a_confined_module_s_routes_work_from_its_worker(tenon):
+    tenon.fixture("site", requires=[], permissions={"write": ["."], "kinds": ["route", "middleware", "authAdapter"]})
+    tenon.env["TENON_MODULES_WORKERS"] = "site"
+    with serve(tenon) as server:
+        assert server.get("/screened/x").json["context"] == {"tenant": "north"}
+        assert len(server.post("/obey", {"head": {}, "parts": 20}).body) == 20 * 65536
+        with server.socket(server.head("GET /wait/go HTTP/1.1")):
+            await_note(tenon, "go.waiting")
+        await_note(tenon, "go.cancelled")
 
 
 def test_host_and_origin_are_checked(site):

@@ -39,6 +39,19 @@ Request request_of(const wire::request_header<>& head, const std::string& peer) 
   return request;
 }
 
+/// In English whatever the locale.
+std::string http_date() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  ::gmtime_r(&now, &parts);
+  std::array<char, 32> text{};
+  const auto day = std::string_view("SunMonTueWedThuFriSat").substr(std::size_t{3} * parts.tm_wday, 3);
+  const auto month =
+      std::string_view("JanFebMarAprMayJunJulAugSepOctNovDec").substr(std::size_t{3} * parts.tm_mon, 3);
+  return {text.data(),
+          std::strftime(text.data(), text.size(), concat(day, ", %d ", month, " %Y %T GMT").c_str(), &parts)};
+}
+
 std::string address_text(const asio::ip::address& address) {
   const bool mapped = address.is_v6() && address.to_v6().is_v4_mapped();
   return mapped ? make_address_v4(asio::ip::v4_mapped, address.to_v6()).to_string() : address.to_string();
@@ -133,8 +146,8 @@ Connection::Task<> Connection::run(bool over_limit) {
       ++site_.metrics.streams;
       sent = co_await send_stream(std::move(delivery));
       --site_.metrics.streams;
+      close_exchange(!exchange_->is_running());
     }
-    close_exchange(false);
     if (!sent) co_return;
   } while (manner_.keep_alive && !traffic_.draining);
   co_await say_goodbye();
@@ -257,6 +270,7 @@ Connection::Message Connection::message_of(Response head) {
   site_.metrics.count(exchange_->route(), head.status, Clock::now() - manner_.began);
   head.headers.insert(exchange_->added_headers().begin(), exchange_->added_headers().end());
   head.headers.emplace("x-content-type-options", "nosniff");
+  head.headers.emplace("date", http_date());
   Message message;
   message.version(manner_.version);
   message.result(static_cast<unsigned>(head.status));
