@@ -58,7 +58,7 @@ void Registry::enter(Module& module) {
   std::size_t place = 0;
   for (const auto& contribution : module.manifest().contributions) {
     const Entry& entry = append(module, contribution, place++);
-    if (!has_one_owner(entry.kind())) continue;
+    if (!has_one_owner(entry.kind()) || entry.is_displaced()) continue;
     const bool taken = !owners_.insert(&entry).second;
     if (taken) contested.push_back(&entry);
     if (!module.usable()) continue;
