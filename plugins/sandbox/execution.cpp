@@ -49,6 +49,11 @@ Result<Exit> run_and_settle(Call& call, const Registration& known, Sandbox& sand
               ending->folder.data()};
 }
 
+bool needs_a_new_plan(const Result<Exit>& exit, const Sandbox& sandbox, int tries) {
+  constexpr int most_tries = 5;
+  return !exit && exit.error().code == Code::conflict && !sandbox.has_stood() && tries < most_tries;
+}
+
 Result<Exit> run_once(Call& call, Blueprint blueprint, const Job& job, Notes& notes) {
   workspace::MountQuery query{.sandbox = random_token()};
   if (blueprint.verb_writes) query.unlock.emplace_back(workspace::git_owner);
@@ -58,10 +63,13 @@ Result<Exit> run_once(Call& call, Blueprint blueprint, const Job& job, Notes& no
     known = {plan.session, query.sandbox};
     return std::move(plan.mounts);
   };
-  const auto sandbox = Sandbox::start(call.instance(), std::move(blueprint));
-  if (sandbox) return run_and_settle(call, *known, **sandbox, job, notes);
-  if (known) TENON_CHECK(settle_gone(call, *known, notes));
-  return fail(sandbox.error());
+  for (int tries = 1;; ++tries) {
+    const auto sandbox = Sandbox::start(call.instance(), blueprint);
+    if (!sandbox && known) TENON_CHECK(settle_gone(call, *known, notes));
+    TENON_CHECK(sandbox);
+    auto exit = run_and_settle(call, *known, **sandbox, job, notes);
+    if (!needs_a_new_plan(exit, **sandbox, tries)) return exit;
+  }
 }
 
 }  // namespace tenon::sandbox

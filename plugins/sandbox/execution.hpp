@@ -41,4 +41,8 @@ Result<> settle_gone(const Call& call, const Registration& known, Notes& notes);
 /// Runs a job in a sandbox of its own, whose mounts the workspace fills in.
 Result<Exit> run_once(Call& call, Blueprint blueprint, const Job& job, Notes& notes);
 
+/// Whether to start again, since a protected file went away between the plan and its mount. To leave that
+/// mount out would let a renamed parent uncover the file.
+bool needs_a_new_plan(const Result<Exit>& exit, const Sandbox& sandbox, int tries);
+
 }  // namespace tenon::sandbox

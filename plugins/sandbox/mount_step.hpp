@@ -10,14 +10,17 @@ struct MountStep {
     bind = 'w',
     bind_read_only = 'r',
     bind_device = 'd',
+    rebind_read_only = 'o',  ///< Of the sandbox's own `path`.
+
     tmpfs = 't',
     terminals = 'p',
+    link = 'l',
     seal = 's'
   };
 
   Action action = seal;
   std::string path;
-  /// A path of the host, or the size of a tmpfs.
+  /// A path of the host, the size of a tmpfs, or a link's target.
   std::string source;
   /// The sandbox's own folder below which the mount point may be made. Empty where it must exist.
   std::string made_below;

@@ -58,7 +58,7 @@ Result<Descriptor> Sandbox::start_empty(const Instance& instance, const std::str
   return std::move(link[1]);
 }
 
-Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, Blueprint blueprint) {
+Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, const Blueprint& blueprint) {
   const Settings& settings = instance.state<Settings>();
   const std::string programs =
       settings.run_unconfined ? (instance.folder() / "inside").native() : std::string(programs_folder);
@@ -106,7 +106,7 @@ Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, Bluepr
   if (bubblewrap != early) link = sandbox->start_empty(instance, bubblewrap, launch);
   TENON_CHECK(link);
   View& view = sandbox->view_.emplace(instance, settings, std::move(planned), blueprint.kept_home);
-  for (auto& mount : blueprint.extra_mounts) view.reveal(std::move(mount), writable);
+  for (const auto& mount : blueprint.extra_mounts) view.reveal(mount, writable);
   TENON_TRY(steps, memory_file(pack_steps(view.steps())));
   TENON_TRY(mounter,
             Process::start({.arguments = {instance.folder() / "inside/libexec/mounter"},
@@ -163,7 +163,10 @@ Result<control::Message> Sandbox::execute(Call& call, const Job& job) {
     }
     if (watched[2].revents == 0) continue;
     auto received = control::receive(channel_.get());
-    if (!received) return fail(failure());
+    if (!received) {
+      TENON_CHECK(call.proceed());
+      return fail(failure());
+    }
     stood_ = true;
     const control::Kind kind = received->message.kind;
     if (kind == control::Kind::ready && received->attached) state_ = std::move(received->attached);

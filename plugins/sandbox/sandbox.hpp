@@ -21,7 +21,7 @@ struct Blueprint {
   std::function<Result<Mounts>()> plan = [] { return Mounts(); };
   std::string folder;
   Variables environment;
-  /// The command's stdin. The sandbox takes it over.
+  /// The command's stdin.
   Descriptor input;
   bool merge_output = false;
   /// The job's program can start no other, and its environment leads to nothing that an agent can write.
@@ -51,7 +51,7 @@ struct Job {
 class Sandbox {
  public:
   /// Returns before it stands: a failure of bubblewrap shows in execute().
-  static Result<std::unique_ptr<Sandbox>> start(const Instance& instance, Blueprint blueprint);
+  static Result<std::unique_ptr<Sandbox>> start(const Instance& instance, const Blueprint& blueprint);
   Sandbox() = default;
   Sandbox(const Sandbox&) = delete;
   Sandbox& operator=(const Sandbox&) = delete;
@@ -64,6 +64,8 @@ class Sandbox {
   /// Returns once all its processes have ended.
   void stop();
   bool is_intact() const;
+  /// If not, no command has run in it.
+  bool has_stood() const { return stood_; }
   /// What a lasting shell saved last, if it ever started.
   std::optional<std::string> saved_state() const;
 

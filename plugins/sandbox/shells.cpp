@@ -41,6 +41,7 @@ Result<> Shell::prepare(Call& call, const Job& job, Notes& notes) {
     return prepare(call, job, notes);
   }
   std::string home = plan.storage + "/home";
+  ::chmod(home.c_str(), 0700);  // A command may have shut itself out.
   auto started = ::mkdir(home.c_str(), 0700) != 0 && errno != EEXIST
                      ? fail(system_error("create", home))
                      : Sandbox::start(call.instance(), {.plan = [&] { return std::move(plan.mounts); },
@@ -58,8 +59,11 @@ Result<> Shell::prepare(Call& call, const Job& job, Notes& notes) {
 }
 
 Result<Exit> Shell::execute(Call& call, const Job& job, Notes& notes) {
-  TENON_CHECK(prepare(call, job, notes));
-  auto exit = run_and_settle(call, known_, *sandbox_, job, notes);
+  Result<Exit> exit;
+  for (int tries = 0; tries == 0 || needs_a_new_plan(exit, *sandbox_, tries); ++tries) {
+    TENON_CHECK(prepare(call, job, notes));
+    exit = run_and_settle(call, known_, *sandbox_, job, notes);
+  }
   has_background_ = exit && exit->busy;
   if (!exit || exit->folder.empty()) return exit;
   folder_ = exit->folder;

@@ -231,6 +231,7 @@ Result<MountPlan> Session::mounts(const MountQuery& query, const Link& link) {
       if (drafting_ && mount.kind == MountKind::writable && mount.path != "/tmp")
         mount.kind = MountKind::read_only;
     }
+    for (const auto& [name, real] : layout_.aliases) plan.mounts.push_back({MountKind::link, name, real});
   }
   TENON_CHECK(expect_changes(true));
   running_[query.sandbox] = query.unlock;

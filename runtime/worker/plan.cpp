@@ -88,6 +88,16 @@ void show_system(WorkerView& view, std::vector<std::string>& words, bool network
   for (const char* name : settings) view.reveal(concat("/etc/", name));
 }
 
+/// Fewer than bubblewrap's own /dev has, since each mount adds to a worker's start.
+void add_devices(std::vector<std::string>& words) {
+  for (const char* device : {"/dev/null", "/dev/zero", "/dev/random", "/dev/urandom"})
+    words.insert(words.end(), {"--dev-bind", device, device});
+  words.insert(words.end(), {"--symlink", "/proc/self/fd", "/dev/fd"});
+  int number = 0;
+  for (const char* stream : {"/dev/stdin", "/dev/stdout", "/dev/stderr"})
+    words.insert(words.end(), {"--symlink", concat("fd/", number++), stream});
+}
+
 /// Whatever the manifest says, a module changes nothing that Tenon or git would then run or obey.
 void protect_host(WorkerView& view, const WorkerNeeds& needs, const Places& places) {
   for (const auto& folder : places.own_folders()) view.limit(folder, Sight::hidden);
@@ -135,13 +145,17 @@ Result<> confine_worker(WorkerPlan& plan, const WorkerNeeds& needs, const Places
   words.insert(words.end(), links.begin(), links.end());
   const auto scratch_bytes = concat(std::uint64_t{plan.memory_mebibytes} << 20);
   if (sees_all) view.add_options(words, plan.start_folder);
-  words.insert(words.end(), {"--proc", "/proc", "--dev", "/dev"});
-  if (!sees_all) {
+  words.insert(words.end(), {"--proc", "/proc"});
+  // Root needs no capability to change the kernel's settings there.
+  if (::geteuid() == 0) words.insert(words.end(), {"--remount-ro", "/proc"});
+  if (sees_all) {
+    words.insert(words.end(), {"--dev", "/dev", "--remount-ro", "/dev"});
+  } else {
+    add_devices(words);
     words.insert(words.end(), {"--size", scratch_bytes, "--tmpfs", "/tmp"});
     view.add_options(words, plan.start_folder);
+    words.insert(words.end(), {"--remount-ro", "/"});
   }
-  words.insert(words.end(), {"--remount-ro", "/dev"});
-  if (!sees_all) words.insert(words.end(), {"--remount-ro", "/"});
   words.insert(words.end(), {"--chdir", plan.start_folder});
   return {};
 }

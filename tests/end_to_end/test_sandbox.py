@@ -115,6 +115,31 @@ def test_devices_and_terminals_work_but_none_can_be_added(tenon):
     assert "Read-only" in sh(tenon, "touch /dev/new", status=1).err
 
 
+def test_no_setting_of_the_kernel_is_writable(tenon):
+    line = "find /proc -path '/proc/[0-9]*' -prune -o -path /proc/pressure -prune -o -type f -writable -print"
+    assert sh(tenon, line, status=None).out == ""
+
+
+def test_folders_that_are_named_through_links_have_both_names(tenon):
+    real = tenon.top / "real"
+    write_file(real / "notes/f", "noted\n")
+    (tenon.top / "disk").mkdir()
+    (real / ".ccache").symlink_to(tenon.top / "disk")
+    (tenon.top / "linked").symlink_to(real)
+    tenon.settings({"workspace": {"readable": ["~/notes"], "writable": ["~/.ccache"]}})
+    line = f"cat ~/notes/f {tenon.top}/linked/notes/f; mkdir -p ~/.ccache; echo x > ~/.ccache/x"
+    assert sh(tenon, line, env={"HOME": str(tenon.top / "linked")}).out == "noted\nnoted\n"
+    assert (tenon.top / "disk/x").read_text() == "x\n"
+
+
+def test_a_protected_file_that_goes_away_during_the_start_stops_nothing(tenon):
+    tenon.write("old.key", "secret")
+    # This bubblewrap starts after the plan was made.
+    program(tenon.top / "bwrap", f'/bin/rm -f {tenon.root}/old.key; exec {shutil.which("bwrap")} "$@"')
+    tenon.settings({"workspace": {"hidden": ["*.key"]}, "sandbox": {"bubblewrap": str(tenon.top / "bwrap")}})
+    assert sh(tenon, "cat; ls", stdin="input\n").out == "input\n"
+
+
 def test_the_network_needs_a_trusted_setting(tenon):
     with socket.create_server(("127.0.0.1", 0)) as server:
         connect = f"exec 3<>/dev/tcp/127.0.0.1/{server.getsockname()[1]}"

@@ -153,3 +153,15 @@ def test_only_a_program_that_can_start_no_other_may_write_git(tenon, host):
     assert host.run(arguments=["touch", ".git/config"], verbWrites=True)["result"]["status"] == 1
     assert not (tenon.root / ".git/mark").exists()
     assert host.run(arguments=["touch", ".git/mark"], verbWrites=True)["result"]["status"] == 0
+
+
+@pytest.mark.parametrize("mess", ["mv ~/n ~/old; echo x > ~/n", "chmod 000 ~/n ~"])
+def test_what_a_command_leaves_in_its_home_does_not_stop_a_restart(tenon, mess):
+    tenon.env["HOME"] = str(tenon.top)
+    tenon.write("../n/d/f", "shown\n")
+    hidden = tenon.write(".env", "secret")
+    tenon.settings({"workspace": {"hidden": [".env"], "readable": ["~/n/d"]}})
+    with live_host(tenon) as live:
+        live.out(mess)
+        tenon.write("../next", "other").replace(hidden)
+        assert live.out("cat ~/n/d/f") == "shown\n"

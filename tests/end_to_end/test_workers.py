@@ -164,7 +164,7 @@ class TestFaults:
         tenon.run("unruly", "slow")
         assert "for 1 s" in tenon.error("unruly", "fail", "loop")["message"]
 
-    @pytest.mark.parametrize("words", [["fail", "emits"], ["spin"]])
+    @pytest.mark.parametrize("words", [["fail", "emits"], ["fail", "child-loops"], ["spin"]])
     def test_a_loop_that_emits_or_has_its_own_thread_ends_too(self, tenon, words):
         install(tenon, limits={"busySeconds": 1})
         error = json.loads(tenon.run("--json", "unruly", *words, status=1).out.splitlines()[-1])["error"]
@@ -199,6 +199,11 @@ class TestFaults:
 
 
 class TestConfinement:
+    def test_it_cannot_open_the_kernels_settings(self, tenon):
+        install(tenon)
+        # The name of the worker's own UTS namespace.
+        assert "cannot write" in tenon.error("unruly", "try", "write", "/proc/sys/kernel/domainname")["message"]
+
     def attempt(self, tenon, what, subject, **options):
         result = tenon.json("unruly", "try", what, subject, status=None, **options)
         return result if isinstance(result, str) else None

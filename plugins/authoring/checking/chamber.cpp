@@ -29,6 +29,8 @@ std::vector<std::string> needed_names(const Json& manifest, const char* key) {
 
 std::vector<std::string> base_mounts(const fs::path& prefix, const fs::path& scratch) {
   std::vector<std::string> mounts{"--proc", "/proc", "--dev", "/dev"};
+  // Root needs no capability to change the kernel's settings.
+  extend(mounts, {"--ro-bind", "/proc/sys", "/proc/sys"});
   for (const std::string_view folder : confinement::system_folders)
     extend(mounts, {"--ro-bind-try", std::string(folder), std::string(folder)});
   // Only these parts, since the prefix may be the user's ~/.local.

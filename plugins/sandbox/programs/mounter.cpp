@@ -58,37 +58,53 @@ Result<Descriptor> new_mount(const MountStep& step, const Descriptor& outside, c
   if (step.action == MountStep::terminals)
     return new_file_system("devpts", {{"mode", "620"}, {"ptmxmode", "666"}},
                            MOUNT_ATTR_NOSUID | MOUNT_ATTR_NOEXEC);
+  if (step.action == MountStep::rebind_read_only) return copy_of_source(step);
   TENON_CHECK(enter(outside, CLONE_NEWNS));
   TENON_TRY(tree, copy_of_source(step));
   TENON_CHECK(enter(inside, CLONE_NEWNS));
   return std::move(tree);
 }
 
-Result<Descriptor> mount_point(const MountStep& step, bool for_folder) {
+/// What an earlier command has left in the sandbox's own folders must not lead a mount astray, or stop it.
+void make_way(const Descriptor& parent, const std::string& name, mode_t wanted) {
+  struct stat found{};
+  if (::fstatat(parent.get(), name.c_str(), &found, AT_SYMLINK_NOFOLLOW) != 0) return;
+  if (S_ISLNK(found.st_mode)) {
+    ::unlinkat(parent.get(), name.c_str(), 0);
+  } else if ((found.st_mode & S_IFMT) != wanted && (S_ISDIR(found.st_mode) || wanted != S_IFREG)) {
+    ::renameat(parent.get(), name.c_str(), parent.get(), concat(name, ".moved-", random_token()).c_str());
+  } else if (S_ISDIR(found.st_mode) && (found.st_mode & S_IXUSR) == 0) {
+    ::fchmod(Descriptor(::openat(parent.get(), name.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW)).get(),
+             0700);
+  }
+}
+
+/// Opens `step.path`, and makes it as a folder, file or link where the step allows.
+Result<Descriptor> make_place(const MountStep& step, mode_t type) {
   const std::string& start = step.made_below.empty() ? step.path : step.made_below;
-  Descriptor point(::open(start.c_str(), O_PATH));
-  // Below the root only bubblewrap has made links. Elsewhere an earlier command may have left one in the way.
-  const bool follows = start == "/";
+  Descriptor place(::open(start.c_str(), O_PATH));
+  // No command can write the root, and its links are the system's.
+  const bool in_root = start == "/";
   auto names = split(std::string_view(step.path).substr(start.size()), '/');
   std::erase(names, "");
-  for (std::size_t i = 0; point && i < names.size(); ++i) {
+  for (std::size_t i = 0; place && i < names.size(); ++i) {
     const std::string name(names[i]);
-    if (char letter = 0; !follows && ::readlinkat(point.get(), name.c_str(), &letter, 1) > 0)
-      ::unlinkat(point.get(), name.c_str(), 0);
-    const bool folder = for_folder || i + 1 < names.size();
-    if (folder) ::mkdirat(point.get(), name.c_str(), 0755);
-    if (!folder) ::mknodat(point.get(), name.c_str(), S_IFREG | 0444, 0);
-    point = Descriptor(::openat(point.get(), name.c_str(),
-                                O_PATH | (follows ? 0 : O_NOFOLLOW) | (folder ? O_DIRECTORY : 0)));
+    const mode_t wanted = i + 1 < names.size() ? S_IFDIR : type;
+    if (!in_root) make_way(place, name, wanted);
+    if (wanted == S_IFDIR) ::mkdirat(place.get(), name.c_str(), 0755);
+    if (wanted == S_IFREG) ::mknodat(place.get(), name.c_str(), S_IFREG | 0444, 0);
+    if (wanted == S_IFLNK) std::ignore = ::symlinkat(step.source.c_str(), place.get(), name.c_str());
+    const int flags = (in_root ? 0 : O_NOFOLLOW) | (wanted == S_IFDIR ? O_DIRECTORY : 0);
+    place = Descriptor(::openat(place.get(), name.c_str(), O_PATH | flags));
   }
-  if (point) return point;
+  if (place) return place;
   return fail(system_error("mount on", step.path));
 }
 
 Result<> attach(const Descriptor& tree, const MountStep& step) {
   struct stat status{};
   ::fstat(tree.get(), &status);
-  TENON_TRY(point, mount_point(step, S_ISDIR(status.st_mode)));
+  TENON_TRY(point, make_place(step, S_ISDIR(status.st_mode) ? S_IFDIR : S_IFREG));
   if (::move_mount(tree.get(), "", point.get(), "", MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH) == 0)
     return {};
   return fail(system_error("mount on", step.path));
@@ -99,6 +115,7 @@ Result<> perform(const MountStep& step, const Descriptor& outside, const Descrip
     if (restrict_mount(AT_FDCWD, step.path.c_str(), 0, MOUNT_ATTR_RDONLY)) return {};
     return fail(system_error("seal", step.path));
   }
+  if (step.action == MountStep::link) return make_place(step, S_IFLNK).map([](const Descriptor& /*made*/) {});
   TENON_TRY(tree, new_mount(step, outside, inside));
   return attach(tree, step);
 }

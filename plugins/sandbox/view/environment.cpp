@@ -28,9 +28,11 @@ std::string_view variable(const char* name) {
 }
 
 std::string home_folder() {
-  const std::string home = normal_path(variable("HOME"));
-  const bool usable = variable("HOME").starts_with('/') && home != "/" && home != "/tmp" &&
-                      !has(system_folders, home) && (is_present(home) || !is_system_path(home));
+  const std::string written = normal_path(variable("HOME"));
+  const std::string home = resolve_outside(written, {}).value_or(written);
+  const bool usable = variable("HOME").starts_with('/') && !lies_in(home, "/dev") && home != "/" &&
+                      home != "/tmp" && !has(system_folders, home) &&
+                      (is_present(home) || !is_system_path(home));
   return usable ? home : "/home/agent";
 }
 

@@ -23,6 +23,12 @@ constexpr auto device_links =
                                                         {"stderr", "/proc/self/fd/2"},
                                                         {"ptmx", "pts/ptmx"}});
 
+/// Root may write these without any capability, and they belong to the whole machine. bubblewrap covers a few
+/// others.
+constexpr std::array kernel_controls{
+    "/proc/sys",    "/proc/fs",   "/proc/acpi",          "/proc/scsi",          "/proc/asound",
+    "/proc/driver", "/proc/mtrr", "/proc/dynamic_debug", "/proc/latency_stats", "/proc/pressure"};
+
 ino_t inode_of(const std::string& path) {
   struct stat status{};
   return ::lstat(path.c_str(), &status) == 0 ? status.st_ino : 0;
@@ -77,6 +83,9 @@ std::vector<std::string> empty_view_options(const Instance& instance) {
 
 View::View(const Instance& instance, const Settings& settings, Mounts planned, const std::string& kept_home)
     : scratch_size_(std::to_string(settings.memory_bytes() / 4)), mounts_(std::move(planned)) {
+  const auto is_link = [](const Mount& mount) { return mount.kind == MountKind::link; };
+  std::ranges::copy_if(mounts_, std::back_inserter(links_), is_link);
+  std::erase_if(mounts_, is_link);
   const Surroundings around{home_folder(), writable_folders(instance, mounts_), host_folders(instance),
                             settings.network};
   for (const std::string_view name : system_folders) {
@@ -84,6 +93,8 @@ View::View(const Instance& instance, const Settings& settings, Mounts planned, c
     if (struct stat status{}; ::lstat(folder.c_str(), &status) == 0 && !S_ISLNK(status.st_mode))
       add({MountKind::read_only, folder, folder});
   }
+  if (const auto written = normal_path(variable("HOME")); resolve_outside(written, {}) == around.home)
+    links_.push_back({MountKind::link, written, around.home});
   add({kept_home.empty() ? MountKind::scratch : MountKind::writable, around.home, kept_home});
   writable_scratch_ = {around.home, std::string(runtime_folder)};
   add({MountKind::scratch, std::string(runtime_folder)});
@@ -133,6 +144,9 @@ std::vector<MountStep> View::steps() const {
   std::vector<MountStep> steps{{MountStep::terminals, "/dev/pts", "", "/"},
                                {MountStep::tmpfs, "/dev/shm", scratch_size_, "/"}};
   for (const char* device : devices) steps.push_back({MountStep::bind_device, device, device, "/"});
+  for (const char* path : kernel_controls) {
+    if (::geteuid() == 0 && is_present(path)) steps.push_back({MountStep::rebind_read_only, path, path});
+  }
   std::vector<MountStep> seals{{MountStep::seal, "/"}};
   for (auto mount = mounts_.begin(); mount != mounts_.end(); ++mount) {
     MountStep& step = steps.emplace_back(MountStep{MountStep::bind, mount->path, mount->source, "/"});
@@ -150,6 +164,17 @@ std::vector<MountStep> View::steps() const {
       step.source = scratch_size_;
       if (!has(writable_scratch_, mount->path)) seals.push_back({MountStep::seal, mount->path});
     }
+  }
+  for (const Mount& link : links_) {
+    // Within a folder at its real path the host's own link shows, and above a mount there is a folder by now.
+    const Mount* above = mount_above(link.path);
+    const auto lies_below = [&](const MountStep& step) {
+      return lies_in(step.path, link.path) ||
+             (step.action == MountStep::link && lies_in(link.path, step.path));
+    };
+    if ((above == nullptr || is_private(*above)) && !is_system_path(link.path) &&
+        std::ranges::none_of(steps, lies_below))
+      steps.push_back({MountStep::link, link.path, link.source, above == nullptr ? "/" : above->path});
   }
   steps.insert(steps.end(), seals.begin(), seals.end());
   return steps;

@@ -38,6 +38,7 @@ class View {
 
   std::string scratch_size_;
   Mounts mounts_;
+  Mounts links_;
   std::vector<std::string> writable_scratch_;
   std::vector<std::pair<std::string, ino_t>> covered_;
 };

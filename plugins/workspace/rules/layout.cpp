@@ -47,7 +47,10 @@ Result<> add_areas(Layout& layout, const Instance& instance) {
   for (const Ruling& ruling : rulings) {
     std::string_view path = ruling.pattern;
     if (path.ends_with("/**")) path.remove_suffix(2);
-    add(real_path(layout.root, with_home(path, layout.home)), ruling);
+    const std::string real = real_path(layout.root, with_home(path, layout.home));
+    add(real, ruling);
+    const std::string written = normal_path(layout.root, with_home(path, layout.home));
+    if (written != real && real_path(written) == real && stamp_of(real)) layout.aliases[written] = real;
   }
   if (const auto repository = Repository::at(layout.root); repository && repository->is_genuine()) {
     add(repository->common_folder, {Access::writable, ".git"});

@@ -1,6 +1,7 @@
 // What settings, modules and defaults say about a project. It is made once for a host.
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -27,6 +28,8 @@ struct Layout {
   std::string state;                      ///< This module's state folder.
   std::vector<std::string> busy_folders;  ///< Tenon's own, which it writes at any time.
   std::vector<Area> areas;                ///< Those at their real path. The project is the first.
+  /// For an area that the user named through a link: that name, and its real path.
+  std::map<std::string, std::string> aliases;
   Rules rules;
 
   static Result<Layout> load(const Call& call);

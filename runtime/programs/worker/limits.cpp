@@ -1,9 +1,9 @@
 #include "programs/worker/limits.hpp"
 
+#include <sys/shm.h>
+
 #include <ctime>
 #include <map>
-
-#include "tenon/support/census.hpp"
 
 namespace tenon::runtime {
 namespace {
@@ -24,15 +24,17 @@ std::uint64_t bytes_in_memory_files(const std::vector<confinement::Member>& memb
   }
   std::uint64_t total = 0;
   for (const auto& [inode, size] : sizes) total += size;
+  // The same goes for System V's segments, which are the worker's own only in its namespace.
+  if (shm_info segments{};
+      confinement::is_confined() && ::shmctl(0, SHM_INFO, reinterpret_cast<shmid_ds*>(&segments)) >= 0)
+    total += (segments.shm_rss + segments.shm_swp) * static_cast<std::uint64_t>(::getpagesize());
   return total;
 }
 
 }  // namespace
 
-Limits::Limits(pid_t guest, std::uint64_t memory_mebibytes, std::uint64_t busy_seconds,
-               const FinishedCalls& finished)
-    : guest_(guest),
-      memory_bytes_(memory_mebibytes << 20),
+Limits::Limits(std::uint64_t memory_mebibytes, std::uint64_t busy_seconds, const FinishedCalls& finished)
+    : memory_bytes_(memory_mebibytes << 20),
       free_bytes_(memory_bytes_),
       busy_(busy_seconds),
       finished_(finished) {}
@@ -54,17 +56,21 @@ std::optional<Ending> Limits::look() {
   memory = std::max(memory, bytes_in_memory_files(members));
   if (memory > memory_bytes_) return Ending{Ending::memory, memory_bytes_ >> 20};
   free_bytes_ = memory_bytes_ - memory;
-  if (is_too_busy()) return Ending{Ending::busy, static_cast<std::uint64_t>(busy_.count())};
+  if (is_too_busy(members)) return Ending{Ending::busy, static_cast<std::uint64_t>(busy_.count())};
   return std::nullopt;
 }
 
 /// This finds the loops that the host cannot: one that emits events, and one on a thread of the module's.
-bool Limits::is_too_busy() {
-  clockid_t clock{};
-  timespec time{};
-  if (::clock_getcpuclockid(guest_, &clock) != 0 || ::clock_gettime(clock, &time) != 0) return false;
-  const auto used = std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-  if (const std::uint64_t now = finished_; std::exchange(seen_finished_, now) != now) used_by_then_ = used;
+bool Limits::is_too_busy(const std::vector<confinement::Member>& members) {
+  std::chrono::nanoseconds used{};
+  for (const auto& member : members) {
+    clockid_t clock{};
+    if (timespec time{}; ::clock_getcpuclockid(member.id, &clock) == 0 && ::clock_gettime(clock, &time) == 0)
+      used += std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+  }
+  const std::uint64_t finished = finished_;
+  // A process that ends takes its time along.
+  if (std::exchange(seen_finished_, finished) != finished || used < used_by_then_) used_by_then_ = used;
   return used - used_by_then_ > busy_;
 }
 

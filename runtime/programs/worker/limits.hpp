@@ -1,12 +1,11 @@
 // What the supervisor holds a worker to.
 #pragma once
 
-#include <sys/types.h>
-
 #include <atomic>
 #include <chrono>
 #include <optional>
 
+#include "tenon/support/census.hpp"
 #include "worker/ending.hpp"
 
 namespace tenon::runtime {
@@ -18,8 +17,7 @@ using FinishedCalls = std::atomic<std::uint64_t>;
 
 class Limits {
  public:
-  Limits(pid_t guest, std::uint64_t memory_mebibytes, std::uint64_t busy_seconds,
-         const FinishedCalls& finished);
+  Limits(std::uint64_t memory_mebibytes, std::uint64_t busy_seconds, const FinishedCalls& finished);
 
   /// The limit that the descendants have passed, if any.
   std::optional<Ending> look();
@@ -27,9 +25,8 @@ class Limits {
   std::chrono::milliseconds pause() const;
 
  private:
-  bool is_too_busy();
+  bool is_too_busy(const std::vector<confinement::Member>& members);
 
-  pid_t guest_;
   std::uint64_t memory_bytes_;
   std::uint64_t free_bytes_;
   std::chrono::seconds busy_;

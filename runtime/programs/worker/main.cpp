@@ -46,7 +46,7 @@ Result<> run_worker(std::uint64_t memory_mebibytes, std::uint64_t busy_seconds) 
     std::make_shared<Guest>(finished)->run();
   }
   for (const int unused : {slot::control, slot::channel}) ::close(unused);
-  const Ending ending = supervise(guest, {guest, memory_mebibytes, busy_seconds, finished});
+  const Ending ending = supervise(guest, {memory_mebibytes, busy_seconds, finished});
   do {
     confinement::kill_descendants();
   } while (::wait(nullptr) > 0);

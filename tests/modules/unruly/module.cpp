@@ -53,6 +53,7 @@ void misbehave(std::string_view how, const Link& link) {
   if (how == "stop") std::raise(SIGSTOP);
   if (how == "rubbish") send_rubbish();
   if (how == "eat" || (how == "child-eats" && ::fork() == 0)) eat_memory();
+  if (how == "child-loops") ::fork() == 0 ? misbehave("loop", link) : static_cast<void>(::pause());
   if (how == "hoard") hoard_memory();
   for (volatile bool going = how == "loop" || how == "chatter" || how == "child-eats"; going;) {
     if (how == "chatter") link.log_debug("still here");

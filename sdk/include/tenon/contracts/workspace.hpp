@@ -326,9 +326,10 @@ enum class MountKind : std::uint8_t {
   hidden_file,    ///< Cover the file with one that gives nothing and cannot be written.
   hidden_folder,  ///< Cover the folder with an empty, read-only one.
   scratch,        ///< An empty tmpfs, to hold the mount points of later mounts.
+  link,           ///< No mount: a link to `source`, as the host has there.
 };
 constexpr auto names_of(MountKind /*any*/) {
-  return std::array{"writable", "readOnly", "hiddenFile", "hiddenFolder", "scratch"};
+  return std::array{"writable", "readOnly", "hiddenFile", "hiddenFolder", "scratch", "link"};
 }
 
 struct Mount {
