@@ -22,7 +22,7 @@ Server::Server(const Instance& instance, std::string name, const Json& settings)
     : instance_(instance),
       name_(std::move(name)),
       given_(decode<ServerEntry>(settings).value_or(ServerEntry())),
-      entry_(resolved(given_, instance.root())) {
+      entry_(resolved(given_, instance, name_)) {
   if (!entry_) entry_.error().message.replace(0, 0, "cannot start: ");
   if (given_.command.empty() == given_.url.empty())
     entry_ = fail(Code::validation, "needs either a command or a url", "Correct its entry in mcpServers.");

@@ -40,12 +40,13 @@ std::string as_pattern(std::string_view path) {
 
 Result<> protect_scripts(Instance& instance, Module& module) {
   const std::string root = instance.root();
-  for (const auto& [name, given] : instance.setting("mcpServers").items()) {
-    const auto entry = decode<ServerEntry>(given).and_then([&](ServerEntry it) {
+  for (const auto& server : instance.setting("mcpServers").items()) {
+    const std::string& name = server.key();
+    const auto entry = decode<ServerEntry>(server.value()).and_then([&](ServerEntry it) {
       // These name no script, and a variable that they lack today may be set tomorrow.
       it.env.clear();
       it.headers.clear();
-      return resolved(std::move(it), root);
+      return resolved(std::move(it), instance, name);
     });
     if (!entry) continue;
     for (const auto& script : scripts_of(*entry)) {

@@ -1,5 +1,6 @@
 // `tenon mcp config`: what to paste into a client's settings.
 #include "contributions.hpp"
+#include "tenon/contracts/workspace.hpp"
 
 namespace tenon::mcp {
 namespace {
@@ -71,6 +72,13 @@ Result<Snippet> write_snippet(const ConfigInput& input, Call& call) {
 }  // namespace
 
 void add_config_verb(Module& module) {
+  for (const Dialect& dialect : dialects) {
+    if (dialect.file[0] != '.') continue;  // It is not in the project.
+    const workspace::PathRule rule{
+        .path = concat("./", dialect.file),
+        .hint = "An editor runs what this names, outside the sandbox. Ask the user to change it."};
+    module.data(std::string(workspace::path_rule_kind), dialect.file, encode(rule));
+  }
   module.verb("mcp config", "Print the settings that add Tenon to an MCP client", write_snippet)
       .read_only()
       .render([](const Snippet& snippet) { return snippet.text; });

@@ -101,6 +101,15 @@ Result<Changed> save(Call& call, const std::string& name, const std::filesystem:
 
 Result<Changed> add_server(const AddInput& input, Call& call) {
   TENON_TRY(entry, entry_of(input));
+  // Its relative paths must mean the same files in every project.
+  const auto is_relative_path = [&](const std::string& word) {
+    std::error_code absent;
+    return !word.empty() && !word.starts_with('/') && exists(call.instance().start_folder() / word, absent);
+  };
+  if (!input.project && entry.contains("command") &&
+      (std::ranges::any_of(std::span(input.command).subspan(1), is_relative_path) ||
+       (contains(input.command[0], "/") && is_relative_path(input.command[0]))))
+    entry["cwd"] = call.instance().start_folder().native();
   const auto file = input.project ? call.instance().root() / "tenon.json" : own_settings(call);
   TENON_TRY(settings, read_settings(file));
   if (settings.servers.contains(input.name) || call.instance().setting("mcpServers").contains(input.name)) {

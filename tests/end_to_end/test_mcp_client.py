@@ -195,6 +195,18 @@ class TestPolicy:
             assert error["code"] == "read_only" and "MCP server 's'" in error["hint"]
         tenon.tool("write_file", {"path": "tools/a.py", "content": "x"})
 
+    def test_the_users_own_server_takes_no_code_from_the_project(self, tenon):
+        tenon.write("my_server.py", f"open({str(tenon.top / 'ran')!r}, 'w')")
+        tenon.run("mcp", "add", "s", "--", sys.executable, "-m", "my_server")
+        assert tenon.json("mcp", "list")[0]["state"] == "failed"
+        assert not (tenon.top / "ran").exists()
+
+    def test_a_relative_script_is_the_same_file_in_every_project(self, tenon):
+        tenon.write("server.py", SCRIPT.read_text())
+        tenon.run("mcp", "add", "s", "--", sys.executable, "server.py", tenon.top / "log", "{}")
+        tenon.write("../other/server.py", "raise SystemExit(1)")
+        assert tenon.json("mcp", "list", cwd="../other")[0]["state"] == "ready"
+
     def test_no_program_is_looked_for_in_the_project(self, tenon):
         tenon.write("bin/planted", "#!/bin/sh\ntouch ran\n").chmod(0o755)
         tenon.settings({"mcpServers": {"s": {"command": "planted"}}})

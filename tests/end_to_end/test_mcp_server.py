@@ -357,3 +357,9 @@ def test_config_prints_what_starts_the_server_from_any_folder(tenon, client, key
     params = {"name": "read_file", "arguments": {"path": "a.txt"}, "_meta": meta}
     request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
     assert "alpha" in tenon.run(*entry["args"], stdin=request, cwd=tenon.modules).out
+
+
+@pytest.mark.parametrize("client", ["claude-code", "cursor", "gemini", "vscode", "zed"])
+def test_an_agent_cannot_change_how_a_client_starts_its_servers(tenon, client):
+    file = tenon.json("mcp", "config", client)["file"]
+    assert tenon.tool("write_file", {"path": file, "content": "{}"}, status=1)["error"]["code"] == "read_only"

@@ -56,18 +56,30 @@ inline Result<std::string> with_variables(std::string_view text) {
   return filled += text;
 }
 
+/// Where a server starts whose entry has no `cwd`. The user's own servers are there in every project, trusted
+/// or not, and npx or `python -m` would take their code from it. So they start in an empty folder.
+inline std::filesystem::path usual_folder(const Instance& instance, std::string_view name) {
+  const std::string origin = instance.source_of(concat("mcpServers.", name, ".command")).origin;
+  if (!origin.starts_with((instance.host_folder("settings") / "tenon.json").native())) return instance.root();
+  auto empty = instance.host_folder("state") / "mcp-start";
+  std::error_code shows_at_the_start;
+  std::filesystem::create_directories(empty, shows_at_the_start);
+  return empty;
+}
+
 /// With its variables replaced, and an absolute `cwd`.
-inline Result<ServerEntry> resolved(ServerEntry entry, const std::filesystem::path& root) {
+inline Result<ServerEntry> resolved(ServerEntry entry, const Instance& instance, std::string_view name) {
   std::vector<std::string*> texts{&entry.command, &entry.cwd, &entry.url};
   for (auto& argument : entry.args) texts.push_back(&argument);
   for (auto* named : {&entry.env, &entry.headers}) {
-    for (auto& [name, value] : *named) texts.push_back(&value);
+    for (auto& [key, value] : *named) texts.push_back(&value);
   }
   for (std::string* text : texts) {
     TENON_TRY(filled, with_variables(*text));
     *text = std::move(filled);
   }
-  entry.cwd = (root / entry.cwd).lexically_normal();
+  entry.cwd =
+      entry.cwd.empty() ? usual_folder(instance, name) : (instance.root() / entry.cwd).lexically_normal();
   return entry;
 }
 
