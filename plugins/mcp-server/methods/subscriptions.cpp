@@ -42,9 +42,10 @@ void listen(Endpoint& endpoint, const std::shared_ptr<Exchange>& exchange) {
     params["_meta"][subscription_key] = exchange->request.id;
     exchange->send(rpc::notification(method, std::move(params)));
   };
-  notify("notifications/subscriptions/acknowledged", {{"notifications", std::move(granted)}});
   {
+    // A change that follows the acknowledgement at once must wait here, or it would find nobody to tell.
     const std::scoped_lock lock(listener->mutex);
+    notify("notifications/subscriptions/acknowledged", {{"notifications", std::move(granted)}});
     listener->notify = notify;
   }
   exchange->on_cancel(
