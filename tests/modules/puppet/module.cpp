@@ -50,11 +50,12 @@ struct Meeting {
   std::latch both{2};
 };
 
-/// Runs "statements" in a transaction, and then does as "end" says.
+/// Runs "statements", or a "service" with its "input", in a transaction, and then does as "end" says.
 Result<Json> transact(const Json& input, Call& call) {
   TENON_TRY(transaction, call.use(db::begin));
-  TENON_TRY(rows, call.call("service", db::execute.name,
-                            Json{{"statements", input["statements"]}, {"transaction", transaction.handle}}));
+  Json nested = input.value("input", Json{{"statements", member(input, "statements")}});
+  nested["transaction"] = transaction.handle;
+  TENON_TRY(rows, call.call("service", text_of(input, "service", db::execute.name), nested));
   const auto end = text_of(input, "end");
   if (end == "fail") return fail(Code::conflict, "it changed its mind");
   if (!end.empty()) TENON_CHECK(call.use(end == "commit" ? db::commit : db::roll_back, transaction));
