@@ -145,7 +145,7 @@ std::vector<MountStep> View::steps() const {
                                {MountStep::tmpfs, "/dev/shm", scratch_size_, "/"}};
   for (const char* device : devices) steps.push_back({MountStep::bind_device, device, device, "/"});
   for (const char* path : kernel_controls) {
-    if (::geteuid() == 0 && is_present(path)) steps.push_back({MountStep::rebind_read_only, path, path});
+    if (is_present(path)) steps.push_back({MountStep::rebind_read_only, path, path});
   }
   std::vector<MountStep> seals{{MountStep::seal, "/"}};
   for (auto mount = mounts_.begin(); mount != mounts_.end(); ++mount) {
