@@ -38,8 +38,8 @@ def bare_bubblewrap(root: Path) -> Command:
 
 
 @contextmanager
-def typing_into(bench: Bench, command: Command, root: Path) -> Iterator[Trial]:
-    """A trial is the time from typing `echo x` to reading the x."""
+def typing_into(bench: Bench, command: Command, root: Path, line: bytes) -> Iterator[Trial]:
+    """A trial is the time from typing `line` to reading the x that it prints."""
     ours, theirs = pty.openpty()
     os.set_blocking(ours, False)
     with subprocess.Popen(
@@ -49,7 +49,7 @@ def typing_into(bench: Bench, command: Command, root: Path) -> Iterator[Trial]:
         def trial() -> float:
             assert process.stdout is not None
             began = time.perf_counter()
-            os.write(ours, b"echo x\n")
+            os.write(ours, line + b"\n")
             if process.stdout.readline() != b"x\n":
                 raise RuntimeError("the shell gave a wrong answer")
             return time.perf_counter() - began
@@ -97,12 +97,14 @@ def run(bench: Bench) -> Iterator[Figure]:
     base, status, ours = bench.medians(bare_bubblewrap(large), ["git", "status"], SH, runs=30, cwd=large)
     yield Figure("`sh -c true`, 100,000 files", ours, f"twice {BARE}, plus `git status`", 2 * base + status, 1)
 
-    with ExitStack() as stack:
-        shells: list[tuple[Command, Path]] = [(["bash", "-c", 'while read -r line; do eval "$line"; done'], small)]
-        shells += [([TENON, "sh"], small), ([TENON, "sh"], large)]
-        base, few, many = medians_in_turn([stack.enter_context(typing_into(bench, *shell)) for shell in shells], 400)
-    yield Figure("A further command in a live shell, 50 files", few, "bare bash, plus 1 ms", base + 1e-3, 1)
-    yield Figure("The same, 100,000 files", many, "with 50 files", few, 1.2)
+    shells: list[tuple[Command, Path]] = [(["bash", "-c", 'while read -r line; do eval "$line"; done'], small)]
+    shells += [([TENON, "sh"], small), ([TENON, "sh"], large)]
+    for what, line in (("A further command", b"echo x"), ("A command that changes the shell", b"v=x; echo $v")):
+        with ExitStack() as stack:
+            trials = [stack.enter_context(typing_into(bench, *shell, line)) for shell in shells]
+            base, few, many = medians_in_turn(trials, 400)
+        yield Figure(f"{what}, in a live shell with 50 files", few, "bare bash, plus 1 ms", base + 1e-3, 1)
+        yield Figure("The same, 100,000 files", many, "with 50 files", few, 1.2)
 
     few, many = medians_in_turn([lambda: time_after_output(bench, small), lambda: time_after_output(bench, large)], 30)
     yield Figure("From the last output of `sh -c` to its end, 100,000 files", many, "with 50 files", few, None)

@@ -165,3 +165,24 @@ def test_what_a_command_leaves_in_its_home_does_not_stop_a_restart(tenon, mess):
         live.out(mess)
         tenon.write("../next", "other").replace(hidden)
         assert live.out("cat ~/n/d/f") == "shown\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "command"),
+    [
+        ("ls", "ls ${v:=set} || :"),
+        ("ls", "ls missing || export v=set"),
+        ("ls", "ls && v=set"),
+        ("ls", "ls\nv=set"),
+        ("ls; ls() { v=set; }", "ls"),
+        ("shopt -s lastpipe", "echo set | read v"),
+        ("ls; shopt -s expand_aliases; alias ls=v=set", "ls"),
+        ("echo v=set > vars", "source ./vars"),
+        ("v=set", "ls"),
+    ],
+)
+def test_each_way_to_set_a_variable_is_kept_across_a_crash(host, before, command):
+    host.out(before)
+    host.shell(command)
+    host.shell("kill -KILL $$")
+    assert host.out("echo $v") == "set\n"

@@ -12,6 +12,8 @@ constexpr std::string_view end_of_state = "#end\n";
 //     afterwards, which undoes an `exec >file`.
 //   - The command runs outside any function, so `declare` is global, and in a loop that takes a `break`.
 //   - Options that would end or trace this loop end with the command that set them.
+//   - Saving takes as long as all the rest of a short command. So it is left out after one program, or one
+//     pipeline that starts with a program, where no expansion or list could have changed the shell.
 constexpr std::string_view driver = R"(
 exec 60>&3 61>&4 3>&- 4>&-;
 builtin source @/state;
@@ -21,7 +23,12 @@ builtin set +evx; builtin unset __tenon_command;
 builtin declare -p; builtin declare -f; builtin umask -p;
 builtin printf 'builtin cd -- %q || builtin cd .\nOLDPWD=%q\n' "${PWD-}" "${OLDPWD-}";
 builtin printf 'builtin shopt -so %s\n#end\n' "${SHELLOPTS//:/ }"; } >|@/state; };
-__tenon_finish() { __tenon_save; builtin echo "$1" >|@/finished || builtin exit "$1"; };
+__tenon_is_unchanged() {
+builtin set -- "${__tenon_command-;}"; builtin set -- "$1" "${1%% *}";
+[[ $1 != *[\$\`\;\&\(\{$'\n']* && $1 != *'||'* && $- != *[evx]* ]] &&
+! builtin declare -F -- "$2" && ! builtin shopt -q lastpipe && ! builtin shopt -q expand_aliases &&
+case $2 in echo | true | pwd | ./*) ;; time) builtin false ;; *) builtin hash -t -- "$2" ;; esac; };
+__tenon_finish() { __tenon_is_unchanged || __tenon_save; builtin echo "$1" >|@/finished || builtin exit "$1"; };
 builtin trap '{ __tenon_save; } 2>/dev/null' EXIT;
 while TMOUT= builtin read -r _ <@/go && IFS= builtin read -rd '' __tenon_command <@/command; do
 for _ in 1; do builtin eval -- "$__tenon_command" </dev/null >&60 2>&61 60>&- 61>&-; done;
