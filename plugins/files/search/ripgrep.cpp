@@ -22,6 +22,35 @@ bool is_in_repository(std::filesystem::path folder) {
   return true;
 }
 
+/// Ripgrep writes once for each file, and through a pipe each write would wake this thread. So its output
+/// goes to a file in memory that cannot grow past the limit.
+Result<Finished> run_into_memory(Launch launch, Call& call) {
+  const Descriptor out(::memfd_create("ripgrep", MFD_CLOEXEC | MFD_ALLOW_SEALING));
+  if (!out || ::ftruncate(out.get(), default_read_limit) != 0 ||
+      ::fcntl(out.get(), F_ADD_SEALS, F_SEAL_GROW) != 0)
+    return fail(system_error("create", "a file in memory"));
+  TENON_TRY(err, memory_file(""));
+  launch.descriptors = {-1, out.get(), err.get()};
+  const Wakeup stop;
+  const auto watch = call.on_cancel([&] { stop.raise(); });
+  TENON_TRY(process, Process::start(launch));
+  std::array<pollfd, 2> watched{{{process.descriptor(), POLLIN}, {stop.descriptor(), POLLIN}}};
+  Finished ran{.timed_out = !wait_for_any(watched, Deadline(std::chrono::minutes(1)))};
+  if (watched[0].revents == 0) return ran;
+  ran.status = process.wait();
+  const auto written = [](const Descriptor& file) {
+    std::string text(static_cast<std::size_t>(std::max<off_t>(0, ::lseek(file.get(), 0, SEEK_CUR))), '\0');
+    text.resize(
+        static_cast<std::size_t>(std::max<ssize_t>(0, ::pread(file.get(), text.data(), text.size(), 0))));
+    return text;
+  };
+  ran.out = written(out);
+  ran.truncated = ran.out.size() == default_read_limit;
+  // Past the limit it complains of its own output.
+  if (!ran.truncated) ran.err = written(err);
+  return ran;
+}
+
 }  // namespace
 
 Result<std::string> find_ripgrep(const Link& link) {
@@ -77,9 +106,7 @@ Result<std::string> Search::run(const std::vector<std::string>& arguments, Call&
   for (const char* name : {"HOME", "XDG_CONFIG_HOME"}) {
     if (const char* value = std::getenv(name)) launch.environment.push_back(concat(name, '=', value));
   }
-  const Wakeup stop;
-  const auto watch = call.on_cancel([&] { stop.raise(); });
-  TENON_TRY(ran, run_process(std::move(launch), {.timeout = std::chrono::minutes(1), .cancel = &stop}));
+  TENON_TRY(ran, run_into_memory(std::move(launch), call));
   TENON_CHECK(call.proceed());
   if (ran.timed_out)
     return fail(Code::timeout, "the search took more than a minute", "Name a smaller folder in path.");
