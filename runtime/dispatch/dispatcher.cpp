@@ -1,7 +1,6 @@
 #include "dispatch/dispatcher.hpp"
 
 #include "dispatch/host_table.hpp"
-#include "dispatch/long_strings.hpp"
 #include "dispatch/rights.hpp"
 #include "host/core.hpp"
 #include "tenon/support/file.hpp"
@@ -14,17 +13,18 @@ constexpr int max_call_depth = 64;
 /// A result that is no JSON or breaks its own schema is the module's fault, and must not reach a caller.
 Result<> check_result(const CallState& call, std::string_view json) {
   const Route* route = call.entry->route;
-  if (!route->output && call.entry->module->confined && !json.empty() && !Json::accept(json)) {
+  if (!route->output && call.entry->module->confined && !json.empty() &&
+      !parse_json(json, "result", {.duplicate_keys = true})) {
     return fail(Code::internal,
                 concat("module '", call.entry->module->name, "' gave a result that is no JSON"),
                 "Report this to its author.");
   }
   if (!route->output) return {};
-  auto checked = parse_with_long_strings(json.empty() ? "null" : json, "result")
-                     .and_then([&](const Json& result) -> Result<> {
-                       if (route->output->accepts(result)) return {};
-                       return fail(schema::to_error(route->output->check(result), "result"));
-                     });
+  auto checked =
+      parse_json(json.empty() ? "null" : json, "result").and_then([&](const Json& result) -> Result<> {
+        if (route->output->accepts(result)) return {};
+        return fail(schema::to_error(route->output->check(result), "result"));
+      });
   if (checked) return {};
   return fail(Code::internal, concat(call.label(), " broke its output schema: ", checked.error().message),
               concat("Report this to the author of module '", call.entry->module->name, "'."));

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tenon/error.hpp"
+#include "tenon/json_quick.hpp"
 #include "tenon/support/text.hpp"
 
 namespace tenon {
@@ -19,6 +20,7 @@ inline constexpr std::size_t max_json_depth = 256;
 
 /// Never throws: bytes that are not UTF-8 become U+FFFD. Send such data as a payload's bytes instead.
 inline std::string dump(const Json& value, int indent = -1) {
+  if (std::string text; indent < 0 && detail::write_quickly(value, text)) return text;
   return value.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
@@ -180,6 +182,7 @@ inline Result<Json> parse_json(std::string_view text, std::string_view origin = 
     return fail(Code::validation, concat(origin, ": JSON is larger than 64 MiB"),
                 "Send less at once, or send the data as bytes.");
   }
+  if (Json quick; detail::read_quickly(text, max_json_depth, quick)) return quick;
   Json value;
   detail::JsonBuilder builder(value, syntax);
   const char* read = nullptr;
