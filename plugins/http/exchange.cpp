@@ -1,7 +1,6 @@
 #include "exchange.hpp"
 
-#include <sys/socket.h>
-
+#include "easy.hpp"
 #include "failures.hpp"
 #include "headers.hpp"
 
@@ -14,111 +13,78 @@ constexpr long receive_buffer_bytes = 256L << 10;
 class Transfer {
  public:
   Transfer(const Libcurl& curl, const Hop& hop, const Receiver& receiver, Call& call)
-      : curl_(curl),
-        hop_(hop),
-        receiver_(receiver),
-        call_(call),
-        lines_(nullptr, curl.slist_free_all),
-        easy_(curl.easy_init(), curl.easy_cleanup) {
-    if (!easy_) throw std::bad_alloc();
+      : curl_(curl), hop_(hop), receiver_(receiver), call_(call), easy_(curl) {
     set_connection();
     set_message();
     set_callbacks();
   }
 
   Result<> run(CURLM* line) {
-    const auto watch = call_.on_cancel([&] { curl_.multi_wakeup(line); });
-    curl_.multi_add_handle(line, easy_.get());
-    const auto detach = [&](CURL* easy) { curl_.multi_remove_handle(line, easy); };
-    const std::unique_ptr<CURL, decltype(detach)> attached(easy_.get(), detach);
-    while (true) {
-      TENON_CHECK(proceed());
-      int count = 0;
-      if (curl_.multi_perform(line, &count) != CURLM_OK) return conclude(CURLE_FAILED_INIT);
-      if (const CURLMsg* ended = curl_.multi_info_read(line, &count)) return conclude(ended->data.result);
-      const auto now = Clock::now();
-      if (now >= stalls_at_) {
-        return fail(Code::timeout,
-                    concat(hop_.address.origin, " was silent for ", hop_.request.stall_timeout_ms, " ms"),
-                    "Try again, or allow a longer silence.");
-      }
-      const auto until = std::min({stalls_at_, hop_.deadline, now + std::chrono::minutes(1)});
-      const auto wait = std::chrono::ceil<std::chrono::milliseconds>(std::max(until, now) - now);
-      if (curl_.multi_poll(line, nullptr, 0, static_cast<int>(wait.count()), nullptr) != CURLM_OK)
-        return conclude(CURLE_FAILED_INIT);
-    }
+    TENON_TRY(code, easy_.perform(line, call_, [this] { return patience(); }));
+    return conclude(code);
   }
 
  private:
-  template <class Value>
-  void set(CURLoption option, Value value) {
-    if (curl_.easy_setopt(easy_.get(), option, value) != CURLE_OK)
-      throw std::runtime_error(concat("libcurl refuses its option ", static_cast<int>(option)));
+  Result<std::chrono::milliseconds> patience() const {
+    TENON_CHECK(proceed());
+    const auto now = Clock::now();
+    if (now >= stalls_at_) {
+      return fail(Code::timeout,
+                  concat(hop_.address.origin, " was silent for ", hop_.request.stall_timeout_ms, " ms"),
+                  "Try again, or allow a longer silence.");
+    }
+    const auto until = std::min({stalls_at_, hop_.deadline, now + std::chrono::minutes(1)});
+    return std::chrono::ceil<std::chrono::milliseconds>(std::max(until, now) - now);
   }
 
   void set_connection() {
-    set(CURLOPT_URL, hop_.address.url.c_str());
-    set(CURLOPT_PROTOCOLS_STR, "http,https");
-    set(CURLOPT_NOSIGNAL, 1L);
-    // Otherwise a cancellation would wait for a name's look-up to end.
-    set(CURLOPT_QUICK_EXIT, 1L);
-    set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(hop_.request.connect_timeout_ms));
-    set(CURLOPT_TCP_KEEPALIVE, 1L);
-    set(CURLOPT_BUFFERSIZE, receive_buffer_bytes);
-    set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
-    set(CURLOPT_ERRORBUFFER, detail_.data());
-    const auto authorities = [&](const char* variable, CURLoption for_server, CURLoption for_proxy) {
-      const char* place = std::getenv(variable);
-      if (place == nullptr || *place == '\0') return;
-      set(for_server, place);
-      set(for_proxy, place);
-    };
-    authorities("SSL_CERT_FILE", CURLOPT_CAINFO, CURLOPT_PROXY_CAINFO);
-    authorities("SSL_CERT_DIR", CURLOPT_CAPATH, CURLOPT_PROXY_CAPATH);
+    easy_.set(CURLOPT_URL, hop_.address.url.c_str());
+    easy_.set(CURLOPT_PROTOCOLS_STR, "http,https");
+    easy_.set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(hop_.request.connect_timeout_ms));
+    easy_.set(CURLOPT_TCP_KEEPALIVE, 1L);
+    easy_.set(CURLOPT_BUFFERSIZE, receive_buffer_bytes);
+    easy_.set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
   }
 
   void set_message() {
     const auto& method = hop_.request.method;
     if (method == "HEAD") {
-      set(CURLOPT_NOBODY, 1L);
+      easy_.set(CURLOPT_NOBODY, 1L);
+    } else if (hop_.request.streamed_body) {
+      easy_.set(CURLOPT_UPLOAD, 1L);
+      easy_.set(CURLOPT_READFUNCTION, &supply);
+      easy_.set(CURLOPT_READDATA, this);
+      if (const auto size = hop_.request.body_bytes)
+        easy_.set(CURLOPT_INFILESIZE_LARGE, static_cast<curl_off_t>(*size));
     } else if (!hop_.body.empty() || method == "POST" || method == "PUT" || method == "PATCH") {
-      set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(hop_.body.size()));
-      set(CURLOPT_POSTFIELDS, hop_.body.empty() ? "" : hop_.body.data());
+      easy_.set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(hop_.body.size()));
+      easy_.set(CURLOPT_POSTFIELDS, hop_.body.empty() ? "" : hop_.body.data());
     }
-    set(CURLOPT_CUSTOMREQUEST, method.c_str());
-    set(CURLOPT_USERAGENT, "tenon");
-    if (hop_.request.decompress) set(CURLOPT_ACCEPT_ENCODING, "");
-    for (const auto& line : header_lines(hop_.request.headers)) {
-      curl_slist* first = curl_.slist_append(lines_.get(), line.c_str());
-      if (first == nullptr) throw std::bad_alloc();
-      if (!lines_) lines_.reset(first);
-    }
-    set(CURLOPT_HTTPHEADER, lines_.get());
+    easy_.set(CURLOPT_CUSTOMREQUEST, method.c_str());
+    easy_.set(CURLOPT_USERAGENT, "tenon");
+    if (hop_.request.decompress) easy_.set(CURLOPT_ACCEPT_ENCODING, "");
+    easy_.set_list(CURLOPT_HTTPHEADER, header_lines(hop_.request.headers));
   }
 
   void set_callbacks() {
-    set(CURLOPT_HEADERFUNCTION, &deliver<&Transfer::take_line>);
-    set(CURLOPT_WRITEFUNCTION, &deliver<&Transfer::take_body>);
-    set(
-        CURLOPT_OPENSOCKETFUNCTION, +[](void* /*self*/, curlsocktype /*purpose*/, curl_sockaddr* peer) {
-          return ::socket(peer->family, peer->socktype | SOCK_CLOEXEC, peer->protocol);
-        });
-    set(
+    easy_.set(CURLOPT_HEADERFUNCTION, &deliver<&Transfer::take_line>);
+    easy_.set(CURLOPT_WRITEFUNCTION, &deliver<&Transfer::take_body>);
+    easy_.set(
         CURLOPT_PREREQFUNCTION,
         +[](void* self, char* /*peer*/, char* /*own*/, int /*port*/, int /*own_port*/) {
           static_cast<Transfer*>(self)->note_progress();
           return CURL_PREREQFUNC_OK;
         });
-    set(
+    easy_.set(
         CURLOPT_XFERINFOFUNCTION,
         +[](void* context, curl_off_t /*due*/, curl_off_t received, curl_off_t /*to_send*/, curl_off_t sent) {
           auto& self = *static_cast<Transfer*>(context);
           if (std::exchange(self.moved_, received + sent) != received + sent) self.note_progress();
           return 0;
         });
-    set(CURLOPT_NOPROGRESS, 0L);
+    easy_.set(CURLOPT_NOPROGRESS, 0L);
     for (const auto data : {CURLOPT_HEADERDATA, CURLOPT_WRITEDATA, CURLOPT_PREREQDATA, CURLOPT_XFERINFODATA})
-      set(data, this);
+      easy_.set(data, this);
   }
 
   /// No exception may unwind through libcurl.
@@ -133,6 +99,32 @@ class Transfer {
     }
     self.note_progress();  // Only now: the receiver's time is not the server's silence.
     return self.taken_ ? size : CURL_WRITEFUNC_ERROR;
+  }
+
+  static std::size_t supply(char* buffer, std::size_t /*one*/, std::size_t size, void* context) {
+    auto& self = *static_cast<Transfer*>(context);
+    Result<std::size_t> count;
+    try {
+      count = self.read_body({buffer, size});
+    } catch (...) {
+      count = fail(detail::current_error());
+    }
+    self.note_progress();
+    if (!count) self.taken_ = fail(count.error());
+    return count.value_or(CURL_READFUNC_ABORT);
+  }
+
+  /// The server never gets what looks like a whole body unless it is one.
+  Result<std::size_t> read_body(std::span<char> buffer) {
+    TENON_TRY(count, call_.read(buffer));
+    supplied_ += count;
+    const auto promised = hop_.request.body_bytes;
+    if (!promised || (count > 0 && supplied_ < *promised)) return count;
+    char more = 0;
+    TENON_TRY(surplus, count > 0 ? call_.read({&more, 1}) : 0);
+    if (supplied_ == *promised && surplus == 0) return count;
+    return fail(Code::validation, concat("the request's body does not have ", *promised, " bytes"),
+                "Correct bodyBytes, or leave it out.");
   }
 
   Result<> take_line(std::string_view line) {
@@ -172,7 +164,7 @@ class Transfer {
     TENON_CHECK(taken_);
     if (code == CURLE_OK && reader_.complete()) return {};
     return fail(explain_failure(curl_, easy_.get(), code == CURLE_OK ? CURLE_PARTIAL_FILE : code,
-                                hop_.address, detail_.data()));
+                                hop_.address, easy_.detail()));
   }
 
   const Libcurl& curl_;
@@ -184,9 +176,8 @@ class Transfer {
   std::size_t head_bytes_ = 0;
   curl_off_t moved_ = 0;
   Clock::time_point stalls_at_ = Clock::time_point::max();
-  std::array<char, CURL_ERROR_SIZE> detail_{};
-  Owned<curl_slist> lines_;
-  Owned<CURL> easy_;
+  std::uint64_t supplied_ = 0;
+  Easy easy_;
 };
 
 }  // namespace

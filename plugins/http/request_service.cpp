@@ -34,8 +34,14 @@ Result<> follow(const Libcurl& curl, Hop& hop, const Head& redirect) {
   }
   if (redirect.status == 303 ? request.method != "HEAD" : redirect.status < 303 && request.method == "POST") {
     request.method = "GET";
+    request.streamed_body = false;
     hop.body = {};
     drop_body_headers(request.headers);
+  }
+  if (request.streamed_body) {
+    return fail(Code::conflict,
+                concat(hop.address.origin, " redirects, and a streamed body cannot be sent again"),
+                "Use the final address.");
   }
   hop.address = std::move(*next);
   return {};

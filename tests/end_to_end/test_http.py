@@ -266,3 +266,24 @@ def test_an_installed_module_needs_the_permission_for_the_network(tenon, network
         got = fetch(tenon, server.url, stream=True)
     assert (got["body"], len(server.seen)) == (("text", 1) if network else ("", 0))
     assert network or "may not use the network" in got["error"]["message"]
+
+
+def test_a_body_can_be_streamed(tenon, server):
+    def take_chunks(it):
+        while size := int(it.rfile.readline(), 16):
+            chunks.append(it.rfile.read(size + 2)[:-2])
+        it.rfile.readline()
+        it.reply()
+
+    body, chunks = bytes(range(256)) * 4000, []
+    server.routes.update({"/": b"", "/chunks": take_chunks, "/moved": lambda it: it.reply(status=307, Location="/")})
+    words = ("upload", "--method", "POST", "--url")
+    assert tenon.json(*words, server.url, "--body-bytes", len(body), stdin=body)["status"] == 200
+    assert (server.seen[0]["method"], server.seen[0]["body"]) == ("POST", body)
+    tenon.run(*words, f"{server.url}/chunks", stdin=body)
+    assert b"".join(chunks) == body
+    for size in (2, 4):
+        assert (
+            "does not have" in tenon.error(*words, server.url, "--body-bytes", size, stdin="abc", status=2)["message"]
+        )
+    assert tenon.error(*words, f"{server.url}/moved", "--body-bytes", 1, stdin="a")["code"] == "conflict"

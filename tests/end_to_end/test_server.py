@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import random
 import re
 import signal
 import socket
@@ -218,6 +219,32 @@ def test_a_large_body_is_asked_for_only_after_sign_in(server):
         opened.sendall(b"abc")
         assert b'"size":3' in said.read()
     assert server.raw(b"POST /show HTTP/1.1\r\nHost: localhost\r\nContent-Length: 999999\r\n\r\n").split()[1] == b"401"
+
+
+def test_a_route_can_take_its_body_as_a_stream(server):
+    body = random.Random(1).randbytes(9 << 20)
+    connection = server.connect()
+    for sent, expected in ((body, body), (b"", b""), (iter([b"a", body[:200_000], b"z"]), b"a%bz" % body[:200_000])):
+        assert server.ask("PUT", "/echo", sent, connection=connection).body == expected
+        assert connection.sock
+    assert server.ask("PUT", "/echo", iter([body, b"!"])).status == 413
+    assert server.raw(server.head("PUT /echo HTTP/1.1", "Content-Length: 9999999")).split()[1] == b"413"
+
+
+def test_a_streamed_body_is_asked_for_only_when_its_route_reads(server):
+    lines = ("Content-Length: 3", "Expect: 100-continue")
+    assert server.raw(server.head("PUT /echo?refuse HTTP/1.1", *lines)).split()[1] == b"403"
+    with server.socket(server.head("PUT /echo HTTP/1.1", *lines, "Connection: close")) as opened:
+        assert opened.recv(100) == b"HTTP/1.1 100 Continue\r\n\r\n"
+        opened.sendall(b"abc")
+        assert opened.makefile("rb").read().endswith(b"\r\n\r\nabc")
+
+
+def test_a_streamed_body_that_is_cut_is_an_error_and_not_an_end(site, server):
+    with server.socket(server.head("PUT /echo HTTP/1.1", "Content-Length: 9", "Expect: 100-continue")) as opened:
+        opened.recv(100)
+        opened.sendall(b"abc")
+    await_note(site, "cut")
 
 
 def test_an_idle_client_is_dropped_but_not_one_that_waits_for_a_handler(site):

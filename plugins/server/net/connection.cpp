@@ -6,6 +6,7 @@
 #include <boost/asio/redirect_error.hpp>
 #include <boost/asio/use_awaitable.hpp>
 #include <boost/asio/write.hpp>
+#include <boost/beast/http/buffer_body.hpp>
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/http/write.hpp>
 #include <charconv>
@@ -37,6 +38,10 @@ Request request_of(const wire::request_header<>& head, const std::string& peer) 
       place->second += concat(place->first == "cookie" ? "; " : ", ", std::string_view(line.value()));
   }
   return request;
+}
+
+bool expects_invitation(const wire::request_header<>& head) {
+  return beast::iequals(head[wire::field::expect], "100-continue");
 }
 
 /// In English whatever the locale.
@@ -117,6 +122,7 @@ void Connection::close_exchange(bool answered) {
   const auto exchange = std::exchange(exchange_, nullptr);
   if (!exchange) return;
   exchange->outbox.close();
+  if (exchange->intake) exchange->intake->close();
   // It ends the watch for a departure. Nothing else waits on the socket now.
   Fault fault;
   std::ignore = stream_.socket().cancel(fault);
@@ -197,10 +203,15 @@ Connection::Task<Delivery> Connection::receive() {
   if (auto answer = exchange_->screen(request_of(head, peer_), own_address_))
     co_return delivery_of(std::move(*answer));
   if (!parser->is_done()) {
+    if (parser->content_length().value_or(0) > exchange_->body_limit())
+      co_return refuse_unread(wire::error::body_limit);
+    parser->body_limit(exchange_->body_limit());
+    if (exchange_->intake) co_return co_await relay_body(*parser);
     Delivery refused = co_await receive_body(*parser);
     if (refused.progress != Progress::admitted) co_return refused;
     manner_.keep_alive = parser->keep_alive();
   }
+  if (exchange_->intake) exchange_->intake->feed({}, true);
   exchange_->respond(std::move(parser->get().body()));
   watch_for_departure();
   co_return co_await next_delivery();
@@ -208,9 +219,7 @@ Connection::Task<Delivery> Connection::receive() {
 
 Connection::Task<Delivery> Connection::receive_body(Parser& parser) {
   const auto length = parser.content_length();
-  if (length.value_or(0) > exchange_->body_limit()) co_return refuse_unread(wire::error::body_limit);
-  parser.body_limit(exchange_->body_limit());
-  const bool expects = beast::iequals(parser.get()[wire::field::expect], "100-continue");
+  const bool expects = expects_invitation(parser.get());
   const bool admits_first = expects || !length || *length > small_body_bytes;
   if (admits_first) {
     exchange_->admit();
@@ -218,15 +227,7 @@ Connection::Task<Delivery> Connection::receive_body(Parser& parser) {
     if (verdict.progress != Progress::admitted) co_return verdict;
   }
 
-  Fault fault;
-  allow_idle_time();
-  if (expects) {
-    static constexpr std::string_view go_on = "HTTP/1.1 100 Continue\r\n\r\n";
-    co_await asio::async_write(stream_, asio::buffer(go_on), noting(fault));
-  }
-  // A chunk's head and the trailers are held whole, and no limit of the parser's covers them.
-  buffer_.max_size(std::max<std::size_t>(buffer_.size(), 2 * small_body_bytes));
-  buffer_.reserve(std::min(length.value_or(small_body_bytes), small_body_bytes));
+  Fault fault = co_await invite_body(expects, length.value_or(small_body_bytes));
   while (!fault && !parser.is_done()) {
     if (admits_first) allow_idle_time();
     co_await wire::async_read_some(stream_, buffer_, parser, noting(fault));
@@ -234,6 +235,50 @@ Connection::Task<Delivery> Connection::receive_body(Parser& parser) {
   buffer_.shrink_to_fit();
   if (fault) co_return refuse_unread(fault);
   co_return Delivery{Progress::admitted};
+}
+
+Connection::Task<Fault> Connection::invite_body(bool expected, std::uint64_t length) {
+  Fault fault;
+  allow_idle_time();
+  if (expected) {
+    static constexpr std::string_view go_on = "HTTP/1.1 100 Continue\r\n\r\n";
+    co_await asio::async_write(stream_, asio::buffer(go_on), noting(fault));
+  }
+  // A chunk's head and the trailers are held whole, and no limit of the parser's covers them.
+  buffer_.max_size(std::max<std::size_t>(buffer_.size(), 2 * small_body_bytes));
+  buffer_.reserve(std::min(length, small_body_bytes));
+  co_return fault;
+}
+
+/// Reads only what the handler asks for, so a route that refuses a request never gets its body sent.
+Connection::Task<Delivery> Connection::relay_body(Parser& head) {
+  const auto parser = std::make_unique<wire::request_parser<wire::buffer_body>>(std::move(head));
+  parser->eager(true);
+  exchange_->respond({});
+  Delivery delivery = co_await next_delivery();
+  Fault fault;
+  if (delivery.progress == Progress::admitted)
+    fault = co_await invite_body(expects_invitation(parser->get()), small_body_bytes);
+  std::string piece(2 * small_body_bytes, '\0');
+  auto& room = parser->get().body();
+  while (delivery.progress == Progress::admitted) {
+    room = {piece.data(), piece.size()};
+    while (!fault && !parser->is_done() && room.size == piece.size()) {
+      allow_idle_time();
+      co_await wire::async_read_some(stream_, buffer_, *parser, noting(fault));
+      if (fault == wire::error::need_buffer) fault = {};
+    }
+    if (fault) co_return refuse_unread(fault);
+    exchange_->intake->feed({piece.data(), piece.size() - room.size}, parser->is_done());
+    if (parser->is_done()) {
+      manner_.keep_alive = parser->keep_alive();
+      watch_for_departure();
+    }
+    delivery = co_await next_delivery();
+  }
+  exchange_->intake->close();
+  buffer_.shrink_to_fit();
+  co_return delivery;
 }
 
 void Connection::watch_for_departure() {

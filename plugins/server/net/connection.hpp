@@ -67,6 +67,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   /// These give the start of the response, or `broken` if there is to be none.
   Task<Delivery> receive();
   Task<Delivery> receive_body(Parser& parser);
+  Task<Delivery> relay_body(Parser& head);
   Task<Delivery> next_delivery(Clock::duration patience = Clock::duration::max());
   /// These return whether the response went out in full.
   Task<bool> send_whole(Delivery delivery);
@@ -74,6 +75,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   Task<bool> send_part(std::string_view bytes);
   Task<bool> send_message(Message& message, bool with_body);
   Task<> say_goodbye();
+  /// Before the first read of a body.
+  Task<Fault> invite_body(bool expected, std::uint64_t length);
 
   void open_exchange();
   void close_exchange(bool answered);

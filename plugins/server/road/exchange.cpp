@@ -78,6 +78,7 @@ std::optional<Answer> Exchange::screen(Request request, std::string_view own_add
   if (match.endpoint == nullptr) return without_route(request, match, !added_headers_.empty());
 
   endpoint_ = match.endpoint;
+  if (endpoint_->rules.streamed_body) intake = std::make_unique<Intake>([this] { outbox.admit(); });
   segments_ = std::move(*segments);
   request_ = std::move(request);
   request_.params = std::move(match.params);
@@ -191,6 +192,10 @@ Result<std::optional<Answer>> Exchange::pass_middleware() {
 void Exchange::call_route(std::string_view body) {
   tenon::Request call = call_to(route_kind, *endpoint_);
   call.bytes = body;
+  if (intake) {
+    call.read = [this](std::span<char> buffer) { return intake->read(buffer); };
+    call.close = [this] { intake->close(); };
+  }
   call.on_event = [this](const Json& event, std::string_view bytes) { take_event(event, bytes); };
   // A stream may stay open for days, beside thousands.
   request_ = {};

@@ -1,6 +1,7 @@
 // One request, from its head to the end of its route's call. It knows nothing of sockets.
 #pragma once
 
+#include "road/intake.hpp"
 #include "road/outbox.hpp"
 #include "road/site.hpp"
 
@@ -28,6 +29,8 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   const Texts& added_headers() const { return added_headers_; }
 
   Outbox outbox;
+  /// Set by screen() where the route streams its body. `outbox` says `admitted` for each piece that it wants.
+  std::unique_ptr<Intake> intake;
 
  private:
   // These run on the handlers' threads.

@@ -18,7 +18,7 @@ Answer refusal(const Error& error, std::optional<int> status = {}, Texts headers
 
 enum class Progress : std::uint8_t {
   waiting,
-  admitted,  ///< The caller may send the body.
+  admitted,  ///< The caller may send the body, or the next piece of a streamed one.
   whole,     ///< The head and all of the body are there.
   streaming,
   ended,

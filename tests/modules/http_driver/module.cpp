@@ -60,8 +60,14 @@ Result<std::vector<Json>> run_errands(const Errands& input, Call& call) {
   return outcomes;
 }
 
+Result<http::Head> upload_input(const http::Request& request, Call& call) {
+  TENON_TRY(response, http::upload(call, request, [&](std::span<char> buffer) { return call.read(buffer); }));
+  return static_cast<const http::Head&>(response);
+}
+
 }  // namespace
 
 TENON_MODULE(module) {
+  module.verb("upload", "Send the standard input", upload_input);
   module.verb("errands", "Make HTTP requests", run_errands);
 }

@@ -33,6 +33,13 @@ Result<Reply> show(const server::Request& request, Call& call) {
   return server::json_reply(shown);
 }
 
+Result<Reply> echo(const server::Request& request, Call& call) {
+  if (request.query.contains("refuse")) return fail(Code::forbidden, "the route refuses");
+  auto body = call.read_all();
+  if (!body) leave_note(call, "cut");
+  return body.map([](const std::string& bytes) { return server::reply({}, bytes); });
+}
+
 Result<Reply> wait(const server::Request& request, Call& call) {
   if (request.query.contains("early")) server::answer_early(call, server::reply({202}, "early"));
   TENON_CHECK(await_note(call, std::string(request.param("note"))));
@@ -99,6 +106,7 @@ TENON_MODULE(module) {
   server::route(module, "GET /show/plain/{second}", {}, show);
   server::route(module, "POST /show", {}, show);
   server::route(module, "POST /small", {.max_body_bytes = 10}, show);
+  server::route(module, "PUT /echo", {.max_body_bytes = 9 << 20, .streamed_body = true}, echo);
   server::route(module, "GET /open", {.open = true}, show);
   server::route(module, "GET /unlisted", {.unlisted = true}, show);
   server::route(module, "GET /staff", {}, show).audience(Audience::staff);

@@ -25,6 +25,8 @@ struct Request {
   std::uint32_t connect_timeout_ms = 30'000;
   std::uint32_t stall_timeout_ms = 120'000;
   std::optional<std::uint32_t> timeout_ms;
+  bool streamed_body = false;
+  std::optional<std::uint64_t> body_bytes;
 
   static constexpr auto fields = tenon::fields(
       field("method", &Request::method).defaulted(), field("url", &Request::url, "http or https"),
@@ -42,7 +44,11 @@ struct Request {
       field("stallTimeoutMs", &Request::stall_timeout_ms, "The longest wait for a byte, once connected")
           .at_least(1)
           .defaulted(),
-      field("timeoutMs", &Request::timeout_ms, "For all of it, with redirects").at_least(1));
+      field("timeoutMs", &Request::timeout_ms, "For all of it, with redirects").at_least(1),
+      field("streamedBody", &Request::streamed_body,
+            "The body is the call's streamed input, and not its bytes"),
+      field("bodyBytes", &Request::body_bytes, "The size of a streamed body. Without it, that goes in chunks")
+          .at_most(1e15));
 };
 
 struct Head {
@@ -78,6 +84,18 @@ inline Result<Response> fetch(const Link& link, const Request& request, std::str
                               .name = std::string(request_service.name),
                               .input = encode(request),
                               .bytes = body}));
+  TENON_TRY(head, decode<Head>(std::move(reply.json)));
+  return Response{std::move(head), std::move(reply.bytes)};
+}
+
+/// Sends a body of any size. `read` blocks for at least one byte, and gives 0 at the end.
+inline Result<Response> upload(const Link& link, Request request,
+                               std::function<Result<std::size_t>(std::span<char>)> read) {
+  request.streamed_body = true;
+  TENON_TRY(reply, link.call({.kind = "service",
+                              .name = std::string(request_service.name),
+                              .input = encode(request),
+                              .read = std::move(read)}));
   TENON_TRY(head, decode<Head>(std::move(reply.json)));
   return Response{std::move(head), std::move(reply.bytes)};
 }

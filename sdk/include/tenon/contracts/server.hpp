@@ -22,7 +22,7 @@ namespace tenon::server {
 
 using Texts = std::map<std::string, std::string>;
 
-/// The call's bytes are its body.
+/// The call's bytes are its body, unless the route says `streamedBody`.
 struct Request {
   std::string method;
   std::string path;
@@ -112,6 +112,7 @@ struct Route {
   std::optional<std::uint64_t> max_body_bytes;
   std::optional<Json> body_schema;
   std::optional<Json> result_schema;
+  bool streamed_body = false;
 
   static constexpr auto fields = tenon::fields(
       field("description", &Route::description).defaulted(),
@@ -119,7 +120,9 @@ struct Route {
       field("unlisted", &Route::unlisted, "Only a listener that names its module serves it"),
       field("maxBodyBytes", &Route::max_body_bytes, "In place of server.limits.bodyBytes"),
       field("bodySchema", &Route::body_schema, "For OpenAPI"),
-      field("resultSchema", &Route::result_schema, "For OpenAPI"));
+      field("resultSchema", &Route::result_schema, "For OpenAPI"),
+      field("streamedBody", &Route::streamed_body,
+            "The handler takes the body with Call::read(), before its response begins"));
 };
 
 /// `.audience(Audience::staff)` on the result keeps agents out.

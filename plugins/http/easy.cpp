@@ -1,0 +1,53 @@
+#include "easy.hpp"
+
+#include <sys/socket.h>
+
+namespace tenon::http {
+
+Easy::Easy(const Libcurl& curl)
+    : curl_(curl), list_(nullptr, curl.slist_free_all), handle_(curl.easy_init(), curl.easy_cleanup) {
+  if (!handle_) throw std::bad_alloc();
+  set(CURLOPT_NOSIGNAL, 1L);
+  // Otherwise a cancellation would wait for a name's look-up to end.
+  set(CURLOPT_QUICK_EXIT, 1L);
+  set(CURLOPT_ERRORBUFFER, detail_.data());
+  set(
+      CURLOPT_OPENSOCKETFUNCTION, +[](void* /*self*/, curlsocktype /*purpose*/, curl_sockaddr* peer) {
+        return ::socket(peer->family, peer->socktype | SOCK_CLOEXEC, peer->protocol);
+      });
+  const auto authorities = [&](const char* variable, CURLoption for_server, CURLoption for_proxy) {
+    const char* place = std::getenv(variable);
+    if (place == nullptr || *place == '\0') return;
+    set(for_server, place);
+    set(for_proxy, place);
+  };
+  authorities("SSL_CERT_FILE", CURLOPT_CAINFO, CURLOPT_PROXY_CAINFO);
+  authorities("SSL_CERT_DIR", CURLOPT_CAPATH, CURLOPT_PROXY_CAPATH);
+}
+
+void Easy::set_list(CURLoption option, const std::vector<std::string>& items) {
+  for (const auto& item : items) {
+    curl_slist* first = curl_.slist_append(list_.get(), item.c_str());
+    if (first == nullptr) throw std::bad_alloc();
+    if (!list_) list_.reset(first);
+  }
+  set(option, list_.get());
+}
+
+Result<CURLcode> Easy::perform(CURLM* line, Call& call, const Patience& patience) {
+  const auto watch = call.on_cancel([&] { curl_.multi_wakeup(line); });
+  curl_.multi_add_handle(line, get());
+  const auto detach = [&](CURL* easy) { curl_.multi_remove_handle(line, easy); };
+  const std::unique_ptr<CURL, decltype(detach)> attached(get(), detach);
+  while (true) {
+    TENON_CHECK(call.proceed());
+    int count = 0;
+    if (curl_.multi_perform(line, &count) != CURLM_OK) return CURLE_FAILED_INIT;
+    if (const CURLMsg* ended = curl_.multi_info_read(line, &count)) return ended->data.result;
+    TENON_TRY(wait, patience());
+    if (curl_.multi_poll(line, nullptr, 0, static_cast<int>(wait.count()), nullptr) != CURLM_OK)
+      return CURLE_FAILED_INIT;
+  }
+}
+
+}  // namespace tenon::http
