@@ -31,3 +31,18 @@ function(tenon_add_shipped_module name)
   install(TARGETS ${name} LIBRARY DESTINATION ${TENON_MODULES_FOLDER}/${name})
   install(FILES ${folder}/module.json DESTINATION ${TENON_MODULES_FOLDER}/${name})
 endfunction()
+
+# tenon_add_side_library(MODULE NAME SOURCES file... LIBRARIES target...)
+# libMODULE_NAME.so beside a shipped module, which links what the module loads only once it needs it. See
+# support/side_library.hpp.
+function(tenon_add_side_library module name)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;LIBRARIES")
+  set(target ${module}_${name})
+  add_library(${target} MODULE ${arg_SOURCES})
+  target_link_libraries(${target} PRIVATE ${arg_LIBRARIES})
+  target_link_options(${target} PRIVATE LINKER:-z,defs)
+  set_target_properties(${target} PROPERTIES
+                        LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/${TENON_MODULES_FOLDER}/${module}>)
+  add_dependencies(${module} ${target})
+  install(TARGETS ${target} LIBRARY DESTINATION ${TENON_MODULES_FOLDER}/${module})
+endfunction()

@@ -1,96 +1,97 @@
 #include "database.hpp"
 
-#include "tenon/support/file.hpp"
+#include "postgres/driver.hpp"
+#include "sqlite/driver.hpp"
 
 namespace tenon::db {
-namespace {
 
-/// Of the two tables below.
-constexpr int own_format = 1;
-constexpr int application_id = 0x54656e6f;  // "Teno"
-constexpr std::size_t most_idle_connections = 8;
-
-constexpr std::array own_tables{
-    "CREATE TABLE tenon_migrations (module TEXT PRIMARY KEY, version BIGINT NOT NULL)",
-    "CREATE TABLE tenon_owners (name TEXT PRIMARY KEY, module TEXT NOT NULL)"};
-
-/// Whether the database is still empty.
-Result<bool> check_format(Connection& connection, const std::string& path) {
-  TENON_TRY(found,
-            connection.run({"SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) "
-                            "FROM pragma_application_id, pragma_user_version"}));
-  const Row& facts = found.rows.at(0);
-  if (facts[0] == 0 && facts[1] == 0 && facts[2] == 0) return true;
-  if (facts[0] == application_id && facts[1] <= own_format) return false;
-  if (facts[0] == application_id || facts[1] > own_format) {
-    return fail(Code::conflict,
-                concat("the database ", path, " was written by a newer Tenon, and is left untouched"),
-                "Upgrade Tenon, or name another file in database.url.");
-  }
-  return fail(Code::conflict, concat("the database ", path, " is another program's, and is left untouched"),
-              "Name another file in database.url.");
+std::string default_file(const Instance& instance) {
+  return instance.host_folder("state") / concat(instance.name(), ".sqlite");
 }
-
-}  // namespace
 
 Result<> Database::add_to(Instance& instance) {
   constexpr std::string_view scheme = "sqlite:";
-  const auto url = text_of(instance.setting("database"), "url");
-  if (!url.empty() && (!url.starts_with(scheme) || !url.substr(scheme.size()).starts_with('/'))) {
-    return fail(Code::validation, "database.url names no SQLite file",
-                "Write sqlite:/ABSOLUTE/PATH, or leave it out for the default.");
+  TENON_TRY(settings, instance.settings<Settings>("database"));
+  const std::string& url = settings.url;
+  std::unique_ptr<Driver> driver;
+  if (url.empty()) {
+    driver = sqlite_driver(default_file(instance), settings.patience());
+  } else if (url.starts_with("sqlite:/")) {
+    driver = sqlite_driver(std::filesystem::path(url.substr(scheme.size())).lexically_normal(),
+                           settings.patience());
+  } else if (url.starts_with("postgres://") || url.starts_with("postgresql://")) {
+    driver = postgres_driver(instance, url, settings.patience());
+  } else {
+    return fail(
+        Code::validation, "database.url names neither an SQLite file nor a PostgreSQL server",
+        "Write sqlite:/ABSOLUTE/PATH or postgres://USER@HOST/DATABASE, or leave it out for the default.");
   }
-  instance.emplace<Database>(
-      url.empty() ? (instance.host_folder("state") / concat(instance.name(), ".sqlite")).native()
-                  : std::filesystem::path(url.substr(scheme.size())).lexically_normal().native());
+  instance.emplace<Database>(std::move(driver), std::move(settings));
   return {};
 }
 
-Result<> Database::make_ready(Connection& connection) const {
-  TENON_TRY(empty, check_format(connection, path_));
-  // The change to WAL does not wait for a lock, so of several first starts some must try again.
-  auto logging = connection.run({"PRAGMA journal_mode = WAL"});
-  for (int tries = 0; !logging && logging.error().code == Code::db_busy && tries < 500; ++tries) {
-    ::usleep(10'000);
-    logging = connection.run({"PRAGMA journal_mode = WAL"});
-  }
-  TENON_CHECK(logging);
-  if (!empty) return {};
-  TENON_CHECK(connection.begin(true, false));
-  TENON_TRY(still_empty, check_format(connection, path_));
-  if (still_empty) {
-    for (const char* table : own_tables) TENON_CHECK(connection.run({table}));
-    TENON_CHECK(connection.run({concat("PRAGMA application_id = ", application_id)}));
-    TENON_CHECK(connection.run({concat("PRAGMA user_version = ", own_format)}));
-  }
-  TENON_CHECK(connection.run({"COMMIT"}));
-  return {};
+Result<std::unique_ptr<Connection>> Database::open(const Call* call) {
+  TENON_TRY(opened, driver_->open());
+  opened->serve(call);
+  const std::scoped_lock lock(readying_);
+  if (!ready_) TENON_CHECK(opened->make_ready());
+  ready_ = true;
+  return std::move(opened);
 }
 
-Result<std::shared_ptr<Connection>> Database::connect(const Call& call) {
-  const std::scoped_lock lock(mutex_);
-  if (idle_.empty()) {
-    // Created without opening it: closing any descriptor of the file would drop SQLite's locks.
-    if (std::error_code ignored; !ready_ && ::access(path_.c_str(), F_OK) != 0) {
-      std::filesystem::create_directories(std::filesystem::path(path_).parent_path(), ignored);
-      if (::mknod(path_.c_str(), S_IFREG | 0600, 0) != 0 && errno != EEXIST)
-        return fail(system_error("create", path_));
+Result<std::unique_ptr<Connection>> Database::reserve(const Call& call, Use use) {
+  const std::size_t size = settings_.pool_size;
+  const auto has_room = [&] {
+    // SQLite's connections cost next to nothing, and its readers must not wait behind its writers.
+    return driver_->dialect() == Dialect::sqlite ||
+           (lent_ < size && (use == Use::batch || transactions_ < size * 3 / 4));
+  };
+  const auto until = std::chrono::steady_clock::now() + settings_.patience();
+  std::unique_lock lock(mutex_);
+  while (!returned_.wait_for(lock, std::chrono::milliseconds(50), has_room)) {
+    lock.unlock();
+    TENON_CHECK(call.proceed());
+    if (std::chrono::steady_clock::now() >= until) {
+      return fail(Code::db_busy,
+                  concat("the connections to the database ", driver_->name(), " are all in use"),
+                  "Try again, or raise database.poolSize.");
     }
-    TENON_TRY(opened, Connection::open(path_));
-    if (!ready_) TENON_CHECK(make_ready(*opened));
-    ready_ = true;
-    idle_.push_back(std::move(opened));
+    lock.lock();
   }
-  Connection* taken = idle_.back().release();
+  ++lent_;
+  transactions_ += use == Use::transaction ? 1 : 0;
+  if (idle_.empty()) return nullptr;
+  auto taken = std::move(idle_.back());
   idle_.pop_back();
+  return taken;
+}
+
+void Database::release(std::unique_ptr<Connection> connection, Use use) {
+  if (connection) {
+    connection->serve(nullptr);
+    connection->abandon();
+    connection->migrating = false;
+  }
+  const std::scoped_lock lock(mutex_);
+  if (connection && idle_.size() < settings_.pool_size) idle_.push_back(std::move(connection));
+  --lent_;
+  transactions_ -= use == Use::transaction ? 1 : 0;
+  returned_.notify_all();
+}
+
+Result<std::shared_ptr<Connection>> Database::connect(const Call& call, Use use) {
+  TENON_TRY(taken, reserve(call, use));
+  // The server may have restarted while it lay idle.
+  if (!taken || !taken->usable()) {
+    taken.reset();
+    auto opened = open(&call);
+    if (!opened) release(nullptr, use);
+    TENON_CHECK(opened);
+    taken = std::move(*opened);
+  }
   taken->serve(&call);
-  return std::shared_ptr<Connection>(taken, [this](Connection* used) {
-    std::unique_ptr<Connection> returned(used);
-    returned->abandon();
-    const std::scoped_lock returning(mutex_);
-    if (idle_.size() < most_idle_connections && !returned->in_transaction())
-      idle_.push_back(std::move(returned));
-  });
+  return std::shared_ptr<Connection>(
+      taken.release(), [this, use](Connection* used) { release(std::unique_ptr<Connection>(used), use); });
 }
 
 }  // namespace tenon::db

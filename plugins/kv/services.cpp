@@ -7,7 +7,7 @@ namespace tenon::kv {
 namespace {
 
 constexpr const char* tables = R"(CREATE TABLE kv_entries (
-  space TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, revision TEXT NOT NULL, expires BIGINT,
+  space TEXT NOT NULL, key TEXT COLLATE "C" NOT NULL, value TEXT NOT NULL, revision TEXT NOT NULL, expires BIGINT,
   PRIMARY KEY (space, key));
 CREATE INDEX kv_entries_by_expiry ON kv_entries (expires) WHERE expires IS NOT NULL)";
 
@@ -19,7 +19,10 @@ db::Statement sweep() {
   return {
       "DELETE FROM kv_entries WHERE expires <= $1 AND (space, key) IN "
       "(SELECT space, key FROM kv_entries WHERE expires <= $1 LIMIT 16)",
-      {now_ms()}};
+      {now_ms()},
+      // It must not wait for another's transaction, whose own sweep may wait for this one.
+      "DELETE FROM kv_entries WHERE (space, key) IN "
+      "(SELECT space, key FROM kv_entries WHERE expires <= $1 LIMIT 16 FOR UPDATE SKIP LOCKED)"};
 }
 
 Result<> check_key(std::string_view key) {

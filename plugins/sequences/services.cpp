@@ -6,7 +6,7 @@ namespace {
 
 /// `owner` is the confined module that started it, or empty.
 constexpr const char* table =
-    "CREATE TABLE sequences_counters (prefix TEXT PRIMARY KEY, last BIGINT NOT NULL, owner TEXT NOT NULL)";
+    R"(CREATE TABLE sequences_counters (prefix TEXT COLLATE "C" PRIMARY KEY, last BIGINT NOT NULL, owner TEXT NOT NULL))";
 
 // The row stays locked until the transaction ends, which is what leaves no gap.
 constexpr const char* count_up =

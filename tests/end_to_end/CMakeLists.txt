@@ -27,3 +27,17 @@ foreach(name agents_md command_line dispatch settings)
   set_tests_properties(end_to_end.${name}.in_workers PROPERTIES TIMEOUT 900
                        ENVIRONMENT "${environment};TENON_TEST_IN_WORKERS=1")
 endforeach()
+
+# The suites that run again on PostgreSQL, without their one slow test.
+foreach(name
+        agent_approvals
+        agent_journal
+        db
+        services)
+  add_test(NAME interop.${name}.on_postgres CONFIGURATIONS interop
+           COMMAND ${TENON_PYTHON} -B -m pytest -q -p no:cacheprovider -k "not 200_kills"
+                   ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
+  get_test_property(end_to_end.${name} ENVIRONMENT environment)
+  set_tests_properties(interop.${name}.on_postgres PROPERTIES TIMEOUT 900
+                       ENVIRONMENT "${environment};TENON_TEST_ON_POSTGRES=1")
+endforeach()

@@ -1,12 +1,16 @@
 """Runs the built `tenon` as a user would. TENON_BUILD names the build tree; the default is build/.
 
 With TENON_TEST_IN_WORKERS=1, the modules that a test adds run in workers.
+With TENON_TEST_ON_POSTGRES=1, each test's Tenon has a new database on a real PostgreSQL.
 """
 
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
+import sys
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +21,10 @@ from terminals import terminal  # noqa: F401
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TENON_BUILD", SOURCE / "build")).resolve()
 IN_WORKERS = bool(os.environ.get("TENON_TEST_IN_WORKERS"))
+ON_POSTGRES = bool(os.environ.get("TENON_TEST_ON_POSTGRES"))
+only_sqlite = pytest.mark.skipif(ON_POSTGRES, reason="only for SQLite")
+only_postgres = pytest.mark.skipif(not ON_POSTGRES, reason="only for PostgreSQL")
+sys.path.append(str(SOURCE / "tools/interop"))
 
 
 @dataclass
@@ -64,6 +72,7 @@ class Tenon:
         self.modules.mkdir()
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(("TENON_", "NO_COLOR"))}
         self.env.update(TENON_HOME=str(self.home), TENON_MODULE_PATH=str(self.modules))
+        self.dialect = "sqlite"
         if IN_WORKERS:
             self.env["TENON_MODULES_WORKERS"] = "*"
 
@@ -72,7 +81,22 @@ class Tenon:
 
     def settings(self, values):
         """The user's own settings, which are trusted."""
+        if self.dialect == "postgres" and isinstance(values, dict):
+            values = {**values, "database": {"url": self.url, **values.get("database", {})}}
         return write_file(self.home / "tenon.json", values)
+
+    def use_postgres(self, server):
+        """A new, empty database from now on. It replaces the user's settings."""
+        self.dialect, self.server, self.url = "postgres", server, server.new_database()
+        self.env["PATH"] = f"{server.bin}{os.pathsep}{self.env['PATH']}"
+        self.settings({})
+
+    def sql(self, statement):
+        """Runs it in the database, past Tenon. Each value comes as a string, and null as an empty one."""
+        if self.dialect == "postgres":
+            return self.server.sql(self.url, statement)
+        with closing(sqlite3.connect(self.home / "state/db.sqlite", isolation_level=None, timeout=30)) as direct:
+            return [["" if it is None else str(it) for it in row] for row in direct.execute(statement)]
 
     def module(self, name, folder=None, **manifest):
         """Adds a module that is only a manifest."""
@@ -115,6 +139,18 @@ class Tenon:
         return self.json("tool", "call", name, "--input", "-", stdin=json.dumps(value or {}), **options)
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    """A real server, for interop suites. See tools/interop/postgres.py."""
+    from postgres import running
+
+    with running() as server:
+        yield server
+
+
 @pytest.fixture
-def tenon(tmp_path):
-    return Tenon(tmp_path.resolve())
+def tenon(tmp_path, request):
+    made = Tenon(tmp_path.resolve())
+    if ON_POSTGRES:
+        made.use_postgres(request.getfixturevalue("postgres"))
+    return made

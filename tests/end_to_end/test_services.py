@@ -1,9 +1,7 @@
 """The modules sequences and kv, at the terminal and as other modules use them."""
 
-import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import pytest
 
@@ -76,8 +74,7 @@ class TestKeyValue:
         assert tenon.error("kv", "get", "old")["code"] == "not_found"
         assert tenon.json("kv", "list") == []
         assert tenon.error("kv", "set", "old", "2", "--if-revision", *old)["code"] == "conflict"
-        with closing(sqlite3.connect(tenon.home / "state/db.sqlite")) as direct:
-            assert direct.execute("SELECT count(*) FROM kv_entries").fetchone() == (0,)
+        assert tenon.sql("SELECT count(*) FROM kv_entries") == [["0"]]
         tenon.run("kv", "set", "lock", "a", "--ttl-seconds", "0.001")
         time.sleep(0.01)
         tenon.run("kv", "set", "lock", "b", "--if-revision", "absent", "--ttl-seconds", "3600")

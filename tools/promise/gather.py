@@ -27,6 +27,7 @@ KINDS = {
     "provider": ("model::Asked<model::Step>", "model::Answer", "void"),
     "embedder": ("model::Asked<model::Embedding>", "model::Vectors", "void"),
     "migration": ("void", "void", "db::Migration"),
+    "job": ("jobs::Attempt<Json>", "Json", "jobs::Policy"),
     "sideLoad": ("agent::SideLoad", "std::vector<model::Part>", "void"),
     "preview": ("Json", "std::string", "void"),
     "runListener": ("Json", "void", "void"),

@@ -3,10 +3,10 @@
 namespace tenon::agent {
 
 Result<> post_letter(const Link& link, const std::string& run, const std::optional<std::string>& text) {
-  TENON_CHECK(db::query(
-      link,
+  const db::Statement insert{
       "INSERT INTO agent_inbox SELECT $1, coalesce(max(number), 0) + 1, $2 FROM agent_inbox WHERE run = $1",
-      {run, encode(text)}));
+      {run, encode(text)}};
+  TENON_CHECK(link.use(db::execute, {.statements = {insert}, .locks = {"agent inbox " + run}}));
   return {};
 }
 

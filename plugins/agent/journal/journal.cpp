@@ -18,6 +18,8 @@ Result<> Journal::record(Json event, Recording how) {
   event["seq"] = text_of(event, "type") == "runStarted" ? 1 : state_.progress.last_seq + 1;
   event["time"] = now_ms();
   db::Batch batch{std::move(how.beside), how.durable};
+  // A new run takes the next number.
+  if (text_of(event, "type") == "runStarted") batch.locks = {"agent run numbers"};
   batch.statements.push_back(
       {"INSERT INTO agent_events VALUES ($1, $2, $3)", {run_, event["seq"], dump(event)}});
   // The module's own calls, so that a cancellation does not end them.

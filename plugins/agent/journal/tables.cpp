@@ -6,13 +6,13 @@ namespace tenon::agent {
 namespace {
 
 constexpr const char* first_tables = R"(CREATE TABLE agent_runs (
-  id TEXT PRIMARY KEY, number BIGINT NOT NULL UNIQUE, thread TEXT NOT NULL, root TEXT NOT NULL, status TEXT NOT NULL,
+  id TEXT COLLATE "C" PRIMARY KEY, number BIGINT NOT NULL UNIQUE, thread TEXT NOT NULL, root TEXT NOT NULL, status TEXT NOT NULL,
   model TEXT NOT NULL, task TEXT NOT NULL, started BIGINT NOT NULL, settings_files TEXT NOT NULL);
 CREATE INDEX agent_runs_by_thread ON agent_runs (thread, number);
 CREATE INDEX agent_runs_by_root ON agent_runs (root, number);
 CREATE TABLE agent_events (run TEXT NOT NULL, seq BIGINT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (run, seq));
 CREATE TABLE agent_approvals (
-  id TEXT PRIMARY KEY, run TEXT NOT NULL, call_key TEXT NOT NULL, question TEXT NOT NULL, status TEXT NOT NULL,
+  id TEXT COLLATE "C" PRIMARY KEY, run TEXT NOT NULL, call_key TEXT NOT NULL, question TEXT NOT NULL, status TEXT NOT NULL,
   always BIGINT NOT NULL, reason TEXT NOT NULL, expires BIGINT NOT NULL);
 CREATE INDEX agent_approvals_by_run ON agent_approvals (run, call_key);
 CREATE TABLE agent_inbox (run TEXT NOT NULL, number BIGINT NOT NULL, text TEXT, PRIMARY KEY (run, number)))";

@@ -1,0 +1,117 @@
+#include "batches.hpp"
+
+#include "contributions.hpp"
+#include "database.hpp"
+#include "migrations.hpp"
+
+namespace tenon::db {
+namespace {
+
+struct OpenTransaction {
+  /// Null until its first batch.
+  std::shared_ptr<Connection> connection;
+  bool ended = false;
+  /// Calls beneath its owner may run side by side.
+  std::mutex mutex;
+};
+
+Error transaction_is_over() {
+  return {Code::conflict, "the transaction has ended, by a failure or by another call",
+          "Start again with db.begin."};
+}
+
+/// `caller` is null for the module's own SQL.
+Result<std::optional<Reach>> admit(const Call& call, Connection& connection, const CallInfo* caller) {
+  if (caller == nullptr) return std::nullopt;
+  return call.state<Migrations>().apply(call, connection, caller->from.value_or(""), caller->from_confined);
+}
+
+Result<std::vector<Rows>> execute_within(OpenTransaction& open, const Batch& batch, const Call& call,
+                                         const CallInfo* caller) {
+  if (open.ended || (open.connection && !open.connection->in_transaction()))
+    return fail(transaction_is_over());
+  TENON_TRY(connection,
+            open.connection ? open.connection : call.state<Database>().connect(call, Use::transaction));
+  connection->serve(&call);
+  TENON_TRY(reach, admit(call, *connection, caller));
+  if (!open.connection) TENON_CHECK(connection->begin());
+  open.connection = connection;
+  return connection->execute(batch, {caller == nullptr, reach ? &*reach : nullptr});
+}
+
+Result<std::vector<Rows>> execute_as(const Batch& batch, const Call& call, const CallInfo* caller) {
+  if (batch.transaction) {
+    TENON_TRY(open, call.held<OpenTransaction>(*batch.transaction));
+    const std::scoped_lock lock(open->mutex);
+    auto results = execute_within(*open, batch, call, caller);
+    if (open->connection) open->connection->serve(nullptr);
+    return results;
+  }
+  TENON_TRY(connection, call.state<Database>().connect(call));
+  TENON_TRY(reach, admit(call, *connection, caller));
+  return connection->execute(batch, {caller == nullptr, reach ? &*reach : nullptr});
+}
+
+Result<std::vector<Rows>> execute_batch(Batch batch, Call& call) {
+  const CallInfo info = call.info();
+  for (Statement& statement : batch.statements) unpack_blobs(statement.params, call.bytes());
+  for (std::string& lock : batch.locks) lock = shared_name(info, lock);
+  for (Notice& notice : batch.notices) {
+    if (notice.channel.size() > 256 || notice.payload.size() > 1024) {
+      return fail(Code::validation, "a notice's channel may have 256 bytes, and its payload 1,024",
+                  "Send an id, and keep the rest in a table.");
+    }
+    notice.channel = shared_name(info, notice.channel);
+  }
+  TENON_TRY(results, execute_as(batch, call, &info));
+  std::string bytes;
+  for (Rows& result : results) {
+    for (Row& row : result.rows) pack_blobs(row, bytes);
+  }
+  call.attach(std::move(bytes));
+  return std::move(results);
+}
+
+Result<Transaction> begin_transaction(const Nothing& /*input*/, Call& call) {
+  TENON_TRY(handle, call.hold(std::make_shared<OpenTransaction>(), {.for_caller = true, .exclusive = true}));
+  return Transaction{handle};
+}
+
+Result<> end_transaction(const Transaction& named, const Call& call, bool keep) {
+  TENON_TRY(open, call.take<OpenTransaction>(named.handle));
+  const std::scoped_lock lock(open->mutex);
+  open->ended = true;
+  const auto connection = std::exchange(open->connection, nullptr);
+  if (!keep || !connection) return {};
+  if (!connection->in_transaction()) return fail(transaction_is_over());
+  return connection->commit();
+}
+
+}  // namespace
+
+Result<std::vector<Rows>> execute_own(const Batch& batch, const Call& call) {
+  return execute_as(batch, call, nullptr);
+}
+
+std::string shared_name(const CallInfo& info, const std::string& name) {
+  return concat(info.from_confined ? info.from.value_or("?") : "", '/', name);
+}
+
+void add_batch_services(Module& module) {
+  module.init(Database::add_to);
+  module.state<Migrations>();
+  module
+      .service(backend,
+               [](const Nothing&, Call& call) -> Result<Backend> {
+                 return Backend{call.state<Database>().driver().dialect()};
+               })
+      .read_only();
+  module.service(execute, execute_batch);
+  module.service(begin, begin_transaction);
+  module.service(commit,
+                 [](const Transaction& named, Call& call) { return end_transaction(named, call, true); });
+  module.service(roll_back,
+                 [](const Transaction& named, Call& call) { return end_transaction(named, call, false); });
+}
+
+}  // namespace tenon::db

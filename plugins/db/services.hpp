@@ -1,9 +1,0 @@
-#pragma once
-
-#include "tenon/module.hpp"
-
-namespace tenon::db {
-
-void add_services(Module& module);
-
-}  // namespace tenon::db
