@@ -33,6 +33,7 @@ foreach(name
         agent_approvals
         agent_journal
         db
+        jobs
         services)
   add_test(NAME interop.${name}.on_postgres CONFIGURATIONS interop
            COMMAND ${TENON_PYTHON} -B -m pytest -q -p no:cacheprovider -k "not 200_kills"

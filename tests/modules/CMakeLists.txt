@@ -7,7 +7,8 @@ foreach(manifest IN LISTS manifests)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.c)
   tenon_add_module(fixture_${name} MANIFEST ${manifest} SOURCES ${sources}
                    OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${name})
-  if(sources)
+  # A benchmark uses tally.
+  if(sources AND NOT name STREQUAL "tally")
     target_compile_options(fixture_${name} PRIVATE -O0)
   endif()
 endforeach()

@@ -93,10 +93,12 @@ class Postgres:
         return self.sql(self.url("postgres", "postgres"), *statements)
 
     def new_database(self) -> str:
-        """The URL of an empty one that has the extension `vector`."""
-        name = f"test{next(self.numbers)}"
-        self.administer(f"CREATE DATABASE {name} OWNER tenon")
-        return self.url(name)
+        """The URL of an empty one that has the extension `vector`. Only the latest two are kept."""
+        number = next(self.numbers)
+        # Files that have not reached the disk yet are much quicker to delete.
+        drop = f"DROP DATABASE IF EXISTS test{number - 2} WITH (FORCE)"
+        self.administer(*[drop] * (number > 2), f"CREATE DATABASE test{number} OWNER tenon")
+        return self.url(f"test{number}")
 
 
 @contextmanager

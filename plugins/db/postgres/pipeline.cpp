@@ -57,9 +57,11 @@ Error Pipeline::lose() {
 
 Result<> Pipeline::catch_up() {
   failure_.reset();
-  for (pollfd watched{open() ? descriptor() : -1, POLLIN, 0}; !open() || ::poll(&watched, 1, 0) > 0;) {
-    if (!open() || pq_.consumeInput(session_) == 0) return fail(lose());
-  }
+  if (!open()) return fail(lose());
+  pollfd watched{descriptor(), POLLIN, 0};
+  do {
+    if (pq_.consumeInput(session_) == 0) return fail(lose());
+  } while (::poll(&watched, 1, 0) > 0);
   return {};
 }
 

@@ -1,4 +1,6 @@
+#include <csignal>
 #include <tenon/contracts/db.hpp>
+#include <tenon/contracts/jobs.hpp>
 #include <tenon/support/base64.hpp>
 #include <tenon/support/file.hpp>
 #include <tenon/tenon.hpp>
@@ -35,9 +37,12 @@ Result<Json> take_step(const Json& step, const Json& handles, const Call& call) 
     return Json();
   }
   if (step.contains("nanoid")) return Json(db::nanoid(step["nanoid"]));
+  if (step.contains("info")) return encode(call.info().caller);
+  if (step.contains("fail")) return fail(code_named(text_of(step, "fail")), "it was told to fail");
+  if (step.contains("kill")) std::raise(SIGKILL);
   Json input = step.value("input", Json::object());
-  for (const char* key : {"transaction", "handle", "subscription"}) {
-    if (member(input, key).is_string()) input[key] = member(handles, text_of(input, key));
+  for (const char* key : {"transaction", "handle", "subscription", "id", "lease"}) {
+    if (handles.contains(text_of(input, key))) input[key] = member(handles, text_of(input, key));
   }
   if (step.contains("blobs")) return run_with_blobs(input, call);
   TENON_TRY(options, decode<CallOptions>(step.value("options", Json::object())));
@@ -57,9 +62,30 @@ Result<Json> take_steps(const Json& steps, Json handles, const Call& call) {
   return results;
 }
 
+struct Errand {
+  std::vector<Json> steps;
+  std::optional<std::vector<Json>> later;
+  static constexpr auto fields = tenon::fields(field("steps", &Errand::steps).defaulted(),
+                                               field("later", &Errand::later, "After the first attempt"));
+};
+
+/// The steps know the attempt's transaction as "job".
+Result<Json> run_errand(const jobs::Attempt<Errand>& job, Call& call) {
+  const auto& [steps, later] = job.payload;
+  return take_steps(job.attempt > 1 && later ? *later : steps,
+                    {{"job", encode(job.transaction)}, {"id", job.id}, {"lease", job.lease}}, call);
+}
+
 }  // namespace
 
 TENON_MODULE(module) {
   module.tool("clerk", "Take steps",
               [](const Json& input, Call& call) { return take_steps(input.at("steps"), {}, call); });
+  const auto declare = [&](std::string_view name, const jobs::Policy& policy) {
+    jobs::handle(module, jobs::Job<Errand>{name, "Takes steps"}, run_errand, policy);
+  };
+  declare("clerk.transacted", {.backoff_seconds = 0.05});
+  declare("clerk.plain", {.backoff_seconds = 0.05, .transactional = false});
+  declare("clerk.patient", {.backoff_seconds = 1000, .timeout_seconds = 0.2});
+  declare("clerk.yearly", {.cron = "@yearly", .time_zone = "Europe/Berlin"});
 }

@@ -1,0 +1,61 @@
+// An agent run as a job. The run's id is the job's checkpoint, so a later attempt resumes it.
+
+#include "tenon/contracts/agent_jobs.hpp"
+#include "tenon/support/encoding.hpp"
+#include "tenon/tenon.hpp"
+
+namespace tenon::agent {
+namespace {
+
+constexpr std::size_t most_kept_text_bytes = 8 << 10;
+
+Result<Outcome> start_run(const jobs::Attempt<Task>& job, const Call& call) {
+  Result<> saved;
+  tenon_call running = 0;
+  Request request{.kind = "service", .name = std::string(run_service.name), .input = encode(job.payload)};
+  request.on_start = [&](tenon_call started) { running = started; };
+  request.on_event = [&](const Json& event, std::string_view /*bytes*/) {
+    if (text_of(event, "type") != "runStarted") return;
+    saved = call.use(jobs::checkpoint, {job.id, job.lease, {{"runId", member(event, "runId")}}});
+    // The next attempt would not know of this run, and would do its work again.
+    if (!saved) call.cancel(running);
+  };
+  TENON_TRY(reply, call.call(std::move(request)));
+  TENON_CHECK(saved);
+  return decode<Outcome>(std::move(reply.json));
+}
+
+Result<Outcome> go_on(const std::string& run, const Call& call) {
+  Json last_end;
+  Request request{.kind = "service", .name = std::string(read_service.name), .input = encode(Reading{run})};
+  request.on_event = [&](const Json& event, std::string_view /*bytes*/) {
+    if (text_of(event, "type") == "runFinished") last_end = event;
+  };
+  TENON_TRY(reply, call.call(std::move(request)));
+  TENON_TRY(summary, decode<Summary>(std::move(reply.json)));
+  if (has(std::array{Status::running, Status::interrupted, Status::cancelled, Status::failed},
+          summary.status))
+    return call.use(resume, {run});
+  // It ended, and its worker died before it could say so.
+  return decode<Outcome>(std::move(last_end));
+}
+
+Result<Json> run_as_job(const jobs::Attempt<Task>& job, Call& call) {
+  TENON_TRY(outcome,
+            job.progress ? go_on(std::string(text_of(*job.progress, "runId")), call) : start_run(job, call));
+  if (outcome.status == Status::cancelled) TENON_CHECK(call.proceed());
+  if (outcome.status == Status::failed)
+    return fail(Code::unavailable, concat("run ", outcome.run, " failed: ", outcome.reason.value_or("")),
+                outcome.hint.value_or(""));
+  return Json{{"runId", outcome.run},
+              {"threadId", outcome.thread},
+              {"status", name_of(outcome.status)},
+              {"text", utf8_prefix(outcome.text, most_kept_text_bytes)}};
+}
+
+}  // namespace
+}  // namespace tenon::agent
+
+TENON_MODULE(module) {
+  tenon::jobs::handle(module, tenon::agent::run_job, tenon::agent::run_as_job, {.transactional = false});
+}
