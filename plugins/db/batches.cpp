@@ -52,9 +52,25 @@ Result<std::vector<Rows>> execute_as(const Batch& batch, const Call& call, const
   return connection->execute(batch, {caller == nullptr, reach ? &*reach : nullptr});
 }
 
+/// Each is copied, so parameters that all name the same bytes could fill the memory.
+Result<> take_blobs(Batch& batch, std::string_view bytes) {
+  std::size_t left = bytes.size();
+  for (Statement& statement : batch.statements) {
+    for (const Json& value : statement.params) {
+      if (!member(value, "size").is_number_unsigned()) continue;
+      if (value["size"].get<std::size_t>() > left)
+        return fail(Code::validation, "the batch's blobs are more than its raw bytes",
+                    "Send it with db::run().");
+      left -= value["size"].get<std::size_t>();
+    }
+    unpack_blobs(statement.params, bytes);
+  }
+  return {};
+}
+
 Result<std::vector<Rows>> execute_batch(Batch batch, Call& call) {
   const CallInfo info = call.info();
-  for (Statement& statement : batch.statements) unpack_blobs(statement.params, call.bytes());
+  TENON_CHECK(take_blobs(batch, call.bytes()));
   for (std::string& lock : batch.locks) lock = shared_name(info, lock);
   for (Notice& notice : batch.notices) {
     if (notice.channel.size() > 256 || notice.payload.size() > 1024) {

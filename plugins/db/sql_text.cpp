@@ -90,7 +90,9 @@ Outline outline_of(std::string_view statement) {
   Tokens tokens(statement);
   for (auto token = tokens.next(); !token.empty(); token = tokens.next()) {
     if (token.size() > 1 && token[0] == '$' && is_digit(token[1])) {
-      std::from_chars(token.data() + 1, token.data() + token.size(), outline.parameters.emplace_back());
+      std::size_t number = 0;
+      std::from_chars(token.data() + 1, token.data() + token.size(), number);
+      outline.parameters.insert(number);
     } else if (outline.first_word.empty() && is_word_letter(token[0])) {
       outline.first_word = lower_case(token);
     } else if (token.size() == 9 && lower_case(token) == "returning") {

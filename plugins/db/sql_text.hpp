@@ -2,6 +2,7 @@
 // PostgreSQL's.
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,7 +13,7 @@ struct Outline {
   /// In small letters.
   std::string first_word;
   /// The numbers of the parameters that it names.
-  std::vector<std::size_t> parameters;
+  std::set<std::size_t> parameters;
   /// It has the word RETURNING.
   bool returning = false;
 };

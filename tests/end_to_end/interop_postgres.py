@@ -1,8 +1,11 @@
 """What only PostgreSQL has: a server that goes away, a pool, and the copy from SQLite."""
 
+import os
+import subprocess
+
 import pytest
 from clerk import BEGIN, COMMIT, NOTES, Clerk, sql, tried, use
-from postgres import PASSWORD
+from postgres import PASSWORD, running
 
 ONE = "INSERT INTO notes VALUES (1, 'a')"
 READ = sql("SELECT id FROM notes")
@@ -36,11 +39,40 @@ def test_a_transaction_that_loses_its_connection_says_so_and_keeps_nothing(clerk
     assert "error" in committed and found[0]["rows"] == []
 
 
-def test_a_full_disk_on_the_server_is_named(clerk):
-    full = "DO $$ BEGIN RAISE disk_full USING MESSAGE = 'No space left on device'; END $$"
-    error = clerk.error(sql(ONE, full))
-    assert (error["code"], error["hint"]) == ("unavailable", "Free some disk space on its server.")
-    assert clerk.does(READ)[0][0]["rows"] == []
+def test_a_full_disk_on_the_server_is_named_and_loses_nothing_that_was_acknowledged(tenon):
+    with running() as server:
+        disk = server.folder / "disk"
+        disk.mkdir()
+        server.stop("fast")
+        server.wrapper = ["bwrap", "--dev-bind", "/", "/", "--size", "300000", "--tmpfs", str(disk)]
+        server.start()
+        server.administer(f"CREATE TABLESPACE small OWNER tenon LOCATION '{disk}'")
+        tenon.use_postgres(server)
+        clerk = Clerk(tenon).install("CREATE TABLE notes (id BIGINT, text TEXT) TABLESPACE small")
+        writes = [tried(sql(("INSERT INTO notes VALUES ($1, $2)", n, "x" * 1900))) for n in range(200)]
+        *written, found = clerk.does(*writes, sql("SELECT id FROM notes ORDER BY id"))
+    assert [[n] for n, it in enumerate(written) if "error" not in it] == found[0]["rows"] != []
+    assert (written[-1]["error"]["code"], written[-1]["error"]["hint"]) == (
+        "unavailable",
+        "Free some disk space on its server.",
+    )
+
+
+def test_large_values_travel_over_tls(tenon):
+    with running() as server:
+        key, certificate = server.data / "server.key", server.data / "server.crt"
+        request = ["req", "-x509", "-nodes", "-newkey", "rsa:2048", "-subj", "/CN=127.0.0.1"]
+        subprocess.run(["openssl", *request, "-keyout", key, "-out", certificate], check=True, capture_output=True)
+        os.chown(key, server.data.stat().st_uid, -1)
+        server.administer("ALTER SYSTEM SET ssl = on")
+        server.stop("fast")
+        server.start()
+        tenon.use_postgres(server)
+        tenon.settings({"database": {"url": f"{tenon.url}?sslmode=verify-full&sslrootcert={certificate}"}})
+        texts = ["x" * 7**power for power in range(3, 9)]
+        results = Clerk(tenon).install().does(sql(*[("SELECT $1", text) for text in texts * 2]))
+        tenon.run("db", "backup", "over-tls")
+    assert [it["rows"][0][0] for it in results[0]] == texts * 2
 
 
 def test_transactions_leave_a_part_of_the_pool_to_batches(tenon, clerk):
@@ -66,6 +98,7 @@ def test_a_wrong_url_is_explained_without_its_password(tenon, clerk, change, say
     tenon.settings({"database": {"url": change(tenon.url)}})
     outcome = tenon.run("db", "status", status=None)
     assert outcome.status != 0 and says in outcome.text and PASSWORD not in outcome.text
+    assert says in tenon.run("doctor", status=1).text
 
 
 class TestCopy:

@@ -41,6 +41,7 @@ class Postgres:
         self.bin = programs()
         self.folder = folder
         self.data = folder / "data"
+        self.wrapper: list[str] = []  # A command that the server is started under.
         self.numbers = itertools.count(1)
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port: int = free.getsockname()[1]
@@ -58,7 +59,7 @@ class Postgres:
     def as_owner(self, program: str, *words: str) -> None:
         user = pwd.getpwnam("nobody")
         done = subprocess.run(
-            [self.bin / program, *words],
+            [*self.wrapper, self.bin / program, *words],
             cwd=self.folder,
             env={"PGDATA": str(self.data), "PATH": os.defpath},
             user=user.pw_uid if ROOT else None,

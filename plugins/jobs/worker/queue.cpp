@@ -59,24 +59,35 @@ std::string Queue::among_free(std::string_view query) const {
                    : concat(" IN (", query, ')');
 }
 
+Result<std::vector<db::Rows>> Queue::by_index(db::Batch batch) const {
+  if (!postgres_) return link_.use(db::execute, batch);
+  // After a burst its statistics still tell of an empty queue, and each claim would sort all that waits.
+  batch.statements.insert(
+      batch.statements.begin(),
+      {"SELECT set_config('enable_sort', 'off', true), set_config('enable_seqscan', 'off', true), "
+       "set_config('enable_bitmapscan', 'off', true), set_config('jit', 'off', true)"});
+  TENON_TRY(results, link_.use(db::execute, batch));
+  results.erase(results.begin());
+  return std::move(results);
+}
+
 Result<std::vector<Claimed>> Queue::claim(const std::vector<std::string>& names, std::size_t count) const {
   const std::string lease = db::nanoid(16);
   const auto next =
       concat("SELECT id FROM jobs_queue j WHERE state = 'waiting' AND name", among("$1"),
              " AND (serial IS NULL OR NOT EXISTS (SELECT 1 FROM jobs_queue e WHERE e.serial = j.serial AND "
              "e.ended IS NULL AND e.turn < j.turn)) ORDER BY priority DESC, due, id LIMIT $2");
-  TENON_TRY(
-      found,
-      db::query(
-          link_,
-          concat("UPDATE jobs_queue SET state = 'running', attempts = attempts + 1, started = 0, lease = $3, "
-                 "lease_until = tenon_now() + $4 WHERE id",
-                 among_free(next),
-                 " RETURNING -priority, due, id, name, attempts, max_attempts, serial IS NOT NULL, caller, "
-                 "progress, CASE WHEN ",
-                 postgres_ ? "octet_length(payload)" : "length(CAST(payload AS BLOB))",
-                 " <= 16384 THEN payload END"),
-          {dump(names), count, lease, lasting(settings_.lease_seconds).count()}));
+  const db::Statement take{
+      concat("UPDATE jobs_queue SET state = 'running', attempts = attempts + 1, started = 0, lease = $3, "
+             "lease_until = tenon_now() + $4 WHERE id",
+             among_free(next),
+             " RETURNING -priority, due, id, name, attempts, max_attempts, serial IS NOT NULL, caller, "
+             "progress, CASE WHEN ",
+             postgres_ ? "octet_length(payload)" : "length(CAST(payload AS BLOB))",
+             " <= 16384 THEN payload END"),
+      {dump(names), count, lease, lasting(settings_.lease_seconds).count()}};
+  TENON_TRY(results, by_index({{take}}));
+  db::Rows& found = results.at(0);
   const auto urgency = [](const db::Row& row) {
     return std::tuple(row[0].get<std::int64_t>(), row[1].get<std::int64_t>(),
                       std::string_view(row[2].get_ref<const std::string&>()));
@@ -161,7 +172,7 @@ Result<bool> Queue::tend(const std::vector<Ticket>& own) const {
        {list_of(own, &Ticket::id)}},
       {"DELETE FROM jobs_queue" + some("ended < tenon_now() - $1 AND state <> 'dead'"),
        {lasting(settings_.keep_days * 86400).count()}}};
-  TENON_TRY(results, link_.use(db::execute, batch));
+  TENON_TRY(results, by_index(std::move(batch)));
   if (results.at(0).changes + results.at(1).changes > 0)
     TENON_CHECK(link_.use(db::execute, {.durable = false, .notices = {work_notice()}}));
   return std::ranges::count(results, tended_at_once, &db::Rows::changes) > 0;

@@ -70,6 +70,8 @@ class Queue {
   std::string among(std::string_view parameter) const;
 
  private:
+  /// Runs a batch whose statements must walk their indexes.
+  Result<std::vector<db::Rows>> by_index(db::Batch batch) const;
   /// SQL that follows a column: it is one of the ids that `query` finds and that nobody has locked.
   std::string among_free(std::string_view query) const;
 
