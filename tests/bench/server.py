@@ -36,7 +36,7 @@ class Server:
 
 
 @contextmanager
-def serving(bench: Bench, model_port: int) -> Iterator[Server]:
+def serving(bench: Bench, model_port: int = 0) -> Iterator[Server]:
     settings = bench.folder / "settings.json"
     provider = {"api": "openai-chat", "baseUrl": f"http://127.0.0.1:{model_port}/v1"}
     limits = {"requestsPerSecond": 1e9, "burst": 10**9}

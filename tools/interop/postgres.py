@@ -1,6 +1,5 @@
 """A real PostgreSQL with pgvector, from conda-forge, for tests and benchmarks. It listens on 127.0.0.1 alone."""
 
-import fcntl
 import itertools
 import os
 import pwd
@@ -12,33 +11,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from conda import ROOT, programs
+
 PACKAGES = ("postgresql=18.6", "pgvector=0.8.1")
 PASSWORD = "s3cret-of-the-tests"
-ROOT = os.geteuid() == 0
-
-
-def programs() -> Path:
-    """The folder of psql and the rest, installed if they are missing."""
-    # The server does not run as root, and no other user can enter root's home.
-    cache = Path("/var/cache" if ROOT else os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    folder = cache / "tenon-development/interop/postgres"
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with (folder.parent / ".postgres.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        stamp = folder / "installed.txt"
-        if not stamp.exists() or stamp.read_text() != " ".join(PACKAGES):
-            shutil.rmtree(folder, ignore_errors=True)
-            create = ["micromamba", "create", "--yes", "--quiet", "--channel", "conda-forge", "--prefix", str(folder)]
-            subprocess.run([*create, *PACKAGES], check=True, stdout=subprocess.DEVNULL)
-            stamp.write_text(" ".join(PACKAGES))
-    return folder / "bin"
 
 
 class Postgres:
     """Its databases belong to the role `tenon`, which has no special rights."""
 
     def __init__(self, folder: Path, settings: dict[str, str]) -> None:
-        self.bin = programs()
+        self.bin = programs("postgres", *PACKAGES)
         self.folder = folder
         self.data = folder / "data"
         self.wrapper: list[str] = []  # A command that the server is started under.
