@@ -3,6 +3,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 
 add_executable(bench_empty empty.cpp)
 add_executable(bench_dlopen dlopen.cpp)
+add_executable(bench_pass pass.cpp)
 
 tenon_add_module(bench_module SOURCES module.cpp OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench/modules/bench)
 

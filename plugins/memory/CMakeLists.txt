@@ -1,0 +1,2 @@
+find_library(TENON_LIBMD NAMES libmd.a md REQUIRED)
+tenon_add_shipped_module(memory LIBRARIES ${TENON_LIBMD})
