@@ -32,9 +32,13 @@ endforeach()
 foreach(name
         agent_approvals
         agent_journal
+        channels
         db
         jobs
-        services)
+        memory
+        services
+        storage
+        vectors)
   add_test(NAME interop.${name}.on_postgres CONFIGURATIONS interop
            COMMAND ${TENON_PYTHON} -B -m pytest -q -p no:cacheprovider -k "not 200_kills"
                    ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)

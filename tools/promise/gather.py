@@ -41,6 +41,8 @@ KINDS = {
     "mcpMounts": ("mcp::MountQuery", "std::vector<mcp::Mount>", "void"),
     "mcpListener": ("server::Listening", "void", "void"),
     "authAdapter": ("server::Request", "server::Identity", "void"),
+    "channelSender": ("channels::Sending", "channels::Sent", "channels::Capabilities"),
+    "channelReceiver": ("channels::Receiving", "channels::Received", "channels::Capabilities"),
 }
 # The JSON that the ABI itself carries: what the host gives, and what it accepts.
 ABI_JSON = {"info": ("CallInfo", "void"), "options": ("void", "CallOptions")}

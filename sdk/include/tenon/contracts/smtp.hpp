@@ -24,7 +24,7 @@ constexpr auto names_of(Tls /*any*/) {
 /// Whether it is LOCAL@DOMAIN in ASCII, with nothing that a command or a header would take for syntax.
 constexpr bool is_address(std::string_view text) {
   const auto at = text.find('@');
-  if (at == std::string_view::npos || at > 64 || text.size() > 254) return false;
+  if (at > 64 || text.size() > 254) return false;
   const auto is_dotted = [](std::string_view part, std::string_view marks) {
     const auto fits = [&](char it) {
       return (it >= 'a' && it <= 'z') || (it >= 'A' && it <= 'Z') || (it >= '0' && it <= '9') ||
