@@ -93,9 +93,11 @@ db::Statement claim_of_reserved(const std::string& blob) {
   return {"DELETE FROM storage_loose WHERE content_id = $1 AND due > tenon_now() + 60000", {blob}};
 }
 
-Result<> commit_row(const Link& link, const Row& row, db::Statement claim) {
+Result<> commit_row(const Link& link, const Row& row, db::Statement claim,
+                    std::optional<Handle> transaction) {
   const Object& object = row.object;
   db::Batch batch = letting_go(row.space, object.key, row.blob);
+  batch.transaction = transaction;
   claim.needs_row = true;
   batch.statements.push_back(std::move(claim));
   batch.statements.push_back({"DELETE FROM storage_loose WHERE content_id = $1", {row.blob}});

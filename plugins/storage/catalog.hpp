@@ -27,7 +27,8 @@ Result<std::vector<Row>> list_rows(const Link& link, const std::string& space, c
 Result<> reserve_blob(const Link& link, const std::string& blob);
 db::Statement claim_of_reserved(const std::string& blob);
 /// Makes the blob its key's object, and lets go of the one before. `conflict` if `claim` touches no row.
-Result<> commit_row(const Link& link, const Row& row, db::Statement claim);
+Result<> commit_row(const Link& link, const Row& row, db::Statement claim,
+                    std::optional<Handle> transaction = {});
 Result<bool> delete_row(const Link& link, const std::string& space, const std::string& key,
                         std::optional<Handle> transaction);
 

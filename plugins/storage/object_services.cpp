@@ -149,7 +149,7 @@ Result<Object> get_object(const Get& wanted, const Sink& sink, Call& call) {
 
 Result<bool> remove_object(const Removal& wanted, Call& call) {
   TENON_TRY(space, admit(wanted, call));
-  TENON_CHECK(settle_key(space, wanted.key, call));
+  TENON_CHECK(settle_key(space, wanted.key, call, wanted.transaction));
   TENON_TRY(removed, delete_row(call, space, wanted.key, wanted.transaction));
   if (!wanted.transaction) sweep_blobs(call);
   return removed;

@@ -6,18 +6,19 @@
 namespace tenon::storage {
 namespace {
 
-Result<db::Rows> uploads_where(std::string_view condition, std::vector<Json> params, Call& call) {
+Result<db::Rows> uploads_where(std::string_view condition, std::vector<Json> params, Call& call,
+                               std::optional<Handle> transaction = {}) {
   if (!call.state<Stores>().s3) return db::Rows{};
   return db::query(
       call,
       concat("SELECT content_id, space, key, content_type, metadata, seen FROM storage_uploads WHERE ",
              condition),
-      std::move(params));
+      std::move(params), transaction);
 }
 
-Result<bool> settle(const db::Rows& uploads, Call& call) {
-  std::multimap<std::int64_t, std::pair<Row, db::Statement>>
-      arrived;  // So that the latest is committed last.
+Result<bool> settle(const db::Rows& uploads, Call& call, std::optional<Handle> transaction = {}) {
+  // By their times, so that the latest is committed last.
+  std::multimap<std::int64_t, std::pair<Row, db::Statement>> arrived;
   for (const db::Row& upload : uploads.rows) {
     TENON_TRY(arrival, call.state<Stores>().s3->inspect(upload.at(0), call));
     if (!arrival || arrival->version == upload.at(5).get_ref<const std::string&>()) continue;
@@ -31,7 +32,7 @@ Result<bool> settle(const db::Rows& uploads, Call& call) {
   }
   for (const auto& [time, found] : arrived) {
     // After a conflict, another call has done it.
-    const auto committed = commit_row(call, found.first, found.second);
+    const auto committed = commit_row(call, found.first, found.second, transaction);
     if (!committed && committed.error().code != Code::conflict) return fail(committed.error());
   }
   return !arrived.empty();
@@ -55,9 +56,11 @@ Result<> expect_upload(const Link& link, const Row& row, std::uint32_t seconds) 
   return {};
 }
 
-Result<> settle_key(const std::string& space, const std::string& key, Call& call) {
-  TENON_TRY(uploads, uploads_where("space = $1 AND key = $2 ORDER BY expires", {space, key}, call));
-  TENON_CHECK(settle(uploads, call));
+Result<> settle_key(const std::string& space, const std::string& key, Call& call,
+                    std::optional<Handle> transaction) {
+  TENON_TRY(uploads,
+            uploads_where("space = $1 AND key = $2 ORDER BY expires", {space, key}, call, transaction));
+  TENON_CHECK(settle(uploads, call, transaction));
   return {};
 }
 

@@ -9,7 +9,8 @@ namespace tenon::storage {
 Result<> expect_upload(const Link& link, const Row& row, std::uint32_t seconds);
 
 /// Makes objects of what has arrived for one key.
-Result<> settle_key(const std::string& space, const std::string& key, Call& call);
+Result<> settle_key(const std::string& space, const std::string& key, Call& call,
+                    std::optional<Handle> transaction = {});
 /// The same for the first arrivals within a page that ends at `last`, if anywhere. Gives whether there were
 /// any.
 Result<bool> settle_page(const std::string& space, const Range& range, const std::optional<std::string>& last,

@@ -4,6 +4,7 @@ import hashlib
 import http.client
 import json
 import random
+import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
@@ -165,6 +166,21 @@ class TestContract:
         assert keys(tenon) == ["../up", "sized"]
         tenon.run("storage", "delete", "../up")
         assert (keys(tenon), len(store.blobs())) == (["sized"], 1)
+
+    def test_a_deletion_in_a_transaction_sees_an_upload(self, tenon, store):
+        store.open_urls()
+        add_app(tenon, "storage")
+        assert visit("PUT", use(tenon, "storage.presign", {"key": "k", "method": "PUT"})["url"], b"up").status == 200
+        assert [use(tenon, "storage.delete", {"key": "k"}, end=end) for end in ("roll back", "commit")] == [True] * 2
+        assert use(tenon, "storage.stat", {"key": "k"}) is None
+
+    def test_an_interrupted_put_leaves_nothing(self, tenon, store):
+        with tenon.start("storage", "put", "k", stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+            process.stdin.write(LARGE)
+            eventually(store.blobs)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(60) != 0
+        assert (keys(tenon), store.blobs()) == ([], [])
 
     def test_presigned_urls_expire(self, tenon, store):
         store.open_urls()
