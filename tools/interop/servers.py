@@ -75,8 +75,9 @@ def seaweedfs() -> Iterator[S3]:
         identity = {"name": "tester", "credentials": [keys], "actions": ["Admin", "Read", "Write", "List"]}
         (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
         options = (
-            "-ip=127.0.0.1 -ip.bind=127.0.0.1 -dir=. -master.telemetry=false -master.volumeSizeLimitMB=1024 "
-            "-volume.max=50 -s3 -s3.config=s3.json -s3.port.iceberg=0 -s3.localSocket=s3 -filer.localSocket=filer"
+            "-ip=127.0.0.1 -ip.bind=127.0.0.1 -dir=. -master.peers=none -master.telemetry=false "
+            "-master.volumeSizeLimitMB=1024 -volume.max=50 -filer.localSocket=filer "
+            "-s3 -s3.config=s3.json -s3.port.iceberg=0 -s3.localSocket=s3"
         )
         numbers = [f"-{name}={port}" for name, port in zip(names, ports, strict=True)]
         server = S3(ports[0])
