@@ -8,6 +8,7 @@ namespace {
 /// The width that every x86-64 and Arm processor has. With four sums in flight, memory is the limit.
 using Lanes = float __attribute__((vector_size(16)));
 constexpr std::size_t lane_count = 4;
+constexpr std::size_t rows_ahead = 4;
 
 Lanes lanes_at(const float* numbers) {
   Lanes lanes{};
@@ -15,10 +16,12 @@ Lanes lanes_at(const float* numbers) {
   return lanes;
 }
 
-float dot(const float* one, const float* other, std::size_t size) {
+/// Meanwhile it asks for the row `later`, since a processor's own look-ahead stops at each page's end.
+float dot(const float* one, const float* other, const float* later, std::size_t size) {
   std::array<Lanes, 4> sums{};
   std::size_t at = 0;
   for (; at + (sums.size() * lane_count) <= size;) {
+    __builtin_prefetch(later + at);
 #pragma GCC unroll 4
     for (Lanes& sum : sums) {
       sum += lanes_at(one + at) * lanes_at(other + at);
@@ -69,7 +72,9 @@ std::vector<Match> Matrix::nearest(std::span<const float> query, std::size_t lim
   };
   std::vector<Candidate> best;  // A heap, with the worst in front.
   for (std::size_t row = 0; row < labels_.size(); ++row) {
-    const Candidate candidate{dot(query.data(), &numbers_[row * dimensions_], dimensions_), &labels_[row]};
+    const float* later = &numbers_[std::min(row + rows_ahead, labels_.size() - 1) * dimensions_];
+    const Candidate candidate{dot(query.data(), &numbers_[row * dimensions_], later, dimensions_),
+                              &labels_[row]};
     if (best.size() == limit && !better(candidate, best.front())) continue;
     // A look at the metadata costs more than a score, so only the few that score well get one.
     if (!std::ranges::all_of(conditions,
