@@ -4,6 +4,7 @@
 
 #include "tenon/contracts/host.hpp"
 #include "tenon/support/file.hpp"
+#include "tenon/support/fnv.hpp"
 #include "transports/transport.hpp"
 
 namespace tenon::mcp {
@@ -71,8 +72,7 @@ std::vector<RemoteTool> usable_tools(const Link& link, const std::string& server
 }
 
 std::string short_digest(std::string_view text) {
-  std::uint64_t hash = 0xcbf29ce484222325;  // FNV-1a
-  for (const char letter : text) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001b3;
+  std::uint64_t hash = fnv1a(text);
   std::string digits;
   for (; digits.size() < 16; hash >>= 4) digits += "0123456789abcdef"[hash & 15];
   return digits;

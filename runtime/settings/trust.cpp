@@ -1,6 +1,7 @@
 #include "settings/trust.hpp"
 
 #include "tenon/support/file.hpp"
+#include "tenon/support/fnv.hpp"
 
 namespace tenon::runtime {
 namespace {
@@ -13,10 +14,7 @@ std::string trust_record(const std::filesystem::path& file, std::string_view con
 }  // namespace
 
 std::filesystem::path TrustStore::record_of(const std::filesystem::path& file) const {
-  // FNV-1a: unlike std::hash it is the same in every build, and records outlive upgrades.
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const char byte : file.native()) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
-  return folder_ / concat(hash);
+  return folder_ / concat(fnv1a(file.native()));
 }
 
 Trust TrustStore::of(const std::filesystem::path& file, std::string_view content) const {
