@@ -77,6 +77,8 @@ note({"pid": os.getpid()})
 if plan.get("stubborn"):
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     note({"pid": subprocess.Popen(["sleep", "600"]).pid})
+    daemon = subprocess.check_output(["sh", "-c", "sleep 600 >/dev/null & echo $!"], start_new_session=True)
+    note({"pid": int(daemon)})
 print(plan.get("banner", ""), flush=True)
 while True:
     request = receive()

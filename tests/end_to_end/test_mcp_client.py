@@ -283,7 +283,7 @@ class TestLife:
         with tenon.start("mcp", "s", "hang") as process:
             eventually(lambda: "tools/call" in server.methods())
             end(process)
-        assert len(server.pids()) == 2
+        assert len(server.pids()) == 3
         eventually(lambda: all(map(is_gone, server.pids())))
 
 

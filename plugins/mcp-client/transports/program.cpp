@@ -10,11 +10,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Descriptor 3 is a pipe that only the host holds open. However the host ends, the subshell then sees the
-/// end of it, and kills the server's whole process group.
-constexpr const char* guarded_start =
-    R"((trap '' TERM; read -r _ <&3; kill -KILL 0) <&- >&- 2>&- & exec "$@" 3<&-)";
-
 constexpr std::size_t most_rubbish_lines = 1000;
 constexpr std::size_t kept_error_bytes = 500;
 
@@ -54,12 +49,12 @@ class Program final : public Transport {
   Program(const Link& log, std::string name, Inbox& inbox)
       : log_(log), name_(std::move(name)), inbox_(inbox) {}
 
-  Result<> start(const ServerEntry& entry, const std::string& program) {
+  Result<> start(const ServerEntry& entry, const std::string& keeper, const std::string& program) {
     TENON_TRY(in, make_pipe());
     TENON_TRY(out, make_pipe());
     TENON_TRY(err, make_pipe());
     TENON_TRY(life, make_pipe());
-    Launch launch{{"/bin/sh", "-c", guarded_start, "sh", program},
+    Launch launch{{keeper, program},
                   environment_for(entry),
                   {in.reader.get(), out.writer.get(), err.writer.get(), life.reader.get()},
                   entry.cwd};
@@ -170,7 +165,8 @@ class Program final : public Transport {
     const bool by_itself = ends_within(300ms);
     process_.signal(SIGTERM);
     ends_within(1s);
-    process_.signal(SIGKILL);
+    lifeline_.close();
+    if (!ends_within(5s)) process_.signal(SIGKILL);
     const int status = process_.wait();
     if (pollfd left{errors_.get(), POLLIN}; ::poll(&left, 1, 0) > 0) take_errors();
     inbox_.fail_all({Code::unavailable,
@@ -189,7 +185,7 @@ class Program final : public Transport {
   Descriptor input_;
   Descriptor output_;
   Descriptor errors_;
-  Descriptor lifeline_;
+  Descriptor lifeline_;  ///< See programs/keeper.cpp.
   std::string buffer_ = std::string(65536, '\0');
   rpc::Lines lines_;
   std::size_t rubbish_lines_ = 0;
@@ -207,7 +203,7 @@ Result<std::unique_ptr<Transport>> start_program(const Instance& instance, const
                                                  const ServerEntry& entry, Inbox& inbox) {
   TENON_TRY(path, program_of(entry, instance.root()));
   auto program = std::make_unique<Program>(Link(instance.abi(), 0), name, inbox);
-  TENON_CHECK(program->start(entry, path));
+  TENON_CHECK(program->start(entry, instance.folder() / "keeper", path));
   return program;
 }
 
