@@ -57,10 +57,11 @@ Result<> Questions::answer(const std::string& id, const std::string& by, Result<
 
 void add_question_route(Module& module) {
   module.state<Questions>();
-  server::route(
-      module, "POST /v1/questions/{id}",
-      {.description = "Answers a question of an interactive call", .body_schema = schema_of<Answered>()},
-      take_answer);
+  server::route(module, "POST /v1/questions/{id}",
+                {.description = "Answers a question of an interactive call",
+                 .brief = true,
+                 .body_schema = schema_of<Answered>()},
+                take_answer);
 }
 
 }  // namespace tenon::api

@@ -144,10 +144,12 @@ void add_run_routes(Module& module) {
        .result_schema = accepted},
       resume_run);
   add("POST /v1/runs/{id}/steer",
-      {.description = "Sends a run a message", .body_schema = schema_of<Message>()}, steer_run);
-  add("POST /v1/runs/{id}/abort", {.description = "Aborts a run"}, abort_run);
+      {.description = "Sends a run a message", .brief = true, .body_schema = schema_of<Message>()},
+      steer_run);
+  add("POST /v1/runs/{id}/abort", {.description = "Aborts a run", .brief = true}, abort_run);
   add("GET /v1/approvals",
       {.description = "The approvals that wait",
+       .brief = true,
        .result_schema = schema_of<std::vector<agent::Approval>>(Direction::output)},
       list_approvals);
   add("POST /v1/approvals/{id}/approve",

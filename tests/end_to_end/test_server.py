@@ -292,6 +292,12 @@ def test_a_client_that_leaves_cancels_its_call_even_when_all_handlers_are_busy(s
         await_note(site, "unsubscribed")
 
 
+def test_health_and_metrics_are_answered_while_all_handlers_are_busy(site):
+    with limited(site, handlers=1) as server, server.socket(server.head("GET /wait/go HTTP/1.1")):
+        await_note(site, "go.waiting")
+        assert [server.get(path).status for path in ("/health", "/metrics")] == [200, 200]
+
+
 def test_a_stream_arrives_whole_or_visibly_cut(server):
     body = server.post("/obey", {"head": {}, "parts": 200}).body
     assert body == b"".join(bytes([97 + n % 26]) * 65536 for n in range(200))

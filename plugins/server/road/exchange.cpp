@@ -94,8 +94,12 @@ const std::string& Exchange::route() const {
   return endpoint_ == nullptr ? none : endpoint_->name;
 }
 
+Pool& Exchange::pool() const {
+  return endpoint_->rules.brief ? site_.brief_handlers : site_.handlers;
+}
+
 void Exchange::admit() {
-  site_.handlers.post([this, self = shared_from_this()] {
+  pool().post([this, self = shared_from_this()] {
     auto refused = sign_in();
     refused ? outbox.answer(std::move(*refused)) : outbox.admit();
   });
@@ -103,7 +107,7 @@ void Exchange::admit() {
 
 void Exchange::respond(std::string body) {
   running_ = true;
-  site_.handlers.post([this, self = shared_from_this(), body = std::move(body)] {
+  pool().post([this, self = shared_from_this(), body = std::move(body)] {
     auto answer = signed_in_ ? std::nullopt : sign_in();
     if (!answer) {
       auto passed = pass_middleware();

@@ -19,6 +19,8 @@ struct Site {
   Metrics& metrics = call.state<Metrics>();
   Rates rates{settings.limits};
   Pool handlers{settings.limits.handlers};
+  /// For the routes that watch or free the handlers.
+  Pool brief_handlers{settings.limits.handlers};
   /// A cancellation runs others' code, and must not queue behind the handlers that it is meant to free.
   Pool cancellations{settings.limits.handlers};
 };

@@ -109,6 +109,7 @@ struct Route {
   std::string description;
   bool open = false;
   bool unlisted = false;
+  bool brief = false;
   std::optional<std::uint64_t> max_body_bytes;
   std::optional<Json> body_schema;
   std::optional<Json> result_schema;
@@ -118,6 +119,8 @@ struct Route {
       field("description", &Route::description).defaulted(),
       field("open", &Route::open, "It needs no sign-in. Its caller is an agent without an identity"),
       field("unlisted", &Route::unlisted, "Only a listener that names its module serves it"),
+      field("brief", &Route::brief,
+            "It never waits long, so it is answered even while all handlers are busy"),
       field("maxBodyBytes", &Route::max_body_bytes, "In place of server.limits.bodyBytes"),
       field("bodySchema", &Route::body_schema, "For OpenAPI"),
       field("resultSchema", &Route::result_schema, "For OpenAPI"),
