@@ -1,5 +1,8 @@
 #include "text/document.hpp"
 
+#include <cstdint>
+#include <cstring>
+
 #include "tenon/support/encoding.hpp"
 #include "tenon/support/text.hpp"
 
@@ -73,6 +76,16 @@ std::string_view ending_near(std::string_view text, std::size_t offset) {
   return end == std::string_view::npos ? "\n" : ending_of(text.substr(0, end + 1));
 }
 
+bool is_ascii(std::string_view text) {
+  std::uint64_t bits = 0;
+  for (std::uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+    std::memcpy(&word, text.data(), sizeof word);
+    bits |= word;
+  }
+  for (const unsigned char byte : text) bits |= byte;
+  return (bits & 0x8080808080808080) == 0;
+}
+
 std::string legible(std::string_view text) {
   if (is_utf8(text)) return std::string(text);
   std::string shown;
@@ -88,8 +101,7 @@ PlainText::PlainText(std::string_view raw) {
   text_.reserve(raw.size());
   std::size_t copied = 0;
   // Most text is ASCII without a carriage return.
-  const auto* unusual = std::ranges::find_if(raw, [](unsigned char it) { return it >= 0x80 || it == '\r'; });
-  for (std::size_t offset = unusual - raw.begin(); offset < raw.size();) {
+  for (std::size_t offset = is_ascii(raw) ? raw.find('\r') : 0; offset < raw.size();) {
     const auto size = utf8_character_size(raw.substr(offset));
     if (size != 0 && (raw[offset] != '\r' || !raw.substr(offset).starts_with("\r\n"))) {
       offset += size;

@@ -80,7 +80,8 @@ class LineWindow {
     if (cut) notes.push_back(concat("Line ", last, " is cut at 64 KiB; the shell can show the rest."));
     if (!whole || last < lines_seen())
       notes.push_back(concat("There is more: go on with offset ", last + 1, '.'));
-    if (!is_utf8(shown)) notes.emplace_back("Bytes that are not UTF-8 show as U+FFFD. Edits keep them.");
+    if (!is_ascii(shown) && !is_utf8(shown))
+      notes.emplace_back("Bytes that are not UTF-8 show as U+FFFD. Edits keep them.");
     if (!notes.empty()) excerpt.note = join(notes, " ");
   }
 

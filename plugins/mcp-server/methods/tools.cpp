@@ -85,7 +85,7 @@ Json plain_result(std::string_view json) {
   Json result(Json::value_t::object);
   Json& block = result["content"][0];
   block["type"] = "text";
-  block["text"] = verbatim_as_string(json);
+  block["text"] = json;
   result["structuredContent"] = verbatim(json);
   return result;
 }

@@ -26,19 +26,8 @@ void append_value(std::string& text, const Json& value) {
 }  // namespace
 
 Json verbatim(std::string_view json) {
-  return Json::binary({json.begin(), json.end()});
-}
-
-Json verbatim_as_string(std::string_view json) {
-  std::vector<std::uint8_t> quoted((2 * json.size()) + 2, '"');
-  auto end = quoted.begin() + 1;
-  for (const char letter : json) {
-    // A tab can only be white space here, and no other control character can be here at all.
-    if (letter == '"' || letter == '\\') *end++ = '\\';
-    *end++ = letter == '\t' ? ' ' : letter;
-  }
-  quoted.erase(end + 1, quoted.end());
-  return Json::binary(std::move(quoted));
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(json.data());
+  return Json::binary({bytes, bytes + json.size()});
 }
 
 std::string message_text(const Json& message) {

@@ -160,6 +160,8 @@ Result<Layout> Layout::load(const Call& call) {
   TENON_CHECK(add_areas(layout, instance));
   TENON_CHECK(add_configured_rules(layout, call));
   add_default_rules(layout, instance);
+  std::ranges::copy_if(layout.rules, std::back_inserter(layout.hiding_rules),
+                       [](const Rule& rule) { return rule.ruling().access == Access::hidden; });
   return layout;
 }
 
@@ -173,7 +175,10 @@ Rules Layout::rules_with(const Folders& folders) const {
   for (const auto& folder : all_below(folders, root)) {
     if (const auto repository = Repository::at(folder)) repository->add_rules(all, home);
   }
+  return with_link_targets(std::move(all), folders);
+}
 
+Rules Layout::with_link_targets(Rules all, const Folders& folders) const {
   Rules targets;
   for (const Rule& written : all) {
     const bool linked = written.base() != root && !open_exact(written.base(), O_PATH) && errno == ELOOP;

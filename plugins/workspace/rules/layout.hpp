@@ -31,12 +31,16 @@ struct Layout {
   /// For an area that the user named through a link: that name, and its real path.
   std::map<std::string, std::string> aliases;
   Rules rules;
+  /// Those among them that hide. A repository adds none.
+  Rules hiding_rules;
 
   static Result<Layout> load(const Call& call);
 
   /// The rules, followed by those that the disk adds now: for the repositories in `folders`, and for the
   /// targets of the links that a rule names there.
   Rules rules_with(const Folders& folders) const;
+  /// A rule that names a link in one of `folders` holds for its target too.
+  Rules with_link_targets(Rules all, const Folders& folders) const;
 
   /// Where this project's lock, journal, quarantine and undo data are.
   std::string project_state() const;

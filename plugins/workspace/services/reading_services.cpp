@@ -41,7 +41,7 @@ Result<std::string> read_range(int file, const Reading& reading, const Stamp& st
 Result<FileFacts> read_path(const Reading& reading, Call& call) {
   TENON_TRY(current, Sessions::of(call));
   TENON_TRY(view, current->view(call));
-  TENON_TRY(path, view.admit(reading.path, {}));
+  TENON_TRY(path, view.admit(reading.path, {.only_hiding = true}));
   const Version* drafted = view.files().find(path.real());
   const Descriptor file =
       drafted != nullptr ? Descriptor() : open_exact(path.real(), O_RDONLY | O_NONBLOCK | O_NOCTTY);

@@ -66,10 +66,12 @@ Result<View::Route> View::follow(std::string_view typed, const Intent& intent) {
                 "Give a path from the project root.");
   }
   const std::string spelled = with_home(typed, layout_.home);
-  Route route{spelled.starts_with('/') ? "/" : layout_.root};
-  bool from_project = !spelled.starts_with('/');
+  // The root's own path holds no link.
+  const bool by_root = spelled.starts_with('/') && layout_.root != "/" && lies_in(spelled, layout_.root);
+  bool from_project = by_root || !spelled.starts_with('/');
+  Route route{from_project ? layout_.root : "/"};
   std::vector<std::string> pending;
-  push_names(pending, spelled);
+  push_names(pending, std::string_view(spelled).substr(by_root ? layout_.root.size() : 0));
   while (!pending.empty()) {
     const std::string name = std::move(pending.back());
     pending.pop_back();
@@ -124,8 +126,7 @@ Decision View::decision(const std::string& path, const Ruling& ruling, bool writ
   return made;
 }
 
-Result<Decision> View::decide(std::string_view typed, const Intent& intent) {
-  TENON_TRY(route, follow(typed, intent));
+void View::update_rules(Route route, bool only_hiding) {
   const auto known = folders_.size();
   route.links.push_back(route.path);
   for (const std::string& place : route.links) {
@@ -135,9 +136,15 @@ Result<Decision> View::decide(std::string_view typed, const Intent& intent) {
       if (stamp && stamp->is_folder()) folders_.insert(std::move(step));
     }
   }
-  if (rules_.empty() || folders_.size() != known) rules_ = layout_.rules_with(folders_);
+  if (has_all_rules_ && folders_.size() == known) return;
+  has_all_rules_ = !only_hiding;
+  rules_ =
+      only_hiding ? layout_.with_link_targets(layout_.hiding_rules, folders_) : layout_.rules_with(folders_);
+}
 
-  route.links.pop_back();
+Result<Decision> View::decide(std::string_view typed, const Intent& intent) {
+  TENON_TRY(route, follow(typed, intent));
+  if (!intent.only_hiding || !layout_.hiding_rules.empty()) update_rules(route, intent.only_hiding);
   for (const std::string& link : route.links) {
     if (is_hidden(link)) return decision(link, ruling_for(link, {}), intent.write);
   }

@@ -36,6 +36,8 @@ struct Intent {
   Owners unlock;
   /// Whether an earlier part of the same change has replaced what is at a real path.
   std::function<bool(const std::string& real)> replaced;
+  /// For a read whose caller needs no more than yes or no. Only the rules that hide are then looked at.
+  bool only_hiding = false;
 };
 
 class View {
@@ -71,6 +73,7 @@ class View {
   };
 
   Result<Route> follow(std::string_view typed, const Intent& intent);
+  void update_rules(Route route, bool only_hiding);
   Result<const Area*> enter(const std::string& path, bool to_stay);
   Ruling ruling_for(const std::string& path, const Owners& unlock) const;
   Decision decision(const std::string& path, const Ruling& ruling, bool write) const;
@@ -82,6 +85,7 @@ class View {
   std::vector<Area> areas_;
   Folders folders_;
   Rules rules_;
+  bool has_all_rules_ = false;
   std::shared_ptr<const Overlay> files_;
 };
 
