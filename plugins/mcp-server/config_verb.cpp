@@ -1,6 +1,8 @@
 // `tenon mcp config`: what to paste into a client's settings.
 #include "contributions.hpp"
+#include "offer.hpp"
 #include "tenon/contracts/workspace.hpp"
+#include "tenon/support/process.hpp"
 
 namespace tenon::mcp {
 namespace {
@@ -28,7 +30,7 @@ struct Dialect {
 /// In the order of Client.
 constexpr std::array dialects{Dialect{".mcp.json"},
                               Dialect{"claude_desktop_config.json"},
-                              Dialect{"~/.codex/config.toml", "mcp_servers"},
+                              Dialect{".codex/config.toml", "mcp_servers"},
                               Dialect{".cursor/mcp.json"},
                               Dialect{".gemini/settings.json"},
                               Dialect{".vscode/mcp.json", "servers"},
@@ -52,11 +54,26 @@ struct Snippet {
       tenon::fields(field("file", &Snippet::file, "Where it goes"), field("text", &Snippet::text));
 };
 
+/// A client hides why its server did not start, so a wrong name must show now.
+Result<Json> modules_seen_by(const std::string& program, std::vector<std::string> words) {
+  words.insert(words.begin(), program);
+  words.insert(words.end(), {"--json", "module", "list"});
+  TENON_TRY(finished, run_process({.arguments = std::move(words), .environment = current_environment()}));
+  TENON_TRY(listed, parse_json(finished.out, "the list of modules"));
+  if (finished.status != 0) return fail(error_from_json(member(listed, "error")));
+  return std::move(listed);
+}
+
 Result<Snippet> write_snippet(const ConfigInput& input, Call& call) {
   // Clients start a server in a folder of their choice, and often without the user's PATH.
   const Json command = (call.instance().host_folder("prefix") / "bin/tenon").native();
-  std::vector<std::string> words{"-C", call.instance().root(), "mcp", "serve"};
+  std::vector<std::string> words{"-C", call.instance().root()};
   if (input.profile) words.insert(words.begin(), {"--profile", *input.profile});
+  if (input.profile || !input.modules.empty()) {
+    TENON_TRY(installed, modules_seen_by(command, words));
+    if (!input.modules.empty()) TENON_CHECK(offer_of(input.modules, installed));
+  }
+  words.insert(words.end(), {"mcp", "serve"});
   if (!input.modules.empty()) words.insert(words.end(), {"--modules", join(input.modules, ",")});
 
   const auto& [file, key] = dialects.at(static_cast<std::size_t>(input.client));

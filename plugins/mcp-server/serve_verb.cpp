@@ -1,7 +1,6 @@
 // `tenon mcp serve`.
-#include <ranges>
-
 #include "contributions.hpp"
+#include "offer.hpp"
 #include "tenon/contracts/mcp.hpp"
 #include "tenon/contracts/server.hpp"
 #include "transports/stdio.hpp"
@@ -18,27 +17,6 @@ struct ServeInput {
       field("requireKey", &ServeInput::require_key, "Clients must sign in on loopback too"),
       field("modules", &ServeInput::modules, "Serves only these, separated by commas").defaulted());
 };
-
-Result<host::Offer> offer_of(const std::vector<std::string>& lists, const Call& call) {
-  TENON_TRY(installed, call.call<std::vector<Json>>("verb", "module list"));
-  std::map<std::string_view, const Json*> by_name;
-  for (const Json& module : installed) by_name[text_of(module, "name")] = &module;
-  host::Offer offer{.kinds = {"tool", "verb", "agentsMd", "materializer", "prompt", "resource"}};
-  const std::string joined = join(lists, ",");
-  for (const auto word : split(joined, ',')) {
-    const auto& name = offer.modules.emplace_back(trim(word));
-    if (!by_name.contains(name)) {
-      return fail(Code::validation, concat("no module is named '", name, "'"),
-                  did_you_mean(name, std::views::keys(by_name), "`tenon module list` shows them."));
-    }
-    if (const Json& module = *by_name[name]; !has(std::array{"ready", "booted"}, text_of(module, "state"))) {
-      return fail(Code::unavailable,
-                  concat("module '", name, "' cannot be served: ", text_of(module, "reason")),
-                  std::string(text_of(module, "hint")));
-    }
-  }
-  return offer;
-}
 
 Result<> serve_http(const ServeInput& input, Call& call, const Json& context) {
   const std::string host = input.http->substr(0, input.http->rfind(':'));
@@ -67,7 +45,8 @@ Result<> serve_http(const ServeInput& input, Call& call, const Json& context) {
 Result<> serve(const ServeInput& input, Call& call) {
   CallInfo info = call.info();
   if (!input.modules.empty()) {
-    TENON_TRY(offer, offer_of(input.modules, call));
+    TENON_TRY(installed, call.call("verb", "module list"));
+    TENON_TRY(offer, offer_of(input.modules, installed));
     info.context[std::string(host::offer_key)] = encode(offer);
   }
   if (input.http) return serve_http(input, call, info.context);
