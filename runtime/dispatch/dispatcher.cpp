@@ -275,17 +275,6 @@ CallInfo Dispatcher::info(const CallState& call) {
   return info;
 }
 
-void Dispatcher::detach(std::function<void()> work) {
-  const std::scoped_lock lock(mutex_);
-  std::thread([this, work = std::move(work)]() mutable {
-    std::exchange(work, nullptr)();
-    const std::scoped_lock ending(mutex_);
-    --threads_;
-    thread_ended_.notify_all();
-  }).detach();
-  ++threads_;
-}
-
 std::vector<CallPointer> Dispatcher::open_calls() {
   std::vector<CallPointer> open;
   const std::scoped_lock lock(mutex_);
@@ -309,11 +298,6 @@ void Dispatcher::end_calls_into(const Module& module) {
   for (const auto& call : open_calls()) {
     if (call->entry != nullptr && call->entry->module == &module) finish(call, call->why_stopped());
   }
-}
-
-bool Dispatcher::wait_for_threads(Clock::time_point until) {
-  std::unique_lock lock(mutex_);
-  return thread_ended_.wait_until(lock, until, [this] { return threads_ == 0; });
 }
 
 }  // namespace tenon::runtime

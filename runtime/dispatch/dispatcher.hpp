@@ -7,6 +7,7 @@
 
 #include "dispatch/handles.hpp"
 #include "dispatch/routes.hpp"
+#include "dispatch/threads.hpp"
 #include "dispatch/timers.hpp"
 #include "tenon/contracts/host.hpp"
 
@@ -51,7 +52,7 @@ class Dispatcher {
   CallInfo info(const CallState& call);
 
   /// Runs `work` on a thread that nobody joins, since it may never end.
-  void detach(std::function<void()> work);
+  void detach(std::function<void()> work) { threads_.run(std::move(work)); }
 
   Result<const Entry*> look_up(std::string_view kind, std::string_view name, std::string_view module,
                                const Frame& frame);
@@ -63,7 +64,7 @@ class Dispatcher {
   void cancel_all();
   void detach_from(const Running& instance);
   void end_calls_into(const Module& module);
-  bool wait_for_threads(Clock::time_point until);
+  bool wait_for_threads(Clock::time_point until) { return threads_.wait_until(until); }
 
  private:
   static void follow_parent(CallState& call);
@@ -93,13 +94,12 @@ class Dispatcher {
   Handles handles_{gates_};
 
   std::mutex mutex_;
-  std::condition_variable thread_ended_;
   boost::unordered_flat_map<tenon_call, CallPointer> calls_;
   tenon_call last_id_ = 0;
-  int threads_ = 0;
   std::deque<Door> doors_;
   std::string trace_prefix_;
 
+  Threads threads_;
   Timers timers_;  // Last, so that its thread stops first.
 };
 

@@ -44,6 +44,7 @@ Result<Json> Dispatcher::run_hook(const Hook& hook, const CallPointer& call, con
   Origin origin{.parent = call, .frame = unconfined(call->frame)};
   const auto running = open_call(origin, detail::sink_into(*outcome), nullptr);
   running->entry = hook.entry;
+  running->from = call->from;
   running->deadline = Clock::now() + hook.timeout;
   // A result hook must also see the calls that were cancelled or ran out of time.
   if (hook.guard) follow_parent(*running);
