@@ -14,32 +14,39 @@ constexpr std::string_view end_of_state = "#end\n";
 //   - Options that would end or trace this loop end with the command that set them.
 //   - Saving takes as long as all the rest of a short command. So it is left out after one program, or one
 //     pipeline that starts with a program, where no expansion or list could have changed the shell.
+//   - It defines no function, since each save would write that out too. ~ stands for the saving.
 constexpr std::string_view driver = R"(
 exec 60>&3 61>&4 3>&- 4>&-;
 builtin source @/state;
-__tenon_save() {
-builtin set +evx; builtin unset __tenon_command;
-{ builtin printf 'builtin shopt -s %s\n' "${BASHOPTS//:/ }";
-builtin declare -p; builtin declare -f; builtin umask -p;
-builtin printf 'builtin cd -- %q || builtin cd .\nOLDPWD=%q\n' "${PWD-}" "${OLDPWD-}";
-builtin printf 'builtin shopt -so %s\n#end\n' "${SHELLOPTS//:/ }"; } >|@/state; };
-__tenon_is_unchanged() {
-builtin set -- "${__tenon_command-;}"; builtin set -- "$1" "${1%% *}";
-[[ $1 != *[\$\`\;\&\(\{$'\n']* && $1 != *'||'* && $- != *[evx]* ]] &&
-! builtin declare -F -- "$2" && ! builtin shopt -q lastpipe && ! builtin shopt -q expand_aliases &&
-case $2 in echo | true | pwd | ./*) ;; time) builtin false ;; *) builtin hash -t -- "$2" ;; esac; };
-__tenon_finish() { __tenon_is_unchanged || __tenon_save; builtin echo "$1" >|@/finished || builtin exit "$1"; };
-builtin trap '{ __tenon_save; } 2>/dev/null' EXIT;
+builtin unset BASH_EXECUTION_STRING;
+builtin trap '{ ~; } 2>/dev/null' EXIT;
 while TMOUT= builtin read -r _ <@/go && IFS= builtin read -rd '' __tenon_command <@/command; do
 for _ in 1; do builtin eval -- "$__tenon_command" </dev/null >&60 2>&61 60>&- 61>&-; done;
-__tenon_finish "$?";
+__tenon_status=$?;
+[[ ${__tenon_command-;} != *[\$\`\;\&\(\{$'\n']* && $__tenon_command != *'||'* && $- != *[evx]* ]] &&
+__tenon_command=${__tenon_command%% *} && ! builtin declare -F -- "$__tenon_command" &&
+! builtin shopt -q lastpipe && ! builtin shopt -q expand_aliases &&
+case $__tenon_command in echo | true | pwd | ./*) ;; time) builtin false ;;
+*) builtin hash -t -- "$__tenon_command" ;; esac || ~;
+builtin echo "$__tenon_status" >|@/finished || builtin exit "$__tenon_status";
 done)";
+
+// Each line costs a system call, and replacing within a text is slow, so that waits for the reading.
+constexpr std::string_view saving = R"({
+builtin set +evx; builtin unset __tenon_command;
+builtin echo "__tenon_command=$BASHOPTS; builtin shopt -s \${__tenon_command//:/ }";
+builtin declare -p; builtin declare -f; builtin umask -p;
+builtin printf "builtin cd -- %q || builtin cd .; OLDPWD=%q; __tenon_command=%s; %s #end\n" "${PWD-}" "${OLDPWD-}"
+"$SHELLOPTS" "builtin eval \"builtin shopt -so \${__tenon_command//:/ }\"";
+} >|@/state)";
 
 }  // namespace
 
 std::string LastingBash::script() const {
+  std::string whole;
+  for (const char letter : driver) whole += letter == '~' ? saving : std::string_view(&letter, 1);
   std::string text;
-  for (const char letter : driver) {
+  for (const char letter : whole) {
     if (letter == '@') text += folder_;
     if (letter != '@') text += letter == '\n' ? ' ' : letter;
   }
