@@ -130,9 +130,8 @@ Result<> Session::catch_up(std::vector<std::string> vetted) {
   return outcome;
 }
 
-Result<View> Session::view(const Call& call) {
+Result<View> Session::view(const Call& call, Caller caller) {
   const Link link(call.abi(), call.id());
-  Caller caller = call.info().caller;
   const std::scoped_lock own(mutex_);
   TENON_CHECK(catch_up());
   return View(

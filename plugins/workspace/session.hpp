@@ -29,7 +29,8 @@ class Session {
   void end(const Link& link, const Json& context);
 
   /// What a running sandbox has done against the rules is undone first, so that no tool builds on it.
-  Result<View> view(const Call& call);
+  Result<View> view(const Call& call, Caller caller);
+  Result<View> view(const Call& call) { return view(call, call.info().caller); }
   Result<> apply(const std::vector<Checked>& operations, const ProjectLock& held);
   Result<Undone> undo(const View& view, const ProjectLock& held, const Undoing& input);
 

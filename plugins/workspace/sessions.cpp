@@ -19,11 +19,10 @@ Result<const Layout*> Sessions::layout(const Call& call) {
   return &*layout_;
 }
 
-Result<std::shared_ptr<Session>> Sessions::of(const Call& call) {
+Result<std::shared_ptr<Session>> Sessions::of(const Call& call, const CallInfo& info) {
   auto& self = call.state<Sessions>();
   TENON_CHECK(self.layout(call));
-  const Json context = call.info().context;
-  const Json& named = member(context, context_key);
+  const Json& named = member(info.context, context_key);
   if (named.is_null()) return self.default_;
   return call.held<Session>(decode<Handle>(named).value_or(0));
 }

@@ -14,7 +14,8 @@ namespace tenon::workspace {
 class Sessions {
  public:
   /// The session of a call, once what a killed change left behind has been dealt with.
-  static Result<std::shared_ptr<Session>> of(const Call& call);
+  static Result<std::shared_ptr<Session>> of(const Call& call, const CallInfo& info);
+  static Result<std::shared_ptr<Session>> of(const Call& call) { return of(call, call.info()); }
   static Result<std::shared_ptr<Session>> named(const Call& call, const std::string& id);
   static Result<std::shared_ptr<Session>> create(const Call& call);
 

@@ -4,6 +4,7 @@
 
 #include "protocol/endpoint.hpp"
 #include "protocol/message_text.hpp"
+#include "transports/relief.hpp"
 
 namespace tenon::mcp {
 namespace {
@@ -36,8 +37,7 @@ class StdioDoor {
  private:
   using Respond = std::function<void(Json response)>;
 
-  /// One worker reads at a time. It has another read on, and serves the request itself: the request then
-  /// waits for no thread to wake.
+  /// One worker reads at a time.
   void read_on() {
     while (true) {
       const auto count = call_.read(buffer_);
@@ -46,8 +46,8 @@ class StdioDoor {
       while (const auto line = lines_.next()) take_line(*line);
       auto own = std::exchange(work_, nullptr);
       if (own && more && endpoint_.workers.has_room()) {
-        endpoint_.workers.post([this] { read_on(); });
-        return own();
+        if (relief_.serve(own)) continue;
+        return;
       }
       if (own) endpoint_.workers.post(std::move(own));
       if (!more) return ended_.set_value(count.map([](std::size_t /*none*/) {}));
@@ -108,6 +108,8 @@ class StdioDoor {
   /// For the request that was read last.
   std::function<void()> work_;
   std::promise<Result<>> ended_;
+  /// Its watcher posts only while a reader serves, and the endpoint outlasts every reader.
+  Relief relief_{[this] { endpoint_.workers.post([this] { read_on(); }); }};
   Endpoint endpoint_;
 };
 

@@ -39,8 +39,9 @@ Result<std::string> read_range(int file, const Reading& reading, const Stamp& st
 }
 
 Result<FileFacts> read_path(const Reading& reading, Call& call) {
-  TENON_TRY(current, Sessions::of(call));
-  TENON_TRY(view, current->view(call));
+  CallInfo info = call.info();
+  TENON_TRY(current, Sessions::of(call, info));
+  TENON_TRY(view, current->view(call, std::move(info.caller)));
   TENON_TRY(path, view.admit(reading.path, {.only_hiding = true}));
   const Version* drafted = view.files().find(path.real());
   const Descriptor file =
