@@ -1,0 +1,5 @@
+#include "hook.hpp"
+
+TENON_MODULE(module) {
+  tenon::audit::add_hook(module);
+}
