@@ -46,3 +46,28 @@ function(tenon_add_side_library module name)
   add_dependencies(${module} ${target})
   install(TARGETS ${target} LIBRARY DESTINATION ${TENON_MODULES_FOLDER}/${module})
 endfunction()
+
+# tenon_add_module_program(MODULE NAME [SOLITARY] [LIBRARIES target...])
+# Builds programs/NAME.cpp into the module's folder, apart from its library. A SOLITARY one uses
+# support/solitude.hpp, which leaves too little for a sanitizer.
+function(tenon_add_module_program module name)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "SOLITARY" "" "LIBRARIES")
+  get_target_property(sources ${module} SOURCES)
+  list(FILTER sources EXCLUDE REGEX "/programs/${name}\\.cpp$")
+  set_target_properties(${module} PROPERTIES SOURCES "${sources}")
+
+  set(target ${module}_${name})
+  set(installed ${TENON_MODULES_FOLDER}/${module})
+  add_executable(${target} programs/${name}.cpp)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/sdk/include)
+  target_link_libraries(${target} PRIVATE ${arg_LIBRARIES})
+  if(arg_SOLITARY)
+    target_link_libraries(${target} PRIVATE ${TENON_SECCOMP_LIBRARY})
+    target_compile_options(${target} PRIVATE -fno-sanitize=all)
+    target_link_options(${target} PRIVATE -fno-sanitize=all)
+  endif()
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name}
+                                             RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${installed})
+  install(TARGETS ${target} RUNTIME DESTINATION ${installed})
+  add_dependencies(${module} ${target})
+endfunction()

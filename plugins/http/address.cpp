@@ -28,8 +28,9 @@ Result<Address> Address::parse(const Libcurl& curl, const std::string& text, con
     return fail(Code::validation, "the URL starts with neither http:// nor https://", hint);
 
   Address address{.url = part(CURLUPART_URL),
-                  .origin = concat(scheme, "://", lower_case(part(CURLUPART_HOST)), ':',
-                                   part(CURLUPART_PORT, CURLU_DEFAULT_PORT))};
+                  .host = lower_case(part(CURLUPART_HOST)),
+                  .port = part(CURLUPART_PORT, CURLU_DEFAULT_PORT)};
+  address.origin = concat(scheme, "://", address.host, ':', address.port);
   for (const auto secret : {CURLUPART_USER, CURLUPART_PASSWORD})
     curl.url_set(parsed.get(), secret, nullptr, 0);
   address.without_user = part(CURLUPART_URL);

@@ -10,6 +10,8 @@ struct Address {
   std::string without_user;
   /// scheme://host:port. Messages show no more, since any other part may hold a secret.
   std::string origin;
+  std::string host;  ///< In lower case. An IPv6 address has its brackets.
+  std::string port;
 
   bool secure() const { return origin.starts_with("https:"); }
 

@@ -4,8 +4,7 @@
 
 namespace tenon::http {
 
-Easy::Easy(const Libcurl& curl)
-    : curl_(curl), list_(nullptr, curl.slist_free_all), handle_(curl.easy_init(), curl.easy_cleanup) {
+Easy::Easy(const Libcurl& curl) : curl_(curl), handle_(curl.easy_init(), curl.easy_cleanup) {
   if (!handle_) throw std::bad_alloc();
   set(CURLOPT_NOSIGNAL, 1L);
   // Otherwise a cancellation would wait for a name's look-up to end.
@@ -26,12 +25,13 @@ Easy::Easy(const Libcurl& curl)
 }
 
 void Easy::set_list(CURLoption option, const std::vector<std::string>& items) {
+  auto& list = lists_.emplace_back(nullptr, curl_.slist_free_all);
   for (const auto& item : items) {
-    curl_slist* first = curl_.slist_append(list_.get(), item.c_str());
+    curl_slist* first = curl_.slist_append(list.get(), item.c_str());
     if (first == nullptr) throw std::bad_alloc();
-    if (!list_) list_.reset(first);
+    if (!list) list.reset(first);
   }
-  set(option, list_.get());
+  set(option, list.get());
 }
 
 Result<CURLcode> Easy::perform(CURLM* line, Call& call, const Patience& patience) {

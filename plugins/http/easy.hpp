@@ -23,7 +23,6 @@ class Easy {
     if (curl_.easy_setopt(handle_.get(), option, value) != CURLE_OK)
       throw std::runtime_error(concat("libcurl refuses its option ", static_cast<int>(option)));
   }
-  /// At most once.
   void set_list(CURLoption option, const std::vector<std::string>& items);
 
   /// Runs it on this thread, until it ends or `call` is cancelled.
@@ -36,7 +35,7 @@ class Easy {
  private:
   const Libcurl& curl_;
   std::array<char, CURL_ERROR_SIZE> detail_{};
-  Owned<curl_slist> list_;
+  std::vector<Owned<curl_slist>> lists_;
   Owned<CURL> handle_;
 };
 

@@ -3,6 +3,7 @@
 #include "easy.hpp"
 #include "failures.hpp"
 #include "headers.hpp"
+#include "reach.hpp"
 
 namespace tenon::http {
 namespace {
@@ -44,6 +45,20 @@ class Transfer {
     easy_.set(CURLOPT_TCP_KEEPALIVE, 1L);
     easy_.set(CURLOPT_BUFFERSIZE, receive_buffer_bytes);
     easy_.set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+    if (hop_.pinned) {
+      easy_.set_list(CURLOPT_CONNECT_TO, {concat("::", ip_text(*hop_.pinned), ':')});
+    } else if (hop_.public_only) {
+      easy_.set(CURLOPT_PROXY, "");
+      easy_.set(CURLOPT_OPENSOCKETFUNCTION, &open_if_public);
+      easy_.set(CURLOPT_OPENSOCKETDATA, this);
+    }
+  }
+
+  static curl_socket_t open_if_public(void* context, curlsocktype /*purpose*/, curl_sockaddr* peer) {
+    const auto what = range_of(ip_in(peer->addr).value_or(Ip()));
+    if (what.empty()) return ::socket(peer->family, peer->socktype | SOCK_CLOEXEC, peer->protocol);
+    static_cast<Transfer*>(context)->refused_ = what;
+    return CURL_SOCKET_BAD;
   }
 
   void set_message() {
@@ -163,6 +178,7 @@ class Transfer {
   Result<> conclude(CURLcode code) const {
     TENON_CHECK(taken_);
     if (code == CURLE_OK && reader_.complete()) return {};
+    if (!refused_.empty()) return fail(out_of_reach(hop_.address, refused_));
     return fail(explain_failure(curl_, easy_.get(), code == CURLE_OK ? CURLE_PARTIAL_FILE : code,
                                 hop_.address, easy_.detail()));
   }
@@ -173,6 +189,7 @@ class Transfer {
   Call& call_;
   HeadReader reader_;
   Result<> taken_;
+  std::string_view refused_;
   std::size_t head_bytes_ = 0;
   curl_off_t moved_ = 0;
   Clock::time_point stalls_at_ = Clock::time_point::max();
@@ -184,9 +201,11 @@ class Transfer {
 
 Result<> exchange(const Libcurl& curl, const Hop& hop, const Receiver& receiver, Call& call) {
   auto& connections = call.state<Connections>();
-  Line line = connections.take(hop.address.origin);
+  // A connection that was not checked must not serve a request that needs the check.
+  const std::string purpose = concat(hop.public_only ? "public " : "", hop.address.origin);
+  Line line = connections.take(purpose);
   auto outcome = Transfer(curl, hop, receiver, call).run(line.get());
-  if (outcome) connections.give_back(hop.address.origin, std::move(line));
+  if (outcome) connections.give_back(purpose, std::move(line));
   return outcome;
 }
 

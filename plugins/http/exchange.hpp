@@ -4,6 +4,7 @@
 #include <chrono>
 
 #include "address.hpp"
+#include "ranges.hpp"
 #include "tenon/call.hpp"
 #include "tenon/contracts/http.hpp"
 
@@ -16,6 +17,10 @@ struct Hop {
   Address address;
   std::string_view body;
   Clock::time_point deadline = Clock::time_point::max();
+  /// It connects to no address that is not public.
+  bool public_only = false;
+  /// That address, where it is already checked.
+  std::optional<Ip> pinned;
 };
 
 /// The receiver has both functions. It gets the head once, before any of the body.

@@ -2,6 +2,7 @@
 
 #include "exchange.hpp"
 #include "headers.hpp"
+#include "reach.hpp"
 #include "tenon/support/permissions.hpp"
 
 namespace tenon::http {
@@ -84,6 +85,22 @@ Result<Head> make_hop(const Libcurl& curl, const Hop& hop, Call& call) {
   return head;
 }
 
+Result<> keep_within(const Reach& reach, Hop& hop) {
+  const Judgement judged = judge(hop.address, reach);
+  if (!judged.allowed) return fail(Code::forbidden, judged.reason, "Use a public address.");
+  hop.public_only = !judged.entry;
+  TENON_TRY(pinned, hop.public_only ? address_for_proxy(hop.address) : std::nullopt);
+  hop.pinned = pinned;
+  return {};
+}
+
+Result<Judgement> judge_destination(const Destination& wanted, Call& call) {
+  TENON_TRY(curl, call.state<Connections>().libcurl());
+  const auto address = Address::parse(*curl, wanted.url);
+  return address ? judge(*address, wanted.reach)
+                 : Judgement{.reason = address.error().message, .is_http = false};
+}
+
 Result<Head> make_request(const Request& request, Call& call) {
   TENON_CHECK(permit_network(call.info().caller));
   TENON_CHECK(check_method_and_headers(request));
@@ -92,6 +109,7 @@ Result<Head> make_request(const Request& request, Call& call) {
   Hop hop{request, address, call.bytes()};
   if (request.timeout_ms) hop.deadline = Clock::now() + std::chrono::milliseconds(*request.timeout_ms);
   for (std::uint32_t followed = 0; followed <= request.max_redirects; ++followed) {
+    if (request.reach) TENON_CHECK(keep_within(*request.reach, hop));
     TENON_TRY(head, make_hop(*curl, hop, call));
     if (request.max_redirects == 0 || !is_redirect(head)) return head;
     TENON_CHECK(follow(*curl, hop, head));
@@ -105,6 +123,7 @@ Result<Head> make_request(const Request& request, Call& call) {
 
 void add_request_service(Module& module) {
   module.service(request_service, make_request);
+  module.service(judge_url, judge_destination).read_only();
 }
 
 }  // namespace tenon::http

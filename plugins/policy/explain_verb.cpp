@@ -9,11 +9,13 @@ struct Subject {
   std::optional<std::string> command;
   std::optional<std::string> write;
   std::optional<std::string> read;
+  std::optional<std::string> url;
 
   static constexpr auto fields =
       tenon::fields(field("command", &Subject::command, "A shell command line"),
                     field("write", &Subject::write, "A path to write").not_empty().path(),
-                    field("read", &Subject::read, "A path to read").not_empty().path());
+                    field("read", &Subject::read, "A path to read").not_empty().path(),
+                    field("url", &Subject::url, "A URL to fetch").not_empty());
 };
 
 struct Explanation {
@@ -31,11 +33,25 @@ struct Explanation {
       field("parts", &Explanation::parts, "Of a command line"));
 };
 
-Result<Explanation> explain(const Subject& subject, Call& call) {
-  if ((subject.command ? 1 : 0) + (subject.write ? 1 : 0) + (subject.read ? 1 : 0) != 1) {
-    return fail(Code::validation, "policy explain takes one thing to explain",
-                "Give one of --command, --write and --read.");
+Result<Explanation> explain_url(const std::string& url, const Call& call) {
+  TENON_TRY(rules, call.use(host::contributions, {std::string(url_rule_kind)}));
+  std::optional<Part> strictest;
+  for (const Json& rule : rules) {
+    TENON_TRY(part, call.call<Part>(url_rule_kind, text_of(rule, "name"), Url{url},
+                                    {.module = std::string(text_of(rule, "module"))}));
+    if (!strictest || part.decision > strictest->decision) strictest = std::move(part);
   }
+  if (!strictest) return Explanation{Decision::deny, "none", "built in", "no module that fetches URLs is on"};
+  return Explanation{strictest->decision, strictest->rule, strictest->origin, strictest->reason};
+}
+
+Result<Explanation> explain(const Subject& subject, Call& call) {
+  if ((subject.command ? 1 : 0) + (subject.write ? 1 : 0) + (subject.read ? 1 : 0) + (subject.url ? 1 : 0) !=
+      1) {
+    return fail(Code::validation, "policy explain takes one thing to explain",
+                "Give one of --command, --write, --read and --url.");
+  }
+  if (subject.url) return explain_url(*subject.url, call);
   if (subject.command) {
     TENON_TRY(ruling, rule_on({*subject.command}, call));
     return Explanation{ruling.decision, ruling.rule, ruling.origin, ruling.reason, "", ruling.parts};
@@ -61,7 +77,7 @@ std::string explanation_text(const Explanation& it) {
 
 void add_explain_verb(Module& module) {
   module
-      .verb("policy explain", "Tell which rule decides on a command or a path, and where it came from",
+      .verb("policy explain", "Tell which rule decides on a command, a path or a URL, and where it came from",
             explain)
       .audience(Audience::all)
       .read_only()

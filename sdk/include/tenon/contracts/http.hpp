@@ -14,6 +14,14 @@ namespace tenon::http {
 
 using Headers = std::map<std::string, std::string>;
 
+/// Keeps a request to the public internet. Each hop's address is checked as it connects, also behind a proxy.
+struct Reach {
+  std::vector<std::string> allow_hosts;
+  static constexpr auto fields = tenon::fields(
+      field("allowHosts", &Reach::allow_hosts, "Allowed though not public: HOST, HOST:PORT or *.DOMAIN")
+          .defaulted());
+};
+
 struct Request {
   std::string method = "GET";
   std::string url;
@@ -27,10 +35,12 @@ struct Request {
   std::optional<std::uint32_t> timeout_ms;
   bool streamed_body = false;
   std::optional<std::uint64_t> body_bytes;
+  std::optional<Reach> reach;
 
   static constexpr auto fields = tenon::fields(
       field("method", &Request::method).defaulted(), field("url", &Request::url, "http or https"),
       field("headers", &Request::headers).defaulted(),
+      field("reach", &Request::reach, "Without it, any address"),
       field("stream", &Request::stream, "Sends the response as events, and not as the reply's bytes"),
       field("decompress", &Request::decompress, "Asks for a compressed body, and decodes it"),
       field("maxBytes", &Request::max_bytes,
@@ -73,6 +83,28 @@ struct Head {
 /// pass, and the others will not. A stream's events are {"type": "head"} with the members of Head, and then
 /// {"type": "body"} with bytes. Its body is whole only if the call succeeds.
 inline constexpr Service<Request, Head> request_service{"http.request", "Makes one HTTP request"};
+
+struct Destination {
+  std::string url;
+  Reach reach;
+  static constexpr auto fields =
+      tenon::fields(field("url", &Destination::url), field("reach", &Destination::reach));
+};
+
+struct Judgement {
+  bool allowed = false;
+  std::string reason;
+  std::optional<std::uint32_t> entry;
+  bool is_http = true;
+  static constexpr auto fields =
+      tenon::fields(field("allowed", &Judgement::allowed), field("reason", &Judgement::reason),
+                    field("entry", &Judgement::entry, "The place in allowHosts that lists it"),
+                    field("isHttp", &Judgement::is_http, "It is a valid http or https URL"));
+};
+
+/// It contacts nothing, so a name that is allowed may still be refused for its address.
+inline constexpr Service<Destination, Judgement> judge_url{"http.judge",
+                                                           "Whether a URL's spelling is within reach"};
 
 struct Response : Head {
   std::string body;

@@ -50,4 +50,13 @@ struct CommandLine {
 /// For a module that runs a command line for its caller. It runs nothing, and asks nobody.
 inline constexpr Service<CommandLine, Ruling> judge_command{"policy.command", "What the shell rules say"};
 
+struct Url {
+  std::string url;
+  static constexpr auto fields = tenon::fields(field("url", &Url::url));
+};
+
+/// `Result<Part>(const Url&, Call&)`, of a module that fetches URLs, tells `policy explain` what it would
+/// decide.
+inline constexpr std::string_view url_rule_kind = "urlRule";
+
 }  // namespace tenon::policy

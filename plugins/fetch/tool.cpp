@@ -1,0 +1,155 @@
+// The tool `fetch_url`, which is the verb `fetch`.
+#include "charset.hpp"
+#include "contributions.hpp"
+#include "tenon/support/base64.hpp"
+#include "tenon/support/image.hpp"
+#include "tenon/support/process.hpp"
+
+namespace tenon::fetching {
+namespace {
+
+constexpr std::size_t largest_image = std::size_t{5} << 20;
+
+struct Wish {
+  std::string url;
+  std::uint64_t offset = 0;
+  std::uint32_t length = 60'000;
+  bool raw = false;
+  static constexpr auto fields =
+      tenon::fields(field("url", &Wish::url, "http or https").positional().not_empty(),
+                    field("offset", &Wish::offset, "The byte of the text to start at").defaulted(),
+                    field("length", &Wish::length, "Most bytes of text").range(16, 16 << 20).defaulted(),
+                    field("raw", &Wish::raw, "Gives HTML as it is, and not as Markdown"));
+};
+
+struct Fetched {
+  std::string url;
+  int status = 0;
+  std::string content_type;
+  std::optional<std::string> title;
+  std::string content;
+  std::optional<std::uint64_t> next_offset;
+  std::optional<Json> image;
+  std::optional<std::string> note;
+  static constexpr auto fields = tenon::fields(
+      field("url", &Fetched::url, "After redirects"), field("status", &Fetched::status),
+      field("contentType", &Fetched::content_type), field("title", &Fetched::title),
+      field("content", &Fetched::content), field("nextOffset", &Fetched::next_offset, "Where there is more"),
+      field("image", &Fetched::image), field("note", &Fetched::note));
+};
+
+struct Limits {
+  std::uint64_t max_bytes = 0;
+  double timeout_seconds = 0;
+  static constexpr auto fields =
+      tenon::fields(field("maxBytes", &Limits::max_bytes), field("timeoutSeconds", &Limits::timeout_seconds));
+};
+
+Result<> check_decision(const Wish& wish, const Call& call) {
+  TENON_TRY(decision, call.instance().settings<Decision>("permissions.fetch.decision"));
+  if (decision == Decision::deny)
+    return fail(Code::forbidden, "permissions.fetch.decision denies every fetch",
+                "Work without the page, or ask the user for it.");
+  return decision == Decision::ask ? call.use(host::approve, {concat("it fetches ", wish.url)}) : Result<>();
+}
+
+Result<http::Response> download(const std::string& url, const Call& call) {
+  TENON_TRY(limits, call.instance().settings<Limits>("fetch"));
+  TENON_TRY(reach, reach_of(call.instance()));
+  TENON_TRY(judged, call.use(http::judge_url, {url, reach}));
+  if (!judged.allowed && !judged.is_http)
+    return fail(Code::validation, judged.reason, "Give a URL that starts with https://.");
+  http::Request request{.url = url,
+                        .headers = {{"Accept", "text/markdown, text/html;q=0.9, text/*;q=0.8, */*;q=0.5"}}};
+  request.max_bytes = limits.max_bytes;
+  request.timeout_ms = static_cast<std::uint32_t>(limits.timeout_seconds * 1000);
+  request.reach = std::move(reach);
+  auto response = http::fetch(call, request);
+  if (response) return response;
+  Error& error = response.error();
+  if (contains(error.message, " is refused, as ")) error.hint = listing_hint;
+  if (contains(error.message, "the response from "))
+    error.hint = "Fetch a smaller page. The user can raise fetch.maxBytes.";
+  return response;
+}
+
+/// Its first line is the title.
+Result<std::string> as_markdown(const std::string& url, const std::string& html, Call& call) {
+  const Wakeup cancelled;
+  const auto watch = call.on_cancel([&] { cancelled.raise(); });
+  TENON_TRY(done, run_process({.arguments = {call.instance().folder() / "markdown", url}, .folder = "/"},
+                              {.input = html, .timeout = std::chrono::seconds(10), .cancel = &cancelled}));
+  TENON_CHECK(call.proceed());
+  if (done.status == 0) return std::move(done.out);
+  return fail(
+      Code::validation,
+      done.timed_out ? "the page takes more than ten seconds to read" : "the page's HTML cannot be read",
+      "Fetch it with `raw`.");
+}
+
+Result<> take_text(const Wish& wish, http::Response& response, Fetched& fetched, Call& call) {
+  const std::string& type = fetched.content_type;
+  const std::string start =
+      lower_case(trim(std::string_view(response.body).substr(0, 512), " \t\r\n\xEF\xBB\xBF"));
+  const bool html = contains(type, "html") ||
+                    (type.empty() && (start.starts_with("<!doctype html") || start.starts_with("<html")));
+  std::string text =
+      decode_body(std::move(response.body), response.header("content-type"), html || contains(type, "xml"));
+  if (!html && (type == "application/pdf" || contains(std::string_view(text).substr(0, 8000), {"\0", 1}))) {
+    fetched.note = "This is no text.";
+    return {};
+  }
+  if (html && !wish.raw) {
+    TENON_TRY(page, as_markdown(response.url, text, call));
+    if (const auto end = page.find('\n'); end > 0)
+      fetched.title = utf8_prefix(page, std::min<std::size_t>(end, 500));
+    text = page.substr(page.find('\n') + 1);
+    if (trim(text).empty())
+      fetched.note = "The page has no text. It may need scripts, which do not run here.";
+  }
+  if (wish.offset > text.size())
+    return fail(Code::validation, concat("the text has only ", text.size(), " bytes"),
+                "Give a smaller offset.");
+  const std::size_t from = utf8_prefix(text, wish.offset).size();
+  fetched.content = utf8_prefix(std::string_view(text).substr(from), wish.length);
+  if (from + fetched.content.size() < text.size()) fetched.next_offset = from + fetched.content.size();
+  return {};
+}
+
+Result<Fetched> fetch_url(const Wish& wish, Call& call) {
+  TENON_CHECK(check_decision(wish, call));
+  TENON_TRY(response, download(std::string(trim(wish.url)), call));
+  const auto type = response.header("content-type");
+  Fetched fetched{response.url, response.status, lower_case(trim(type.substr(0, type.find(';'))))};
+  if (!response.ok()) call.set_status(1);
+  if (const auto image = image_media_type(response.body); !image) {
+    TENON_CHECK(take_text(wish, response, fetched, call));
+  } else if (response.body.size() <= largest_image) {
+    fetched.image = Json{{"mediaType", *image}, {"data", base64(response.body)}};
+  } else {
+    fetched.note = "This image is over 5 MiB.";
+  }
+  return fetched;
+}
+
+std::string fetched_text(const Fetched& it) {
+  std::string text = it.status / 100 == 2 ? "" : concat("[status ", it.status, "]\n");
+  text += it.content.empty() || it.content.ends_with('\n') ? it.content : it.content + '\n';
+  if (it.note || it.image) text += concat('[', it.note.value_or("An image. --json has its data."), "]\n");
+  if (it.next_offset) text += concat("[There is more: go on with --offset ", *it.next_offset, ".]\n");
+  std::erase(text, '\r');
+  return printable(text);
+}
+
+}  // namespace
+
+void add_tool(Module& module) {
+  module.verb("fetch", "Fetch a public web page, as Markdown", fetch_url)
+      .tool_name("fetch_url")
+      .audience(Audience::all)
+      .read_only()
+      .untrusted()
+      .render(fetched_text);
+}
+
+}  // namespace tenon::fetching
