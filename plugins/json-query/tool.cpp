@@ -1,0 +1,88 @@
+// The tool `json_query`, and the verb `json query`.
+#include "tool.hpp"
+
+#include "tenon/support/process.hpp"
+
+namespace tenon::json_query {
+namespace {
+
+constexpr std::chrono::seconds most_time{10};
+constexpr std::size_t most_output_bytes = std::size_t{16} << 20;
+constexpr int query_failed = 5;
+
+struct ToolInput {
+  Json json;
+  std::string query;
+  static constexpr auto fields = tenon::fields(
+      field("json", &ToolInput::json, "The value itself, and not its text"),
+      field("query", &ToolInput::query, "Such as .items[] | select(.n > 1) | .name").not_empty());
+};
+
+struct VerbInput {
+  std::string query;
+  bool raw = false;
+  static constexpr auto fields =
+      tenon::fields(field("query", &VerbInput::query, "A jq program").positional().not_empty(),
+                    field("raw", &VerbInput::raw, "Prints strings without quotes").short_flag('r'));
+};
+
+struct Results {
+  std::vector<Json> results;
+  static constexpr auto fields =
+      tenon::fields(field("results", &Results::results, "Each value that the query gives"));
+};
+
+Result<Results> run_query(const ToolInput& input, Call& call) {
+  if (contains(input.query, {"\0", 1}))
+    return fail(Code::validation, "the query holds a NUL byte", "Write it as \\u0000.");
+  const Wakeup cancelled;
+  const auto watch = call.on_cancel([&] { cancelled.raise(); });
+  const std::string given = concat(input.query, '\0', dump(input.json), '\0');
+  TENON_TRY(done, run_process({.arguments = {call.instance().folder() / "query"}, .folder = "/"},
+                              {given, most_time, most_output_bytes, &cancelled}));
+  TENON_CHECK(call.proceed());
+  if (done.truncated)
+    return fail(Code::validation, "the query gives more than 16 MiB", "Narrow it, as with limit(n; ...).");
+  if (done.timed_out)
+    return fail(Code::timeout, "the query ran for more than ten seconds", "Look for a loop without an end.");
+  const std::string cause(utf8_prefix(trim(done.err), 2000));
+  if (done.status == query_failed) {
+    return fail(Code::validation, concat(cause.starts_with("jq: ") ? "" : "jq: ", cause),
+                contains(cause, "module not found") ? "A query can read no file."
+                                                    : "Correct the query. It is jq's language.");
+  }
+  if (done.status != 0) {
+    return fail(done.status > 128 ? Code::validation : Code::unavailable,
+                concat("jq ended with status ", done.status, cause.empty() ? "" : ": ", cause),
+                "Look for a recursion without an end.");
+  }
+  Results found;
+  for (const auto line : split(done.out, '\n')) {
+    if (line.empty()) continue;
+    TENON_TRY(value, parse_json(line, "jq's result"));
+    found.results.push_back(std::move(value));
+  }
+  return found;
+}
+
+Result<Reply> query_stdin(const VerbInput& input, Call& call) {
+  TENON_TRY(text, call.read_all());
+  TENON_TRY(value, parse_json(decode_text(std::move(text)), "stdin", {.duplicate_keys = true}));
+  TENON_TRY(found, run_query({std::move(value), input.query}, call));
+  if (!call.wants_text()) return Reply{encode(found)};
+  std::string shown;
+  for (const Json& result : found.results)
+    shown += (input.raw && result.is_string() ? result.get<std::string>() : dump(result, 2)) + '\n';
+  return Reply{{}, std::move(shown)};
+}
+
+}  // namespace
+
+void add_tool(Module& module) {
+  module.tool("json_query", "Run a jq program on a JSON value", run_query).read_only();
+  module.verb("json query", "Run a jq program on the JSON on stdin", query_stdin)
+      .audience(Audience::all)
+      .read_only();
+}
+
+}  // namespace tenon::json_query
