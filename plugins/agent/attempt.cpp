@@ -57,15 +57,16 @@ Result<> work_on(const AttemptName& name, Call& call) {
   return {};
 }
 
-/// Cancels `loop` once the inbox holds an abort. Between steps the loop looks there itself.
-void watch_for_abort(const std::stop_token& stop, const Call& call, const std::string& run,
+/// Cancels `loop` once the inbox holds an abort, or the thread is lost. Between steps the loop sees both
+/// itself.
+void watch_for_abort(const std::stop_token& stop, const Call& call, const Journal& journal,
                      const std::atomic<tenon_call>& loop) {
   std::mutex mutex;
   std::condition_variable_any never;
   for (std::unique_lock lock(mutex);
        !never.wait_for(lock, stop, std::chrono::milliseconds(250), [&] { return stop.stop_requested(); });) {
-    const auto letters = letters_after(call, run, std::numeric_limits<std::int64_t>::max());
-    if (letters && !letters->empty()) call.cancel(loop);
+    const auto letters = letters_after(call, journal.run(), std::numeric_limits<std::int64_t>::max());
+    if (!journal.claim().keep_alive() || (letters && !letters->empty())) call.cancel(loop);
   }
 }
 
@@ -94,7 +95,7 @@ Result<Outcome> attempt(Call& call, Journal& journal, const std::string& thread,
   request.on_start = [&](tenon_call started) { loop = started; };
   if (limits.seconds) request.options.timeout_ms = static_cast<std::uint32_t>(*limits.seconds * 1000);
   const auto began = std::chrono::steady_clock::now();
-  std::jthread watcher(watch_for_abort, std::cref(call), journal.run(), std::cref(loop));
+  std::jthread watcher(watch_for_abort, std::cref(call), std::cref(journal), std::cref(loop));
   const auto worked = call.call(std::move(request));
   watcher = {};
 

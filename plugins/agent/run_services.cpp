@@ -60,12 +60,11 @@ Result<Outcome> start_run(Task task, Call& call) {
   task.thread = thread;
   task.limits = over(task.limits, call.state<Settings>().limits);
   TENON_TRY(system, system_prompt(call, task, agent_options(task, id, thread, false)));
-  const auto claim = Claim::take(call.instance(), id, thread);
-  TENON_CHECK(claim);
+  TENON_TRY(claim, Claim::take(call.instance(), id, thread));
   TENON_TRY(earlier, runs_of_thread(call, thread));
   TENON_TRY(state, state_of_thread(call, earlier));
 
-  Journal journal(call, id, std::move(state));
+  Journal journal(call, *claim, id, std::move(state));
   constexpr std::size_t listed_task_bytes = 200;
   db::Statement row{
       "INSERT INTO agent_runs SELECT $1, coalesce(max(number), 0) + 1, $2, $3, 'running', $4, $5, $6, $7 "
@@ -87,8 +86,7 @@ Result<Outcome> start_run(Task task, Call& call) {
 Result<Outcome> resume_run(const Resuming& wanted, Call& call) {
   TENON_TRY(named, find_run(call, wanted.run));
   TENON_CHECK(check_same_setting(call, named));
-  const auto claim = Claim::take(call.instance(), named.id, named.thread);
-  TENON_CHECK(claim);
+  TENON_TRY(claim, Claim::take(call.instance(), named.id, named.thread));
   TENON_TRY(found, find_run(call, named.id));
   TENON_TRY(runs, runs_of_thread(call, found.thread));
   if (found.status == Status::completed || found.status == Status::undone || runs.back() != found.id) {
@@ -108,7 +106,7 @@ Result<Outcome> resume_run(const Resuming& wanted, Call& call) {
   task.model = model.model;
   task.limits = over(wanted.limits, task.limits);
 
-  Journal journal(call, found.id, std::move(state));
+  Journal journal(call, *claim, found.id, std::move(state));
   TENON_CHECK(journal.record({{"type", "runResumed"},
                               {"threadId", found.thread},
                               {"model", model.model},
@@ -127,11 +125,8 @@ Result<> steer_run(Steering wanted, Call& call) {
     return fail(Code::conflict, concat("run ", found.id, " is ", name_of(found.status)), thread_hint(found));
   }
   if (wanted.text || found.status == Status::running) return post_letter(call, found.id, wanted.text);
-  const auto claim = Claim::take(call.instance(), found.id, found.thread);
-  TENON_CHECK(claim);
-  TENON_CHECK(
-      call.use(db::execute, {{withdraw_approvals(found.thread), set_status(found.id, Status::cancelled)}}));
-  return {};
+  TENON_TRY(claim, Claim::take(call.instance(), found.id, found.thread));
+  return claim->write({{withdraw_approvals(found.thread), set_status(found.id, Status::cancelled)}});
 }
 
 Result<Approval> decide_call(const Decision& decision, Call& call) {

@@ -14,12 +14,14 @@ struct Settings {
   std::size_t max_tools = 0;
   std::vector<std::string> core_tools;
   double approval_hours = 0;
+  double lease_seconds = 0;
 
   static constexpr auto fields = tenon::fields(
       field("limits", &Settings::limits), field("validate", &Settings::validate),
       field("rollBack", &Settings::roll_back), field("maxRepeats", &Settings::max_repeats),
       field("maxResultBytes", &Settings::max_result_bytes), field("maxTools", &Settings::max_tools),
-      field("coreTools", &Settings::core_tools), field("approvalHours", &Settings::approval_hours));
+      field("coreTools", &Settings::core_tools), field("approvalHours", &Settings::approval_hours),
+      field("leaseSeconds", &Settings::lease_seconds));
 };
 
 /// `weaker` fills in what `limits` leaves out.

@@ -19,7 +19,8 @@ std::string run_event_text(const Json& event) {
 }
 
 bool goes_on(agent::Status status) {
-  return status == agent::Status::running || status == agent::Status::parked;
+  // Another process may be about to take an interrupted one over.
+  return has(std::array{agent::Status::running, agent::Status::parked, agent::Status::interrupted}, status);
 }
 
 void Follower::offer(std::uint64_t seq, std::string_view text) {
@@ -74,7 +75,8 @@ void Feeds::catch_up(const std::string& run) {
   const auto summary = instance_.call(std::move(reading)).and_then([](Reply it) {
     return decode<agent::Summary>(std::move(it.json));
   });
-  const bool over = summary ? !goes_on(summary->status) : summary.error().code != Code::db_busy;
+  const bool over = summary ? !goes_on(summary->status)
+                            : !has(std::array{Code::db_busy, Code::unavailable}, summary.error().code);
 
   lock.lock();
   const auto end = followers.begin() + present;

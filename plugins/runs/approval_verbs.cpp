@@ -27,6 +27,24 @@ struct RejectInput : DecisionInput {
                      tenon::fields(field("reason", &RejectInput::reason, "For the model").defaulted()));
 };
 
+struct AnswerInput : DecisionInput {
+  std::string text;
+  static constexpr auto fields = std::tuple_cat(
+      DecisionInput::fields,
+      tenon::fields(field("text", &AnswerInput::text, "For the model").positional().not_empty()));
+};
+
+/// An answer must not approve a call by mistake.
+Result<> check_is_question(const Call& call, const std::string& id) {
+  TENON_TRY(waiting, call.use(agent::approvals, {true, std::numeric_limits<std::int32_t>::max()}));
+  for (const auto& it : waiting) {
+    if (it.id.starts_with(id) && it.kind != agent::question_kind)
+      return fail(Code::validation, concat(it.id, " is no question, but a call that waits"),
+                  "Approve or reject it.");
+  }
+  return {};
+}
+
 std::string waiting_text(const std::vector<agent::Approval>& approvals) {
   std::string text;
   for (const auto& it : approvals)
@@ -64,6 +82,13 @@ void add_approval_verbs(Module& module) {
       .verb("approval approve", "Allow a call that waits, and go on with its run",
             [](const ApproveInput& input, Call& call) {
               return decide_and_resume(call, {input.id, true, input.always}, input.resume);
+            })
+      .output(Output::events);
+  module
+      .verb("approval answer", "Answer an agent's question, and go on with its run",
+            [](const AnswerInput& input, Call& call) -> Result<> {
+              TENON_CHECK(check_is_question(call, input.id));
+              return decide_and_resume(call, {input.id, true, false, input.text}, input.resume);
             })
       .output(Output::events);
   module

@@ -90,7 +90,9 @@ void Narration::take_outcome(const agent::Outcome& outcome) {
   remark(concat("Run ", outcome.run, ' ', status, " after ", counted(outcome.steps, "step"),
                 usage_words(outcome.usage), outcome.reason ? concat(": ", *outcome.reason) : "."));
   if (outcome.hint) remark(concat("hint: ", *outcome.hint));
-  if (outcome.approval) {
+  if (outcome.approval && asks_a_question_) {
+    remark(concat("To answer: ", options_.command, " approval answer ", *outcome.approval, " TEXT"));
+  } else if (outcome.approval) {
     remark(concat("To go on:  ", options_.command, " approval approve ", *outcome.approval, "\nTo refuse: ",
                   options_.command, " approval reject ", *outcome.approval, " --reason WHY"));
   } else if (!options_.brief &&
@@ -116,6 +118,8 @@ void Narration::take(const Json& event) {
   } else if (type == "retry") {
     remark(concat("Trying again in ", dump(member(event, "waitMs")),
                   " ms: ", one_line(text_of(event, "message"), 2 * line_bytes)));
+  } else if (type == "approvalRequested") {
+    asks_a_question_ = text_of(member(event, "approval"), "kind") == agent::question_kind;
   } else if (type == "approvalAnswered" && !options_.live) {
     remark(concat(is_true(event, "approved") ? "  approved " : "  rejected ", text_of(event, "reason")));
   } else if (type == "checked") {

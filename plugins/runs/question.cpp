@@ -73,6 +73,8 @@ bool has_a_person(const Call& call) {
 }
 
 std::string approval_text(const agent::Approval& approval, bool colour) {
+  if (approval.kind == agent::question_kind)
+    return printable(concat("The agent asks: ", approval.reason, '\n'));
   const Json details = approval.details.value_or(Json());
   const auto risk = text_of(details, "risk");
   const std::string heading =

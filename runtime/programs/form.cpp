@@ -72,6 +72,12 @@ Json fill_in_form(const Json& params, const Dialogue& ask) {
   const auto consent = ask(concat(printable(text_of(params, "message")),
                                   fields.empty() ? "\nAccept? [y/N] " : "\nAnswer? [Y/n] "));
   if (!consent) return {{"action", "cancel"}};
+  // Who is asked for one text may well type it at once.
+  if (fields.size() == 1 && text_of(fields.front(), "type") == "string" &&
+      !has(std::array{"", "y", "yes", "n", "no"}, lower_case(*consent))) {
+    if (auto value = typed_value(fields.front(), *consent))
+      return {{"action", "accept"}, {"content", {{fields.begin().key(), std::move(*value)}}}};
+  }
   if (consent->empty() ? fields.empty() : !has(std::array{"y", "yes"}, lower_case(*consent)))
     return {{"action", "decline"}};
   Json content = Json::object();

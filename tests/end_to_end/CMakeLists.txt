@@ -33,6 +33,8 @@ foreach(name
         agent_approvals
         agent_journal
         channels
+        agent_nodes
+        audit
         db
         jobs
         memory

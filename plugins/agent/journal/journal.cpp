@@ -5,8 +5,9 @@
 
 namespace tenon::agent {
 
-Journal::Journal(const Call& call, std::string run, State state)
+Journal::Journal(const Call& call, Claim& claim, std::string run, State state)
     : call_(call),
+      claim_(claim),
       run_(std::move(run)),
       listeners_(call.use(host::contributions, {std::string(listener_kind)}).value_or(std::vector<Json>())),
       state_(std::move(state)) {}
@@ -22,14 +23,14 @@ Result<> Journal::record(Json event, Recording how) {
   if (text_of(event, "type") == "runStarted") batch.locks = {"agent run numbers"};
   batch.statements.push_back(
       {"INSERT INTO agent_events VALUES ($1, $2, $3)", {run_, event["seq"], dump(event)}});
-  // The module's own calls, so that a cancellation does not end them.
-  const Instance& own = call_.instance();
-  if (const auto written = own.use(db::execute, batch); !written) {
+  if (const auto written = claim_.write(std::move(batch)); !written) {
     return fail(written.error().code, concat("cannot write the journal: ", written.error().message),
                 written.error().hint);
   }
   state_.apply(event);
   call_.emit(event);
+  // The module's own calls, so that a cancellation does not end them.
+  const Instance& own = call_.instance();
   for (const Json& listener : listeners_) {
     if (listener.contains("types") && !has(listener["types"], event["type"])) continue;
     const std::string module(text_of(listener, "module"));

@@ -17,6 +17,19 @@ CREATE TABLE agent_approvals (
 CREATE INDEX agent_approvals_by_run ON agent_approvals (run, call_key);
 CREATE TABLE agent_inbox (run TEXT NOT NULL, number BIGINT NOT NULL, text TEXT, PRIMARY KEY (run, number)))";
 
+constexpr const char* owners_table = R"(CREATE TABLE agent_owners (
+  thread TEXT PRIMARY KEY, run TEXT NOT NULL UNIQUE, token TEXT NOT NULL, place TEXT NOT NULL, expires BIGINT NOT NULL))";
+
+/// For a run that was read as running.
+Result<Status> present_status(const Call& call, const std::string& run) {
+  TENON_TRY(held, Claim::is_held(call.instance(), run));
+  if (held) return Status::running;
+  // Its owner may have ended it in between.
+  TENON_TRY(found, db::query(call, "SELECT status FROM agent_runs WHERE id = $1", {run}));
+  TENON_TRY(status, decode<Status>(found.rows.at(0).at(0)));
+  return status == Status::running ? Status::interrupted : status;
+}
+
 constexpr std::string_view run_columns =
     "SELECT id, status, started, model, task, thread, root, settings_files FROM agent_runs ";
 
@@ -33,8 +46,8 @@ Result<std::vector<Summary>> select_runs(const Call& call, std::string_view cond
                                     {"threadId", row[5]},
                                     {"root", row[6]},
                                     {"settingsFiles", Json::parse(row[7].get<std::string>())}}));
-    if (run.status == Status::running && !Claim::is_held(call.instance(), run.id))
-      run.status = Status::interrupted;
+    TENON_TRY(status, run.status == Status::running ? present_status(call, run.id) : run.status);
+    run.status = status;
     runs.push_back(std::move(run));
   }
   return runs;
@@ -43,6 +56,7 @@ Result<std::vector<Summary>> select_runs(const Call& call, std::string_view cond
 }  // namespace
 
 void add_tables(Module& module) {
+  module.data(std::string(db::migration_kind), "owners", encode(db::Migration{2, owners_table}));
   module.data(std::string(db::migration_kind), "journal", encode(db::Migration{1, first_tables}));
 }
 

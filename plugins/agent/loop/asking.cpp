@@ -103,10 +103,27 @@ Result<Decision> Asker::decide_on(const Json& question, const std::string& stand
   return decision;
 }
 
+Result<Reply> Asker::relay_question(const Json& asked, bool own) {
+  if (!own)
+    return fail(Code::unavailable, "nobody is there to ask", "Call it as a tool of its own, which can wait.");
+  const Json question{{"kind", question_kind},
+                      {"name", text_of(asked, "tool")},
+                      {"input", Json::object()},
+                      {"reason", without_keys(run_.call, std::string(text_of(asked, "text")))}};
+  const std::scoped_lock one_at_a_time(run_.asking);
+  const auto decision = decide_on(question, "", true);
+  if (!decision) return fail(fault_.emplace(decision.error()));
+  return Reply{
+      {{"answered", decision->approved}, {"text", decision->reason.empty() ? "yes" : decision->reason}}};
+}
+
 std::optional<Result<Reply>> Asker::call(Request request) {
+  const std::string name = request.name;
   std::atomic<tenon_call> id = 0;
   request.on_start = [&](tenon_call started) { id = started; };
   request.on_question = [&](const Json& question) -> std::optional<Result<Reply>> {
+    if (text_of(question, "type") == "runQuestion")
+      return relay_question(question, text_of(question, "tool") == name);
     if (text_of(question, "type") != "approval") return std::nullopt;
     const auto decision = settle(question, member(question, "call") == id.load());
     if (decision) return Reply{{{"approved", decision->approved}, {"reason", decision->reason}}};
@@ -120,6 +137,8 @@ std::optional<Result<Reply>> Asker::call(Request request) {
 
 Next Asker::parked() const {
   if (fault_) return fail(*fault_);
+  if (waits_for_->kind == question_kind)
+    return Ending{Status::parked, concat("it waits for an answer: ", waits_for_->reason), "", waits_for_->id};
   return Ending{Status::parked,
                 concat("the ", waits_for_->kind, " '", waits_for_->name, "' waits for approval",
                        waits_for_->reason.empty() ? "" : ": ", waits_for_->reason),

@@ -18,6 +18,7 @@ class Asker {
  private:
   Result<Decision> settle(const Json& asked, bool own);
   Result<Decision> decide_on(const Json& question, const std::string& standing, bool own);
+  Result<Reply> relay_question(const Json& asked, bool own);
   Result<> ask_a_person(const Approval& approval);
 
   Run& run_;

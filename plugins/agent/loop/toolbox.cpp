@@ -28,7 +28,7 @@ Toolbox::Toolbox(const std::vector<Json>& descriptors, Mode mode, const Settings
   for (const Json& it : descriptors) {
     KnownTool tool{{std::string(text_of(it, "name")), std::string(text_of(it, "description")),
                     it.value("inputSchema", Json{{"type", "object"}})},
-                   is_true(it, "readOnly"),
+                   is_true(it, "readOnly") || is_true(it, keeps_to_run_mark),
                    is_true(it, "readOnly") || is_true(it, "idempotent"),
                    is_true(it, "untrusted")};
     tool.drafts = mode == Mode::propose && !tool.read_only && is_true(it, workspace::drafts_mark);

@@ -64,7 +64,7 @@ struct Task {
 
 enum class Status : std::uint8_t {
   running,
-  interrupted,  ///< Its process is gone.
+  interrupted,  ///< Its process is gone, or silent.
   parked,       ///< It waits for an approval.
   cancelled,
   stopped,        ///< By a limit.
@@ -240,6 +240,14 @@ inline constexpr Service<Decision, Approval> decide{"agent.decide", "Approves or
 /// Beneath a run, the run context has this member: {"id", "threadId", "untrusted"}. The last is true once the
 /// model has read outside content.
 inline constexpr std::string_view context_key = "run";
+
+/// In a tool's descriptor: it changes only what belongs to the run, so the run takes it as read-only.
+inline constexpr const char* keeps_to_run_mark = "keepsToRun";
+
+/// A read-only tool may ask {"type": "runQuestion", "tool", "text"} with its own name. That parks the run as
+/// an Approval of the kind "question", and the call starts anew once somebody decides. Then its answer is
+/// {"answered", "text"}, with the Decision's reason as the text.
+inline constexpr std::string_view question_kind = "question";
 
 /// `Result<std::vector<model::Part>>(const SideLoad&, Call&)` gives fresh context. It stands beside each
 /// message of the user's. Mark what comes from outside as untrusted.
