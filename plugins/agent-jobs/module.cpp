@@ -53,9 +53,21 @@ Result<Json> run_as_job(const jobs::Attempt<Task>& job, Call& call) {
               {"text", utf8_prefix(outcome.text, most_kept_text_bytes)}};
 }
 
+Result<> watch_run(const jobs::Attempt<Watched>& job, Call& call) {
+  TENON_TRY(run, call.use(read_service, {job.payload.run, std::numeric_limits<std::int64_t>::max()}));
+  if (run.status == Status::interrupted)
+    TENON_CHECK(call.use(resume, {run.id}, {.context = Json{{outlasts_caller_key, true}}}));
+  TENON_CHECK(call.proceed());
+  if (run.status != Status::running) return {};
+  const double lease = decode<double>(call.instance().setting("agent.leaseSeconds")).value_or(30);
+  TENON_CHECK(jobs::enqueue(call, watch_job, job.payload, {.delay_seconds = lease / 2}));
+  return {};
+}
+
 }  // namespace
 }  // namespace tenon::agent
 
 TENON_MODULE(module) {
   tenon::jobs::handle(module, tenon::agent::run_job, tenon::agent::run_as_job, {.transactional = false});
+  tenon::jobs::handle(module, tenon::agent::watch_job, tenon::agent::watch_run, {.transactional = false});
 }

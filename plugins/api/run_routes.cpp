@@ -2,6 +2,7 @@
 
 #include "feeds.hpp"
 #include "routes.hpp"
+#include "tenon/contracts/agent_jobs.hpp"
 
 namespace tenon::api {
 namespace {
@@ -38,14 +39,19 @@ struct Ruling {
       field("resume", &Ruling::resume, "Goes on with the run"));
 };
 
-/// Answers once the run is in the journal, and then stays with it to its end.
+/// Answers once the run is in the journal, and then stays with it to its end. A job stands by in case this
+/// process does not.
 Result<Reply> launch(Call& call, std::string_view service, Json input) {
   Request request{.kind = "service", .name = std::string(service), .input = std::move(input)};
+  request.options.context = Json{{agent::outlasts_caller_key, true}};
   std::string run;
+  Result<jobs::Enqueued> watch = fail(Code::not_found, "no run began");
   request.on_event = [&](const Json& event, std::string_view /*bytes*/) {
     call.state<Feeds>().publish(event);
     if (!has(std::array{"runStarted", "runResumed"}, text_of(event, "type"))) return;
     run = text_of(event, "runId");
+    watch = jobs::enqueue(call, agent::watch_job, {run}, {.delay_seconds = 1});
+    if (!watch) call.log_debug("run ", run, " is not watched: ", watch.error().message);
     const Accepted accepted{run, std::string(text_of(event, "threadId")),
                             concat("/v1/runs/", run, "/events")};
     server::answer_early(call, server::json_reply(encode(accepted), 202, {{"location", "/v1/runs/" + run}}));
@@ -53,6 +59,7 @@ Result<Reply> launch(Call& call, std::string_view service, Json input) {
   const auto outcome = call.call(std::move(request));
   if (!outcome && !run.empty()) call.log_warning("run ", run, ": ", outcome.error().message);
   TENON_CHECK(outcome);
+  if (watch && !call.cancelled()) std::ignore = call.use(jobs::cancel, {watch->id});
   return server::json_reply(outcome->json);
 }
 

@@ -1,6 +1,7 @@
 """Runs on two machines that share a database. Each has a home of its own, so neither sees the other's locks."""
 
 import copy
+import json
 import signal
 import subprocess
 import threading
@@ -94,3 +95,24 @@ def test_another_machine_streams_a_runs_events_and_decides_its_approval(tenon, f
             assert there.post(f"/v1/approvals/{parked['approvalId']}/approve").status == 202
             assert list(events)[-1]["status"] == "completed"
     assert model.noted() == ["a"]
+
+
+@pytest.mark.parametrize("end", [signal.SIGKILL, signal.SIGTERM])
+def test_a_worker_elsewhere_takes_over_the_run_of_a_server_that_ends(tenon, far, model, end):
+    shared = tenon.top / "shared.json"
+    shared.write_text(json.dumps({**json.loads(shared.read_text()), "server": {"limits": {"drainSeconds": 0.1}}}))
+    pause = Pause("Late.")
+    model.plays(call("act", name="first"), pause, "Done.")
+    with serve(tenon) as here, serve(far) as there, far.start("worker", stderr=subprocess.DEVNULL) as worker:
+        try:
+            accepted = here.post("/v1/runs", {"text": "Do it.", "model": model.name}).json
+            assert pause.reached.wait(60)
+            with there.open("GET", accepted["events"]) as response:
+                here.process.send_signal(end)
+                here.process.wait(60)
+                events = [it["data"] for it in events_in(response)]
+        finally:
+            worker.terminate()
+            pause.over.set()
+    assert (events[-1]["status"], events[-1]["text"], model.noted()) == ("completed", "Done.", ["first"])
+    assert [it["seq"] for it in events] == list(range(1, len(events) + 1))

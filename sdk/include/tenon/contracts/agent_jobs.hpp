@@ -17,4 +17,13 @@ inline Result<jobs::Enqueued> enqueue_run(const Link& link, const Task& task, jo
   return jobs::enqueue(link, run_job, task, std::move(options));
 }
 
+struct Watched {
+  std::string run;
+  static constexpr auto fields = tenon::fields(field("runId", &Watched::run));
+};
+
+/// For a run that another process works on. It looks again as long as that goes on, and resumes the run if it
+/// is interrupted.
+inline constexpr jobs::Job<Watched> watch_job{"agent-jobs.watch", "Takes over a run if its owner dies"};
+
 }  // namespace tenon::agent
