@@ -6,6 +6,7 @@
 #include "journal/inbox.hpp"
 #include "loop/calls.hpp"
 #include "loop/loop.hpp"
+#include "team/team.hpp"
 
 namespace tenon::agent {
 namespace {
@@ -26,6 +27,12 @@ struct AttemptName {
 /// workspace session, with the shell, ends with it.
 constexpr Service<AttemptName, void> attempt_service{"agent.attempt", "For the module itself"};
 
+/// So the parent's checks and its undo cover what a child changes.
+Result<workspace::Opened> parents_session(const Call& call) {
+  TENON_TRY(handle, decode<Handle>(member(call.info().context, workspace::context_key)));
+  return workspace::Opened{handle};
+}
+
 Result<> work_on(const AttemptName& name, Call& call) {
   if (call.info().from != call.instance().name())
     return fail(Code::forbidden, "agent.attempt is the agent module's own", "Use agent.run.");
@@ -33,13 +40,15 @@ Result<> work_on(const AttemptName& name, Call& call) {
   auto& [journal, model, outcome, ending] = *held;
   const auto& settings = call.state<Settings>();
   const Task& task = journal.state().progress.task;
+  const Role& role = journal.state().progress.role;
   const CallOptions outside =
-      agent_options(task, journal.run(), outcome.thread, journal.state().conversation.untrusted);
-  workspace::Opening opening{.track = task.mode == Mode::change, .draft = task.mode == Mode::propose};
+      agent_options({task, role}, journal.run(), outcome.thread, journal.state().conversation.untrusted);
+  workspace::Opening opening{.track = task.mode == Mode::change && !role.parent,
+                             .draft = task.mode == Mode::propose};
   if (opening.track) opening.keep = journal.run();
-  TENON_TRY(session, call.use(workspace::open, opening, outside));
-  TENON_TRY(tools, call.use(host::contributions, {"tool"}, outside));
-  Run run{call, journal, settings, outcome.thread, model, session, Toolbox(tools, task.mode, settings)};
+  TENON_TRY(session, role.parent ? parents_session(call) : call.use(workspace::open, opening, outside));
+  Run run{call, journal, settings, outcome.thread, model, session};
+  TENON_CHECK(equip(run));
   if (opening.track && run.progress().tried_a_change) run.recall_changes();
   TENON_TRY(unrestored, restore_draft(run));
 
@@ -101,11 +110,15 @@ Result<Outcome> attempt(Call& call, Journal& journal, const std::string& thread,
 
   const bool late = limits.seconds && std::chrono::steady_clock::now() - began >=
                                           std::chrono::duration<double>(*limits.seconds - 0.001);
-  const Ending ending = worked ? shared->ending : ending_for(worked.error(), limits, late);
+  Ending ending = worked ? shared->ending : ending_for(worked.error(), limits, late);
+  if (ending.status == Status::cancelled && call.cancelled() && !progress.role.parent &&
+      is_true(call.info().context, outlasts_caller_key))
+    ending = {Status::interrupted, "its process stopped", "`tenon worker` goes on with it."};
   Outcome& outcome = shared->outcome;
   outcome.status = ending.status;
   outcome.text = progress.last_words;
-  outcome.steps = progress.steps;
+  outcome.steps = progress.all_steps();
+  outcome.untrusted = journal.state().conversation.untrusted;
   outcome.usage = progress.usage;
   outcome.approval = ending.approval;
   if (!ending.reason.empty()) outcome.reason = ending.reason;

@@ -20,6 +20,9 @@ Result<workspace::Undone> undo_run(const Undoing& wanted, Call& call) {
   if (found.root != call.instance().root())
     return fail(Code::conflict, concat("run ", found.id, " belongs to the project ", found.root),
                 "Name that folder with -C.");
+  if (found.parent)
+    return fail(Code::conflict, concat("run ", found.id, " was delegated, so its changes are its parent's"),
+                concat("Undo run ", *found.parent, '.'));
   if (found.status == Status::undone)
     return fail(Code::conflict, concat("run ", found.id, " is already undone"),
                 "Nothing is left to restore.");

@@ -8,6 +8,7 @@
 #include "journal/tables.hpp"
 #include "loop/prompt.hpp"
 #include "services.hpp"
+#include "team/roster.hpp"
 
 namespace tenon::agent {
 namespace {
@@ -49,42 +50,77 @@ Result<std::string> thread_named(const Call& call, const std::string& name) {
   return run->thread;
 }
 
-Result<Outcome> start_run(Task task, Call& call) {
+/// For a thread that goes on without them, with the runs that they delegated.
+db::Statement cancel_parked(const std::string& thread) {
+  return {
+      "UPDATE agent_runs SET status = 'cancelled' WHERE (thread = $1 OR top_thread = $1) AND status = "
+      "'parked'",
+      {thread}};
+}
+
+/// The task's own model comes before the agent's.
+Result<Profile> cast_named(Assignment& assignment, const Call& call) {
+  Task& task = assignment.task;
+  TENON_TRY(profiles, read_roster(call));
+  TENON_TRY(profile, find_profile(profiles, *task.agent));
+  if (!task.model) task.model = profile.model;
+  cast(assignment, profile, call);
+  return std::move(profile);
+}
+
+Result<Outcome> begin_run(Assignment assignment, Call& call) {
+  auto& [task, role] = assignment;
+  const auto& settings = call.state<Settings>();
   if (task.context && !task.context->is_object())
     return fail(Code::validation, "a run's context must be an object", "Pass an object.");
-  TENON_TRY(model, call.use(model::resolve, {task.model}));
+  if (role.depth > settings.max_depth)
+    return fail(Code::conflict, concat("runs are nested more than ", settings.max_depth, " deep"),
+                "Do the work in this run, or raise agent.maxDepth.");
   const std::string id = random_token().substr(0, 12);
   TENON_TRY(thread, task.thread ? thread_named(call, *task.thread) : id);
-  task.text = without_keys(call, std::move(task.text));
-  task.model = model.model;
-  task.thread = thread;
-  task.limits = over(task.limits, call.state<Settings>().limits);
-  TENON_TRY(system, system_prompt(call, task, agent_options(task, id, thread, false)));
   TENON_TRY(claim, Claim::take(call.instance(), id, thread));
   TENON_TRY(earlier, runs_of_thread(call, thread));
   TENON_TRY(state, state_of_thread(call, earlier));
+  if (!task.agent) task.agent = state.progress.task.agent;
+  TENON_TRY(profile, task.agent ? cast_named(assignment, call) : Profile{});
+  TENON_TRY(model, call.use(model::resolve, {task.model}));
+  task.text = without_keys(call, std::move(task.text));
+  task.model = model.model;
+  task.thread = thread;
+  task.limits = over(task.limits, settings.limits);
+  TENON_TRY(system, system_prompt(call, task, profile.instructions,
+                                  agent_options(assignment, id, thread, role.untrusted)));
 
   Journal journal(call, *claim, id, std::move(state));
   constexpr std::size_t listed_task_bytes = 200;
   db::Statement row{
-      "INSERT INTO agent_runs SELECT $1, coalesce(max(number), 0) + 1, $2, $3, 'running', $4, $5, $6, $7 "
+      "INSERT INTO agent_runs SELECT $1, coalesce(max(number), 0) + 1, $2, $3, 'running', $4, $5, $6, $7, "
+      "$8, $9, $10 "
       "FROM agent_runs",
       {id, thread, call.instance().root().native(), model.model, utf8_prefix(task.text, listed_task_bytes),
-       now_ms(), dump(encode(call.instance().settings_files()))}};
-  db::Statement overtaken{
-      "UPDATE agent_runs SET status = 'cancelled' WHERE thread = $1 AND status = 'parked'", {thread}};
-  TENON_CHECK(journal.record({{"type", "runStarted"},
-                              {"threadId", thread},
-                              {"model", model.model},
-                              {"simulated", model.simulated},
-                              {"task", encode(task)},
-                              {"system", system}},
-                             {.beside = {withdraw_approvals(thread), std::move(overtaken), std::move(row)}}));
+       now_ms(), dump(encode(call.instance().settings_files())), encode(task.agent), encode(role.parent),
+       encode(role.top_thread)}};
+  TENON_CHECK(
+      journal.record({{"type", "runStarted"},
+                      {"threadId", thread},
+                      {"model", model.model},
+                      {"simulated", model.simulated},
+                      {"task", encode(task)},
+                      {"role", encode(role)},
+                      {"system", system}},
+                     {.beside = {withdraw_approvals(thread), cancel_parked(thread), std::move(row)}}));
   return attempt(call, journal, thread, model);
 }
 
-Result<Outcome> resume_run(const Resuming& wanted, Call& call) {
-  TENON_TRY(named, find_run(call, wanted.run));
+Result<Outcome> start_run(Task task, Call& call) {
+  // A tool of another run's may be what starts this one.
+  const Json above = member(call.info().context, context_key);
+  const auto depth = decode<std::uint32_t>(member(above, "depth"));
+  return begin_run(
+      {std::move(task), {.depth = depth ? *depth + 1 : 0, .untrusted = is_true(above, "untrusted")}}, call);
+}
+
+Result<Outcome> continue_run(const Summary& named, const Resuming& wanted, Call& call) {
   TENON_CHECK(check_same_setting(call, named));
   TENON_TRY(claim, Claim::take(call.instance(), named.id, named.thread));
   TENON_TRY(found, find_run(call, named.id));
@@ -116,6 +152,33 @@ Result<Outcome> resume_run(const Resuming& wanted, Call& call) {
   return attempt(call, journal, found.thread, model);
 }
 
+/// A delegated run goes on only beneath its parent, which has its workspace and its budget.
+Result<Summary> top_of_tree(const Call& call, const std::string& run) {
+  auto found = find_run(call, run);
+  while (found && found->parent) found = find_run(call, *found->parent);
+  return found;
+}
+
+Result<Outcome> resume_run(const Resuming& wanted, Call& call) {
+  TENON_TRY(top, top_of_tree(call, wanted.run));
+  return continue_run(top, wanted, call);
+}
+
+Result<Outcome> run_delegated(Assignment child, Call& call) {
+  if (call.info().from != call.instance().name())
+    return fail(Code::forbidden, "agent.child is the agent module's own", "Use agent.run.");
+  TENON_TRY(runs, runs_of_thread(call, child.task.thread.value_or("")));
+  if (runs.empty()) return begin_run(std::move(child), call);
+  TENON_TRY(found, find_run(call, runs.front()));
+  if (found.status != Status::completed) {
+    TENON_CHECK(cast_named(child, call));
+    return continue_run(found, {.limits = child.task.limits}, call);
+  }
+  Json last;
+  TENON_CHECK(read_events(call, found.id, 0, [&](const Json& event) { last = event; }));
+  return decode<Outcome>(std::move(last));
+}
+
 Result<> steer_run(Steering wanted, Call& call) {
   if (wanted.text) wanted.text = without_keys(call, std::move(*wanted.text));
   TENON_TRY(found, find_run(call, wanted.run));
@@ -125,8 +188,10 @@ Result<> steer_run(Steering wanted, Call& call) {
     return fail(Code::conflict, concat("run ", found.id, " is ", name_of(found.status)), thread_hint(found));
   }
   if (wanted.text || found.status == Status::running) return post_letter(call, found.id, wanted.text);
-  TENON_TRY(claim, Claim::take(call.instance(), found.id, found.thread));
-  return claim->write({{withdraw_approvals(found.thread), set_status(found.id, Status::cancelled)}});
+  TENON_TRY(top, top_of_tree(call, found.id));
+  TENON_TRY(claim, Claim::take(call.instance(), top.id, top.thread));
+  return claim->write({{withdraw_approvals(top.thread), cancel_parked(top.thread),
+                        set_status(found.id, Status::cancelled), set_status(top.id, Status::cancelled)}});
 }
 
 Result<Approval> decide_call(const Decision& decision, Call& call) {
@@ -148,6 +213,8 @@ void add_run_services(Module& module) {
   add_attempt_service(module);
   module.service(run_service, start_run);
   module.service(resume, resume_run);
+  module.service(child_service, run_delegated);
+  module.service(roster, [](const Nothing&, Call& call) { return read_roster(call); }).read_only();
   module.service(steer, steer_run);
   module.service(decide, decide_call);
 }

@@ -36,6 +36,7 @@ struct RunFlags : LimitFlags {
   std::optional<Lane> lane;
   bool coaching = false;
   std::optional<Json> context;
+  std::optional<std::string> named_agent;
 
   static constexpr auto fields = std::tuple_cat(
       LimitFlags::fields,
@@ -48,7 +49,8 @@ struct RunFlags : LimitFlags {
           field("reasoning", &RunFlags::reasoning, "How hard the model thinks"),
           field("lane", &RunFlags::lane, "Whose tools it gets"),
           field("coaching", &RunFlags::coaching, "Leaves out the customer-facing tools"),
-          field("context", &RunFlags::context, "A JSON object for the run context")));
+          field("context", &RunFlags::context, "A JSON object for the run context"),
+          field("agent", &RunFlags::named_agent, "A named agent")));
 
   Result<agent::Task> task(std::string text, Lane usual_lane = Lane::standalone) const {
     if (read_only && propose)
@@ -65,7 +67,8 @@ struct RunFlags : LimitFlags {
                        .validate = validate,
                        .roll_back = roll_back,
                        .reasoning = reasoning,
-                       .context = context};
+                       .context = context,
+                       .agent = named_agent};
   }
 };
 

@@ -40,12 +40,23 @@ Result<agent::Summary> for_each_event(Call& call, const std::string& id,
   return decode<agent::Summary>(std::move(reply.json));
 }
 
+/// Beneath it, the runs that it delegated, oldest first.
+std::string tree_text(const agent::Summary& run, const std::vector<agent::Summary>& all, std::size_t depth) {
+  const auto status = name_of(run.status);
+  std::string text =
+      concat(run.id, "  ", run.started, "  ", status, std::string(15 - status.size() + (2 * depth), ' '),
+             depth > 0 ? "- " : "", run.agent ? *run.agent + ": " : "", one_line(run.task, 60), '\n');
+  for (auto it = all.rbegin(); it != all.rend(); ++it) {
+    if (it->parent == run.id) text += tree_text(*it, all, depth + 1);
+  }
+  return text;
+}
+
 std::string runs_table(const std::vector<agent::Summary>& runs) {
   std::string text;
   for (const auto& it : runs) {
-    const auto status = name_of(it.status);
-    text += concat(it.id, "  ", it.started, "  ", status, std::string(15 - status.size(), ' '),
-                   one_line(it.task, 60), '\n');
+    if (!it.parent || std::ranges::find(runs, *it.parent, &agent::Summary::id) == runs.end())
+      text += tree_text(it, runs, 0);
   }
   return runs.empty() ? "No runs yet.\n" : printable(text);
 }
@@ -96,6 +107,15 @@ void add_history_verbs(Module& module) {
             [](const agent::Listing& wanted, Call& call) { return call.use(agent::list, wanted); })
       .read_only()
       .render(runs_table);
+  module
+      .verb("agent list", "List the named agents",
+            [](const Nothing&, Call& call) { return call.use(agent::roster); })
+      .read_only()
+      .render([](const std::vector<agent::Profile>& profiles) {
+        std::string text = profiles.empty() ? "There are none. The setting `agents` declares them.\n" : "";
+        for (const auto& it : profiles) text += concat(it.name, "  ", it.description, '\n');
+        return printable(text);
+      });
   module.verb("history show", "Show what happened in a run", show_run).read_only();
   module.verb("history export", "Print a run's events, one JSON object a line", export_run)
       .read_only()

@@ -108,6 +108,9 @@ void Narration::take(const Json& event) {
   if (type == "message") return take_message(event);
   if (type == "callStarted")
     return remark(concat("> ", call_words(text_of(event, "name"), member(event, "input"))));
+  for (const Json& child : member(event, "children"))
+    remark(concat("  run ", text_of(child, "runId"), " of ", text_of(child, "agent"), ": ",
+                  text_of(child, "status")));
   if (type == "callFinished") return take_result(event);
   if (type == "progress") return remark(concat("  ", text_of(event, "message")));
   if (type == "compacted") return remark("The history was summarised, to fit the model's context.");

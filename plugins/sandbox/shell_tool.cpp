@@ -60,7 +60,7 @@ Result<ShellResult> run_in_shell(const ShellInput& input, Call& call) {
   job.options.context = Json::object({{waiting_shell_key, session.id}});
   if (text_of(call.info().context, waiting_shell_key) == session.id)
     return run_captured(call, std::move(job), nullptr);
-  const auto shell = call.state<Shells>().of(session.id);
+  const auto shell = call.state<Shells>().of(session.id, run_of(call));
   TENON_TRY(turn, shell->take_turn(call));
   return run_captured(call, std::move(job), turn.get());
 }

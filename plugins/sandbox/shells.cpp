@@ -95,10 +95,10 @@ Result<Exit> Shell::run(Call& call, const Job& job, Notes& notes) {
   return execute(call, job, notes);
 }
 
-std::shared_ptr<Shell> Shells::of(const std::string& session) {
+std::shared_ptr<Shell> Shells::of(const std::string& session, const std::string& run) {
   const std::scoped_lock lock(mutex_);
-  auto& shell = shells_[session];
-  if (!shell) shell = std::make_shared<Shell>(session);
+  auto& shell = shells_[session][run];
+  if (!shell) shell = std::make_shared<Shell>(session, run);
   return shell;
 }
 

@@ -1,4 +1,4 @@
-// The lasting shells: one for each workspace session.
+// The lasting shells: one for each run in a workspace session.
 #pragma once
 
 #include <condition_variable>
@@ -12,7 +12,7 @@ namespace tenon::sandbox {
 /// Its folder, variables and home outlive its sandbox, which is replaced when the mounts must change.
 class Shell {
  public:
-  explicit Shell(std::string session) : known_{std::move(session), "shell"} {}
+  Shell(std::string session, const std::string& run) : known_{std::move(session), "shell" + run} {}
 
   /// Keeps the shell for one caller while it lives.
   using Turn = std::unique_ptr<Shell, void (*)(Shell*)>;
@@ -44,13 +44,13 @@ class Shell {
 
 class Shells {
  public:
-  std::shared_ptr<Shell> of(const std::string& session);
-  /// Ends the session's shell with all its processes.
+  std::shared_ptr<Shell> of(const std::string& session, const std::string& run);
+  /// Ends the session's shells with all their processes.
   void end(const std::string& session);
 
  private:
   std::mutex mutex_;
-  std::map<std::string, std::shared_ptr<Shell>> shells_;
+  std::map<std::string, std::map<std::string, std::shared_ptr<Shell>>> shells_;
 };
 
 }  // namespace tenon::sandbox

@@ -27,6 +27,16 @@ Result<> narrow(Caller& caller, const Narrowing& wanted, const Module* maker) {
   return {};
 }
 
+/// An offer is narrower with fewer modules, and with more kinds that it holds for.
+bool lies_within(const Json& inner, const Json& outer) {
+  const auto includes = [](const Json& all, const Json& some) {
+    return all.is_array() && some.is_array() &&
+           std::ranges::all_of(some, [&](const Json& it) { return has(all, it); });
+  };
+  return inner == outer || (includes(member(outer, "modules"), member(inner, "modules")) &&
+                            includes(member(inner, "kinds"), member(outer, "kinds")));
+}
+
 Result<> check_reach(const Entry& entry, const Module* maker) {
   const auto kind = entry.kind();
   if (kind == "tool" || kind == "verb" || (maker != nullptr && maker->is_host())) return {};
@@ -67,8 +77,8 @@ Result<Frame> derive_frame(const Frame& parent, const CallOptions& options, cons
       return fail(Code::validation, "a run context must be an object", "Pass an object.");
     frame.context.merge_patch(*options.context);
     const Json& offer = member(parent.context, host::offer_key);
-    if (!offer.is_null() && offer != member(frame.context, host::offer_key)) {
-      return fail(Code::forbidden, "a nested call cannot change what its caller is offered",
+    if (!offer.is_null() && !lies_within(member(frame.context, host::offer_key), offer)) {
+      return fail(Code::forbidden, "a nested call cannot widen what its caller is offered",
                   "Leave \"offer\" out of its run context.");
     }
   }

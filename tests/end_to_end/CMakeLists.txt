@@ -34,6 +34,7 @@ foreach(name
         agent_journal
         channels
         agent_nodes
+        agent_teams
         audit
         db
         jobs

@@ -93,6 +93,11 @@ Result<Approval> decide_approval(const Link& link, const Decision& decision) {
               concat("If the run has not ended, `tenon history resume ", approval.run, "` goes on with it."));
 }
 
+Result<bool> is_decided(const Link& link, const std::string& id) {
+  TENON_TRY(found, select_approvals(link, "WHERE id = $1", {id}));
+  return !found.empty() && has(std::array{Standing::approved, Standing::rejected}, found[0].approval.status);
+}
+
 db::Statement overrule_approval(const Decision& refusal) {
   return {"UPDATE agent_approvals SET status = 'rejected', always = 0, reason = $2 WHERE id = $1",
           {refusal.id, refusal.reason}};
@@ -107,7 +112,7 @@ db::Statement withdraw_approvals_of_call(const std::string& run, const std::stri
 db::Statement withdraw_approvals(const std::string& thread) {
   return {
       "UPDATE agent_approvals SET status = 'expired' WHERE status = 'pending' AND run IN (SELECT id FROM "
-      "agent_runs WHERE thread = $1)",
+      "agent_runs WHERE thread = $1 OR top_thread = $1)",
       {thread}};
 }
 

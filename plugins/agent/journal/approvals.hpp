@@ -26,6 +26,8 @@ Result<std::vector<Approval>> waiting_approvals(const Call& call, const Listing&
 /// Only the first decision counts.
 Result<Approval> decide_approval(const Link& link, const Decision& decision);
 
+Result<bool> is_decided(const Link& link, const std::string& id);
+
 /// For the run that waits at a terminal, and so knows that the call has not begun.
 db::Statement overrule_approval(const Decision& refusal);
 

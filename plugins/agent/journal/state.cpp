@@ -29,6 +29,13 @@ void State::add_message(model::Message message) {
   conversation.answered = false;
 }
 
+void State::take_role(const Json& event) {
+  progress.task = member_as<Task>(event, "task");
+  progress.system = text_of(event, "system");
+  progress.role = member_as<Role>(event, "role");
+  conversation.untrusted |= progress.role.untrusted;
+}
+
 void State::close_calls() {
   if (!has_open_calls()) return;
   model::Message results{model::Role::tool};
@@ -40,6 +47,10 @@ void State::close_calls() {
     std::ranges::move(*open.result, std::back_inserter(results.parts));
   }
   add_message(std::move(results));
+  if (const auto handoff = std::exchange(progress.handoff, std::nullopt)) {
+    take_role(*handoff);
+    ++progress.handoffs;
+  }
 }
 
 void State::add_answer(const Json& event, model::Message message) {
@@ -98,7 +109,8 @@ void State::apply(const Json& event) {
   OpenCall* call = named != conversation.calls.end() ? &*named : nullptr;
   if (type == "runStarted") {
     close_calls();
-    progress = {member_as<Task>(event, "task"), std::string(text_of(event, "system"))};
+    progress = {};
+    take_role(event);
   } else if (type == "runResumed") {
     resume(event);
   } else if (type == "message") {
@@ -124,6 +136,9 @@ void State::apply(const Json& event) {
   } else if (type == "callFinished" && call != nullptr) {
     call->result = member_as<std::vector<model::Part>>(event, "parts");
     progress.past_first_change = progress.tried_a_change;
+    progress.delegated_steps += member_as<std::uint32_t>(event, "steps");
+    if (event.contains("usage")) progress.usage += member_as<model::Usage>(event, "usage");
+    if (event.contains("handoff")) progress.handoff = event["handoff"];
     if (is_true(event, "drafted"))
       progress.drafted.push_back({call->key, std::string(text_of(event, "name")), std::move(call->input)});
     for (auto& name : member_as<std::vector<std::string>>(event, "loaded"))

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "tenon/contracts/agent.hpp"
+#include "team/role.hpp"
 
 namespace tenon::agent {
 
@@ -51,6 +51,7 @@ struct Conversation {
 struct Progress {
   Task task;
   std::string system;
+  Role role;
   std::uint64_t last_seq = 0;
   std::uint32_t steps = 0;
   model::Usage usage;
@@ -72,6 +73,12 @@ struct Progress {
   std::optional<Json> baseline;
   std::uint32_t repairs = 0;
   std::uint32_t format_tries = 0;
+  std::uint32_t delegated_steps = 0;
+  /// One that waits for the other calls of its message.
+  std::optional<Json> handoff;
+  std::uint32_t handoffs = 0;
+
+  std::uint32_t all_steps() const { return steps + delegated_steps; }
 };
 
 struct State {
@@ -86,6 +93,7 @@ struct State {
   void add_message(model::Message message);
   void add_answer(const Json& event, model::Message message);
   void close_calls();
+  void take_role(const Json& event);
   void resume(const Json& event);
   void compact(const Json& event);
 };

@@ -20,6 +20,11 @@ CREATE TABLE agent_inbox (run TEXT NOT NULL, number BIGINT NOT NULL, text TEXT, 
 constexpr const char* owners_table = R"(CREATE TABLE agent_owners (
   thread TEXT PRIMARY KEY, run TEXT NOT NULL UNIQUE, token TEXT NOT NULL, place TEXT NOT NULL, expires BIGINT NOT NULL))";
 
+constexpr const char* team_columns = R"(ALTER TABLE agent_runs ADD COLUMN agent TEXT;
+ALTER TABLE agent_runs ADD COLUMN parent TEXT;
+ALTER TABLE agent_runs ADD COLUMN top_thread TEXT;
+CREATE INDEX agent_runs_by_top_thread ON agent_runs (top_thread) WHERE top_thread IS NOT NULL)";
+
 /// For a run that was read as running.
 Result<Status> present_status(const Call& call, const std::string& run) {
   TENON_TRY(held, Claim::is_held(call.instance(), run));
@@ -31,7 +36,7 @@ Result<Status> present_status(const Call& call, const std::string& run) {
 }
 
 constexpr std::string_view run_columns =
-    "SELECT id, status, started, model, task, thread, root, settings_files FROM agent_runs ";
+    "SELECT id, status, started, model, task, thread, root, settings_files, agent, parent FROM agent_runs ";
 
 Result<std::vector<Summary>> select_runs(const Call& call, std::string_view condition,
                                          std::vector<Json> params) {
@@ -45,6 +50,8 @@ Result<std::vector<Summary>> select_runs(const Call& call, std::string_view cond
                                     {"task", row[4]},
                                     {"threadId", row[5]},
                                     {"root", row[6]},
+                                    {"agent", row[8]},
+                                    {"parentId", row[9]},
                                     {"settingsFiles", Json::parse(row[7].get<std::string>())}}));
     TENON_TRY(status, run.status == Status::running ? present_status(call, run.id) : run.status);
     run.status = status;
@@ -58,6 +65,7 @@ Result<std::vector<Summary>> select_runs(const Call& call, std::string_view cond
 void add_tables(Module& module) {
   module.data(std::string(db::migration_kind), "owners", encode(db::Migration{2, owners_table}));
   module.data(std::string(db::migration_kind), "journal", encode(db::Migration{1, first_tables}));
+  module.data(std::string(db::migration_kind), "teams", encode(db::Migration{3, team_columns}));
 }
 
 Result<std::string> complete_id(const Link& link, std::string_view table, const std::string& start,

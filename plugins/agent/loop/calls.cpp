@@ -6,6 +6,7 @@
 #include "loop/asking.hpp"
 #include "loop/results.hpp"
 #include "loop/validation.hpp"
+#include "team/team.hpp"
 
 namespace tenon::agent {
 namespace {
@@ -76,6 +77,14 @@ Next search_tools(Run& run, const Planned& planned) {
                        {{"loaded", names}});
 }
 
+Next call_on_team(Run& run, const Planned& planned) {
+  TENON_TRY(result, planned.tool->own == OwnTool::delegate ? delegate(run, planned.open.key, planned.input)
+                                                           : hand_off(run, planned.input));
+  if (result.ending) return std::move(result.ending);
+  return record_result(run, planned.open, result_parts(run, planned.open, result.outcome, result.untrusted),
+                       std::move(result.event));
+}
+
 Next perform_call(Run& run, const Planned& planned) {
   const auto& [open, tool, input] = planned;
   if (open.started && !tool->idempotent) return refuse_call(run, open, std::string(interrupted_text));
@@ -88,9 +97,10 @@ Next perform_call(Run& run, const Planned& planned) {
                                   {"call", open.key},
                                   {"name", name},
                                   {"input", input},
-                                  {"readOnly", tool->read_only}},
+                                  {"readOnly", tool->read_only || tool->own == OwnTool::handoff}},
                                  {.durable = !tool->read_only && !tool->drafts}));
-  if (run.toolbox.is_search(*tool)) return search_tools(run, planned);
+  if (tool->own == OwnTool::search) return search_tools(run, planned);
+  if (tool->own != OwnTool::none) return call_on_team(run, planned);
 
   Request request{.kind = "tool", .name = name, .input = input, .options = run.as_agent()};
   request.on_event = [&run, key = open.key](const Json& event, std::string_view /*bytes*/) {
@@ -157,7 +167,7 @@ Next run_calls(Run& run) {
       readers.push_back(std::move(*planned));
     } else {
       TENON_GO_ON(perform_side_by_side(run, std::exchange(readers, {})));
-      TENON_GO_ON(take_baseline(run));
+      if (planned->tool->own != OwnTool::handoff) TENON_GO_ON(take_baseline(run));
       TENON_GO_ON(perform_call(run, *planned));
     }
   }

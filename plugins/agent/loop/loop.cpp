@@ -5,6 +5,7 @@
 #include "loop/prompt.hpp"
 #include "loop/stepping.hpp"
 #include "loop/validation.hpp"
+#include "team/team.hpp"
 #include "tenon/contracts/host.hpp"
 
 namespace tenon::agent {
@@ -17,7 +18,7 @@ Ending at_limit(std::string reason, const char* flag) {
 Next check_limits(const Run& run) {
   const Progress& so_far = run.progress();
   const Limits& limits = so_far.task.limits;
-  if (limits.steps && so_far.steps >= *limits.steps)
+  if (limits.steps && so_far.all_steps() >= *limits.steps)
     return at_limit(concat("it reached the limit of ", *limits.steps, " steps"), "--max-steps");
   const auto unreported = run.model.simulated ? 0 : so_far.unreported_tokens;
   if (limits.tokens && so_far.usage.input + so_far.usage.output + unreported >= *limits.tokens)
@@ -101,6 +102,10 @@ Next take_turn(Run& run, Stepper& stepper) {
     TENON_GO_ON(check_repeats(run));
     TENON_GO_ON(run_calls(run));
     TENON_CHECK(run.call.use(workspace::refresh, {}, run.as_agent()));
+  }
+  if (run.equipped_after != run.progress().handoffs) {
+    TENON_CHECK(equip(run));
+    stepper.forget_prompt();
   }
   TENON_GO_ON(take_steering(run));
   if (run.conversation().answered) return conclude(run);

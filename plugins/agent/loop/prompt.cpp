@@ -21,12 +21,16 @@ std::string language_name(std::string_view setting) {
 
 }  // namespace
 
-Result<std::string> system_prompt(const Call& call, const Task& task, const CallOptions& as_agent) {
+Result<std::string> system_prompt(const Call& call, const Task& task, const std::string& instructions,
+                                  const CallOptions& as_agent) {
   TENON_TRY(guide, call.use(host::agents_md, {}, as_agent));
   std::string text =
       concat(guide.text, "\n## This run\n\nThe project is in ", call.instance().root().native(),
              ". Work until the task is done, and then say in a few words what you did and what is left.\n",
              fence_rule, '\n');
+  if (task.agent)
+    text += concat("You are the agent '", *task.agent, "'.", instructions.empty() ? "" : "\n\n", instructions,
+                   "\n\n");
   if (task.mode == Mode::read_only)
     text += "This run is read-only: you cannot change anything or run commands.\n";
   if (task.mode == Mode::propose)

@@ -6,7 +6,8 @@
 namespace tenon::agent {
 
 /// Made once, at the start of a run.
-Result<std::string> system_prompt(const Call& call, const Task& task, const CallOptions& as_agent);
+Result<std::string> system_prompt(const Call& call, const Task& task, const std::string& instructions,
+                                  const CallOptions& as_agent);
 
 /// Records the user's words, with the side-loads beside them. `event` says where they come from.
 Result<> add_users_message(Run& run, Json event, const std::string& words,

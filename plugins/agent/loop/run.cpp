@@ -1,22 +1,31 @@
 #include "loop/run.hpp"
 
+#include "tenon/contracts/offer.hpp"
+
 namespace tenon::agent {
 
-CallOptions agent_options(const Task& task, const std::string& run, const std::string& thread,
+CallOptions agent_options(const Assignment& assignment, const std::string& run, const std::string& thread,
                           bool untrusted) {
+  const auto& [task, role] = assignment;
   CallOptions options{
       .caller = Narrowing{.audience = Audience::agent, .lane = task.lane, .transport = "model"},
       .context = task.context.value_or(Json::object())};
   if (task.coaching) options.caller->customer_facing = false;
-  (*options.context)[std::string(context_key)] = {
-      {"id", run}, {"threadId", thread}, {"untrusted", untrusted}};
+  (*options.context)[std::string(context_key)] = {{"id", run},
+                                                  {"threadId", thread},
+                                                  {"depth", role.depth},
+                                                  {"agent", role.name},
+                                                  {"untrusted", untrusted}};
+  options.context->erase(std::string(host::offer_key));
+  if (role.offer) (*options.context)[std::string(host::offer_key)] = *role.offer;
   (*options.context)[std::string(workspace::context_key)] = nullptr;
   return options;
 }
 
 CallOptions Run::as_agent() const {
   CallOptions options = journal.peek([&](const State& state) {
-    return agent_options(state.progress.task, journal.run(), thread, state.conversation.untrusted);
+    return agent_options({state.progress.task, state.progress.role}, journal.run(), thread,
+                         state.conversation.untrusted);
   });
   options.context->update(session.context());
   return options;

@@ -29,7 +29,12 @@ struct Run {
   std::string thread;
   model::Facts model;
   workspace::Opened session;
-  Toolbox toolbox;
+
+  // See equip().
+  Toolbox toolbox{};
+  std::vector<Profile> delegates{};
+  std::vector<Profile> successors{};
+  std::uint32_t equipped_after = 0;  ///< That many handoffs.
 
   /// One question at a time.
   std::mutex asking{};
@@ -51,7 +56,7 @@ struct Run {
 };
 
 /// Lane, audience and run context, without a session.
-CallOptions agent_options(const Task& task, const std::string& run, const std::string& thread,
+CallOptions agent_options(const Assignment& assignment, const std::string& run, const std::string& thread,
                           bool untrusted);
 
 }  // namespace tenon::agent

@@ -11,6 +11,8 @@ class Stepper {
 
   /// Records the model's next message. Near the end of the context, the history is summarised first.
   Next step();
+  /// For when the system prompt or the tools have changed.
+  void forget_prompt() { prompt_.clear(); }
 
  private:
   Result<model::Answer> ask(std::string_view prompt, bool aloud);

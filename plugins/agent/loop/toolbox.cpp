@@ -23,9 +23,11 @@ std::vector<std::string> search_words(std::string_view text) {
 
 }  // namespace
 
-Toolbox::Toolbox(const std::vector<Json>& descriptors, Mode mode, const Settings& settings)
+Toolbox::Toolbox(const std::vector<Json>& descriptors, std::vector<KnownTool> own, Mode mode,
+                 const Settings& settings)
     : core_(settings.core_tools.begin(), settings.core_tools.end()) {
   for (const Json& it : descriptors) {
+    if (is_true(it, starts_run_mark)) continue;
     KnownTool tool{{std::string(text_of(it, "name")), std::string(text_of(it, "description")),
                     it.value("inputSchema", Json{{"type", "object"}})},
                    is_true(it, "readOnly") || is_true(it, keeps_to_run_mark),
@@ -41,15 +43,20 @@ Toolbox::Toolbox(const std::vector<Json>& descriptors, Mode mode, const Settings
     }
   }
   searches_ = tools_.size() > settings.max_tools;
-  if (!searches_) return;
-  std::erase_if(tools_, [](const KnownTool& tool) { return tool.offered.name == search_name; });
-  core_.emplace(search_name);
-  tools_.push_back(
-      {{std::string(search_name),
-        concat("Find more of the ", tools_.size(), " tools. Those found can be called from then on"),
-        schema_of<Search>()},
-       true,
-       true});
+  if (searches_) {
+    own.push_back({.offered = {std::string(search_name),
+                               concat("Find more of the ", tools_.size(),
+                                      " tools. Those found can be called from then on"),
+                               schema_of<Search>()},
+                   .read_only = true,
+                   .idempotent = true,
+                   .own = OwnTool::search});
+  }
+  for (KnownTool& tool : own) {
+    std::erase_if(tools_, [&](const KnownTool& other) { return other.offered.name == tool.offered.name; });
+    core_.insert(tool.offered.name);
+    tools_.push_back(std::move(tool));
+  }
 }
 
 Result<const KnownTool*> Toolbox::find(const std::string& name) const {
@@ -97,7 +104,7 @@ std::vector<const KnownTool*> Toolbox::search(std::string_view query) const {
   std::ranges::sort(scored);
   std::vector<const KnownTool*> best;
   for (const auto& [score, tool] : scored) {
-    if (score < 0 && best.size() < most && !is_search(*tool)) best.push_back(tool);
+    if (score < 0 && best.size() < most && tool->own == OwnTool::none) best.push_back(tool);
   }
   return best;
 }

@@ -7,6 +7,9 @@
 
 namespace tenon::agent {
 
+/// The tools that the loop serves itself.
+enum class OwnTool : std::uint8_t { none, search, delegate, handoff };
+
 struct KnownTool {
   model::Tool offered;
   bool read_only = false;
@@ -14,6 +17,7 @@ struct KnownTool {
   bool untrusted = false;
   /// Its changes go into the run's draft.
   bool drafts = false;
+  OwnTool own = OwnTool::none;
 };
 
 class Toolbox {
@@ -22,13 +26,13 @@ class Toolbox {
 
   Toolbox() = default;
   /// `descriptors` are the tools that the agent's audience and lane may use.
-  Toolbox(const std::vector<Json>& descriptors, Mode mode, const Settings& settings);
+  Toolbox(const std::vector<Json>& descriptors, std::vector<KnownTool> own, Mode mode,
+          const Settings& settings);
 
   /// The error is for the model.
   Result<const KnownTool*> find(const std::string& name) const;
   std::vector<model::Tool> offer(const std::set<std::string>& loaded) const;
 
-  bool is_search(const KnownTool& tool) const { return searches_ && tool.offered.name == search_name; }
   /// The best matches, best first.
   std::vector<const KnownTool*> search(std::string_view query) const;
 

@@ -32,6 +32,35 @@ struct Limits {
                     field("repairs", &Limits::repairs, "How often new failures go back to the model"));
 };
 
+/// A contribution of this kind is plain data: the members of a Profile. The setting `agents` can change them.
+inline constexpr std::string_view profile_kind = "agent";
+
+/// A named agent.
+struct Profile {
+  std::string name;
+  std::string description;
+  std::optional<std::string> model;
+  std::string instructions;
+  std::optional<std::vector<std::string>> modules;
+  Limits limits;
+  bool read_only = false;
+  std::optional<std::vector<std::string>> delegates;
+  std::vector<std::string> handoffs;
+  bool serve = false;
+
+  static constexpr auto fields = tenon::fields(
+      field("name", &Profile::name),
+      field("description", &Profile::description, "What it is good for").defaulted(),
+      field("model", &Profile::model), field("instructions", &Profile::instructions).defaulted(),
+      field("modules", &Profile::modules, "Whose tools, verbs and guidance it gets. By default all"),
+      field("limits", &Profile::limits).defaulted(), field("readOnly", &Profile::read_only),
+      field("delegates", &Profile::delegates, "The agents that it may give tasks to. By default all"),
+      field("handoffs", &Profile::handoffs, "The agents that it may pass its thread to").defaulted(),
+      field("serve", &Profile::serve, "It is the tool agent_NAME, as for an MCP client"));
+};
+
+inline constexpr Service<Nothing, std::vector<Profile>> roster{"agent.roster", "The named agents"};
+
 struct Task {
   std::string text;
   std::vector<model::Part> attachments;
@@ -46,6 +75,7 @@ struct Task {
   std::optional<model::Effort> reasoning;
   std::optional<Json> output_schema;
   std::optional<Json> context;
+  std::optional<std::string> agent;
 
   static constexpr auto fields = tenon::fields(
       field("text", &Task::text, "The user's words").not_empty(),
@@ -59,7 +89,8 @@ struct Task {
       field("rollBack", &Task::roll_back, "Undoes the changes if new failures remain"),
       field("reasoning", &Task::reasoning),
       field("outputSchema", &Task::output_schema, "The final answer is JSON that passes this"),
-      field("context", &Task::context, "Members for the run context. They are journaled"));
+      field("context", &Task::context, "Members for the run context. They are journaled"),
+      field("agent", &Task::agent, "A named agent. By default the one that has the thread"));
 };
 
 enum class Status : std::uint8_t {
@@ -102,6 +133,7 @@ struct Outcome {
   std::optional<Validation> validation;
   bool rolled_back = false;
   std::optional<std::string> diff;
+  bool untrusted = false;
 
   static constexpr auto fields = tenon::fields(
       field("runId", &Outcome::run), field("threadId", &Outcome::thread), field("status", &Outcome::status),
@@ -111,7 +143,8 @@ struct Outcome {
       field("approvalId", &Outcome::approval, "What a parked run waits for"), field("steps", &Outcome::steps),
       field("usage", &Outcome::usage), field("changed", &Outcome::changed),
       field("validation", &Outcome::validation), field("rolledBack", &Outcome::rolled_back),
-      field("diff", &Outcome::diff, "What it proposes"));
+      field("diff", &Outcome::diff, "What it proposes"),
+      field("untrusted", &Outcome::untrusted, "The model has read outside content"));
 };
 
 /// Once the run has an id, every end is a result. Its events are in docs/runs.md.
@@ -154,11 +187,15 @@ struct Summary {
   std::string thread;
   std::string root;
   std::vector<std::string> settings_files;
+  std::optional<std::string> agent;
+  std::optional<std::string> parent;
   static constexpr auto fields =
       tenon::fields(field("id", &Summary::id), field("status", &Summary::status),
                     field("started", &Summary::started, "In UTC"), field("model", &Summary::model),
                     field("task", &Summary::task, "Its start"), field("threadId", &Summary::thread),
-                    field("root", &Summary::root), field("settingsFiles", &Summary::settings_files));
+                    field("root", &Summary::root), field("settingsFiles", &Summary::settings_files),
+                    field("agent", &Summary::agent, "The named agent that began it"),
+                    field("parentId", &Summary::parent, "The run that delegated it"));
 };
 
 struct Listing {
@@ -237,12 +274,19 @@ inline constexpr Service<Decision, Approval> decide{"agent.decide", "Approves or
 
 // What other modules contribute.
 
-/// Beneath a run, the run context has this member: {"id", "threadId", "untrusted"}. The last is true once the
-/// model has read outside content.
+/// Beneath a run, the run context has this member: {"id", "threadId", "depth", "agent", "untrusted"}. The
+/// last is true once the model has read outside content.
 inline constexpr std::string_view context_key = "run";
+
+/// True in the run context of whoever starts or resumes a run: another process is to go on with it if this
+/// call is cancelled. So it then ends as `interrupted`.
+inline constexpr const char* outlasts_caller_key = "outlastsCaller";
 
 /// In a tool's descriptor: it changes only what belongs to the run, so the run takes it as read-only.
 inline constexpr const char* keeps_to_run_mark = "keepsToRun";
+
+/// In a tool's descriptor: it starts a run, so a run gets `delegate` in its place.
+inline constexpr const char* starts_run_mark = "startsRun";
 
 /// A read-only tool may ask {"type": "runQuestion", "tool", "text"} with its own name. That parks the run as
 /// an Approval of the kind "question", and the call starts anew once somebody decides. Then its answer is

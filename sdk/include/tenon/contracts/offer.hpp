@@ -10,7 +10,7 @@ namespace tenon::host {
 
 /// In the run context, under `offer_key`. Beneath it, listings, AGENTS.md and host.command know only the
 /// named modules' contributions of these kinds, and the host's own. Guards still apply, and a module may
-/// still call what it knows by name. No nested call can change it.
+/// still call what it knows by name. A nested call can only narrow it.
 struct Offer {
   std::vector<std::string> modules;
   std::vector<std::string> kinds;
