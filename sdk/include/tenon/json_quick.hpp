@@ -111,7 +111,7 @@ class QuickReader {
   bool string(std::string& text) {
     for (;;) {
       const auto run = plain_run(rest_);
-      text.append(rest_.data(), run);
+      text += rest_.substr(0, run);
       rest_.remove_prefix(run);
       if (take("\"")) return true;
       if (!take("\\") || !escape(text)) return false;
@@ -188,7 +188,7 @@ inline bool write_string(std::string_view rest, std::string& text) {
   constexpr std::string_view hexadecimal = "0123456789abcdef";
   for (text += '"';; rest.remove_prefix(1)) {
     const auto run = plain_run(rest);
-    text.append(rest.data(), run);
+    text += rest.substr(0, run);
     rest.remove_prefix(run);
     if (rest.empty()) break;
     const auto byte = static_cast<unsigned char>(rest[0]);
@@ -211,7 +211,9 @@ bool write_quickly(const Value& value, std::string& text) {
   if (value.is_object()) {
     text += '{';
     for (const auto& [key, item] : value.template get_ref<const typename Value::object_t&>()) {
-      if (!write_string(key, text) || !write_quickly(item, text += ':')) return false;
+      if (!write_string(key, text)) return false;
+      text += ':';
+      if (!write_quickly(item, text)) return false;
       text += ',';
     }
     if (!value.empty()) text.pop_back();
