@@ -1,6 +1,7 @@
 #include "road/exchange.hpp"
 
 #include "road/provenance.hpp"
+#include "tenon/contracts/i18n.hpp"
 #include "tenon/support/encoding.hpp"
 #include "tenon/support/url.hpp"
 
@@ -82,6 +83,8 @@ std::optional<Answer> Exchange::screen(Request request, std::string_view own_add
   segments_ = std::move(*segments);
   request_ = std::move(request);
   request_.params = std::move(match.params);
+  if (const auto wanted = request_.header("accept-language"); !wanted.empty())
+    options_.context = Json{{i18n::locale_key, wanted.substr(0, 256)}};
   return std::nullopt;
 }
 
