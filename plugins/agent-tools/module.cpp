@@ -1,5 +1,6 @@
 // Each named agent that is served is a tool, which runs it.
 #include "tenon/contracts/agent.hpp"
+#include "tenon/support/run_approvals.hpp"
 #include "tenon/tenon.hpp"
 
 namespace tenon::agent {
@@ -21,18 +22,6 @@ struct Report {
                                                field("reason", &Report::reason, "Why it is not completed"));
 };
 
-/// Puts the run's approval to this call's own caller. With nobody there, the run is parked.
-Result<Reply> relay_approval(const Approval& wanted, const Call& call) {
-  if (wanted.kind == question_kind) return fail(Code::unavailable, "nobody is there to ask");
-  const auto given =
-      call.use(host::approve, {concat("the agent wants to call ", wanted.name, " with ", dump(wanted.input),
-                                      wanted.reason.empty() ? "" : ": ", wanted.reason),
-                               wanted.details, true});
-  if (given || given.error().code == Code::forbidden)
-    return Reply{encode(Decision{.approved = given.has_value()})};
-  return fail(Code::unavailable, given.error().message);
-}
-
 Result<Report> run_agent(const std::string& name, const Job& job, Call& call) {
   // There it would escape the run's budget.
   if (call.info().context.contains(context_key))
@@ -45,11 +34,7 @@ Result<Report> run_agent(const std::string& name, const Job& job, Call& call) {
     if (text_of(event, "type") == "callStarted")
       call.emit({{"type", "progress"}, {"message", member(event, "name")}});
   };
-  request.on_question = [&](const Json& question) -> std::optional<Result<Reply>> {
-    if (text_of(question, "type") != "runApproval") return std::nullopt;
-    return decode<Approval>(question).and_then(
-        [&](const Approval& wanted) { return relay_approval(wanted, call); });
-  };
+  request.on_question = [&](const Json& question) { return relay_approval(call, question); };
   TENON_TRY(reply, call.call(std::move(request)));
   TENON_TRY(outcome, decode<Outcome>(std::move(reply.json)));
   if (outcome.status != Status::completed) call.set_status(1);

@@ -26,7 +26,7 @@ Result<workspace::Undone> undo_run(const Undoing& wanted, Call& call) {
   if (found.status == Status::undone)
     return fail(Code::conflict, concat("run ", found.id, " is already undone"),
                 "Nothing is left to restore.");
-  TENON_TRY(claim, Claim::take(call.instance(), found.id, found.thread));
+  TENON_TRY(claim, claim_thread(call.instance(), found.id, found.thread));
   State state;
   TENON_CHECK(read_events(call, found.id, 0, [&](const Json& event) { state.apply(event); }));
   if (state.progress.task.mode != Mode::change || !state.progress.tried_a_change) return workspace::Undone{};
@@ -38,7 +38,7 @@ Result<workspace::Undone> undo_run(const Undoing& wanted, Call& call) {
       true,
       {set_status(found.id, Status::undone),
        {"UPDATE agent_approvals SET status = 'expired' WHERE run = $1 AND status = 'pending'", {found.id}}}};
-  TENON_CHECK(Journal(call, *claim, found.id, std::move(state)).record(std::move(event), std::move(how)));
+  TENON_CHECK(Journal(call, claim, found.id, std::move(state)).record(std::move(event), std::move(how)));
   return std::move(undone);
 }
 

@@ -78,7 +78,7 @@ Result<Outcome> begin_run(Assignment assignment, Call& call) {
                 "Do the work in this run, or raise agent.maxDepth.");
   const std::string id = random_token().substr(0, 12);
   TENON_TRY(thread, task.thread ? thread_named(call, *task.thread) : id);
-  TENON_TRY(claim, Claim::take(call.instance(), id, thread));
+  TENON_TRY(claim, claim_thread(call.instance(), id, thread));
   TENON_TRY(earlier, runs_of_thread(call, thread));
   TENON_TRY(state, state_of_thread(call, earlier));
   if (!task.agent) task.agent = state.progress.task.agent;
@@ -91,7 +91,7 @@ Result<Outcome> begin_run(Assignment assignment, Call& call) {
   TENON_TRY(system, system_prompt(call, task, profile.instructions,
                                   agent_options(assignment, id, thread, role.untrusted)));
 
-  Journal journal(call, *claim, id, std::move(state));
+  Journal journal(call, claim, id, std::move(state));
   constexpr std::size_t listed_task_bytes = 200;
   db::Statement row{
       "INSERT INTO agent_runs SELECT $1, coalesce(max(number), 0) + 1, $2, $3, 'running', $4, $5, $6, $7, "
@@ -122,7 +122,7 @@ Result<Outcome> start_run(Task task, Call& call) {
 
 Result<Outcome> continue_run(const Summary& named, const Resuming& wanted, Call& call) {
   TENON_CHECK(check_same_setting(call, named));
-  TENON_TRY(claim, Claim::take(call.instance(), named.id, named.thread));
+  TENON_TRY(claim, claim_thread(call.instance(), named.id, named.thread));
   TENON_TRY(found, find_run(call, named.id));
   TENON_TRY(runs, runs_of_thread(call, found.thread));
   if (found.status == Status::completed || found.status == Status::undone || runs.back() != found.id) {
@@ -142,7 +142,7 @@ Result<Outcome> continue_run(const Summary& named, const Resuming& wanted, Call&
   task.model = model.model;
   task.limits = over(wanted.limits, task.limits);
 
-  Journal journal(call, *claim, found.id, std::move(state));
+  Journal journal(call, claim, found.id, std::move(state));
   TENON_CHECK(journal.record({{"type", "runResumed"},
                               {"threadId", found.thread},
                               {"model", model.model},
@@ -189,9 +189,9 @@ Result<> steer_run(Steering wanted, Call& call) {
   }
   if (wanted.text || found.status == Status::running) return post_letter(call, found.id, wanted.text);
   TENON_TRY(top, top_of_tree(call, found.id));
-  TENON_TRY(claim, Claim::take(call.instance(), top.id, top.thread));
-  return claim->write({{withdraw_approvals(top.thread), cancel_parked(top.thread),
-                        set_status(found.id, Status::cancelled), set_status(top.id, Status::cancelled)}});
+  TENON_TRY(claim, claim_thread(call.instance(), top.id, top.thread));
+  return claim.write({{withdraw_approvals(top.thread), cancel_parked(top.thread),
+                       set_status(found.id, Status::cancelled), set_status(top.id, Status::cancelled)}});
 }
 
 Result<Approval> decide_call(const Decision& decision, Call& call) {

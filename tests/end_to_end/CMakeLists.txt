@@ -39,6 +39,7 @@ foreach(name
         db
         jobs
         memory
+        programs
         services
         storage
         vectors)

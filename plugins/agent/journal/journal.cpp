@@ -5,7 +5,7 @@
 
 namespace tenon::agent {
 
-Journal::Journal(const Call& call, Claim& claim, std::string run, State state)
+Journal::Journal(const Call& call, db::Lease& claim, std::string run, State state)
     : call_(call),
       claim_(claim),
       run_(std::move(run)),

@@ -20,7 +20,7 @@ struct Recording {
 class Journal {
  public:
   /// `call` gets the events.
-  Journal(const Call& call, Claim& claim, std::string run, State state);
+  Journal(const Call& call, db::Lease& claim, std::string run, State state);
 
   /// Keys are hidden in the event. It works also after the call is cancelled.
   Result<> record(Json event, Recording how = {});
@@ -36,11 +36,11 @@ class Journal {
     return read(state_);
   }
   const std::string& run() const { return run_; }
-  Claim& claim() const { return claim_; }
+  db::Lease& claim() const { return claim_; }
 
  private:
   const Call& call_;
-  Claim& claim_;
+  db::Lease& claim_;
   const std::string run_;
   std::vector<Json> listeners_;
   mutable std::mutex mutex_;

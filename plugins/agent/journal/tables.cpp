@@ -17,9 +17,6 @@ CREATE TABLE agent_approvals (
 CREATE INDEX agent_approvals_by_run ON agent_approvals (run, call_key);
 CREATE TABLE agent_inbox (run TEXT NOT NULL, number BIGINT NOT NULL, text TEXT, PRIMARY KEY (run, number)))";
 
-constexpr const char* owners_table = R"(CREATE TABLE agent_owners (
-  thread TEXT PRIMARY KEY, run TEXT NOT NULL UNIQUE, token TEXT NOT NULL, place TEXT NOT NULL, expires BIGINT NOT NULL))";
-
 constexpr const char* team_columns = R"(ALTER TABLE agent_runs ADD COLUMN agent TEXT;
 ALTER TABLE agent_runs ADD COLUMN parent TEXT;
 ALTER TABLE agent_runs ADD COLUMN top_thread TEXT;
@@ -27,7 +24,7 @@ CREATE INDEX agent_runs_by_top_thread ON agent_runs (top_thread) WHERE top_threa
 
 /// For a run that was read as running.
 Result<Status> present_status(const Call& call, const std::string& run) {
-  TENON_TRY(held, Claim::is_held(call.instance(), run));
+  TENON_TRY(held, thread_owners.is_held(call.instance(), run));
   if (held) return Status::running;
   // Its owner may have ended it in between.
   TENON_TRY(found, db::query(call, "SELECT status FROM agent_runs WHERE id = $1", {run}));
@@ -63,7 +60,7 @@ Result<std::vector<Summary>> select_runs(const Call& call, std::string_view cond
 }  // namespace
 
 void add_tables(Module& module) {
-  module.data(std::string(db::migration_kind), "owners", encode(db::Migration{2, owners_table}));
+  module.data(std::string(db::migration_kind), "owners", encode(db::Migration{2, thread_owners.table_sql()}));
   module.data(std::string(db::migration_kind), "journal", encode(db::Migration{1, first_tables}));
   module.data(std::string(db::migration_kind), "teams", encode(db::Migration{3, team_columns}));
 }

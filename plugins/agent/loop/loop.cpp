@@ -7,6 +7,7 @@
 #include "loop/validation.hpp"
 #include "team/team.hpp"
 #include "tenon/contracts/host.hpp"
+#include "tenon/support/fence.hpp"
 
 namespace tenon::agent {
 namespace {
@@ -55,14 +56,6 @@ Next take_steering(Run& run) {
     TENON_CHECK(add_users_message(run, {{"source", "steering"}, {"inbox", number}}, *text));
   }
   return go_on;
-}
-
-/// Models put JSON into a Markdown block, whatever they are told.
-std::string_view without_code_fence(std::string_view words) {
-  const auto text = trim(words);
-  const auto start = text.find('\n');
-  if (!text.starts_with("```") || !text.ends_with("```") || start == std::string_view::npos) return words;
-  return text.substr(start, text.size() - 3 - start);
 }
 
 /// The model has answered without a call. To go on means that it has been told what is still wrong.

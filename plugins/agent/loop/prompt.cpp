@@ -1,9 +1,9 @@
 #include "loop/prompt.hpp"
 
 #include "language_names.hpp"
-#include "loop/fence.hpp"
 #include "tenon/contracts/host.hpp"
 #include "tenon/support/encoding.hpp"
+#include "tenon/support/fence.hpp"
 
 namespace tenon::agent {
 namespace {

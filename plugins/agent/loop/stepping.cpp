@@ -1,8 +1,8 @@
 #include "loop/stepping.hpp"
 
 #include "journal/tables.hpp"
-#include "loop/fence.hpp"
 #include "loop/results.hpp"
+#include "tenon/support/fence.hpp"
 
 namespace tenon::agent {
 namespace {
