@@ -91,19 +91,19 @@ class Runner {
 
     const auto approved = std::exchange(checkpoint.question, std::nullopt);
     const auto save = [&] { return store_checkpoint(lease_, id_, key, checkpoint); };
+    std::optional<Json> asked;
     const auto on_question = [&](const Json& question) -> std::optional<Result<Reply>> {
       if (text_of(question, "type") != "approval") return std::nullopt;
       if (consent_.approves && approved == essence_of(question)) return Reply{{{"approved", true}}};
-      const std::scoped_lock one_at_a_time(asking_);
-      auto answer = call_.call<Reply>("service", host::ask.name, question);
-      if (!answer && answer.error().code == Code::unavailable) checkpoint.question = essence_of(question);
-      return answer;
+      asked = essence_of(question);
+      return std::nullopt;
     };
     auto output = pass_gate(action, scope, approved, checkpoint)
                       .and_then([&] { return action.once ? save() : Result<>(); })
                       .and_then([&] {
                         return try_with_retries({call_, action, scope, checkpoint, save, on_question});
                       });
+    if (asked && !output && output.error().code == Code::approval_required) checkpoint.question = asked;
     if (checkpoint.question) TENON_CHECK(save());
     TENON_CHECK(output);
     if (dump(*output).size() > most_output_bytes)
@@ -120,7 +120,6 @@ class Runner {
     TENON_TRY(reason, fill_in_text(*action.approval, scope));
     const Json question{{"reason", reason}};
     if (consent_.approves && approved == question) return {};
-    const std::scoped_lock one_at_a_time(asking_);
     const auto given = call_.use(host::approve, {.reason = reason, .even_if_typed = true});
     if (given) return {};
     if (given.error().code != Code::approval_required)
@@ -161,7 +160,6 @@ class Runner {
   const std::string& id_;
   const Consent consent_;
   const Checkpoints stored_;
-  std::mutex asking_;
 };
 
 }  // namespace
