@@ -7,6 +7,7 @@ namespace tenon::sandbox {
 void add_sh_verb(Module& module);
 void add_shell_tool(Module& module);
 void add_run_service(Module& module);
+void add_code_backend(Module& module);
 void add_doctor_check(Module& module);
 
 }  // namespace tenon::sandbox

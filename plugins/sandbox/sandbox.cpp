@@ -39,9 +39,8 @@ std::size_t bytes_waiting(const Descriptor& pipe) {
 
 }  // namespace
 
-Result<Descriptor> Sandbox::start_empty(const Instance& instance, const std::string& bubblewrap,
-                                        Launch launch) {
-  const Settings& settings = instance.state<Settings>();
+Result<Descriptor> Sandbox::start_empty(const Instance& instance, const Settings& settings,
+                                        const std::string& bubblewrap, Launch launch) {
   const std::string filter_path = instance.host_folder("prefix") / confinement::filter_file;
   const Descriptor filter(::open(filter_path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!filter)
@@ -59,7 +58,7 @@ Result<Descriptor> Sandbox::start_empty(const Instance& instance, const std::str
 }
 
 Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, const Blueprint& blueprint) {
-  const Settings& settings = instance.state<Settings>();
+  const Settings& settings = blueprint.settings != nullptr ? *blueprint.settings : instance.state<Settings>();
   const std::string programs =
       settings.run_unconfined ? (instance.folder() / "inside").native() : std::string(programs_folder);
   TENON_TRY(channel, make_sockets());
@@ -87,7 +86,7 @@ Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, const 
   // If this closes unused, the supervisor ends.
   Result<Descriptor> link;
   const auto early = settings.run_unconfined ? std::nullopt : system_bubblewrap(settings, instance.root());
-  if (early) link = sandbox->start_empty(instance, *early, launch);
+  if (early) link = sandbox->start_empty(instance, settings, *early, launch);
   TENON_TRY(planned, blueprint.plan());
   const auto writable = writable_folders(instance, planned);
   const auto bash = find_trusted("bash", writable);
@@ -103,9 +102,10 @@ Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, const 
   }
 
   TENON_TRY(bubblewrap, find_bubblewrap(settings, writable));
-  if (bubblewrap != early) link = sandbox->start_empty(instance, bubblewrap, launch);
+  if (bubblewrap != early) link = sandbox->start_empty(instance, settings, bubblewrap, launch);
   TENON_CHECK(link);
   View& view = sandbox->view_.emplace(instance, settings, std::move(planned), blueprint.kept_home);
+  for (const auto& folder : blueprint.open_scratch) view.leave_open(folder);
   for (const auto& mount : blueprint.extra_mounts) view.reveal(mount, writable);
   TENON_TRY(steps, memory_file(pack_steps(view.steps())));
   TENON_TRY(mounter,
@@ -170,7 +170,11 @@ Result<control::Message> Sandbox::execute(Call& call, const Job& job) {
     stood_ = true;
     const control::Kind kind = received->message.kind;
     if (kind == control::Kind::ready && received->attached) state_ = std::move(received->attached);
-    if (kind == control::Kind::client && received->attached) verbs.admit(std::move(received->attached));
+    if (kind == control::Kind::client && received->attached && job.serves_verbs)
+      verbs.admit(std::move(received->attached));
+    if (kind == control::Kind::client && !job.serves_verbs)
+      refuse_client(received->attached.get(), "no verb is served to isolated code",
+                    "Use the shell for that.");
     if (kind != control::Kind::ended) continue;
     // Only what is there now: a background child may keep the pipes open, and keep writing.
     for (const std::size_t i : {0, 1}) {

@@ -34,6 +34,10 @@ struct Blueprint {
   bool lasting = false;
   std::string saved_state;
   std::string kept_home;
+  /// In place of the module's.
+  const Settings* settings = nullptr;
+  /// Of the plan's scratch folders, those that can be written.
+  std::vector<std::string> open_scratch;
 };
 
 struct Job {
@@ -46,6 +50,7 @@ struct Job {
   CallOptions options;
   /// Returns false to stop the command.
   std::function<bool(Stream, std::string_view)> on_output;
+  bool serves_verbs = true;
 };
 
 class Sandbox {
@@ -71,7 +76,8 @@ class Sandbox {
 
  private:
   /// Starts the supervisor in `launch` in an empty sandbox. Returns the socket for its mounter.
-  Result<Descriptor> start_empty(const Instance& instance, const std::string& bubblewrap, Launch launch);
+  Result<Descriptor> start_empty(const Instance& instance, const Settings& settings,
+                                 const std::string& bubblewrap, Launch launch);
   Result<> submit(const Job& job) const;
   bool forward(Stream stream, const Job& job, std::size_t most);
   Error failure();

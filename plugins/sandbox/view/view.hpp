@@ -31,6 +31,7 @@ class View {
 
   /// False once a covered file outside the workspace was replaced, which takes its cover away.
   bool is_intact() const;
+  void leave_open(const std::string& scratch) { writable_scratch_.push_back(scratch); }
 
  private:
   void add(workspace::Mount mount);
