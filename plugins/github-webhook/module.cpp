@@ -1,0 +1,5 @@
+#include "route.hpp"
+
+TENON_MODULE(module) {
+  tenon::github::add_route(module);
+}
