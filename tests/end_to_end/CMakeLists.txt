@@ -37,6 +37,8 @@ foreach(name
         agent_teams
         audit
         db
+        events
+        helpdesk
         jobs
         memory
         programs

@@ -35,6 +35,8 @@ KINDS = {
     "auditSource": ("Nothing", "void", "void"),
     "urlRule": ("policy::Url", "policy::Part", "void"),
     "searchEngine": ("search::Query", "search::Hits", "void"),
+    "codeBackend": ("code::Execution", "code::Ran", "void"),
+    "subscriber": ("events::Event", "void", "events::Subscription"),
     "sideLoad": ("agent::SideLoad", "std::vector<model::Part>", "void"),
     "preview": ("Json", "std::string", "void"),
     "runListener": ("Json", "void", "void"),
