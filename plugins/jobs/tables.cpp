@@ -10,7 +10,7 @@ constexpr const char* first_tables = R"(CREATE TABLE jobs_queue (
   priority BIGINT NOT NULL, due BIGINT NOT NULL, attempts BIGINT NOT NULL DEFAULT 0, max_attempts BIGINT NOT NULL,
   singleton TEXT COLLATE "C", serial TEXT COLLATE "C", turn BIGINT NOT NULL,
   lease TEXT COLLATE "C", lease_until BIGINT, started BIGINT NOT NULL DEFAULT 0, ended BIGINT,
-  caller TEXT NOT NULL, error TEXT, progress TEXT, result TEXT, payload TEXT NOT NULL);
+  caller TEXT NOT NULL, error TEXT, progress TEXT, result TEXT, holder TEXT, payload TEXT NOT NULL);
 CREATE INDEX jobs_waiting ON jobs_queue (priority DESC, due, id) WHERE state = 'waiting';
 CREATE INDEX jobs_delayed ON jobs_queue (due) WHERE state = 'delayed';
 CREATE INDEX jobs_running ON jobs_queue (lease_until) WHERE state = 'running';

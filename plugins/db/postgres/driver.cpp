@@ -1,6 +1,7 @@
 #include "postgres/driver.hpp"
 
 #include "postgres/connection.hpp"
+#include "tenon/support/file.hpp"
 #include "tenon/support/side_library.hpp"
 
 namespace tenon::db {
@@ -10,13 +11,11 @@ using ConnectionOptions = std::map<std::string, std::string>;
 
 /// The URL may replace them. Without the keepalives, a server that has vanished would be waited for for
 /// hours.
-constexpr std::array<std::pair<const char*, const char*>, 6> default_options{
-    {{"fallback_application_name", "tenon"},
-     {"connect_timeout", "5"},
-     {"keepalives_idle", "10"},
-     {"keepalives_interval", "5"},
-     {"keepalives_count", "4"},
-     {"tcp_user_timeout", "30000"}}};
+constexpr std::array<std::pair<const char*, const char*>, 5> default_options{{{"connect_timeout", "5"},
+                                                                              {"keepalives_idle", "10"},
+                                                                              {"keepalives_interval", "5"},
+                                                                              {"keepalives_count", "4"},
+                                                                              {"tcp_user_timeout", "30000"}}};
 
 class PostgresDriver final : public Driver {
  public:
@@ -35,6 +34,7 @@ class PostgresDriver final : public Driver {
     TENON_TRY(pq, library());
     TENON_TRY(given, options());
     given.insert(default_options.begin(), default_options.end());
+    given.emplace("fallback_application_name", process_name_);
     given["client_encoding"] = "UTF8";
     std::vector<const char*> keys;
     std::vector<const char*> values;
@@ -119,6 +119,8 @@ class PostgresDriver final : public Driver {
   const Instance& instance_;
   const std::string url_;
   const std::chrono::milliseconds patience_;
+  /// By which the jobs module finds the transactions of a worker that it has given up.
+  const std::string process_name_ = "tenon " + random_token();
 };
 
 }  // namespace

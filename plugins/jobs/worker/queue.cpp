@@ -79,8 +79,8 @@ Result<std::vector<Claimed>> Queue::claim(const std::vector<std::string>& names,
              "e.ended IS NULL AND e.turn < j.turn)) ORDER BY priority DESC, due, id LIMIT $2");
   const db::Statement take{
       concat("UPDATE jobs_queue SET state = 'running', attempts = attempts + 1, started = 0, lease = $3, "
-             "lease_until = tenon_now() + $4 WHERE id",
-             among_free(next),
+             "lease_until = tenon_now() + $4",
+             postgres_ ? ", holder = current_setting('application_name')" : "", " WHERE id", among_free(next),
              " RETURNING -priority, due, id, name, attempts, max_attempts, serial IS NOT NULL, caller, "
              "progress, CASE WHEN ",
              postgres_ ? "octet_length(payload)" : "length(CAST(payload AS BLOB))",
@@ -157,6 +157,13 @@ Result<> Queue::settle(const std::vector<Settlement>& settlements) const {
 }
 
 Result<bool> Queue::tend(const std::vector<Ticket>& own) const {
+  // A frozen worker keeps its connections, and with them the locks that its jobs' next attempts need. Each
+  // process has an application_name of its own, unless database.url gives one.
+  constexpr const char* end_lost_transactions =
+      "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE state LIKE 'idle in transaction%' "
+      "AND usename = current_user AND application_name ~ '^tenon [0-9a-f]{16}$' "
+      "AND application_name <> current_setting('application_name') AND application_name IN "
+      "(SELECT holder FROM jobs_queue WHERE state = 'running' AND lease_until < tenon_now())";
   const auto some = [&](std::string_view condition) {
     return concat(" WHERE id", among_free(concat("SELECT id FROM jobs_queue WHERE ", condition, " LIMIT ",
                                                  tended_at_once)));
@@ -172,7 +179,9 @@ Result<bool> Queue::tend(const std::vector<Ticket>& own) const {
        {list_of(own, &Ticket::id)}},
       {"DELETE FROM jobs_queue" + some("ended < tenon_now() - $1 AND state <> 'dead'"),
        {lasting(settings_.keep_days * 86400).count()}}};
+  if (postgres_) batch.statements.insert(batch.statements.begin(), {end_lost_transactions});
   TENON_TRY(results, by_index(std::move(batch)));
+  if (postgres_) results.erase(results.begin());
   if (results.at(0).changes + results.at(1).changes > 0)
     TENON_CHECK(link_.use(db::execute, {.durable = false, .notices = {work_notice()}}));
   return std::ranges::count(results, tended_at_once, &db::Rows::changes) > 0;
