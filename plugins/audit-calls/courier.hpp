@@ -16,9 +16,12 @@ class Courier {
   /// `last` says that the process is about to end.
   Result<> send(const Entry& entry, const Call& call, bool last);
   /// All that waits for this database, from any process of this user's.
-  Result<> deliver(const Link& link) const;
+  Result<> deliver(const Link& link) const { return deliver_from(spool_, link); }
+  /// Delivers what waited for the default database, once that has been copied into this one.
+  Result<> adopt_default(const Link& link) const;
 
  private:
+  static Result<> deliver_from(const Spool& spool, const Link& link);
   void deliver_in_rounds(const std::stop_token& stop);
 
   const Instance& instance_;

@@ -41,6 +41,8 @@ Result<Amendment> note_call(const HookedCall& hooked, Call& call) {
   entry.root = call.instance().root();
   const bool typed = entry.transport == "terminal" && info.from.value_or("host") == "host";
   TENON_CHECK(call.state<Courier>().send(entry, call, typed));
+  if (entry.name == "db copy" && entry.outcome == "ok" && !hooked.input.contains("file"))
+    TENON_CHECK(call.state<Courier>().adopt_default(call));
   return Amendment{};
 }
 

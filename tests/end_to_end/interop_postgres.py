@@ -148,3 +148,11 @@ class TestCopy:
         assert tenon.sql("SELECT count(*) FROM tenon_migrations") == [["0"]]
         tenon.run("db", "copy", tenon.home / "state/db.sqlite", "--skip", "stray")
         assert clerk.rows("SELECT count(*) FROM notes") == [[2501]]
+
+    def test_the_audit_neither_blocks_it_nor_is_left_behind(self, tenon, clerk, postgres):
+        tenon.run("kv", "set", "k", "v")
+        tenon.run("db", "migrate")
+        tenon.use_postgres(postgres)
+        tenon.error("db", "copy", "absent.sqlite")
+        tenon.run("db", "copy")
+        assert len(tenon.json("audit", "list", "kv set")) == 1

@@ -54,6 +54,10 @@ class TestCalls:
             ("shell", "model", "agent"),
         ]
 
+    def test_a_call_that_parks_its_run_is_not_kept_as_refused(self, tenon, model):
+        model.plays(call("act_carefully")).run(status=1)
+        assert [it["outcome"] for it in calls(tenon, "act_carefully")] == ["approval_required"]
+
     def test_a_server_delivers_by_itself_and_names_the_key(self, tenon):
         with serve(tenon) as server:
             assert server.post("/v1/verbs/kv/set", {"key": "a", "value": "1"}).status == 200
@@ -103,6 +107,9 @@ class TestCalls:
         {"password": "hunter2", "nested": [{"apiKey": "hunter2"}, {"X-Auth-Token": ["hunter2"]}]},
         {"key": "db_password", "value": "hunter2"},
         {"args": ["--token", "hunter2"]},
+        {"key": "stripe_key", "value": "hunter2", "passwordHash": "hunter2", "signingKey": "hunter2", "pwd": "hunter2"},
+        {"a": '{"key": "password", "value": "hunter2"}', "b": 'x {"password": ["hunter2"]}'},
+        {"text": 'curl -u ada:hunter2 -d "{\\"password\\":\\"hunter2\\"}"'},
         {"text": "STRIPE_KEY=hunter2 make; export PGPASSWORD='a hunter2' --secret hunter2"},
         {"text": 'curl -H "Authorization: Basic hunter2" postgres://me:hunter2@db/x'},
         {"text": '{"client_secret": "a \\" hunter2"}\npassword: hunter2\nBearer hunter2'},

@@ -126,6 +126,7 @@ std::optional<Result<Reply>> Asker::call(Request request) {
       return relay_question(question, text_of(question, "tool") == name);
     if (text_of(question, "type") != "approval") return std::nullopt;
     const auto decision = settle(question, member(question, "call") == id.load());
+    if (decision && waits_for_) return fail(Code::unavailable, "nobody is there to ask");
     if (decision) return Reply{{{"approved", decision->approved}, {"reason", decision->reason}}};
     fault_ = decision.error();
     return fail(decision.error());

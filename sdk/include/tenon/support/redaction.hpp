@@ -10,15 +10,20 @@ namespace tenon {
 
 inline constexpr std::string_view redacted = "[hidden]";
 
-/// Such as password, apiKey, X-Auth-Token and STRIPE_KEY, but not `key` or `maxTokens`.
+/// Such as passwordHash, signing_key and X-Auth-Token, but not `key`, `publicKey` or `maxTokens`.
 inline bool names_a_secret(std::string_view name) {
   std::string word = lower_case(name);
-  if (name.ends_with("_KEY") || word.ends_with("_pass") || word.ends_with("_pwd")) return true;
+  const bool ends_in_key = name.ends_with("Key") || word.ends_with("_key") || word.ends_with("-key");
+  if (word.ends_with("_pass")) return true;
   std::erase_if(word, [](char letter) { return letter < 'a' || letter > 'z'; });
-  constexpr std::array endings{"password",  "passwd",     "passphrase",    "secret",    "secrets",
-                               "token",     "apikey",     "accesskey",     "secretkey", "privatekey",
-                               "signature", "credential", "authorization", "cookie",    "credentials"};
-  return std::ranges::any_of(endings, [&](const char* ending) { return word.ends_with(ending); });
+  constexpr std::array anywhere{"password",   "passwd", "passphrase", "secret",
+                                "credential", "apikey", "privatekey"};
+  constexpr std::array at_the_end{"token", "pwd", "accesskey", "signature", "authorization", "cookie"};
+  constexpr std::array plain_keys{"key",     "publickey", "primarykey",    "foreignkey",
+                                  "sortkey", "cachekey",  "idempotencykey"};
+  return (ends_in_key && !has(plain_keys, word)) ||
+         std::ranges::any_of(anywhere, [&](const char* part) { return contains(word, part); }) ||
+         std::ranges::any_of(at_the_end, [&](const char* ending) { return word.ends_with(ending); });
 }
 
 namespace detail {
@@ -45,13 +50,16 @@ inline Stretch value_after(std::string_view name, std::string_view rest) {
   const auto skip = [&](std::size_t at, const char* marks) {
     return std::min(rest.find_first_not_of(marks, at), rest.size());
   };
-  std::size_t at = skip(rest.starts_with('"') || rest.starts_with('\'') ? 1 : 0, " \t");
+  std::size_t at = skip(skip(0, "\\\"'"), " \t");
   const char mark = at < rest.size() ? rest[at] : '\0';
   if (mark == '=' || mark == ':') {
     at = skip(at + 1, " \t");
   } else if (!rest.starts_with(' ') || (!name.starts_with("--") && name != "Bearer")) {
     return {};
   }
+  // A list, or a text within another's quotes, has no end that is easy to find.
+  if (at < rest.size() && contains("[{\\", rest.substr(at, 1)))
+    return {at, std::min(rest.find('\n', at), rest.size())};
   const bool quoted = at < rest.size() && (rest[at] == '"' || rest[at] == '\'');
   if (!quoted)
     return {at, std::min(rest.find_first_of(mark == ':' ? "\r\n\"'" : " \t\r\n\"'", at), rest.size())};
@@ -67,6 +75,10 @@ inline Stretch secret_after(std::string_view word, std::string_view rest) {
     const auto at = authority.rfind('@');
     const auto colon = authority.find(':', 3);
     return at == std::string_view::npos || colon > at ? Stretch{} : Stretch{colon + 1, at};
+  }
+  if ((word == "-u" || word == "--user") && rest.starts_with(' ')) {
+    const auto pair = rest.substr(0, rest.find_first_of(" \t\r\n", 1));
+    return contains(pair, ":") ? Stretch{pair.find(':') + 1, pair.size()} : Stretch{};
   }
   if (word == "-----BEGIN" && contains(rest.substr(0, 40), "PRIVATE KEY"))
     return {1, std::min(rest.find("-----END"), rest.size())};
@@ -118,7 +130,7 @@ class Redactor {
 
   /// Also hides the "value" beside a "key" or "name" that names a secret, and the word after such a flag.
   Json value(const Json& given, std::size_t longest_text) const {
-    if (given.is_string()) return text(given.get_ref<const std::string&>(), longest_text);
+    if (given.is_string()) return text_or_json(given.get_ref<const std::string&>(), longest_text);
     if (!given.is_structured()) return given;
     Json kept(given.type());
     if (given.is_array()) {
@@ -141,6 +153,18 @@ class Redactor {
   }
 
  private:
+  /// Verbs take JSON as text.
+  std::string text_or_json(std::string_view given, std::size_t longest) const {
+    constexpr std::size_t longest_json = std::size_t{1} << 20;
+    if (given.size() > longest_json || (!given.starts_with('{') && !given.starts_with('[')))
+      return text(given, longest);
+    const auto parsed = parse_json(given);
+    const Json safe = parsed ? value(*parsed, longest) : Json();
+    if (!parsed || safe == *parsed) return text(given, longest);
+    const std::string whole = dump(safe);
+    return concat(utf8_prefix(whole, longest), whole.size() > longest ? "..." : "");
+  }
+
   SecretMask known_;
 };
 
