@@ -59,6 +59,24 @@ def test_no_command_breaks_the_shell(host, command, status):
     assert host.out("tenon --version").startswith("tenon ")
 
 
+@pytest.mark.parametrize(
+    "state",
+    [
+        "set -a; plain=1",
+        "set -o posix; f() { :; }",
+        "shopt -s extglob\nf() { case x in @(a|b)) ;; esac; }\nshopt -u extglob",
+        "set +B; shopt -s expand_aliases; alias a='echo b'",
+    ],
+)
+def test_options_and_aliases_outlast_an_exit(host, state):
+    shown = "echo $SHELLOPTS $BASHOPTS; alias; declare -f; env | grep -c __tenon; true"
+    host.out(state)
+    before = host.out(shown)
+    assert before.endswith("0\n")
+    host.shell("exit")
+    assert host.out(shown) == before
+
+
 def test_a_timeout_ends_every_process_and_keeps_the_state(host):
     waiting = sleeper()
     host.out(STATE)

@@ -21,6 +21,7 @@ builtin source @/state;
 builtin unset BASH_EXECUTION_STRING;
 builtin trap '{ ~; } 2>/dev/null' EXIT;
 while TMOUT= builtin read -r _ <@/go && IFS= builtin read -rd '' __tenon_command <@/command; do
+builtin export -n __tenon_command __tenon_status;
 for _ in 1; do builtin eval -- "$__tenon_command" </dev/null >&60 2>&61 60>&- 61>&-; done;
 __tenon_status=$?;
 [[ ${__tenon_command-;} != *[\$\`\;\&\(\{$'\n']* && $__tenon_command != *'||'* && $- != *[evx]* ]] &&
@@ -32,12 +33,13 @@ builtin echo "$__tenon_status" >|@/finished || builtin exit "$__tenon_status";
 done)";
 
 // Each line costs a system call, and replacing within a text is slow, so that waits for the reading.
+// Functions come first, under options with which any of them parses.
 constexpr std::string_view saving = R"({
 builtin set +evx; builtin unset __tenon_command;
-builtin echo "__tenon_command=$BASHOPTS; builtin shopt -s \${__tenon_command//:/ }";
-builtin declare -p; builtin declare -f; builtin umask -p;
-builtin printf "builtin cd -- %q || builtin cd .; OLDPWD=%q; __tenon_command=%s; %s #end\n" "${PWD-}" "${OLDPWD-}"
-"$SHELLOPTS" "builtin eval \"builtin shopt -so \${__tenon_command//:/ }\"";
+builtin echo "builtin shopt -s extglob"; builtin declare -f; builtin declare -p; builtin alias -p; builtin umask -p;
+builtin printf "builtin cd -- %q || builtin cd .; OLDPWD=%q; __tenon_command=\"%s\"; %s #end\n" "${PWD-}" "${OLDPWD-}"
+"builtin shopt -s $BASHOPTS; builtin shopt -so $SHELLOPTS"
+"builtin shopt -u extglob; builtin set +Bh; builtin eval \"\${__tenon_command//:/ }\"";
 } >|@/state)";
 
 }  // namespace
