@@ -67,9 +67,10 @@ Result<> add_pairs(Json& entry, const char* key, const std::vector<std::string>&
 }
 
 Result<Json> entry_of(AddInput input) {
-  if (!input.url && input.command.size() == 1 &&
-      (input.command[0].starts_with("http://") || input.command[0].starts_with("https://")))
+  if (!input.url && input.command.size() == 1 && contains(input.command[0], "://"))
     input.url = std::exchange(input.command, {})[0];
+  if (input.url && !input.url->starts_with("http://") && !input.url->starts_with("https://"))
+    return fail(Code::validation, "a server's URL starts with http:// or https://", "Correct it.");
   if (input.url.has_value() != input.command.empty() || !(input.url ? input.env : input.header).empty()) {
     return fail(Code::validation, "a server has either a command, with --env, or a URL, with --header",
                 "Write `tenon mcp add NAME -- PROGRAM ARGUMENTS...` or `tenon mcp add NAME URL`.");

@@ -68,6 +68,7 @@ int main(int count, char** arguments) {
   const pid_t server = count > 1 && signals >= 0 && ::prctl(PR_SET_CHILD_SUBREAPER, 1) == 0 ? ::fork() : -1;
   if (server == 0) {
     ::setpgid(0, 0);
+    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
     ::close(lifeline);
     ::sigprocmask(SIG_UNBLOCK, &awaited, nullptr);
     ::execvp(arguments[1], arguments + 1);
