@@ -125,6 +125,9 @@ Error SqliteConnection::last_error() const {
     case SQLITE_READONLY:
     case SQLITE_CANTOPEN:
     case SQLITE_IOERR:
+      if (std::error_code fault;
+          std::filesystem::space(std::filesystem::path(path_).parent_path(), fault).available < 65536)
+        return {Code::unavailable, about_file + ": its disk is full", "Free some disk space."};
       return {Code::unavailable, about_file,
               "Check its folder's permissions and free space, or set TENON_HOME."};
     case SQLITE_CORRUPT:
