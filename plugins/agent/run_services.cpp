@@ -81,7 +81,9 @@ Result<Outcome> begin_run(Assignment assignment, Call& call) {
   TENON_TRY(claim, claim_thread(call.instance(), id, thread));
   TENON_TRY(earlier, runs_of_thread(call, thread));
   TENON_TRY(state, state_of_thread(call, earlier));
-  if (!task.agent) task.agent = state.progress.task.agent;
+  // A channel names its first agent with each message.
+  if (!task.agent || (task.lane == Lane::conversation && state.conversation.handed_on))
+    task.agent = state.progress.task.agent;
   TENON_TRY(profile, task.agent ? cast_named(assignment, call) : Profile{});
   TENON_TRY(model, call.use(model::resolve, {task.model}));
   task.text = without_keys(call, std::move(task.text));

@@ -164,6 +164,8 @@ def test_a_handoff_passes_the_thread_on_for_good_and_only_where_it_is_allowed(te
     assert model.noted() == ["refund"]
     model.run("--thread", end["threadId"])
     assert (len(prompts["triage"]), len(prompts["billing"])) == (2, 3)
+    model.run("--thread", end["threadId"], "--agent", "triage", "--lane", "conversation")
+    assert (len(prompts["triage"]), len(prompts["billing"])) == (2, 4)
 
 
 @pytest.mark.parametrize(("action", "noted"), [("accept", ["a"]), ("decline", [])])

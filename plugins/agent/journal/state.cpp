@@ -50,6 +50,7 @@ void State::close_calls() {
   if (const auto handoff = std::exchange(progress.handoff, std::nullopt)) {
     take_role(*handoff);
     ++progress.handoffs;
+    conversation.handed_on = true;
   }
 }
 

@@ -42,6 +42,7 @@ struct Conversation {
   /// The tokens of the last step, and how many of the lines' bytes they stand for.
   std::uint64_t known_tokens = 0;
   std::size_t known_bytes = 0;
+  bool handed_on = false;
   std::set<std::string> loaded_tools;
   /// What was approved for good.
   std::set<std::string> standing_approvals;
