@@ -27,6 +27,12 @@ class TestParking:
         assert tenon.json("history", "list")[0]["status"] == "completed"
         assert tenon.json("approval", "list") == []
 
+    def test_nobody_is_asked_about_a_write_that_a_path_rule_forbids(self, tenon, model):
+        tenon.settings({"workspace": {"readOnly": ["gen/**"]}})
+        model.plays(call("write_file", path="gen/x", content="x"), "Done.").run()
+        assert "read_only" in model.prompts[-1].last[0]
+        assert not (tenon.root / "gen").exists()
+
     def approve(self, tenon, end, status):
         return events_of(tenon.run("--json", "approval", "approve", end["approvalId"], status=status))[-1]
 

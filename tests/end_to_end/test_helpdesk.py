@@ -55,7 +55,6 @@ def test_from_a_webhook_to_an_approved_reply_and_then_coaching_and_a_schedule(te
             assert server.post("/v1/channels/support", body, key=None, **headers).status == 202
         tenon.run("worker", "--until-idle")
         approve_the_next(tenon, "write_file", 1)
-        approve_the_next(tenon, "write_file", 1)
         assert chat.seen == []
         approve_the_next(tenon, "channel_reply", 0)
         [reply] = chat.seen

@@ -15,14 +15,16 @@ std::string standing_key(const Json& question) {
                member(question, "input").empty() ? member(member(question, "details"), "preview") : Json()});
 }
 
-/// Without one, as for a call that is bound to fail, the person sees the input.
-Json with_preview(const Run& run, Json question) {
+/// Without one the person sees the input. It fails where a path rule refuses the call, whatever they would
+/// say.
+Result<Json> with_preview(const Run& run, Json question) {
   if (text_of(question, "kind") == "tool" && !member(question, "details").contains("preview")) {
     CallOptions options = run.as_agent();
     options.module = text_of(question, "module");
     options.timeout_ms = 30'000;
     const auto text = run.call.call<std::string>(preview_kind, text_of(question, "name"),
                                                  member(question, "input"), options);
+    if (!text && text.error().code == Code::read_only) return fail(text.error());
     if (text && !text->empty()) question["details"]["preview"] = *text;
   }
   run.call.state<SecretMask>().hide_within(question);
@@ -55,10 +57,11 @@ Result<Decision> Asker::settle(const Json& asked, bool own) {
           [&](const State& it) { return it.conversation.standing_approvals.contains(standing); }))
     return Decision{.approved = true};
   // The files may change while a person thinks, and a yes is for the diff that they saw.
-  for (Json question = with_preview(run_, asked);;) {
+  TENON_TRY(question, with_preview(run_, asked));
+  while (true) {
     TENON_TRY(decision, decide_on(question, standing, own));
     if (!decision.approved) return decision;
-    Json now = with_preview(run_, asked);
+    TENON_TRY(now, with_preview(run_, asked));
     if (now == question) return decision;
     question = std::move(now);
   }
@@ -120,12 +123,19 @@ Result<Reply> Asker::relay_question(const Json& asked, bool own) {
 std::optional<Result<Reply>> Asker::call(Request request) {
   const std::string name = request.name;
   std::atomic<tenon_call> id = 0;
+  std::optional<Error> refusal;
   request.on_start = [&](tenon_call started) { id = started; };
   request.on_question = [&](const Json& question) -> std::optional<Result<Reply>> {
     if (text_of(question, "type") == "runQuestion")
       return relay_question(question, text_of(question, "tool") == name);
     if (text_of(question, "type") != "approval") return std::nullopt;
-    const auto decision = settle(question, member(question, "call") == id.load());
+    const bool own = member(question, "call") == id.load();
+    const auto decision = settle(question, own);
+    if (!decision && decision.error().code == Code::read_only) {
+      if (own) refusal = decision.error();
+      return Reply{
+          {{"approved", false}, {"reason", concat(decision.error().message, ". ", decision.error().hint)}}};
+    }
     if (decision && waits_for_) return fail(Code::unavailable, "nobody is there to ask");
     if (decision) return Reply{{{"approved", decision->approved}, {"reason", decision->reason}}};
     fault_ = decision.error();
@@ -133,6 +143,7 @@ std::optional<Result<Reply>> Asker::call(Request request) {
   };
   auto outcome = run_.call.call(std::move(request));
   if (waits_for_ || fault_) return std::nullopt;
+  if (refusal) outcome = fail(std::move(*refusal));
   return outcome;
 }
 
