@@ -11,10 +11,12 @@ Json known_languages(const Json& settings) {
   const auto language = [](const std::vector<std::string>& command, const char* image) {
     return Json{{"command", command}, {"image", image}};
   };
+  // Under -s, a command that reads its input would swallow the rest of the code.
+  constexpr const char* read_first = R"sh(eval "$(cat)")sh";
   Json languages{{"python", language({"python3", "-"}, "python:3-alpine")},
                  {"javascript", language({"node", "-"}, "node:lts-alpine")},
-                 {"bash", language({"bash", "-s"}, "bash:5")},
-                 {"sh", language({"sh", "-s"}, "busybox")}};
+                 {"bash", language({"bash", "-c", read_first}, "bash:5")},
+                 {"sh", language({"sh", "-c", read_first}, "busybox")}};
   if (settings.contains("languages")) languages.merge_patch(settings["languages"]);
   return languages;
 }

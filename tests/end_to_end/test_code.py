@@ -21,8 +21,11 @@ class Contract:
     def test_it_gives_output_and_status_and_the_code_is_on_no_command_line(self, backend):
         ran = run(backend, "cat /proc/[0-9]*/cmdline; echo é >&2; exit 3 # marked", 3)
         assert (ran["status"], ran["stderr"]) == (3, "é\n")
-        assert "-s" in ran["stdout"]
+        assert "eval" in ran["stdout"]
         assert "marked" not in ran["stdout"]
+
+    def test_a_command_that_reads_does_not_swallow_the_code(self, backend):
+        assert run(backend, "read x\necho one\ncat\necho two")["stdout"] == "one\ntwo\n"
 
     def test_it_sees_no_project_no_secret_and_no_earlier_run(self, backend):
         file = backend.write("secret", "hunter2")
