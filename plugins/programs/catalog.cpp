@@ -5,18 +5,42 @@
 namespace tenon::programs {
 namespace {
 
+/// A misspelt condition would skip its action in silence.
+Result<> check_path(std::string_view path, const std::set<std::string>& steps) {
+  const auto keys = split(trim(path), '.');
+  if (keys[0] == "input" || keys[0] == "value") return {};
+  if (keys[0] == "steps" && (keys.size() == 1 || steps.contains(std::string(keys[1])))) return {};
+  return fail(Code::validation,
+              concat("'", path, "' starts with none of input, value and steps.NAME of an earlier step"));
+}
+
+Result<> check_paths(const Step& step, const std::set<std::string>& earlier) {
+  for (const auto& [path, wanted] : step.when) TENON_CHECK(check_path(path, earlier));
+  for (const Action& action : step.actions) {
+    for (const auto& [path, wanted] : action.when) TENON_CHECK(check_path(path, earlier));
+  }
+  const std::string text = dump(encode(step));
+  for (auto at = text.find("{{steps."); at != std::string::npos; at = text.find("{{steps.", at + 1))
+    TENON_CHECK(check_path(text.substr(at + 2, text.find('}', at) - at - 2), earlier));
+  return {};
+}
+
 Result<Program> checked(Json descriptor, const Link& link) {
   for (const char* hosts : {"kind", "module"}) descriptor.erase(hosts);
   TENON_CHECK(link.use(host::validate, {schema_of<Program>(), descriptor}));
   TENON_TRY(program, decode<Program>(std::move(descriptor)));
   std::set<std::string> names;
   for (const Step& step : program.steps) {
+    TENON_CHECK(check_paths(step, names));
     if (!names.insert(step.name).second)
       return fail(Code::validation, concat("two steps are named '", step.name, "'"));
     for (const Action& it : step.actions) {
       if (std::ranges::count(std::array{!it.tool, !it.verb, !it.ask, !it.task}, false) != 1)
         return fail(Code::validation, concat("each action of the step '", step.name,
                                              "' needs one of tool, verb, ask and task"));
+      if (it.once && it.retries > 0)
+        return fail(Code::validation,
+                    concat("an action of the step '", step.name, "' has both once and retries"));
     }
   }
   return std::move(program);

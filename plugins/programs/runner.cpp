@@ -131,12 +131,13 @@ class Runner {
   Result<Json> try_with_retries(const Try& attempt) {
     const Action& action = attempt.action;
     double wait = action.backoff_seconds;
-    for (std::uint32_t tries = 0;; ++tries, wait = std::min(2 * wait, 3600.0)) {
+    for (std::uint32_t tries = 0;; ++tries) {
       auto reply = try_action(attempt);
       if (reply && reply->status == 0) return std::move(reply->json);
       TENON_CHECK(call_.proceed());
       if (tries < action.retries && (reply || !is_final(reply.error().code))) {
         pause(wait);
+        wait = std::min(2 * wait, 3600.0);
         TENON_CHECK(call_.proceed());
         continue;
       }

@@ -55,7 +55,7 @@ Outcome outcome_of(const Work& work, const Result<Reply>& ended, bool cancelled)
   const bool own_question = outcome.status == Status::parked && !contains(error.hint, "tenon approval");
   outcome.hint = own_question ? concat("`tenon program approve ", work.id, "` allows it, and goes on.")
                               : concat(error.hint, error.hint.empty() ? "" : " ", "`tenon program resume ",
-                                       work.id, "` goes on from there.");
+                                       work.id, "` goes on from there, as the program was then.");
   return outcome;
 }
 

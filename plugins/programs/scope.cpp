@@ -25,7 +25,7 @@ bool is_path(std::string_view text) {
 Result<const Json*> named_value(std::string_view path, const Json& scope) {
   if (const Json* value = value_at(path, scope)) return value;
   return fail(Code::validation, concat("there is no value at {{", path, "}}"),
-              "Correct the path, or give the action a `when`.");
+              "Correct the path or give the action a `when`, and start a new run.");
 }
 
 /// The quote that is open at the end of a shell's text, or none.

@@ -146,9 +146,18 @@ def test_offered_as_a_tool_it_has_the_agents_rights_also_after_a_resume(tenon, m
         ([step("s", {"tool": "a", "verb": "b"})], "one of tool"),
         ([step("s", {"tool": "a", "retires": 1})], "retires"),
         ([step("s", act("a")), step("s", act("b"))], "two steps"),
+        ([step("s", act("a", once=True, retries=1))], "both once and retries"),
+        ([step("s", act("a")), step("t", act("b"), when={"steps.ss.ok": True})], "steps.ss.ok"),
+        ([step("s", act("a", when={"inptu.n": 1}))], "inptu.n"),
+        ([step("s", act("{{steps.t.0}}")), step("t", act("b"))], "steps.t.0"),
     ],
 )
 def test_a_malformed_program_is_named_before_anything_runs(tenon, declare, steps, says):
     declare(*steps)
     assert says in tenon.json("program", "list")[0]["problem"]
     assert says in tenon.error("program", "run", "p", status=2)["message"]
+
+
+def test_a_program_declared_in_cpp(tenon):
+    tenon.fixture("planner")
+    assert run(tenon, {"n": 2})["output"]["value"] == "9"
