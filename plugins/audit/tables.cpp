@@ -27,7 +27,7 @@ std::optional<std::int64_t> seconds_of_age(std::string_view text) {
   constexpr std::array<std::int64_t, 5> units{1, 60, 3600, 86400, 604800};
   std::uint32_t count = 0;
   const char* end = text.data() + text.size();
-  const auto [rest, fault] = std::from_chars(text.data(), end, count);
+  const auto [rest, fault] = std::from_chars(text.data(), text.data() + text.size(), count);
   const auto unit =
       fault == std::errc() && rest + 1 == end ? std::string_view("smhdw").find(*rest) : units.size();
   return unit < units.size() ? std::optional(count * units[unit]) : std::nullopt;

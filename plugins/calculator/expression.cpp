@@ -55,7 +55,8 @@ class Evaluator {
 
   Result<Number> counted(Result<Number> number) {
     TENON_CHECK(proceed_());
-    if (!number || (work_ += number->bits()) <= most_work) return number;
+    if (number) work_ += number->bits();
+    if (!number || work_ <= most_work) return number;
     return fail(Code::validation, "it has too many very large numbers", "Compute it in parts.");
   }
 

@@ -282,7 +282,7 @@ Result<Number> unbounded(char symbol, const Number& left, const Number& right, s
   if (symbol == '-') return Number{left.value - right.value, exact};
   if (symbol == '*') return Number{left.value * right.value, exact};
   if (sgn(right.value) == 0) return fail(by_zero());
-  const Number quotient{left.value / right.value, exact};
+  Number quotient{left.value / right.value, exact};
   if (symbol == '/') return quotient;
   const mpq_class whole(floor_of(settled(quotient, precision).value));
   return Number{symbol == '%' ? mpq_class(left.value - (whole * right.value)) : whole, exact};

@@ -40,7 +40,7 @@ Result<Answer> vouched_answer(const Question& question, const Number& first, std
     const mpq_class change = abs(fine.value - coarse);
     // Two zeros may both have lost a small term to a large one.
     const bool last = 2 * precision > highest_precision;
-    if (sgn(fine.value) == 0 ? last : (change << (4 * question.digits)) <= abs(fine.value))
+    if (sgn(fine.value) == 0 ? last : (change << (4UL * question.digits)) <= abs(fine.value))
       return Answer{rounded_text(fine.value, question.digits), false};
     if (last && (abs(fine.value) << (precision / 4)) < 1) return Answer{"0", false};
     coarse = fine.value;

@@ -69,7 +69,7 @@ def test_no_command_breaks_the_shell(host, command, status):
     ],
 )
 def test_options_and_aliases_outlast_an_exit(host, state):
-    shown = "echo $SHELLOPTS $BASHOPTS; alias; declare -f; env | grep -c __tenon; true"
+    shown = "set +o; shopt -p; alias; declare -f; env | grep -c __tenon; true"
     host.out(state)
     before = host.out(shown)
     assert before.endswith("0\n")
