@@ -58,7 +58,7 @@ Result<List> read_list(const Call& call, const kv::Lookup& place) {
 Result<List> update_list(const Update& update, Call& call) {
   const auto place = place_of(call);
   if (!update.items) return read_list(call, place);
-  const List list{*update.items};
+  List list{*update.items};
   if (list.items.size() > most_items ||
       std::ranges::any_of(list.items, [](const Item& it) { return it.text.size() > longest_item; }))
     return fail(Code::validation, "a list has up to 100 items of up to 1,000 bytes",
