@@ -70,6 +70,17 @@ std::string approval_prompt(const Json& question, bool yes_by_default, Style sty
                 style.bold(yes_by_default ? "Allow it? [Y/n] " : "Allow it? [y/N] "));
 }
 
+/// Holds the input, and is counted before it lets go.
+class Turn {
+ public:
+  Turn(std::mutex& mutex, std::atomic<std::uint64_t>& count) : lock_(mutex), count_(count) {}
+  ~Turn() { ++count_; }
+
+ private:
+  std::scoped_lock<std::mutex> lock_;
+  std::atomic<std::uint64_t>& count_;
+};
+
 }  // namespace
 
 Terminal::Terminal() {
@@ -105,9 +116,10 @@ bool Terminal::wait_for_input() const {
 }
 
 Result<std::size_t> Terminal::read(std::span<char> buffer) {
-  while (wait_for_input()) {
-    const std::scoped_lock lock(reading_);
-    if (pollfd ready{STDIN_FILENO, POLLIN, 0}; ::poll(&ready, 1, 0) <= 0) continue;
+  for (auto seen = turns_.load(); wait_for_input(); seen = turns_) {
+    const Turn turn(reading_, turns_);
+    // Another reader may have taken what there was.
+    if (pollfd ready{STDIN_FILENO, POLLIN, 0}; seen != turns_ && ::poll(&ready, 1, 0) <= 0) continue;
     const auto count = ::read(STDIN_FILENO, buffer.data(), buffer.size());
     if (count >= 0) return static_cast<std::size_t>(count);
     if (errno != EINTR && errno != EAGAIN) return fail(system_error("read", "stdin"));
@@ -152,7 +164,7 @@ std::optional<Result<Reply>> Terminal::answer(const Json& question) {
   if (type == "inputOffered") return Reply{is_form(question)};
   const Json& needs = member(question, "needs");
   if (type != "approval" && (type != "input" || !std::ranges::all_of(needs, is_form))) return {};
-  const std::scoped_lock lock(reading_);
+  const Turn turn(reading_, turns_);
   // What was typed before the question is no answer to it.
   ::tcflush(STDIN_FILENO, TCIFLUSH);
   if (type == "approval") return approve(question);

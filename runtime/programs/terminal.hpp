@@ -51,6 +51,8 @@ class Terminal final : public Console {
   bool interruptible_ = false;
   std::atomic<int> out_fault_ = 0;
   std::mutex reading_;  // A prompt keeps the verb from reading its answer.
+  /// Counts the holders of `reading_` that are done.
+  std::atomic<std::uint64_t> turns_ = 0;
 
   std::recursive_mutex mutex_;  // Cancelling runs callbacks, which may write.
   std::optional<Link> link_;

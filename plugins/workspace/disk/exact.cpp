@@ -54,8 +54,10 @@ std::optional<Stamp> stamp_of(std::string_view path) {
 }
 
 std::optional<std::string> link_target(std::string_view path) {
-  const Descriptor entry = open_entry(path);
   std::array<char, PATH_MAX> target;
+  // Most paths are no link, which one call tells. It follows links on the way, so its target is not used.
+  if (::readlink(std::string(path).c_str(), target.data(), 1) < 0 && errno == EINVAL) return std::nullopt;
+  const Descriptor entry = open_entry(path);
   const auto size = entry ? ::readlinkat(entry.get(), "", target.data(), target.size()) : -1;
   if (size < 0) return std::nullopt;
   return std::string(target.data(), size);
