@@ -36,6 +36,13 @@ bool is_file(const std::optional<Stamp>& stamp) {
   return stamp && !stamp->is_folder();
 }
 
+/// A link that a pattern names, or a nested repository's settings, can close a file anywhere in the project.
+/// Where no shell may start, the project may be a whole disk, and the folders on the way have to do.
+bool needs_survey(const Layout& layout, Purpose purpose) {
+  return (purpose == Purpose::writing || std::ranges::any_of(layout.hiding_rules, &Rule::spans_folders)) &&
+         check_root(layout);
+}
+
 }  // namespace
 
 Session::Session(const Layout& layout)
@@ -130,9 +137,10 @@ Result<> Session::catch_up(std::vector<std::string> vetted) {
   return outcome;
 }
 
-Result<View> Session::view(const Call& call, Caller caller) {
+Result<View> Session::view(const Call& call, Caller caller, Purpose purpose) {
   const Link link(call.abi(), call.id());
   const std::scoped_lock own(mutex_);
+  if (!guard_ && needs_survey(layout_, purpose)) guard_.emplace(layout_, false);
   TENON_CHECK(catch_up());
   return View(
       layout_, link, std::move(caller), [this, link] { return own_areas(link); },

@@ -13,6 +13,8 @@
 
 namespace tenon::workspace {
 
+enum class Purpose : std::uint8_t { reading, writing };
+
 /// Any thread may use it. Each part starts when it is first needed.
 class Session {
  public:
@@ -29,8 +31,8 @@ class Session {
   void end(const Link& link, const Json& context);
 
   /// What a running sandbox has done against the rules is undone first, so that no tool builds on it.
-  Result<View> view(const Call& call, Caller caller);
-  Result<View> view(const Call& call) { return view(call, call.info().caller); }
+  Result<View> view(const Call& call, Caller caller, Purpose purpose);
+  Result<View> view(const Call& call, Purpose purpose) { return view(call, call.info().caller, purpose); }
   Result<> apply(const std::vector<Checked>& operations, const ProjectLock& held);
   Result<Undone> undo(const View& view, const ProjectLock& held, const Undoing& input);
 

@@ -135,6 +135,28 @@ def test_a_rule_on_a_link_covers_its_target(tenon):
         assert host.mounts()["secrets/production"] == "hiddenFile"
 
 
+def test_file_tools_know_a_link_in_any_folder_before_a_shell_has_run(tenon):
+    tenon.write("secrets/production", "KEY")
+    tenon.write("pins/real", "1")
+    tenon.write("app/deep/other", "")
+    (tenon.root / "app/deep/.env").symlink_to("../../secrets/production")
+    (tenon.root / "app/deep/a.lock").symlink_to("../../pins/real")
+    with driving(tenon, {"hidden": [".env"]}) as host:
+        assert host.error("read", path="secrets/production")["code"] == "forbidden"
+        tenon.write("secrets/staging", "KEY")
+        (tenon.root / "pins/.env").symlink_to("../secrets/staging")
+        assert host.error("read", path="secrets/staging")["code"] == "forbidden"
+    with driving(tenon, {"readOnly": ["*.lock"]}) as host:
+        assert host.refused(write("pins/real", "2"))["code"] == "read_only"
+
+
+def test_file_tools_know_the_hooks_of_a_nested_repository_before_a_shell_has_run(tenon):
+    repository(tenon.root / "vendor/library")
+    git(tenon.root / "vendor/library", "config", "core.hooksPath", "../../hooks")
+    with driving(tenon) as host:
+        assert host.refused(write("hooks/pre-commit", "x"))["code"] == "read_only"
+
+
 def test_no_path_leads_out_of_the_jail(tenon):
     write_file(tenon.top / "other/a", "outside")
     tenon.write(".env", "KEY")

@@ -33,6 +33,7 @@ class Rule {
   bool name_is_plain() const { return plain_; }
   /// Whether it names one path.
   bool is_exact() const { return plain_ && between_.empty(); }
+  bool spans_folders() const { return !between_.empty(); }
   /// Whether it applies at any depth. Such a rule stops at `.git`, where a branch may have any name.
   bool floats() const { return between_.starts_with("**"); }
 

@@ -26,7 +26,7 @@ Result<std::vector<Changed>> change_files(const Change& wanted, Call& call) {
     TENON_TRY(taken, wanted.lock ? call.take<ProjectLock>(*wanted.lock) : wait_for_lock(*current, call));
     held = std::move(taken);
   }
-  TENON_TRY(view, current->view(call));
+  TENON_TRY(view, current->view(call, Purpose::writing));
   TENON_TRY(operations, rehearse(view, wanted, call.bytes()));
   if (!wanted.dry_run) {
     TENON_CHECK(call.proceed());
@@ -46,7 +46,7 @@ Result<Diff> preview_change(const Change& wanted, Call& call) {
   constexpr std::size_t most_read = std::size_t{64} << 20;
   constexpr std::size_t most_shown = std::size_t{256} << 10;
   TENON_TRY(current, Sessions::of(call));
-  TENON_TRY(view, current->view(call));
+  TENON_TRY(view, current->view(call, Purpose::writing));
   TENON_TRY(operations, rehearse(view, wanted, call.bytes()));
   Overlay files = view.files().continued(most_read);
   TENON_CHECK(perform(operations, files));
@@ -66,7 +66,7 @@ Result<Diff> preview_change(const Change& wanted, Call& call) {
 Result<Undone> undo_session(const Undoing& input, Call& call) {
   TENON_TRY(current, Sessions::of(call));
   TENON_TRY(held, wait_for_lock(*current, call));
-  TENON_TRY(view, current->view(call));
+  TENON_TRY(view, current->view(call, Purpose::writing));
   return current->undo(view, *held, input);
 }
 
