@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(Tenon VERSION 0.1.0 DESCRIPTION "A plugin runtime for AI agents" LANGUAGES C CXX)
 
+option(TENON_BUILD_HOST "Build the host and its modules, and not only what a module's build needs" ${PROJECT_IS_TOP_LEVEL})
 option(TENON_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TENON_BUILD_BENCH "Build the benchmarks" OFF)
 option(TENON_WERROR "Treat compiler warnings as errors" OFF)
@@ -10,8 +11,17 @@ include(cmake/Toolchain.cmake)
 include(cmake/Layout.cmake)
 include(cmake/Shipped.cmake)
 
-add_subdirectory(sdk)
-add_subdirectory(runtime)
+# Through FetchContent, a project builds only what its modules depend on, and installs none of it.
+if(NOT TENON_BUILD_HOST)
+  set(on_demand EXCLUDE_FROM_ALL)
+endif()
+add_subdirectory(sdk ${on_demand})
+include(cmake/Precompiled.cmake)
+add_subdirectory(runtime ${on_demand})
+if(NOT TENON_BUILD_HOST)
+  return()
+endif()
+
 add_subdirectory(manifests)
 tenon_add_subdirectories(plugins)
 

@@ -27,6 +27,7 @@ function(tenon_add_shipped_module name)
   set(folder ${PROJECT_BINARY_DIR}/${TENON_MODULES_FOLDER}/${name})
   tenon_add_module(${name} MANIFEST ${PROJECT_SOURCE_DIR}/manifests/modules/${name}.json
                    OUTPUT_DIRECTORY ${folder} SOURCES ${sources} ${ARGN})
+  tenon_precompile(${name})
   tenon_link_for_quick_start(${name})
   install(TARGETS ${name} LIBRARY DESTINATION ${TENON_MODULES_FOLDER}/${name})
   install(FILES ${folder}/module.json DESTINATION ${TENON_MODULES_FOLDER}/${name})

@@ -13,6 +13,7 @@ configure_file(published_schemas.hpp.in published_schemas.hpp @ONLY)
 
 add_library(tenon_runtime STATIC $<TARGET_OBJECTS:tenon_schema> $<TARGET_OBJECTS:tenon_root>)
 add_library(Tenon::runtime ALIAS tenon_runtime)
+tenon_precompile(tenon_runtime)
 
 # Each group is one translation unit.
 foreach(group "catalog;settings" "boot;dispatch;host" "worker" "command_line;agents_md" "builtin")
@@ -35,14 +36,20 @@ target_compile_definitions(tenon_runtime PRIVATE BOOST_DLL_USE_STD_FS TENON_VERS
 target_link_libraries(tenon_runtime PUBLIC Tenon::sdk $<BUILD_INTERFACE:Boost::headers>
                       PRIVATE ${TENON_PCRE2_LIBRARY} ${TENON_YAML_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
 
-add_executable(tenon programs/form.cpp programs/main.cpp programs/terminal.cpp)
-target_link_libraries(tenon PRIVATE tenon_runtime)
-tenon_link_for_quick_start(tenon)
-
 add_executable(tenon-describe programs/describe.cpp)
 add_executable(Tenon::describe ALIAS tenon-describe)
 target_link_libraries(tenon-describe PRIVATE tenon_runtime)
+tenon_precompile(tenon-describe)
 set_target_properties(tenon-describe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${TENON_LIBEXEC_FOLDER})
+
+if(NOT TENON_BUILD_HOST)
+  return()
+endif()
+
+add_executable(tenon programs/form.cpp programs/main.cpp programs/terminal.cpp)
+target_link_libraries(tenon PRIVATE tenon_runtime)
+tenon_precompile(tenon)
+tenon_link_for_quick_start(tenon)
 
 # Not linked with the runtime, of which it needs little.
 add_executable(tenon-worker programs/worker/guest.cpp programs/worker/guest_table.cpp programs/worker/limits.cpp
@@ -52,6 +59,7 @@ target_include_directories(tenon-worker PRIVATE .)
 target_compile_definitions(tenon-worker PRIVATE BOOST_DLL_USE_STD_FS)
 target_link_libraries(tenon-worker PRIVATE Tenon::sdk Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(tenon-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${TENON_LIBEXEC_FOLDER})
+tenon_precompile(tenon-worker)
 tenon_link_for_quick_start(tenon-worker)
 add_dependencies(tenon-worker tenon_seccomp)
 add_dependencies(tenon tenon-worker)

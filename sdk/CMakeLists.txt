@@ -12,6 +12,10 @@ target_link_libraries(tenon_sdk INTERFACE tenon_abi nlohmann_json::nlohmann_json
 target_compile_features(tenon_sdk INTERFACE cxx_std_20)
 
 include(cmake/TenonModule.cmake)
+if(NOT TENON_BUILD_HOST)
+  return()
+endif()
+
 add_subdirectory(seccomp)
 
 tenon_ship_folder(tenon_headers include include)

@@ -6,8 +6,7 @@ set(TENON_SPEC_FOLDER ${PROJECT_SOURCE_DIR}/../shared/spec CACHE PATH
 add_library(tenon_test_main STATIC support/catch_main.cpp)
 target_include_directories(tenon_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(tenon_test_main PUBLIC Catch2::Catch2 Tenon::sdk)
-# Optimising tests costs more time than it saves.
-target_compile_options(tenon_test_main PUBLIC -O0)
+target_compile_options(tenon_test_main PRIVATE -O0)
 
 # tenon_add_test(NAME [SOURCES file...] [LIBRARIES target...])
 # A Catch2 program from the calling folder's *_test.cpp files. Those that are tagged [.] stay out of CTest.
@@ -16,6 +15,7 @@ function(tenon_add_test name)
   file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
   add_executable(${name}_test ${tests} ${arg_SOURCES})
   target_link_libraries(${name}_test PRIVATE tenon_test_main ${arg_LIBRARIES})
+  tenon_precompile(${name}_test UNOPTIMISED)
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   add_test(NAME ${name} COMMAND ${name}_test)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT TENON_SPEC_FOLDER=${TENON_SPEC_FOLDER} TIMEOUT 600)

@@ -1,8 +1,8 @@
 """tidy.py BUILD CACHE [--all | PART...]: runs clang-tidy on what has changed.
 
-A unit is a whole unity file, so shared headers are parsed once a target. Each of the project's files that has not passed
-as it is now gets checked in one unit that includes it. What is unchanged since the commit $TENON_LINT_BASE counts as
-passed. With an empty cache, that is by default the commit before the last.
+A unit is a whole unity file, so shared headers are parsed once a target. Each file that has not passed as it is now
+gets checked in one unit that includes it. What is unchanged since the commit $TENON_LINT_BASE counts as passed.
+With an empty cache, that is by default the commit before the last.
 
 A header's change can also bring a finding in a file that uses it. So --all checks each unit in which anything has
 changed, and PARTs do that for the units whose path holds one of them.

@@ -1,35 +1,23 @@
 #include "contributions.hpp"
+#include "tenon/support/spaces.hpp"
 
 namespace tenon::kv {
 namespace {
 
-struct InSpace {
-  std::string space;
-  static constexpr auto fields = tenon::fields(
-      field("space", &InSpace::space, "A module's name, for its keys instead of the staff's").defaulted());
-
-  Place place() const { return {space}; }
-};
-
-struct KeyInput : InSpace {
-  std::string key;
-  static constexpr auto fields =
-      std::tuple_cat(tenon::fields(field("key", &KeyInput::key).positional()), InSpace::fields);
-};
-
-struct DeleteInput : KeyInput {
+struct DeleteInput : KeyInSpace {
   std::optional<std::string> if_revision;
-  static constexpr auto fields = std::tuple_cat(
-      KeyInput::fields, tenon::fields(field("ifRevision", &DeleteInput::if_revision, "Only this revision")));
+  static constexpr auto fields =
+      std::tuple_cat(KeyInSpace::fields,
+                     tenon::fields(field("ifRevision", &DeleteInput::if_revision, "Only this revision")));
 };
 
-struct SetInput : KeyInput {
+struct SetInput : KeyInSpace {
   std::string value;
   bool parse = false;
   std::optional<double> ttl_seconds;
   std::optional<std::string> if_revision;
   static constexpr auto fields = std::tuple_cat(
-      KeyInput::fields,
+      KeyInSpace::fields,
       tenon::fields(
           field("value", &SetInput::value).positional(),
           field("parse", &SetInput::parse, "The value is JSON, and not a string"),
@@ -37,19 +25,8 @@ struct SetInput : KeyInput {
           field("ifRevision", &SetInput::if_revision, "Only over this revision, or \"absent\"")));
 };
 
-struct ListInput : InSpace {
-  std::string prefix;
-  std::string after;
-  std::uint32_t limit = Range().limit;
-  static constexpr auto fields = std::tuple_cat(
-      tenon::fields(field("prefix", &ListInput::prefix).positional().defaulted(),
-                    field("after", &ListInput::after, "The last key of the page before").defaulted(),
-                    field("limit", &ListInput::limit).range(1, 1000).defaulted()),
-      InSpace::fields);
-};
-
-Result<Entry> get_typed(const KeyInput& input, Call& call) {
-  TENON_TRY(found, get_entry({input.place(), input.key}, call));
+Result<Entry> get_typed(const KeyInSpace& input, Call& call) {
+  TENON_TRY(found, get_entry({Place{input.space}, input.key}, call));
   if (found) return std::move(*found);
   return fail(Code::not_found, concat("the key '", input.key, "' has no value"),
               "`tenon kv list` shows the keys.");
@@ -57,16 +34,17 @@ Result<Entry> get_typed(const KeyInput& input, Call& call) {
 
 Result<Entry> set_typed(const SetInput& input, Call& call) {
   TENON_TRY(value, input.parse ? parse_json(input.value, "the value") : Json(input.value));
-  return set_entry({input.place(), input.key, std::move(value), input.ttl_seconds, input.if_revision}, call);
+  return set_entry({Place{input.space}, input.key, std::move(value), input.ttl_seconds, input.if_revision},
+                   call);
 }
 
 Result<> delete_typed(const DeleteInput& input, Call& call) {
-  TENON_CHECK(remove_entry({input.place(), input.key, input.if_revision}, call));
+  TENON_CHECK(remove_entry({Place{input.space}, input.key, input.if_revision}, call));
   return {};
 }
 
-Result<std::vector<std::string>> list_typed(const ListInput& input, Call& call) {
-  return list_keys({input.place(), input.prefix, input.after, input.limit}, call);
+Result<std::vector<std::string>> list_typed(const PageInSpace& input, Call& call) {
+  return list_keys({Place{input.space}, input.prefix, input.after, input.limit}, call);
 }
 
 std::string value_text(const Entry& entry) {

@@ -5,26 +5,18 @@
 namespace tenon::storage {
 namespace {
 
-struct KeyInput : InSpace {
-  std::string key;
-  static constexpr auto fields =
-      std::tuple_cat(tenon::fields(field("key", &KeyInput::key).positional()), InSpace::fields);
-
-  Name name() const { return {key, space}; }
-};
-
-struct DescribedInput : KeyInput {
+struct DescribedInput : KeyInSpace {
   std::string type = std::string(usual_type);
   std::vector<std::string> meta;
   std::optional<std::uint64_t> size;
   static constexpr auto fields = std::tuple_cat(
-      KeyInput::fields,
+      KeyInSpace::fields,
       tenon::fields(field("type", &DescribedInput::type, "The content type").defaulted(),
                     field("meta", &DescribedInput::meta, "NAME=VALUE").pattern("^[^=]+=").defaulted(),
                     field("size", &DescribedInput::size, "Refuses content of another size").at_most(1e15)));
 
   Put put() const {
-    Put wanted{name(), type, {}, size};
+    Put wanted{{key, space}, type, {}, size};
     for (const auto& pair : meta)
       wanted.metadata[pair.substr(0, pair.find('='))] = pair.substr(pair.find('=') + 1);
     return wanted;
@@ -38,12 +30,12 @@ struct PutInput : DescribedInput {
       tenon::fields(field("file", &PutInput::file, "By default the standard input").positional().path()));
 };
 
-struct GetInput : KeyInput {
+struct GetInput : KeyInSpace {
   std::uint64_t offset = 0;
   std::optional<std::uint64_t> length;
   static constexpr auto fields = std::tuple_cat(
-      KeyInput::fields, tenon::fields(field("offset", &GetInput::offset, "Bytes to skip").defaulted(),
-                                      field("length", &GetInput::length, "At most this many bytes")));
+      KeyInSpace::fields, tenon::fields(field("offset", &GetInput::offset, "Bytes to skip").defaulted(),
+                                        field("length", &GetInput::length, "At most this many bytes")));
 };
 
 struct UrlInput : DescribedInput {
@@ -53,17 +45,6 @@ struct UrlInput : DescribedInput {
       DescribedInput::fields,
       tenon::fields(field("upload", &UrlInput::upload, "For a PUT, which --type, --meta and --size describe"),
                     field("expiresSeconds", &UrlInput::expires_seconds).range(1, 604'800).defaulted()));
-};
-
-struct ListInput : InSpace {
-  std::string prefix;
-  std::string after;
-  std::uint32_t limit = Range().limit;
-  static constexpr auto fields = std::tuple_cat(
-      tenon::fields(field("prefix", &ListInput::prefix).positional().defaulted(),
-                    field("after", &ListInput::after, "The last key of the page before").defaulted(),
-                    field("limit", &ListInput::limit).range(1, 1000).defaulted()),
-      InSpace::fields);
 };
 
 Result<Object> put_typed(const PutInput& input, Call& call) {
@@ -88,22 +69,22 @@ Result<> get_typed(const GetInput& input, Call& call) {
     call.print(bytes);
     return Result<>();
   };
-  TENON_CHECK(get_object({input.name(), input.offset, input.length}, print, call));
+  TENON_CHECK(get_object({Name{input.key, input.space}, input.offset, input.length}, print, call));
   return {};
 }
 
-Result<Object> stat_typed(const KeyInput& input, Call& call) {
-  TENON_TRY(row, find_object(input.name(), call));
+Result<Object> stat_typed(const KeyInSpace& input, Call& call) {
+  TENON_TRY(row, find_object(Name{input.key, input.space}, call));
   if (!row) return fail(no_such_object(input.key));
   return std::move(row->object);
 }
 
-Result<> delete_typed(const KeyInput& input, Call& call) {
-  TENON_CHECK(remove_object({input.name()}, call));
+Result<> delete_typed(const KeyInSpace& input, Call& call) {
+  TENON_CHECK(remove_object({Name{input.key, input.space}}, call));
   return {};
 }
 
-Result<Page> list_typed(const ListInput& input, Call& call) {
+Result<Page> list_typed(const PageInSpace& input, Call& call) {
   return list_objects({input.prefix, input.after, input.limit, input.space}, call);
 }
 

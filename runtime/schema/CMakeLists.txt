@@ -8,3 +8,4 @@ add_library(tenon_schema OBJECT
 target_include_directories(tenon_schema PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_include_directories(tenon_schema SYSTEM PRIVATE ${TENON_PCRE2_INCLUDE_FOLDER})
 target_link_libraries(tenon_schema PUBLIC Tenon::sdk ${TENON_PCRE2_LIBRARY})
+tenon_precompile(tenon_schema)

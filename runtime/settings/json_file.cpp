@@ -1,5 +1,6 @@
 #include "settings/json_file.hpp"
 
+#include <tenon/impl/json_events.hpp>
 #include <vector>
 
 namespace tenon::runtime {

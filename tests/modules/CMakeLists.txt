@@ -7,8 +7,11 @@ foreach(manifest IN LISTS manifests)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.c)
   tenon_add_module(fixture_${name} MANIFEST ${manifest} SOURCES ${sources}
                    OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${name})
-  # A benchmark uses tally.
-  if(sources AND NOT name STREQUAL "tally")
-    target_compile_options(fixture_${name} PRIVATE -O0)
+  list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  if(name STREQUAL "tally")
+    # A benchmark uses it.
+    tenon_precompile(fixture_${name})
+  elseif(sources)
+    tenon_precompile(fixture_${name} UNOPTIMISED)
   endif()
 endforeach()

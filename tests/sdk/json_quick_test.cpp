@@ -1,7 +1,8 @@
 #include <random>
 
 #include "support/catch.hpp"
-#include "tenon/json.hpp"
+#include "tenon/impl/json_events.hpp"
+#include "tenon/impl/json_quick.hpp"
 
 namespace {
 

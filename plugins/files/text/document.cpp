@@ -76,16 +76,6 @@ std::string_view ending_near(std::string_view text, std::size_t offset) {
   return end == std::string_view::npos ? "\n" : ending_of(text.substr(0, end + 1));
 }
 
-bool is_ascii(std::string_view text) {
-  std::uint64_t bits = 0;
-  for (std::uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
-    std::memcpy(&word, text.data(), sizeof word);
-    bits |= word;
-  }
-  for (const unsigned char byte : text) bits |= byte;
-  return (bits & 0x8080808080808080) == 0;
-}
-
 std::string legible(std::string_view text) {
   if (is_utf8(text)) return std::string(text);
   std::string shown;

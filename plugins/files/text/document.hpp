@@ -48,6 +48,4 @@ class PlainText {
       {0, 0}};  // Offsets, plain and raw, that correspond.
 };
 
-bool is_ascii(std::string_view text);
-
 }  // namespace tenon::files

@@ -53,6 +53,7 @@ class LineWindow {
   void feed(std::string_view piece) {
     if (piece.empty()) return;
     open_ = !piece.ends_with('\n');
+    text_.reserve(std::min(piece.size(), most_shown_bytes));
     while (!piece.empty()) {
       const auto part = piece.substr(0, std::min(piece.find('\n'), piece.size() - 1) + 1);
       piece.remove_prefix(part.size());
@@ -80,8 +81,7 @@ class LineWindow {
     if (cut) notes.push_back(concat("Line ", last, " is cut at 64 KiB; the shell can show the rest."));
     if (!whole || last < lines_seen())
       notes.push_back(concat("There is more: go on with offset ", last + 1, '.'));
-    if (!is_ascii(shown) && !is_utf8(shown))
-      notes.emplace_back("Bytes that are not UTF-8 show as U+FFFD. Edits keep them.");
+    if (!is_utf8(shown)) notes.emplace_back("Bytes that are not UTF-8 show as U+FFFD. Edits keep them.");
     if (!notes.empty()) excerpt.note = join(notes, " ");
   }
 

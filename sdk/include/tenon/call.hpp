@@ -30,15 +30,7 @@ struct CancelList {
   std::vector<std::function<void()>> callbacks;
   bool fired = false;
 
-  static void fire(void* context) noexcept {
-    // A callback may finish the call, which lets go of the list.
-    const auto self = *static_cast<std::shared_ptr<CancelList>*>(context);
-    const std::scoped_lock lock(self->mutex);
-    self->fired = true;
-    for (auto& waiting : self->callbacks) {
-      if (const auto callback = std::exchange(waiting, nullptr)) callback();
-    }
-  }
+  TENON_INLINE static void fire(void* context) noexcept;
 };
 
 struct Held {
@@ -93,12 +85,7 @@ class Call : public Link {
   }
 
   /// The caller, the run context, the trace and the time left.
-  CallInfo info() const {
-    Result<Reply> outcome;
-    const tenon_sink sink = detail::sink_into(outcome);
-    abi()->info(abi(), id(), &sink);
-    return outcome ? decode<CallInfo>(std::move(outcome->json)).value_or(CallInfo{}) : CallInfo{};
-  }
+  TENON_INLINE CallInfo info() const;
 
   /// The raw bytes beside the input, valid until the handler returns.
   std::string_view bytes() const { return bytes_; }
@@ -106,22 +93,8 @@ class Call : public Link {
   bool wants_text() const { return wants_text_; }
 
   /// Blocks for some of the streamed input (a verb's stdin). 0 means its end.
-  Result<std::size_t> read(std::span<char> buffer) const {
-    const auto count = abi()->read(abi(), id(), buffer.data(), buffer.size());
-    if (count <= 0) TENON_CHECK(proceed());
-    if (count < 0) return fail(Code::unavailable, "the input stream broke", "Send it again.");
-    return static_cast<std::size_t>(count);
-  }
-  Result<std::string> read_all(std::size_t limit = max_json_bytes) const {
-    std::string content;
-    std::array<char, 16384> buffer{};
-    while (content.size() <= limit) {
-      TENON_TRY(count, read(buffer));
-      if (count == 0) return content;
-      content.append(buffer.data(), count);
-    }
-    return fail(Code::validation, concat("the input is larger than ", limit, " bytes"), "Send less at once.");
-  }
+  TENON_INLINE Result<std::size_t> read(std::span<char> buffer) const;
+  TENON_INLINE Result<std::string> read_all(std::size_t limit = max_json_bytes) const;
   /// Makes a read() that blocks on another thread return 0.
   void close_input() const { abi()->close_input(abi(), id()); }
 
@@ -138,27 +111,9 @@ class Call : public Link {
 
   bool cancelled() const { return abi()->cancelled(abi(), id()) != 0; }
   /// Fails with `cancelled` or `timeout` once the call should stop: TENON_CHECK(call.proceed()).
-  Result<> proceed() const {
-    if (!cancelled()) return {};
-    if (info().remaining_ms == 0U)
-      return fail(Code::timeout, "the call ran out of time", "Allow it more time.");
-    return fail(Code::cancelled, "the call was cancelled");
-  }
+  TENON_INLINE Result<> proceed() const;
   /// Runs `callback` on any thread when the call should stop, or now if it should. Keep it short.
-  CancelWatch on_cancel(std::function<void()> callback) {
-    std::call_once(watching_, [&] {
-      cancel_list_ = std::make_shared<detail::CancelList>();
-      abi()->on_cancel(abi(), id(), detail::CancelList::fire, &cancel_list_);
-    });
-    const auto list = cancel_list_;
-    const std::scoped_lock lock(list->mutex);
-    if (list->fired) {
-      callback();
-      return {};
-    }
-    list->callbacks.push_back(std::move(callback));
-    return {list, list->callbacks.size() - 1};
-  }
+  TENON_INLINE CancelWatch on_cancel(std::function<void()> callback);
 
   /// Keeps `object` until its owning call ends, and then runs `on_release` with whether that went well.
   template <class T>
@@ -197,27 +152,24 @@ class Call : public Link {
   /// Ends a deferred call. Any other handler returns its result instead. A second finish is ignored.
   template <class T>
   void finish(Result<T> outcome) {
-    if (!outcome) return send(fail(std::move(outcome.error())));
+    if (!outcome) return finish(std::move(outcome.error()));
     if constexpr (std::same_as<T, Reply>) {
       send(outcome);
+    } else if constexpr (std::is_void_v<T>) {
+      succeed(Json());
     } else {
-      if constexpr (!std::is_void_v<T>) reply_.json = encode(*outcome);
-      send(std::move(reply_));
+      succeed(encode(*outcome));
     }
   }
-  void finish(Error error) const { send(fail(std::move(error))); }
+  TENON_INLINE void finish(Error error) const;
 
  private:
   void emit_text(std::string_view json, std::string_view attached) const {
     const tenon_payload payload{detail::to_abi(json), detail::to_abi(attached)};
     abi()->emit(abi(), id(), &payload);
   }
-  void send(const Result<Reply>& outcome) const {
-    detail::send_outcome(outcome,
-                         [host = abi(), call = id()](tenon_status status, const tenon_payload* payload) {
-                           host->finish(host, call, status, payload);
-                         });
-  }
+  TENON_INLINE void succeed(Json result);
+  TENON_INLINE void send(const Result<Reply>& outcome) const;
 
   Instance* instance_;
   std::string_view bytes_;
@@ -232,3 +184,7 @@ class Call : public Link {
 using Pending = std::shared_ptr<Call>;
 
 }  // namespace tenon
+
+#ifndef TENON_COMPILED_SDK
+#include "tenon/impl/call.ipp"
+#endif

@@ -54,42 +54,16 @@ constexpr bool may_be_absent(const FieldRules& rules) {
   return rules.defaulted || std::same_as<T, bool> || is_a<T, std::optional>;
 }
 
-inline Json bound_to_json(double bound) {
-  const bool whole = bound == std::trunc(bound) && std::abs(bound) < 0x1p63;
-  return whole ? Json(static_cast<std::int64_t>(bound)) : Json(bound);
-}
-
-inline Json typed_schema(const char* type) {
-  Json schema(Json::value_t::object);
-  schema["type"] = type;
-  return schema;
-}
-
-inline void add_rules(Json& schema, const FieldRules& rules) {
-  const bool list = text_of(schema, "type") == "array";
-  if (!rules.description.empty()) schema["description"] = rules.description;
-  if (rules.not_empty) schema[list ? "minItems" : "minLength"] = 1;
-  Json& item = list ? schema["items"] : schema;
-  if (rules.minimum) item["minimum"] = bound_to_json(*rules.minimum);
-  if (rules.maximum) item["maximum"] = bound_to_json(*rules.maximum);
-  if (!rules.pattern.empty()) item["pattern"] = rules.pattern;
-  if (!rules.format.empty()) item["format"] = rules.format;
-}
+TENON_INLINE Json typed_schema(const char* type);
 
 /// Where decoding failed. The path is built on the way back up, so success costs nothing.
 struct Mismatch {
   std::string path;
   std::string problem;
 
-  bool expected(std::string_view wanted, const Json& got) {
-    problem = concat("expected ", wanted, ", got ",
-                     got.is_structured() ? got.type_name() : dump(got).substr(0, 60));
-    return false;
-  }
-  bool inside(std::string_view step) {
-    path = concat(step, path.empty() || path.starts_with('[') ? "" : ".", path);
-    return false;
-  }
+  TENON_INLINE bool expected(std::string_view wanted, const Json& got);
+  TENON_INLINE bool inside(std::string_view step);
+  TENON_INLINE tl::unexpected<Error> failure() const;
 };
 
 template <std::integral T>
@@ -115,6 +89,32 @@ bool decode_integer(const Json& json, T& value, Mismatch& mismatch) {
       json);
 }
 
+TENON_INLINE bool decode_string(Json& json, std::string& value, Mismatch& mismatch);
+TENON_INLINE Json* find_member(Json& object, std::string_view name);
+TENON_INLINE void put_member(Json& object, std::string_view name, Json value);
+
+template <class T>
+bool decode_into(Json& json, T& value, Mismatch& mismatch);
+
+// What is done for a field is compiled once for its type, and not again in each struct.
+template <class T>
+[[gnu::noinline]] bool decode_member(Json& object, const FieldRules& rules, T& value, Mismatch& mismatch) {
+  if (Json* found = find_member(object, rules.name))
+    return decode_into(*found, value, mismatch) || mismatch.inside(rules.name);
+  if (may_be_absent<T>(rules)) return true;
+  mismatch.problem = "is required";
+  return mismatch.inside(rules.name);
+}
+
+/// Unknown members are the schema's business: a newer module may answer with more.
+template <class T, std::size_t... place>
+bool decode_record([[maybe_unused]] Json& object, [[maybe_unused]] T& value,
+                   [[maybe_unused]] Mismatch& mismatch, std::index_sequence<place...> /*places*/) {
+  return (decode_member(object, std::get<place>(T::fields).rules, value.*std::get<place>(T::fields).member,
+                        mismatch) &&
+          ...);
+}
+
 /// Moves strings out of `json`.
 template <class T>
 bool decode_into(Json& json, T& value, Mismatch& mismatch) {
@@ -131,8 +131,7 @@ bool decode_into(Json& json, T& value, Mismatch& mismatch) {
     }
     value = json.get<T>();
   } else if constexpr (std::same_as<T, std::string>) {
-    if (!json.is_string()) return mismatch.expected("a string", json);
-    value = std::move(json.get_ref<std::string&>());
+    return decode_string(json, value, mismatch);
   } else if constexpr (NamedEnum<T>) {
     const auto named = json.is_string() ? enum_named<T>(json.get_ref<std::string&>()) : std::nullopt;
     if (!named) return mismatch.expected(concat("one of ", join(names_of(T{}), ", ")), json);
@@ -157,20 +156,7 @@ bool decode_into(Json& json, T& value, Mismatch& mismatch) {
   } else {
     static_assert(Record<T>, "This type has no JSON form. Give it a `fields` list: see tenon/fields.hpp.");
     if (!json.is_object()) return mismatch.expected("an object", json);
-    // Unknown members are the schema's business: a newer module may answer with more.
-    auto& members = json.get_ref<Json::object_t&>();
-    bool decoded = true;
-    for_each_field<T>([&]<class Listed>(const Listed& field) {
-      if (!decoded) return;
-      if (const auto found = members.find(field.rules.name); found != members.end()) {
-        decoded = decode_into(found->second, value.*field.member, mismatch);
-      } else if (!may_be_absent<typename Listed::Type>(field.rules)) {
-        mismatch.problem = "is required";
-        decoded = false;
-      }
-      if (!decoded) mismatch.inside(field.rules.name);
-    });
-    return decoded;
+    return decode_record(json, value, mismatch, places_of<T>);
   }
   return true;
 }
@@ -182,9 +168,32 @@ Result<T> decode(Json json) {
   T value{};
   detail::Mismatch mismatch;
   if (detail::decode_into(json, value, mismatch)) return value;
-  return fail(Code::validation, concat(mismatch.path, mismatch.path.empty() ? "" : ": ", mismatch.problem),
-              "Correct that value.");
+  return mismatch.failure();
 }
+
+template <class T>
+Json encode(const T& value);
+
+namespace detail {
+
+template <class T>
+[[gnu::noinline]] void encode_member(Json& object, std::string_view name, const T& value) {
+  if constexpr (is_a<T, std::optional>) {
+    if (value) encode_member(object, name, *value);
+  } else {
+    put_member(object, name, encode(value));
+  }
+}
+
+template <class T, std::size_t... place>
+Json encode_record([[maybe_unused]] const T& value, std::index_sequence<place...> /*places*/) {
+  Json object(Json::value_t::object);
+  (encode_member(object, std::get<place>(T::fields).rules.name, value.*std::get<place>(T::fields).member),
+   ...);
+  return object;
+}
+
+}  // namespace detail
 
 /// An empty std::optional is left out of its struct.
 template <class T>
@@ -202,14 +211,7 @@ Json encode(const T& value) {
     for (const auto& [key, item] : value) object[key] = encode(item);
     return object;
   } else if constexpr (Record<T>) {
-    Json object(Json::value_t::object);
-    for_each_field<T>([&]<class Listed>(const Listed& field) {
-      if constexpr (detail::is_a<typename Listed::Type, std::optional>) {
-        if (!(value.*field.member)) return;
-      }
-      object.get_ref<Json::object_t&>().emplace(field.rules.name, encode(value.*field.member));
-    });
-    return object;
+    return detail::encode_record(value, detail::places_of<T>);
   } else {
     return Json(value);
   }
@@ -235,24 +237,25 @@ Json item_schema(Direction direction) {
   }
 }
 
-template <Record T>
-Json record_schema(Direction direction) {
-  Json schema = typed_schema("object");
-  Json& properties = schema["properties"] = Json(Json::value_t::object);
-  if (direction == Direction::input) schema["additionalProperties"] = false;
+TENON_INLINE Json object_schema(Direction direction);
+TENON_INLINE void add_property(Json& schema, const FieldRules& rules, Json property, bool required,
+                               Json preset);
+
+template <class T>
+[[gnu::cold]] void describe_member(Json& schema, const FieldRules& rules, const T& initial,
+                                   Direction direction) {
+  const bool required = !may_be_absent<T>(rules);
+  add_property(schema, rules, schema_of<T>(direction), required,
+               !required && direction == Direction::input ? encode(initial) : Json());
+}
+
+template <class T, std::size_t... place>
+[[gnu::cold]] Json record_schema(Direction direction, std::index_sequence<place...> /*places*/) {
+  Json schema = object_schema(direction);
   [[maybe_unused]] const T initial{};
-  for_each_field<T>([&]<class Listed>(const Listed& field) {
-    using Type = typename Listed::Type;
-    Json& property = properties[std::string(field.rules.name)] = schema_of<Type>(direction);
-    add_rules(property, field.rules);
-    if (!may_be_absent<Type>(field.rules)) {
-      schema["required"].push_back(field.rules.name);
-    } else if (direction == Direction::input) {
-      Json preset = encode(initial.*field.member);
-      const bool blank = preset.empty() || preset == Json(false) || preset == Json("");
-      if (!blank) property["default"] = std::move(preset);
-    }
-  });
+  (describe_member(schema, std::get<place>(T::fields).rules, initial.*std::get<place>(T::fields).member,
+                   direction),
+   ...);
   return schema;
 }
 
@@ -288,8 +291,12 @@ Json schema_of(Direction direction) {
     return schema;
   } else {
     static_assert(Record<T>, "This type has no JSON form. Give it a `fields` list: see tenon/fields.hpp.");
-    return detail::record_schema<T>(direction);
+    return detail::record_schema<T>(direction, detail::places_of<T>);
   }
 }
 
 }  // namespace tenon
+
+#ifndef TENON_COMPILED_SDK
+#include "tenon/impl/codec.ipp"
+#endif

@@ -23,13 +23,23 @@ constexpr auto names_of(Output /*any*/) {
 
 namespace detail {
 
-struct Declared {
-  using Handler = std::function<void(Instance&, tenon_call, const tenon_request&)>;
+struct Declared;
 
+/// An author's function, with its types erased.
+struct Handler {
+  explicit Handler(bool is_deferred) : deferred(is_deferred) {}
+  virtual ~Handler() = default;
+  /// `pending` holds `call` if the function is deferred.
+  virtual void run(Json& input, const Declared& declared, Call& call, const Pending& pending) const = 0;
+
+  bool deferred;
+};
+
+struct Declared {
   std::string kind;
   std::string name;
   std::string tool_name;  ///< Set where a verb is a tool too.
-  Handler handler;
+  std::unique_ptr<const Handler> handler;
   std::function<std::string(const void* result)> render;
 
   Json descriptor = Json(Json::value_t::object);
@@ -38,6 +48,8 @@ struct Declared {
   /// Adds what derives from the handler's types. Only `describe` needs it, so a boot does not pay.
   void (*add_types)(Declared&) = nullptr;
 };
+
+TENON_INLINE void set_member(Json& object, const char* key, Json&& value);
 
 }  // namespace detail
 
@@ -102,7 +114,7 @@ class Declaration {
 
  private:
   Declaration& set_in(Json& object, const char* key, Json value) {
-    object[key] = std::move(value);
+    detail::set_member(object, key, std::move(value));
     return *this;
   }
 
@@ -110,3 +122,7 @@ class Declaration {
 };
 
 }  // namespace tenon
+
+#ifndef TENON_COMPILED_SDK
+#include "tenon/impl/declaration.ipp"
+#endif

@@ -8,6 +8,8 @@
 #include <tl/expected.hpp>
 #include <utility>
 
+#include "tenon/linkage.hpp"
+
 namespace tenon {
 
 enum class Code {
@@ -50,13 +52,9 @@ struct Error {
 template <class T = void>
 using Result = tl::expected<T, Error>;
 
-inline tl::unexpected<Error> fail(Error error) {
-  return tl::unexpected<Error>(std::move(error));
-}
+[[gnu::cold]] TENON_INLINE tl::unexpected<Error> fail(Error error);
 
-inline tl::unexpected<Error> fail(Code code, std::string message, std::string hint = {}) {
-  return fail(Error{code, std::move(message), std::move(hint)});
-}
+[[gnu::cold]] TENON_INLINE tl::unexpected<Error> fail(Code code, std::string message, std::string hint = {});
 
 }  // namespace tenon
 
@@ -75,3 +73,7 @@ inline tl::unexpected<Error> fail(Code code, std::string message, std::string hi
   if (!name##_result) return ::tenon::fail(std::move(name##_result.error())); \
   auto& name = *name##_result
 // NOLINTEND(bugprone-macro-parentheses)
+
+#ifndef TENON_COMPILED_SDK
+#include "tenon/impl/error.ipp"
+#endif

@@ -15,6 +15,7 @@
 #include <optional>
 #include <string_view>
 #include <tuple>
+#include <utility>
 
 namespace tenon {
 
@@ -76,9 +77,22 @@ constexpr std::tuple<Fields...> fields(Fields... listed) {
 template <class T>
 concept Record = requires { std::tuple_size<std::remove_cv_t<decltype(T::fields)>>::value; };
 
+namespace detail {
+
+template <Record T>
+inline constexpr auto places_of =
+    std::make_index_sequence<std::tuple_size_v<std::remove_cv_t<decltype(T::fields)>>>();
+
+template <class T, class Visitor, std::size_t... place>
+constexpr void visit_fields([[maybe_unused]] Visitor& visit, std::index_sequence<place...> /*places*/) {
+  (visit(std::get<place>(T::fields)), ...);
+}
+
+}  // namespace detail
+
 template <Record T, class Visitor>
 constexpr void for_each_field(Visitor&& visit) {
-  std::apply([&](const auto&... listed) { (visit(listed), ...); }, T::fields);
+  detail::visit_fields<T>(visit, detail::places_of<T>);
 }
 
 /// The input of a handler that takes none.

@@ -38,83 +38,61 @@ struct Signature<Returned (Lambda::*)(Argument, Context) const> : Signature<Retu
 template <class Function>
 using ValueOf = typename Signature<Function>::Value;
 
-inline Result<Json> parse_input(const tenon_request& request) {
-  if (request.input.json.size == 0) return Json(Json::value_t::object);
-  return parse_json(from_abi(request.input.json));
-}
-
-template <class Input>
-Result<Input> decode_input(const tenon_request& request) {
-  TENON_TRY(json, parse_input(request));
-  return decode<Input>(std::move(json));
-}
-
-inline Pending make_pending(Instance& instance, tenon_call id, const tenon_request& request) {
-  return {new Call(instance, id, request), [](Call* call) {
-            call->finish(Error{Code::internal, "the handler dropped the call without a result",
-                               "Report this to the module's author."});
-            delete call;
-          }};
-}
-
 template <class Function>
-void run_handler(const Function& function, const Declared& declared, Instance& instance, tenon_call id,
-                 const tenon_request& request) {
+struct HandlerOf final : Handler {
   using Traits = Signature<Function>;
-  const auto run = [&](Call& call, auto& context) {
-    try {
-      auto input = decode_input<typename Traits::Input>(request);
-      if (!input) return call.finish(std::move(input.error()));
-      if constexpr (Traits::deferred) {
-        function(std::move(*input), Pending(context));
-      } else {
-        auto outcome = function(std::move(*input), context);
-        if constexpr (!std::is_void_v<typename Traits::Value>) {
-          if (outcome && call.wants_text() && declared.render) call.attach(declared.render(&*outcome));
-        }
-        call.finish(std::move(outcome));
-      }
-    } catch (...) {
-      Error error = current_error();
-      error.hint = concat("Report this to the author of module '", instance.name(), "'.");
-      call.finish(std::move(error));
-    }
-  };
-  if constexpr (Traits::deferred) {
-    const Pending pending = make_pending(instance, id, request);
-    run(*pending, pending);
-  } else {
-    Call call(instance, id, request);
-    run(call, call);
-  }
-}
 
-inline void add_flag_rules(Json& verb, const FieldRules& rules) {
-  if (rules.positional) verb["positionals"].push_back(rules.name);
-  if (rules.short_flag != 0) verb["shortFlags"][std::string(1, rules.short_flag)] = rules.name;
+  explicit HandlerOf(Function given) : Handler(Traits::deferred), function(std::move(given)) {}
+
+  void run(Json& json, [[maybe_unused]] const Declared& declared, Call& call,
+           [[maybe_unused]] const Pending& pending) const override {
+    typename Traits::Input input{};
+    if (Mismatch mismatch; !decode_into(json, input, mismatch))
+      return call.finish(mismatch.failure().value());
+    if constexpr (Traits::deferred) {
+      function(std::move(input), Pending(pending));
+    } else {
+      auto outcome = function(std::move(input), call);
+      if constexpr (!std::is_void_v<typename Traits::Value>) {
+        if (outcome && call.wants_text() && declared.render) call.attach(declared.render(&*outcome));
+      }
+      call.finish(std::move(outcome));
+    }
+  }
+
+  Function function;
+};
+
+TENON_INLINE void run_handler(const Declared& declared, Instance& instance, tenon_call id,
+                              const tenon_request& request);
+
+TENON_INLINE void add_flag_rules(Declared& declared, const FieldRules& rules);
+TENON_INLINE void add_column(Declared& declared, const FieldRules& rules);
+/// Each keeps a schema that the author has given.
+TENON_INLINE void add_input_schema(Declared& declared, Json schema);
+TENON_INLINE void add_output_schema(Declared& declared, Json schema);
+
+template <class T, std::size_t... place>
+void add_each([[maybe_unused]] Declared& declared, [[maybe_unused]] void (*add)(Declared&, const FieldRules&),
+              std::index_sequence<place...> /*places*/) {
+  (add(declared, std::get<place>(T::fields).rules), ...);
 }
 
 template <class Input, class Value>
-void add_types(Declared& declared) {
-  if (!declared.descriptor.contains("inputSchema")) {
-    declared.descriptor["inputSchema"] =
-        std::same_as<Input, Json> ? typed_schema("object") : schema_of<Input>();
-  }
-  if constexpr (Record<Input>) {
-    for_each_field<Input>([&](const auto& field) { add_flag_rules(declared.verb_only, field.rules); });
-  }
-  const auto add_column = [&](const auto& field) {
-    declared.verb_only["columns"].push_back(field.rules.name);
-  };
+[[gnu::cold]] void add_types(Declared& declared) {
+  add_input_schema(declared, std::same_as<Input, Json> ? typed_schema("object") : schema_of<Input>());
+  if constexpr (Record<Input>) add_each<Input>(declared, add_flag_rules, places_of<Input>);
   if constexpr (Record<Value>) {
-    if ((declared.kind != "verb" || !declared.tool_name.empty()) &&
-        !declared.tool_only.contains("outputSchema")) {
-      declared.tool_only["outputSchema"] = schema_of<Value>(Direction::output);
-    }
-    for_each_field<Value>(add_column);
+    add_output_schema(declared, schema_of<Value>(Direction::output));
+    add_each<Value>(declared, add_column, places_of<Value>);
   } else if constexpr (is_a<Value, std::vector>) {
-    if constexpr (Record<typename Value::value_type>) for_each_field<typename Value::value_type>(add_column);
+    using Row = typename Value::value_type;
+    if constexpr (Record<Row>) add_each<Row>(declared, add_column, places_of<Row>);
   }
 }
 
 }  // namespace tenon::detail
+
+#ifndef TENON_COMPILED_SDK
+#include "tenon/impl/handler.ipp"
+#endif

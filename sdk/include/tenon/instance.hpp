@@ -30,47 +30,29 @@ class Instance : public Link {
   Instance(const tenon_host* host, std::string_view setup) : Link(host, 0), setup_text_(setup) {}
   Instance(const Instance&) = delete;
   Instance& operator=(const Instance&) = delete;
-  ~Instance() {
-    while (!states_.empty()) {
-      // A state's destructor may still ask for an older one.
-      const auto newest = std::move(states_.back().second);
-      states_.pop_back();
-    }
-  }
+  TENON_INLINE ~Instance();
 
   /// The manifest's name, unless settings boot the module under another.
   std::string_view name() const { return text_of(setup(), "name"); }
   /// The project root, canonical.
-  std::filesystem::path root() const { return text_of(setup(), "root"); }
+  TENON_INLINE std::filesystem::path root() const;
   /// The folder that the user started in, at or below the root.
-  std::filesystem::path start_folder() const { return text_of(setup(), "start"); }
+  TENON_INLINE std::filesystem::path start_folder() const;
   /// The folder of module.json.
-  std::filesystem::path folder() const { return text_of(setup(), "folder"); }
+  TENON_INLINE std::filesystem::path folder() const;
   /// Tenon's own folders: "settings", "state", "cache", "data" or "prefix" (where it is installed).
-  std::filesystem::path host_folder(std::string_view which) const {
-    return text_of(member(setup(), "hostFolders"), which);
-  }
+  TENON_INLINE std::filesystem::path host_folder(std::string_view which) const;
   /// For what must last, and for what can be made again. Create them before use.
-  std::filesystem::path state_folder() const { return host_folder("state") / "modules" / name(); }
-  std::filesystem::path cache_folder() const { return host_folder("cache") / "modules" / name(); }
+  TENON_INLINE std::filesystem::path state_folder() const;
+  TENON_INLINE std::filesystem::path cache_folder() const;
   /// The settings files that were read, weakest first.
-  std::vector<std::string> settings_files() const {
-    return decode<std::vector<std::string>>(member(setup(), "settingsFiles"))
-        .value_or(std::vector<std::string>());
-  }
+  TENON_INLINE std::vector<std::string> settings_files() const;
   /// The folders whose subfolders hold modules.
-  std::vector<std::string> module_folders() const {
-    return decode<std::vector<std::string>>(member(setup(), "moduleFolders"))
-        .value_or(std::vector<std::string>());
-  }
+  TENON_INLINE std::vector<std::string> module_folders() const;
 
   /// The value at a dotted path, at or below one that the manifest declares; null if unset. It has
   /// passed the manifest's schema and holds that schema's defaults.
-  const Json& setting(std::string_view path) const {
-    const Json* value = &member(setup(), "settings");
-    for (const auto key : split(path, '.')) value = &member(*value, key);
-    return *value;
-  }
+  TENON_INLINE const Json& setting(std::string_view path) const;
 
   /// The same, decoded. An unset one is T{}.
   template <class T>
@@ -83,11 +65,7 @@ class Instance : public Link {
   }
 
   /// For a string, number or list, or for a list's item: "permissions.shell.deny.0".
-  SettingSource source_of(std::string_view path) const {
-    const Json& source = member(member(setup(), "sources"), path);
-    if (source.is_null()) return {};
-    return {std::string(text_of(source, "origin")), is_true(source, "trusted")};
-  }
+  TENON_INLINE SettingSource source_of(std::string_view path) const;
 
   /// Adds state, one value a type. Only init functions may. It is destroyed at shutdown, newest first.
   template <class T, class... Arguments>
@@ -107,10 +85,7 @@ class Instance : public Link {
 
  private:
   /// Parsed on first use: that is most of the time that a plain module would take to boot.
-  const Json& setup() const {
-    std::call_once(parsed_, [this] { setup_ = parse_json(setup_text_, "setup").value(); });
-    return setup_;
-  }
+  TENON_INLINE const Json& setup() const;
 
   std::string setup_text_;
   mutable std::once_flag parsed_;
@@ -119,3 +94,7 @@ class Instance : public Link {
 };
 
 }  // namespace tenon
+
+#ifndef TENON_COMPILED_SDK
+#include "tenon/impl/instance.ipp"
+#endif

@@ -32,34 +32,25 @@ class Link {
   template <class Output = Json, class Input = Nothing>
   Result<Output> call(std::string_view kind, std::string_view name, const Input& input = {},
                       CallOptions options = {}) const {
-    Request request{.kind = std::string(kind), .name = std::string(name), .input = encode(input)};
-    request.options = std::move(options);
-    TENON_TRY(reply, call(std::move(request)));
-    if constexpr (std::is_void_v<Output>) {
-      return {};
-    } else if constexpr (std::same_as<Output, Reply>) {
-      return std::move(reply);
+    auto reply = exchange(kind, name, encode(input), std::move(options));
+    if constexpr (std::same_as<Output, Reply>) {
+      return reply;
+    } else if constexpr (std::is_void_v<Output>) {
+      return reply ? Result<>() : fail(std::move(reply.error()));
     } else {
-      auto decoded = decode<Output>(std::move(reply.json));
-      if (decoded) return decoded;
-      return fail(Code::internal,
-                  concat(kind, " '", name, "' gave a wrong result: ", decoded.error().message),
-                  "Check that the two modules' versions fit together.");
+      if (!reply) return fail(std::move(reply.error()));
+      Output value{};
+      detail::Mismatch mismatch;
+      if (detail::decode_into(reply->json, value, mismatch)) return value;
+      return wrong_result(kind, name, mismatch);
     }
   }
 
   /// Calls and waits, with events, bytes, streamed input and questions.
-  Result<Reply> call(Request request) const {
-    Result<Reply> outcome = fail(Code::internal, "no result");
-    detail::Outgoing::send(host_, host_->call, id_, std::move(request),
-                           [&](Result<Reply> given) { outcome = std::move(given); });
-    return outcome;
-  }
+  TENON_INLINE Result<Reply> call(Request request) const;
 
   /// Returns once the handler does, so a deferred call holds no thread. `done` runs once, on any thread.
-  void start(Request request, std::function<void(Result<Reply>)> done) const {
-    detail::Outgoing::send(host_, host_->start, id_, std::move(request), std::move(done));
-  }
+  TENON_INLINE void start(Request request, std::function<void(Result<Reply>)> done) const;
 
   void cancel(tenon_call nested) const { host_->cancel(host_, nested); }
 
@@ -84,6 +75,10 @@ class Link {
   tenon_call id() const { return id_; }
 
  private:
+  TENON_INLINE Result<Reply> exchange(std::string_view kind, std::string_view name, Json input,
+                                      CallOptions&& options) const;
+  TENON_INLINE static tl::unexpected<Error> wrong_result(std::string_view kind, std::string_view name,
+                                                         const detail::Mismatch& mismatch);
   void log(std::uint32_t level, std::string_view text) const {
     host_->log(host_, level, detail::to_abi(text));
   }
@@ -93,3 +88,7 @@ class Link {
 };
 
 }  // namespace tenon
+
+#ifndef TENON_COMPILED_SDK
+#include "tenon/impl/link.ipp"
+#endif

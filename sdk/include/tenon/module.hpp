@@ -37,8 +37,7 @@ class Module {
   /// A verb and a tool at once. The verb `weather hello` is the tool `weather_hello`.
   template <class Function>
   auto action(std::string name, std::string_view description, Function function) {
-    std::string tool_name = name;
-    std::ranges::replace_if(tool_name, [](char letter) { return letter == ' ' || letter == '-'; }, '_');
+    std::string tool_name = tool_name_of(name);
     return verb(std::move(name), description, std::move(function)).tool_name(std::move(tool_name));
   }
 
@@ -54,12 +53,7 @@ class Module {
   }
 
   /// A section of AGENTS.md. Lower priorities come first: Commands is 100 and Tool guidance 150.
-  Declaration<> fragment(std::string_view title, int priority, std::string_view text) {
-    return data("agentsMd", std::string(title))
-        .set("title", title)
-        .set("priority", priority)
-        .set("text", text);
-  }
+  TENON_INLINE Declaration<> fragment(std::string_view title, int priority, std::string_view text);
 
   /// A computed section: `Result<std::string>(Call&)`. Empty text leaves it out.
   template <std::invocable<Call&> Function>
@@ -71,9 +65,7 @@ class Module {
   }
 
   /// What an agent should do instead of writing the paths that match `glob`.
-  Declaration<> ro_hint(std::string_view glob, std::string_view hint) {
-    return data("roHint", std::string(glob)).set("path", glob).set("hint", hint);
-  }
+  TENON_INLINE Declaration<> ro_hint(std::string_view glob, std::string_view hint);
 
   /// A computed one: `Result<std::optional<std::string>>(const host::HintQuery&, Call&)`.
   template <std::invocable<host::HintQuery, Call&> Function>
@@ -103,22 +95,17 @@ class Module {
   template <class Function>
   Declaration<detail::ValueOf<Function>> contribute(std::string kind, std::string name, Function function) {
     auto& declared = add(std::move(kind), std::move(name));
-    declared.handler = [function = std::move(function), &declared](Instance& instance, tenon_call id,
-                                                                   const tenon_request& request) {
-      detail::run_handler(function, declared, instance, id, request);
-    };
+    // NOLINTNEXTLINE(modernize-make-unique): that would compile a unique_ptr for each function
+    declared.handler.reset(new detail::HandlerOf<Function>(std::move(function)));
     return Declaration<detail::ValueOf<Function>>(declared);
   }
 
   /// One that is plain data.
-  Declaration<> data(std::string kind, std::string name, Json descriptor = Json(Json::value_t::object)) {
-    auto& declared = add(std::move(kind), std::move(name));
-    declared.descriptor = std::move(descriptor);
-    return Declaration<>(declared);
-  }
+  TENON_INLINE Declaration<> data(std::string kind, std::string name,
+                                  Json descriptor = Json(Json::value_t::object));
 
   /// Runs at boot, in the order given. An error or an exception fails the module.
-  void init(Init function) { inits_.push_back(std::move(function)); }
+  TENON_INLINE void init(Init function);
 
   /// Gives each instance a T, made from `Instance&` or from nothing. Handlers use call.state<T>().
   template <class T>
@@ -137,33 +124,19 @@ class Module {
   void dynamic(std::function<Result<>(Instance&, Module&)> function) { dynamic_ = std::move(function); }
 
   /// {"contributions": [...]}, for those from number `first` on.
-  Json describe(std::size_t first = 0) {
-    Json description(Json::value_t::object);
-    Json& list = description["contributions"] = Json(Json::value_t::array);
-    for (std::size_t i = first; i < declared_.size(); ++i) {
-      list.push_back(describe_one(i));
-      const auto& declared = declared_[i];
-      if (declared.tool_name.empty()) continue;
-      list.push_back(descriptor_of(declared, "tool", declared.tool_name, declared.name));
-    }
-    return description;
-  }
+  TENON_INLINE Json describe(std::size_t first = 0);
 
   /// One descriptor: for an action, the verb's.
-  Json describe_one(std::size_t number) {
-    auto& declared = declared_.at(number);
-    if (declared.add_types != nullptr) std::exchange(declared.add_types, nullptr)(declared);
-    return descriptor_of(declared, declared.kind, declared.name, declared.tool_name);
-  }
+  TENON_INLINE Json describe_one(std::size_t number);
 
   const std::deque<detail::Declared>& declared() const { return declared_; }
 
  private:
   friend class detail::Booted;
 
-  detail::Declared& add(std::string kind, std::string name) {
-    return declared_.emplace_back(detail::Declared{std::move(kind), std::move(name)});
-  }
+  TENON_INLINE detail::Declared& add(std::string kind, std::string name);
+
+  TENON_INLINE static std::string tool_name_of(std::string verb);
 
   template <class Function>
   Declaration<detail::ValueOf<Function>> typed(const char* kind, std::string name,
@@ -174,17 +147,8 @@ class Module {
     return declaration.set("description", description);
   }
 
-  static Json descriptor_of(const detail::Declared& declared, const std::string& kind,
-                            const std::string& name, const std::string& twin) {
-    Json descriptor = declared.descriptor;
-    const Json& own = kind == "tool" || kind == "service" ? declared.tool_only : declared.verb_only;
-    if (own.is_object()) descriptor.update(own);
-    descriptor["kind"] = kind;
-    descriptor["name"] = name;
-    if (!twin.empty()) descriptor["twin"] = twin;
-    if (declared.handler) descriptor["handler"] = true;
-    return descriptor;
-  }
+  TENON_INLINE static Json descriptor_of(const detail::Declared& declared, const std::string& kind,
+                                         const std::string& name, const std::string& twin);
 
   std::deque<detail::Declared> declared_;  // Handlers point into it, and a deque never moves its items.
   std::vector<Init> inits_;
@@ -192,3 +156,7 @@ class Module {
 };
 
 }  // namespace tenon
+
+#ifndef TENON_COMPILED_SDK
+#include "tenon/impl/module.ipp"
+#endif

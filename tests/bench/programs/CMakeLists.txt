@@ -9,4 +9,5 @@ tenon_add_module(bench_module SOURCES module.cpp OUTPUT_DIRECTORY ${PROJECT_BINA
 
 add_executable(bench_call call.cpp)
 target_link_libraries(bench_call PRIVATE Tenon::runtime benchmark::benchmark)
+tenon_precompile(bench_call)
 target_compile_definitions(bench_call PRIVATE TENON_BUILD="${PROJECT_BINARY_DIR}")

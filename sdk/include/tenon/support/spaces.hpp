@@ -23,4 +23,22 @@ struct InSpace {
       field("space", &InSpace::space, "A module's name, for its data instead of the staff's").defaulted());
 };
 
+/// The inputs of staff verbs over a space's keys.
+struct KeyInSpace : InSpace {
+  std::string key;
+  static constexpr auto fields =
+      std::tuple_cat(tenon::fields(field("key", &KeyInSpace::key).positional()), InSpace::fields);
+};
+
+struct PageInSpace : InSpace {
+  std::string prefix;
+  std::string after;
+  std::uint32_t limit = 100;
+  static constexpr auto fields = std::tuple_cat(
+      tenon::fields(field("prefix", &PageInSpace::prefix).positional().defaulted(),
+                    field("after", &PageInSpace::after, "The last key of the page before").defaulted(),
+                    field("limit", &PageInSpace::limit).range(1, 1000).defaulted()),
+      InSpace::fields);
+};
+
 }  // namespace tenon

@@ -4,33 +4,51 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
-#include <numeric>
+#include <cstdint>
+#include <initializer_list>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
+
+#include "tenon/linkage.hpp"
 
 namespace tenon {
 
 namespace detail {
-inline void append(std::string& text, std::string_view part) {
-  text += part;
-}
-template <std::integral Number>
-void append(std::string& text, Number part) {
-  if constexpr (std::same_as<Number, char>) {
-    text += part;
-  } else {
-    text += std::to_string(part);
+
+/// One argument of concat().
+struct Piece {
+  enum class Kind : std::uint8_t { text, character, positive, negative };
+
+  template <class Part>
+  Piece(const Part& part) {
+    if constexpr (std::same_as<Part, char>) {
+      kind = Kind::character;
+      number = static_cast<unsigned char>(part);
+    } else if constexpr (std::integral<Part>) {
+      kind = std::cmp_less(+part, 0) ? Kind::negative : Kind::positive;
+      number = static_cast<std::uint64_t>(+part);
+    } else {
+      const std::string_view whole = part;
+      text = whole.data();
+      number = whole.size();
+    }
   }
-}
+
+  Kind kind = Kind::text;
+  const char* text = nullptr;
+  std::uint64_t number = 0;  ///< For text, its size.
+};
+
+TENON_INLINE std::string join_pieces(std::initializer_list<Piece> pieces);
+
 }  // namespace detail
 
 /// Strings, characters and integers, one after the other.
 template <class... Parts>
 std::string concat(const Parts&... parts) {
-  std::string text;
-  (detail::append(text, parts), ...);
-  return text;
+  return detail::join_pieces({parts...});
 }
 
 template <class Range>
@@ -46,15 +64,7 @@ std::string join(const Range& parts, std::string_view separator) {
 }
 
 /// Keeps empty parts: n separators give n + 1 parts.
-inline std::vector<std::string_view> split(std::string_view text, char separator) {
-  std::vector<std::string_view> parts;
-  for (std::size_t end = 0; (end = text.find(separator)) != std::string_view::npos;) {
-    parts.push_back(text.substr(0, end));
-    text.remove_prefix(end + 1);
-  }
-  parts.push_back(text);
-  return parts;
-}
+TENON_INLINE std::vector<std::string_view> split(std::string_view text, char separator);
 
 inline std::string_view trim(std::string_view text, std::string_view unwanted = " \t\r\n") {
   const auto first = text.find_first_not_of(unwanted);
@@ -72,33 +82,10 @@ bool has(const Range& items, const Item& item) {
 }
 
 /// Changes ASCII letters only, whatever the locale.
-inline std::string lower_case(std::string_view text) {
-  std::string lowered(text);
-  for (char& letter : lowered) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
-  return lowered;
-}
+TENON_INLINE std::string lower_case(std::string_view text);
 
 /// Insertions, deletions, replacements and swaps of neighbours that turn one text into the other.
-inline std::size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> older(to.size() + 1);
-  std::vector<std::size_t> old(to.size() + 1);
-  std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), std::size_t{0});
-  for (std::size_t i = 1; i <= from.size(); ++i) {
-    older.swap(old);
-    old.swap(row);
-    row[0] = i;
-    for (std::size_t j = 1; j <= to.size(); ++j) {
-      row[j] = std::min({old[j] + 1, row[j - 1] + 1, old[j - 1] + (from[i - 1] == to[j - 1] ? 0 : 1)});
-      if (i > 1 && j > 1 && from[i - 1] == to[j - 2] && from[i - 2] == to[j - 1]) {
-        row[j] = std::min(row[j], older[j - 2] + 1);
-      }
-    }
-  }
-  return row.back();
-}
+TENON_INLINE std::size_t edit_distance(std::string_view from, std::string_view to);
 
 /// The candidate that `word` most likely misspells, or "" where none is close.
 template <class Range>
@@ -129,3 +116,7 @@ std::string did_you_mean(std::string_view word, const Range& candidates, std::st
 }
 
 }  // namespace tenon
+
+#ifndef TENON_COMPILED_SDK
+#include "tenon/impl/text.ipp"
+#endif

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <cstdint>
@@ -36,14 +37,15 @@ inline std::size_t plain_run(std::string_view text) {
         at += sizeof word;
         continue;
       }
+      // A borrow reaches only higher bytes, so nothing before the lowest mark needs that look.
+      if constexpr (std::endian::native == std::endian::little)
+        at += std::countr_zero(marks & (ones * 0x80)) / 8;
     }
-    for (const auto end = std::min(at + 8, text.size()); at < end;) {
-      const auto byte = static_cast<unsigned char>(text[at]);
-      if (byte < ' ' || byte == '"' || byte == '\\') return at;
-      const auto size = byte < 0x80 ? 1 : utf8_character_size(text.substr(at));
-      if (size == 0) return at;
-      at += size;
-    }
+    const auto byte = static_cast<unsigned char>(text[at]);
+    if (byte < ' ' || byte == '"' || byte == '\\') return at;
+    const auto size = byte < 0x80 ? 1 : utf8_character_size(text.substr(at));
+    if (size == 0) return at;
+    at += size;
   }
   return at;
 }
@@ -111,6 +113,9 @@ class QuickReader {
   bool string(std::string& text) {
     for (;;) {
       const auto run = plain_run(rest_);
+      // The string goes on at least to the next quote.
+      if (text.empty() && rest_.substr(run).starts_with('\\'))
+        text.reserve(std::min(rest_.find('"', run), rest_.size()));
       text += rest_.substr(0, run);
       rest_.remove_prefix(run);
       if (take("\"")) return true;
@@ -186,6 +191,8 @@ bool read_quickly(std::string_view text, std::size_t levels, Value& value) {
 
 inline bool write_string(std::string_view rest, std::string& text) {
   constexpr std::string_view hexadecimal = "0123456789abcdef";
+  // Escapes, and the few members that follow, then fit without another copy.
+  if (rest.size() > 256) text.reserve(text.size() + rest.size() + (rest.size() / 8) + 128);
   for (text += '"';; rest.remove_prefix(1)) {
     const auto run = plain_run(rest);
     text += rest.substr(0, run);

@@ -1,0 +1,30 @@
+# The SDK, compiled once for all of Tenon's own targets. A small module then takes a third of the time.
+
+add_library(tenon_compiled_sdk OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/sdk/cmake/precompiled.cpp)
+target_link_libraries(tenon_compiled_sdk PUBLIC Tenon::sdk)
+target_compile_definitions(tenon_compiled_sdk PUBLIC TENON_COMPILED_SDK)
+
+# A precompiled header fits only code with the same optimisation.
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty.cpp CONTENT "")
+foreach(target tenon_header tenon_unoptimised_header)
+  add_library(${target} OBJECT EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/empty.cpp)
+  target_link_libraries(${target} PRIVATE tenon_compiled_sdk)
+  target_precompile_headers(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_LIST_DIR}/precompiled.hpp>)
+  set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endforeach()
+target_compile_options(tenon_unoptimised_header PRIVATE -O0)
+
+# tenon_precompile(TARGET [UNOPTIMISED])
+# Optimising a test costs more time than it saves.
+function(tenon_precompile target)
+  target_link_libraries(${target} PRIVATE tenon_compiled_sdk)
+  # The header is compiled as for a library.
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+  target_compile_options(${target} PRIVATE -fPIC)
+  if(ARGV1 STREQUAL UNOPTIMISED)
+    target_compile_options(${target} PRIVATE -O0)
+    target_precompile_headers(${target} REUSE_FROM tenon_unoptimised_header)
+  else()
+    target_precompile_headers(${target} REUSE_FROM tenon_header)
+  endif()
+endfunction()

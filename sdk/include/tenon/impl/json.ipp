@@ -1,0 +1,74 @@
+// The bodies of json.hpp.
+#pragma once
+
+#include "tenon/impl/json_events.hpp"
+#include "tenon/impl/json_quick.hpp"
+#include "tenon/json.hpp"
+
+namespace tenon {
+
+void append_json(std::string& text, const Json& value) {
+  const auto size = text.size();
+  if (detail::write_quickly(value, text)) return;
+  text.resize(size);
+  text += value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string dump(const Json& value, int indent) {
+  if (indent >= 0) return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+  std::string text;
+  append_json(text, value);
+  return text;
+}
+
+const Json& member(const Json& object, std::string_view key) {
+  static const Json absent;
+  if (!object.is_object()) return absent;
+  const auto found = object.find(key);
+  return found == object.end() ? absent : *found;
+}
+
+std::string_view text_of(const Json& object, std::string_view key, std::string_view otherwise) {
+  const Json& value = member(object, key);
+  return value.is_string() ? std::string_view(value.get_ref<const std::string&>()) : otherwise;
+}
+
+bool is_true(const Json& object, std::string_view key) {
+  const Json& value = member(object, key);
+  return value.is_boolean() && value.get<bool>();
+}
+
+Result<Json> parse_json(std::string_view text, std::string_view origin, JsonSyntax syntax) {
+  if (text.size() > max_json_bytes) {
+    return fail(Code::validation, concat(origin, ": JSON is larger than 64 MiB"),
+                "Send less at once, or send the data as bytes.");
+  }
+  if (Json quick; detail::read_quickly(text, max_json_depth, quick)) return quick;
+  Json value;
+  detail::JsonBuilder builder(value, syntax);
+  const char* read = nullptr;
+  const bool parsed = detail::scan_json(text, syntax.comments, builder, read);
+  // nlohmann takes a NUL byte for the end of the input.
+  const bool cut = parsed && read != text.data() && read[-1] == '\0';
+  if (parsed && !cut) return value;
+  return fail(Code::validation,
+              concat(origin, ':', detail::line_before(text, read),
+                     ": invalid JSON: ", cut ? "unexpected NUL byte" : builder.fault(),
+                     detail::slip_in({text.begin(), read}, builder.fault())),
+              "Correct the JSON at that line.");
+}
+
+Json error_to_json(const Error& error) {
+  Json value(Json::value_t::object);
+  value["code"] = name_of(error.code);
+  value["message"] = error.message;
+  value["hint"] = error.hint;
+  return value;
+}
+
+Error error_from_json(const Json& value) {
+  return {code_named(text_of(value, "code")), std::string(text_of(value, "message", "it gave no cause")),
+          std::string(text_of(value, "hint"))};
+}
+
+}  // namespace tenon
