@@ -82,12 +82,8 @@ Result<Status> job_status(const Named& named, Call& call) {
   }
   const db::Row& row = found.rows[0];
   TENON_TRY(error, decode<std::optional<std::string>>(row.at(4)));
-  return Status{named.id,
-                row[0],
-                enum_named<State>(row[1].get<std::string>()).value_or(State::waiting),
-                row[2],
-                utc_text(row[3]),
-                std::move(error),
+  return Status{{named.id, row[0], enum_named<State>(row[1].get<std::string>()).value_or(State::waiting),
+                 row[2], utc_text(row[3]), std::move(error)},
                 stored_json(row.at(5)).value_or(Json()),
                 stored_json(row.at(6)),
                 stored_json(row.at(7))};

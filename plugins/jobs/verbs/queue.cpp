@@ -49,28 +49,16 @@ struct ListInput {
                     field("limit", &ListInput::limit, "The most to list").range(1, 10000).defaulted());
 };
 
-struct Listed {
-  std::string id;
-  std::string name;
-  State state = State::waiting;
-  std::uint32_t attempts = 0;
-  std::string due;
-  std::optional<std::string> error;
-  static constexpr auto fields = tenon::fields(
-      field("id", &Listed::id), field("name", &Listed::name), field("state", &Listed::state),
-      field("attempts", &Listed::attempts), field("due", &Listed::due), field("error", &Listed::error));
-};
-
 constexpr std::string_view shown_state = "CASE state WHEN 'delayed' THEN 'waiting' ELSE state END";
 
-Result<std::vector<Listed>> list_jobs(const ListInput& input, Call& call) {
+Result<std::vector<Summary>> list_jobs(const ListInput& input, Call& call) {
   TENON_TRY(found, db::query(call,
                              concat("SELECT id, name, ", shown_state,
                                     ", attempts, due, substr(error, 1, 100) FROM jobs_queue WHERE ",
                                     input.state ? concat(shown_state, " = $1") : "TRUE",
                                     input.name ? " AND name = $2" : "", " ORDER BY id DESC LIMIT $3"),
                              {encode(input.state), encode(input.name), input.limit}));
-  std::vector<Listed> listed;
+  std::vector<Summary> listed;
   for (const db::Row& row : found.rows) {
     TENON_TRY(state, decode<State>(row.at(2)));
     TENON_TRY(error, decode<std::optional<std::string>>(row.at(5)));

@@ -142,21 +142,26 @@ struct Named {
       tenon::fields(field("id", &Named::id), field("transaction", &Named::transaction, "From db.begin"));
 };
 
-struct Status {
+struct Summary {
   std::string id;
   std::string name;
   State state = State::waiting;
   std::uint32_t attempts = 0;
   std::string due;
   std::optional<std::string> error;
+  static constexpr auto fields =
+      tenon::fields(field("id", &Summary::id), field("name", &Summary::name), field("state", &Summary::state),
+                    field("attempts", &Summary::attempts), field("due", &Summary::due, "In UTC"),
+                    field("error", &Summary::error, "Of the last attempt that failed"));
+};
+
+struct Status : Summary {
   Json payload;
   std::optional<Json> result;
   std::optional<Json> progress;
-  static constexpr auto fields = tenon::fields(
-      field("id", &Status::id), field("name", &Status::name), field("state", &Status::state),
-      field("attempts", &Status::attempts), field("due", &Status::due, "In UTC"),
-      field("error", &Status::error, "Of the last attempt that failed"), field("payload", &Status::payload),
-      field("result", &Status::result), field("progress", &Status::progress));
+  static constexpr auto fields = std::tuple_cat(
+      Summary::fields, tenon::fields(field("payload", &Status::payload), field("result", &Status::result),
+                                     field("progress", &Status::progress)));
 };
 
 inline constexpr Service<Named, Status> status{"jobs.status", "Where a job stands"};
