@@ -9,6 +9,7 @@ namespace {
 constexpr std::chrono::seconds most_time{10};
 constexpr std::size_t most_output_bytes = std::size_t{16} << 20;
 constexpr int query_failed = 5;
+constexpr int input_failed = 2;
 
 struct ToolInput {
   Json json;
@@ -21,9 +22,16 @@ struct ToolInput {
 struct VerbInput {
   std::string query;
   bool raw = false;
-  static constexpr auto fields =
-      tenon::fields(field("query", &VerbInput::query, "A jq program").positional().not_empty(),
-                    field("raw", &VerbInput::raw, "Prints strings without quotes").short_flag('r'));
+  bool compact = false;
+  bool slurp = false;
+  bool null_input = false;
+  static constexpr auto fields = tenon::fields(
+      field("query", &VerbInput::query, "A jq program").positional().not_empty(),
+      field("raw", &VerbInput::raw, "Prints strings without quotes").short_flag('r'),
+      field("compact", &VerbInput::compact, "Prints each result on one line").short_flag('c'),
+      field("slurp", &VerbInput::slurp, "Takes all the values as one array").short_flag('s'),
+      field("nullInput", &VerbInput::null_input, "Runs once on null, and leaves the values to `inputs`")
+          .short_flag('n'));
 };
 
 struct Results {
@@ -32,13 +40,15 @@ struct Results {
       tenon::fields(field("results", &Results::results, "Each value that the query gives"));
 };
 
-Result<Results> run_query(const ToolInput& input, Call& call) {
+/// `text` has any number of values.
+Result<Results> run_query(const VerbInput& input, std::string_view text, Call& call) {
   if (contains(input.query, {"\0", 1}))
     return fail(Code::validation, "the query holds a NUL byte", "Write it as \\u0000.");
   const Wakeup cancelled;
   const auto watch = call.on_cancel([&] { cancelled.raise(); });
-  const std::string given = concat(input.query, '\0', dump(input.json), '\0');
-  TENON_TRY(done, run_process({.arguments = {call.instance().folder() / "query"}, .folder = "/"},
+  const std::string given = concat(input.query, '\0', text, '\0');
+  const auto letters = concat('-', input.slurp ? "s" : "", input.null_input ? "n" : "");
+  TENON_TRY(done, run_process({.arguments = {call.instance().folder() / "query", letters}, .folder = "/"},
                               {given, most_time, most_output_bytes, &cancelled}));
   TENON_CHECK(call.proceed());
   if (done.truncated)
@@ -46,6 +56,9 @@ Result<Results> run_query(const ToolInput& input, Call& call) {
   if (done.timed_out)
     return fail(Code::timeout, "the query ran for more than ten seconds", "Look for a loop without an end.");
   const std::string cause(utf8_prefix(trim(done.err), 2000));
+  if (done.status == input_failed)
+    return fail(Code::validation, concat("jq cannot read the input: ", cause),
+                "Give JSON values, one after the other.");
   if (done.status == query_failed) {
     return fail(Code::validation, concat(cause.starts_with("jq: ") ? "" : "jq: ", cause),
                 contains(cause, "module not found") ? "A query can read no file."
@@ -65,22 +78,30 @@ Result<Results> run_query(const ToolInput& input, Call& call) {
   return found;
 }
 
+Result<Results> query_value(const ToolInput& input, Call& call) {
+  return run_query({input.query}, dump(input.json), call);
+}
+
 Result<Reply> query_stdin(const VerbInput& input, Call& call) {
-  TENON_TRY(text, call.read_all());
-  TENON_TRY(value, parse_json(decode_text(std::move(text)), "stdin", {.duplicate_keys = true}));
-  TENON_TRY(found, run_query({std::move(value), input.query}, call));
+  TENON_TRY(text, call.read_all().map(decode_text));
+  if (contains(text, {"\0", 1}))
+    return fail(Code::validation, "stdin holds a NUL byte", "Give JSON values, one after the other.");
+  TENON_TRY(found, run_query(input, text, call));
   if (!call.wants_text()) return Reply{encode(found)};
   std::string shown;
   for (const Json& result : found.results)
-    shown += (input.raw && result.is_string() ? result.get<std::string>() : dump(result, 2)) + '\n';
+    shown += (input.raw && result.is_string() ? result.get<std::string>()
+              : input.compact                 ? dump(result)
+                                              : dump(result, 2)) +
+             '\n';
   return Reply{{}, std::move(shown)};
 }
 
 }  // namespace
 
 void add_tool(Module& module) {
-  module.tool("json_query", "Run a jq program on a JSON value", run_query).read_only();
-  module.verb("json query", "Run a jq program on the JSON on stdin", query_stdin)
+  module.tool("json_query", "Run a jq program on a JSON value", query_value).read_only();
+  module.verb("json query", "Run a jq program on each JSON value on stdin", query_stdin)
       .audience(Audience::all)
       .read_only();
 }

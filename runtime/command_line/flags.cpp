@@ -54,8 +54,11 @@ Result<Json> coerce(const Shape& shape, const std::string& text, const std::stri
                   : concat("Give ", flag, ' ', wanted, '.'));
 }
 
+/// A letter or a second dash must follow the dash, so -2, -(1 + 2) and "- an item" are values.
 bool is_flag(std::string_view word) {
-  return word.size() > 1 && word.front() == '-' && !whole_number<double>(word);
+  if (word.size() < 2 || word.front() != '-') return false;
+  const char next = word[1];
+  return next == '-' || (next >= 'a' && next <= 'z') || (next >= 'A' && next <= 'Z') || word == "-?";
 }
 
 /// The field that a flag names.
@@ -185,8 +188,10 @@ class ArgumentParser {
     known.emplace_back("--input");
     for (const auto& global : global_flags) known.emplace_back(global.flag);
     const auto best = flag.size() > 3 ? nearest(flag, known) : "";
+    const bool may_be_value = !flag.starts_with("--") && descriptor_.contains("positionals");
     return {Code::validation, concat("'", text_of(descriptor_, "name"), "' has no flag ", flag),
-            best.empty() ? see_help() : concat("Did you mean ", best, '?')};
+            best.empty() ? concat(may_be_value ? "If it is an argument, put -- before it. " : "", see_help())
+                         : concat("Did you mean ", best, '?')};
   }
 
   Result<> assign(const Target& target, const std::string& flag, const std::string& text) {
