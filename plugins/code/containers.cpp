@@ -17,6 +17,13 @@ exec "$engine" "$@" 3<&-)";
 /// The engine's own, as opposed to the code's.
 constexpr int engine_failed = 125;
 
+/// Where the runtime beneath the engine fails, the status is 126 or 127, as from a shell within.
+bool never_started(const Finished& done) {
+  const bool from_runtime = (done.status == 126 || done.status == 127) && contains(done.err, "OCI ") &&
+                            (done.err.starts_with("Error: ") || done.err.starts_with("docker: "));
+  return done.out.empty() && (done.status == engine_failed || from_runtime);
+}
+
 Result<std::string> find_engine(const std::string& name, const std::string& root) {
   const char* path = std::getenv("PATH");
   auto folders = split(path != nullptr ? path : "/usr/bin:/bin", ':');
@@ -90,9 +97,12 @@ Result<Ran> run_in_container(const std::string& kind, const Execution& wanted, C
       std::ignore = run_process({words, launch.environment, {}, "/"}, {.timeout = std::chrono::seconds(30)});
   }
   TENON_CHECK(call.proceed());
-  if (done.status == engine_failed && done.out.empty()) {
+  if (never_started(done)) {
     return fail(Code::unavailable, concat(kind, " cannot run the code: ", utf8_prefix(trim(done.err), 1000)),
-                concat("No image is pulled by itself. If it is missing: ", kind, " pull ", wanted.image));
+                contains(done.err, "image not known") || contains(done.err, "No such image")
+                    ? concat("No image is pulled by itself. Run: ", kind, " pull ", wanted.image)
+                    : concat("See that `", kind, " run ", wanted.image, ' ', wanted.command.front(),
+                             "` works. code.containerArguments takes the options that it needs."));
   }
   Ran ran{done.timed_out ? timed_out_status : done.status, std::move(done.out), std::move(done.err),
           done.timed_out, done.truncated};

@@ -35,6 +35,9 @@ Result<Ran> run_elsewhere(const Execution& wanted, Call& call) {
   Error error = answer.contains("error") ? error_from_json(answer["error"])
                                          : Error{Code::unavailable, concat("it answered ", response.status),
                                                  "Check code.hosted.url."};
+  if (response.status == 401)
+    error.hint = concat("Put a key from that server's `tenon auth key create` into ", variable, '.');
+  if (response.status == 404) error.hint = "Set code.hosted.url to the server's address, without /v1.";
   error.message = concat("the host of the code: ", error.message);
   return fail(std::move(error));
 }

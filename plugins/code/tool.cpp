@@ -22,8 +22,10 @@ Json known_languages(const Json& settings) {
 }
 
 Result<Execution> plan_execution(const Snippet& snippet, const Json& settings) {
-  const Json languages = known_languages(settings);
+  Json languages = known_languages(settings);
   const std::string name = lower_case(snippet.language);
+  // The other Tenon has languages of its own, and gets only the name.
+  if (text_of(settings, "backend") == "hosted") languages[name]["command"] = Json::array({name});
   if (!languages.contains(name)) {
     std::vector<std::string> names;
     for (const auto& [known, members] : languages.items()) names.push_back(known);

@@ -44,7 +44,11 @@ def image():
 class TestPodman(Contract):
     @pytest.fixture
     def backend(self, tenon, image):
-        settings = {"backend": "podman", "languages": {"sh": {"image": image}}, "containerArguments": ARGUMENTS}
+        settings = {
+            "backend": "podman",
+            "languages": {"sh": {"image": image}, "bash": {"image": image}},
+            "containerArguments": ARGUMENTS,
+        }
         tenon.settings({"code": {**LIMITS, **settings}})
         yield tenon
         assert containers() == []
@@ -57,3 +61,7 @@ class TestPodman(Contract):
 
     def test_a_missing_image_is_named(self, backend):
         assert "podman pull python" in run(backend, "1", 1, "python")["error"]["hint"]
+
+    def test_a_container_that_does_not_start_is_not_taken_for_the_codes_failure(self, backend):
+        assert f"podman run {IMAGE} bash" in run(backend, "true", 1, "bash")["error"]["hint"]
+        assert run(backend, "absent", 127)["status"] == 127

@@ -62,11 +62,19 @@ class TestHosted(Contract):
         far = copy.copy(without_proxies(tenon))
         far.home = tenon.top / "far"
         far.env = {**tenon.env, "TENON_HOME": str(far.home)}
-        far.settings({"code": {**LIMITS, "serve": True}})
+        far.settings({"code": {**LIMITS, "serve": True, "languages": {"echo": {"command": ["cat"]}}}})
         with serve(far, key=make_key(far, "agent")) as server:
             tenon.settings({"code": {"backend": "hosted", "hosted": {"url": server.url}}})
             tenon.env["TENON_CODE_API_KEY"] = server.key
             yield tenon
+
+    def test_the_languages_are_the_servers(self, backend):
+        assert run(backend, "hello", language="echo")["stdout"] == "hello"
+        assert "bash, echo" in run(backend, "x", 2, "cobol")["error"]["hint"]
+
+    def test_a_wrong_key_is_named(self, backend):
+        backend.env["TENON_CODE_API_KEY"] = "wrong"
+        assert "TENON_CODE_API_KEY" in run(backend, "true", 1)["error"]["hint"]
 
 
 def test_a_server_runs_no_code_unless_told(tenon):
@@ -78,3 +86,12 @@ def test_languages_and_approval(tenon, model):
     assert tenon.run("code", "run", "python", stdin="print(2 ** 70)").out == f"{2**70}\n"
     assert "bash, javascript" in run(tenon, "x", 2, "cobol")["error"]["hint"]
     assert model.plays(call("run_code", language="sh", code="true")).run(status=1)[-1]["status"] == "parked"
+
+
+def test_an_engine_that_does_not_work_is_not_taken_for_a_missing_image(tenon):
+    engine = tenon.write("../bin/docker", "#!/bin/sh\necho 'Cannot connect to the Docker daemon' >&2; exit 125\n")
+    engine.chmod(0o755)
+    tenon.env["PATH"] = str(engine.parent.resolve())
+    tenon.settings({"code": {"backend": "docker"}})
+    error = run(tenon, "true", 1)["error"]
+    assert ("Cannot connect" in error["message"], "pull" in error["hint"]) == (True, False)
