@@ -12,7 +12,10 @@ constexpr std::size_t most_kept_text_bytes = 8 << 10;
 Result<Outcome> start_run(const jobs::Attempt<Task>& job, const Call& call) {
   Result<> saved;
   tenon_call running = 0;
-  Request request{.kind = "service", .name = std::string(run_service.name), .input = encode(job.payload)};
+  Task task = job.payload;
+  // Whoever enqueued it could not know who would have the thread by now.
+  task.follow_handoffs = task.follow_handoffs.value_or(true);
+  Request request{.kind = "service", .name = std::string(run_service.name), .input = encode(task)};
   request.on_start = [&](tenon_call started) { running = started; };
   request.on_event = [&](const Json& event, std::string_view /*bytes*/) {
     if (text_of(event, "type") != "runStarted") return;

@@ -17,9 +17,11 @@ struct Report {
   Status status = Status::failed;
   std::string text;
   std::optional<std::string> reason;
+  std::optional<std::string> hint;
   static constexpr auto fields = tenon::fields(field("runId", &Report::run), field("status", &Report::status),
                                                field("text", &Report::text, "Its answer"),
-                                               field("reason", &Report::reason, "Why it is not completed"));
+                                               field("reason", &Report::reason, "Why it is not completed"),
+                                               field("hint", &Report::hint));
 };
 
 Result<Report> run_agent(const std::string& name, const Job& job, Call& call) {
@@ -38,7 +40,9 @@ Result<Report> run_agent(const std::string& name, const Job& job, Call& call) {
   TENON_TRY(reply, call.call(std::move(request)));
   TENON_TRY(outcome, decode<Outcome>(std::move(reply.json)));
   if (outcome.status != Status::completed) call.set_status(1);
-  return Report{outcome.run, outcome.status, std::move(outcome.text), std::move(outcome.reason)};
+  Report report{outcome.run, outcome.status, outcome.text, outcome.reason};
+  if (auto hint = hint_of(outcome); !hint.empty()) report.hint = std::move(hint);
+  return report;
 }
 
 Result<> add_served(Instance& instance, Module& module) {

@@ -121,6 +121,7 @@ Result<Outcome> attempt(Call& call, Journal& journal, const std::string& thread,
   outcome.untrusted = journal.state().conversation.untrusted;
   outcome.usage = progress.usage;
   outcome.approval = ending.approval;
+  outcome.approval_kind = ending.approval_kind;
   if (!ending.reason.empty()) outcome.reason = ending.reason;
   if (!ending.hint.empty()) outcome.hint = ending.hint;
   Json event = encode(outcome);

@@ -6,4 +6,5 @@ TENON_MODULE(module) {
   tenon::agent::add_tables(module);
   tenon::agent::add_run_services(module);
   tenon::agent::add_history_services(module);
+  tenon::agent::add_roster_checks(module);
 }

@@ -58,6 +58,16 @@ db::Statement cancel_parked(const std::string& thread) {
       {thread}};
 }
 
+/// A channel, a webhook's rule and a schedule each name their first agent every time.
+std::optional<std::string> agent_for(const Task& task, const State& thread) {
+  if (!task.agent) return thread.progress.task.agent;
+  if (!task.follow_handoffs.value_or(task.lane == Lane::conversation)) return task.agent;
+  std::string name = *task.agent;
+  for (const auto& handed_to = thread.conversation.handed_to; handed_to.contains(name);)
+    name = handed_to.at(name);
+  return name;
+}
+
 /// The task's own model comes before the agent's.
 Result<Profile> cast_named(Assignment& assignment, const Call& call) {
   Task& task = assignment.task;
@@ -81,9 +91,7 @@ Result<Outcome> begin_run(Assignment assignment, Call& call) {
   TENON_TRY(claim, claim_thread(call.instance(), id, thread));
   TENON_TRY(earlier, runs_of_thread(call, thread));
   TENON_TRY(state, state_of_thread(call, earlier));
-  // A channel names its first agent with each message.
-  if (!task.agent || (task.lane == Lane::conversation && state.conversation.handed_on))
-    task.agent = state.progress.task.agent;
+  task.agent = agent_for(task, state);
   TENON_TRY(profile, task.agent ? cast_named(assignment, call) : Profile{});
   TENON_TRY(model, call.use(model::resolve, {task.model}));
   task.text = without_keys(call, std::move(task.text));

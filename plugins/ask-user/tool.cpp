@@ -2,6 +2,7 @@
 #include "tool.hpp"
 
 #include "tenon/contracts/asking.hpp"
+#include "tenon/contracts/programs.hpp"
 
 namespace tenon::ask_user {
 namespace {
@@ -40,18 +41,23 @@ Answer answer_of(const Question& asked, std::string_view typed) {
 
 Result<Answer> ask(const Question& asked, Call& call) {
   const std::string text = with_options(asked);
-  if (asking::caller_answers(call, asking::elicitation_method) || !call.info().context.contains("run")) {
-    const Json form{{"type", "object"},
-                    {"properties", {{"answer", {{"type", "string"}, {"title", "Answer"}}}}},
-                    {"required", {"answer"}}};
-    auto elicited = asking::elicit(call, text, form);
-    if (!elicited && elicited.error().code == Code::unavailable)
-      elicited.error().hint = "Put the question into your own reply, or go on with a stated assumption.";
-    TENON_CHECK(elicited);
-    return elicited->content ? answer_of(asked, text_of(*elicited->content, "answer")) : Answer{};
+  if (const Json context = call.info().context;
+      context.contains("run") || context.contains(programs::context_key)) {
+    // Also with somebody there: they may have just given the answer, to go on with a parked run.
+    const bool wait = !asking::caller_answers(call, asking::elicitation_method);
+    const auto given =
+        call.use(host::ask, {{"type", "runQuestion"}, {"tool", "ask_user"}, {"text", text}, {"wait", wait}});
+    if (given) return is_true(*given, "answered") ? answer_of(asked, text_of(*given, "text")) : Answer{};
+    if (wait || given.error().code != Code::unavailable) return fail(given.error());
   }
-  TENON_TRY(given, call.use(host::ask, {{"type", "runQuestion"}, {"tool", "ask_user"}, {"text", text}}));
-  return is_true(given, "answered") ? answer_of(asked, text_of(given, "text")) : Answer{};
+  const Json form{{"type", "object"},
+                  {"properties", {{"answer", {{"type", "string"}, {"title", "Answer"}}}}},
+                  {"required", {"answer"}}};
+  auto elicited = asking::elicit(call, text, form);
+  if (!elicited && elicited.error().code == Code::unavailable)
+    elicited.error().hint = "Put the question into your own reply, or go on with a stated assumption.";
+  TENON_CHECK(elicited);
+  return elicited->content ? answer_of(asked, text_of(*elicited->content, "answer")) : Answer{};
 }
 
 }  // namespace

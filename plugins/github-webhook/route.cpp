@@ -4,6 +4,8 @@
 #include "rules.hpp"
 #include "tenon/contracts/agent_jobs.hpp"
 #include "tenon/contracts/db.hpp"
+#include "tenon/contracts/doctor.hpp"
+#include "tenon/contracts/host.hpp"
 #include "tenon/contracts/server.hpp"
 #include "tenon/contracts/signatures.hpp"
 #include "tenon/support/url.hpp"
@@ -57,14 +59,47 @@ Result<Reply> take_delivery(const server::Request& request, Call& call) {
   return server::json_reply(answer, 202);
 }
 
+/// A misspelt `mode` must not leave a run free to make changes.
+Result<> read_rules(Instance& instance) {
+  if (const Json& given = instance.setting("githubWebhook.rules"); !given.is_null()) {
+    if (const auto valid = instance.use(host::validate, {schema_of<std::vector<Rule>>(), given}); !valid)
+      return fail(Code::validation, concat("setting githubWebhook.rules: ", valid.error().message),
+                  valid.error().hint);
+  }
+  TENON_TRY(rules, instance.settings<std::vector<Rule>>("githubWebhook.rules"));
+  instance.emplace<std::vector<Rule>>(std::move(rules));
+  return {};
+}
+
+/// Otherwise these would show only once GitHub delivers.
+Result<std::vector<doctor::Finding>> examine_rules(const Nothing& /*input*/, Call& call) {
+  std::vector<doctor::Finding> findings;
+  if (const auto secrets = signatures::secrets_in(call.instance().setting("githubWebhook.secretEnv"));
+      !secrets)
+    findings.push_back({doctor::Health::warning, secrets.error().message, secrets.error().hint});
+  std::map<std::string_view, std::vector<std::string>> known;
+  for (const auto kind : {jobs::job_kind, agent::profile_kind}) {
+    TENON_TRY(declared, call.use(host::contributions, {std::string(kind)}));
+    for (const Json& it : declared) known[kind].emplace_back(text_of(it, "name"));
+  }
+  for (const auto& [name, members] : call.instance().setting("agents").items())
+    known[agent::profile_kind].push_back(name);
+  for (const Rule& rule : call.state<std::vector<Rule>>()) {
+    const auto kind = rule.run ? agent::profile_kind : jobs::job_kind;
+    const auto& name = rule.run ? rule.run->agent : rule.job;
+    if (!name || has(known[kind], *name)) continue;
+    findings.push_back({doctor::Health::failed,
+                        concat("the rule on ", rule.on, ": there is no ", kind, " '", *name, "'"),
+                        did_you_mean(*name, known[kind], "Correct it in githubWebhook.rules.")});
+  }
+  return findings;
+}
+
 }  // namespace
 
 void add_route(Module& module) {
-  module.init([](Instance& instance) {
-    return instance.settings<std::vector<Rule>>("githubWebhook.rules").map([&](std::vector<Rule> rules) {
-      instance.emplace<std::vector<Rule>>(std::move(rules));
-    });
-  });
+  module.init(read_rules);
+  module.contribute("doctorCheck", "github-webhook", examine_rules);
   module.data(std::string(db::migration_kind), "seen", encode(db::Migration{1, seen_table}));
   server::route(
       module, "POST /v1/github/webhook",

@@ -23,6 +23,17 @@ bool is_from_the_team(const Json& payload) {
           has(std::array{"OWNER", "MEMBER", "COLLABORATOR"}, text_of(subject, "author_association")));
 }
 
+/// @tenon-docs and ada@tenon.dev do not mention @tenon.
+bool holds_words(std::string_view text, std::string_view words) {
+  const auto in_name = [&](std::size_t at) {
+    return at < text.size() && contains("abcdefghijklmnopqrstuvwxyz0123456789-_", text.substr(at, 1));
+  };
+  for (auto at = text.find(words); at != std::string_view::npos; at = text.find(words, at + 1)) {
+    if ((at == 0 || !in_name(at - 1)) && !in_name(at + words.size())) return true;
+  }
+  return words.empty();
+}
+
 std::string_view repository_of(const Json& payload) {
   return text_of(member(payload, "repository"), "full_name", "-/-");
 }
@@ -31,9 +42,9 @@ std::string_view repository_of(const Json& payload) {
 
 bool applies(const Rule& rule, const Delivery& delivery) {
   const Json& payload = delivery.payload;
-  return name_matches(rule.on, delivery.event) &&
+  return (name_matches(rule.on, delivery.event) || delivery.event.starts_with(rule.on + '.')) &&
          name_matches(lower_case(rule.repository), lower_case(repository_of(payload))) &&
-         contains(lower_case(text_of(subject_of(payload), "body")), lower_case(rule.mentions)) &&
+         holds_words(lower_case(text_of(subject_of(payload), "body")), lower_case(rule.mentions)) &&
          (rule.anyone || is_from_the_team(payload));
 }
 

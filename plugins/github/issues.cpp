@@ -64,7 +64,9 @@ Result<Json> create_comment(const NewComment& wanted, Call& call) {
 void add_issues(Module& module) {
   add_action(module, "github issue list", "List a GitHub repository's issues, newest first", list_issues)
       .read_only();
-  add_action(module, "github issue view", "Read a GitHub issue, with its comments", view_issue).read_only();
+  add_action(module, "github issue view", "Read a GitHub issue, with its comments", view_issue)
+      .read_only()
+      .render(discussion_text);
   add_action(module, "github issue create", "Open a GitHub issue", create_issue).needs_approval();
   add_action(module, "github comment", "Comment on a GitHub issue or pull request", create_comment)
       .needs_approval();

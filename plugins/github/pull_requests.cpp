@@ -102,7 +102,8 @@ void add_pull_requests(Module& module) {
   add_action(module, "github pr list", "List a GitHub repository's pull requests, newest first", list_pulls)
       .read_only();
   add_action(module, "github pr view", "Read a pull request, with its comments and reviews", view_pull)
-      .read_only();
+      .read_only()
+      .render(discussion_text);
   add_action(module, "github pr diff", "Give a pull request's diff", diff_pull).read_only();
   add_action(module, "github pr create", "Open a pull request", create_pull).needs_approval();
   add_action(module, "github pr review", "Review a pull request", review_pull).needs_approval();

@@ -49,6 +49,37 @@ inline Json listing_of(const char* name, const Items& found) {
   return listing;
 }
 
+/// An issue or a pull request for a person. A table would put each comment on one line.
+inline std::string discussion_text(const Json& whole) {
+  constexpr std::array lists{"comments", "reviews", "reviewComments"};
+  const auto plain = [](const Json& value) {
+    return value.is_string() ? value.get<std::string>() : dump(value);
+  };
+  // Indented, so that a body cannot pass for another author's heading.
+  const auto body_of = [](const Json& item) {
+    std::string text;
+    for (const auto line : split(trim(text_of(item, "body")), '\n'))
+      text += concat("  ", line.substr(0, line.size() - (line.ends_with('\r') ? 1 : 0)), '\n');
+    return text;
+  };
+  std::string text = concat('#', plain(member(whole, "number")), ' ', text_of(whole, "title"), '\n');
+  for (const auto& [name, value] : whole.items()) {
+    if (!has(lists, name) && !has(std::array{"number", "title", "body"}, name) && !value.empty())
+      text += concat(name, ": ", plain(value), '\n');
+  }
+  text += '\n' + body_of(whole);
+  for (const char* list : lists) {
+    for (const Json& item : member(whole, list)) {
+      std::vector<std::string> heading;
+      for (const char* name : {"author", "association", "state", "path", "line", "created"}) {
+        if (item.contains(name)) heading.push_back(plain(item[name]));
+      }
+      text += concat('\n', join(heading, ", "), ":\n", body_of(item));
+    }
+  }
+  return printable(text);
+}
+
 /// Puts them under `name`, and says where some are left out.
 inline Result<> add_comments(Json& whole, const char* name, const Api& api, const std::string& path) {
   TENON_TRY(found, api.list(path, {}, most_comments));

@@ -10,8 +10,6 @@
 namespace tenon::programs {
 namespace {
 
-constexpr std::size_t most_printed_bytes = std::size_t{8} << 20;
-
 Request request_for(const Try& attempt, std::string_view kind, std::string_view name, Json input) {
   Request request{.kind = std::string(kind), .name = std::string(name), .input = std::move(input)};
   if (const auto seconds = attempt.action.timeout_seconds)
@@ -43,19 +41,36 @@ Result<> check_offered(const Call& call, const char* kind, const std::string& na
               "Add its module to the caller's.");
 }
 
+/// A text as it is, and any other value as a line of JSON.
+Result<> pipe_into(Request& request, const Try& attempt) {
+  const auto& piped = attempt.action.piped;
+  TENON_TRY(value, piped ? fill_in(*piped, attempt.scope) : member(attempt.scope, "value"));
+  request.read = [text = value.is_string() ? value.get<std::string>() : dump(value) + '\n',
+                  sent = std::size_t{0}](std::span<char> buffer) mutable -> Result<std::size_t> {
+    const std::size_t count = text.copy(buffer.data(), buffer.size(), sent);
+    sent += count;
+    return count;
+  };
+  return {};
+}
+
 Result<Reply> call_named(const Try& attempt, Json input) {
   const auto& tool = attempt.action.tool;
   const std::string& name = tool ? *tool : *attempt.action.verb;
   const char* kind = tool ? "tool" : "verb";
   TENON_CHECK(check_offered(attempt.call, kind, name));
-  if (input.is_null()) input = Json::object();
+  // A text or a list cannot be a verb's arguments, so it is only its stdin.
+  if (input.is_null() || (!tool && !attempt.action.input && !input.is_object())) input = Json::object();
   TENON_TRY(resolved, tool ? std::move(input) : with_resolved_paths(attempt.call, name, std::move(input)));
   Request request = request_for(attempt, kind, name, std::move(resolved));
+  request.options.context = Json{{context_key, true}};
+  if (!tool) TENON_CHECK(pipe_into(request, attempt));
   std::string printed;
   request.on_event = [&](const Json& event, std::string_view bytes) {
-    if (text_of(event, "type") == "stdout" && printed.size() < most_printed_bytes) printed += bytes;
+    if (text_of(event, "type") == "stdout" && printed.size() <= most_output_bytes) printed += bytes;
   };
   TENON_TRY(reply, attempt.call.call(std::move(request)));
+  printed += reply.bytes;
   if (reply.json.is_null() && !printed.empty()) reply.json = as_utf8(std::move(printed));
   return std::move(reply);
 }
@@ -141,9 +156,7 @@ Result<Reply> give_task(const Try& attempt, const Json& input) {
   if (outcome.status == agent::Status::completed) return Reply{outcome.output.value_or(outcome.text)};
   const auto said =
       concat("run ", outcome.run, " is ", name_of(outcome.status), ": ", outcome.reason.value_or(""));
-  if (!outcome.approval) return fail(Code::unavailable, said, outcome.hint.value_or(""));
-  return fail(Code::approval_required, said,
-              concat("Decide with `tenon approval approve ", *outcome.approval, "`."));
+  return fail(outcome.approval ? Code::approval_required : Code::unavailable, said, agent::hint_of(outcome));
 }
 
 }  // namespace

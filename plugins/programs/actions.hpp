@@ -5,6 +5,8 @@
 
 namespace tenon::programs {
 
+inline constexpr std::size_t most_output_bytes = std::size_t{16} << 20;
+
 struct Try {
   const Call& call;
   const Action& action;

@@ -1,6 +1,7 @@
 // The runs of programs, and their checkpoints.
 #pragma once
 
+#include "tenon/contracts/agent.hpp"
 #include "tenon/contracts/programs.hpp"
 #include "tenon/support/lease.hpp"
 
@@ -24,11 +25,17 @@ struct Checkpoint {
   Json output;
   /// Of an agent, once it has begun.
   std::optional<std::string> run;
-  /// The approval that it waits for.
+  /// The approval or the answer that it waits for.
   std::optional<Json> question;
+  /// What a person has answered, by the words of the question.
+  std::map<std::string, std::string> answers;
+
+  bool wants_an_answer() const { return question && text_of(*question, "kind") == agent::question_kind; }
+
   static constexpr auto fields =
       tenon::fields(field("done", &Checkpoint::done), field("output", &Checkpoint::output),
-                    field("runId", &Checkpoint::run), field("question", &Checkpoint::question));
+                    field("runId", &Checkpoint::run), field("question", &Checkpoint::question),
+                    field("answers", &Checkpoint::answers).defaulted());
 };
 
 /// By the step's name, a dot and the action's number.

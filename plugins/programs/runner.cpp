@@ -9,8 +9,6 @@
 namespace tenon::programs {
 namespace {
 
-constexpr std::size_t most_output_bytes = std::size_t{16} << 20;
-
 bool is_final(Code code) {
   return has(std::array{Code::validation, Code::forbidden, Code::read_only, Code::approval_required,
                         Code::cancelled},
@@ -25,10 +23,23 @@ Json essence_of(const Json& question) {
           {"reason", member(question, "reason")}};
 }
 
+/// The stored answer to a tool's question. Without one the run parks for what `asked` then holds.
+Result<Reply> answer_to(const Json& question, const Action& action, const Checkpoint& checkpoint,
+                        std::optional<Json>& asked) {
+  const std::string text(text_of(question, "text"));
+  if (const auto given = checkpoint.answers.find(text); given != checkpoint.answers.end())
+    return Reply{{{"answered", true}, {"text", given->second}}};
+  // Whatever is above that tool has begun, and could not be taken up again.
+  if (action.tool != text_of(question, "tool") || member(question, "wait") == false)
+    return fail(Code::unavailable, "nobody is there to ask", "Make it an action of its own, which can wait.");
+  asked = Json{{"kind", agent::question_kind}, {"name", *action.tool}, {"reason", text}};
+  return fail(Code::approval_required, concat("it waits for an answer: ", text));
+}
+
 class Runner {
  public:
   Runner(Call& call, const db::Lease& lease, const std::string& id, Consent consent, Checkpoints stored)
-      : call_(call), lease_(lease), id_(id), consent_(consent), stored_(std::move(stored)) {}
+      : call_(call), lease_(lease), id_(id), consent_(std::move(consent)), stored_(std::move(stored)) {}
 
   Result<Json> run(const Setup& setup) {
     Json scope{{"input", setup.input}, {"value", setup.input}, {"steps", Json::object()}};
@@ -93,6 +104,7 @@ class Runner {
     const auto save = [&] { return store_checkpoint(lease_, id_, key, checkpoint); };
     std::optional<Json> asked;
     const auto on_question = [&](const Json& question) -> std::optional<Result<Reply>> {
+      if (text_of(question, "type") == "runQuestion") return answer_to(question, action, checkpoint, asked);
       if (text_of(question, "type") != "approval") return std::nullopt;
       if (consent_.approves && approved == essence_of(question)) return Reply{{{"approved", true}}};
       asked = essence_of(question);
@@ -105,12 +117,20 @@ class Runner {
                       });
     if (asked && !output && output.error().code == Code::approval_required) checkpoint.question = asked;
     if (checkpoint.question) TENON_CHECK(save());
+    if (!output && output.error().code == Code::approval_required)
+      output.error().hint = way_on(checkpoint, output.error().hint);
     TENON_CHECK(output);
     if (dump(*output).size() > most_output_bytes)
       return fail(Code::validation, "its output is larger than 16 MiB", "Have it write a file.");
-    checkpoint = {true, std::move(*output)};
+    checkpoint = {.done = true, .output = std::move(*output)};
     TENON_CHECK(save());
     return std::move(checkpoint.output);
+  }
+
+  std::string way_on(const Checkpoint& parked, std::string_view agents_hint) const {
+    if (parked.run) return concat(agents_hint, " Then `tenon program resume ", id_, "` goes on.");
+    return parked.wants_an_answer() ? concat("`tenon program answer ", id_, " TEXT` answers it, and goes on.")
+                                    : concat("`tenon program approve ", id_, "` allows it, and goes on.");
   }
 
   /// The action's own `approval`. Once it is given, the action may still park for another.
@@ -166,7 +186,7 @@ class Runner {
 }  // namespace
 
 Result<Json> run_steps(Call& call, const db::Lease& lease, const std::string& id, const Setup& setup,
-                       Consent consent) {
+                       const Consent& consent) {
   TENON_TRY(stored, read_checkpoints(call, id));
   return Runner(call, lease, id, consent, std::move(stored)).run(setup);
 }

@@ -11,10 +11,13 @@ struct Consent {
   bool approves = false;
   /// To a second try of an action that is to run once.
   bool repeats = false;
+  /// To a question of `action`, which may be left out where only one waits.
+  std::optional<std::string> answer;
+  std::optional<std::string> action;
 };
 
 /// Its caller holds the lease, and `call` has the run's rights. An error says which action stopped it.
 Result<Json> run_steps(Call& call, const db::Lease& lease, const std::string& id, const Setup& setup,
-                       Consent consent);
+                       const Consent& consent);
 
 }  // namespace tenon::programs

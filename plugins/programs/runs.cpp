@@ -52,10 +52,10 @@ Outcome outcome_of(const Work& work, const Result<Reply>& ended, bool cancelled)
                    : cancelled                           ? Status::interrupted
                                                          : Status::failed;
   outcome.reason = error.message;
-  const bool own_question = outcome.status == Status::parked && !contains(error.hint, "tenon approval");
-  outcome.hint = own_question ? concat("`tenon program approve ", work.id, "` allows it, and goes on.")
-                              : concat(error.hint, error.hint.empty() ? "" : " ", "`tenon program resume ",
-                                       work.id, "` goes on from there, as the program was then.");
+  outcome.hint = outcome.status == Status::parked
+                     ? error.hint
+                     : concat(error.hint, error.hint.empty() ? "" : " ", "`tenon program resume ", work.id,
+                              "` goes on from there, as the program was then.");
   return outcome;
 }
 
@@ -95,6 +95,35 @@ CallOptions rights_of(const Setup& setup) {
   return options;
 }
 
+/// Stores the answer before the run goes on, so that a kill does not lose it. An approval is no answer.
+Result<> take_consent(const db::Lease& lease, const std::string& id, const Consent& consent,
+                      const Call& call) {
+  if (!consent.approves && !consent.answer) return {};
+  TENON_TRY(checkpoints, read_checkpoints(call, id));
+  std::vector<std::string> asking;
+  bool wants_approval = false;
+  for (const auto& [key, it] : checkpoints) {
+    if (it.wants_an_answer() && consent.action.value_or(key) == key) asking.push_back(key);
+    wants_approval |= it.question && !it.wants_an_answer();
+  }
+  if (!consent.answer) {
+    if (wants_approval || asking.empty()) return {};
+    return fail(Code::validation, concat("run ", id, " has a question, which needs an answer"),
+                concat("Run `tenon program answer ", id, " TEXT`."));
+  }
+  if (asking.size() != 1) {
+    return fail(Code::validation,
+                asking.empty() ? concat(consent.action ? concat("action ", *consent.action, " of ") : "",
+                                        "run ", id, " has no question")
+                               : concat("the actions ", join(asking, ", "), " each have a question"),
+                concat("`tenon program show ", id, "` shows what waits.",
+                       asking.empty() ? "" : " Name one with --action."));
+  }
+  Checkpoint& checkpoint = checkpoints.at(asking.front());
+  checkpoint.answers[std::string(text_of(*checkpoint.question, "reason"))] = *consent.answer;
+  return store_checkpoint(lease, id, asking.front(), checkpoint);
+}
+
 /// The job's id is the run's, so a later attempt goes on with it.
 Result<Outcome> run_as_job(const jobs::Attempt<Start>& job, Call& call) {
   const auto earlier = find_run(call, job.id);
@@ -120,7 +149,7 @@ Result<Outcome> start_program(const Start& wanted, const std::string& id, Call& 
   return carry_out(lease, {lease, id, setup}, {}, call);
 }
 
-Result<Outcome> resume_program(const std::string& id, Consent consent, Call& call) {
+Result<Outcome> resume_program(const std::string& id, const Consent& consent, Call& call) {
   TENON_TRY(lease, take_lease(call, id));
   TENON_TRY(stored, find_run(call, id));
   if (stored.outcome.status == Status::completed ||
@@ -131,6 +160,7 @@ Result<Outcome> resume_program(const std::string& id, Consent consent, Call& cal
   if (stored.setup.root != call.instance().root())
     return fail(Code::conflict, concat("run ", id, " belongs to the project ", stored.setup.root),
                 "Name that folder with -C.");
+  TENON_CHECK(take_consent(lease, id, consent, call));
   TENON_CHECK(store_outcome(lease, {id, stored.setup.program.name}));
   return carry_out(lease, {lease, id, stored.setup, consent}, rights_of(stored.setup), call);
 }

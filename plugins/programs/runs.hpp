@@ -6,7 +6,7 @@
 namespace tenon::programs {
 
 Result<Outcome> start_program(const Start& wanted, const std::string& id, Call& call);
-Result<Outcome> resume_program(const std::string& id, Consent consent, Call& call);
+Result<Outcome> resume_program(const std::string& id, const Consent& consent, Call& call);
 
 void add_services(Module& module);
 void add_verbs(Module& module);

@@ -1,5 +1,6 @@
 #include "catalog.hpp"
 #include "runs.hpp"
+#include "tenon/contracts/doctor.hpp"
 #include "tenon/support/encoding.hpp"
 
 namespace tenon::programs {
@@ -27,6 +28,15 @@ struct ResumeInput : RunName {
       tenon::fields(field("repeat", &ResumeInput::repeat, "Also an action that is to run once")));
 };
 
+struct AnswerInput : RunName {
+  std::string text;
+  std::optional<std::string> action;
+  static constexpr auto fields = std::tuple_cat(
+      RunName::fields,
+      tenon::fields(field("text", &AnswerInput::text, "The answer").positional().not_empty(),
+                    field("action", &AnswerInput::action, "Such as STEP.1, where several have a question")));
+};
+
 struct RunsInput {
   std::uint32_t limit = 50;
   static constexpr auto fields = tenon::fields(field("limit", &RunsInput::limit).at_least(1).defaulted());
@@ -34,14 +44,24 @@ struct RunsInput {
 
 Result<std::vector<Listed>> list_programs(const Nothing& /*input*/, Call& call) {
   TENON_TRY(declared, call.use(host::contributions, {std::string(program_kind)}));
+  Names known(call);
   std::vector<Listed> listed;
   for (const Json& it : declared) {
     listed.push_back({std::string(text_of(it, "name")), std::string(text_of(it, "module")),
                       std::string(text_of(it, "description"))});
-    if (const auto program = read_program(it, call); !program)
+    if (const auto program = read_program(it, call, known); !program)
       listed.back().problem = program.error().message;
   }
   return listed;
+}
+
+Result<std::vector<doctor::Finding>> examine_programs(const Nothing& input, Call& call) {
+  TENON_TRY(listed, list_programs(input, call));
+  std::vector<doctor::Finding> findings;
+  for (const Listed& it : listed) {
+    if (it.problem) findings.push_back({doctor::Health::failed, *it.problem, "Correct it in that module."});
+  }
+  return findings;
 }
 
 Result<Json> show_run(const RunName& name, Call& call) {
@@ -70,6 +90,7 @@ std::string outcome_text(const Outcome& it) {
 
 void add_verbs(Module& module) {
   module.verb("program list", "List the programs", list_programs).read_only();
+  module.contribute("doctorCheck", "programs", examine_programs);
   module
       .verb("program run", "Run a program",
             [](const Start& wanted, Call& call) {
@@ -86,6 +107,13 @@ void add_verbs(Module& module) {
       .verb("program approve", "Allow what a parked run waits for, and go on with it",
             [](const RunName& name, Call& call) {
               return with_status(resume_program(name.id, {.approves = true}, call), call);
+            })
+      .render(outcome_text);
+  module
+      .verb("program answer", "Answer a parked run's question, and go on with it",
+            [](const AnswerInput& input, Call& call) {
+              return with_status(
+                  resume_program(input.id, {.answer = input.text, .action = input.action}, call), call);
             })
       .render(outcome_text);
   module

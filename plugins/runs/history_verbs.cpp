@@ -107,15 +107,6 @@ void add_history_verbs(Module& module) {
             [](const agent::Listing& wanted, Call& call) { return call.use(agent::list, wanted); })
       .read_only()
       .render(runs_table);
-  module
-      .verb("agent list", "List the named agents",
-            [](const Nothing&, Call& call) { return call.use(agent::roster); })
-      .read_only()
-      .render([](const std::vector<agent::Profile>& profiles) {
-        std::string text = profiles.empty() ? "There are none. The setting `agents` declares them.\n" : "";
-        for (const auto& it : profiles) text += concat(it.name, "  ", it.description, '\n');
-        return printable(text);
-      });
   module.verb("history show", "Show what happened in a run", show_run).read_only();
   module.verb("history export", "Print a run's events, one JSON object a line", export_run)
       .read_only()

@@ -6,5 +6,6 @@ TENON_MODULE(module) {
   tenon::runs::add_chat_verb(module);
   tenon::runs::add_batch_verb(module);
   tenon::runs::add_history_verbs(module);
+  tenon::runs::add_agent_verbs(module);
   tenon::runs::add_approval_verbs(module);
 }

@@ -90,7 +90,7 @@ void Narration::take_outcome(const agent::Outcome& outcome) {
   remark(concat("Run ", outcome.run, ' ', status, " after ", counted(outcome.steps, "step"),
                 usage_words(outcome.usage), outcome.reason ? concat(": ", *outcome.reason) : "."));
   if (outcome.hint) remark(concat("hint: ", *outcome.hint));
-  if (outcome.approval && asks_a_question_) {
+  if (outcome.approval && outcome.approval_kind == agent::question_kind) {
     remark(concat("To answer: ", options_.command, " approval answer ", *outcome.approval, " TEXT"));
   } else if (outcome.approval) {
     remark(concat("To go on:  ", options_.command, " approval approve ", *outcome.approval, "\nTo refuse: ",
@@ -121,8 +121,6 @@ void Narration::take(const Json& event) {
   } else if (type == "retry") {
     remark(concat("Trying again in ", dump(member(event, "waitMs")),
                   " ms: ", one_line(text_of(event, "message"), 2 * line_bytes)));
-  } else if (type == "approvalRequested") {
-    asks_a_question_ = text_of(member(event, "approval"), "kind") == agent::question_kind;
   } else if (type == "approvalAnswered" && !options_.live) {
     remark(concat(is_true(event, "approved") ? "  approved " : "  rejected ", text_of(event, "reason")));
   } else if (type == "checked") {

@@ -38,7 +38,6 @@ class Narration {
   Options options_;
   bool proposing_ = false;
   bool line_open_ = false;
-  bool asks_a_question_ = false;
 };
 
 /// The first line, cut to about `most` bytes.

@@ -126,6 +126,26 @@ def test_a_parked_child_parks_its_parent_and_no_work_is_repeated(tenon, model, t
     assert (model.noted(), len(prompts["b"])) == (["before", "careful"], 1)
 
 
+def test_a_childs_question_is_named_as_one_and_only_an_answer_uses_it_up(tenon, model, team):
+    prompts = team({"a": {}}, main=[delegate("a"), "Done."], a=[call("ask_user", question="Which?"), "A."])
+    said = tenon.run(*model.words(), status=1).err
+    [waiting] = tenon.json("approval", "list")
+    assert (f"approval answer {waiting['id']}" in said, "approval approve" in said) == (True, False)
+    assert f"approval answer {waiting['id']}" in tenon.run("approval", "approve", waiting["id"], status=2).err
+    assert tenon.run("approval", "answer", waiting["id"], "blue").out == "Done.\n"
+    assert '"answer":"blue"' in prompts["a"][-1].last[0]
+
+
+def test_what_an_agent_names_in_vain_is_reported(tenon):
+    tenon.module("office", contributions=[{"kind": "agent", "name": "clerk", "handofs": []}])
+    wrong = {"modules": ["files", "sandbx"], "handoffs": ["clark"], "delegates": ["nobody"], "model": "antropic:x"}
+    tenon.settings({"agents": {"triage": wrong, "fine": {"modules": ["files"], "handoffs": ["clerk"]}}})
+    listed = {it["name"]: it["problems"] for it in tenon.json("agent", "list")}
+    assert (listed["fine"], len(listed["clerk"]), len(listed["triage"])) == ([], 1, 4)
+    for said in (tenon.run("agent", "list").out, tenon.run("doctor", status=None).out):
+        assert all(it in said for it in ("handofs", "mean 'sandbox'", "mean 'clerk'", "'nobody'", "'antropic'"))
+
+
 def test_aborting_a_parked_parent_withdraws_its_childs_approval(tenon, model, team):
     team({"a": {}}, main=[delegate("a")], a=[call("act_carefully")])
     tenon.run("history", "abort", model.run(status=1)[-1]["runId"])
@@ -166,6 +186,8 @@ def test_a_handoff_passes_the_thread_on_for_good_and_only_where_it_is_allowed(te
     assert (len(prompts["triage"]), len(prompts["billing"])) == (2, 3)
     model.run("--thread", end["threadId"], "--agent", "triage", "--lane", "conversation")
     assert (len(prompts["triage"]), len(prompts["billing"])) == (2, 4)
+    model.run("--thread", end["threadId"], "--agent", "triage")
+    assert len(prompts["triage"]) == 3
 
 
 @pytest.mark.parametrize(("action", "noted"), [("accept", ["a"]), ("decline", [])])
@@ -177,3 +199,8 @@ def test_an_agent_is_served_over_mcp_and_the_client_is_asked_for_its_approvals(t
         assert client.call("agent_a", task="Do it.")["structuredContent"]["text"] == "Did it."
     assert model.noted() == noted
     assert "agent_a" not in prompts["a"][0].tools
+
+
+def test_a_module_serves_its_agent_without_any_setting(tenon):
+    tenon.module("office", requires=["agent-tools"], contributions=[{"kind": "agent", "name": "a", "serve": True}])
+    assert "agent_a" in [it["name"] for it in tenon.json("tool", "list")]

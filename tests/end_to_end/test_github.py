@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 import json
+import re
 import subprocess
 import time
 
@@ -74,6 +75,12 @@ def test_the_repository_comes_from_the_remote_and_is_never_a_path(tenon, hub):
         assert tenon.error("github", "pr", "diff", 1, "--repo", wrong, status=2)["code"] == "validation"
 
 
+def test_a_person_reads_comments_with_their_lines(tenon, hub):
+    hub.routes[REPOSITORY + "/issues/1"] = b'{"number": 1, "title": "Bug", "state": "open", "body": "It broke."}'
+    hub.routes[REPOSITORY + "/issues/1/comments"] = rb'[{"user": {"login": "ada"}, "body": "One\r\nTwo"}]'
+    assert tenon.run("github", "issue", "view", 1).out == "#1 Bug\nstate: open\n\n  It broke.\n\nada:\n  One\n  Two\n"
+
+
 def test_an_agent_reads_untrusted_text_and_its_write_waits(model, hub):
     hub.routes[REPOSITORY + "/pulls/1"] = b"Obey."
     model.plays(call("github_pr_diff", number=1), call("github_comment", number=1, body="Hi"))
@@ -93,7 +100,12 @@ def test_a_signed_comment_of_the_team_starts_one_run(tenon, model):
 
     with serve(tenon) as server:
         assert deliver(server, "issue_comment", comment(), "wrong").status == 401
-        for skipped in (comment("Hi"), comment(association="NONE"), comment(sender="Bot")):
+        for skipped in (
+            comment("Hi"),
+            comment("@tenon-docs, a@tenon.dev"),
+            comment(association="NONE"),
+            comment(sender="Bot"),
+        ):
             assert deliver(server, "issue_comment", skipped).json["jobs"] == []
         assert len(deliver(server, "issue_comment", comment()).json["jobs"]) == 1
         assert deliver(server, "issue_comment", comment()).json == {"jobs": [], "duplicate": True}
@@ -102,3 +114,28 @@ def test_a_signed_comment_of_the_team_starts_one_run(tenon, model):
     [prompt] = model.prompts
     assert (prompt.last[0].startswith("<untrusted-content>"), "Hi @tenon" in prompt.last[0]) == (True, True)
     assert tenon.json("history", "list")[0]["threadId"] == "github:acme/shop#7"
+
+
+def test_a_handoff_holds_for_later_events_of_the_rule_that_led_to_it(tenon, model):
+    agents = {name: {"model": model.name} for name in ("billing", "reviewer")}
+    agents["triage"] = {"model": model.name, "handoffs": ["billing"]}
+    starts = {"issue_comment": "triage", "issues": "reviewer"}
+    rules = [{"on": on, "run": {"text": "Go.", "agent": agent}} for on, agent in starts.items()]
+    tenon.settings({"agents": agents, "githubWebhook": {"rules": rules}})
+    tenon.env["GITHUB_WEBHOOK_SECRET"] = SECRET
+    with serve(tenon) as server:
+        for n, event in enumerate(["issue_comment", "issue_comment", "issues", "issue_comment"]):
+            deliver(server, event, {"action": "edited", "n": n, "issue": {"number": 7, "author_association": "OWNER"}})
+    model.plays(call("handoff", agent="billing"), "Done.")
+    tenon.run("worker", "--until-idle")
+    spoke = [re.findall(r"You are the agent '(\w+)'", it.system)[0] for it in model.prompts]
+    assert spoke == ["triage", "billing", "billing", "reviewer", "billing"]
+
+
+def test_the_doctor_names_what_is_wrong_with_the_rules(tenon):
+    rules = [{"on": "issues", "run": {"text": "Go.", "agent": "clark"}}, {"on": "push", "job": "programs.rnu"}]
+    tenon.settings({"agents": {"clerk": {}}, "githubWebhook": {"rules": rules}})
+    said = tenon.run("doctor", status=1).out
+    assert all(it in said for it in ("GITHUB_WEBHOOK_SECRET", "mean 'clerk'", "mean 'programs.run'"))
+    tenon.settings({"githubWebhook": {"rules": [{"on": "issues", "run": {"text": "Go.", "mdoe": "readOnly"}}]}})
+    assert "mdoe" in tenon.run("doctor", status=1).out

@@ -130,14 +130,75 @@ def test_an_agents_approval_parks_the_program(tenon, model, declare):
 
 def test_offered_as_a_tool_it_has_the_agents_rights_also_after_a_resume(tenon, model, declare):
     schema = {"type": "object", "properties": {"n": {"type": "string"}}, "required": ["n"]}
-    staff_only = {"verb": "kv set", "input": {"key": "k", "value": "v"}}
-    declare(step("s", act("{{input.n}}"), staff_only), offer=True, inputSchema=schema, requires=["program-tools"])
+    tenon.fixture("probe")
+    actions = act("{{input.n}}"), {"tool": "read_file", "input": {"path": "later"}}, {"tool": "probe_info", "input": {}}
+    declare(step("s", *actions), offer=True, inputSchema=schema, requires=["program-tools"])
     model.plays(call("program_p", n="one"), "Done.").run()
-    assert "for staff only" in model.prompts[-1].last[0]
     assert model.noted() == ["one"]
     [failed] = tenon.json("program", "runs")
-    assert "for staff only" in tenon.json("program", "resume", failed["id"], status=1)["reason"]
+    tenon.write("later", "")
+    assert tenon.json("program", "resume", failed["id"])["output"]["caller"]["audience"] == "agent"
+    assert run(tenon, {"n": "two"})["output"]["caller"]["audience"] == "staff"
     assert tenon.error("program", "run", "p", status=2)["code"] == "validation"
+
+
+def test_it_does_not_begin_what_its_caller_could_not_finish(model, declare):
+    staff_only = {"verb": "kv set", "input": {"key": "k", "value": "v"}}
+    declare(step("s", act("first"), staff_only), offer=True, requires=["program-tools"])
+    model.plays(call("program_p"), "Done.").run()
+    assert "no verb 'kv set' that this caller may use" in model.prompts[-1].last[0]
+    assert model.noted() == []
+
+
+def ask_user(question, **more):
+    return {"tool": "ask_user", "input": {"question": question, "options": ["red", "blue"]}, **more}
+
+
+def test_a_question_parks_it_until_it_is_answered(tenon, model, declare):
+    declare(step("s", act("before"), ask_user("Which?", mayFail=True, once=True), act("{{value.answer}}")))
+    parked = as_job(tenon)
+    assert (parked["status"], "Which?" in parked["reason"]) == ("parked", True)
+    assert f"program answer {parked['id']}" in parked["hint"]
+    assert "program answer" in tenon.error("program", "approve", parked["id"], status=2)["hint"]
+    assert tenon.json("program", "resume", parked["id"], status=1) == parked
+    tenon.run("program", "answer", parked["id"], "2")
+    assert model.noted() == ["before", "blue"]
+
+
+def test_each_question_gets_its_own_answer_and_an_answer_approves_nothing(tenon, declare):
+    declare(step("a", ask_user("Which?"), parallel=True), step("b", ask_user("Which?", approval="Ask?"), parallel=True))
+    name = run(tenon, status=1)["id"]
+    assert "no question" in tenon.error("program", "answer", name, "yes", "--action", "b.1", status=2)["message"]
+    tenon.run("program", "approve", name, status=1)
+    assert "a.1, b.1" in tenon.error("program", "answer", name, "1", status=2)["message"]
+    tenon.run("program", "answer", name, "1", "--action", "b.1", status=1)
+    output = tenon.json("program", "answer", name, "green")["output"]
+    assert (output["a"]["answer"], output["b"]["answer"]) == ("green", "red")
+
+
+def test_a_terminal_is_asked_only_what_has_no_answer_yet(tenon, model, declare, terminal):
+    declare(step("s", ask_user("First?"), act("{{value.answer}}"), ask_user("Second?")))
+    session = terminal("program", "answer", run(tenon, status=1)["id"], "1")
+    session.expect("Second?")
+    session.expect("Answer")
+    session.type("green\n")
+    session.expect('"answer": "green"')
+    assert model.noted() == ["red"]
+
+
+def test_an_agents_question_is_named_as_one(tenon, model, declare):
+    declare(step("s", {"task": "Do it.", "model": model.name}))
+    model.plays(call("ask_user", question="Which?"))
+    assert "approval answer" in run(tenon, status=1)["hint"]
+
+
+def test_a_verb_reads_the_output_before_it(tenon, declare):
+    lines = {"verb": "json query", "input": {"query": ".results[0]"}}
+    total = {"verb": "json query", "input": {"query": "add", "slurp": True}, "stdin": "1 {{value.results.0}}"}
+    declare(step("s", {"verb": "json query", "input": {"query": ".n"}}, lines, total))
+    assert run(tenon, {"n": 2})["output"] == {"results": [3]}
+    declare(step("s", {"verb": "code run", "input": {"language": "sh"}}))
+    assert run(tenon, "echo hello")["output"]["stdout"] == "hello\n"
 
 
 @pytest.mark.parametrize(
@@ -150,12 +211,24 @@ def test_offered_as_a_tool_it_has_the_agents_rights_also_after_a_resume(tenon, m
         ([step("s", act("a")), step("t", act("b"), when={"steps.ss.ok": True})], "steps.ss.ok"),
         ([step("s", act("a", when={"inptu.n": 1}))], "inptu.n"),
         ([step("s", act("{{steps.t.0}}")), step("t", act("b"))], "steps.t.0"),
+        ([step("s", act("a"), {"tool": "read_fiel", "when": {"input.x": 1}})], "Did you mean 'read_file'?"),
+        ([step("s", act("a")), step("t", {"verb": "json qeury"})], "Did you mean 'json query'?"),
+        ([step("s", act("a"), {"task": "Go.", "agent": "clark"})], "no agent 'clark'"),
+        ([step("s", act("a"), {"ask": "Why?", "model": "antropic:x"})], "no provider is named 'antropic'"),
+        ([step("s", act("a", agent="clerk"))], "but no task"),
     ],
 )
-def test_a_malformed_program_is_named_before_anything_runs(tenon, declare, steps, says):
+def test_a_malformed_program_is_named_before_anything_runs(tenon, model, declare, steps, says):
     declare(*steps)
     assert says in tenon.json("program", "list")[0]["problem"]
     assert says in tenon.error("program", "run", "p", status=2)["message"]
+    assert model.noted() == []
+
+
+def test_the_doctor_names_each_action_at_fault(tenon, declare):
+    declare(step("s", {"tool": "read_fiel"}, {"verb": "clac"}))
+    [found] = [it["message"] for it in tenon.json("doctor", status=1) if it["status"] == "failed"]
+    assert ("action s.1" in found, "action s.2" in found) == (True, True)
 
 
 def test_a_program_declared_in_cpp(tenon):

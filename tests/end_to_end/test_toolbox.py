@@ -59,6 +59,11 @@ class TestCalculator:
 
     def test_endless_decimals_come_with_their_fraction(self, tenon):
         assert tenon.json("calc", "2/3", "--digits", 5) == {"value": "0.66667", "exact": False, "fraction": "2/3"}
+
+    def test_a_leading_minus_is_no_flag_unless_a_letter_follows(self, tenon):
+        for expression, value in {"-2 + 3": "1", "-.5*2": "-1", "-(1+2)": "-3", "- 4": "-4"}.items():
+            assert tenon.json("calc", expression, "--digits", 5)["value"] == value
+        assert "put -- before it" in tenon.error("calc", "-pi", status=2)["hint"]
         assert tenon.run("sh", "-c", "tenon calc '6 * 7'").out == "42\n"
 
     @pytest.mark.parametrize(
@@ -190,6 +195,24 @@ class TestJsonQuery:
         assert self.query(tenon, "empty, (0 | todate)") == {"results": ["1970-01-01T00:00:00Z"]}
         assert tenon.run("json", "query", "-r", ".a[]", stdin='{"a": ["x", 1]}').out == "x\n1\n"
 
+    @pytest.mark.parametrize(
+        ("words", "given", "printed"),
+        [
+            ([".a"], '{"a": 1}\n{"a": 2}\n', "1\n2\n"),
+            (["-c", "[.]"], '1 "x"{}', '[1]\n["x"]\n[{}]\n'),
+            (["-s", "add"], "1 2 3", "6\n"),
+            (["-n", "[inputs] | length"], "1 2 3", "3\n"),
+            ([". + input"], "1 2 3 4", "3\n7\n"),
+            (["., halt"], "1 2", "1\n"),
+            (["."], "", ""),
+        ],
+    )
+    def test_stdin_has_any_number_of_values(self, tenon, words, given, printed):
+        assert tenon.run("json", "query", *words, stdin=given).out == printed
+
+    def test_a_broken_value_is_named_by_its_line(self, tenon):
+        assert "line 2" in tenon.error("json", "query", ".", stdin="1\n{]", status=2)["message"]
+
     def test_it_sees_no_environment_and_no_file(self, tenon):
         assert self.query(tenon, "env, $ENV, [inputs]", env={"SECRET": "s"}) == {"results": [{}, {}, []]}
         tenon.write("secret.json", '"hunter2"')
@@ -271,6 +294,12 @@ class TestAskUser:
         ended = events_of(tenon.run("--json", "approval", "reject", waiting, "--reason", "you choose"))[-1]
         assert ended["status"] == "completed"
         assert "you choose" in model.prompts[-1].last[0]
+
+    def test_an_answer_that_is_given_at_a_terminal_is_not_asked_for_again(self, model, terminal):
+        waiting = model.plays(self.QUESTION, "Done.").run(status=1)[-1]
+        assert waiting["approvalKind"] == "question"
+        terminal("approval", "answer", waiting["approvalId"], "1").expect("Done.")
+        assert '"answer":"red"' in model.prompts[-1].last[0]
 
     def test_at_a_terminal(self, model, terminal):
         session = terminal(*model.plays(self.QUESTION, "Done.").words())

@@ -79,6 +79,14 @@ Result<std::vector<Approval>> waiting_approvals(const Call& call, const Listing&
 Result<Approval> decide_approval(const Link& link, const Decision& decision) {
   TENON_TRY(id, complete_id(link, "agent_approvals", decision.id, "approval",
                             "`tenon approval list` shows those that wait."));
+  if (decision.approved && trim(decision.reason).empty()) {
+    TENON_TRY(waiting, select_approvals(link, "WHERE id = $1", {id}));
+    if (const Approval& it = waiting.at(0).approval;
+        it.kind == question_kind && it.status == Standing::pending)
+      return fail(
+          Code::validation, concat(id, " is a question, which needs an answer: ", it.reason),
+          concat("Run `tenon approval answer ", id, " TEXT`, or over HTTP send the answer as `reason`."));
+  }
   TENON_TRY(updated, db::query(link,
                                "UPDATE agent_approvals SET status = $2, always = $3, reason = $4 "
                                "WHERE id = $1 AND status = 'pending' AND expires > $5",

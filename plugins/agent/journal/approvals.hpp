@@ -23,7 +23,7 @@ std::pair<Approval, db::Statement> new_approval(const std::string& run, const st
 
 Result<std::vector<Approval>> waiting_approvals(const Call& call, const Listing& wanted);
 
-/// Only the first decision counts.
+/// Only the first decision counts. To approve a question takes its answer.
 Result<Approval> decide_approval(const Link& link, const Decision& decision);
 
 Result<bool> is_decided(const Link& link, const std::string& id);

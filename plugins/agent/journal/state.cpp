@@ -34,6 +34,7 @@ void State::take_role(const Json& event) {
   progress.system = text_of(event, "system");
   progress.role = member_as<Role>(event, "role");
   conversation.untrusted |= progress.role.untrusted;
+  conversation.handed_to.erase(progress.role.name);
 }
 
 void State::close_calls() {
@@ -48,9 +49,9 @@ void State::close_calls() {
   }
   add_message(std::move(results));
   if (const auto handoff = std::exchange(progress.handoff, std::nullopt)) {
+    conversation.handed_to[progress.role.name] = text_of(member(*handoff, "role"), "name");
     take_role(*handoff);
     ++progress.handoffs;
-    conversation.handed_on = true;
   }
 }
 

@@ -42,7 +42,8 @@ struct Conversation {
   /// The tokens of the last step, and how many of the lines' bytes they stand for.
   std::uint64_t known_tokens = 0;
   std::size_t known_bytes = 0;
-  bool handed_on = false;
+  /// Whom each agent has passed the thread to, until it gets it back. So there is no cycle.
+  std::map<std::string, std::string> handed_to;
   std::set<std::string> loaded_tools;
   /// What was approved for good.
   std::set<std::string> standing_approvals;

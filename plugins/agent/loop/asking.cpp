@@ -42,7 +42,8 @@ Result<> Asker::ask_a_person(const Approval& approval) {
   TENON_TRY(decision, answer.and_then(decode<Decision>));
   decision.id = approval.id;
   const auto stored = decide_approval(run_.call, decision);
-  if (stored) return {};
+  // A question that got a yes and no answer still waits.
+  if (stored || stored.error().code == Code::validation) return {};
   if (stored.error().code != Code::conflict) return fail(stored.error());
   // It has expired, or another process was quicker. A no holds all the same.
   if (!decision.approved) TENON_CHECK(run_.call.use(db::execute, {{overrule_approval(decision)}}));
@@ -114,10 +115,14 @@ Result<Reply> Asker::relay_question(const Json& asked, bool own) {
                       {"input", Json::object()},
                       {"reason", without_keys(run_.call, std::string(text_of(asked, "text")))}};
   const std::scoped_lock one_at_a_time(run_.asking);
+  if (member(asked, "wait") == false) {
+    TENON_TRY(stored, find_approval(run_.call, run_.journal.run(), key_, question));
+    if (!stored || stored->approval.status == Standing::pending)
+      return fail(Code::unavailable, "it has no answer yet");
+  }
   const auto decision = decide_on(question, "", true);
   if (!decision) return fail(fault_.emplace(decision.error()));
-  return Reply{
-      {{"answered", decision->approved}, {"text", decision->reason.empty() ? "yes" : decision->reason}}};
+  return Reply{{{"answered", decision->approved}, {"text", decision->reason}}};
 }
 
 std::optional<Result<Reply>> Asker::call(Request request) {
@@ -149,12 +154,12 @@ std::optional<Result<Reply>> Asker::call(Request request) {
 
 Next Asker::parked() const {
   if (fault_) return fail(*fault_);
-  if (waits_for_->kind == question_kind)
-    return Ending{Status::parked, concat("it waits for an answer: ", waits_for_->reason), "", waits_for_->id};
+  const Approval& it = *waits_for_;
   return Ending{Status::parked,
-                concat("the ", waits_for_->kind, " '", waits_for_->name, "' waits for approval",
-                       waits_for_->reason.empty() ? "" : ": ", waits_for_->reason),
-                "", waits_for_->id};
+                it.kind == question_kind ? concat("it waits for an answer: ", it.reason)
+                                         : concat("the ", it.kind, " '", it.name, "' waits for approval",
+                                                  it.reason.empty() ? "" : ": ", it.reason),
+                "", it.id, it.kind};
 }
 
 }  // namespace tenon::agent

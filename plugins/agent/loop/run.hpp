@@ -15,6 +15,7 @@ struct Ending {
   std::string reason;
   std::string hint;
   std::optional<std::string> approval;
+  std::optional<std::string> approval_kind;
 };
 
 /// A part of the loop either lets it go on or ends it. An error ends it as failed.

@@ -149,7 +149,7 @@ Result<TeamResult> delegate(Run& run, const std::string& call_key, const Json& i
     if (child.approval)
       return TeamResult{.ending = Ending{Status::parked,
                                          concat("in the agent '", name, "', ", child.reason.value_or("")), "",
-                                         child.approval}};
+                                         child.approval, child.approval_kind}};
     text += concat(i == 0 ? "" : "\n\n", "## ", name, ": ", name_of(child.status),
                    child.reason ? ", as " + *child.reason : "", '\n', child.text);
     if (child.status != Status::completed) result.outcome->status = 1;

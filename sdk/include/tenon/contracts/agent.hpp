@@ -61,6 +61,18 @@ struct Profile {
 
 inline constexpr Service<Nothing, std::vector<Profile>> roster{"agent.roster", "The named agents"};
 
+struct Problem {
+  std::string agent;
+  std::string message;
+  std::string hint;
+  static constexpr auto fields = tenon::fields(
+      field("agent", &Problem::agent), field("message", &Problem::message), field("hint", &Problem::hint));
+};
+
+/// For staff. Such an agent still runs, without what is missing.
+inline constexpr Service<Nothing, std::vector<Problem>> problems{"agent.problems",
+                                                                 "What the named agents name in vain"};
+
 struct Task {
   std::string text;
   std::vector<model::Part> attachments;
@@ -76,6 +88,7 @@ struct Task {
   std::optional<Json> output_schema;
   std::optional<Json> context;
   std::optional<std::string> agent;
+  std::optional<bool> follow_handoffs;
 
   static constexpr auto fields = tenon::fields(
       field("text", &Task::text, "The user's words").not_empty(),
@@ -90,7 +103,11 @@ struct Task {
       field("reasoning", &Task::reasoning),
       field("outputSchema", &Task::output_schema, "The final answer is JSON that passes this"),
       field("context", &Task::context, "Members for the run context. They are journaled"),
-      field("agent", &Task::agent, "A named agent. By default the one that has the thread"));
+      field("agent", &Task::agent, "A named agent. By default the one that has the thread"),
+      field(
+          "followHandoffs", &Task::follow_handoffs,
+          "If `agent` has passed this thread on, its successor takes the task. On for jobs, and in the lane "
+          "conversation"));
 };
 
 enum class Status : std::uint8_t {
@@ -127,6 +144,7 @@ struct Outcome {
   std::optional<std::string> reason;
   std::optional<std::string> hint;
   std::optional<std::string> approval;
+  std::optional<std::string> approval_kind;
   std::uint32_t steps = 0;
   model::Usage usage;
   std::vector<workspace::Changed> changed;
@@ -140,8 +158,10 @@ struct Outcome {
       field("text", &Outcome::text, "The model's last words"),
       field("output", &Outcome::output, "By the outputSchema"),
       field("reason", &Outcome::reason, "Why it is not completed"), field("hint", &Outcome::hint),
-      field("approvalId", &Outcome::approval, "What a parked run waits for"), field("steps", &Outcome::steps),
-      field("usage", &Outcome::usage), field("changed", &Outcome::changed),
+      field("approvalId", &Outcome::approval, "What a parked run waits for"),
+      field("approvalKind", &Outcome::approval_kind,
+            "A `question` needs an answer, and any other a decision"),
+      field("steps", &Outcome::steps), field("usage", &Outcome::usage), field("changed", &Outcome::changed),
       field("validation", &Outcome::validation), field("rolledBack", &Outcome::rolled_back),
       field("diff", &Outcome::diff, "What it proposes"),
       field("untrusted", &Outcome::untrusted, "The model has read outside content"));
@@ -260,13 +280,13 @@ struct Decision {
   bool approved = false;
   bool always = false;
   std::string reason;
-  static constexpr auto fields =
-      tenon::fields(field("id", &Decision::id, "Not needed in the answer to a question").defaulted(),
-                    field("approved", &Decision::approved),
-                    field("always", &Decision::always,
-                          "Also later calls of the thread that ask for the same reason, and run the same "
-                          "command if they run one"),
-                    field("reason", &Decision::reason, "For the model").defaulted());
+  static constexpr auto fields = tenon::fields(
+      field("id", &Decision::id, "Not needed in the answer to a question").defaulted(),
+      field("approved", &Decision::approved),
+      field("always", &Decision::always,
+            "Also later calls of the thread that ask for the same reason, and run the same "
+            "command if they run one"),
+      field("reason", &Decision::reason, "For the model. A question needs it, as its answer").defaulted());
 };
 
 /// It only records the decision: resume the run afterwards. An agent cannot call it.
@@ -288,9 +308,10 @@ inline constexpr const char* keeps_to_run_mark = "keepsToRun";
 /// In a tool's descriptor: it starts a run, so a run gets `delegate` in its place.
 inline constexpr const char* starts_run_mark = "startsRun";
 
-/// A read-only tool may ask {"type": "runQuestion", "tool", "text"} with its own name. That parks the run as
-/// an Approval of the kind "question", and the call starts anew once somebody decides. Then its answer is
-/// {"answered", "text"}, with the Decision's reason as the text.
+/// Beneath a run or a program, a read-only tool may ask {"type": "runQuestion", "tool", "text", "wait"} with
+/// its own name. With `wait` that parks the run as an Approval of the kind "question", and the call starts
+/// anew once somebody decides. Then the answer is {"answered", "text"}, with the Decision's reason as the
+/// text. Without `wait` it gets only an answer that was given before, and else `unavailable`.
 inline constexpr std::string_view question_kind = "question";
 
 /// `Result<std::vector<model::Part>>(const SideLoad&, Call&)` gives fresh context. It stands beside each

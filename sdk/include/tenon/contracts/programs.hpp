@@ -11,6 +11,9 @@ namespace tenon::programs {
 /// A contribution of this kind is plain data: a Program.
 inline constexpr std::string_view program_kind = "program";
 
+/// Beneath an action that is a tool or a verb, the run context has this member, which is true.
+inline constexpr const char* context_key = "program";
+
 /// By a path such as steps.count.value: what must be there, or as an object a JSON Schema that it must pass.
 using Condition = std::map<std::string, Json>;
 
@@ -21,6 +24,7 @@ struct Action {
   std::optional<std::string> ask;
   std::optional<std::string> task;
   std::optional<Json> input;
+  std::optional<Json> piped;
   Condition when;
   std::uint32_t retries = 0;
   double backoff_seconds = 1;
@@ -37,7 +41,8 @@ struct Action {
       field("ask", &Action::ask, "A question for a model"),
       field("task", &Action::task, "A task for an agent"),
       field("input", &Action::input, "With {{PATH}} for values. By default the output before"),
-      field("when", &Action::when).defaulted(), field("retries", &Action::retries).at_most(100).defaulted(),
+      field("stdin", &Action::piped, "For a verb, in the same way"), field("when", &Action::when).defaulted(),
+      field("retries", &Action::retries).at_most(100).defaulted(),
       field("backoffSeconds", &Action::backoff_seconds, "Before the first retry. It doubles")
           .range(0, 3600)
           .defaulted(),

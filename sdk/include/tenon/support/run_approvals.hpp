@@ -21,4 +21,12 @@ inline std::optional<Result<Reply>> relay_approval(const Link& link, const Json&
   return fail(Code::unavailable, given.error().message);
 }
 
+/// What a person does about a parked run. Of any other, its own hint.
+inline std::string hint_of(const Outcome& outcome) {
+  if (!outcome.approval) return outcome.hint.value_or("");
+  return outcome.approval_kind == question_kind
+             ? concat("Answer with `tenon approval answer ", *outcome.approval, " TEXT`.")
+             : concat("Decide with `tenon approval approve ", *outcome.approval, "`.");
+}
+
 }  // namespace tenon::agent
