@@ -98,7 +98,9 @@ void Booter::boot_one(Module& module, const tenon_module* loaded) {
     booted_.push_back(&running);
     module.mark_booted();
   } else {
+    constexpr std::string_view preamble = "its init failed: ";
     running.failure = created.error();
+    if (running.failure->message.starts_with(preamble)) running.failure->message.erase(0, preamble.size());
     give_up_on(module, created.error());
   }
   running.booting = {};

@@ -20,6 +20,25 @@ using Clock = std::chrono::steady_clock;
 /// How long a cancelled handler may take to finish before its caller stops waiting.
 inline constexpr std::chrono::seconds grace_period{2};
 
+/// Text that is made when it is first asked for. A copy starts without it, since its owner is about to
+/// change.
+class LazyText {
+ public:
+  LazyText() = default;
+  LazyText(const LazyText& /*other*/) {}
+  LazyText& operator=(const LazyText&) = delete;
+
+  template <class Make>
+  const std::string& get(const Make& make) const {
+    std::call_once(made_, [&] { text_ = make(); });
+    return text_;
+  }
+
+ private:
+  mutable std::once_flag made_;
+  mutable std::string text_;
+};
+
 /// What a nested call inherits, and shares with its parent unless it narrows it.
 struct Frame {
   Caller caller;
@@ -28,8 +47,19 @@ struct Frame {
   bool typed = false;
   /// How often a caller has been derived on the way here.
   int derivations = 0;
+  /// Its members of a CallInfo, as JSON.
+  LazyText described;
 
   Viewer viewer() const { return {caller, member(context, host::offer_key)}; }
+};
+
+/// A nested call's options, and the frame that they lead to. A server gives the same ones to call after call.
+struct Derivation {
+  std::string text;
+  const Module* maker = nullptr;
+  std::shared_ptr<const Frame> from;
+  CallOptions options;
+  std::shared_ptr<const Frame> frame;
 };
 
 /// The way out of a call: events, questions and streamed input, and then exactly one outcome.
@@ -97,6 +127,9 @@ struct CallState {
   std::optional<StopCallback> follows_parent;
   /// Set by whoever gives the outcome: the handler, or the host when it stops waiting.
   std::atomic<bool> concluded = false;
+
+  std::mutex derivation_mutex;
+  std::shared_ptr<const Derivation> last_derivation;
 
   /// Guards the next three.
   std::mutex mutex;

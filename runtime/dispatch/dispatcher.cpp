@@ -94,16 +94,39 @@ Result<const Entry*> Dispatcher::look_up(std::string_view kind, std::string_view
                                           : "`tenon module list` shows what is installed."));
 }
 
-Result<> Dispatcher::address(CallState& call, const Module* maker, const tenon_request& request) {
-  CallOptions options;
-  if (request.options.size > 0) {
-    TENON_TRY(given, parse_json(detail::from_abi(request.options), "options").and_then(decode<CallOptions>));
-    options = std::move(given);
+namespace {
+
+/// Null without options.
+Result<std::shared_ptr<const Derivation>> derive(const CallState& call, const Module* maker,
+                                                 std::string_view text) {
+  if (text.empty()) return nullptr;
+  if (call.parent) {
+    const std::scoped_lock lock(call.parent->derivation_mutex);
+    const auto& last = call.parent->last_derivation;
+    if (last && last->text == text && last->maker == maker && last->from == call.frame) return last;
   }
+  TENON_TRY(options, parse_json(text, "options").and_then(decode<CallOptions>));
+  auto frame = call.frame;
   if (options.caller || options.context) {
-    TENON_TRY(frame, derive_frame(*call.frame, options, maker));
-    call.frame = std::make_shared<Frame>(std::move(frame));
+    TENON_TRY(narrowed, derive_frame(*frame, options, maker));
+    frame = std::make_shared<Frame>(std::move(narrowed));
   }
+  auto made = std::make_shared<const Derivation>(
+      Derivation{std::string(text), maker, call.frame, std::move(options), std::move(frame)});
+  if (call.parent) {
+    const std::scoped_lock lock(call.parent->derivation_mutex);
+    call.parent->last_derivation = made;
+  }
+  return made;
+}
+
+}  // namespace
+
+Result<> Dispatcher::address(CallState& call, const Module* maker, const tenon_request& request) {
+  TENON_TRY(derived, derive(call, maker, detail::from_abi(request.options)));
+  const CallOptions none;
+  const CallOptions& options = derived ? derived->options : none;
+  if (derived) call.frame = derived->frame;
   if (call.parent) follow_parent(call);
   if (options.timeout_ms) {
     call.deadline = std::min(call.deadline, Clock::now() + std::chrono::milliseconds(*options.timeout_ms));
@@ -253,26 +276,26 @@ Result<const Route*> Dispatcher::route_of(const Entry& entry) {
   return routes_.of(*core_.registry, entry);
 }
 
-CallInfo Dispatcher::info(const CallState& call) {
-  CallInfo info{call.frame->caller, call.frame->context};
-  if (call.from != nullptr) {
-    info.from = call.from->name;
-    info.from_confined = call.from->confined;
+std::string Dispatcher::info(const CallState& call) {
+  const Frame& frame = *call.frame;
+  const std::string& shared = frame.described.get([&] {
+    return concat(R"({"caller":)", dump(encode(frame.caller)), R"(,"context":)", dump(frame.context));
+  });
+  const std::string from = call.from != nullptr ? concat(R"(,"from":)", dump(call.from->name)) : "";
+  std::string remaining;
+  if (call.deadline != Clock::time_point::max()) {
+    const auto left = std::chrono::ceil<std::chrono::milliseconds>(call.deadline - Clock::now());
+    remaining = concat(R"(,"remainingMs":)", std::max<std::int64_t>(0, left.count()));
   }
   const CallState* root = &call;
   // Each request to a server is a trace of its own.
   while (root->parent && !root->parent->ended.stop_possible()) root = root->parent.get();
-  {
-    const std::scoped_lock lock(mutex_);
-    if (trace_prefix_.empty()) trace_prefix_ = random_token();
-    const auto number = concat(root->id);
-    info.trace_id = concat(trace_prefix_, std::string(16 - number.size(), '0'), number);
-  }
-  if (call.deadline != Clock::time_point::max()) {
-    const auto left = std::chrono::ceil<std::chrono::milliseconds>(call.deadline - Clock::now());
-    info.remaining_ms = std::max<std::int64_t>(0, left.count());
-  }
-  return info;
+  const auto number = concat(root->id);
+  const std::scoped_lock lock(mutex_);
+  if (trace_prefix_.empty()) trace_prefix_ = random_token();
+  return concat(shared, from, R"(,"fromConfined":)",
+                call.from != nullptr && call.from->confined ? "true" : "false", remaining, R"(,"traceId":")",
+                trace_prefix_, std::string(16 - number.size(), '0'), number, "\"}");
 }
 
 std::vector<CallPointer> Dispatcher::open_calls() {

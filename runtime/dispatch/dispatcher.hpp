@@ -49,7 +49,8 @@ class Dispatcher {
   /// Puts a question to the callers of `call` and of those above it, nearest first.
   Result<Reply> ask(CallState& call, const Json& question);
   Result<> approve(CallState& call, const host::Approval& approval);
-  CallInfo info(const CallState& call);
+  /// A CallInfo, as JSON.
+  std::string info(const CallState& call);
 
   /// Runs `work` on a thread that nobody joins, since it may never end.
   void detach(std::function<void()> work) { threads_.run(std::move(work)); }

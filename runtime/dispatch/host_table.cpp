@@ -75,7 +75,9 @@ tenon_host host_table() {
   table.info = [](Host host, tenon_call id, const tenon_sink* out) {
     const auto call = own_call(host, id);
     if (!call) return detail::finish_sink(*out, fail(call_is_over()));
-    detail::finish_sink(*out, Reply{encode(dispatcher_of(host).info(*call))});
+    const std::string json = dispatcher_of(host).info(*call);
+    const tenon_payload payload{detail::to_abi(json)};
+    out->finish(out->context, TENON_OK, &payload);
   };
   table.read = [](Host host, tenon_call id, char* buffer, std::size_t capacity) -> std::int64_t {
     const auto call = own_call(host, id);

@@ -109,17 +109,15 @@ def run(bench: Bench) -> Iterator[Figure]:
     def median(name: str, what: str) -> float:
         return float(statistics.median(getattr(it[name], what) for it in trials))
 
-    for label, what, target, unit in (
-        ("`mcp serve`, from spawn to `tools/list`", "start", 1 / 20, "seconds"),
-        ("Peak memory by then", "listed_bytes", 1 / 5, "bytes"),
-        ("A read of 4 KiB over MCP, one after the other", "read", 1 / 3, "seconds"),
-        (f"Peak memory after {2 * READS:,} of those", "read_bytes", 1 / 5, "bytes"),
+    for label, what, targets, unit in (
+        ("`mcp serve`, from spawn to `tools/list`", "start", (1 / 20, 1 / 10), "seconds"),
+        ("Peak memory by then", "listed_bytes", (1 / 5, None), "bytes"),
+        ("A read of 4 KiB over MCP, one after the other", "read", (1 / 3, 1 / 1.5), "seconds"),
+        (f"Peak memory after {2 * READS:,} of those", "read_bytes", (1 / 5, None), "bytes"),
     ):
-        for name in ("Node", "Bun"):
+        for name, target in zip(("Node", "Bun"), targets, strict=True):
             beside = f"the reference filesystem server on {name}"
-            yield Figure(
-                label, median("Tenon", what), beside, median(name, what), target if name == "Node" else None, unit
-            )
+            yield Figure(label, median("Tenon", what), beside, median(name, what), target, unit)
 
     with started(bench, ["cat"]) as echo:
         own = echo.seconds_each([b"x" * 8192 + b"\n"] * READS, b"x")

@@ -330,6 +330,13 @@ class TestStdio:
             modern.notify("notifications/cancelled", requestId=number)
         assert modern.text("count_up") == "1"
 
+    def test_a_ping_is_answered_when_every_thread_is_busy(self, tenon):
+        tenon.fixture("mcp_fixture")
+        with over_stdio(tenon, revision="2025-11-25") as client:
+            for _ in range(300):
+                client.start("tools/call", name="wait_for_cancellation")
+            assert client.result("ping") == {}
+
     def test_the_end_of_the_input_cancels_what_still_runs(self, serve, tenon):
         client = serve()
         client.start("tools/call", name="wait_for_cancellation")

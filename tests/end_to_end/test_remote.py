@@ -188,6 +188,7 @@ def test_bad_input_gets_its_cause(laptop, server):
     ]:
         stdin = "" if cause == "no key" else "key"
         assert cause in laptop.error("remote", "add", *words, stdin=stdin, status=2)["message"]
+    assert laptop.error("--remote", "nowhere", "doctor", status=None)["message"] == "no remote is named 'nowhere'"
     laptop.env["TENON_API_KEY"] = "tenon_wrong"
     assert laptop.error("--remote", server.url, "doctor")["code"] == "unauthorized"
     assert "--profile" in laptop.error("--remote", server.url, "--profile", "minimal", "doctor", status=2)["hint"]

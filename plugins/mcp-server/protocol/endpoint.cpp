@@ -121,6 +121,11 @@ std::function<void()> Endpoint::take(const std::shared_ptr<Exchange>& exchange) 
   };
   const auto method = admit(*exchange);
   if (!method) return refuse(tl::unexpected(method.error()));
+  if (exchange->request.method == "ping") {
+    // A client takes a late answer for a dead server, so this waits for no thread.
+    exchange->finish(Json::object());
+    return nullptr;
+  }
   {
     const std::scoped_lock lock(exchange->peer->mutex);
     exchange->peer->open[exchange->request.id] = exchange;
