@@ -1,5 +1,8 @@
+#include <unistd.h>
+
 #include "contributions.hpp"
 #include "settings.hpp"
+#include "tenon/contracts/announcement.hpp"
 
 namespace tenon::server {
 namespace {
@@ -10,14 +13,31 @@ struct ServeInput {
       field("listen", &ServeInput::listen, "HOST:PORT; 127.0.0.1:7420 by default. Port 0 takes a free one"));
 };
 
+/// Each line follows a line break.
+std::string announcements(const Call& call, std::string_view url) {
+  const Started started{std::string(url), call.wants_text() && call.info().caller.transport == "terminal" &&
+                                              ::isatty(STDERR_FILENO) == 1};
+  std::string lines;
+  for (const Json& it :
+       call.use(host::contributions, {std::string(announcement_kind)}).value_or(std::vector<Json>())) {
+    const std::string module(text_of(it, "module"));
+    const auto line = call.call<std::string>(announcement_kind, text_of(it, "name"), started,
+                                             {.module = module, .timeout_ms = 5000});
+    if (!line) call.log_warning("module '", module, "' could not announce itself: ", line.error().message);
+    if (line && !line->empty()) lines += '\n' + *line;
+  }
+  return lines;
+}
+
 Result<> serve_routes(const ServeInput& input, Call& call) {
   TENON_TRY(settings, call.instance().settings<Settings>("server"));
   tenon::Request request{.kind = "service",
                          .name = std::string(listen.name),
                          .input = encode(Listening{input.listen.value_or(settings.listen)})};
   request.on_event = [&](Json event, std::string_view /*bytes*/) {
-    event["message"] =
-        concat("Listening on ", text_of(event, "url"), ". Callers need a key: see `tenon auth key create`.");
+    const std::string url(text_of(event, "url"));
+    event["message"] = concat("Listening on ", url, ". Callers need a key: see `tenon auth key create`.",
+                              announcements(call, url));
     call.emit(event);
   };
   TENON_CHECK(call.call(std::move(request)));

@@ -33,6 +33,7 @@ foreach(name
         agent_approvals
         agent_journal
         channels
+        console
         agent_nodes
         agent_teams
         audit

@@ -106,7 +106,7 @@ def test_another_adapter_signs_callers_in_and_a_broken_one_refuses(server):
 
 def test_without_an_adapter_nobody_signs_in(tenon):
     key = make_key(tenon)
-    tenon.settings({"modules": {"disabled": ["auth"]}})
+    tenon.settings({"modules": {"disabled": ["auth", "console"]}})
     with serve(tenon, key=key) as server:
         assert "No module signs" in server.get("/metrics").error["hint"]
 

@@ -38,6 +38,7 @@ KINDS = {
     "codeBackend": ("code::Execution", "code::Ran", "void"),
     "subscriber": ("events::Event", "void", "events::Subscription"),
     "sideLoad": ("agent::SideLoad", "std::vector<model::Part>", "void"),
+    "announcement": ("server::Started", "std::string", "void"),
     "preview": ("Json", "std::string", "void"),
     "runListener": ("Json", "void", "void"),
     "pathRule": ("void", "void", "workspace::PathRule"),

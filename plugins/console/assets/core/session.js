@@ -1,0 +1,47 @@
+// The session's token. It lives in this tab's storage, which no other origin or port can read, and is never on a
+// request that this page did not make. A new tab asks the open ones for it.
+
+const key = "tenon-session";
+const tabs = new BroadcastChannel(key);
+/** @type {(why: string) => void} */
+let ended = () => {};
+
+export const session = {
+  get token() {
+    return sessionStorage.getItem(key);
+  },
+
+  /** @param {string} token */
+  begin(token) {
+    sessionStorage.setItem(key, token);
+  },
+
+  /** @param {string} why */
+  end(why) {
+    if (!session.token) return;
+    sessionStorage.removeItem(key);
+    ended(why);
+  },
+
+  /** @param {(why: string) => void} listener */
+  onEnd(listener) {
+    ended = listener;
+  },
+
+  /** Waits a moment for the token of another tab, if this one has none. */
+  async borrow() {
+    if (session.token) return;
+    const asking = new AbortController();
+    await new Promise((resolve) => {
+      const take = (/** @type {MessageEvent} */ { data }) => data.token && resolve(session.begin(data.token));
+      tabs.addEventListener("message", take, { signal: asking.signal });
+      tabs.postMessage({ wanted: true });
+      setTimeout(resolve, 1000);
+    });
+    asking.abort();
+  },
+};
+
+tabs.addEventListener("message", ({ data }) => {
+  if (data.wanted && session.token) tabs.postMessage({ token: session.token });
+});

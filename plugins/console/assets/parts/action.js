@@ -1,0 +1,37 @@
+import { fill, h } from "../core/dom.js";
+import { errorNotice } from "./notice.js";
+
+/** @param {string} label @param {() => void} press @param {string} [look] */
+export function button(label, press, look) {
+  const element = h("button", { type: "button", class: look }, label);
+  element.addEventListener("click", press);
+  return element;
+}
+
+/**
+ * Runs `work` unless the control is still busy, and shows its failure. The control is never `disabled`, which would
+ * take the focus from it.
+ * @param {HTMLElement} control @param {() => Promise<unknown>} work @param {Element} errors
+ */
+export async function attempt(control, work, errors) {
+  if (control.ariaDisabled) return;
+  control.ariaDisabled = "true";
+  fill(errors);
+  await work().catch((error) => fill(errors, errorNotice(error)));
+  control.ariaDisabled = null;
+}
+
+/** @param {string} label @param {() => Promise<unknown>} work @param {Element} errors @param {string} [look] */
+export function actionButton(label, work, errors, look) {
+  const element = button(label, () => void attempt(element, work, errors), look);
+  return element;
+}
+
+/** Takes controls away, and hands their focus to `heir`. @param {Element} controls @param {HTMLElement} heir */
+export function retire(controls, heir) {
+  if (controls.contains(document.activeElement)) {
+    heir.tabIndex = -1;
+    heir.focus({ preventScroll: true });
+  }
+  fill(controls);
+}

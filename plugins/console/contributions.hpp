@@ -1,0 +1,12 @@
+#pragma once
+
+#include "tenon/contracts/server.hpp"
+
+namespace tenon::console {
+
+void add_token_table(Module& module);
+void add_links(Module& module);
+void add_sessions(Module& module);
+void add_asset_routes(Module& module);
+
+}  // namespace tenon::console
