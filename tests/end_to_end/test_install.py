@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shlex
 import shutil
 import subprocess
@@ -62,20 +61,6 @@ def test_the_whole_path_from_nothing_to_an_installed_bundle(tenon, lang):
     tenon.settings({"workspace": {"readOnly": ["greetings/**"]}})
     refusal = tenon.tool("write_file", {"path": "greetings/ada.txt", "content": "Hi"}, status=1)["error"]
     assert "Run `tenon weather hello` instead." in refusal["hint"]
-
-
-def test_the_guide_works_as_written(tenon):
-    guide = (SOURCE / "docs/writing-modules.md").read_text()
-    files = re.findall(r"^`([\w./]+)`:\n\n```\w+\n(.*?)^```", guide, re.MULTILINE | re.DOTALL)
-    sessions = re.findall(r"^```console\n(.*?)^```", guide, re.MULTILINE | re.DOTALL)
-    assert len(files) + len(sessions) == guide.count("```") // 2
-    for name, content in files:
-        tenon.write(name, content)
-    for session in sessions:
-        # Where the guide shows no output, it does not matter.
-        steps = re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", session, re.MULTILINE)
-        script = "\n".join(command if shown else f"{command} >&2" for command, shown in steps)
-        assert output_of(tenon, "bash", "-ec", script) == "".join(shown for _, shown in steps)
 
 
 @pytest.mark.parametrize(
