@@ -24,6 +24,8 @@ std::string setup_text(const Settings& settings, const Blueprint& blueprint, con
                        const std::string& programs, const std::vector<std::string>& writable) {
   Variables environment =
       blueprint.alone ? bare_environment(writable) : usual_environment(settings, programs + "/bin");
+  if (blueprint.lasting || blueprint.loads_builtin)
+    environment.try_emplace("BASH_ENV", programs + "/libexec/builtin.bash");
   for (const auto& [name, value] : blueprint.environment) environment[name] = value;
   std::vector<std::string> words{bash, blueprint.folder};
   for (const auto& [name, value] : environment) words.push_back(concat(name, '=', value));

@@ -33,6 +33,8 @@ struct Blueprint {
   /// It holds a shell that runs one command after another, starting from `saved_state`.
   bool lasting = false;
   std::string saved_state;
+  /// Bash gets `tenon` as a builtin, as a lasting one does. That is a loss unless it runs a verb.
+  bool loads_builtin = false;
   std::string kept_home;
   /// In place of the module's.
   const Settings* settings = nullptr;

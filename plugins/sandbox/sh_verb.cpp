@@ -22,6 +22,7 @@ Result<int> run_typed_command(const ShInput& input, const std::string& command, 
           .timeout_ms = call.state<Settings>().timeout_ms(input.timeout_seconds),
           .options = as_agent()};
   Blueprint blueprint{.folder = call.instance().start_folder()};
+  blueprint.loads_builtin = contains(command, "tenon ");
   Notes notes(call, job, blueprint.folder);
   bool within_line = false;
   job.on_output = [&](Stream stream, std::string_view bytes) {

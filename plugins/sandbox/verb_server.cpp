@@ -30,7 +30,29 @@ class Connection {
   static constexpr std::size_t largest_request = std::size_t{4} << 20;
   static constexpr std::size_t largest_piece = std::size_t{1} << 20;
 
+  /// Bash's builtin sends one request after the other.
   void serve() {
+    while (has_more()) serve_one();
+    ::shutdown(socket_.get(), SHUT_RDWR);
+    done_ = true;
+  }
+
+  bool has_more() {
+    const std::scoped_lock lock(input_);
+    input_closed_ = false;
+    return !out_of_step_ && !abandoned_;
+  }
+
+  /// A read that waits can only be ended by taking no more from this client.
+  void close_input() {
+    const std::scoped_lock lock(input_);
+    input_closed_ = true;
+    if (!awaiting_) return;
+    out_of_step_ = true;
+    ::shutdown(socket_.get(), SHUT_RD);
+  }
+
+  void serve_one() {
     int status = 1;
     try {
       const auto reply = run_request();
@@ -44,7 +66,6 @@ class Connection {
     } catch (const std::exception& thrown) {
       link_.log_error("cannot serve a verb: ", thrown.what());
     }
-    done_ = true;
     send_frame(socket_.get(), FrameType::exit, std::string(1, static_cast<char>(status)));
   }
 
@@ -52,7 +73,10 @@ class Connection {
     const auto frame = receive_frame(socket_.get(), largest_request);
     auto words =
         frame && frame->type == FrameType::request ? unpack(frame->payload) : std::vector<std::string>();
-    if (words.empty()) return fail(Code::validation, "the request is malformed or larger than 4 MiB");
+    if (words.empty()) {
+      out_of_step_ = true;
+      return fail(Code::validation, "the request is malformed or larger than 4 MiB");
+    }
     folder_ = std::move(words.front());
     words.erase(words.begin());
     if (!std::ranges::all_of(words, is_utf8)) {
@@ -70,7 +94,7 @@ class Connection {
                            },
                        .on_question = [this](const Json& question) { return answer(question); },
                        .read = [this](std::span<char> buffer) { return read_input(buffer); },
-                       .close = [this] { ::shutdown(socket_.get(), SHUT_RD); }});
+                       .close = [this] { close_input(); }});
   }
 
   void send(FrameType type, std::string_view payload) {
@@ -89,8 +113,15 @@ class Connection {
   Result<std::optional<std::string>> fetch(FrameType type, std::string_view wanted, std::string_view name,
                                            std::size_t limit) {
     const std::scoped_lock lock(fetching_);
+    std::unique_lock input(input_);
+    if (input_closed_) return std::nullopt;
+    awaiting_ = true;
+    input.unlock();
     send(type, wanted);
     auto frame = receive_frame(socket_.get(), limit);
+    input.lock();
+    awaiting_ = false;
+    if (!frame) out_of_step_ = true;
     if (!frame) return std::nullopt;
     if (frame->type == FrameType::content) return std::move(frame->payload);
     return fail(system_error("read", name, static_cast<unsigned char>(frame->payload[0])));
@@ -131,6 +162,11 @@ class Connection {
   std::string folder_;
   std::mutex sending_;
   std::mutex fetching_;
+  /// Guards the next two.
+  std::mutex input_;
+  bool input_closed_ = false;
+  bool awaiting_ = false;
+  std::atomic<bool> out_of_step_ = false;
   std::atomic<tenon_call> nested_ = 0;
   std::atomic<bool> abandoned_ = false;
   std::atomic<bool> done_ = false;

@@ -83,3 +83,37 @@ def test_a_path_argument_passes_the_jail(tenon):
     assert sh(tenon, "tenon --json probe flags --file near").json["file"] == f"{tenon.root}/near"
     for path in ("../beside", "/etc/passwd", ".env", "far", "far/x"):
         assert sh(tenon, f"tenon --json probe flags --file {path}", status=1).json["error"]["code"] == "forbidden"
+
+
+class TestTheBuiltin:
+    def test_it_starts_no_process_and_leaves_no_trace(self, tenon):
+        script = "tenon probe agent; type -t tenon; echo ${BASH_ENV-unset}; ls /proc/self/fd | wc -l"
+        assert sh(tenon, script).out.split() == ["ran", "builtin", "unset", "4"]
+
+    def test_the_program_serves_other_callers(self, tenon):
+        assert sh(tenon, "env tenon probe agent; echo x | xargs -I{} tenon probe agent").out == "ran\n" * 2
+
+    def test_one_verb_follows_another_whatever_each_did_with_stdin(self, tenon):
+        script = "for i in {1..50}; do tenon copy <<<$i; tenon nothing 2>/dev/null; echo $?; tenon probe agent; done"
+        assert sh(tenon, script).out.split() == [word for i in range(1, 51) for word in (str(i), "2", "ran")]
+
+    def test_subshells_do_not_share_its_connection(self, tenon):
+        script = """tenon probe agent
+            for i in {1..8}; do (for _ in {1..20}; do tenon copy <<<$i; done | sort -u) & done
+            wait; tenon probe agent"""
+        assert sorted(sh(tenon, script).out.split()) == [*"12345678", "ran", "ran"]
+
+    def test_a_script_may_close_or_reuse_any_descriptor(self, tenon):
+        script = """tenon probe agent; for n in $(ls /proc/$$/fd); do ((n < 3)) || eval "exec $n>&-"; done
+            tenon probe agent; exec 9>/tmp/a 200>/tmp/b; tenon probe agent; echo mine >&200; cat /tmp/a /tmp/b"""
+        assert sh(tenon, script).out.split() == ["ran", "ran", "ran", "mine"]
+
+    def test_a_closed_pipe_ends_the_verb_and_not_the_shell(self, tenon):
+        script = "exec 5> >(:); wait $!; tenon probe agent >&5; echo $?; tenon probe agent"
+        done = sh(tenon, script)
+        assert (done.out, done.err) == ("141\nran\n", "")
+
+    def test_another_tenon_on_path_wins(self, tenon):
+        tenon.write("own/tenon", "#!/bin/sh\necho own\n").chmod(0o755)
+        script = "PATH=own:$PATH tenon probe agent; tenon probe agent; PATH=own:$PATH; tenon x | cat; tenon x"
+        assert sh(tenon, script).out.split() == ["own", "ran", "own", "own"]

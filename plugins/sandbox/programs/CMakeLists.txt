@@ -18,10 +18,19 @@ tenon_add_sandbox_program(sandbox_alone alone libexec alone.cpp)
 tenon_add_sandbox_program(sandbox_mounter mounter libexec mounter.cpp)
 tenon_add_sandbox_program(sandbox_supervisor supervisor libexec lasting_bash.cpp supervisor.cpp)
 
+add_library(sandbox_builtin MODULE builtin.cpp)
+target_include_directories(sandbox_builtin PRIVATE ..)
+target_link_libraries(sandbox_builtin PRIVATE Tenon::sdk ${CMAKE_DL_LIBS})
+target_compile_options(sandbox_builtin PRIVATE -fno-sanitize=all)
+target_link_options(sandbox_builtin PRIVATE -fno-sanitize=all -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
+set_target_properties(sandbox_builtin PROPERTIES PREFIX "" OUTPUT_NAME builtin LIBRARY_OUTPUT_DIRECTORY ${built}/libexec)
+install(TARGETS sandbox_builtin LIBRARY DESTINATION ${installed}/libexec)
+tenon_ship_configured(builtin.bash ${installed}/libexec/builtin.bash)
+
 set(filter ${PROJECT_BINARY_DIR}/${TENON_SECCOMP_FOLDER}/alone.bpf)
 add_custom_command(OUTPUT ${built}/alone.bpf COMMAND ${CMAKE_COMMAND} -E copy ${filter} ${built}/alone.bpf
                    DEPENDS tenon_seccomp ${filter} VERBATIM)
 install(FILES ${built}/alone.bpf DESTINATION ${installed})
 
-add_custom_target(sandbox_programs DEPENDS sandbox_alone sandbox_client sandbox_mounter sandbox_supervisor
-                                           ${built}/alone.bpf)
+add_custom_target(sandbox_programs DEPENDS sandbox_alone sandbox_builtin sandbox_client sandbox_mounter
+                                           sandbox_supervisor ${built}/alone.bpf)

@@ -27,7 +27,7 @@ __tenon_status=$?;
 [[ ${__tenon_command-;} != *[\$\`\;\&\(\{$'\n']* && $__tenon_command != *'||'* && $- != *[evx]* ]] &&
 __tenon_command=${__tenon_command%% *} && ! builtin declare -F -- "$__tenon_command" &&
 ! builtin shopt -q lastpipe && ! builtin shopt -q expand_aliases &&
-case $__tenon_command in echo | true | pwd | ./*) ;; time) builtin false ;;
+case $__tenon_command in echo | true | pwd | tenon | ./*) ;; time) builtin false ;;
 *) builtin hash -t -- "$__tenon_command" ;; esac || ~;
 builtin echo "$__tenon_status" >|@/finished || builtin exit "$__tenon_status";
 done)";
@@ -83,7 +83,8 @@ Result<Launch> LastingBash::prepare(Launch launch) {
   launch.arguments.insert(launch.arguments.end(), {"--norc", "-c", script(), "bash"});
   launch.descriptors = {-1, -1, -1, launch.descriptors[1], launch.descriptors[2]};
   // The state holds the environment too, without what was unset.
-  if (!saved_.empty()) launch.environment.clear();
+  if (!saved_.empty())
+    std::erase_if(launch.environment, [](const std::string& set) { return !set.starts_with("BASH_ENV="); });
   return launch;
 }
 
