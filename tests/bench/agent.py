@@ -1,7 +1,6 @@
 """The agent loop with its journal, beside the Vercel AI SDK. A scripted loopback server plays the model."""
 
 import json
-import os
 import shutil
 import socket
 import statistics
@@ -11,7 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from measure import HERE, SOURCE, TENON, Bench, Command, Figure
+from measure import HERE, TENON, Bench, Command, Figure, find_bun, install_peers
 
 ROUNDS = 5
 
@@ -100,12 +99,11 @@ def run(bench: Bench) -> Iterator[Figure]:
         settings.write_text(json.dumps({"providers": {"bench": provider}}))
         return [TENON, "--config", settings, "run", "Read the files.", "--model", "bench:m", "--max-steps", "2000"]
 
-    peers = subprocess.check_output([SOURCE / "tools/interop/install", "loop"], text=True).strip()
+    peers = install_peers("loop")
     script = shutil.copy(HERE / "programs/vercel_loop.mjs", f"{peers}/loop")
     request = bench.folder / "request.json"
     request.write_bytes(trial(bench, 1, tenon).last_request)
-    bun = f"{peers}/loop/node_modules/@oven/bun-linux-{os.uname().machine.replace('x86_64', 'x64')}/bin/bun"
-    bench.env["DO_NOT_TRACK"] = "1"
+    bun = find_bun()
     commands: dict[str, Callable[[str], Command]] = {
         "Tenon": tenon,
         "Node": lambda url: [f"{peers}/node/bin/node", script, url, request],

@@ -50,6 +50,11 @@ def run(bench: Bench) -> Iterator[Figure]:
     base, ours = bench.medians(empty, [TENON, "project", "profile"], runs=1000, cwd=SOURCE)
     yield Figure("`project profile`", ours, EMPTY, base, 4)
 
+    install_copies(bench.folder / "hundred", 100)
+    for word in ("agents-md", "--help"):
+        base, ours = bench.medians(empty, [TENON, word], runs=1000, env={"TENON_MODULE_PATH": "hundred"})
+        yield Figure(f"`{word}`, 100 more modules", ours, EMPTY, base, 2)
+
     libraries = install_copies(bench.folder / "modules", 1000)
     many = {"TENON_MODULE_PATH": str(bench.folder / "modules")}
     installed = bench.folder / "other-home/data/installed"

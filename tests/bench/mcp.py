@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from measure import SOURCE, TENON, Bench, Command, Figure
+from measure import TENON, Bench, Command, Figure, find_bun, install_peers
 
 ROUNDS = 5
 STARTS = 5
@@ -95,10 +95,9 @@ def run(bench: Bench) -> Iterator[Figure]:
     file = bench.folder / "project/file.txt"
     file.parent.mkdir()
     file.write_text("".join(f"line {number:2} of a file, ".ljust(63, "x") + "\n" for number in range(64)))
-    peers = subprocess.check_output([SOURCE / "tools/interop/install", "mcp", "loop"], text=True).strip()
+    peers = install_peers("mcp")
     script = f"{peers}/mcp/node_modules/@modelcontextprotocol/server-filesystem/dist/index.js"
-    bun = f"{peers}/loop/node_modules/@oven/bun-linux-{os.uname().machine.replace('x86_64', 'x64')}/bin/bun"
-    bench.env["DO_NOT_TRACK"] = "1"
+    bun = find_bun()
     servers: dict[str, tuple[Command, str]] = {
         "Tenon": ([TENON, "mcp", "serve"], "read_file"),
         "Node": ([f"{peers}/node/bin/node", script, file.parent], "read_text_file"),

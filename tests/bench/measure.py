@@ -50,13 +50,23 @@ def shown(value: float, unit: str) -> str:
     return f"{value * 1e3:.2f} ms" if value >= 1e-4 else f"{value * 1e6:.2f} µs"
 
 
+def install_peers(*sets: str) -> Path:
+    """The folder of tools/interop/install, with these sets."""
+    return Path(subprocess.check_output([SOURCE / "tools/interop/install", *sets], text=True).strip())
+
+
+def find_bun() -> Path:
+    machine = os.uname().machine.replace("x86_64", "x64")
+    return install_peers("loop") / f"loop/node_modules/@oven/bun-linux-{machine}/bin/bun"
+
+
 class Bench:
     """A scratch folder, and an environment in which Tenon keeps everything there."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.env = {k: v for k, v in os.environ.items() if not k.startswith("TENON_")}
-        self.env["TENON_HOME"] = str(folder / "home")
+        self.env.update(TENON_HOME=str(folder / "home"), DO_NOT_TRACK="1")
 
     def run(self, command: Command, cwd: Path | None = None, env: Mapping[str, str] | None = None) -> str:
         return subprocess.check_output(command, cwd=cwd or self.folder, env={**self.env, **(env or {})}, text=True)

@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import shlex
+import shutil
 import statistics
 import subprocess
 import time
@@ -11,7 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from measure import TENON, Bench, Command, Figure
+from measure import BUILD, HERE, TENON, Bench, Command, Figure, find_bun, install_peers
 
 BARE = "bubblewrap with bash"
 SH: Command = [TENON, "sh", "-c", "true"]
@@ -88,6 +89,23 @@ def verb_from_inside(bench: Bench, root: Path) -> Figure:
     return Figure("`tenon project profile` in the sandbox", ours, "`/bin/true` there", base, 2)
 
 
+def verb_in_a_loop(bench: Bench, root: Path) -> Figure:
+    count = 2000
+    peer = shutil.copy(HERE / "programs/just_bash_command.mjs", install_peers("shell") / "shell")
+    loop = f"for ((i = 0; i < {count}; i++)); do tenon benchMMMM hello Ada; done >/tmp/said"
+    script = f"{loop}; began=$EPOCHREALTIME; {loop}; echo $began $EPOCHREALTIME; grep -c 'Hello, Ada!' /tmp/said"
+
+    def ours() -> float:
+        env = {"TENON_MODULE_PATH": str(BUILD / "bench/modules"), "LC_ALL": "C"}
+        began, ended, said = map(float, bench.run([TENON, "sh", "-c", script], cwd=root, env=env).split())
+        assert said == count
+        return (ended - began) / count
+
+    bun = find_bun()
+    base, own = medians_in_turn([lambda: float(bench.run([bun, "--no-install", peer, str(count)])), ours], 5)
+    return Figure("A verb in a loop of the sandbox's bash", own, "a custom command in just-bash on Bun", base, 1)
+
+
 def run(bench: Bench) -> Iterator[Figure]:
     small = make_repository(bench, "small", 5, 10)
     large = make_repository(bench, "large", 4000, 25)
@@ -109,3 +127,4 @@ def run(bench: Bench) -> Iterator[Figure]:
     few, many = medians_in_turn([lambda: time_after_output(bench, small), lambda: time_after_output(bench, large)], 30)
     yield Figure("From the last output of `sh -c` to its end, 100,000 files", many, "with 50 files", few, None)
     yield verb_from_inside(bench, small)
+    yield verb_in_a_loop(bench, small)

@@ -23,6 +23,15 @@ tenon::Result<std::size_t> count(const Edits& input, tenon::Call& /*call*/) {
   return input.edits.size();
 }
 
+struct Greet {
+  std::string name;
+  static constexpr auto fields = tenon::fields(tenon::field("name", &Greet::name).positional());
+};
+
+tenon::Result<std::string> greet(const Greet& input, tenon::Call& /*call*/) {
+  return "Hello, " + input.name + "!";
+}
+
 // An array, so that the name lies in the library's bytes rather than in instructions.
 const volatile char marked_name[] = "benchMMMM";  // NOLINT(modernize-avoid-c-arrays)
 
@@ -33,5 +42,6 @@ TENON_MODULE(module) {
   for (const char letter : marked_name) name += letter;
   name.pop_back();
   module.action(name + " count", "Count the edits", count).read_only().audience(tenon::Audience::all);
+  module.verb(name + " hello", "Greet someone", greet).read_only().audience(tenon::Audience::all);
   module.fragment("Edits", 50, "Count edits before making them.");
 }
