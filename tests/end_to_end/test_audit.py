@@ -127,6 +127,11 @@ def test_secrets_reach_neither_the_disk_nor_the_entry(tenon, model, value):
     assert entry["input"]["kept"] == "maxTokens=5 key=a"
 
 
+def test_the_working_folder_is_no_password(tenon):
+    tenon.run("kv", "set", "where", tenon.root, env={"PWD": str(tenon.root), "OLDPWD": str(tenon.top)})
+    assert calls(tenon)[0]["input"]["value"] == str(tenon.root)
+
+
 class TestRecords:
     @pytest.fixture(autouse=True)
     def recorder(self, tenon):

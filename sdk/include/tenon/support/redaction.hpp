@@ -12,6 +12,7 @@ inline constexpr std::string_view redacted = "[hidden]";
 
 /// Such as passwordHash, signing_key and X-Auth-Token, but not `key`, `publicKey` or `maxTokens`.
 inline bool names_a_secret(std::string_view name) {
+  if (name == "PWD" || name == "OLDPWD") return false;
   std::string word = lower_case(name);
   const bool ends_in_key = name.ends_with("Key") || word.ends_with("_key") || word.ends_with("-key");
   if (word.ends_with("_pass")) return true;
