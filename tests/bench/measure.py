@@ -45,6 +45,8 @@ class Figure:
 
 
 def shown(value: float, unit: str) -> str:
+    if unit == "count":
+        return f"{value:.0f}"
     if unit == "bytes":
         return f"{value / 2**20:.1f} MiB"
     return f"{value * 1e3:.2f} ms" if value >= 1e-4 else f"{value * 1e6:.2f} µs"
