@@ -32,8 +32,9 @@ Result<std::size_t> Spool::append(std::string_view line) const {
   const std::string path = folder_ + open_name;
   for (bool made = false;;) {
     const Descriptor file(::open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
-    if (std::error_code ignored; !file && errno == ENOENT && !std::exchange(made, true)) {
-      std::filesystem::create_directories(folder_, ignored);
+    if (std::error_code fault; !file && errno == ENOENT && !std::exchange(made, true)) {
+      std::filesystem::create_directories(folder_, fault);
+      if (fault) return fail(system_error("create", folder_, fault.value()));
       continue;
     }
     struct stat status{};

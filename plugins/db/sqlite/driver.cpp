@@ -15,8 +15,9 @@ class SqliteDriver final : public Driver {
 
   Result<std::unique_ptr<Connection>> open() const override {
     // Created without opening it: closing any descriptor of the file would drop SQLite's locks.
-    if (std::error_code ignored; ::access(path_.c_str(), F_OK) != 0) {
-      std::filesystem::create_directories(std::filesystem::path(path_).parent_path(), ignored);
+    if (std::error_code fault; ::access(path_.c_str(), F_OK) != 0) {
+      std::filesystem::create_directories(std::filesystem::path(path_).parent_path(), fault);
+      if (fault && contains(path_, "/")) return fail(system_error("create", path_, fault.value()));
       if (::mknod(path_.c_str(), S_IFREG | 0600, 0) != 0 && errno != EEXIST)
         return fail(system_error("create", path_));
     }

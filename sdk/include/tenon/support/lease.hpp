@@ -119,8 +119,9 @@ struct Leases {
   }
 
   static Result<Descriptor> open_locks(const Instance& instance) {
-    std::error_code ignored;
-    std::filesystem::create_directories(instance.state_folder(), ignored);
+    std::error_code fault;
+    std::filesystem::create_directories(instance.state_folder(), fault);
+    if (fault) return fail(system_error("create", instance.state_folder().native(), fault.value()));
     const std::string path = instance.state_folder() / "leases";
     Descriptor file(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
     if (!file) return fail(system_error("open", path));

@@ -48,7 +48,8 @@ static void log_release(void* object, tenon_status status) {
 static void use_handles(const tenon_host* host, tenon_call call) {
   const tenon_handle kept = host->open_handle(host, call, 0, (void*)host, log_release);
   const tenon_handle taken = host->open_handle(host, call, TENON_HANDLE_EXCLUSIVE, (void*)host, log_release);
-  const int sound = host->resolve_handle(host, call, kept) == host && host->take_handle(host, call, taken) == host &&
+  const int sound = host->resolve_handle(host, call, kept) == host &&
+                    host->take_handle(host, call, taken) == host &&
                     host->resolve_handle(host, call, taken) == NULL &&
                     host->get_extension(host, text("no such extension")) == NULL;
   finish(host, call, TENON_OK, sound ? "true" : "false");
@@ -99,8 +100,9 @@ static void invoke(void* instance, tenon_call call, const tenon_request* request
   }
 }
 
-#define HANDLER(kind, name, more)                                                                      \
-  "{\"kind\": \"" kind "\", \"name\": \"" name "\", \"description\": \"A test\", \"handler\": true, " \
+#define HANDLER(kind, name, more)                        \
+  "{\"kind\": \"" kind "\", \"name\": \"" name           \
+  "\", \"description\": \"A test\", \"handler\": true, " \
   "\"readOnly\": true, \"inputSchema\": {\"type\": \"object\"}" more "}"
 
 static void describe(const tenon_sink* out) {
@@ -124,6 +126,7 @@ static void* create(const tenon_host* host, tenon_bytes setup, const tenon_sink*
 }
 
 const tenon_module* tenon_module_entry(void) {
-  static const tenon_module table = {sizeof table, TENON_ABI_MAJOR, TENON_ABI_LEVEL, describe, create, invoke};
+  static const tenon_module table = {sizeof table, TENON_ABI_MAJOR, TENON_ABI_LEVEL,
+                                     describe,     create,          invoke};
   return &table;
 }
