@@ -38,6 +38,7 @@ std::string summary_text(const std::vector<BatchRow>& rows, std::size_t complete
 
 Result<> run_batch(const BatchInput& input, Call& call) {
   TENON_TRY(text, read_text(input.file));
+  if (!contains(text, "\n")) std::ranges::replace(text, '\r', '\n');
   TENON_TRY(tasks, read_batch(as_utf8(std::move(text)), input.file, input));
   for (const auto& task : tasks) TENON_CHECK(call.use(model::resolve, {task.model}));
   std::vector<BatchRow> rows;

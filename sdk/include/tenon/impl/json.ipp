@@ -51,6 +51,11 @@ Result<Json> parse_json(std::string_view text, std::string_view origin, JsonSynt
   // nlohmann takes a NUL byte for the end of the input.
   const bool cut = parsed && read != text.data() && read[-1] == '\0';
   if (parsed && !cut) return value;
+  if (text.size() > 2 && (text[0] == '\0' || text[1] == '\0')) {
+    return fail(Code::validation,
+                concat(origin, ":1: invalid JSON: it has NUL bytes, as UTF-16 and UTF-32 do"),
+                "Save it as UTF-8.");
+  }
   return fail(Code::validation,
               concat(origin, ':', detail::line_before(text, read),
                      ": invalid JSON: ", cut ? "unexpected NUL byte" : builder.fault(),
