@@ -16,7 +16,7 @@ def by_modules(bench: Bench) -> Iterator[Figure]:
         install_copies(bench.folder / f"modules{count}", count)
     for words in (["--help"], ["agents-md"], ["--json", "tool", "list"], ["module", "boot"]):
         few, many = bench.medians(
-            *(["env", f"TENON_MODULE_PATH=modules{count}", TENON, *words] for count in (100, 1000)), runs=15
+            *(["env", f"TENON_MODULE_PATH=modules{count}", str(TENON), *words] for count in (100, 1000)), runs=15
         )
         yield Figure(f"`{' '.join(words)}`, 1,000 more modules and tools", many, "with 100", few, TIMES_TEN)
 
@@ -25,7 +25,8 @@ def by_files(bench: Bench) -> Iterator[Figure]:
     roots = [make_repository(bench, f"files{folders}", folders, 25) for folders in (200, 2000)]
     for name, value in (("write_file", {"path": "new.txt", "content": "x"}), ("glob", {"pattern": "**/file1.c"})):
         few, many = bench.medians(
-            *([TENON, "-C", root, "tool", "call", name, "--input", json.dumps(value)] for root in roots), runs=15
+            *([str(TENON), "-C", str(root), "tool", "call", name, "--input", json.dumps(value)] for root in roots),
+            runs=15,
         )
         yield Figure(f"`{name}`, 50,000 files", many, "with 5,000", few, TIMES_TEN)
 

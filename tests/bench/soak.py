@@ -7,7 +7,6 @@ import json
 import os
 import re
 import socket
-import statistics
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -62,7 +61,7 @@ class Load:
         self.ask("GET", "/v1/catalog", None, 401, Authorization=f"Bearer tenon_{turn}")
         self.ask("GET", "/metrics", None, 200)
 
-    def sessions(self, _: int) -> None:
+    def sessions(self, _turn: int) -> None:
         def message(method: str, **params: object) -> object:
             return {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
 
@@ -80,7 +79,7 @@ class Load:
         assert b'"status":"completed"' in self.ask("GET", started["events"], None, 200)[0]
 
     def sandboxes(self, _: int) -> None:
-        shell = {"name": "sh", "approved": True}
+        shell: dict[str, object] = {"name": "sh", "approved": True}
         assert b"42" in self.ask("POST", "/v1/dispatch", {**shell, "input": {"command": "tenon calc 6*7"}}, 200)[0]
         self.send_and_leave("POST /v1/dispatch", {**shell, "input": {"command": "echo $((6 * 7))!; sleep 60"}}, b"42!")
 
@@ -118,7 +117,9 @@ def run(bench: Bench) -> Iterator[Figure]:
     tenth = len(samples) // 10
     for place, (what, unit) in enumerate((("Memory", "bytes"), ("Descriptors", "count"), ("Threads", "count"))):
         # Requests that are under way add to a count, and only a leak raises its floor.
-        level: Callable[[list[float]], float] = statistics.median if unit == "bytes" else min
-        early, late = (level([it[place] for it in part]) for part in (samples[2 * tenth : 3 * tenth], samples[-tenth:]))
+        middle = tenth // 2 if unit == "bytes" else 0
+        early, late = (
+            sorted(it[place] for it in part)[middle] for part in (samples[2 * tenth : 3 * tenth], samples[-tenth:])
+        )
         when = f"in the last tenth of {seconds:.0f} s of mixed load ({turns:,} turns)" if place == 0 else "then"
         yield Figure(f"{what} of `serve` {when}", late, "in the third tenth", early, 1.1, unit)

@@ -47,7 +47,7 @@ def tools_page(registry: Registry) -> str:
     tools = [
         (it, module["name"]) for module in registry.modules for it in contributions_of(module) if it["kind"] == "tool"
     ]
-    for tool, module in sorted(tools, key=lambda pair: pair[0]["name"]):
+    for tool, module in sorted(tools, key=lambda pair: str(pair[0]["name"])):
         parts += [f"## {tool['name']}\n", f"{sentence(tool['description'])}\n{facts(module, tool)}"]
         if rows := [row_of(*member) for member in members("", tool.get("inputSchema", {}))]:
             parts.append(table(["Input", "Type", "Meaning"], rows))
