@@ -79,9 +79,11 @@ class Load:
         assert b'"status":"completed"' in self.ask("GET", started["events"], None, 200)[0]
 
     def sandboxes(self, _: int) -> None:
-        shell: dict[str, object] = {"name": "sh", "approved": True}
-        assert b"42" in self.ask("POST", "/v1/dispatch", {**shell, "input": {"command": "tenon calc 6*7"}}, 200)[0]
-        self.send_and_leave("POST /v1/dispatch", {**shell, "input": {"command": "echo $((6 * 7))!; sleep 60"}}, b"42!")
+        def shell(command: str) -> object:
+            return {"name": "sh", "approved": True, "input": {"command": command}}
+
+        assert b"42" in self.ask("POST", "/v1/dispatch", shell("tenon calc 6*7"), 200)[0]
+        self.send_and_leave("POST /v1/dispatch", shell("echo $((6 * 7))!; sleep 60"), b"42!")
 
 
 def usage_of(pid: int) -> tuple[float, float, float]:
