@@ -145,6 +145,14 @@ def test_the_debs_recommendations_are_enough_to_build_a_module_and_a_purge_leave
     assert debian("sudo apt-get purge -y -qq tenon >&2; sudo find /usr /etc -iname '*tenon*'") == ""
 
 
+@needs_root
+def test_the_script_that_installs_packages_shows_progress_to_a_user_with_sudo(debian):
+    script = (SOURCE / "tools/packages/install").read_text()
+    # The scripts of this package print, which fails if the report has taken their stdout.
+    shown = debian(f"echo ccache >one.txt; cat >install <<'END'\n{script}END\nbash install one; ccache --version")
+    assert "Installing ccache" in shown and "installed" in shown and "ccache version" in shown
+
+
 def test_a_module_builds_with_the_sdk_from_a_git_url(tenon):
     (recipe,) = re.findall(r"```cmake\n(.*?)```", (SOURCE / "docs/installing.md").read_text(), re.DOTALL)
     (code,) = re.findall(r"```cpp\n(.*?)```", (SOURCE / "README.md").read_text(), re.DOTALL)
