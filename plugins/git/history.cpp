@@ -11,7 +11,8 @@ Result<std::vector<Commit>> read_commits(const Repository& repository, const Wor
   std::vector<Commit> commits;
   for (std::string_view rest = text; !rest.empty();) {
     const auto next = [&](std::size_t most) {
-      return std::string(utf8_prefix(trim(take_until(rest, '\0')), most));
+      const auto whole = trim(take_until(rest, '\0'));
+      return concat(utf8_prefix(whole, most), whole.size() > most ? "..." : "");
     };
     Commit& commit = commits.emplace_back();
     for (std::string* part : {&commit.id, &commit.author, &commit.email, &commit.date, &commit.subject})

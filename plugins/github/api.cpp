@@ -137,7 +137,9 @@ Result<http::Response> Api::send(http::Request request, const std::string& body)
     if (!seconds) return fail(refusal_in(response, text_of(settings, "tokenEnv")));
     if (waits == most_waits || member(settings, "maxWaitSeconds") < *seconds)
       return fail(Code::unavailable, "GitHub's rate limit is reached",
-                  concat("Try again after ", utc_text(now_ms() + (*seconds * 1000)), '.'));
+                  concat("Try again after ", utc_text(now_ms() + (*seconds * 1000)),
+                         ". Tenon waits twice, for at most the ", dump(member(settings, "maxWaitSeconds")),
+                         " s of github.maxWaitSeconds."));
     call_->emit(
         {{"type", "progress"}, {"message", concat("Waiting ", *seconds, " s for GitHub's rate limit")}});
     std::array<pollfd, 1> watched{{{cancelled.descriptor(), POLLIN}}};

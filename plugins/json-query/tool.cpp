@@ -1,15 +1,13 @@
 // The tool `json_query`, and the verb `json query`.
 #include "tool.hpp"
 
+#include "programs/query.hpp"
 #include "tenon/support/process.hpp"
 
 namespace tenon::json_query {
 namespace {
 
 constexpr std::chrono::seconds most_time{10};
-constexpr std::size_t most_output_bytes = std::size_t{16} << 20;
-constexpr int query_failed = 5;
-constexpr int input_failed = 2;
 
 struct ToolInput {
   Json json;

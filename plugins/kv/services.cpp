@@ -2,6 +2,7 @@
 #include "tenon/contracts/db.hpp"
 #include "tenon/support/clock.hpp"
 #include "tenon/support/file.hpp"
+#include "tenon/support/spaces.hpp"
 
 namespace tenon::kv {
 namespace {
@@ -31,19 +32,11 @@ Result<> check_key(std::string_view key) {
               "Choose another key.");
 }
 
-Result<std::string> space_of(const Place& place, const Call& call) {
-  const CallInfo info = call.info();
-  const std::string own = info.from.value_or("");
-  if (!info.from_confined || place.space.value_or(own) == own) return place.space.value_or(own);
-  return fail(Code::forbidden, concat("module '", own, "' is confined to its own space of keys"),
-              "Leave `space` out.");
-}
-
 enum class Effect : std::uint8_t { reads, writes };
 
 Result<db::Rows> run_in(const Place& place, const Call& call, Effect effect, std::string sql,
                         const std::string& key, const std::vector<Json>& more = {}) {
-  TENON_TRY(space, space_of(place, call));
+  TENON_TRY(space, space_of(place.space, call));
   db::Batch batch{.statements = {{std::move(sql), {space, key, now_ms()}}}, .transaction = place.transaction};
   batch.statements[0].params.insert(batch.statements[0].params.end(), more.begin(), more.end());
   if (effect == Effect::writes) batch.statements.push_back(sweep());

@@ -46,10 +46,11 @@ Result<RemoteTool> usable_tool(const Link& link, bool over_http, const Json& lis
   if (text_of(listed, "name").empty() || !input.is_object())
     return fail(Code::validation, "it lacks a name or an inputSchema");
   if (over_http) TENON_CHECK(mirrors_of(input));
-  RemoteTool tool{
-      listed["name"],
-      std::string(utf8_prefix(text_of(listed, "description", text_of(listed, "title")), longest_description)),
-      checkable(link, input)};
+  const auto description = text_of(listed, "description", text_of(listed, "title"));
+  RemoteTool tool{listed["name"],
+                  concat(utf8_prefix(description, longest_description),
+                         description.size() > longest_description ? "..." : ""),
+                  checkable(link, input)};
   if (const Json& output = member(listed, "outputSchema"); output.is_object() && compiles(link, output))
     tool.output_schema = output;
   return tool;

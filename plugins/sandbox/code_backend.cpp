@@ -40,9 +40,11 @@ Result<code::Ran> run_isolated(const code::Execution& wanted, Call& call) {
   TENON_CHECK(call.proceed());
   ran.timed_out = ending.timed_out;
   ran.status = ending.timed_out ? code::timed_out_status : ending.status;
-  if (ending.out_of_memory) ran.note = concat("It used more than ", wanted.memory_mib, " MiB of memory.");
+  if (ending.out_of_memory)
+    ran.note = concat("It used more than ", wanted.memory_mib, " MiB of memory (code.memoryMiB).");
   if (ending.too_many_tasks)
-    ran.note = concat("It had more than ", wanted.max_processes, " processes and threads.");
+    ran.note =
+        concat("It had more than ", wanted.max_processes, " processes and threads (code.maxProcesses).");
   return ran;
 }
 

@@ -75,7 +75,8 @@ class Connection {
         frame && frame->type == FrameType::request ? unpack(frame->payload) : std::vector<std::string>();
     if (words.empty()) {
       out_of_step_ = true;
-      return fail(Code::validation, "the request is malformed or larger than 4 MiB");
+      return fail(Code::validation, "the request is malformed or larger than 4 MiB",
+                  "Send large data on stdin.");
     }
     folder_ = std::move(words.front());
     words.erase(words.begin());

@@ -59,7 +59,8 @@ Result<> check_description(const Put& wanted) {
   const std::string& type = wanted.content_type;
   if (!contains(type, "/") || type.size() > 255 ||
       std::ranges::any_of(type, [](char letter) { return letter < ' ' || letter > '~'; }))
-    return fail(Code::validation, "the content type is not valid", "Write one such as image/png.");
+    return fail(Code::validation, "the content type is not valid",
+                "Write one such as image/png, in at most 255 bytes.");
   if (dump(encode(wanted.metadata)).size() > most_metadata_bytes)
     return fail(Code::validation, "an object's metadata may have 4 KiB",
                 "Keep the rest in a table of your own.");

@@ -35,7 +35,8 @@ std::vector<Violation> Evaluator::explain(std::size_t most) {
 
 bool Evaluator::evaluate(const Node& node, const Json& value, Seen* seen) {
   if (given_up_ || (++work_ > budget_ && !extend_budget())) return false;
-  if (depth_ == deepest_evaluation) return give_up("leads too deeply through the schema's references");
+  if (depth_ == deepest_evaluation)
+    return give_up(concat("leads more than ", deepest_evaluation, " deep through the schema's references"));
   const Scope scope{node.resource, scope_};
   if (scope_ == nullptr || scope_->resource != node.resource) scope_ = &scope;
   ++depth_;

@@ -12,18 +12,19 @@
 namespace tenon::agent {
 namespace {
 
-Ending at_limit(std::string reason, const char* flag) {
-  return {Status::stopped, std::move(reason), concat("Resume it with a higher ", flag, '.')};
+Ending at_limit(std::string reason, const char* limit) {
+  return {Status::stopped, std::move(reason),
+          concat("Resume it with a higher --max-", limit, ", or raise agent.limits.", limit, '.')};
 }
 
 Next check_limits(const Run& run) {
   const Progress& so_far = run.progress();
   const Limits& limits = so_far.task.limits;
   if (limits.steps && so_far.all_steps() >= *limits.steps)
-    return at_limit(concat("it reached the limit of ", *limits.steps, " steps"), "--max-steps");
+    return at_limit(concat("it reached the limit of ", *limits.steps, " steps"), "steps");
   const auto unreported = run.model.simulated ? 0 : so_far.unreported_tokens;
   if (limits.tokens && so_far.usage.input + so_far.usage.output + unreported >= *limits.tokens)
-    return at_limit(concat("it reached the limit of ", *limits.tokens, " tokens"), "--max-tokens");
+    return at_limit(concat("it reached the limit of ", *limits.tokens, " tokens"), "tokens");
   if (!limits.cost || so_far.steps == 0) return go_on;
   if (!so_far.usage.cost && !run.model.simulated) {
     return Ending{Status::stopped,
@@ -36,7 +37,7 @@ Next check_limits(const Run& run) {
                   "Use --max-tokens, which estimates it."};
   }
   if (so_far.usage.cost >= limits.cost)
-    return at_limit(concat("it reached the limit of ", dump(*limits.cost), " on cost"), "--max-cost");
+    return at_limit(concat("it reached the limit of ", dump(*limits.cost), " on cost"), "cost");
   return go_on;
 }
 
@@ -46,7 +47,7 @@ Next check_repeats(const Run& run) {
       Status::stopped,
       concat("the model repeated the same call of '", run.conversation().calls.front().call.name.value_or(""),
              "' ", run.progress().repeats, " times"),
-      "Go on in its thread, with a hint for the model."};
+      "Go on in its thread, with a hint for the model, or raise agent.maxRepeats."};
 }
 
 Next take_steering(Run& run) {

@@ -87,6 +87,17 @@ Result<Gathered> gather_module(const Call& call, const fs::path& folder, const f
   TENON_CHECK(check_manifest(call, manifest));
   TENON_TRY(paths, paths_to_pack(built, output));
 
+  // Before any is read, so that a refusal takes no memory.
+  std::uint64_t left = room;
+  for (const auto& path : paths) {
+    std::error_code unreadable;
+    const auto size = fs::file_size(built / path, unreadable);
+    if (unreadable) continue;
+    if (size > left)
+      return fail(over_size_limit("the unpacked size of the bundle", size_limit(call.instance())));
+    left -= size;
+  }
+
   Build build{manifest.name, manifest.version, std::string(any_platform)};
   std::vector<std::string> contents;
   std::string library_start;
@@ -94,8 +105,7 @@ Result<Gathered> gather_module(const Call& call, const fs::path& folder, const f
     TENON_CHECK(call.proceed());
     const auto file = built / path;
     struct stat status{};
-    if (::stat(file.c_str(), &status) == 0 && static_cast<std::uint64_t>(status.st_size) > room)
-      return fail(over_size_limit("the unpacked size of the bundle", size_limit(call.instance())));
+    if (::stat(file.c_str(), &status) != 0) return fail(system_error("read", file.native()));
     TENON_TRY(content, read_file(file, room));
     room -= content.size();
     if (content.starts_with("-----BEGIN ") && contains(content.substr(0, 40), "PRIVATE KEY")) {

@@ -3,6 +3,8 @@
 //
 // A program can loop for ever, fill the memory and import files. So this is a process of its own, without an
 // environment.
+#include "query.hpp"
+
 #include <array>
 #include <cstdio>
 #include <cstdlib>
@@ -16,8 +18,7 @@ extern "C" {
 
 namespace {
 
-constexpr int query_failed = 5;
-constexpr int input_failed = 2;
+using namespace tenon::json_query;
 
 void report(void* /*context*/, jv message) {
   if (jv_get_kind(message) != JV_KIND_STRING) message = jv_dump_string(message, 0);
@@ -52,12 +53,15 @@ struct Inputs {
 };
 
 int run_on(jq_state* jq, jv value) {
+  static std::size_t printed = 0;
   jq_start(jq, value, 0);
   jv result = jq_next(jq);
   for (; jv_is_valid(result) != 0; result = jq_next(jq)) {
     const jv text = jv_dump_string(result, 0);
     std::puts(jv_string_value(text));
+    printed += std::strlen(jv_string_value(text)) + 1;
     jv_free(text);
+    if (printed > most_output_bytes) return query_failed;
   }
   const jv halting = jq_halted(jq) != 0 ? jq_get_error_message(jq) : jv_invalid();
   if (jv_is_valid(halting) == 0 && jv_invalid_has_msg(jv_copy(result)) == 0) return 0;

@@ -184,11 +184,15 @@ Result<std::vector<Json>> Connection::list_tools(const Errand& errand) {
     if (!page) return fail(error_of(page.error()));
     if (!member(*page, "tools").is_array())
       return fail(Code::unavailable, "gave a list of tools that is none", "Report this to its author.");
+    if (tools.size() + (*page)["tools"].size() > most_tools)
+      return fail(Code::unavailable, concat("has more than ", most_tools, " tools"), "Have it offer fewer.");
     for (Json& tool : (*page)["tools"]) tools.push_back(std::move(tool));
     if (!member(*page, "nextCursor").is_string()) break;
     params["cursor"] = (*page)["nextCursor"];
-    if (!cursors.insert(params["cursor"]).second || cursors.size() > most_pages || tools.size() > most_tools)
-      return fail(Code::unavailable, "has a list of tools that does not end", "Report this to its author.");
+    if (!cursors.insert(params["cursor"]).second || cursors.size() == most_pages)
+      return fail(Code::unavailable,
+                  concat("has a list of tools that does not end within ", most_pages, " pages"),
+                  "Report this to its author.");
   }
   return tools;
 }

@@ -119,17 +119,27 @@ class Program final : public Transport {
   }
 
   void take_output() {
-    lines_.feed(read_some(output_));
+    const auto bytes = read_some(output_);
+    // Its call would wait in vain if such a message were skipped.
+    if (line_bytes_ + std::min(bytes.find('\n'), bytes.size()) > max_json_bytes) {
+      excess_ = " for a message of more than 64 MiB";
+      return;
+    }
+    const auto last_end = bytes.rfind('\n');
+    line_bytes_ =
+        last_end == std::string_view::npos ? line_bytes_ + bytes.size() : bytes.size() - last_end - 1;
+    lines_.feed(bytes);
     while (const auto line = lines_.next()) {
       Json json = parse_json(line->text).value_or(Json());
       auto message = rpc::read(json);
       rubbish_lines_ = message ? 0 : rubbish_lines_ + 1;
       if (!message) {
-        note_rubbish(line->too_long ? "a line of over 64 MiB" : excerpt(line->text));
+        note_rubbish(excerpt(line->text));
       } else if (const auto unattended = inbox_.deliver(std::move(*message))) {
         queue(unattended_response(*unattended));
       }
     }
+    if (rubbish_lines_ >= most_rubbish_lines) excess_ = concat(" after ", most_rubbish_lines, " stray lines");
   }
 
   /// Many a working server prints a banner, so this alone is no failure.
@@ -147,7 +157,7 @@ class Program final : public Transport {
 
   void run() {
     bool stopped = false;
-    for (bool ended = false; !ended && !stopped && output_ && rubbish_lines_ < most_rubbish_lines;) {
+    for (bool ended = false; !ended && !stopped && output_ && excess_.empty();) {
       std::array<pollfd, 6> watched{{{output_.get(), POLLIN},
                                      {errors_.get(), POLLIN},
                                      {process_.descriptor(), POLLIN},
@@ -169,9 +179,11 @@ class Program final : public Transport {
     if (!ends_within(5s)) process_.signal(SIGKILL);
     const int status = process_.wait();
     if (pollfd left{errors_.get(), POLLIN}; ::poll(&left, 1, 0) > 0) take_errors();
-    inbox_.fail_all({Code::unavailable,
-                     concat(by_itself ? concat("exited with status ", status) : "was stopped", symptoms()),
-                     "Run its command by hand to see why, or correct its entry in mcpServers."});
+    inbox_.fail_all(
+        {Code::unavailable,
+         concat(by_itself && excess_.empty() ? concat("exited with status ", status) : "was stopped", excess_,
+                symptoms()),
+         "Run its command by hand to see why, or correct its entry in mcpServers."});
   }
 
   Link log_;
@@ -188,7 +200,9 @@ class Program final : public Transport {
   Descriptor lifeline_;  ///< See programs/keeper.cpp.
   std::string buffer_ = std::string(65536, '\0');
   rpc::Lines lines_;
+  std::size_t line_bytes_ = 0;
   std::size_t rubbish_lines_ = 0;
+  std::string excess_;  ///< The limit that it has passed, in words.
 
   std::mutex mutex_;
   std::string unsent_;

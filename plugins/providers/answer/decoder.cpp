@@ -3,6 +3,8 @@
 namespace tenon::providers {
 namespace {
 
+constexpr std::size_t most_answer_bytes = std::size_t{16} << 20;
+
 bool is_error(std::string_view type, const Json& document) {
   if (type == "error" || text_of(document, "object") == "error") return true;
   const Json& error = member(document, "error");
@@ -45,11 +47,17 @@ Decoder::Decoder(OnDelta on_delta)
 
 void Decoder::feed(std::string_view bytes) {
   if (auto fed = parser_.feed(bytes); !fed) give_up({Fault::fatal, fed.error().message, fed.error().hint});
+  std::size_t kept = shown_bytes_ + held_bytes_ + stray_.size();
+  for (const Part& part : parts()) kept += is_call(part) ? part.text.size() : 0;
+  if (kept > most_answer_bytes) {
+    give_up({Fault::fatal, concat("the answer is larger than ", most_answer_bytes >> 20, " MiB"),
+             "Set the model's maxOutputTokens."});
+  }
 }
 
 void Decoder::show(PartType type, std::string_view delta) {
   if (delta.empty()) return;
-  shown_any_ = true;
+  shown_bytes_ += delta.size();
   on_delta_(type, delta);
 }
 
@@ -62,7 +70,7 @@ void Decoder::read_document(std::string_view name, const Json& document) {
     if (failed()) return;
     const auto type = text_of(event, "type", name);
     if (name == "error" || is_error(type, event))
-      return give_up(failure_in_body(event, shown_any_ ? Fault::transient : Fault::fatal));
+      return give_up(failure_in_body(event, shown_bytes_ > 0 ? Fault::transient : Fault::fatal));
     read_any_ = true;
     read(type, event);
   }
@@ -116,6 +124,11 @@ void Decoder::settle_parts() {
 }
 
 Answer Decoder::finish() {
+  // What is left may be too large to read.
+  if (failed()) {
+    parts().clear();
+    return std::move(answer_);
+  }
   parser_.flush();
   read_lines("message", std::string(stray_));
   if (!failed()) conclude();

@@ -36,6 +36,8 @@ class Decoder {
   std::vector<Part>& parts() { return answer_.message.parts; }
   Usage& usage() { return answer_.usage; }
   void show(PartType type, std::string_view delta);
+  /// Counts what a decoder keeps outside parts() towards the size of the answer.
+  void hold(std::size_t bytes) { held_bytes_ += bytes; }
   /// The model has stopped, for this reason. Without one the stream was cut.
   void stop(Stop reason) { stop_ = reason; }
   /// More has come, so the reason was premature.
@@ -56,8 +58,9 @@ class Decoder {
   std::string stray_;
   Answer answer_;
   std::optional<Stop> stop_;
+  std::size_t shown_bytes_ = 0;
+  std::size_t held_bytes_ = 0;
   bool read_any_ = false;
-  bool shown_any_ = false;
   bool closed_ = false;
 };
 

@@ -138,9 +138,11 @@ Connection::Task<> Connection::run(bool over_limit) {
     open_exchange();
     Delivery delivery;
     if (over_limit) {
-      delivery = delivery_of(refusal({Code::unavailable, "the server has too many connections",
-                                      "Try again, or raise server.limits.connections."},
-                                     503, {{"retry-after", "1"}}));
+      delivery = delivery_of(
+          refusal({Code::unavailable,
+                   concat("the server has its ", site_.settings.limits.connections, " connections"),
+                   "Try again, or raise server.limits.connections."},
+                  503, {{"retry-after", "1"}}));
     } else {
       delivery = co_await receive();
     }

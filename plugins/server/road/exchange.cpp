@@ -164,9 +164,12 @@ std::optional<Answer> Exchange::sign_in() {
   const bool known = identity && identity->has_value();
   if (const double wait = site_.rates.take(known ? "id " + (*identity)->id : "peer " + request_.peer);
       wait > 0) {
-    return refusal(
-        {Code::unavailable, "too many requests", "Wait, or raise server.limits.requestsPerSecond."}, 429,
-        {{"retry-after", concat(static_cast<std::int64_t>(std::min(wait, 86400.0)) + 1)}});
+    const Limits& limits = site_.settings.limits;
+    return refusal({Code::unavailable,
+                    concat("too many requests: a caller may make ", limits.burst, " at once, and ",
+                           dump(limits.requests_per_second), " a second"),
+                    "Wait, or raise server.limits.burst or server.limits.requestsPerSecond."},
+                   429, {{"retry-after", concat(static_cast<std::int64_t>(std::min(wait, 86400.0)) + 1)}});
   }
   if (!identity) return refusal(identity.error());
   if (known) {

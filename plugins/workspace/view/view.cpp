@@ -86,7 +86,8 @@ Result<View::Route> View::follow(std::string_view typed, const Intent& intent) {
     // Of the links outside the view, only one that is another name for the way to the project counts.
     if (!target || (area == nullptr && !lies_in(layout_.root, real_path(real)))) continue;
     if (route.links.size() == most_links)
-      return fail(Code::validation, concat(typed, " leads through too many links"), "Remove the loop.");
+      return fail(Code::validation, concat(typed, " leads through more than ", most_links, " links"),
+                  "Remove the loop.");
     route.links.push_back(route.path);
     route.path = target->starts_with('/') ? "/" : std::string(parent_of(route.path));
     push_names(pending, *target);

@@ -73,6 +73,7 @@ class ChatDecoder : public Decoder {
     if (!text_of(function, "name").empty() || !text_of(function, "arguments").empty()) go_on();
     const Json& id = member(call, "id");
     const std::string id_text = id.is_number() ? dump(id) : std::string(text_of(call, "id"));
+    hold(text_of(function, "arguments").size());
     calls_.add({index, id_text, text_of(function, "name"), arguments_text(member(function, "arguments")),
                 member(call, "extra_content")});
   }

@@ -39,6 +39,7 @@ class ResponsesDecoder : public Decoder {
     } else if (type == "response.reasoning_summary_part.added") {
       if (!output_of(event).streamed.empty()) show(PartType::reasoning, "\n\n");
     } else if (type == "response.function_call_arguments.delta") {
+      hold(text_of(event, "delta").size());
       output_of(event).streamed += text_of(event, "delta");
     } else if (type == "response.function_call_arguments.done") {
       if (const auto all = text_of(event, "arguments"); !all.empty()) output_of(event).streamed = all;

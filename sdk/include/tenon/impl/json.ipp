@@ -1,6 +1,7 @@
 // The bodies of json.hpp.
 #pragma once
 
+#include "tenon/impl/json_count.hpp"
 #include "tenon/impl/json_events.hpp"
 #include "tenon/impl/json_quick.hpp"
 #include "tenon/json.hpp"
@@ -41,6 +42,11 @@ bool is_true(const Json& object, std::string_view key) {
 Result<Json> parse_json(std::string_view text, std::string_view origin, JsonSyntax syntax) {
   if (text.size() > max_json_bytes) {
     return fail(Code::validation, concat(origin, ": JSON is larger than 64 MiB"),
+                "Send less at once, or send the data as bytes.");
+  }
+  if (detail::has_too_many_values(text)) {
+    return fail(Code::validation,
+                concat(origin, ": JSON has more than ", detail::most_json_values, " values"),
                 "Send less at once, or send the data as bytes.");
   }
   if (Json quick; detail::read_quickly(text, max_json_depth, quick)) return quick;
