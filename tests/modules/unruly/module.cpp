@@ -33,7 +33,7 @@ struct Life {
 /// In a file that it never maps.
 [[noreturn]] void hoard_memory() {
   const Descriptor file(::memfd_create("hoard", 0));
-  std::ignore = ::fallocate(file.get(), 0, 0, 200 << 20);
+  std::ignore = ::fallocate(file.get(), 0, 0, 1100 << 20);
   while (true) ::pause();
 }
 

@@ -1,0 +1,148 @@
+"""The limits on a run, and on what a model sends."""
+
+import pytest
+from limits import FAR, capped, endless, sparse, trips  # noqa: F401
+from loopback import serving
+from model_apis import delta, sse
+from puppet import call, events_of, failure, turn
+
+STREAM = b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\n"
+
+
+@pytest.fixture
+def end_with(tenon):
+    """Gives the last event of a run whose model's API is this route."""
+
+    def run(route):
+        server.routes["/chat/completions"] = route
+        return events_of(tenon.run("--json", "run", "Go.", "--model", "own:m", status=1))[-1]
+
+    with serving() as server:
+        own = {"api": "openai-chat", "baseUrl": server.url, "apiKeyEnv": ""}
+        tenon.settings({"providers": {"own": own}, "models": {"retries": 0}})
+        yield run
+
+
+def why(end, limit):
+    assert f"`{end['status']}`" in limit.beyond, end
+    return f"{end['reason']} {end.get('hint')}"
+
+
+def delegate(count):
+    return turn(call("delegate", tasks=[{"agent": "a", "task": "Go."}] * count))
+
+
+@trips("Steps of a run")
+def test_a_run_without_end_is_stopped(model, limit):
+    end = model.plays(lambda _: turn(call("calculator", expression=str(len(model.prompts))))).run(status=1)[-1]
+    assert limit.is_named_in(why(end, limit)) and len(model.prompts) == limit.value
+
+
+@trips("The same calls in a row")
+def test_a_run_in_a_rut_is_stopped(model, limit):
+    end = model.plays(call("act", name="a")).run(status=1)[-1]
+    assert limit.is_named_in(why(end, limit)) and len(model.noted()) == limit.value - 1
+
+
+@trips("Tries at an answer that fits its schema")
+def test_an_answer_that_never_fits_fails_the_run(tenon, model, limit):
+    end = model.plays("Words.").run("--output-schema", tenon.write("schema.json", {"type": "object"}), status=1)[-1]
+    assert "does not pass its schema" in why(end, limit) and len(model.prompts) == limit.value
+
+
+@trips("A tool's result for the model")
+def test_a_long_result_goes_to_a_file(model, limit):
+    sizes = limit.value, limit.value + 1, 10 << 20
+    model.plays(*(call("act", name="a", size=size) for size in sizes), "Done.").run()
+    whole, *spilled = (prompt.last[0] for prompt in model.prompts[1:])
+    assert len(whole) == limit.value
+    assert [len(it) < 5000 and "All of it is in /tmp/" in it for it in spilled] == [True, True]
+
+
+@trips("Tools offered to the model")
+def test_many_tools_are_offered_through_a_search(tenon, model, limit):
+    def offered(more):
+        tenon.settings({"puppet": {"tools": {f"more{number}": "More" for number in range(more)}}})
+        model.plays("Done.").run()
+        return model.prompts[-1].tools
+
+    room = limit.value - len(offered(0))
+    assert len(offered(room)) == limit.value
+    few = offered(room + 1)
+    assert "shell" in few and "more0" not in few and any("search" in name for name in few)
+
+
+@trips("Depth of delegation")
+def test_delegation_ends(tenon, model, limit):
+    tenon.settings({"agents": {"a": {"delegates": ["a"]}}})
+    model.plays(lambda it: delegate(1) if "delegate" in it.tools and len(it.messages) == 1 else turn("Done.")).run()
+    assert ["delegate" in it.tools for it in model.prompts if len(it.messages) == 1] == [True] * limit.value + [False]
+
+
+@trips("Tasks in one `delegate`")
+def test_many_tasks_are_refused(tenon, model, limit):
+    tenon.settings({"agents": {"a": {}}})
+    model.plays(delegate(limit.value + 1), delegate(limit.value), "Done.").run()
+    assert model.prompts[1].last[0].startswith("error (validation)") and limit.is_named_in(model.prompts[1].last[0])
+    assert len(model.prompts) == 3 + limit.value
+
+
+@trips("An attachment")
+def test_a_large_attachment_is_refused(tenon, model, limit):
+    for size in limit.value + 1, 16 << 30:
+        limit.refused(tenon.tries(*model.words("--attach", sparse(tenon.root / "big", size)))["error"])
+
+
+@trips("Retries of a model's step")
+def test_retries_end(model, limit):
+    end = model.plays(failure("transient", retryAfterMs=1)).run(status=1)[-1]
+    assert "it broke" in why(end, limit) and len(model.prompts) == 1 + limit.value
+
+
+@trips("One event from a model's API")
+def test_an_endless_event_fails_the_run(end_with, limit):
+    assert limit.is_named_in(why(end_with(endless(STREAM + b"data: ", b"x")), limit))
+
+
+@trips("A model's answer: its text, reasoning and calls")
+def test_an_endless_answer_fails_the_run(end_with, limit):
+    words = "x" * 10_000
+    calling = delta(tool_calls=[{"index": 0, "function": {"arguments": words}}])
+    for piece in sse(delta(content=words)), sse(calling), f"{words}\n".encode():
+        assert limit.is_named_in(why(end_with(endless(STREAM, piece)), limit))
+
+
+@trips("A response from a model's API, with its framing")
+def test_an_endless_response_fails_the_run(end_with, limit):
+    assert limit.is_named_in(why(end_with(endless(STREAM, b":".ljust(10_000) + b"\n")), limit))
+
+
+@trips("An error message from a model's API")
+def test_a_long_complaint_is_cut(end_with, limit):
+    reason = end_with(endless(b"HTTP/1.1 400 Bad\r\n\r\n", b"Z"))["reason"]
+    assert limit.value - 100 < reason.count("Z") <= limit.value and reason.endswith("Z...")
+
+
+@trips("Output of a program's action")
+def test_a_large_output_fails_its_program(tenon, model, limit):
+    steps = [{"name": "s", "actions": [{"tool": "act", "input": {"name": "a", "size": limit.value}}]}]
+    tenon.module("office", contributions=[{"kind": "program", "name": "p", "steps": steps}])
+    done = tenon.tries("program", "run", "p", "{}")
+    assert done["status"] == "failed" and limit.is_named_in(str(done))
+
+
+@trips("The diff in an approval")
+def test_a_long_diff_is_shown_cut(tenon, model, limit):
+    model.plays(call("write_file", path="a", content="line\n" * limit.value)).run(status=1)
+    shown, _, rest = tenon.json("approval", "list")[0]["details"]["preview"].rpartition("\n[")
+    assert len(shown) == limit.value and "more bytes are not shown" in rest
+
+
+@trips("A file that `history undo` can restore, unless git holds it")
+def test_a_large_file_is_not_kept_for_undo(tenon, model, limit):
+    for name, size in ("fits", limit.value), ("large", limit.value + 1), ("huge", 16 << 30):
+        sparse(tenon.root / name, size)
+    end = model.plays(call("shell", command="rm fits large huge"), "Done.").run("--yes")[-1]
+    said = tenon.run("history", "undo", end["runId"], status=None).text
+    assert [(it.name, it.stat().st_size) for it in tenon.root.iterdir()] == [("fits", limit.value)], said
+    assert "large" in said and "huge" in said

@@ -1,0 +1,102 @@
+"""The limits of the file tools, and on the files that describe a project."""
+
+from limits import FAR, capped, sparse, trips  # noqa: F401
+
+
+def counts_up_to(tenon, limit, tool, member, **value):
+    for count in limit.value, limit.value + 1:
+        for number in range(count):
+            tenon.write(f"{number}.txt", "word\n")
+        found = tenon.calls(tool, **value)
+        assert (len(found[member]), found["truncated"]) == (limit.value, count > limit.value)
+
+
+@trips("Text from one `read_file`")
+def test_a_long_text_is_cut(tenon, limit):
+    tenon.write("fits", "x" * limit.value)
+    assert "note" not in tenon.calls("read_file", path="fits")
+    for size in limit.value + 1, 1 << 30:
+        sparse(tenon.root / "long", size, b"x" * (limit.value + 1))
+        read = tenon.calls("read_file", path="long")
+        assert (read["content"], "cut" in read["note"]) == ("x" * limit.value, True)
+
+
+@trips("An image from `read_file`")
+def test_a_large_image_is_left_out(tenon, limit):
+    for size in limit.value, limit.value + 1, 16 << 30:
+        read = tenon.calls("read_file", path=sparse(tenon.root / "a.png", size, b"\x89PNG\r\n\x1a\n").name)
+        assert "image" in read if size == limit.value else "image" not in read and limit.is_named_in(read["note"])
+
+
+@trips("A file that is edited, patched or compared")
+def test_a_large_file_is_not_read_whole(tenon, limit):
+    for size in limit.value + 1, 16 << 30:
+        sparse(tenon.root / "big", size, b"a\n")
+        limit.refused(tenon.calls("edit_file", path="big", edits=[{"old": "a", "new": "b"}])["error"])
+        limit.refused(tenon.calls("apply_patch", patch="--- a/big\n+++ b/big\n@@ -1 +1 @@\n-a\n+b\n")["error"])
+        limit.refused(tenon.calls("diff", oldPath="big", new="")["error"])
+
+
+@trips("A binary file in a patch")
+def test_a_patch_cannot_unpack_to_any_size(tenon, limit):
+    for size in limit.value + 1, 16 << 30:
+        patch = f"diff --git a/a b/a\nnew file mode 100644\nGIT binary patch\nliteral {size}\nHcmV?d00001\n\n"
+        limit.refused(tenon.calls("apply_patch", patch=patch)["error"])
+
+
+@trips("Links on the way to a file")
+def test_a_long_chain_of_links_is_refused(tenon, limit):
+    tenon.write("0", "text")
+    for number in range(limit.value + 1):
+        (tenon.root / str(number + 1)).symlink_to(str(number))
+    limit.holds(lambda count: tenon.calls("read_file", path=str(count)))
+
+
+@trips("Entries from `list_dir`")
+def test_a_long_listing_is_cut(tenon, limit):
+    counts_up_to(tenon, limit, "list_dir", "entries")
+
+
+@trips("Files from `glob`")
+def test_many_found_files_are_cut(tenon, limit):
+    counts_up_to(tenon, limit, "glob", "files", pattern="*.txt")
+
+
+@trips("Matches from `grep`")
+def test_many_matches_are_cut(tenon, limit):
+    counts_up_to(tenon, limit, "grep", "matches", pattern="word")
+
+
+@trips("A line from `grep`")
+def test_a_long_matching_line_is_cut(tenon, limit):
+    tenon.write("a", "".join("x" * size + "\n" for size in (limit.value, limit.value + 1, 10 << 20)))
+    whole = "x" * limit.value
+    assert [it["text"] for it in tenon.calls("grep", pattern="^x")["matches"]] == [whole, *[whole + " [...]"] * 2]
+
+
+@trips("Text from one `grep`")
+def test_much_matching_text_is_cut(tenon, limit):
+    tenon.write("a", ("x" * 256 + "\n") * FAR)
+    found = tenon.calls("grep", pattern="^x", limit=2000)
+    assert (sum(len(it["text"]) for it in found["matches"]), found["truncated"]) == (limit.value, True)
+
+
+@trips("A project's manifest, such as package.json")
+def test_a_large_manifest_is_not_read(tenon, limit):
+    for size in limit.value + 1, 16 << 30:
+        sparse(tenon.root / "package.json", size)
+        assert limit.is_named_in(str(tenon.calls("project_profile")["evidence"]))
+
+
+@trips("Dots in a project's TOML file")
+def test_toml_that_could_nest_without_end_is_not_read(tenon, limit):
+    for count in limit.value, limit.value + 1, FAR:
+        tenon.write("Cargo.toml", "[" + "a." * count + "a]\n")
+        assert bool(limit.is_named_in(str(tenon.calls("project_profile")["evidence"]))) == (count > limit.value)
+
+
+@trips("Alternatives in a pattern's braces")
+def test_many_alternatives_are_not_spelled_out(tenon, limit):
+    tenon.write("0", "")
+    patterns = ["{" + ",".join(map(str, range(count))) + "}" for count in (limit.value, limit.value + 1)]
+    assert [tenon.calls("glob", pattern=it)["files"] for it in (*patterns, "{a,b}" * 100)] == [["0"], [], []]

@@ -1,0 +1,116 @@
+"""The limits on what MCP clients and mounted servers send."""
+
+import json
+import sys
+
+from limits import capped, trips  # noqa: F401
+from mcp_clients import ACCEPT, over_stdio
+
+# It answers each method with the value of an expression, in which `at` counts that method's requests.
+SERVER = """
+import collections, json, sys
+answers = {"server/discover": "{'supportedVersions': ['2026-07-28'], 'capabilities': {'tools': {}}}",
+           "tools/list": "{'tools': [tool('t')]}", **json.loads(sys.argv[1])}
+tool = lambda name, **more: {"name": name, "inputSchema": {"type": "object"}, **more}
+seen = collections.Counter()
+for request in map(json.loads, sys.stdin):
+    if "id" in request:
+        at = seen[request["method"]] = seen[request["method"]] + 1
+        result = eval(answers[request["method"]])
+        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), flush=True)
+"""
+
+
+def mount(tenon, method, answer):
+    server = {"command": sys.executable, "args": ["-c", SERVER, json.dumps({method: answer})]}
+    tenon.settings({"mcpServers": {"s": server}})
+
+
+def call_with(tenon, method, answer):
+    mount(tenon, method, answer)
+    return tenon.tries("mcp", "call", "s", "t")
+
+
+def mounted(tenon, tools):
+    mount(tenon, "tools/list", f"{{'tools': {tools}}}")
+    return [it for it in tenon.json("tool", "list") if it["name"].startswith("mcp__s__")]
+
+
+@trips("A message to `mcp serve`")
+def test_a_large_message_is_skipped(tenon, limit):
+    ping = b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}'
+    for size in limit.value + 1, 5 * limit.value:
+        said = tenon.run("mcp", "serve", stdin=b"%s\n%s\n" % (ping.ljust(size, b"x"), ping)).out
+        refusal, answer = map(json.loads, said.splitlines())
+        assert str(refusal["error"]["code"]) in limit.beyond and limit.is_named_in(refusal["error"]["message"])
+        assert answer["id"] == 1
+
+
+@trips("Subscriptions of a client")
+def test_one_subscription_too_many_is_refused(tenon, limit):
+    uris = [f"notes://{number}" for number in range(limit.value + 1)]
+    tenon.module("notes", contributions=[{"kind": "resource", "name": it[8:], "uri": it, "text": "a"} for it in uris])
+    with over_stdio(tenon, revision="2025-11-25") as client:
+        client.listen(*uris[:-1])
+        error = client.request("resources/subscribe", uri=uris[-1])["error"]
+    assert str(error["code"]) in limit.beyond and limit.is_named_in(error["message"])
+
+
+@trips("Calls that wait for a client's answer")
+def test_one_waiting_call_too_many_is_refused(tenon, limit):
+    tenon.fixture("mcp_fixture")
+    tenon.stack = 512 << 10  # Each has a thread, and the cap counts whole stacks.
+    with over_stdio(tenon, answers={"elicitation/create": ACCEPT}) as client:
+        name = "test_input_required_result_elicitation"
+        *waiting, last = (client.once("tools/call", name=name, arguments={})["result"] for _ in range(limit.value + 1))
+    assert {it["resultType"] for it in waiting} == {"input_required"}
+    limit.refused(last["_meta"]["tenon/error"])
+
+
+@trips("A message from a mounted server")
+def test_a_large_message_fails_the_call(tenon, limit):
+    limit.refused(call_with(tenon, "tools/call", "all(sys.stdout.write('x' * 65536) for _ in iter(int, 1))")["error"])
+
+
+@trips("Lines in a row from it that are no messages")
+def test_a_server_that_only_chatters_is_stopped(tenon, limit):
+    limit.refused(call_with(tenon, "tools/call", "any(print('hello') for _ in iter(int, 1))")["error"])
+
+
+@trips("Its tools")
+def test_too_many_tools_are_refused(tenon, limit):
+    limit.refused(
+        call_with(tenon, "tools/list", f"{{'tools': [tool(f't{{n}}') for n in range({limit.value + 1})]}}")["error"]
+    )
+
+
+@trips("Pages of its tools")
+def test_a_list_without_end_is_refused(tenon, limit):
+    limit.refused(call_with(tenon, "tools/list", "{'tools': [], 'nextCursor': str(at)}")["error"])
+
+
+@trips("Rounds of its questions in one call")
+def test_questions_without_end_are_refused(tenon, limit):
+    limit.refused(call_with(tenon, "tools/call", "{'resultType': 'input_required', 'requestState': 'more'}")["error"])
+
+
+@trips("Name of a mounted tool")
+def test_long_names_are_cut_and_stay_apart(tenon, limit):
+    names = {it["name"] for it in mounted(tenon, f"[tool('n' * {limit.value} + end) for end in 'ab']")}
+    assert [len(it) for it in names] == [limit.value] * 2
+
+
+@trips("Description of a mounted tool")
+def test_a_long_description_is_cut(tenon, limit):
+    tools = mounted(tenon, f"[tool(f't{{more}}', description='d' * ({limit.value} + more)) for more in (0, 1)]")
+    assert [it["description"] for it in tools] == ["d" * limit.value, "d" * limit.value + "..."]
+
+
+@trips("Suggestions for an argument")
+def test_many_suggestions_are_cut(tenon, limit):
+    argument = {"name": "a", "values": [str(it) for it in range(limit.value + 1)]}
+    tenon.module("notes", contributions=[{"kind": "prompt", "name": "p", "text": "Hi", "arguments": [argument]}])
+    with over_stdio(tenon) as client:
+        asked = {"ref": {"type": "ref/prompt", "name": "p"}, "argument": {"name": "a", "value": ""}}
+        found = client.result("completion/complete", **asked)["completion"]
+    assert (len(found["values"]), found["hasMore"]) == (limit.value, True)
