@@ -200,7 +200,7 @@ class TestAClientThatStopsReading:
                 line = json.dumps({"jsonrpc": "2.0", "id": number, "method": method, "params": params})
                 process.stdin.write(line.encode() + b"\n")
             process.stdin.flush()
-            assert b'"id":0' in process.stdout.readline()
+            assert b'"result"' in process.stdout.readline()
             process.terminate()
             try:
                 process.wait(30)
