@@ -371,6 +371,8 @@ def test_a_run_is_followed_through_an_approval_to_its_checks(tenon, shop, consol
     assert ">= 100" in (tenon.root / "prices.py").read_text()
     assert it.totals().items() >= {"Steps": "3", "Calls": "2", "Tokens in": "6,869", "Cost": "0.0231"}.items()
     assert it.role("button", "Approve").count() == 0
+    (shown,) = it.texts(".timeline")
+    assert shown.rindex("Checks before") < shown.index("edit_file") < shown.index("Checks after")
     assert it.page.evaluate("streamed.map(it => it.data)") == ["An order of exactly 100 now gets the discount."]
     it.examine("run")
 

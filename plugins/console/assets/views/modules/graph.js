@@ -135,7 +135,11 @@ export function drawGraph(modules) {
 
   /** @param {string | undefined} name */
   const choose = (name) => {
+    const isNew = name !== chosen;
     highlight((chosen = name));
+    // In a narrow window the panel is above the graph, and is what a person wants to see.
+    if (isNew && matchMedia("(width >= 52rem)").matches)
+      nodes.get(name ?? "")?.scrollIntoView({ block: "nearest", inline: "nearest" });
     for (const [it, node] of nodes) node.ariaCurrent = it === name ? "true" : null;
     if (!element.contains(document.activeElement))
       makeTabStop(nodes.get(name ?? "") ?? element.querySelector("a") ?? undefined);

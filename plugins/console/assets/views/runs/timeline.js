@@ -73,6 +73,8 @@ export function timeline() {
   const dropDeltas = () => (fill(thinking), fill(saying), fill(doing, "Working…"));
   /** @type {Map<string, ReturnType<typeof callEntry>>} */
   const calls = new Map();
+  /** @type {Set<Element>} */
+  const unfinished = new Set();
 
   /** @param {RunEvent} event */
   const take = (event) => {
@@ -100,7 +102,8 @@ export function timeline() {
       case "message":
         return now.before(messageEntry(event));
       case "checked":
-        return now.before(checksEntry(event));
+        // After an approval they run again, ahead of the call that has waited.
+        return ((event.phase === "before" && [...unfinished].at(0)) || now).before(checksEntry(event));
       case "compacted":
         return now.before(
           h(
@@ -122,6 +125,7 @@ export function timeline() {
         const call = calls.get(event.call) ?? callEntry();
         if (!calls.has(event.call)) now.before(call.element);
         calls.set(event.call, call);
+        unfinished[event.type === "callFinished" ? "delete" : "add"](call.element);
         return call.take(event);
       }
     }
