@@ -51,7 +51,10 @@ std::string overview_help(std::vector<const Entry*> verbs, std::string_view grou
     }
     text += concat('\n', style.bold("Flags:"), '\n', align_rows(rows, "  "));
   }
-  return text + "\n`tenon VERB --help` shows a verb's arguments.\n";
+  text += "\n`tenon VERB --help` shows a verb's arguments.\n";
+  if (group.empty() && privileged)
+    text += "The manual is in share/doc/tenon/html of a package, and in docs of the source.\n";
+  return text;
 }
 
 std::string verb_help(const Json& descriptor, Style style) {

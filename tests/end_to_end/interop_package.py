@@ -8,6 +8,7 @@ import subprocess
 import tarfile
 
 import pytest
+from chromium import launched
 from conftest import BUILD, SOURCE, write_file
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="debootstrap needs root")
@@ -24,7 +25,7 @@ def packages(tmp_path_factory):
     made = run(
         SOURCE / "tools/package", tmp_path_factory.mktemp("packages"), env={**os.environ, "TENON_BUILD": str(BUILD)}
     )
-    tarball, deb = made.splitlines()
+    deb, tarball = made.splitlines()
     return {"tarball": tarball, "deb": deb}
 
 
@@ -58,6 +59,11 @@ def test_the_tarball_works_wherever_it_is_unpacked(tenon, unpacked):
     tenon.program.symlink_to(unpacked / "bin/tenon")
     assert all(module["state"] in ("booted", "disabled") for module in tenon.json("module", "boot"))
     assert tenon.run("sh", "-c", "tenon calc '6 * 7'").out == "42\n"
+
+
+def test_the_tarball_lists_what_the_deb_depends_on(packages, unpacked):
+    listed = (unpacked / "share/doc/tenon/dependencies").read_text()
+    assert listed == run("dpkg-deb", "--field", packages["deb"], "Depends") and "libsqlite3" in listed
 
 
 def test_no_file_names_the_checkout(unpacked):
@@ -112,6 +118,21 @@ def test_the_manual_needs_no_network_and_each_page_that_llms_txt_lists_is_there(
     assert "It is then a" in (site / "llms-full.txt").read_text()
 
 
+def test_the_manual_can_be_searched_when_it_is_opened_as_a_file(unpacked):
+    with launched() as (make_profile, _):
+        page = make_profile().newPage()
+        page.goto((unpacked / "share/doc/tenon/html/reference/verbs.html").as_uri())
+        page.getByPlaceholder("Search").pressSequentially("seccomp")
+        page.locator(".md-search-result a[href*='/html/sandbox.html']").first().click()
+        page.getByRole("heading", name="What a command sees").waitFor()
+
+
+def test_the_manual_shows_lists_and_pipes_as_they_are_meant(unpacked):
+    site = unpacked / "share/doc/tenon/html"
+    assert "<code>curl * | sh</code>" in (site / "policy.html").read_text()
+    assert (site / "deploying.html").read_text().count("<ol>") == 1
+
+
 @needs_root
 def test_the_debs_dependencies_are_enough_for_every_module(debian):
     report = debian(
@@ -129,6 +150,12 @@ def test_the_debs_dependencies_are_enough_for_every_module(debian):
     )
     assert report.split() == ["1"] * 6
     assert "not found" not in debian("find /usr/lib/tenon /usr/libexec/tenon -type f | xargs ldd 2>&1 || true")
+
+
+@needs_root
+def test_the_first_steps_of_deploying_work_with_the_deb(debian):
+    steps = re.findall(r"```sh\n(.*?)```", (SOURCE / "docs/deploying.md").read_text(), re.DOTALL)[0]
+    assert "me" in debian(f"shopt -s expand_aliases\n{steps}app auth key list").splitlines()[-1].split()
 
 
 @needs_root

@@ -17,7 +17,7 @@ NAMES = ["tenon-serve@.service", "tenon-worker@.service"]
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="systemd is not installed")
 @pytest.mark.parametrize("name", NAMES)
 def test_systemd_finds_no_fault(tenon, name):
-    unit = tenon.write(name, UNITS[name].replace("/usr/local/bin/tenon", str(tenon.program)))
+    unit = tenon.write(name, UNITS[name].replace("ExecStart=tenon", f"ExecStart={tenon.program}"))
     checked = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True)
     assert checked.returncode == 0 and "tenon" not in checked.stderr, checked.stderr
 

@@ -53,6 +53,13 @@ def test_a_page_works_from_the_top(name, tmp_path, prefix):  # noqa: F811
     follow(PAGES[name], tmp_path.resolve(), prefix, GRANTED.get(name, ""))
 
 
+def test_the_guides_work_one_after_the_other_in_one_home(tmp_path, prefix):  # noqa: F811
+    guides = re.findall(r"\]\((docs/.*?)\)", PAGES["README.md"].split("### Guides")[1].split("###")[0])
+    between = "\n```sh\nkill $(jobs -p) 2>/dev/null || true; wait; unset TENON_MODULE_PATH\n```\n\n"
+    pages_in_order = [PAGES[name] for name in ("README.md", *guides, "docs/checking-modules.md")]
+    follow(between.join(pages_in_order), tmp_path.resolve(), prefix)
+
+
 def test_each_block_has_a_language_and_each_excuse_names_what_covers_it():
     for name, page in PAGES.items():
         assert 2 * len(blocks_of(page)) == len(re.findall(r"^ *```", page, re.MULTILINE)), name

@@ -51,6 +51,16 @@ def place_of(file: Path) -> Path:
     return path.parent.with_suffix(".md") if path.name == "README.md" else path
 
 
+def for_python_markdown(text: str) -> str:
+    """Unlike GitHub, it shows the backslash of a pipe in a table's code, and wants four spaces within a list."""
+
+    def bare_pipes(row: re.Match[str]) -> str:
+        return re.sub(r"`[^`]*`", lambda code: code[0].replace("\\|", "|"), row[0])
+
+    text = re.sub(r"(?m)^\|.*", bare_pipes, text)
+    return re.sub(r"(?m)^\d+\. .*\n(?:\n|   .*\n)+", lambda item: item[0].replace("\n   ", "\n    "), text)
+
+
 class Site:
     """The Markdown pages, with their links pointed at their places in the site."""
 
@@ -97,7 +107,7 @@ class Site:
 
         parts = CODE.split(file.read_text())
         parts[::2] = [LINK.sub(relink, part) for part in parts[::2]]
-        return "".join(parts)
+        return for_python_markdown("".join(parts))
 
 
 def check_anchors(output: Path, places: list[Path]) -> None:
@@ -107,6 +117,23 @@ def check_anchors(output: Path, places: list[Path]) -> None:
         for name, anchor in re.findall(r'href="([^"#:]*)#([^"]+)"', article):
             if f'id="{anchor}"' not in (page.parent / name if name else page).read_text():
                 raise SystemExit(f"{page.relative_to(output)} links to {name}#{anchor}, which is no heading.")
+
+
+def search_from_disk(output: Path) -> None:
+    """A page that is opened as a file can neither fetch the index nor start a worker, but it can load a script."""
+    (worker,) = output.glob("assets/javascripts/workers/search.*.min.js")
+    index = output / "search/search_index.json"
+    script = Path(__file__).with_name("search.js.in").read_text()
+    script = script.replace("@WORKER@", json.dumps(worker.read_text())).replace("@INDEX@", index.read_text())
+    index.with_name("index.js").write_text(script)
+    for page in output.rglob("*.html"):
+        before, mark, after = page.read_text().partition('<script id="__config"')
+        if mark:
+            source = os.path.relpath(index.with_name("index.js"), page.parent)
+            page.write_text(f'{before}<script src="{source}"></script>{mark}{after}')
+    # A site without an address has no use for these.
+    for unused in (index, *output.glob("sitemap.*"), *output.rglob("*.map"), output / "404.html"):
+        unused.unlink()
 
 
 def write_for_models(output: Path, pages: list[Page]) -> None:
@@ -142,6 +169,7 @@ def main(output: Path) -> None:
         for page_file in stage.rglob("*.md"):
             shutil.copy(page_file, built / page_file.relative_to(stage))
         check_anchors(built, [place_of(file) for file in files])
+        search_from_disk(built)
         write_for_models(built, pages)
         shutil.rmtree(output, ignore_errors=True)
         shutil.copytree(built, output)
