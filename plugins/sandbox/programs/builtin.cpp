@@ -103,6 +103,25 @@ int run_builtin(const BashWords* words) {
   return status;
 }
 
+/// Bash flushes stdout after each variable that it prints. With an argument this gathers what builtins print,
+/// and without one it writes that in one piece.
+int gather_output(const BashWords* words) {
+  static std::string text;
+  static FILE* real = stdout;
+  // Not open_memstream(), whose content bash would purge after each builtin.
+  static FILE* memory = ::fopencookie(nullptr, "w", {.write = [](void*, const char* bytes, std::size_t size) {
+                                        text.append(bytes, size);
+                                        return static_cast<ssize_t>(size);
+                                      }});
+  if (memory == nullptr) return 1;
+  std::fflush(stdout);
+  stdout = words != nullptr ? memory : real;
+  if (words == nullptr) std::ignore = write_all(STDOUT_FILENO, text, "stdout");
+  text.clear();
+  return 0;
+}
+
+constexpr std::array<const char*, 2> gathering_help{"Helps the sandbox to save this shell's state.", nullptr};
 constexpr std::array<const char*, 2> builtin_help{"Runs a verb of Tenon. `tenon --help` lists them.",
                                                   nullptr};
 
@@ -116,5 +135,12 @@ extern "C" {
     tenon::sandbox::builtin_enabled,
     tenon::sandbox::builtin_help.data(),
     "tenon VERB [ARGUMENTS]",
+    nullptr};
+[[gnu::visibility("default")]] constinit tenon::sandbox::BashBuiltin tenon_gather_struct{
+    "tenon_gather",
+    tenon::sandbox::gather_output,
+    tenon::sandbox::builtin_enabled,
+    tenon::sandbox::gathering_help.data(),
+    "tenon_gather [start]",
     nullptr};
 }

@@ -32,14 +32,15 @@ case $__tenon_command in echo | true | pwd | tenon | ./*) ;; time) builtin false
 builtin echo "$__tenon_status" >|@/finished || builtin exit "$__tenon_status";
 done)";
 
-// Each line costs a system call, and replacing within a text is slow, so that waits for the reading.
-// Functions come first, under options with which any of them parses.
+// Without builtin.cpp each line costs a system call. Replacing within a text is slow, so that waits for the
+// reading. Functions come first, under options with which any of them parses.
 constexpr std::string_view saving = R"({
-builtin set +evx; builtin unset __tenon_command;
+builtin set +evx; builtin unset __tenon_command; builtin tenon_gather start || builtin :;
 builtin echo "builtin shopt -s extglob"; builtin declare -f; builtin declare -p; builtin alias -p; builtin umask -p;
 builtin printf "builtin cd -- %q || builtin cd .; OLDPWD=%q; __tenon_command=\"%s\"; %s #end\n" "${PWD-}" "${OLDPWD-}"
 "builtin shopt -s $BASHOPTS; builtin shopt -so $SHELLOPTS"
 "builtin shopt -u extglob; builtin set +Bh; builtin eval \"\${__tenon_command//:/ }\"";
+builtin tenon_gather || builtin :;
 } >|@/state)";
 
 }  // namespace
