@@ -31,7 +31,7 @@ class Relief {
 
  private:
   void watch(const std::stop_token& stop) {
-    constexpr std::chrono::milliseconds patience{1};
+    constexpr std::chrono::milliseconds patience{3};
     std::unique_lock lock(mutex_);
     while (woken_.wait(lock, stop, [this] { return !asleep_; }) && !stop.stop_requested()) {
       const auto seen = served_;

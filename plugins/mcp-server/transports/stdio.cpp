@@ -1,5 +1,7 @@
 #include "transports/stdio.hpp"
 
+#include <malloc.h>
+
 #include <future>
 
 #include "protocol/endpoint.hpp"
@@ -116,6 +118,8 @@ class StdioDoor {
 }  // namespace
 
 Result<> serve_stdio(Call& call, std::shared_ptr<const Rights> rights) {
+  // One client keeps few threads busy, and the first heap is warm and on a huge page.
+  ::mallopt(M_ARENA_MAX, 1);
   return StdioDoor(call, std::move(rights)).serve();
 }
 
