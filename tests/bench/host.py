@@ -25,6 +25,8 @@ def install_copies(folder: Path, count: int) -> list[Path]:
         module.mkdir(parents=True)
         needs = [f"bench{number // 2:04}@^1.0"] if number else []
         described = json.loads(manifest.replace("benchMMMM", name))
+        listed = described["code"]["contributions"]
+        listed[:] = [it for it in listed if not it["name"].endswith(" hello")]
         (module / "module.json").write_text(json.dumps({**described, "name": name, "requires": needs}, indent=2))
         (module / library_name).write_bytes(library.replace(b"benchMMMM", name.encode()))
         libraries.append(module / library_name)

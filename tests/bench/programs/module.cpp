@@ -42,6 +42,8 @@ TENON_MODULE(module) {
   for (const char letter : marked_name) name += letter;
   name.pop_back();
   module.action(name + " count", "Count the edits", count).read_only().audience(tenon::Audience::all);
-  module.verb(name + " hello", "Greet someone", greet).read_only().audience(tenon::Audience::all);
+  // The copies stand for usual modules, which this verb would make larger.
+  if (name.ends_with('M'))
+    module.verb(name + " hello", "Greet someone", greet).read_only().audience(tenon::Audience::all);
   module.fragment("Edits", 50, "Count edits before making them.");
 }
