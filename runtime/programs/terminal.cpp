@@ -99,7 +99,9 @@ Terminal::Terminal() {
 
 void Terminal::write_out(std::string_view bytes) {
   if (out_fault_ != 0) return;
+  ++writes_begun_;
   out_fault_ = write_stream(out_.get(), bytes);
+  ++writes_ended_;
   if (out_fault_ != 0) cancel();
 }
 
@@ -186,6 +188,16 @@ void Terminal::attend(Request& request) {
   };
 }
 
+void Terminal::end_if_unread() const {
+  // The verb cannot clean up while it waits for a reader that has stopped reading.
+  for (;;) {
+    const std::uint64_t ended = writes_ended_;
+    const bool writing = writes_begun_ != ended;
+    std::this_thread::sleep_for(std::chrono::seconds(2));
+    if (writing && writes_ended_ == ended) die_of(first_signal);
+  }
+}
+
 void Terminal::watch_signals() {
   ::sem_init(&signal_arrived, 0, 0);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) handle_signal(signal, note_signal);
@@ -193,6 +205,7 @@ void Terminal::watch_signals() {
   std::thread([this] {
     while (::sem_wait(&signal_arrived) != 0) {
     }
+    std::thread([this] { end_if_unread(); }).detach();
     cancel();
   }).detach();
 }

@@ -37,6 +37,7 @@ class Terminal final : public Console {
 
  private:
   void watch_signals();
+  void end_if_unread() const;
   void cancel();
   std::optional<Result<Reply>> answer(const Json& question);
   Result<Reply> approve(const Json& question);
@@ -50,6 +51,8 @@ class Terminal final : public Console {
   std::filesystem::path start_;
   bool interruptible_ = false;
   std::atomic<int> out_fault_ = 0;
+  std::atomic<std::uint64_t> writes_begun_ = 0;
+  std::atomic<std::uint64_t> writes_ended_ = 0;
   std::mutex reading_;  // A prompt keeps the verb from reading its answer.
   /// Counts the holders of `reading_` that are done.
   std::atomic<std::uint64_t> turns_ = 0;

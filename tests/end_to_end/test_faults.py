@@ -3,11 +3,14 @@
 Killed hosts and workers, and stalled models, are in the suites of what they would harm.
 """
 
+import fcntl
 import json
 import random
 import shlex
 import socket
 import subprocess
+import sys
+import termios
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -173,6 +176,10 @@ def peak_mib(process):
         return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) / 1024
 
 
+def unread_bytes(pipe):
+    return int.from_bytes(fcntl.ioctl(pipe, termios.FIONREAD, bytes(4)), sys.byteorder)
+
+
 class TestAClientThatStopsReading:
     def test_over_http_it_holds_up_its_own_call_alone_and_is_dropped(self, tenon):
         tenon.settings({"server": {"limits": {"idleSeconds": 1}}})
@@ -189,7 +196,7 @@ class TestAClientThatStopsReading:
             eventually(lambda: tenon.json("audit", "list", "sh"))
             assert peak_mib(server.process) < before + 100
 
-    def test_over_mcp_the_server_ends_when_the_client_does(self, tenon):
+    def test_over_mcp_the_server_still_ends_at_a_signal(self, tenon):
         tenon.write("large.txt", "a line\n" * 9000)
         with tenon.start("mcp", "serve", stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
             asked = {"name": "read_file", "arguments": {"path": "large.txt"}}
@@ -201,6 +208,7 @@ class TestAClientThatStopsReading:
                 process.stdin.write(line.encode() + b"\n")
             process.stdin.flush()
             assert b'"result"' in process.stdout.readline()
+            eventually(lambda: unread_bytes(process.stdout) > 40_000)
             process.terminate()
             try:
                 process.wait(30)
