@@ -20,6 +20,9 @@ foreach(test IN LISTS tests)
   set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT TENON_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
 
+# It installs a Debian and builds a project.
+set_tests_properties(interop.package PROPERTIES TIMEOUT 1800)
+
 foreach(name agents_md command_line dispatch settings)
   add_test(NAME end_to_end.${name}.in_workers
            COMMAND ${TENON_PYTHON} -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
