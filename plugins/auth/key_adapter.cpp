@@ -1,18 +1,15 @@
 #include "contributions.hpp"
 #include "keys.hpp"
-#include "tenon/contracts/server.hpp"
+#include "tenon/support/bearer.hpp"
 
 namespace tenon::auth {
 namespace {
 
 Result<std::optional<server::Identity>> identify_by_key(const server::Request& request, Call& call) {
-  constexpr std::string_view scheme = "bearer ";
-  const auto header = request.header("authorization");
-  if (lower_case(header.substr(0, scheme.size())) != scheme) return std::nullopt;
-  const auto secret = trim(header.substr(scheme.size()));
-  if (!secret.starts_with(key_prefix)) return std::nullopt;
+  const auto secret = server::bearer_token(request, key_prefix);
+  if (!secret) return std::nullopt;
 
-  TENON_TRY(key, find_key(call, secret));
+  TENON_TRY(key, find_key(call, *secret));
   if (!key || key->status != Standing::active) {
     return fail(Code::unauthorized, concat("the key is ", key ? name_of(key->status) : "not known"),
                 "On the server, `tenon auth key create` makes a new one.");

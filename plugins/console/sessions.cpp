@@ -2,6 +2,7 @@
 // to the requests of other sites, and show it to every port of the host.
 
 #include "contributions.hpp"
+#include "tenon/support/bearer.hpp"
 #include "tokens.hpp"
 
 namespace tenon::console {
@@ -20,13 +21,10 @@ struct Ended {
 };
 
 Result<std::optional<server::Identity>> identify_by_session(const server::Request& request, Call& call) {
-  constexpr std::string_view scheme = "bearer ";
-  const auto header = request.header("authorization");
-  if (lower_case(header.substr(0, scheme.size())) != scheme) return std::nullopt;
-  const auto token = trim(header.substr(scheme.size()));
-  if (!token.starts_with(session_prefix)) return std::nullopt;
+  const auto token = server::bearer_token(request, session_prefix);
+  if (!token) return std::nullopt;
 
-  TENON_TRY(id, find_session(call, token));
+  TENON_TRY(id, find_session(call, *token));
   if (!id)
     return fail(Code::unauthorized, "the session has ended",
                 "On the server, `tenon console` makes a new link.");
