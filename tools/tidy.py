@@ -87,14 +87,13 @@ def covering(units: list[Unit], files: set[Path]) -> list[Unit]:
 
 def main(build: Path, marks: Path, words: list[str]) -> int:
     def passes(unit: Unit) -> bool:
+        # Taken first, so that a file that is edited meanwhile does not count as checked.
+        keys = [unit.key, *map(file_key, unit.sources)]
         if not (marks / unit.key).exists():
-            keys = [unit.key, *map(file_key, unit.sources)]
             done = subprocess.run([*TIDY, "-p", str(build), unit.file], capture_output=True, text=True)
             if done.returncode != 0:
                 print(done.stdout or done.stderr, flush=True)
                 return False
-        else:
-            keys = list(map(file_key, unit.sources))
         for key in keys:
             (marks / key).touch()
         return True
