@@ -1,10 +1,9 @@
 // What the module is gathered from, and what its routes share.
 #pragma once
 
-#include <charconv>
-
 #include "tenon/contracts/api.hpp"
 #include "tenon/contracts/server.hpp"
+#include "tenon/support/number.hpp"
 
 namespace tenon::api {
 
@@ -36,8 +35,8 @@ Result<Body> body_as(const Call& call) {
 
 /// A count in the query or a header. An empty text is `otherwise`.
 inline Result<std::uint32_t> count_in(std::string_view text, std::string_view name, std::uint32_t otherwise) {
-  const auto [end, fault] = std::from_chars(text.begin(), text.end(), otherwise);
-  if (text.empty() || (fault == std::errc() && end == text.end())) return otherwise;
+  if (text.empty()) return otherwise;
+  if (const auto count = parse_number<std::uint32_t>(text)) return *count;
   return fail(Code::validation, concat(name, ": expected a whole number, got '", text, "'"),
               "Correct that value.");
 }

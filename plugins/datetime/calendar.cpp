@@ -1,8 +1,7 @@
 #include "calendar.hpp"
 
-#include <charconv>
-
 #include "tenon/support/encoding.hpp"
+#include "tenon/support/number.hpp"
 #include "tenon/support/text.hpp"
 
 namespace tenon::datetime {
@@ -45,11 +44,9 @@ std::optional<std::int64_t> millionths_of(std::string_view text) {
   std::string digits(text.substr(std::min(point + 1, text.size()), 6));
   digits.resize(6, '0');
   digits.insert(0, text.substr(0, point));
-  std::uint64_t number = 0;
-  const auto [end, fault] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
-  if (point == 0 || fault != std::errc() || end != digits.data() + digits.size() || number >= 1ULL << 62)
-    return std::nullopt;
-  return static_cast<std::int64_t>(number);
+  const auto number = parse_number<std::uint64_t>(digits);
+  if (point == 0 || !number || *number >= 1ULL << 62) return std::nullopt;
+  return static_cast<std::int64_t>(*number);
 }
 
 }  // namespace

@@ -1,8 +1,7 @@
 #include "zones.hpp"
 
-#include <charconv>
-
 #include "tenon/support/file.hpp"
+#include "tenon/support/number.hpp"
 
 namespace tenon::datetime {
 namespace {
@@ -27,13 +26,12 @@ std::optional<int> minutes_of_offset(std::string_view text) {
   std::string digits(text.substr(1));
   if (digits.size() > 3 && digits[digits.size() - 3] == ':') digits.erase(digits.size() - 3, 1);
   if (digits.size() <= 2) digits += digits.empty() ? "x" : "00";
-  unsigned number = 0;
-  const char* end = digits.data() + digits.size();
-  if ((text[0] != '+' && text[0] != '-') || digits.size() > 4 ||
-      std::from_chars(digits.data(), end, number).ptr != end || number > 2359 || number % 100 > 59) {
+  const auto number = parse_number<unsigned>(digits);
+  if ((text[0] != '+' && text[0] != '-') || digits.size() > 4 || !number || *number > 2359 ||
+      *number % 100 > 59) {
     return std::nullopt;
   }
-  return (text[0] == '-' ? -1 : 1) * static_cast<int>((number / 100 * 60) + (number % 100));
+  return (text[0] == '-' ? -1 : 1) * static_cast<int>((*number / 100 * 60) + (*number % 100));
 }
 
 std::string local_name() {

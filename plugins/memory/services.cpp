@@ -4,6 +4,7 @@
 #include "notes.hpp"
 #include "tenon/support/clock.hpp"
 #include "tenon/support/digest.hpp"
+#include "tenon/support/number.hpp"
 #include "tenon/support/spaces.hpp"
 #include "tenon/support/transactions.hpp"
 
@@ -35,10 +36,7 @@ CREATE INDEX memory_notes_by_words ON memory_notes USING gin (words))";
 constexpr std::size_t id_digits = 15;
 
 std::optional<std::int64_t> number_of(std::string_view id) {
-  std::int64_t number = 0;
-  if (id.size() != id_digits || std::from_chars(id.begin(), id.end(), number, 16).ptr != id.end())
-    return std::nullopt;
-  return number;
+  return id.size() == id_digits ? parse_number<std::int64_t>(id, 16) : std::nullopt;
 }
 
 std::string id_of(std::int64_t number) {

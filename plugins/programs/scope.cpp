@@ -1,6 +1,6 @@
 #include "scope.hpp"
 
-#include <charconv>
+#include "tenon/support/number.hpp"
 
 namespace tenon::programs {
 namespace {
@@ -8,10 +8,8 @@ namespace {
 const Json* value_at(std::string_view path, const Json& scope) {
   const Json* value = &scope;
   for (const auto key : split(trim(path), '.')) {
-    std::size_t place = value->size();
-    const bool is_number =
-        std::from_chars(key.data(), key.data() + key.size(), place).ptr == key.data() + key.size();
-    if (value->is_array() ? !is_number || place >= value->size() : !value->contains(key)) return nullptr;
+    const auto place = parse_number<std::size_t>(key).value_or(value->size());
+    if (value->is_array() ? place >= value->size() : !value->contains(key)) return nullptr;
     value = value->is_array() ? &(*value)[place] : &member(*value, key);
   }
   return value;

@@ -2,10 +2,9 @@
 
 #include <openssl/sha.h>
 
-#include <charconv>
-
 #include "tenon/support/base64.hpp"
 #include "tenon/support/hmac.hpp"
+#include "tenon/support/number.hpp"
 
 namespace tenon::signatures {
 namespace {
@@ -79,14 +78,13 @@ Result<Verified> verify_body(const Verifying& wanted, std::string_view body, std
   TENON_TRY(expected, signatures_of(wanted.scheme, wanted.secrets,
                                     concat(standard ? concat(id, '.', time, '.') : "", body)));
   if (standard) {
-    std::int64_t seconds = 0;
-    const auto [rest, fault] = std::from_chars(time.begin(), time.end(), seconds);
-    if (!is_id(id) || fault != std::errc() || rest != time.end()) {
+    const auto seconds = parse_number<std::int64_t>(time);
+    if (!is_id(id) || !seconds) {
       return fail(Code::unauthorized, "the request has no valid webhook-id and webhook-timestamp",
                   "Sign it by the Standard Webhooks scheme.");
     }
-    if (seconds < now_seconds - wanted.tolerance_seconds ||
-        seconds > now_seconds + wanted.tolerance_seconds) {
+    if (*seconds < now_seconds - wanted.tolerance_seconds ||
+        *seconds > now_seconds + wanted.tolerance_seconds) {
       return fail(Code::unauthorized,
                   concat("the request's timestamp is more than ", wanted.tolerance_seconds, " s from now"),
                   "Sign each attempt anew, and check both clocks.");

@@ -5,6 +5,7 @@
 #include "stores/stores.hpp"
 #include "tenon/contracts/server.hpp"
 #include "tenon/support/clock.hpp"
+#include "tenon/support/number.hpp"
 #include "uploads.hpp"
 
 namespace tenon::storage {
@@ -72,9 +73,8 @@ std::optional<Stretch> stretch_in(std::string_view header, std::uint64_t size) {
   if (!header.starts_with("bytes=")) return std::nullopt;
   std::vector<std::optional<std::uint64_t>> ends;
   for (const auto text : split(header.substr(6), '-')) {
-    if (ends.emplace_back(); text.empty()) continue;
-    const auto [rest, fault] = std::from_chars(text.begin(), text.end(), ends.back().emplace());
-    if (fault != std::errc() || rest != text.end()) return std::nullopt;
+    ends.push_back(parse_number<std::uint64_t>(text));
+    if (!text.empty() && !ends.back()) return std::nullopt;
   }
   if (ends.size() != 2 || (!ends[0] && !ends[1]) || (ends[1] && ends[0] > ends[1])) return std::nullopt;
   if (!ends[0]) return Stretch{size - std::min(*ends[1], size), std::min(*ends[1], size)};

@@ -1,17 +1,16 @@
 #include "store/store.hpp"
 
-#include <charconv>
 #include <set>
 
+#include "tenon/support/number.hpp"
 #include "tenon/support/paths.hpp"
 
 namespace tenon::bundle {
 namespace {
 
 std::optional<std::uint64_t> number_in(std::string_view name) {
-  std::uint64_t number = 0;
-  std::from_chars(name.data(), name.data() + name.size(), number);
-  return concat(number) == name ? std::optional(number) : std::nullopt;
+  const auto number = parse_number<std::uint64_t>(name);
+  return number && concat(*number) == name ? number : std::nullopt;
 }
 
 bool has_safe_names(const Installed& bundle) {

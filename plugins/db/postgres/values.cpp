@@ -1,6 +1,6 @@
 #include "postgres/values.hpp"
 
-#include <charconv>
+#include "tenon/support/number.hpp"
 
 namespace tenon::db {
 namespace {
@@ -43,13 +43,6 @@ std::string with_nul(std::string_view stored) {
   return text;
 }
 
-template <class Number>
-std::optional<Number> number_in(std::string_view text) {
-  Number number{};
-  const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return fault == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
-}
-
 /// From \x and pairs of digits.
 Json from_hex(std::string_view text) {
   const auto digit = [](char letter) { return letter <= '9' ? letter - '0' : letter - 'a' + 10; };
@@ -87,11 +80,11 @@ Json from_column(Oid type, std::string_view text) {
     case int4_type:
     case int8_type:
     case numeric_type:
-      if (const auto whole = number_in<std::int64_t>(text)) return *whole;
+      if (const auto whole = parse_number<std::int64_t>(text)) return *whole;
       [[fallthrough]];
     case float4_type:
     case float8_type:
-      return encode(number_in<double>(text));
+      return encode(parse_number<double>(text));
     default:
       return with_nul(text);
   }

@@ -1,8 +1,8 @@
 #include "cron/pattern.hpp"
 
-#include <charconv>
 #include <chrono>
 
+#include "tenon/support/number.hpp"
 #include "tenon/support/text.hpp"
 
 namespace tenon::jobs {
@@ -32,15 +32,9 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 7> cron_word
                                                                                    {"@midnight", "0 0 * * *"},
                                                                                    {"@hourly", "0 * * * *"}}};
 
-std::optional<std::size_t> whole_number(std::string_view text) {
-  std::size_t number = 0;
-  const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return fault == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
-}
-
 std::optional<std::size_t> value_in(const CronField& field, std::string_view text) {
   const auto place = text.size() == 3 ? field.names.find(text) : std::string_view::npos;
-  const auto value = place % 4 == 0 ? field.least + place / 4 : whole_number(text);
+  const auto value = place % 4 == 0 ? field.least + place / 4 : parse_number<std::size_t>(text);
   return value >= field.least && value <= field.most ? value : std::nullopt;
 }
 
@@ -49,7 +43,7 @@ bool add_item(const CronField& field, std::string_view item, std::bitset<60>& va
   const auto slash = item.find('/');
   const auto range = item.substr(0, slash);
   const auto dash = range.find('-');
-  const auto step = slash == std::string_view::npos ? 1 : whole_number(item.substr(slash + 1));
+  const auto step = slash == std::string_view::npos ? 1 : parse_number<std::size_t>(item.substr(slash + 1));
   const auto first = range == "*" ? field.least : value_in(field, range.substr(0, dash));
   auto last = range == "*" || slash != std::string_view::npos ? field.most : first;
   if (dash != std::string_view::npos) last = value_in(field, range.substr(dash + 1));

@@ -1,6 +1,6 @@
-#include <charconv>
 
 #include "methods/methods.hpp"
+#include "tenon/support/number.hpp"
 
 namespace tenon::mcp {
 
@@ -9,11 +9,11 @@ rpc::Outcome page_of(const Job& job, const char* name, std::vector<Json> items) 
   constexpr std::size_t page_size = 1000;
   std::size_t first = 0;
   if (!job.asked().param("cursor").is_null()) {
-    const auto cursor = text_of(job.asked().request.params, "cursor");
-    const auto [end, fault] = std::from_chars(cursor.begin(), cursor.end(), first);
-    if (fault != std::errc() || end != cursor.end() || first > items.size())
+    const auto cursor = parse_number<std::size_t>(text_of(job.asked().request.params, "cursor"));
+    if (!cursor || *cursor > items.size())
       return rpc::refuse(rpc::invalid_params,
                          "that cursor is not one of this list's. Start again without it.");
+    first = *cursor;
   }
   const std::size_t end = std::min(items.size(), first + page_size);
   Json page{{name, Json::array()}};
