@@ -1,7 +1,8 @@
 #include "configuration.hpp"
 
-#include <charconv>
 #include <cstdlib>
+
+#include "tenon/support/url.hpp"
 
 namespace tenon::otel {
 namespace {
@@ -12,25 +13,13 @@ std::string_view variable(const char* name, std::string_view otherwise = "") {
   return value != nullptr && !trim(value).empty() ? trim(value) : otherwise;
 }
 
-std::string percent_decoded(std::string_view text) {
-  std::string decoded;
-  while (!text.empty()) {
-    unsigned char byte = 0;
-    const bool escape = text.size() >= 3 && text[0] == '%' &&
-                        std::from_chars(text.data() + 1, text.data() + 3, byte, 16).ptr == text.data() + 3;
-    decoded += escape ? static_cast<char>(byte) : text[0];
-    text.remove_prefix(escape ? 3 : 1);
-  }
-  return decoded;
-}
-
 /// "a=1,b=two%20words"
 std::map<std::string, std::string> pairs_in(std::string_view list) {
   std::map<std::string, std::string> pairs;
   for (const auto item : split(list, ',')) {
     const auto sign = item.find('=');
     if (sign != std::string_view::npos && !trim(item.substr(0, sign)).empty())
-      pairs[std::string(trim(item.substr(0, sign)))] = percent_decoded(trim(item.substr(sign + 1)));
+      pairs[std::string(trim(item.substr(0, sign)))] = url::decode_leniently(trim(item.substr(sign + 1)));
   }
   return pairs;
 }

@@ -1,31 +1,16 @@
 #include "methods/resource_sources.hpp"
 
-#include <charconv>
 #include <ranges>
 
 #include "tenon/contracts/workspace.hpp"
 #include "tenon/support/encoding.hpp"
 #include "tenon/support/mcp_wire.hpp"
+#include "tenon/support/url.hpp"
 
 namespace tenon::mcp {
 namespace {
 
 constexpr std::string_view virtual_scheme = "tenon://";
-
-std::string unescaped(std::string_view text) {
-  std::string plain;
-  for (; !text.empty(); text.remove_prefix(1)) {
-    unsigned char byte = text.front();
-    const char* digits = text.data() + 1;
-    if (byte == '%' && text.size() > 2 && std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2) {
-      text.remove_prefix(2);
-    } else {
-      byte = text.front();
-    }
-    plain += static_cast<char>(byte);
-  }
-  return plain;
-}
 
 /// A {name} reaches to the first place where the text that follows it does.
 std::optional<Texts> match_template(std::string_view pattern, std::string_view uri) {
@@ -39,7 +24,7 @@ std::optional<Texts> match_template(std::string_view pattern, std::string_view u
     const auto follows = pattern.substr(0, pattern.find('{'));
     const auto value = uri.substr(0, follows == pattern ? uri.rfind(follows) : uri.find(follows));
     if (value.empty() || contains(value, "/")) return std::nullopt;
-    variables[std::string(name)] = unescaped(value);
+    variables[std::string(name)] = url::decode_leniently(value);
     uri.remove_prefix(value.size());
   }
   return uri == pattern ? std::optional(variables) : std::nullopt;
@@ -107,7 +92,7 @@ Result<Json> resource_contents(const Link& link, const Rights& rights, const Cat
     }
   }
   if (uri.starts_with(virtual_scheme)) {
-    const std::string path = unescaped(std::string_view(uri).substr(virtual_scheme.size()));
+    const std::string path = url::decode_leniently(std::string_view(uri).substr(virtual_scheme.size()));
     TENON_TRY(files, virtual_files(link, rights));
     if (has(files, path)) {
       TENON_TRY(file, workspace::read_content(link, {path}, rights.options));

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "tenon/support/number.hpp"
 #include "tenon/support/text.hpp"
 
 namespace tenon::url {
@@ -43,6 +44,18 @@ inline std::optional<std::string> decode(std::string_view text, bool plus_is_spa
       return std::nullopt;
     decoded += static_cast<char>(byte);
     i += 2;
+  }
+  return decoded;
+}
+
+/// A % without two hexadecimal digits stays as it is.
+inline std::string decode_leniently(std::string_view text) {
+  std::string decoded;
+  while (!text.empty()) {
+    const bool room = text.starts_with('%') && text.size() >= 3;
+    const auto byte = room ? parse_number<unsigned char>(text.substr(1, 2), 16) : std::nullopt;
+    decoded += byte ? static_cast<char>(*byte) : text.front();
+    text.remove_prefix(byte ? 3 : 1);
   }
   return decoded;
 }
