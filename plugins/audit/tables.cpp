@@ -1,8 +1,7 @@
 #include "tables.hpp"
 
-#include <charconv>
-
 #include "contributions.hpp"
+#include "tenon/support/duration.hpp"
 
 namespace tenon::audit {
 namespace {
@@ -21,16 +20,6 @@ CREATE INDEX audit_changes_by_record ON audit_changes (type, key, id))";
 /// PostgreSQL takes no NUL, and no long value into an index.
 std::string as_column(std::string_view text) {
   return printable(utf8_prefix(text, 256));
-}
-
-std::optional<std::int64_t> seconds_of_age(std::string_view text) {
-  constexpr std::array<std::int64_t, 5> units{1, 60, 3600, 86400, 604800};
-  std::uint32_t count = 0;
-  const char* end = text.data() + text.size();
-  const auto [rest, fault] = std::from_chars(text.data(), text.data() + text.size(), count);
-  const auto unit =
-      fault == std::errc() && rest + 1 == end ? std::string_view("smhdw").find(*rest) : units.size();
-  return unit < units.size() ? std::optional(count * units[unit]) : std::nullopt;
 }
 
 std::optional<std::int64_t> seconds_of_time(const std::string& text) {
@@ -67,8 +56,8 @@ db::Statement insertion(std::string_view table, const Origin& origin, const std:
 }
 
 Result<std::string> first_id_since(const std::string& when) {
-  const auto age = seconds_of_age(when);
-  if (const auto seconds = age ? (now_ms() / 1000) - *age : seconds_of_time(when))
+  const auto age = parse_duration(when);
+  if (const auto seconds = age ? (now_ms() / 1000) - age->count() : seconds_of_time(when))
     return first_id_at(std::max<std::int64_t>(0, *seconds) * 1'000'000);
   return fail(Code::validation, concat("'", when, "' is neither a time nor an age"),
               "Write 2030-01-31, 2030-01-31T12:00 in UTC, or 30m, 12h or 7d.");

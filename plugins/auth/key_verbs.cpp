@@ -1,7 +1,7 @@
-#include <charconv>
 
 #include "contributions.hpp"
 #include "keys.hpp"
+#include "tenon/support/duration.hpp"
 
 namespace tenon::auth {
 namespace {
@@ -25,14 +25,9 @@ struct RevokeInput {
 
 Result<std::optional<std::int64_t>> lifetime_of(std::string_view text) {
   if (text == "never") return std::nullopt;
-  constexpr std::array<std::pair<std::string_view, std::int64_t>, 4> units{
-      {{"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}}};
-  std::uint32_t count = 0;
-  const std::string_view unit(std::from_chars(text.begin(), text.end(), count).ptr, text.end());
-  for (const auto& [name, seconds] : units) {
-    if (name == unit && count > 0 && count * seconds <= std::int64_t{36500} * 86400)
-      return count * seconds * 1000;
-  }
+  const auto lifetime = parse_duration(text, "smhd");
+  if (lifetime && lifetime->count() > 0 && *lifetime <= std::chrono::days(36500))
+    return std::chrono::milliseconds(*lifetime).count();
   return fail(Code::validation, concat("'", text, "' is no lifetime"),
               "Write it like 30s, 15m, 12h or 90d, or say never.");
 }
