@@ -1,6 +1,7 @@
 #include "scope.hpp"
 
 #include "tenon/support/number.hpp"
+#include "tenon/support/quoting.hpp"
 
 namespace tenon::programs {
 namespace {
@@ -80,7 +81,7 @@ Result<std::string> fill_in_text(std::string_view pattern, const Json& scope, bo
     }
     TENON_TRY(value, named_value(pattern.substr(2, end - 2), scope));
     const std::string plain = value->is_string() ? value->get<std::string>() : dump(*value);
-    text += for_shell ? concat('\'', join(split(plain, '\''), "'\\''"), '\'') : plain;
+    text += for_shell ? in_single_quotes(plain) : plain;
     pattern.remove_prefix(end + 2);
   }
   return text;

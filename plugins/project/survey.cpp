@@ -58,10 +58,4 @@ std::string one_line(std::string text) {
   return text;
 }
 
-std::string shell_word(std::string_view text) {
-  constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+:./@";
-  if (!text.empty() && text.find_first_not_of(plain) == std::string_view::npos) return std::string(text);
-  return concat('\'', join(split(text, '\''), "'\\''"), '\'');
-}
-
 }  // namespace tenon::project

@@ -38,7 +38,4 @@ struct Survey {
 /// `text` without control characters. A repository's names must not start a line or steer a terminal.
 std::string one_line(std::string text);
 
-/// `text` as one word of a shell command.
-std::string shell_word(std::string_view text);
-
 }  // namespace tenon::project

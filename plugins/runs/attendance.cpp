@@ -3,28 +3,20 @@
 #include "narration.hpp"
 #include "question.hpp"
 #include "tenon/support/paths.hpp"
+#include "tenon/support/quoting.hpp"
 
 namespace tenon::runs {
-namespace {
-
-std::string quoted_word(std::string_view text) {
-  constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+:./@";
-  if (text.find_first_not_of(plain) == std::string_view::npos) return std::string(text);
-  return concat('\'', join(split(text, '\''), "'\\''"), '\'');
-}
-
-}  // namespace
 
 std::string same_command(const Instance& instance) {
   std::string command = "tenon";
   std::error_code ignored;
   if (!lies_in(std::filesystem::current_path(ignored).native(), instance.root().native()))
-    command += concat(" -C ", quoted_word(instance.start_folder().native()));
+    command += concat(" -C ", shell_word(instance.start_folder().native()));
   for (const std::filesystem::path file : instance.settings_files()) {
     const bool found_anyway = (file.filename() == "tenon.json" || file.filename() == ".brass-agent.json") &&
                               (file.parent_path() == instance.host_folder("settings") ||
                                lies_in(instance.start_folder().native(), file.parent_path().native()));
-    if (!found_anyway) command += concat(" --config ", quoted_word(file.native()));
+    if (!found_anyway) command += concat(" --config ", shell_word(file.native()));
   }
   return command;
 }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "shell/parser.hpp"
+#include "tenon/support/quoting.hpp"
 #include "tenon/support/text.hpp"
 
 namespace tenon::policy {
@@ -52,7 +53,7 @@ std::string spelling(const Words& words) {
       line += word.text;
       continue;
     }
-    line += concat('\'', join(split(word.text, '\''), "'\\''"), '\'');
+    line += in_single_quotes(word.text);
   }
   return line;
 }

@@ -1,5 +1,6 @@
 #include "stacks/cmake_presets.hpp"
 #include "stacks/detectors.hpp"
+#include "tenon/support/quoting.hpp"
 #include "tenon/support/workspace_members.hpp"
 
 namespace tenon::project {

@@ -1,4 +1,5 @@
 #include "stacks/detectors.hpp"
+#include "tenon/support/quoting.hpp"
 #include "tenon/support/workspace_members.hpp"
 
 namespace tenon::project {

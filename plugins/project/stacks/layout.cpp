@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "stacks/detectors.hpp"
+#include "tenon/support/quoting.hpp"
 
 namespace tenon::project {
 namespace {

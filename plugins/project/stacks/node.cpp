@@ -3,6 +3,7 @@
 
 #include "scripts/selection.hpp"
 #include "stacks/detectors.hpp"
+#include "tenon/support/quoting.hpp"
 
 namespace tenon::project {
 namespace {
