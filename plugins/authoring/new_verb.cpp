@@ -1,5 +1,6 @@
 // `tenon module new`: a folder from one of the templates.
 #include "building/source.hpp"
+#include "tenon/support/names.hpp"
 #include "verbs.hpp"
 
 namespace tenon::authoring {
@@ -32,7 +33,7 @@ constexpr std::string_view template_name = "module-name";
 Result<> check_new_name(const std::string& name, const fs::path& prefix) {
   // Models accept 64 letters in a tool's name, and the first tool is NAME_hello.
   constexpr std::size_t longest = 58;
-  if (!is_module_name(name) || name.size() > longest) {
+  if (!is_plain_name(name) || name.size() > longest) {
     return fail(
         Code::validation, concat("'", name, "' is no name for a module"),
         contains(name, "/")

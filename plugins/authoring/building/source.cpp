@@ -1,5 +1,7 @@
 #include "building/source.hpp"
 
+#include "tenon/support/names.hpp"
+
 namespace tenon::authoring {
 namespace {
 
@@ -19,11 +21,6 @@ bool is_source(const fs::path& path, bool top) {
 
 }  // namespace
 
-bool is_module_name(std::string_view name) {
-  return !name.empty() && name.size() <= 64 && name.front() >= 'a' &&
-         name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") == std::string_view::npos;
-}
-
 BuildSystem build_system_of(const fs::path& folder) {
   if (is_present(folder / "CMakeLists.txt")) return BuildSystem::cmake;
   return is_present(folder / "Cargo.toml") ? BuildSystem::cargo : BuildSystem::none;
@@ -32,7 +29,7 @@ BuildSystem build_system_of(const fs::path& folder) {
 Result<Source> Source::open(const fs::path& folder) {
   TENON_TRY(manifest, read_manifest(folder));
   Source source{folder, std::string(text_of(manifest, "name")), build_system_of(folder)};
-  if (!is_module_name(source.name)) {
+  if (!is_plain_name(source.name)) {
     return fail(Code::validation,
                 concat(folder.native(), "/module.json: '", source.name, "' is no name for a module"),
                 "Set \"name\" to lower-case letters, digits, - and _, starting with a letter.");

@@ -27,9 +27,6 @@ BuildSystem build_system_of(const fs::path& folder);
 /// For a folder without a build system, which would otherwise pass for a module that is only data.
 Result<> refuse_loose_code(const fs::path& folder);
 
-/// Such a name is also safe as a folder's.
-bool is_module_name(std::string_view name);
-
 /// When each source file last changed, in nanoseconds. Left out are outputs and editors' own files.
 using ChangeTimes = std::map<std::string, std::int64_t>;
 ChangeTimes change_times(const fs::path& folder);

@@ -6,6 +6,7 @@
 #include "building/step.hpp"
 #include "probe/notes.hpp"
 #include "tenon/support/confinement.hpp"
+#include "tenon/support/names.hpp"
 
 namespace tenon::authoring {
 namespace {
@@ -85,7 +86,7 @@ void Chamber::bind_requirements(const Json& manifest) {
   for (const fs::path parent : parents) {
     std::error_code fault;
     for (fs::directory_iterator it(parent, fault), end; !fault && it != end; it.increment(fault)) {
-      if (auto other = read_manifest(it->path()); other && is_module_name(text_of(*other, "name")))
+      if (auto other = read_manifest(it->path()); other && is_plain_name(text_of(*other, "name")))
         installed.emplace(text_of(*other, "name"), Found{it->path(), *other});
     }
   }

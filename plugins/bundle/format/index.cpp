@@ -3,6 +3,7 @@
 #include <set>
 
 #include "format/platform.hpp"
+#include "tenon/support/names.hpp"
 #include "tenon/support/version.hpp"
 
 namespace tenon::bundle {
@@ -88,11 +89,6 @@ std::uint64_t size_limit(const Instance& instance) {
 Error over_size_limit(std::string_view what, std::uint64_t limit) {
   return {Code::validation, concat(what, " is larger than the limit of ", limit >> 20, " MiB"),
           "If it is meant to be that large, raise the setting bundle.maxUnpackedMiB."};
-}
-
-bool is_plain_name(std::string_view name) {
-  return !name.empty() && name.size() <= 64 && name.front() >= 'a' &&
-         name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") == std::string_view::npos;
 }
 
 bool stays_inside(std::string_view path) {

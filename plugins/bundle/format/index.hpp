@@ -65,7 +65,6 @@ struct Signature {
 std::uint64_t size_limit(const Instance& instance);
 Error over_size_limit(std::string_view what, std::uint64_t limit);
 
-bool is_plain_name(std::string_view name);
 /// Whether `path` names one file below a folder, in the only way that it can be written.
 bool stays_inside(std::string_view path);
 
