@@ -1,6 +1,5 @@
 // The backends podman and docker.
 #include "contributions.hpp"
-#include "tenon/support/paths.hpp"
 #include "tenon/support/process.hpp"
 
 namespace tenon::code {
@@ -26,10 +25,8 @@ bool never_started(const Finished& done) {
 
 Result<std::string> find_engine(const std::string& name, const std::string& root) {
   const char* path = std::getenv("PATH");
-  auto folders = split(path != nullptr ? path : "/usr/bin:/bin", ':');
-  // An agent could put a program there.
-  std::erase_if(folders, [&](std::string_view folder) { return root != "/" && lies_in(folder, root); });
-  if (auto found = find_program(name, join(folders, ":"))) return std::move(*found);
+  if (auto found = find_program_outside(name, path != nullptr ? path : "/usr/bin:/bin", root))
+    return std::move(*found);
   return fail(Code::unavailable, concat("no program '", name, "' is on PATH"),
               "Install it, or set code.backend to bubblewrap.");
 }

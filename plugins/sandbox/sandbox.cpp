@@ -6,19 +6,13 @@
 #include "departures.hpp"
 #include "frames.hpp"
 #include "tenon/support/confinement.hpp"
+#include "tenon/support/process.hpp"
 #include "verb_server.hpp"
 
 namespace tenon::sandbox {
 namespace {
 
 constexpr std::chrono::milliseconds supervisor_patience{10000};
-
-Result<std::array<Descriptor, 2>> make_sockets() {
-  std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0)
-    return fail(system_error("create", "a socket"));
-  return std::array{Descriptor(ends[0]), Descriptor(ends[1])};
-}
 
 std::string setup_text(const Settings& settings, const Blueprint& blueprint, const std::string& bash,
                        const std::string& programs, const std::vector<std::string>& writable) {
@@ -49,7 +43,7 @@ Result<Descriptor> Sandbox::start_empty(const Instance& instance, const Settings
     return fail(Code::unavailable, system_error("read", filter_path).message, "Install Tenon again.");
   TENON_TRY(options, memory_file(pack(confinement::isolation_options(settings.network)) +
                                  pack(empty_view_options(instance))));
-  TENON_TRY(link, make_sockets());
+  TENON_TRY(link, make_sockets(SOCK_SEQPACKET));
   launch.descriptors.insert(launch.descriptors.end(), {link[0].get(), filter.get(), options.get()});
   // bubblewrap gets no environment that could steer it.
   launch.arguments.insert(launch.arguments.begin(),
@@ -63,7 +57,7 @@ Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, const 
   const Settings& settings = blueprint.settings != nullptr ? *blueprint.settings : instance.state<Settings>();
   const std::string programs =
       settings.run_unconfined ? (instance.folder() / "inside").native() : std::string(programs_folder);
-  TENON_TRY(channel, make_sockets());
+  TENON_TRY(channel, make_sockets(SOCK_SEQPACKET));
   TENON_TRY(out, make_pipe());
   TENON_TRY(err, make_pipe());
   TENON_TRY(diagnostics, memory_file(""));

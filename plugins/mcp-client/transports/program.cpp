@@ -1,7 +1,6 @@
 // A local server: a process that speaks one message a line.
 #include <thread>
 
-#include "tenon/support/paths.hpp"
 #include "tenon/support/process.hpp"
 #include "transports/transport.hpp"
 
@@ -36,10 +35,7 @@ Result<std::string> program_of(const ServerEntry& entry, const std::string& root
   const std::string path = entry.env.contains("PATH") ? entry.env.at("PATH")
                            : inherited != nullptr     ? inherited
                                                       : "/usr/bin:/bin";
-  auto folders = split(path, ':');
-  // An agent could put a program there.
-  std::erase_if(folders, [&](std::string_view folder) { return root != "/" && lies_in(folder, root); });
-  if (auto found = find_program(entry.command, join(folders, ":"))) return std::move(*found);
+  if (auto found = find_program_outside(entry.command, path, root)) return std::move(*found);
   return fail(Code::not_found, concat("cannot start, as no program '", entry.command, "' is on PATH"),
               "Install it. For one within the project, give its path.");
 }

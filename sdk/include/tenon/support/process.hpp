@@ -5,6 +5,7 @@
 #include <spawn.h>
 #include <sys/eventfd.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
@@ -18,6 +19,7 @@
 #include <vector>
 
 #include "tenon/support/file.hpp"
+#include "tenon/support/paths.hpp"
 
 namespace tenon {
 
@@ -30,6 +32,14 @@ inline Result<Pipe> make_pipe() {
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) return fail(system_error("create", "a pipe"));
   return Pipe{Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+/// Two connected Unix sockets, of a `type` such as SOCK_STREAM.
+inline Result<std::array<Descriptor, 2>> make_sockets(int type) {
+  std::array<int, 2> ends{};
+  if (::socketpair(AF_UNIX, type | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    return fail(system_error("create", "a socket"));
+  return std::array{Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
 /// A file in memory that reads as `content`. As a process's input it needs no feeding.
@@ -99,6 +109,14 @@ inline std::optional<std::string> find_program(std::string_view name, std::strin
     }
   }
   return std::nullopt;
+}
+
+/// Passes over the folders in the project at `root`, since an agent could put a program there.
+inline std::optional<std::string> find_program_outside(std::string_view name, std::string_view folders,
+                                                       std::string_view root) {
+  auto others = split(folders, ':');
+  std::erase_if(others, [&](std::string_view folder) { return root != "/" && lies_in(folder, root); });
+  return find_program(name, join(others, ":"));
 }
 
 /// This process's environment, for a child that may see all of it.
