@@ -20,19 +20,20 @@ std::string listed(std::string_view title, const std::vector<std::string>& items
   return items.size() > most_listed ? concat(text, "  and ", items.size() - most_listed, " more\n") : text;
 }
 
+/// A call in a few words, such as `shell make test`.
+std::string call_words(std::string_view name, const Json& input) {
+  for (const char* key : {"command", "pattern", "path", "url", "query"}) {
+    if (member(input, key).is_string()) return concat(name, ' ', one_line(text_of(input, key), line_bytes));
+  }
+  return input.empty() ? std::string(name) : concat(name, ' ', one_line(dump(input), line_bytes / 2));
+}
+
 }  // namespace
 
 std::string one_line(std::string_view text, std::size_t most) {
   text = trim(text);
   const auto shown = utf8_prefix(text.substr(0, text.find('\n')), most);
   return concat(shown, shown.size() < text.size() ? " ..." : "");
-}
-
-std::string call_words(std::string_view name, const Json& input) {
-  for (const char* key : {"command", "pattern", "path", "url", "query"}) {
-    if (member(input, key).is_string()) return concat(name, ' ', one_line(text_of(input, key), line_bytes));
-  }
-  return input.empty() ? std::string(name) : concat(name, ' ', one_line(dump(input), line_bytes / 2));
 }
 
 std::string usage_words(const model::Usage& usage) {

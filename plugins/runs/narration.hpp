@@ -43,9 +43,6 @@ class Narration {
 /// The first line, cut to about `most` bytes.
 std::string one_line(std::string_view text, std::size_t most);
 
-/// A call in a few words, such as `shell make test`.
-std::string call_words(std::string_view name, const Json& input);
-
 std::string usage_words(const model::Usage& usage);
 
 }  // namespace tenon::runs

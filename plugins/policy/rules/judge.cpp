@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "shell/wrappers.hpp"
+#include "tenon/support/encoding.hpp"
 
 namespace tenon::policy {
 namespace {
@@ -13,9 +14,7 @@ constexpr std::size_t most_parts = 100;
 std::string excerpt(std::string text) {
   constexpr std::size_t longest = 200;
   if (text.size() <= longest) return text;
-  std::size_t end = longest;
-  while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80U) --end;
-  return text.substr(0, end) + "...";
+  return concat(utf8_prefix(text, longest), "...");
 }
 
 struct Finding {
