@@ -9,9 +9,11 @@ enum class Generation : std::uint8_t { legacy, modern, both };
 
 struct Method {
   std::string_view name;
-  rpc::Outcome (*serve)(Endpoint&, Job&);
+  rpc::Outcome (*serve)(Endpoint&, Job&) = nullptr;
   Generation generation = Generation::both;
   bool may_ask = false;
+  /// Its empty answer waits for no thread, since a client takes a late one for a dead server.
+  bool at_once = false;
 };
 
 constexpr std::array methods{
@@ -26,7 +28,7 @@ constexpr std::array methods{
     Method{"server/discover", discover, Generation::modern},
     Method{"subscriptions/listen", nullptr, Generation::modern},
     Method{"initialize", initialize, Generation::legacy},
-    Method{"ping", acknowledge, Generation::legacy},
+    Method{.name = "ping", .generation = Generation::legacy, .at_once = true},
     Method{"logging/setLevel", acknowledge, Generation::legacy},
     Method{"resources/subscribe", subscribe, Generation::legacy},
     Method{"resources/unsubscribe", unsubscribe, Generation::legacy},
@@ -121,8 +123,7 @@ std::function<void()> Endpoint::take(const std::shared_ptr<Exchange>& exchange) 
   };
   const auto method = admit(*exchange);
   if (!method) return refuse(tl::unexpected(method.error()));
-  if (exchange->request.method == "ping") {
-    // A client takes a late answer for a dead server, so this waits for no thread.
+  if ((*method)->at_once) {
     exchange->finish(Json::object());
     return nullptr;
   }
