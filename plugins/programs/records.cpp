@@ -17,8 +17,16 @@ Result<T> column_as(const Json& column) {
 Result<Outcome> outcome_in(const Json& column, const Call& call) {
   TENON_TRY(outcome, column_as<Outcome>(column));
   TENON_TRY(held, outcome.status != Status::running ? true : owners.is_held(call.instance(), outcome.id));
-  if (!held) outcome.status = Status::interrupted;
-  return std::move(outcome);
+  if (held) return std::move(outcome);
+  // It may have ended since `column` was read.
+  TENON_TRY(found, db::query(call, "SELECT outcome FROM programs_runs WHERE id = $1", {outcome.id}));
+  TENON_TRY(latest, column_as<Outcome>(found.rows.empty() ? column : found.rows[0][0]));
+  if (latest.status == Status::running) latest.status = Status::interrupted;
+  return std::move(latest);
+}
+
+db::Statement set_outcome(const Outcome& outcome) {
+  return {"UPDATE programs_runs SET outcome = $2 WHERE id = $1", {outcome.id, dump(encode(outcome))}};
 }
 
 }  // namespace
@@ -35,8 +43,11 @@ Result<> store_start(const db::Lease& lease, const std::string& id, const Setup&
 }
 
 Result<> store_outcome(const db::Lease& lease, const Outcome& outcome) {
-  return lease.write(
-      {{{"UPDATE programs_runs SET outcome = $2 WHERE id = $1", {outcome.id, dump(encode(outcome))}}}});
+  return lease.write({.statements = {set_outcome(outcome)}});
+}
+
+Result<> store_end(db::Lease& lease, const Outcome& outcome) {
+  return lease.write_and_release({.statements = {set_outcome(outcome)}});
 }
 
 Result<> store_checkpoint(const db::Lease& lease, const std::string& id, const std::string& key,

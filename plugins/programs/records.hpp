@@ -52,6 +52,8 @@ void add_tables(Module& module);
 
 Result<> store_start(const db::Lease& lease, const std::string& id, const Setup& setup);
 Result<> store_outcome(const db::Lease& lease, const Outcome& outcome);
+/// Also releases the lease, so whoever sees the outcome can resume the run.
+Result<> store_end(db::Lease& lease, const Outcome& outcome);
 Result<> store_checkpoint(const db::Lease& lease, const std::string& id, const std::string& key,
                           const Checkpoint& checkpoint);
 

@@ -79,7 +79,7 @@ Result<Outcome> carry_out(db::Lease& lease, const Work& work, CallOptions option
   const auto ended = call.call(std::move(request));
   heart = {};
   Outcome outcome = outcome_of(work, ended, call.cancelled());
-  TENON_CHECK(store_outcome(lease, outcome));
+  TENON_CHECK(store_end(lease, outcome));
   return outcome;
 }
 

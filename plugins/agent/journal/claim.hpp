@@ -11,6 +11,7 @@ namespace tenon::agent {
 inline constexpr db::Leases thread_owners{"agent_owners"};
 
 /// A run tells of its end a moment before it lets go, and whoever hears of it may want to go on at once.
+/// It cannot let go sooner: its listeners must hear of this end before they hear of the next start.
 inline bool is_letting_go(const Instance& instance, const std::string& name) {
   const auto running = db::query(instance,
                                  "SELECT 1 FROM agent_owners LEFT JOIN agent_runs ON id = work "

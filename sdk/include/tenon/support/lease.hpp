@@ -17,9 +17,7 @@ class Lease {
   ~Lease() {
     // The module's own call, like the others, so that a cancellation does not end it. If it fails, the lease
     // runs out.
-    if (file_)
-      std::ignore =
-          instance_->use(execute, {{{concat("DELETE FROM ", table_, ours), {name_, token_}}}, false});
+    if (file_) std::ignore = instance_->use(execute, {{release()}, false});
   }
 
   /// Runs `batch` only if the name is still ours. Nobody takes it over in between.
@@ -34,6 +32,14 @@ class Lease {
                     "This one was silent for longer than its lease. The work goes on there.");
     }
     return fail(written.error());
+  }
+
+  /// The last write. Whoever sees what it wrote finds the name free.
+  Result<> write_and_release(Batch batch) {
+    batch.statements.push_back(release());
+    TENON_CHECK(write(std::move(batch)));
+    file_.close();
+    return {};
   }
 
   /// Call it often, from one thread. False once another has taken over.
@@ -54,6 +60,8 @@ class Lease {
 
   Lease(const Instance& instance, std::string_view table, std::string name, std::chrono::milliseconds time)
       : instance_(&instance), table_(table), name_(std::move(name)), time_(time) {}
+
+  Statement release() const { return {concat("DELETE FROM ", table_, ours), {name_, token_}}; }
 
   const Instance* instance_;
   std::string_view table_;
