@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "change/rehearsal.hpp"
+#include "change/perform.hpp"
 #include "undo/keeper.hpp"
 #include "view/virtual_files.hpp"
 #include "watch/guard.hpp"

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "change/transaction.hpp"
+#include "view/view.hpp"
 
 namespace tenon::workspace {
 
@@ -22,9 +22,5 @@ struct Checked {
 
 /// The result points into `wanted` and `bytes`.
 Result<std::vector<Checked>> rehearse(View& view, const Change& wanted, std::string_view bytes);
-
-Result<> perform(const std::vector<Checked>& operations, const ProjectLock& held);
-/// In memory. After an error, `files` holds a part of them.
-Result<> perform(const std::vector<Checked>& operations, Overlay& files);
 
 }  // namespace tenon::workspace

@@ -1,0 +1,69 @@
+#include "change/perform.hpp"
+
+namespace tenon::workspace {
+namespace {
+
+mode_t mode_after(const Operation& operation, mode_t before) {
+  const mode_t mode = operation.mode.value_or(before);
+  if (!operation.executable) return mode;
+  // As in git, whoever may read it may run it.
+  return *operation.executable ? mode | ((mode & 0444U) >> 2) : mode & ~0111U;
+}
+
+Result<> draft_one(const Checked& checked, Overlay& files) {
+  const Operation& operation = *checked.operation;
+  const std::string& real = checked.path.real();
+  if (checked.spared) return {};
+  if (checked.effect == Effect::deleted) return files.remove(real);
+  if (operation.action == Action::link) return files.put(real, FileType::link, operation.to);
+  if (operation.action == Action::write) TENON_CHECK(files.put(real, FileType::file, checked.content));
+  if (checked.to) TENON_CHECK(files.move(real, checked.to->real()));
+  const std::string& place = checked.to ? checked.to->real() : real;
+  const auto stamp = files.stamp(place);
+  return stamp ? files.change_mode(place, mode_after(operation, stamp->mode)) : Result<>();
+}
+
+Result<> perform_one(const Checked& checked, const std::string& staged, Transaction& transaction) {
+  const Operation& operation = *checked.operation;
+  if (checked.spared) return {};
+  if (checked.effect == Effect::deleted) return transaction.remove(checked.path);
+  if (operation.action == Action::link) return transaction.link(checked.path, operation.to);
+  if (checked.independent) {
+    TENON_CHECK(transaction.install(staged, checked.path));
+  } else if (operation.action == Action::write) {
+    TENON_CHECK(transaction.write(checked.path, checked.content, operation.mode));
+  }
+  if (checked.to) {
+    if (checked.effect == Effect::changed) TENON_CHECK(transaction.remove(*checked.to));
+    TENON_CHECK(transaction.move(checked.path, *checked.to));
+  }
+  const JailedPath& path = checked.to ? *checked.to : checked.path;
+  const auto stamp = stamp_of(path.real());
+  if (!stamp) return fail(system_error("change", path.shown()));
+  const mode_t mode = mode_after(operation, stamp->mode);
+  return mode == stamp->mode || stamp->type == FileType::link ? Result<>() : transaction.mode(path, mode);
+}
+
+}  // namespace
+
+Result<> perform(const std::vector<Checked>& operations, Overlay& files) {
+  for (const Checked& checked : operations) TENON_CHECK(draft_one(checked, files));
+  return {};
+}
+
+Result<> perform(const std::vector<Checked>& operations, const ProjectLock& held) {
+  Transaction transaction(held, operations.size() > 1);
+  // With the contents written first, the files change within moments of one another.
+  std::vector<std::string> staged(operations.size());
+  for (std::size_t i = 0; i < operations.size(); ++i) {
+    const Checked& checked = operations[i];
+    if (!checked.independent) continue;
+    TENON_TRY(name, transaction.prepare(checked.path, checked.content, checked.operation->mode));
+    staged[i] = std::move(name);
+  }
+  for (std::size_t i = 0; i < operations.size(); ++i)
+    TENON_CHECK(perform_one(operations[i], staged[i], transaction));
+  return transaction.commit();
+}
+
+}  // namespace tenon::workspace
