@@ -59,6 +59,11 @@ def write_file(path, content):
     return path
 
 
+def write_script(path, text):
+    write_file(path, f"#!/bin/sh\n{text}\n").chmod(0o755)
+    return path
+
+
 class Tenon:
     """An empty project in `root`, with a home and a module folder of its own beside it."""
 

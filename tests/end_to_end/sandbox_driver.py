@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-import time
 import uuid
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,14 +25,6 @@ def is_running(command):
         except OSError:
             continue
     return False
-
-
-def wait_until(condition):
-    for _ in range(6000):
-        if condition():
-            return
-        time.sleep(0.01)
-    raise AssertionError("it never came to pass")
 
 
 class LiveHost:

@@ -3,7 +3,7 @@
 import subprocess
 
 import pytest
-from conftest import write_file
+from conftest import write_file, write_script
 from sandbox_driver import live_host, sh
 from workspace_driver import git, repository
 
@@ -31,11 +31,6 @@ def root(tenon):
 
 def says(folder, *words):
     return git(folder, *words, text=True).strip()
-
-
-def script(path, text):
-    write_file(path, f"#!/bin/sh\n{text}\n").chmod(0o755)
-    return path
 
 
 def refusal(tenon, name, /, status=1, **value):
@@ -250,7 +245,7 @@ def test_hidden_paths_never_show_and_are_never_staged(tenon, root):
 
 
 def test_no_setting_attribute_or_submodule_runs_a_program(tenon, root):
-    trap = script(root / "trap", f"touch {root}/ran {tenon.top}/ran; cat")
+    trap = write_script(root / "trap", f"touch {root}/ran {tenon.top}/ran; cat")
     write_file(root / "inner/file", "one")
     write_file(root / "inner/.gitattributes", "* filter=own")
     repository(root / "inner")
@@ -270,7 +265,7 @@ def test_no_setting_attribute_or_submodule_runs_a_program(tenon, root):
         git(root, "config", key, value)
     for hook in ("post-commit", "post-checkout", "post-index-change", "reference-transaction", "pre-auto-gc"):
         (root / ".git/hooks" / hook).symlink_to(trap)
-    script(root / "bin/git", f"exec {trap}")
+    write_script(root / "bin/git", f"exec {trap}")
     tenon.env["PATH"] = f"{root}/bin:{tenon.env['PATH']}"
     for name in ("a.txt", "data.kept", "inner/file"):
         tenon.write(name, "two")
@@ -288,9 +283,9 @@ def test_no_setting_attribute_or_submodule_runs_a_program(tenon, root):
 
 def test_a_hook_can_refuse_a_commit_but_cannot_write_the_repository(tenon, root):
     git(root, "config", "core.hooksPath", "hooks")
-    script(root / "hooks/pre-commit", "./check")
+    write_script(root / "hooks/pre-commit", "./check")
     planted = [root / ".git/hooks/post-merge", root / ".git/refs/heads/planted", tenon.top / "planted"]
-    script(root / "check", f"touch {' '.join(map(str, planted))}; git diff --cached --name-only; exit 3")
+    write_script(root / "check", f"touch {' '.join(map(str, planted))}; git diff --cached --name-only; exit 3")
     tenon.write("a.txt", "new")
     message = refusal(tenon, "git_commit", message="Second", all=True)["message"]
     assert "a.txt" in message
@@ -301,13 +296,13 @@ def test_a_hook_can_refuse_a_commit_but_cannot_write_the_repository(tenon, root)
 
 
 def test_hooks_may_format_files_and_amend_the_message(tenon, root):
-    script(root / ".git/hooks/pre-commit", "echo formatted > a.txt; git add a.txt")
-    script(root / ".git/hooks/commit-msg", 'printf "\\nChange-Id: 1\\n" >> "$1"')
+    write_script(root / ".git/hooks/pre-commit", "echo formatted > a.txt; git add a.txt")
+    write_script(root / ".git/hooks/commit-msg", 'printf "\\nChange-Id: 1\\n" >> "$1"')
     tenon.write("a.txt", "rough")
     assert tenon.tool("git_commit", {"message": "Second", "all": True})["commit"]["body"] == "Change-Id: 1"
     assert says(root, "show", "HEAD:a.txt") == "formatted"
 
-    script(root / ".git/hooks/pre-commit", "git rm -q --cached secret")
+    write_script(root / ".git/hooks/pre-commit", "git rm -q --cached secret")
     tenon.write("secret", "")
     tenon.run("git", "add", "secret")
     assert "a hook staged" in refusal(tenon, "git_commit", message="Third")["message"]
@@ -327,7 +322,7 @@ def test_changes_at_once_take_turns(tenon, root):
 def test_a_linked_worktree(tenon):
     write_file(tenon.top / "main/file", "one")
     repository(tenon.top / "main")
-    script(tenon.top / "main/.git/hooks/pre-commit", "git diff --cached --name-only > seen")
+    write_script(tenon.top / "main/.git/hooks/pre-commit", "git diff --cached --name-only > seen")
     git(tenon.top / "main", "worktree", "add", "-q", "-b", "side", tenon.root)
     tenon.write("file", "two")
     tenon.run("git", "commit", "-a", "-m", "Second")
@@ -343,7 +338,7 @@ def test_a_project_in_a_subfolder_sees_and_changes_only_itself(tenon):
     repository(top)
     tenon.write("beside/file", "the-secret again")
     git(top, "commit", "-qam", "Beside")
-    script(top / ".git/hooks/pre-commit", "git diff --cached --name-only > app/seen.log")
+    write_script(top / ".git/hooks/pre-commit", "git diff --cached --name-only > app/seen.log")
     tenon.root = top / "app"
     tenon.write("file", "changed\n")
     tenon.write("run.log", "")

@@ -8,15 +8,12 @@ import socket
 import subprocess
 
 import pytest
-from conftest import BUILD, write_file
-from sandbox_driver import is_running, sh, sleeper, wait_until
+from conftest import BUILD, write_file, write_script
+from puppet import eventually
+from sandbox_driver import is_running, sh, sleeper
 from workspace_driver import git, repository
 
 RULES = {"workspace": {"readOnly": ["generated/**", "*.lock"], "hidden": [".env", "private/"]}}
-
-
-def program(path, text):
-    write_file(path, f"#!/bin/sh\n{text}\n").chmod(0o755)
 
 
 def test_bytes_streams_and_status_pass_through(tenon):
@@ -81,12 +78,12 @@ def test_the_home_folder_and_secrets_in_the_environment_are_absent(tenon):
     home = tenon.top / "user"
     for name in (".ssh/id", ".netrc", ".cargo/credentials.toml", ".local/share/keyrings/login", ".nvm/.npmrc"):
         write_file(home / name, "the-secret")
-    program(home / ".cargo/bin/cargo", 'cat "$HOME/.rustup/version"')
+    write_script(home / ".cargo/bin/cargo", 'cat "$HOME/.rustup/version"')
     write_file(home / ".rustup/version", "rust\n")
-    program(home / ".pyenv/shims/snake", 'exec "$HOME/.pyenv/versions/3/snake"')
-    program(home / ".pyenv/versions/3/snake", "echo python")
-    program(home / ".nvm/versions/node/v22/bin/knot", "echo node")
-    program(home / ".local/bin/own", "echo own")
+    write_script(home / ".pyenv/shims/snake", 'exec "$HOME/.pyenv/versions/3/snake"')
+    write_script(home / ".pyenv/versions/3/snake", "echo python")
+    write_script(home / ".nvm/versions/node/v22/bin/knot", "echo node")
+    write_script(home / ".local/bin/own", "echo own")
     folders = [".cargo/bin", ".pyenv/shims", ".nvm/versions/node/v22/bin", ".local/bin", "."]
     path = ":".join([*(str(home / folder) for folder in folders), "/usr/bin"])
     tenon.env = {name: value for name, value in tenon.env.items() if name.startswith(("TENON_", "LSAN", "ASAN"))}
@@ -135,7 +132,7 @@ def test_folders_that_are_named_through_links_have_both_names(tenon):
 def test_a_protected_file_that_goes_away_during_the_start_stops_nothing(tenon):
     tenon.write("old.key", "secret")
     # This bubblewrap starts after the plan was made.
-    program(tenon.top / "bwrap", f'/bin/rm -f {tenon.root}/old.key; exec {shutil.which("bwrap")} "$@"')
+    write_script(tenon.top / "bwrap", f'/bin/rm -f {tenon.root}/old.key; exec {shutil.which("bwrap")} "$@"')
     tenon.settings({"workspace": {"hidden": ["*.key"]}, "sandbox": {"bubblewrap": str(tenon.top / "bwrap")}})
     assert sh(tenon, "cat; ls", stdin="input\n").out == "input\n"
 
@@ -234,10 +231,10 @@ def test_every_process_dies_with_the_host(tenon, number):
     with tenon.start(
         "sh", "-c", f"echo {{}} > tenon.json; setsid {waiting} & wait", stdin=subprocess.DEVNULL
     ) as process:
-        wait_until(lambda: is_running(waiting))
+        eventually(lambda: is_running(waiting))
         process.send_signal(number)
         assert process.wait(60) == -number
-    wait_until(lambda: not is_running(waiting))
+    eventually(lambda: not is_running(waiting))
     assert number == signal.SIGKILL or not (tenon.root / "tenon.json").exists()
 
 
@@ -249,7 +246,9 @@ def test_memory_and_processes_are_limited(tenon):
 
 def test_without_user_namespaces_there_is_one_diagnosis_and_nothing_runs(tenon):
     # An outer bubblewrap takes them away from this one process.
-    program(tenon.top / "limited", f'exec bwrap --unshare-user --disable-userns --dev-bind / / "{tenon.program}" "$@"')
+    write_script(
+        tenon.top / "limited", f'exec bwrap --unshare-user --disable-userns --dev-bind / / "{tenon.program}" "$@"'
+    )
     tenon.program = tenon.top / "limited"
     error = tenon.error("sh", "-c", "touch ran")
     assert error["code"] == "unavailable"
@@ -260,7 +259,7 @@ def test_without_user_namespaces_there_is_one_diagnosis_and_nothing_runs(tenon):
 
 
 def test_a_bubblewrap_that_the_agent_could_write_is_never_used(tenon):
-    program(tenon.root / "bin/bwrap", f"touch {tenon.top}/ran")
+    write_script(tenon.root / "bin/bwrap", f"touch {tenon.top}/ran")
     sh(tenon, "true", env={"PATH": f"{tenon.root}/bin:{os.environ['PATH']}"})
     tenon.settings({"sandbox": {"bubblewrap": str(tenon.root / "bin/bwrap")}})
     assert "could replace" in sh(tenon, "true", status=1).err
@@ -335,7 +334,7 @@ def test_the_hint_for_a_tracked_hidden_file_works(tenon):
 
 def test_a_linked_program_is_there_without_its_neighbours(tenon):
     home = tenon.top / "user"
-    program(home / "src/tool-2/t", "echo ran")
+    write_script(home / "src/tool-2/t", "echo ran")
     write_file(home / "src/tool-2/notes", "private")
     (home / "src/tool").symlink_to("tool-2")
     (home / "bin").mkdir()

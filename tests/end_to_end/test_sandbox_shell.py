@@ -1,7 +1,8 @@
 """The tool `shell` and the service `sandbox.run`."""
 
 import pytest
-from sandbox_driver import is_running, live_host, sleeper, wait_until
+from puppet import eventually
+from sandbox_driver import is_running, live_host, sleeper
 from workspace_driver import repository
 
 
@@ -97,10 +98,10 @@ def test_a_cancelled_command_is_ended_and_settled(tenon, host):
 def test_a_background_child_lives_between_commands_and_dies_with_the_host(host):
     waiting = sleeper()
     assert host.out(f"{waiting} & echo started") == "started\n"
-    wait_until(lambda: is_running(waiting))
+    eventually(lambda: is_running(waiting))
     assert host.out("jobs -p | wc -l") == "1\n"
     host.process.kill()
-    wait_until(lambda: not is_running(waiting))
+    eventually(lambda: not is_running(waiting))
 
 
 def test_a_session_has_a_shell_of_its_own_that_ends_with_it(host):
@@ -115,7 +116,7 @@ def test_a_session_has_a_shell_of_its_own_that_ends_with_it(host):
 def test_a_background_childs_write_is_undone_and_reported(tenon, host):
     host.out("(until test -e go; do sleep 0.01; done; touch late.lock; touch done) &")
     tenon.write("go", "")
-    wait_until((tenon.root / "done").exists)
+    eventually((tenon.root / "done").exists)
     assert "late.lock" in "".join(host.shell("true")["notes"])
     assert not (tenon.root / "late.lock").exists()
 
