@@ -1,4 +1,3 @@
-
 #include "contributions.hpp"
 #include "keys.hpp"
 #include "tenon/support/duration.hpp"

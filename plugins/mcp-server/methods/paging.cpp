@@ -1,4 +1,3 @@
-
 #include "methods/methods.hpp"
 #include "tenon/support/number.hpp"
 
