@@ -45,6 +45,8 @@ add_link_options(LINKER:--gc-sections LINKER:--as-needed LINKER:-z,relro LINKER:
 if(TENON_SANITIZE)
   add_compile_options(-fsanitize=${TENON_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${TENON_SANITIZE})
+  # Relocating the sanitizers' tables would be half of each start.
+  string(APPEND CMAKE_EXE_LINKER_FLAGS " -no-pie")
 endif()
 
 # Adds each folder below `parent` that has a CMakeLists.txt.

@@ -98,9 +98,6 @@ void Booter::boot_one(Module& module, const tenon_module* loaded) {
     booted_.push_back(&running);
     module.mark_booted();
   } else {
-    constexpr std::string_view preamble = "its init failed: ";
-    running.failure = created.error();
-    if (running.failure->message.starts_with(preamble)) running.failure->message.erase(0, preamble.size());
     give_up_on(module, created.error());
   }
   running.booting = {};
@@ -142,6 +139,7 @@ Result<> Booter::create(Running& running) {
     }
     running.instance = running.table->create(&running.host, detail::to_abi(setup), &sink);
   }
+  running.failure = captured.error();
   TENON_TRY(answer, captured.take("init"));
   auto added = add_dynamic(module, answer);
   if (!added && running.table->destroy != nullptr) running.table->destroy(running.instance);

@@ -130,15 +130,20 @@ tenon_sink Captured::sink() {
           }};
 }
 
+std::optional<Error> Captured::error() const {
+  if (status_ >= 0) return std::nullopt;
+  Error error = error_from_json(parse_json(json_).value_or(Json()));
+  if (error.hint.empty()) error.hint = "Report this to the module's author.";
+  return error;
+}
+
 Result<std::string> Captured::take(std::string_view step) {
   if (!finished_) {
     return fail(Code::internal, concat("its ", step, " gave no answer"), "Finish the sink before returning.");
   }
-  if (status_ >= 0) return std::move(json_);
-  Error error = error_from_json(parse_json(json_).value_or(Json()));
-  error.message = concat("its ", step, " failed: ", error.message);
-  if (error.hint.empty()) error.hint = "Report this to the module's author.";
-  return fail(std::move(error));
+  const auto own = error();
+  if (!own) return std::move(json_);
+  return fail(own->code, concat("its ", step, " failed: ", own->message), own->hint);
 }
 
 Result<std::string> describe_library(const tenon_module& table) {

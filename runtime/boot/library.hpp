@@ -21,6 +21,8 @@ Result<const tenon_module*> load_library(const std::string& path);
 class Captured {
  public:
   tenon_sink sink();
+  /// As the module gave it.
+  std::optional<Error> error() const;
   /// The result's JSON text. `step` names the function, for messages.
   Result<std::string> take(std::string_view step);
 

@@ -1,7 +1,5 @@
 #include "catalog/catalog.hpp"
 
-#include <unistd.h>
-
 #include "boot/library.hpp"
 #include "catalog/resolve.hpp"
 #include "tenon/support/worker_rules.hpp"
@@ -189,12 +187,12 @@ void Catalog::select(const Selection& selection) {
 }
 
 void Catalog::check_libraries() const {
-  std::string path;
   for (Module* module : boot_order_) {
     if (module->state() != State::ready || !module->follow_needs() || module->manifest().library.empty())
       continue;
-    path = library_path(*module->installed);
-    if (module->is_shipped() && ::access(path.c_str(), F_OK) == 0) continue;
+    const Installed& installed = *module->installed;
+    const auto path = library_path(installed);
+    if (Stamp::at(AT_FDCWD, path.c_str()) == installed.sound_library) continue;
     if (const auto sound = check_library_file(path); !sound)
       module->rule_out(State::failed, sound.error().message, sound.error().hint);
   }

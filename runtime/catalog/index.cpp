@@ -7,6 +7,7 @@
 #include <deque>
 #include <thread>
 
+#include "boot/library.hpp"
 #include "catalog/record.hpp"
 #include "catalog/side_thread.hpp"
 #include "catalog/stamp.hpp"
@@ -21,18 +22,23 @@ struct IndexRow {
   /// Where its parts lie behind the index. A start reads few of them, so each has a checksum of its own.
   std::uint32_t parts_start = 0;
   std::uint32_t parts_size = 0;
+  Stamp sound_library = Stamp::unknown();
 };
 
 template <class Archive>
+void transfer(Archive& archive, Stamp& it) {
+  archive(it.inode, it.size, it.changed);
+}
+
+template <class Archive>
 void transfer(Archive& archive, IndexRow& it) {
-  archive(it.subfolder, it.stamp.inode, it.stamp.size, it.stamp.changed, it.record, it.parts_start,
-          it.parts_size);
+  archive(it.subfolder, it.stamp, it.record, it.parts_start, it.parts_size, it.sound_library);
 }
 
 namespace {
 
 /// Raise it when a record's form or meaning changes.
-constexpr int index_format = 4;
+constexpr int index_format = 5;
 constexpr std::size_t rows_worth_a_thread = 100;
 
 struct IndexFile {
@@ -50,7 +56,7 @@ struct IndexFile {
 
 template <class Archive>
 void transfer(Archive& archive, IndexFile& it) {
-  archive(it.key, it.stamp.inode, it.stamp.size, it.stamp.changed, it.sound, it.rows);
+  archive(it.key, it.stamp, it.sound, it.rows);
 }
 
 Stamp manifest_stamp(int folder, std::string_view subfolder, std::string& buffer) {
@@ -89,6 +95,15 @@ std::vector<std::string> subfolders_of(const std::string& folder) {
   return names;
 }
 
+Stamp stamp_if_sound(const std::string& folder, const IndexRow& row) {
+  Installed installed{folder, row.subfolder};
+  RecordReader(row.record)(installed.manifest);
+  if (installed.manifest.library.empty()) return Stamp::unknown();
+  const auto path = library_path(installed);
+  const Stamp stamp = Stamp::at(AT_FDCWD, path.c_str()).to_keep();
+  return check_library_file(path) ? stamp : Stamp::unknown();
+}
+
 std::string rebuild_index(int descriptor, const std::string& folder, const IndexFile& old,
                           std::string_view key) {
   IndexFile index{key, Stamp::at(descriptor, "").to_keep()};
@@ -109,6 +124,7 @@ std::string rebuild_index(int descriptor, const std::string& folder, const Index
       Result<Json> document;
       row.record = records.emplace_back(record_manifest(std::filesystem::path(folder) / name, document));
       if (document) all_parts += record_parts(*document);
+      row.sound_library = stamp_if_sound(folder, row);
     }
     index.sound = index.sound && all_parts.size() > parts_start;
     row.parts_start = static_cast<std::uint32_t>(parts_start);
@@ -192,7 +208,8 @@ FolderIndex::FolderIndex(const ModuleFolder& folder, const std::filesystem::path
   for (const IndexRow& row : rows) {
     if (row.record.empty()) continue;
     RecordReader reader(row.record);
-    reader(modules_.emplace_back(Installed{pinned_, row.subfolder, index.parts_of(row), row.stamp}).manifest);
+    modules_.push_back({pinned_, row.subfolder, index.parts_of(row), row.stamp, row.sound_library});
+    reader(modules_.back().manifest);
   }
 }
 

@@ -19,6 +19,8 @@ struct Installed {
   std::string_view subfolder;  ///< Its subfolder that holds module.json.
   std::string_view parts;      ///< From record_parts(), where the index has them.
   Stamp stamp;                 ///< Of that module.json, as the index keeps it.
+  /// Of its library, if that passed check_library_file() when the manifest was read.
+  Stamp sound_library = Stamp::unknown();
   Manifest manifest;
 
   std::filesystem::path folder() const { return std::filesystem::path(parent) / subfolder; }

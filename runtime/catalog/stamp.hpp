@@ -21,6 +21,9 @@ struct Stamp {
 
   bool operator==(const Stamp&) const = default;
 
+  /// One that no file has.
+  static constexpr Stamp unknown() { return {.changed = -1}; }
+
   static Stamp at(int folder, const char* name) {
     struct stat status{};
     if (::fstatat(folder, name, &status, AT_EMPTY_PATH) != 0) {

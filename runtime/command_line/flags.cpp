@@ -1,10 +1,10 @@
 #include "command_line/flags.hpp"
 
-#include <charconv>
 #include <cmath>
 
 #include "command_line/synopsis.hpp"
 #include "tenon/support/encoding.hpp"
+#include "tenon/support/number.hpp"
 
 namespace tenon::runtime {
 namespace {
@@ -12,11 +12,9 @@ namespace {
 template <class Number>
 std::optional<Json> whole_number(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  Number number{};
-  const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (fault != std::errc() || end != text.data() + text.size() || !std::isfinite(static_cast<double>(number)))
-    return {};
-  return Json(number);
+  const auto number = parse_number<Number>(text);
+  if (!number || !std::isfinite(static_cast<double>(*number))) return {};
+  return Json(*number);
 }
 
 std::optional<Json> as_number(const Shape& shape, std::string_view text) {

@@ -8,6 +8,7 @@ namespace tenon::runtime {
 namespace {
 
 std::size_t character_count(std::string_view text) {
+  if (is_ascii(text)) return text.size();
   return static_cast<std::size_t>(
       std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; }));
 }
@@ -96,8 +97,9 @@ std::string align_rows(const std::vector<Row>& rows, std::string_view indent) {
       widths[i] = std::max(widths[i], std::min(widest, character_count(row[i])));
   }
   std::string text;
+  std::string line;
   for (const Row& row : rows) {
-    std::string line(indent);
+    line = indent;
     for (std::size_t i = 0; i < row.size(); ++i) {
       line += row[i];
       line.append(2 + widths[i] - std::min(widths[i], character_count(row[i])), ' ');

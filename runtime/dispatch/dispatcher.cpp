@@ -277,6 +277,8 @@ Result<const Route*> Dispatcher::route_of(const Entry& entry) {
 }
 
 std::string Dispatcher::info(const CallState& call) {
+  // Spelt out, since most of the text is the same for a whole chain of calls.
+  static_assert(std::tuple_size_v<decltype(CallInfo::fields)> == 6, "write the new field below");
   const Frame& frame = *call.frame;
   const std::string& shared = frame.described.get([&] {
     return concat(R"({"caller":)", dump(encode(frame.caller)), R"(,"context":)", dump(frame.context));

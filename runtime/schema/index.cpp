@@ -1,9 +1,8 @@
 #include "schema/index.hpp"
 
-#include <charconv>
-
 #include "schema/uri.hpp"
 #include "tenon/support/encoding.hpp"
+#include "tenon/support/number.hpp"
 
 namespace tenon::schema {
 namespace {
@@ -26,10 +25,8 @@ bool locate(const Json& value, const Json& place, std::string& pointer) {
 
 const Json* child_at(const Json& parent, const std::string& token) {
   if (parent.is_object()) return parent.contains(token) ? &parent[token] : nullptr;
-  std::size_t position = 0;
-  std::from_chars(token.data(), token.data() + token.size(), position);
-  return parent.is_array() && position < parent.size() && concat(position) == token ? &parent[position]
-                                                                                    : nullptr;
+  const auto position = parse_number<std::size_t>(token).value_or(0);
+  return parent.is_array() && position < parent.size() && concat(position) == token ? &parent[position] : nullptr;
 }
 
 std::string shape_fix(std::string_view keyword, const Json& value) {

@@ -1,10 +1,10 @@
 #include "schema/pattern_syntax.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cstdint>
 
 #include "tenon/support/encoding.hpp"
+#include "tenon/support/number.hpp"
 #include "tenon/support/text.hpp"
 
 namespace tenon::schema {
@@ -39,8 +39,8 @@ std::string_view property_name(std::string_view name) {
 /// The UTF-16 unit that `text` starts with, as in \u00E9, or -1.
 std::int32_t leading_unit(std::string_view text) {
   if (text.size() < 6 || !text.starts_with("\\u")) return -1;
-  std::uint16_t unit = 0;
-  return std::from_chars(text.data() + 2, text.data() + 6, unit, 16).ptr == text.data() + 6 ? unit : -1;
+  const auto unit = parse_number<std::uint16_t>(text.substr(2, 4), 16);
+  return unit ? *unit : -1;
 }
 
 /// Reads a pattern from its start, one item at a time.

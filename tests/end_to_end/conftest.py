@@ -16,6 +16,7 @@ from pathlib import Path
 
 import pytest
 from puppet import model  # noqa: F401
+from sanitizers import check_output, no_sanitizer_report  # noqa: F401
 from terminals import terminal  # noqa: F401
 
 SOURCE = Path(__file__).resolve().parents[2]
@@ -129,6 +130,7 @@ class Tenon:
                 stdout, stderr = process.communicate(stdin.encode() if isinstance(stdin, str) else stdin, timeout)
             finally:
                 process.kill()
+        check_output(stderr)
         outcome = Outcome(process.returncode, stdout, stderr)
         assert status in (None, outcome.status), outcome.text
         return outcome

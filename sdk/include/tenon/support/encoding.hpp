@@ -1,6 +1,7 @@
 // UTF-8, and text as editors save it.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -67,7 +68,9 @@ inline void append_utf8(std::string& text, char32_t point) {
 /// reorder text, and bytes that are not UTF-8.
 inline std::string printable(std::string_view text) {
   constexpr std::string_view digits = "0123456789abcdef";
-  std::string shown;
+  const auto plain = std::ranges::find_if(text, [](unsigned char it) { return it < ' ' || it > '~'; });
+  std::string shown(text.begin(), plain);
+  text.remove_prefix(shown.size());
   while (!text.empty()) {
     const auto size = utf8_character_size(text);
     const auto character = text.substr(0, size == 0 ? 1 : size);
