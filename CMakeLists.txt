@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Tenon VERSION 0.1.0 DESCRIPTION "A plugin runtime for AI agents" LANGUAGES C CXX)
+project(Tenon VERSION 1.0.0 DESCRIPTION "A plugin runtime for AI agents" LANGUAGES C CXX)
 
 option(TENON_BUILD_HOST "Build the host and its modules, and not only what a module's build needs" ${PROJECT_IS_TOP_LEVEL})
 option(TENON_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

@@ -89,7 +89,7 @@ void Booter::boot_one(Module& module, const tenon_module* loaded) {
   try {
     created = module.confined ? create_in_worker(running) : create(running);
   } catch (...) {
-    created = fail(detail::current_error());
+    created = fail(current_error());
   }
   if (created) core_.log.write(TENON_LOG_DEBUG, module.name, "booted");
 

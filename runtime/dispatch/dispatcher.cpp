@@ -51,7 +51,7 @@ CallPointer Dispatcher::start(Origin origin, const tenon_request& request, const
     if (started) started = admit(call, detail::from_abi(request.input.json));
     if (started) started = invoke(call, request);
   } catch (...) {
-    started = fail(detail::current_error());
+    started = fail(current_error());
   }
   if (!started) finish(call, started.error());
   return call;

@@ -43,6 +43,11 @@ Result<> assemble(Core& core, const std::string& profile) {
 }
 
 }  // namespace
+
+Core& core_of(Host& host) {
+  return *host.core_;
+}
+
 }  // namespace runtime
 
 Result<Host> Host::open(HostOptions options) {
@@ -63,7 +68,7 @@ Result<Host> Host::open(HostOptions options) {
     TENON_CHECK(assembled);
     core->reloader.begin();
     Host host(std::move(core));
-    TENON_CHECK(boot_stand_in(host.core()));
+    TENON_CHECK(boot_stand_in(core_of(host)));
     return host;
   }
 }

@@ -54,7 +54,7 @@ int complete_line(Words words, Terminal& terminal) {
   Globals globals;
   if (!globals.take_all(before)) return 0;
   if (auto host = open_host(globals)) {
-    terminal.write_out(complete_word(host->core(), person_at_terminal(false), before, words.back()));
+    terminal.write_out(complete_word(core_of(*host), person_at_terminal(false), before, words.back()));
   }
   return 0;
 }
@@ -64,7 +64,7 @@ int run_on_host(Words all, Words words, const Globals& leading, const Globals& o
   Globals globals = leading;
   std::optional<Result<Host>> host = open_host(opening);
   if (!*host) return report_usage_error(host->error(), all, terminal);
-  Core& core = (*host)->core();
+  Core& core = core_of(**host);
   auto command = read_command(core, person_at_terminal(false), words, globals, terminal.out_style);
   if (!globals.same_host(opening) && opening.same_host(leading)) {
     host.reset();
@@ -116,6 +116,6 @@ int main(int argc, char** argv) {
   try {
     return terminal.conclude(run_line(words, terminal));
   } catch (...) {
-    return report_usage_error(tenon::detail::current_error(), words, terminal);
+    return report_usage_error(current_error(), words, terminal);
   }
 }

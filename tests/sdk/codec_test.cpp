@@ -11,6 +11,14 @@ struct Line {
   static constexpr auto fields = tenon::fields(field("count", &Line::count).range(1, 10));
 };
 
+enum class Colour : std::uint8_t { grey, red };
+constexpr auto names_of(Colour /*any*/) {
+  return std::array{"grey", "red"};
+}
+constexpr Colour fallback_of(Colour /*any*/) {
+  return Colour::grey;
+}
+
 struct Order {
   std::string name;
   std::vector<Line> lines;
@@ -35,6 +43,15 @@ TEST_CASE("a struct's fields give its schema") {
       "lane": {"type": "string", "enum": ["conversation", "standalone", "both"], "default": "both"},
       "urgent": {"type": "boolean"}}})"));
   CHECK_FALSE(schema_of<Order>(Direction::output).contains("additionalProperties"));
+}
+
+TEST_CASE("an open enumeration reads a later release's value as its fallback, and accepts none as input") {
+  CHECK(decode<Colour>(Json("red")).value() == Colour::red);
+  CHECK(decode<Colour>(Json("mauve")).value() == Colour::grey);
+  CHECK_FALSE(decode<Colour>(Json(1)));
+  CHECK_FALSE(decode<Lane>(Json("mauve")));
+  CHECK(schema_of<Colour>()["enum"] == Json::array({"grey", "red"}));
+  CHECK_FALSE(schema_of<Colour>(Direction::output).contains("enum"));
 }
 
 TEST_CASE("a value survives encoding and decoding") {

@@ -11,9 +11,12 @@
 
 namespace tenon {
 
+class Host;
+
 namespace runtime {
 struct Core;
-}
+Core& core_of(Host& host);
+}  // namespace runtime
 
 struct HostOptions {
   std::filesystem::path start = ".";
@@ -41,9 +44,9 @@ class Host {
   /// approval, as one typed at the command line is.
   Link as(const Caller& caller, bool typed = false);
 
-  runtime::Core& core() { return *core_; }
-
  private:
+  friend runtime::Core& runtime::core_of(Host& host);
+
   explicit Host(std::unique_ptr<runtime::Core> core);
 
   std::unique_ptr<runtime::Core> core_;

@@ -28,6 +28,10 @@ namespace tenon {
 template <class T>
 concept NamedEnum = std::is_enum_v<T> && requires(T value) { names_of(value); };
 
+/// One that a later release may give more values. A name that this build lacks is read as `fallback_of(T)`.
+template <class T>
+concept OpenEnum = NamedEnum<T> && requires(T value) { fallback_of(value); };
+
 template <NamedEnum T>
 constexpr std::string_view name_of(T value) {
   return names_of(value).at(static_cast<std::size_t>(value));
@@ -133,7 +137,10 @@ bool decode_into(Json& json, T& value, Mismatch& mismatch) {
   } else if constexpr (std::same_as<T, std::string>) {
     return decode_string(json, value, mismatch);
   } else if constexpr (NamedEnum<T>) {
-    const auto named = json.is_string() ? enum_named<T>(json.get_ref<std::string&>()) : std::nullopt;
+    auto named = json.is_string() ? enum_named<T>(json.get_ref<std::string&>()) : std::nullopt;
+    if constexpr (OpenEnum<T>) {
+      if (!named && json.is_string()) named = fallback_of(T{});
+    }
     if (!named) return mismatch.expected(concat("one of ", join(names_of(T{}), ", ")), json);
     value = *named;
   } else if constexpr (is_a<T, std::optional>) {
@@ -277,7 +284,8 @@ Json schema_of(Direction direction) {
     return detail::typed_schema("string");
   } else if constexpr (NamedEnum<T>) {
     Json schema = detail::typed_schema("string");
-    for (const std::string_view name : names_of(T{})) schema["enum"].push_back(name);
+    Json& names = schema[OpenEnum<T> && direction == Direction::output ? "examples" : "enum"];
+    for (const std::string_view name : names_of(T{})) names.push_back(name);
     return schema;
   } else if constexpr (detail::is_a<T, std::optional>) {
     return schema_of<typename T::value_type>(direction);

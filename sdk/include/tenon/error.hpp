@@ -56,6 +56,9 @@ using Result = tl::expected<T, Error>;
 
 [[gnu::cold]] TENON_INLINE tl::unexpected<Error> fail(Code code, std::string message, std::string hint = {});
 
+/// In a `catch` block: the exception being handled.
+TENON_INLINE Error current_error();
+
 }  // namespace tenon
 
 /// Returns the error of a failed Result from the enclosing function.

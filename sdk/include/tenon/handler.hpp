@@ -71,6 +71,8 @@ TENON_INLINE void add_column(Declared& declared, const FieldRules& rules);
 /// Each keeps a schema that the author has given.
 TENON_INLINE void add_input_schema(Declared& declared, Json schema);
 TENON_INLINE void add_output_schema(Declared& declared, Json schema);
+/// For a verb alone, since MCP wants a tool's schema to be an object's.
+TENON_INLINE void add_rows_schema(Declared& declared, Json schema);
 
 template <class T, std::size_t... place>
 void add_each([[maybe_unused]] Declared& declared, [[maybe_unused]] void (*add)(Declared&, const FieldRules&),
@@ -87,7 +89,10 @@ template <class Input, class Value>
     add_each<Value>(declared, add_column, places_of<Value>);
   } else if constexpr (is_a<Value, std::vector>) {
     using Row = typename Value::value_type;
-    if constexpr (Record<Row>) add_each<Row>(declared, add_column, places_of<Row>);
+    if constexpr (Record<Row>) {
+      add_rows_schema(declared, schema_of<Value>(Direction::output));
+      add_each<Row>(declared, add_column, places_of<Row>);
+    }
   }
 }
 

@@ -71,13 +71,13 @@ static inline void tenon_json_add_string(tenon_text* json, tenon_bytes string) {
 }
 
 /* The four hexadecimal digits at `at`. */
-static inline uint32_t tenon_json_unit_at(tenon_bytes json, size_t at) {
+static inline uint32_t tenon_detail_unit_at(tenon_bytes json, size_t at) {
   char digits[5] = {0};
   if (at + 4 <= json.size) memcpy(digits, json.data + at, 4);
   return (uint32_t)strtoul(digits, NULL, 16);
 }
 
-static inline void tenon_text_add_code_point(tenon_text* text, uint32_t point) {
+static inline void tenon_detail_add_code_point(tenon_text* text, uint32_t point) {
   const size_t following = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
   char bytes[4];
   for (size_t i = following; i > 0; --i, point >>= 6) bytes[i] = (char)(0x80 | (point & 0x3F));
@@ -92,13 +92,13 @@ static inline bool tenon_json_read_string(tenon_bytes value, tenon_text* text) {
   for (size_t i = 1; i + 1 < value.size; ++i) {
     const bool escaped = value.data[i] == '\\';
     if (escaped && value.data[++i] == 'u') {
-      uint32_t point = tenon_json_unit_at(value, i + 1);
+      uint32_t point = tenon_detail_unit_at(value, i + 1);
       i += 4;
       if (point >= 0xD800 && point < 0xDC00) {
-        point = 0x10000 + ((point & 0x3FF) << 10) + (tenon_json_unit_at(value, i + 3) & 0x3FF);
+        point = 0x10000 + ((point & 0x3FF) << 10) + (tenon_detail_unit_at(value, i + 3) & 0x3FF);
         i += 6;
       }
-      tenon_text_add_code_point(text, point);
+      tenon_detail_add_code_point(text, point);
       continue;
     }
     static const char letters[] = "bfnrt";

@@ -66,9 +66,6 @@ TENON_INLINE void finish_sink(const tenon_sink& sink, const Result<Reply>& outco
 /// A sink that keeps the outcome in `outcome`.
 TENON_INLINE tenon_sink sink_into(Result<Reply>& outcome);
 
-/// The exception being handled.
-TENON_INLINE Error current_error();
-
 }  // namespace detail
 }  // namespace tenon
 

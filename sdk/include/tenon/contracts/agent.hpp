@@ -125,6 +125,9 @@ constexpr auto names_of(Status /*any*/) {
   return std::array{"running", "interrupted",   "parked",    "cancelled", "stopped",
                     "failed",  "checks_failed", "completed", "undone"};
 }
+constexpr Status fallback_of(Status /*any*/) {
+  return Status::stopped;
+}
 
 struct Validation {
   checks::Status status = checks::Status::nothing_ran;

@@ -20,6 +20,9 @@ enum class Severity : std::uint8_t { error, warning };
 constexpr auto names_of(Severity /*any*/) {
   return std::array{"error", "warning"};
 }
+constexpr Severity fallback_of(Severity /*any*/) {
+  return Severity::warning;
+}
 
 struct Problem {
   std::optional<std::string> file;

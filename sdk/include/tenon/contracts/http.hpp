@@ -159,7 +159,7 @@ inline Result<Head> stream(const Link& link, Request request, const Receiver& re
       if (type == "head" && receiver.on_head) received = decode<Head>(event).and_then(receiver.on_head);
       if (type == "body" && receiver.on_body) received = receiver.on_body(bytes);
     } catch (...) {
-      received = fail(detail::current_error());
+      received = fail(current_error());
     }
     if (!received) link.cancel(nested);
   };

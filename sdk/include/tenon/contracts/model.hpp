@@ -19,6 +19,9 @@ enum class PartType : std::uint8_t { text, image, reasoning, call, result };
 constexpr auto names_of(PartType /*any*/) {
   return std::array{"text", "image", "reasoning", "call", "result"};
 }
+constexpr PartType fallback_of(PartType /*any*/) {
+  return PartType::text;
+}
 
 struct Part {
   PartType type = PartType::text;
@@ -141,6 +144,9 @@ enum class Stop : std::uint8_t { end, calls, length, refusal };
 constexpr auto names_of(Stop /*any*/) {
   return std::array{"end", "calls", "length", "refusal"};
 }
+constexpr Stop fallback_of(Stop /*any*/) {
+  return Stop::end;
+}
 
 enum class Fault : std::uint8_t {
   transient,  ///< The same request may work later. A cut stream is one.
@@ -150,6 +156,9 @@ enum class Fault : std::uint8_t {
 };
 constexpr auto names_of(Fault /*any*/) {
   return std::array{"transient", "overflow", "tooLarge", "fatal"};
+}
+constexpr Fault fallback_of(Fault /*any*/) {
+  return Fault::fatal;
 }
 
 struct Failure {

@@ -95,6 +95,9 @@ enum class Status : std::uint8_t { running, interrupted, parked, failed, complet
 constexpr auto names_of(Status /*any*/) {
   return std::array{"running", "interrupted", "parked", "failed", "completed"};
 }
+constexpr Status fallback_of(Status /*any*/) {
+  return Status::failed;
+}
 
 struct Outcome {
   std::string id;

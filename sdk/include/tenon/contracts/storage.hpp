@@ -94,7 +94,7 @@ inline Result<Object> get(const Link& link, const Get& wanted, const Sink& sink)
     try {
       taken = sink(bytes);
     } catch (...) {
-      taken = fail(detail::current_error());
+      taken = fail(current_error());
     }
     if (!taken) link.cancel(nested);
   };

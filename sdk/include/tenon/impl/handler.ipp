@@ -47,8 +47,12 @@ void detail::add_input_schema(Declared& declared, Json schema) {
 
 void detail::add_output_schema(Declared& declared, Json schema) {
   const bool is_verb_alone = declared.kind == "verb" && declared.tool_name.empty();
-  if (!is_verb_alone && !declared.tool_only.contains("outputSchema"))
-    declared.tool_only["outputSchema"] = std::move(schema);
+  Json& own = is_verb_alone ? declared.verb_only : declared.tool_only;
+  if (!own.contains("outputSchema")) own["outputSchema"] = std::move(schema);
+}
+
+void detail::add_rows_schema(Declared& declared, Json schema) {
+  declared.verb_only["outputSchema"] = std::move(schema);
 }
 
 }  // namespace tenon

@@ -24,20 +24,6 @@ tenon_sink detail::sink_into(Result<Reply>& outcome) {
           }};
 }
 
-Error detail::current_error() {
-  Error error{Code::internal, "an unknown exception was thrown", "Report this to the module's author."};
-  try {
-    throw;
-  } catch (const std::bad_alloc&) {
-    return {Code::unavailable, "the process ran out of memory", "Do less at once, or allow it more memory."};
-  } catch (const std::exception& thrown) {
-    error.message = concat("an exception was thrown: ", thrown.what());
-  } catch (...) {
-    return error;
-  }
-  return error;
-}
-
 namespace detail {
 
 /// Carries a Request's callbacks across the ABI. It deletes itself when the call ends.
