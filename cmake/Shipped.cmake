@@ -35,7 +35,7 @@ endfunction()
 
 # tenon_add_side_library(MODULE NAME SOURCES file... LIBRARIES target...)
 # libMODULE_NAME.so beside a shipped module, which links what the module loads only once it needs it. See
-# support/side_library.hpp.
+# internal/side_library.hpp.
 function(tenon_add_side_library module name)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;LIBRARIES")
   set(target ${module}_${name})
@@ -50,7 +50,7 @@ endfunction()
 
 # tenon_add_module_program(MODULE NAME [SOLITARY] [LIBRARIES target...])
 # Builds programs/NAME.cpp into the module's folder, apart from its library. A SOLITARY one uses
-# support/solitude.hpp, which leaves too little for a sanitizer.
+# internal/solitude.hpp, which leaves too little for a sanitizer.
 function(tenon_add_module_program module name)
   cmake_parse_arguments(PARSE_ARGV 2 arg "SOLITARY" "" "LIBRARIES")
   get_target_property(sources ${module} SOURCES)

@@ -1,5 +1,5 @@
 #include "routes.hpp"
-#include "tenon/support/digest.hpp"
+#include "tenon/internal/digest.hpp"
 
 namespace tenon::api {
 namespace {

@@ -1,6 +1,6 @@
 #include "relay.hpp"
 #include "tenon/contracts/offer.hpp"
-#include "tenon/support/verb_paths.hpp"
+#include "tenon/internal/verb_paths.hpp"
 
 namespace tenon::api {
 namespace {

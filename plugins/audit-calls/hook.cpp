@@ -3,7 +3,7 @@
 #include <sys/utsname.h>
 
 #include "courier.hpp"
-#include "tenon/support/redaction.hpp"
+#include "tenon/internal/redaction.hpp"
 
 namespace tenon::audit {
 namespace {

@@ -1,7 +1,7 @@
 #include "tables.hpp"
 
 #include "contributions.hpp"
-#include "tenon/support/duration.hpp"
+#include "tenon/internal/duration.hpp"
 
 namespace tenon::audit {
 namespace {

@@ -1,6 +1,6 @@
 #include "contributions.hpp"
 #include "keys.hpp"
-#include "tenon/support/bearer.hpp"
+#include "tenon/internal/bearer.hpp"
 
 namespace tenon::auth {
 namespace {

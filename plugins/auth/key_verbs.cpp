@@ -1,6 +1,6 @@
 #include "contributions.hpp"
 #include "keys.hpp"
-#include "tenon/support/duration.hpp"
+#include "tenon/internal/duration.hpp"
 
 namespace tenon::auth {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "contributions.hpp"
 #include "tenon/contracts/db.hpp"
+#include "tenon/internal/digest.hpp"
 #include "tenon/support/clock.hpp"
-#include "tenon/support/digest.hpp"
 #include "tenon/support/file.hpp"
 
 namespace tenon::auth {

@@ -3,7 +3,7 @@
 #include <mutex>
 
 #include "contributions.hpp"
-#include "tenon/support/digest.hpp"
+#include "tenon/internal/digest.hpp"
 #include "tenon/support/file.hpp"
 
 namespace tenon::console {

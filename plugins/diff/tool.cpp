@@ -2,7 +2,7 @@
 #include "tool.hpp"
 
 #include "tenon/contracts/workspace.hpp"
-#include "tenon/support/diff.hpp"
+#include "tenon/internal/diff.hpp"
 #include "tenon/support/encoding.hpp"
 
 namespace tenon::comparing {

@@ -1,5 +1,5 @@
 #include "contributions.hpp"
-#include "tenon/support/spaces.hpp"
+#include "tenon/internal/spaces.hpp"
 
 namespace tenon::kv {
 namespace {

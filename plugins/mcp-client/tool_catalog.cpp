@@ -3,8 +3,8 @@
 #include <set>
 
 #include "tenon/contracts/host.hpp"
+#include "tenon/internal/fnv.hpp"
 #include "tenon/support/file.hpp"
-#include "tenon/support/fnv.hpp"
 #include "transports/transport.hpp"
 
 namespace tenon::mcp {

@@ -4,7 +4,7 @@
 
 #include <thread>
 
-#include "tenon/support/digest.hpp"
+#include "tenon/internal/digest.hpp"
 
 namespace tenon::oauth {
 

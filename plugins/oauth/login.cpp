@@ -5,8 +5,8 @@
 #include "grants.hpp"
 #include "redirect.hpp"
 #include "registration.hpp"
+#include "tenon/internal/digest.hpp"
 #include "tenon/support/base64.hpp"
-#include "tenon/support/digest.hpp"
 
 namespace tenon::oauth {
 namespace {

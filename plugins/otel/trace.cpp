@@ -7,11 +7,6 @@
 namespace tenon::otel {
 namespace {
 
-template <class T>
-T member_as(const Json& event, const char* key) {
-  return decode<T>(member(event, key)).value_or(T{});
-}
-
 std::string_view excerpt(std::string_view text) {
   return utf8_prefix(text, 16384);
 }

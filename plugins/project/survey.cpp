@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "tenon/internal/toml.hpp"
 #include "tenon/support/file.hpp"
-#include "tenon/support/toml.hpp"
 
 namespace tenon::project {
 

@@ -2,7 +2,7 @@
 #include "contributions.hpp"
 #include "sandbox.hpp"
 #include "tenon/contracts/code.hpp"
-#include "tenon/support/confinement.hpp"
+#include "tenon/internal/confinement.hpp"
 #include "tenon/support/paths.hpp"
 
 namespace tenon::sandbox {

@@ -2,7 +2,7 @@
 #include "contributions.hpp"
 #include "execution.hpp"
 #include "tenon/contracts/doctor.hpp"
-#include "tenon/support/hardening.hpp"
+#include "tenon/internal/hardening.hpp"
 
 namespace tenon::sandbox {
 namespace {

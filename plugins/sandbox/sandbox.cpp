@@ -5,7 +5,7 @@
 #include "bubblewrap.hpp"
 #include "departures.hpp"
 #include "frames.hpp"
-#include "tenon/support/confinement.hpp"
+#include "tenon/internal/confinement.hpp"
 #include "tenon/support/process.hpp"
 #include "verb_server.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <openssl/sha.h>
 
+#include "tenon/internal/hmac.hpp"
 #include "tenon/support/base64.hpp"
-#include "tenon/support/hmac.hpp"
 #include "tenon/support/number.hpp"
 
 namespace tenon::signatures {

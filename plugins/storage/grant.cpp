@@ -1,9 +1,9 @@
 #include "grant.hpp"
 
 #include "tenon/contracts/db.hpp"
+#include "tenon/internal/hmac.hpp"
 #include "tenon/support/base64.hpp"
 #include "tenon/support/clock.hpp"
-#include "tenon/support/hmac.hpp"
 
 namespace tenon::storage {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "tenon/support/hmac.hpp"
+#include "tenon/internal/hmac.hpp"
 
 namespace tenon::storage {
 

@@ -4,7 +4,7 @@
 #include <charconv>
 
 #include "backend.hpp"
-#include "tenon/support/transactions.hpp"
+#include "tenon/internal/transactions.hpp"
 
 namespace tenon::vectors {
 namespace {

@@ -3,7 +3,7 @@
 #include <future>
 
 #include "host/core.hpp"
-#include "tenon/support/version.hpp"
+#include "tenon/internal/version.hpp"
 #include "worker/permissions.hpp"
 
 namespace tenon::runtime {

@@ -2,7 +2,8 @@
 
 #include "boot/library.hpp"
 #include "catalog/resolve.hpp"
-#include "tenon/support/worker_rules.hpp"
+#include "tenon/internal/names.hpp"
+#include "tenon/internal/worker_rules.hpp"
 
 namespace tenon::runtime {
 namespace {
@@ -116,7 +117,7 @@ void Catalog::add_instances() {
     if (module == nullptr || module->is_host()) {
       warnings_.push_back(concat("modules.instances names '", original, "', which is not installed",
                                  suggest_module(by_name_, original)));
-    } else if (!is_module_name(name) || module_named(by_name_, name) != nullptr) {
+    } else if (!is_plain_name(name) || module_named(by_name_, name) != nullptr) {
       warnings_.push_back(
           concat("modules.instances cannot use the name '", name, "'. Choose a free, lower-case one."));
     } else {

@@ -8,9 +8,10 @@
 #include "published_schemas.hpp"
 #include "schema/schema.hpp"
 #include "settings/json_file.hpp"
+#include "tenon/internal/names.hpp"
+#include "tenon/internal/version.hpp"
+#include "tenon/internal/worker_rules.hpp"
 #include "tenon/support/file.hpp"
-#include "tenon/support/version.hpp"
-#include "tenon/support/worker_rules.hpp"
 
 namespace tenon::runtime {
 namespace {
@@ -130,10 +131,6 @@ bool lists(std::string_view lines, std::string_view name) {
   return !lines.empty() && has(split(lines, '\n'), name);
 }
 
-bool is_module_name(std::string_view name) {
-  return is_plain_word(name, "-_") && name == lower_case(name) && name.front() >= 'a' && name.size() <= 64;
-}
-
 std::uint64_t fingerprint(std::string_view text) {
   return std::hash<std::string_view>()(text);
 }
@@ -146,7 +143,7 @@ Result<Json> parse_manifest(std::string_view text, std::string_view origin) {
 
 Result<> check_manifest(const Json& document) {
   const auto name = text_of(document, "name");
-  if (!is_module_name(name) || name == "host") {
+  if (!is_plain_name(name) || name == "host") {
     return fail(Code::validation, concat("'", name, "' is no name for a module"),
                 "Use lower-case letters, digits, - and _, and start with a letter. 'host' is taken.");
   }
@@ -268,7 +265,7 @@ std::string record_manifest(const std::filesystem::path& folder, Result<Json>& w
   if (document) {
     summarise_module(readable, manifest, texts);
   } else {
-    if (!is_module_name(manifest.name)) manifest.name = texts.emplace_back(folder.filename());
+    if (!is_plain_name(manifest.name)) manifest.name = texts.emplace_back(folder.filename());
     manifest.fault = document.error().message;
     manifest.fault_hint = document.error().hint;
   }

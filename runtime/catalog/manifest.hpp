@@ -62,8 +62,6 @@ struct Manifest {
 /// Whether the list of lines holds `name`.
 bool lists(std::string_view lines, std::string_view name);
 
-bool is_module_name(std::string_view name);
-
 /// Parses a module.json as people save it, and checks it against the published schema.
 Result<Json> parse_manifest(std::string_view text, std::string_view origin);
 

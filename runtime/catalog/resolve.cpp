@@ -3,7 +3,7 @@
 #include <queue>
 #include <set>
 
-#include "tenon/support/version.hpp"
+#include "tenon/internal/version.hpp"
 
 namespace tenon::runtime {
 namespace {

@@ -57,7 +57,8 @@ Result<const Route*> Routes::of(const Registry& registry, const Entry& entry) {
     TENON_TRY(descriptor, registry.descriptor(entry));
     TENON_TRY(input, compile_part(entry, descriptor, "inputSchema"));
     // A verb's only documents its result, which a person should see whatever its form.
-    TENON_TRY(output, entry.kind() == "verb" ? std::nullopt : compile_part(entry, descriptor, "outputSchema"));
+    TENON_TRY(output,
+              entry.kind() == "verb" ? std::nullopt : compile_part(entry, descriptor, "outputSchema"));
     route = {std::move(descriptor), std::move(input), std::move(output)};
     route.needs_approval = is_true(route.descriptor, "needsApproval");
     route.drains = is_true(route.descriptor, "drains");

@@ -8,11 +8,11 @@
 #include <string_view>
 #include <vector>
 
+#include "tenon/internal/toml.hpp"
+#include "tenon/internal/workspace_members.hpp"
 #include "tenon/json.hpp"
 #include "tenon/support/file.hpp"
 #include "tenon/support/glob.hpp"
-#include "tenon/support/toml.hpp"
-#include "tenon/support/workspace_members.hpp"
 
 namespace tenon::runtime {
 namespace {

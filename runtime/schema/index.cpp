@@ -26,7 +26,8 @@ bool locate(const Json& value, const Json& place, std::string& pointer) {
 const Json* child_at(const Json& parent, const std::string& token) {
   if (parent.is_object()) return parent.contains(token) ? &parent[token] : nullptr;
   const auto position = parse_number<std::size_t>(token).value_or(0);
-  return parent.is_array() && position < parent.size() && concat(position) == token ? &parent[position] : nullptr;
+  return parent.is_array() && position < parent.size() && concat(position) == token ? &parent[position]
+                                                                                    : nullptr;
 }
 
 std::string shape_fix(std::string_view keyword, const Json& value) {

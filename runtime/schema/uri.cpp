@@ -1,9 +1,8 @@
 #include "schema/uri.hpp"
 
 #include <algorithm>
-#include <charconv>
 
-#include "tenon/support/text.hpp"
+#include "tenon/support/url.hpp"
 
 namespace tenon::schema {
 namespace {
@@ -43,24 +42,11 @@ std::string without_dot_segments(std::string_view path) {
   return join(kept, "/");
 }
 
-std::string percent_decoded(std::string_view text) {
-  std::string decoded;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    unsigned char byte = 0;
-    const char* digits = text.data() + i + 1;
-    const bool escaped = text[i] == '%' && i + 2 < text.size() &&
-                         std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    decoded += escaped ? static_cast<char>(byte) : text[i];
-    if (escaped) i += 2;
-  }
-  return decoded;
-}
-
 }  // namespace
 
 Address resolve_uri(std::string_view base, std::string_view reference) {
   const auto hash = std::min(reference.find('#'), reference.size());
-  std::string fragment = percent_decoded(reference.substr(std::min(hash + 1, reference.size())));
+  std::string fragment = url::decode_leniently(reference.substr(std::min(hash + 1, reference.size())));
   if (hash == 0) return {std::string(base), std::move(fragment)};
 
   const UriParts from = split_uri(base);

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "tenon/request.hpp"
+#include "tenon/support/process.hpp"
 
 namespace tenon::runtime {
 namespace {
@@ -50,11 +51,9 @@ Packet fitted(Packet outcome) {
 }  // namespace
 
 Result<SocketPair> SocketPair::make(int type, std::chrono::milliseconds tick) {
-  std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, type | SOCK_CLOEXEC, 0, ends.data()) != 0)
-    return fail(system_error("create", "a socket"));
-  if (tick.count() != 0) set_tick(ends[0], tick);
-  return SocketPair{Descriptor(ends[0]), Descriptor(ends[1])};
+  TENON_TRY(ends, make_sockets(type));
+  if (tick.count() != 0) set_tick(ends[0].get(), tick);
+  return SocketPair{std::move(ends[0]), std::move(ends[1])};
 }
 
 tenon_sink Answer::sink() {

@@ -3,7 +3,7 @@
 
 #include "settings/places.hpp"
 #include "tenon/caller.hpp"
-#include "tenon/support/worker_rules.hpp"
+#include "tenon/internal/worker_rules.hpp"
 
 namespace tenon::runtime {
 

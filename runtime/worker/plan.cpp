@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "tenon/support/confinement.hpp"
+#include "tenon/internal/confinement.hpp"
 #include "worker/peer.hpp"
 #include "worker/permissions.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "tenon/support/confinement.hpp"
+#include "tenon/internal/confinement.hpp"
 #include "worker/ending.hpp"
 
 namespace tenon::runtime {

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import statistics
 import subprocess
 import time
@@ -11,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from measure import TENON, Bench, Command, Figure, find_bun, install_peers
+from measure import TENON, Bench, Command, Figure, find_bun, install_peers, peak_bytes
 
 ROUNDS = 5
 STARTS = 5
@@ -51,9 +50,6 @@ class Pipes:
         assert all(expected in answer for answer in answers)
         return seconds / len(requests)
 
-    def peak_bytes(self) -> float:
-        return 1024 * float(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())[0])
-
 
 @contextmanager
 def started(bench: Bench, command: Command) -> Iterator[Pipes]:
@@ -80,7 +76,7 @@ def trial(bench: Bench, command: Command, tool: str, file: Path) -> Trial:
         with started(bench, command) as server:
             tools = server.list_tools()
             starts.append(time.perf_counter() - began)
-            listed_bytes = server.peak_bytes()
+            listed_bytes = peak_bytes(server.pid)
         assert tool in [it["name"] for it in json.loads(tools)["result"]["tools"]]
     reads = [line("tools/call", {"name": tool, "arguments": {"path": str(file)}}, 3 + n) for n in range(2 * READS)]
     content = json.dumps(file.read_text()).encode()
@@ -88,7 +84,7 @@ def trial(bench: Bench, command: Command, tool: str, file: Path) -> Trial:
         server.list_tools()
         server.seconds_each(reads[:READS], content)  # For the others' compilers.
         read = server.seconds_each(reads[READS:], content)
-        return Trial(statistics.median(starts), listed_bytes, read, server.peak_bytes())
+        return Trial(statistics.median(starts), listed_bytes, read, peak_bytes(server.pid))
 
 
 def run(bench: Bench) -> Iterator[Figure]:

@@ -6,6 +6,7 @@ A suite is a module with `def run(bench: Bench) -> Iterator[Figure]`.
 import importlib
 import json
 import os
+import re
 import shlex
 import statistics
 import subprocess
@@ -50,6 +51,10 @@ def shown(value: float, unit: str) -> str:
     if unit == "bytes":
         return f"{value / 2**20:.1f} MiB"
     return f"{value * 1e3:.2f} ms" if value >= 1e-4 else f"{value * 1e6:.2f} µs"
+
+
+def peak_bytes(pid: int) -> float:
+    return 1024 * float(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0])
 
 
 def install_peers(*sets: str) -> Path:

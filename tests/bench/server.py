@@ -8,12 +8,11 @@ import subprocess
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, Request, build_opener
 
 from host import PROGRAMS
-from measure import TENON, Bench, Figure
+from measure import TENON, Bench, Figure, peak_bytes
 
 STREAMS = 5000
 CALL = {"kind": "tool", "name": "benchMMMM_count", "input": {"path": "a", "edits": [{"old": "a", "new": "b"}]}}
@@ -30,9 +29,6 @@ class Server:
         request = Request(self.url + path, sent, {"Authorization": f"Bearer {self.key}"})
         with build_opener(ProxyHandler({})).open(request) as response:
             return bytes(response.read())
-
-    def peak_memory(self) -> float:
-        return 1024.0 * int(re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{self.pid}/status").read_text())[0])
 
 
 @contextmanager
@@ -109,4 +105,4 @@ def run(bench: Bench) -> Iterator[Figure]:
         what = f"That call beside {STREAMS:,} open event streams ({busy:,.0f} a second)"
         yield Figure(what, 1 / busy, "without them", 1 / rate, None)
         yield Figure("Its p99", busy_p99, "without them", p99, None)
-        yield Figure("The server's peak memory in all that", server.peak_memory(), "the aim", 150 * 2**20, 1, "bytes")
+        yield Figure("The server's peak memory in all that", peak_bytes(server.pid), "the aim", 150 * 2**20, 1, "bytes")

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
-from measure import SOURCE, TENON, Bench, Figure
+from measure import SOURCE, TENON, Bench, Figure, peak_bytes
 from server import serving
 
 sys.path.append(str(SOURCE / "tools/interop"))
@@ -40,7 +40,7 @@ def run(bench: Bench) -> Iterator[Figure]:
             bench.run(["curl", "--silent", "--fail", "--noproxy", "*", *transfer.split(), url])
         assert filecmp.cmp(content, back, shallow=False)
         back.unlink()
-        yield figure("up and down by presigned URLs, in `tenon serve`", server.peak_memory())
+        yield figure("up and down by presigned URLs, in `tenon serve`", peak_bytes(server.pid))
     with seaweedfs() as s3:
         peak = round_trip({"storage": {"s3": {"url": s3.new_prefix()}}}, {**S3_KEYS, "no_proxy": "*"})
     yield figure("put and got, in S3", peak)

@@ -35,7 +35,9 @@ def take_reports():
 
 def check_output(stderr):
     """A worker has no environment, so its report goes to the host's log."""
-    assert not SANITIZED or not (b"Sanitizer: " in stderr or b": runtime error: " in stderr), stderr.decode(errors="replace")
+    assert not SANITIZED or not (b"Sanitizer: " in stderr or b": runtime error: " in stderr), stderr.decode(
+        errors="replace"
+    )
 
 
 @pytest.fixture(autouse=True)

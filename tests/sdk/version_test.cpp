@@ -1,4 +1,4 @@
-#include "tenon/support/version.hpp"
+#include "tenon/internal/version.hpp"
 
 #include "support/catch.hpp"
 

@@ -1,16 +1,9 @@
 #include "journal/state.hpp"
 
-#include "tenon/support/fence.hpp"
+#include "tenon/internal/fence.hpp"
 
 namespace tenon::agent {
-namespace {
-
-template <class T>
-T member_as(const Json& event, const char* key) {
-  return decode<T>(member(event, key)).value_or(T{});
-}
-
-}  // namespace
+namespace {}  // namespace
 
 model::Part error_result(const model::Part& call, std::string text) {
   return {.type = model::PartType::result,

@@ -2,7 +2,7 @@
 
 #include "journal/tables.hpp"
 #include "loop/results.hpp"
-#include "tenon/support/fence.hpp"
+#include "tenon/internal/fence.hpp"
 
 namespace tenon::agent {
 namespace {

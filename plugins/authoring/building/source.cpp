@@ -1,6 +1,6 @@
 #include "building/source.hpp"
 
-#include "tenon/support/names.hpp"
+#include "tenon/internal/names.hpp"
 
 namespace tenon::authoring {
 namespace {

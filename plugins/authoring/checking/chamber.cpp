@@ -5,8 +5,8 @@
 #include "building/source.hpp"
 #include "building/step.hpp"
 #include "probe/notes.hpp"
-#include "tenon/support/confinement.hpp"
-#include "tenon/support/names.hpp"
+#include "tenon/internal/confinement.hpp"
+#include "tenon/internal/names.hpp"
 
 namespace tenon::authoring {
 namespace {
@@ -30,8 +30,7 @@ std::vector<std::string> needed_names(const Json& manifest, const char* key) {
 
 std::vector<std::string> base_mounts(const fs::path& prefix, const fs::path& scratch) {
   std::vector<std::string> mounts{"--proc", "/proc", "--dev", "/dev"};
-  // Root needs no capability to change the kernel's settings.
-  extend(mounts, {"--ro-bind", "/proc/sys", "/proc/sys"});
+  for (const char* path : confinement::kernel_controls) extend(mounts, {"--ro-bind-try", path, path});
   for (const std::string_view folder : confinement::system_folders)
     extend(mounts, {"--ro-bind-try", std::string(folder), std::string(folder)});
   // Only these parts, since the prefix may be the user's ~/.local.

@@ -2,7 +2,7 @@
 
 #include "change/requirements.hpp"
 #include "store/keyring.hpp"
-#include "tenon/support/version.hpp"
+#include "tenon/internal/version.hpp"
 
 namespace tenon::bundle {
 namespace {

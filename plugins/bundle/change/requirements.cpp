@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "tenon/support/version.hpp"
+#include "tenon/internal/version.hpp"
 
 namespace tenon::bundle {
 namespace {

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "format/platform.hpp"
-#include "tenon/support/names.hpp"
-#include "tenon/support/version.hpp"
+#include "tenon/internal/names.hpp"
+#include "tenon/internal/version.hpp"
 
 namespace tenon::bundle {
 namespace {

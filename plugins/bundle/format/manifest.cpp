@@ -2,8 +2,8 @@
 
 #include "format/platform.hpp"
 #include "tenon/contracts/host.hpp"
-#include "tenon/support/version.hpp"
-#include "tenon/support/worker_rules.hpp"
+#include "tenon/internal/version.hpp"
+#include "tenon/internal/worker_rules.hpp"
 
 namespace tenon::bundle {
 namespace {

@@ -1,7 +1,7 @@
 #include "postgres/confinement.hpp"
 
 #include "libraries/parser.h"
-#include "tenon/support/side_library.hpp"
+#include "tenon/internal/side_library.hpp"
 
 namespace tenon::db {
 namespace {

@@ -1,8 +1,8 @@
 #include "postgres/driver.hpp"
 
 #include "postgres/connection.hpp"
+#include "tenon/internal/side_library.hpp"
 #include "tenon/support/file.hpp"
-#include "tenon/support/side_library.hpp"
 
 namespace tenon::db {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "links.hpp"
 #include "nodes.hpp"
-#include "tenon/support/solitude.hpp"
+#include "tenon/internal/solitude.hpp"
 
 namespace tenon::fetching {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "patch/binary.hpp"
 #include "patch/placement.hpp"
-#include "tenon/support/blob_id.hpp"
+#include "tenon/internal/blob_id.hpp"
 #include "tenon/support/encoding.hpp"
 #include "text/restyle.hpp"
 

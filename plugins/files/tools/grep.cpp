@@ -1,6 +1,6 @@
 #include "search/hits.hpp"
 #include "search/ripgrep.hpp"
-#include "tenon/support/open_exact.hpp"
+#include "tenon/internal/open_exact.hpp"
 #include "text/document.hpp"
 #include "tools/tools.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "cron/library/zones.hpp"
 #include "cron/pattern.hpp"
-#include "tenon/support/side_library.hpp"
+#include "tenon/internal/side_library.hpp"
 
 namespace tenon::jobs {
 namespace {

@@ -10,7 +10,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "tenon/support/solitude.hpp"
+#include "tenon/internal/solitude.hpp"
 
 extern "C" {
 #include <jq.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tenon/call.hpp"
-#include "tenon/support/json_rpc.hpp"
+#include "tenon/internal/json_rpc.hpp"
 
 namespace tenon::mcp {
 

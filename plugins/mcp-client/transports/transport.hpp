@@ -5,8 +5,8 @@
 
 #include "connection/inbox.hpp"
 #include "tenon/contracts/mcp_servers.hpp"
+#include "tenon/internal/mcp_wire.hpp"
 #include "tenon/support/encoding.hpp"
-#include "tenon/support/mcp_wire.hpp"
 
 namespace tenon::mcp {
 

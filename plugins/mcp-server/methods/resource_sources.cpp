@@ -3,8 +3,8 @@
 #include <ranges>
 
 #include "tenon/contracts/workspace.hpp"
+#include "tenon/internal/mcp_wire.hpp"
 #include "tenon/support/encoding.hpp"
-#include "tenon/support/mcp_wire.hpp"
 #include "tenon/support/url.hpp"
 
 namespace tenon::mcp {

@@ -4,8 +4,8 @@
 #include "methods/methods.hpp"
 #include "protocol/message_text.hpp"
 #include "tenon/contracts/workspace.hpp"
+#include "tenon/internal/verb_paths.hpp"
 #include "tenon/support/encoding.hpp"
-#include "tenon/support/verb_paths.hpp"
 
 namespace tenon::mcp {
 namespace {

@@ -4,7 +4,7 @@
 #include <atomic>
 
 #include "protocol/rights.hpp"
-#include "tenon/support/mcp_wire.hpp"
+#include "tenon/internal/mcp_wire.hpp"
 
 namespace tenon::mcp {
 

@@ -4,8 +4,8 @@
 #include <set>
 #include <utility>
 
+#include "tenon/internal/workspace_members.hpp"
 #include "tenon/support/glob.hpp"
-#include "tenon/support/workspace_members.hpp"
 
 namespace tenon::project {
 namespace {

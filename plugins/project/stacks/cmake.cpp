@@ -1,7 +1,7 @@
 #include "stacks/cmake_presets.hpp"
 #include "stacks/detectors.hpp"
+#include "tenon/internal/workspace_members.hpp"
 #include "tenon/support/quoting.hpp"
-#include "tenon/support/workspace_members.hpp"
 
 namespace tenon::project {
 namespace {

@@ -1,6 +1,6 @@
 #include "stacks/detectors.hpp"
+#include "tenon/internal/workspace_members.hpp"
 #include "tenon/support/quoting.hpp"
-#include "tenon/support/workspace_members.hpp"
 
 namespace tenon::project {
 

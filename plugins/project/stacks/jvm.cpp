@@ -1,7 +1,7 @@
 #include <unistd.h>
 
 #include "stacks/detectors.hpp"
-#include "tenon/support/workspace_members.hpp"
+#include "tenon/internal/workspace_members.hpp"
 
 namespace tenon::project {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "scripts/hazards.hpp"
 #include "stacks/detectors.hpp"
-#include "tenon/support/workspace_members.hpp"
+#include "tenon/internal/workspace_members.hpp"
 
 namespace tenon::project {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lenient.hpp"
-#include "tenon/support/secrets.hpp"
+#include "tenon/internal/secrets.hpp"
 
 namespace tenon::providers {
 

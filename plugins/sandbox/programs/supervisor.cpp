@@ -9,7 +9,7 @@
 #include "filter.hpp"
 #include "frames.hpp"
 #include "lasting_bash.hpp"
-#include "tenon/support/hardening.hpp"
+#include "tenon/internal/hardening.hpp"
 
 namespace tenon::sandbox {
 namespace {

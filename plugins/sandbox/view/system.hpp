@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "tenon/contracts/workspace.hpp"
-#include "tenon/support/confinement.hpp"
+#include "tenon/internal/confinement.hpp"
 
 namespace tenon::sandbox {
 

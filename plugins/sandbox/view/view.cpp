@@ -6,6 +6,7 @@
 #include "frames.hpp"
 #include "paths.hpp"
 #include "system.hpp"
+#include "tenon/internal/confinement.hpp"
 #include "toolchains.hpp"
 
 namespace tenon::sandbox {
@@ -22,12 +23,6 @@ constexpr auto device_links =
                                                         {"stdout", "/proc/self/fd/1"},
                                                         {"stderr", "/proc/self/fd/2"},
                                                         {"ptmx", "pts/ptmx"}});
-
-/// Root may write these without any capability, and they belong to the whole machine. bubblewrap covers a few
-/// others.
-constexpr std::array kernel_controls{
-    "/proc/sys",    "/proc/fs",   "/proc/acpi",          "/proc/scsi",          "/proc/asound",
-    "/proc/driver", "/proc/mtrr", "/proc/dynamic_debug", "/proc/latency_stats", "/proc/pressure"};
 
 ino_t inode_of(const std::string& path) {
   struct stat status{};
@@ -144,7 +139,7 @@ std::vector<MountStep> View::steps() const {
   std::vector<MountStep> steps{{MountStep::terminals, "/dev/pts", "", "/"},
                                {MountStep::tmpfs, "/dev/shm", scratch_size_, "/"}};
   for (const char* device : devices) steps.push_back({MountStep::bind_device, device, device, "/"});
-  for (const char* path : kernel_controls) {
+  for (const char* path : confinement::kernel_controls) {
     if (is_present(path)) steps.push_back({MountStep::rebind_read_only, path, path});
   }
   std::vector<MountStep> seals{{MountStep::seal, "/"}};

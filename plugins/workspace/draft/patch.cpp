@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "tenon/support/blob_id.hpp"
-#include "tenon/support/diff.hpp"
+#include "tenon/internal/blob_id.hpp"
+#include "tenon/internal/diff.hpp"
 #include "tenon/support/encoding.hpp"
 
 namespace tenon::workspace {

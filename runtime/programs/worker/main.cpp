@@ -7,7 +7,7 @@
 #include <cstdio>
 
 #include "programs/worker/guest.hpp"
-#include "tenon/support/hardening.hpp"
+#include "tenon/internal/hardening.hpp"
 #include "tenon/support/process.hpp"
 
 namespace tenon::runtime {

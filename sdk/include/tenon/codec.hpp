@@ -303,6 +303,12 @@ Json schema_of(Direction direction) {
   }
 }
 
+/// `T{}` where the member is absent or does not fit.
+template <class T>
+T member_as(const Json& object, const char* key) {
+  return decode<T>(member(object, key)).value_or(T{});
+}
+
 }  // namespace tenon
 
 #ifndef TENON_COMPILED_SDK

@@ -8,7 +8,7 @@
 
 #include <cstring>
 
-#include "tenon/support/census.hpp"
+#include "tenon/internal/census.hpp"
 
 namespace tenon::confinement {
 

@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
+#include "tenon/internal/json_rpc.hpp"
 #include "tenon/support/image.hpp"
-#include "tenon/support/json_rpc.hpp"
 
 namespace tenon::mcp {
 

@@ -11,6 +11,12 @@ inline constexpr std::array<std::string_view, 11> system_folders{
     "/lib32", "/lib64", "/libx32", "/nix/store", "/gnu/store"};
 inline constexpr std::string_view system_path = "/usr/local/bin:/usr/bin:/bin:/run/current-system/sw/bin";
 
+/// Root may write these without any capability, and they belong to the whole machine. bubblewrap covers a few
+/// others.
+inline constexpr std::array kernel_controls{
+    "/proc/sys",    "/proc/fs",   "/proc/acpi",          "/proc/scsi",          "/proc/asound",
+    "/proc/driver", "/proc/mtrr", "/proc/dynamic_debug", "/proc/latency_stats", "/proc/pressure"};
+
 /// The compiled seccomp filter, from the folder where Tenon is installed.
 inline constexpr std::string_view filter_file = "lib/tenon/seccomp/confined.bpf";
 
