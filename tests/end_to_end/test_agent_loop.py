@@ -296,7 +296,7 @@ class TestCompaction:
         assert (kept_call["role"], kept_result["role"]) == ("assistant", "tool")
         assert after.lines[0] == model.prompts[0].lines[0]
 
-    @pytest.mark.parametrize("fault", ["overflow", "tooLarge"])
+    @pytest.mark.parametrize("fault", ["overflow", "too_large"])
     def test_a_refused_prompt_is_summarised_and_the_thread_keeps_that(self, model, fault):
         end = model.plays(*self.steps(4), failure(fault), "The gist.", "Done.").run()[-1]
         model.run("--thread", end["runId"])

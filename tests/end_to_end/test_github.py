@@ -137,5 +137,5 @@ def test_the_doctor_names_what_is_wrong_with_the_rules(tenon):
     tenon.settings({"agents": {"clerk": {}}, "githubWebhook": {"rules": rules}})
     said = tenon.run("doctor", status=1).out
     assert all(it in said for it in ("GITHUB_WEBHOOK_SECRET", "mean 'clerk'", "mean 'programs.run'"))
-    tenon.settings({"githubWebhook": {"rules": [{"on": "issues", "run": {"text": "Go.", "mdoe": "readOnly"}}]}})
+    tenon.settings({"githubWebhook": {"rules": [{"on": "issues", "run": {"text": "Go.", "mdoe": "read_only"}}]}})
     assert "mdoe" in tenon.run("doctor", status=1).out

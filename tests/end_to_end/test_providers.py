@@ -306,8 +306,8 @@ def error(words, **more):
         (400, [error("The input token count (9) exceeds the maximum number of tokens allowed (8).")], "overflow"),
         (500, error("the request exceeds the available context size"), "overflow"),
         (400, error("Provider returned error", metadata={"raw": "maximum context length is 8"}), "overflow"),
-        (413, b"", "tooLarge"),
-        (429, error("Request too large for this model: limit 10, requested 20"), "tooLarge"),
+        (413, b"", "too_large"),
+        (429, error("Request too large for this model: limit 10, requested 20"), "too_large"),
     ],
 )
 def test_errors_are_classed(models, status, body, fault):

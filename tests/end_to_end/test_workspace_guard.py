@@ -24,10 +24,10 @@ def test_the_plan_covers_what_exists_and_creates_nothing(tenon, host):
     mounts = host.mounts()
     assert mounts[str(tenon.root)] == mounts["/tmp"] == "writable"
     assert {path: kind for path, kind in mounts.items() if not path.startswith("/")} == {
-        ".env": "hiddenFile",
-        "a.lock": "readOnly",
-        "conf/app/fixed.ini": "readOnly",
-        "generated": "readOnly",
+        ".env": "hidden_file",
+        "a.lock": "read_only",
+        "conf/app/fixed.ini": "read_only",
+        "generated": "read_only",
     }
     assert snapshot(tenon.root) == before
 
@@ -46,7 +46,7 @@ def test_the_token_changes_only_when_a_mount_would_be_lost(tenon, host):
     assert second != first
     tenon.write("source/b.lock", "the user's")
     assert token() != second
-    assert host.mounts()["source/b.lock"] == "readOnly"
+    assert host.mounts()["source/b.lock"] == "read_only"
 
 
 @pytest.mark.parametrize("path", ["b.lock", "x/y/z/b.lock", "src/.env", "src/tenon.json", "src/.git/config"])
@@ -136,7 +136,7 @@ def test_what_the_user_does_to_protected_files_during_a_command_stays(tenon, hos
 
 
 def test_a_tools_change_during_a_command_is_not_undone(tenon):
-    tenon.module("ledger", contributions=[{"kind": "pathRule", "name": "b", "path": "books", "access": "verbOnly"}])
+    tenon.module("ledger", contributions=[{"kind": "pathRule", "name": "b", "path": "books", "access": "verb_only"}])
     with driving(tenon) as host:
         host.mounts()
         host.change(write("books/a", "x"), unlock=["ledger"])

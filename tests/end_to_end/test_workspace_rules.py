@@ -26,7 +26,7 @@ from workspace_driver import driving, git, repository, write
 def test_a_pattern_covers(tenon, pattern, covered, free):
     with driving(tenon, {"readOnly": [pattern]}) as host:
         assert {path: host.access(path) for path in covered + free} == {
-            **dict.fromkeys(covered, "readOnly"),
+            **dict.fromkeys(covered, "read_only"),
             **dict.fromkeys(free, "writable"),
         }
 
@@ -54,11 +54,11 @@ def test_a_refusal_carries_the_owning_modules_hint(tenon):
 
 
 def test_a_verb_only_path_opens_to_its_owner_alone(tenon):
-    tenon.module("ledger", contributions=[{"kind": "pathRule", "name": "b", "path": "books/**", "access": "verbOnly"}])
+    tenon.module("ledger", contributions=[{"kind": "pathRule", "name": "b", "path": "books/**", "access": "verb_only"}])
     with driving(tenon) as host:
         assert "ledger" in host.refused(write("books/a", "x"), unlock=["git"])["hint"]
         host.change(write("books/a", "x"), unlock=["ledger"])
-        assert host.mounts()["books"] == "readOnly"
+        assert host.mounts()["books"] == "read_only"
         assert "books" not in host.mounts(unlock=["ledger"])
 
 
@@ -66,7 +66,7 @@ def test_tenons_own_files_are_read_only(tenon):
     write_file(tenon.root / "mods/local/module.json", {"name": "local", "version": "1.0.0"})
     with driving(tenon, env={"TENON_MODULE_PATH": f"{tenon.modules}:{tenon.root}/mods"}) as host:
         for path in ("tenon.json", "sub/tenon.json", ".brass-agent.json", "mods/local/lib.so", "mods/new/module.json"):
-            assert host.access(path) == "readOnly", path
+            assert host.access(path) == "read_only", path
 
 
 def test_all_of_git_is_closed_and_the_hint_names_the_git_tools(tenon):
@@ -78,10 +78,10 @@ def test_all_of_git_is_closed_and_the_hint_names_the_git_tools(tenon):
         assert host.refused(write("new/.git", "gitdir: x"))["code"] == "read_only"
         assert host.access(".gitignore") == host.access(".github/a") == "writable"
         mounts = host.mounts()
-        assert mounts[".git"] == mounts["libs/nested/.git"] == "readOnly"
+        assert mounts[".git"] == mounts["libs/nested/.git"] == "read_only"
         unlocked = host.mounts(unlock=["git"])
         assert ".git" not in unlocked
-        assert unlocked[".git/config"] == "readOnly"
+        assert unlocked[".git/config"] == "read_only"
 
 
 def test_hooks_and_includes_that_git_is_pointed_at_are_closed(tenon):
@@ -93,8 +93,8 @@ def test_hooks_and_includes_that_git_is_pointed_at_are_closed(tenon):
     (tenon.root / "my hooks/pre-push").symlink_to("../scripts/lint")
     with driving(tenon) as host:
         for path in ("shared.cfg", "later.cfg", "my hooks/pre-commit", "scripts/lint"):
-            assert host.access(path) == "readOnly", path
-        assert host.mounts()["my hooks"] == "readOnly"
+            assert host.access(path) == "read_only", path
+        assert host.mounts()["my hooks"] == "read_only"
 
 
 def test_a_linked_worktree_sees_its_repository_read_only(tenon):
@@ -104,11 +104,11 @@ def test_a_linked_worktree_sees_its_repository_read_only(tenon):
     git(main, "worktree", "add", "-q", tenon.root)
     with driving(tenon) as host:
         mounts = host.mounts()
-        assert mounts[".git"] == mounts[f"{main}/.git"] == "readOnly"
+        assert mounts[".git"] == mounts[f"{main}/.git"] == "read_only"
         assert host.access(main / "a") == "outside"
         unlocked = host.mounts(unlock=["git"])
         assert unlocked[f"{main}/.git"] == "writable"
-        assert unlocked[f"{main}/.git/config"] == unlocked[f"{main}/.git/worktrees/project/commondir"] == "readOnly"
+        assert unlocked[f"{main}/.git/config"] == unlocked[f"{main}/.git/worktrees/project/commondir"] == "read_only"
 
 
 def test_a_git_file_brings_no_other_folder_into_view(tenon):
@@ -124,7 +124,7 @@ def test_a_submodules_configuration_is_closed_even_to_the_git_tools(tenon):
     git(tenon.root, "submodule", "-q", "add", tenon.top / "library", "lib")
     with driving(tenon) as host:
         unlocked = host.mounts(unlock=["git"])
-        assert unlocked["lib/.git"] == unlocked[".git/modules/lib/config"] == "readOnly"
+        assert unlocked["lib/.git"] == unlocked[".git/modules/lib/config"] == "read_only"
 
 
 def test_a_rule_on_a_link_covers_its_target(tenon):
@@ -132,7 +132,7 @@ def test_a_rule_on_a_link_covers_its_target(tenon):
     (tenon.root / ".env").symlink_to("secrets/production")
     with driving(tenon, {"hidden": [".env"]}) as host:
         assert host.access("secrets/production") == "hidden"
-        assert host.mounts()["secrets/production"] == "hiddenFile"
+        assert host.mounts()["secrets/production"] == "hidden_file"
 
 
 def test_file_tools_know_a_link_in_any_folder_before_a_shell_has_run(tenon):
@@ -192,7 +192,7 @@ def test_settings_add_folders_to_the_view(tenon):
         assert host.refused(write(data / "a", "x"))["code"] == "read_only"
         host.change(write(cache / "b", "b"))
         mounts = host.mounts()
-        assert (mounts[str(data)], mounts[str(cache)]) == ("readOnly", "writable")
+        assert (mounts[str(data)], mounts[str(cache)]) == ("read_only", "writable")
 
 
 def test_an_untrusted_project_can_only_narrow_the_view(tenon):

@@ -70,8 +70,8 @@ Result<> add_configured_rules(Layout& layout, const Call& call) {
     const auto rule = decode<PathRule>(descriptor);
     if (!rule || rule->access < Access::verb_only || rule->access > Access::hidden) {
       return fail(Code::validation,
-                  concat("pathRule '", text_of(descriptor, "name"), "' of module '", module,
-                         "': ", rule ? "access must be verbOnly, readOnly or hidden" : rule.error().message),
+                  concat("pathRule '", text_of(descriptor, "name"), "' of module '", module, "': ",
+                         rule ? "access must be verb_only, read_only or hidden" : rule.error().message),
                   "Correct the module, or switch it off under modules.disabled.");
     }
     rulings.push_back(

@@ -13,7 +13,7 @@ enum class Mode : std::uint8_t {
   propose,  ///< File changes go into a draft, and the outcome has their diff.
 };
 constexpr auto names_of(Mode /*any*/) {
-  return std::array{"change", "readOnly", "propose"};
+  return std::array{"change", "read_only", "propose"};
 }
 
 /// What is left out comes from the setting `agent`.

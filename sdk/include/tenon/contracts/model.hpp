@@ -155,7 +155,7 @@ enum class Fault : std::uint8_t {
   fatal,
 };
 constexpr auto names_of(Fault /*any*/) {
-  return std::array{"transient", "overflow", "tooLarge", "fatal"};
+  return std::array{"transient", "overflow", "too_large", "fatal"};
 }
 constexpr Fault fallback_of(Fault /*any*/) {
   return Fault::fatal;

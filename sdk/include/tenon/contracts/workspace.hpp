@@ -64,7 +64,7 @@ inline constexpr std::string_view session_end_kind = "sessionEnd";
 /// From loosest to strictest. Of the rules that cover a path, the strictest decides.
 enum class Access : std::uint8_t { writable, memory, verb_only, read_only, hidden, outside };
 constexpr auto names_of(Access /*any*/) {
-  return std::array{"writable", "memory", "verbOnly", "readOnly", "hidden", "outside"};
+  return std::array{"writable", "memory", "verb_only", "read_only", "hidden", "outside"};
 }
 
 /// A contribution of this kind is plain data: a PathRule.
@@ -76,7 +76,7 @@ struct PathRule {
   std::string hint;
   static constexpr auto fields = tenon::fields(
       field("path", &PathRule::path, "A pattern, as in the setting workspace.readOnly").not_empty(),
-      field("access", &PathRule::access, "verbOnly, readOnly or hidden").defaulted(),
+      field("access", &PathRule::access, "verb_only, read_only or hidden").defaulted(),
       field("hint", &PathRule::hint, "What to do instead").defaulted());
 };
 
@@ -329,7 +329,7 @@ enum class MountKind : std::uint8_t {
   link,           ///< No mount: a link to `source`, as the host has there.
 };
 constexpr auto names_of(MountKind /*any*/) {
-  return std::array{"writable", "readOnly", "hiddenFile", "hiddenFolder", "scratch", "link"};
+  return std::array{"writable", "read_only", "hidden_file", "hidden_folder", "scratch", "link"};
 }
 
 struct Mount {

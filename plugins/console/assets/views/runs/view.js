@@ -20,7 +20,7 @@ const task = {
   properties: {
     text: { type: "string", description: "The task. Shift+Enter starts a new line" },
     model: { type: "string", description: "PROVIDER:ID. By default the setting `model`" },
-    mode: { enum: ["change", "readOnly", "propose"], default: "change" },
+    mode: { enum: ["change", "read_only", "propose"], default: "change" },
     thread: { type: "string", description: "Goes on with this thread, or with this run's" },
   },
 };
