@@ -96,7 +96,7 @@ Result<sandbox::Outcome> Repository::run_git(const Words& words, std::string_vie
                                              std::uint32_t limit) const {
   auto command = command_for(Words{"git", "--no-pager", "--no-optional-locks"} + words, writes);
   command.alone = true;
-  command.output_limit = limit;
+  command.output_bytes = limit;
   auto settings = settings_without_programs(site_);
   settings.insert(site_.settings.begin(), site_.settings.end());
   // Following a file would lead to its earlier names, which may be hidden.

@@ -72,8 +72,8 @@ Result<Entry> set_entry(const Write& wanted, Call& call) {
   if (text.size() > most_value_bytes)
     return fail(Code::validation, "a value may have 1 MiB", "Split it, or keep it in a file.");
   Entry entry{wanted.key, wanted.value, random_token()};
-  if (wanted.ttl_seconds) entry.expires = now_ms() + static_cast<std::int64_t>(*wanted.ttl_seconds * 1000);
-  std::vector<Json> params{std::move(text), entry.revision, encode(entry.expires)};
+  if (wanted.ttl_seconds) entry.expires_ms = now_ms() + static_cast<std::int64_t>(*wanted.ttl_seconds * 1000);
+  std::vector<Json> params{std::move(text), entry.revision, encode(entry.expires_ms)};
   constexpr std::string_view changes = "SET value = $4, revision = $5, expires = $6 WHERE ";
   std::string sql;
   if (wanted.if_revision && wanted.if_revision != absent) {

@@ -74,7 +74,7 @@ Result<Resolved> resolve_name(const Call& call, const std::optional<std::string>
                                                                       : Json::object());
   TENON_TRY(traits, decode<Traits>(std::move(described)));
   found.facts = {whole, endpoint.api, traits.context_tokens.value_or(usual_context_tokens),
-                 traits.prices.has_value(), is_true(*api, "simulated")};
+                 is_true(*api, "simulated")};
   found.module = text_of(*api, "module");
   found.endpoint = std::move(endpoint);
   found.traits = traits;

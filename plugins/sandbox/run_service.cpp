@@ -8,7 +8,7 @@
 namespace tenon::sandbox {
 namespace {
 
-constexpr std::uint32_t default_output_limit = 16U << 20;
+constexpr std::uint32_t default_output_bytes = 16U << 20;
 
 Result<> check_command(const Command& command) {
   if (command.arguments.empty() == command.command.empty()) {
@@ -51,7 +51,7 @@ Result<Ending> run_for_module(const Command& command, Call& call) {
     blueprint.extra_mounts.push_back({workspace::MountKind::read_only, normal_path(path)});
   Job job{command.arguments, command.command, command.timeout_ms.value_or(settings.timeout_ms()), as_agent()};
   Notes notes(call, job, blueprint.folder);
-  const Capture capture(job, notes, settings, command.output_limit.value_or(default_output_limit));
+  const Capture capture(job, notes, settings, command.output_bytes.value_or(default_output_bytes));
   TENON_TRY(exit, run_once(call, std::move(blueprint), job, notes));
   std::string output = capture.out.text();
   Ending ending{exit.status, exit.timed_out, capture.truncated(), output.size(), notes.take()};

@@ -79,7 +79,7 @@ class TestKeyValue:
         time.sleep(0.01)
         tenon.run("kv", "set", "lock", "b", "--if-revision", "absent", "--ttl-seconds", "3600")
         assert tenon.error("kv", "set", "lock", "c", "--if-revision", "absent")["code"] == "conflict"
-        assert "expires" not in tenon.json("kv", "set", "lock", "d")
+        assert "expiresMs" not in tenon.json("kv", "set", "lock", "d")
 
     def test_compare_and_set_loses_no_update(self, tenon):
         def count(_):

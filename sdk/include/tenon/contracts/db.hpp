@@ -237,13 +237,13 @@ struct NewEntry {
 
 struct Entry {
   std::uint64_t seq = 0;
-  std::int64_t time = 0;
+  std::int64_t time_ms = 0;
   std::string type;
   Json body;
   static constexpr auto fields =
       tenon::fields(field("seq", &Entry::seq, "From 1, without gaps, in the order of the commits"),
-                    field("time", &Entry::time, "In milliseconds since 1970"), field("type", &Entry::type),
-                    field("body", &Entry::body));
+                    field("timeMs", &Entry::time_ms, "In milliseconds since 1970"),
+                    field("type", &Entry::type), field("body", &Entry::body));
 };
 
 inline constexpr Service<NewEntry, Entry> append_entry{"db.append",

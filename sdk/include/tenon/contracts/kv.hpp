@@ -27,11 +27,11 @@ struct Entry {
   std::string key;
   Json value;
   std::string revision;
-  std::optional<std::int64_t> expires;
+  std::optional<std::int64_t> expires_ms;
   static constexpr auto fields =
       tenon::fields(field("key", &Entry::key), field("value", &Entry::value),
                     field("revision", &Entry::revision, "New with each write, also after a deletion"),
-                    field("expires", &Entry::expires, "In milliseconds since 1970"));
+                    field("expiresMs", &Entry::expires_ms, "In milliseconds since 1970"));
 };
 
 struct Lookup : Place {

@@ -217,12 +217,11 @@ struct Facts {
   std::string model;
   std::string api;
   std::uint64_t context_tokens = 0;
-  bool priced = false;
   bool simulated = false;
-  static constexpr auto fields = tenon::fields(
-      field("model", &Facts::model, "PROVIDER:ID"), field("api", &Facts::api),
-      field("contextTokens", &Facts::context_tokens), field("priced", &Facts::priced, "Its cost is known"),
-      field("simulated", &Facts::simulated, "A script or a recording answers, and no model"));
+  static constexpr auto fields =
+      tenon::fields(field("model", &Facts::model, "PROVIDER:ID"), field("api", &Facts::api),
+                    field("contextTokens", &Facts::context_tokens),
+                    field("simulated", &Facts::simulated, "A script or a recording answers, and no model"));
 };
 
 /// It contacts nothing.

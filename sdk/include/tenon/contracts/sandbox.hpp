@@ -19,7 +19,7 @@ struct Command {
   std::string folder;
   std::map<std::string, std::string> environment;
   std::optional<std::uint32_t> timeout_ms;
-  std::optional<std::uint32_t> output_limit;
+  std::optional<std::uint32_t> output_bytes;
   bool merge_output = false;
   bool alone = false;
   bool verb_writes = false;
@@ -34,7 +34,7 @@ struct Command {
           .defaulted(),
       field("environment", &Command::environment, "Variables to set over the sandbox's own").defaulted(),
       field("timeoutMs", &Command::timeout_ms, "By default the setting sandbox.timeoutSeconds").at_least(1),
-      field("outputLimit", &Command::output_limit,
+      field("outputBytes", &Command::output_bytes,
             "Bytes kept of each stream, half from its start and half from its end; 16 MiB by default"),
       field("mergeOutput", &Command::merge_output, "Sends stderr to stdout, in the order written"),
       field("alone", &Command::alone,
