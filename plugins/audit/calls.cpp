@@ -38,7 +38,9 @@ std::string calls_text(const std::vector<Entry>& entries) {
 void add_calls(Module& module) {
   module.contribute(std::string(sink_kind), "database", keep_calls);
   module.service(calls, find_calls).read_only();
-  module.verb("audit list", "List the calls of changing verbs and tools, newest first", find_calls)
+  module
+      .verb("audit list", "List the calls of changing verbs and tools, newest first",
+            [](const AsFlags<CallQuery>& query, Call& call) { return find_calls(query, call); })
       .read_only()
       .render(calls_text);
 }

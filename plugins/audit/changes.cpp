@@ -69,7 +69,9 @@ void add_changes(Module& module) {
   module.state<Redactor>();
   module.service(record, record_change).serves_confined();
   module.service(changes, find_changes).read_only().serves_confined();
-  module.verb("audit changes", "List how records changed, newest first", find_changes)
+  module
+      .verb("audit changes", "List how records changed, newest first",
+            [](const AsFlags<ChangeQuery>& query, Call& call) { return find_changes(query, call); })
       .read_only()
       .render(changes_text);
 }

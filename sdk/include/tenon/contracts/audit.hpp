@@ -59,8 +59,8 @@ struct Window {
   std::optional<std::string> before;
   std::uint32_t limit = 50;
   static constexpr auto fields = tenon::fields(
-      field("actor", &Window::actor), field("run", &Window::run, "A run's id"),
-      field("trace", &Window::trace, "A trace's id"),
+      field("actor", &Window::actor), field("runId", &Window::run, "A run's id"),
+      field("traceId", &Window::trace, "A trace's id"),
       field("since", &Window::since, "A time in UTC, as 2030-01-31T12:00, or an age, as 30m, 12h or 7d"),
       field("before", &Window::before, "The last id of the page before"),
       field("limit", &Window::limit).range(1, 1000).defaulted());
