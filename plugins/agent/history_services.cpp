@@ -45,8 +45,19 @@ Result<workspace::Undone> undo_run(const Undoing& wanted, Call& call) {
 }  // namespace
 
 void add_history_services(Module& module) {
-  module.service(list, [](const Listing& wanted, Call& call) { return list_runs(call, wanted); }).read_only();
-  module.service(approvals, [](const Listing& wanted, Call& call) { return waiting_approvals(call, wanted); })
+  module
+      .service(list,
+               [](const Listing& wanted, Call& call) -> Result<Runs> {
+                 TENON_TRY(found, list_runs(call, wanted));
+                 return Runs{std::move(found)};
+               })
+      .read_only();
+  module
+      .service(approvals,
+               [](const Listing& wanted, Call& call) -> Result<Approvals> {
+                 TENON_TRY(found, waiting_approvals(call, wanted));
+                 return Approvals{std::move(found)};
+               })
       .read_only();
   module.service(read_service, read_run).read_only();
   module.service(undo, undo_run);

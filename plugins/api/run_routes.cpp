@@ -80,7 +80,8 @@ Result<agent::Listing> listing_in(const server::Request& request) {
 
 Result<Reply> list_runs(const server::Request& request, Call& call) {
   TENON_TRY(listing, listing_in(request));
-  return as_json(call.use(agent::list, listing));
+  TENON_TRY(found, call.use(agent::list, listing));
+  return server::json_reply(encode(found.runs));
 }
 
 Result<Reply> start_run(const server::Request& /*request*/, Call& call) {
@@ -111,7 +112,8 @@ Result<Reply> abort_run(const server::Request& request, Call& call) {
 
 Result<Reply> list_approvals(const server::Request& request, Call& call) {
   TENON_TRY(listing, listing_in(request));
-  return as_json(call.use(agent::approvals, listing));
+  TENON_TRY(found, call.use(agent::approvals, listing));
+  return server::json_reply(encode(found.approvals));
 }
 
 template <bool approved>

@@ -37,7 +37,13 @@ std::string calls_text(const std::vector<Entry>& entries) {
 
 void add_calls(Module& module) {
   module.contribute(std::string(sink_kind), "database", keep_calls);
-  module.service(calls, find_calls).read_only();
+  module
+      .service(calls,
+               [](const CallQuery& wanted, Call& call) -> Result<Calls> {
+                 TENON_TRY(found, find_calls(wanted, call));
+                 return Calls{std::move(found)};
+               })
+      .read_only();
   module
       .verb("audit list", "List the calls of changing verbs and tools, newest first",
             [](const AsFlags<CallQuery>& query, Call& call) { return find_calls(query, call); })

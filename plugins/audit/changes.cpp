@@ -68,7 +68,14 @@ std::string changes_text(const std::vector<Change>& entries) {
 void add_changes(Module& module) {
   module.state<Redactor>();
   module.service(record, record_change).serves_confined();
-  module.service(changes, find_changes).read_only().serves_confined();
+  module
+      .service(changes,
+               [](const ChangeQuery& wanted, Call& call) -> Result<Changes> {
+                 TENON_TRY(found, find_changes(wanted, call));
+                 return Changes{std::move(found)};
+               })
+      .read_only()
+      .serves_confined();
   module
       .verb("audit changes", "List how records changed, newest first",
             [](const AsFlags<ChangeQuery>& query, Call& call) { return find_changes(query, call); })

@@ -22,7 +22,7 @@ Result<Entry> add_entry(const NewEntry& wanted, Call& call) {
   return Entry{row.at(0), row.at(1), wanted.type, wanted.body};
 }
 
-Result<std::vector<Entry>> list_entries(const Reading& wanted, Call& call) {
+Result<Entries> list_entries(const Reading& wanted, Call& call) {
   const Batch batch{
       .statements = {{"SELECT seq, time, type, body FROM tenon_journal "
                       "WHERE module = $1 AND stream = $2 AND seq > $3 ORDER BY seq LIMIT $4",
@@ -34,7 +34,7 @@ Result<std::vector<Entry>> list_entries(const Reading& wanted, Call& call) {
     TENON_TRY(body, parse_json(row.at(3).get_ref<const std::string&>(), "an entry of the journal"));
     entries.push_back({row[0], row[1], row[2], std::move(body)});
   }
-  return entries;
+  return Entries{std::move(entries)};
 }
 
 }  // namespace

@@ -120,7 +120,14 @@ void add_services(Module& module) {
   module.service(get, get_entry).read_only().set("servesConfined", true);
   module.service(set, set_entry).set("servesConfined", true);
   module.service(remove, remove_entry).set("servesConfined", true);
-  module.service(list, list_keys).read_only().set("servesConfined", true);
+  module
+      .service(list,
+               [](const Range& wanted, Call& call) -> Result<Keys> {
+                 TENON_TRY(found, list_keys(wanted, call));
+                 return Keys{std::move(found)};
+               })
+      .read_only()
+      .set("servesConfined", true);
 }
 
 }  // namespace tenon::kv

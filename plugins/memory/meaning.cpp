@@ -81,10 +81,10 @@ Result<std::vector<Note>> recall_by_meaning(const Shelves& shelves, const Recall
   }
   TENON_TRY(asked, embed(model, {std::string(utf8_prefix(wanted.query, most_note_bytes))}, call));
   const Json either{{"in", Json::array({shelves.own, shelves.project})}};
-  TENON_TRY(matches,
+  TENON_TRY(nearest,
             call.use(vectors::search, {{model}, std::move(asked.at(0)), wanted.limit, {{"shelf", either}}}));
   db::Batch rows;
-  for (const vectors::Match& match : matches) {
+  for (const vectors::Match& match : nearest.matches) {
     rows.statements.push_back({concat(note_columns, "WHERE n.id = $1 AND n.shelf IN ($2, $3)"),
                                {parse_json(match.id).value_or(Json()), shelves.own, shelves.project}});
   }

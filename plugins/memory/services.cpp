@@ -130,8 +130,22 @@ void add_services(Module& module) {
   module.data(std::string(db::migration_kind), "notes",
               encode(db::Migration{1, sqlite_tables, postgres_tables}));
   module.service(remember, remember_note).serves_confined();
-  module.service(recall, recall_notes).read_only().serves_confined();
-  module.service(list, list_notes).read_only().serves_confined();
+  module
+      .service(recall,
+               [](const Recalling& wanted, Call& call) -> Result<Notes> {
+                 TENON_TRY(found, recall_notes(wanted, call));
+                 return Notes{std::move(found)};
+               })
+      .read_only()
+      .serves_confined();
+  module
+      .service(list,
+               [](const Listing& wanted, Call& call) -> Result<Notes> {
+                 TENON_TRY(found, list_notes(wanted, call));
+                 return Notes{std::move(found)};
+               })
+      .read_only()
+      .serves_confined();
   module.service(forget, forget_notes).serves_confined();
 }
 

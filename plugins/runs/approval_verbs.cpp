@@ -37,7 +37,7 @@ struct AnswerInput : DecisionInput {
 /// An answer must not approve a call by mistake.
 Result<> check_is_question(const Call& call, const std::string& id) {
   TENON_TRY(waiting, call.use(agent::approvals, {true, std::numeric_limits<std::int32_t>::max()}));
-  for (const auto& it : waiting) {
+  for (const auto& it : waiting.approvals) {
     if (it.id.starts_with(id) && it.kind != agent::question_kind)
       return fail(Code::validation, concat(it.id, " is no question, but a call that waits"),
                   "Approve or reject it.");
@@ -75,7 +75,10 @@ Result<> decide_and_resume(Call& call, const agent::Decision& decision, bool res
 void add_approval_verbs(Module& module) {
   module
       .verb("approval list", "List the calls that wait for a decision",
-            [](const agent::Listing& wanted, Call& call) { return call.use(agent::approvals, wanted); })
+            [](const agent::Listing& wanted, Call& call) -> Result<std::vector<agent::Approval>> {
+              TENON_TRY(found, call.use(agent::approvals, wanted));
+              return std::move(found.approvals);
+            })
       .read_only()
       .render(waiting_text);
   module

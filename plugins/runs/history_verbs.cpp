@@ -104,7 +104,10 @@ Result<Json> undo_run(const UndoInput& input, Call& call) {
 void add_history_verbs(Module& module) {
   module
       .verb("history list", "List this project's runs, newest first",
-            [](const agent::Listing& wanted, Call& call) { return call.use(agent::list, wanted); })
+            [](const agent::Listing& wanted, Call& call) -> Result<std::vector<agent::Summary>> {
+              TENON_TRY(found, call.use(agent::list, wanted));
+              return std::move(found.runs);
+            })
       .read_only()
       .render(runs_table);
   module.verb("history show", "Show what happened in a run", show_run).read_only();

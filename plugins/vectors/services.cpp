@@ -153,7 +153,14 @@ void add_services(Module& module) {
   module.service(upsert, upsert_items).serves_confined();
   module.service(remove, remove_items).serves_confined();
   module.service(drop, drop_collection).serves_confined();
-  module.service(search, search_collection).read_only().serves_confined();
+  module
+      .service(search,
+               [](Search wanted, Call& call) -> Result<Matches> {
+                 TENON_TRY(found, search_collection(std::move(wanted), call));
+                 return Matches{std::move(found)};
+               })
+      .read_only()
+      .serves_confined();
   module.service(list, list_collections).read_only().serves_confined();
 }
 

@@ -138,11 +138,13 @@ class TestTransactions:
 
         with ThreadPoolExecutor(6) as pool:
             list(pool.map(write, range(24)))
-        entries, page = clerk.does(use("db.entries", stream="s'"), use("db.entries", stream="s'", after=10, limit=1))
+        read = clerk.does(use("db.entries", stream="s'"), use("db.entries", stream="s'", after=10, limit=1))
+        entries, page = (it["entries"] for it in read)
         assert [it["seq"] for it in entries] == list(range(1, 13)) and page == entries[10:11]
         assert sorted(it["body"]["n"] for it in entries) == list(range(1, 24, 2))
         tenon.fixture("probe", requires=["db"])
-        assert tenon.tool("probe_nest", {"kind": "service", "name": "db.entries", "input": {"stream": "s'"}}) == []
+        theirs = tenon.tool("probe_nest", {"kind": "service", "name": "db.entries", "input": {"stream": "s'"}})
+        assert theirs == {"entries": []}
 
 
 class TestNotices:

@@ -102,9 +102,8 @@ def test_no_project_conversation_or_module_recalls_anothers_notes(tenon):
     assert sorted(recall(tenon, "cat", "--conversation", "two")) == ["cat of the project", "cat of two"]
     assert sorted(recall(tenon, "cat", "--conversation", "one")) == ["cat of one", "cat of the project"]
     assert recall(tenon, "cat") == ["cat of the project"]
-    assert [it["text"] for it in use(tenon, "memory.recall", {"query": "cat", "conversation": "one"})] == [
-        "cat of the module"
-    ]
+    recalled = use(tenon, "memory.recall", {"query": "cat", "conversation": "one"})
+    assert [it["text"] for it in recalled["notes"]] == ["cat of the module"]
     assert use(tenon, "memory.list", {"space": ""}, status=1)["code"] == "forbidden"
     assert tenon.error("memory", "forget", theirs)["code"] == "not_found"
     tenon.run("memory", "forget", "--all", "--conversation", "one")

@@ -136,7 +136,7 @@ def test_a_confined_module_has_its_own_space_and_its_transaction_holds(tenon):
     for end in ("roll back", "commit"):
         use(tenon, "vectors.upsert", {"collection": "c", "items": [{"id": end, "vector": [1, 1]}]}, end=end)
     assert use(tenon, "vectors.delete", {"collection": "c", "ids": ["commit"]}, end="roll back") == 1
-    assert ids(use(tenon, "vectors.search", {"collection": "c", "vector": [1, 0]})) == ["commit"]
+    assert ids(use(tenon, "vectors.search", {"collection": "c", "vector": [1, 0]})["matches"]) == ["commit"]
     assert use(tenon, "vectors.drop", {"collection": "c", "space": ""}, status=1)["code"] == "forbidden"
 
 

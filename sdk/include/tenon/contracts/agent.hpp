@@ -228,7 +228,12 @@ struct Listing {
                                                field("limit", &Listing::limit).at_least(1).defaulted());
 };
 
-inline constexpr Service<Listing, std::vector<Summary>> list{"agent.list", "The runs, newest first"};
+struct Runs {
+  std::vector<Summary> runs;
+  static constexpr auto fields = tenon::fields(field("runs", &Runs::runs));
+};
+
+inline constexpr Service<Listing, Runs> list{"agent.list", "The runs, newest first"};
 
 struct Reading {
   std::string run;
@@ -275,8 +280,12 @@ struct Approval {
       field("details", &Approval::details, "preview, risk, defaultAnswer"));
 };
 
-inline constexpr Service<Listing, std::vector<Approval>> approvals{"agent.approvals",
-                                                                   "The approvals that wait"};
+struct Approvals {
+  std::vector<Approval> approvals;
+  static constexpr auto fields = tenon::fields(field("approvals", &Approvals::approvals));
+};
+
+inline constexpr Service<Listing, Approvals> approvals{"agent.approvals", "The approvals that wait"};
 
 struct Decision {
   std::string id;

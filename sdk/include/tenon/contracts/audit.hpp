@@ -78,8 +78,13 @@ struct CallQuery : Window {
       Window::fields);
 };
 
-inline constexpr Service<CallQuery, std::vector<Entry>> calls{
-    "audit.calls", "The calls that could change something, newest first"};
+struct Calls {
+  std::vector<Entry> calls;
+  static constexpr auto fields = tenon::fields(field("calls", &Calls::calls));
+};
+
+inline constexpr Service<CallQuery, Calls> calls{"audit.calls",
+                                                 "The calls that could change something, newest first"};
 
 // Records.
 
@@ -121,9 +126,13 @@ struct ChangeQuery : Window {
       Window::fields);
 };
 
+struct Changes {
+  std::vector<Change> changes;
+  static constexpr auto fields = tenon::fields(field("changes", &Changes::changes));
+};
+
 /// A confined module gets only its own.
-inline constexpr Service<ChangeQuery, std::vector<Change>> changes{"audit.changes",
-                                                                   "How records changed, newest first"};
+inline constexpr Service<ChangeQuery, Changes> changes{"audit.changes", "How records changed, newest first"};
 
 // The way of an entry: a source keeps it on this machine until each sink has taken it.
 

@@ -261,7 +261,11 @@ struct Reading {
                     field("transaction", &Reading::transaction, "From db.begin"));
 };
 
-inline constexpr Service<Reading, std::vector<Entry>> read_entries{"db.entries",
-                                                                   "Reads a stream of the journal"};
+struct Entries {
+  std::vector<Entry> entries;
+  static constexpr auto fields = tenon::fields(field("entries", &Entries::entries));
+};
+
+inline constexpr Service<Reading, Entries> read_entries{"db.entries", "Reads a stream of the journal"};
 
 }  // namespace tenon::db

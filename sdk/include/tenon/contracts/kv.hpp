@@ -81,7 +81,11 @@ struct Range : Place {
                     field("limit", &Range::limit).range(1, 1000).defaulted()));
 };
 
-inline constexpr Service<Range, std::vector<std::string>> list{"kv.list",
-                                                               "Keys, in the order of their bytes"};
+struct Keys {
+  std::vector<std::string> keys;
+  static constexpr auto fields = tenon::fields(field("keys", &Keys::keys));
+};
+
+inline constexpr Service<Range, Keys> list{"kv.list", "Keys, in the order of their bytes"};
 
 }  // namespace tenon::kv

@@ -57,10 +57,14 @@ struct Recalling : Scope {
                     field("limit", &Recalling::limit).range(1, 100).defaulted()));
 };
 
+struct Notes {
+  std::vector<Note> notes;
+  static constexpr auto fields = tenon::fields(field("notes", &Notes::notes));
+};
+
 /// Among the conversation's notes and the project's. By embeddings if `memory.embeddingModel` is set, and
 /// else by full text. It may write, so call it outside your transaction.
-inline constexpr Service<Recalling, std::vector<Note>> recall{"memory.recall",
-                                                              "The notes that fit best, the best first"};
+inline constexpr Service<Recalling, Notes> recall{"memory.recall", "The notes that fit best, the best first"};
 
 struct Listing : Scope {
   std::uint32_t limit = 50;
@@ -68,8 +72,7 @@ struct Listing : Scope {
       Scope::fields, tenon::fields(field("limit", &Listing::limit).range(1, 1000).defaulted()));
 };
 
-inline constexpr Service<Listing, std::vector<Note>> list{"memory.list",
-                                                          "A scope's own notes, the newest first"};
+inline constexpr Service<Listing, Notes> list{"memory.list", "A scope's own notes, the newest first"};
 
 struct Forgetting : Scope {
   std::optional<std::string> id;

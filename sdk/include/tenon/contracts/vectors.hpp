@@ -91,10 +91,14 @@ struct Match {
                     field("metadata", &Match::metadata));
 };
 
+struct Matches {
+  std::vector<Match> matches;
+  static constexpr auto fields = tenon::fields(field("matches", &Matches::matches));
+};
+
 /// It sees what is committed. It gives fewer than `limit` only if no more pass the filter, and none for a
 /// collection that does not exist.
-inline constexpr Service<Search, std::vector<Match>> search{"vectors.search",
-                                                            "The nearest vectors, the best first"};
+inline constexpr Service<Search, Matches> search{"vectors.search", "The nearest vectors, the best first"};
 
 struct Space {
   std::optional<std::string> space;
