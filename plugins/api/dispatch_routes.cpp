@@ -1,5 +1,5 @@
 #include "relay.hpp"
-#include "tenon/contracts/offer.hpp"
+#include "tenon/contracts/host.hpp"
 #include "tenon/internal/verb_paths.hpp"
 
 namespace tenon::api {

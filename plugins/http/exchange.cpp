@@ -110,7 +110,7 @@ class Transfer {
       // One read may decompress to a great many pieces, so each of them checks.
       if (self.taken_) self.taken_ = self.proceed().and_then([&] { return (self.*Take)({bytes, size}); });
     } catch (...) {
-      self.taken_ = fail(detail::current_error());
+      self.taken_ = fail(current_error());
     }
     self.note_progress();  // Only now: the receiver's time is not the server's silence.
     return self.taken_ ? size : CURL_WRITEFUNC_ERROR;
@@ -122,7 +122,7 @@ class Transfer {
     try {
       count = self.read_body({buffer, size});
     } catch (...) {
-      count = fail(detail::current_error());
+      count = fail(current_error());
     }
     self.note_progress();
     if (!count) self.taken_ = fail(count.error());

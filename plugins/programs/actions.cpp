@@ -1,6 +1,7 @@
 #include "actions.hpp"
 
 #include "scope.hpp"
+#include "tenon/contracts/host.hpp"
 #include "tenon/contracts/offer.hpp"
 #include "tenon/internal/fence.hpp"
 #include "tenon/internal/run_approvals.hpp"

@@ -1,5 +1,6 @@
 #include "attendance.hpp"
 #include "flags.hpp"
+#include "tenon/support/base64.hpp"
 #include "tenon/support/file.hpp"
 #include "tenon/support/image.hpp"
 #include "verbs.hpp"

@@ -2,6 +2,7 @@
 
 #include <openssl/sha.h>
 
+#include "tenon/internal/hex.hpp"
 #include "tenon/internal/hmac.hpp"
 #include "tenon/support/base64.hpp"
 #include "tenon/support/number.hpp"

@@ -1,6 +1,7 @@
 #include "grant.hpp"
 
 #include "tenon/contracts/db.hpp"
+#include "tenon/internal/hex.hpp"
 #include "tenon/internal/hmac.hpp"
 #include "tenon/support/base64.hpp"
 #include "tenon/support/clock.hpp"

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "tenon/internal/hex.hpp"
 #include "tenon/internal/hmac.hpp"
 
 namespace tenon::storage {

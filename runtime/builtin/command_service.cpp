@@ -3,6 +3,7 @@
 #include "builtin/contributions.hpp"
 #include "command_line/command.hpp"
 #include "dispatch/rights.hpp"
+#include "tenon/contracts/host.hpp"
 
 namespace tenon::runtime {
 namespace {

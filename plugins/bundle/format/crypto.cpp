@@ -3,7 +3,7 @@
 #include <openssl/err.h>
 #include <openssl/pem.h>
 
-#include <span>
+#include "tenon/internal/hex.hpp"
 
 namespace tenon::bundle {
 namespace {
@@ -15,12 +15,6 @@ constexpr std::size_t signature_size = 64;
 
 using Digesting = std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)>;
 using Bio = std::unique_ptr<BIO, void (*)(BIO*)>;
-
-std::string to_hex(std::span<const unsigned char> bytes) {
-  std::string text;
-  for (const unsigned byte : bytes) text += {hex_digits[byte >> 4], hex_digits[byte & 15]};
-  return text;
-}
 
 template <std::size_t Size>
 std::optional<std::array<unsigned char, Size>> from_hex(std::string_view text) {
@@ -61,7 +55,7 @@ void Sha256::add(std::string_view bytes) {
 std::string Sha256::finish() {
   std::array<unsigned char, 32> digest{};
   must_hash(EVP_DigestFinal_ex(context_.get(), digest.data(), nullptr) == 1);
-  return to_hex(digest);
+  return hex_of(digest);
 }
 
 std::string sha256_of(std::string_view bytes) {
@@ -96,7 +90,7 @@ PrivateKey::PrivateKey(std::shared_ptr<EVP_PKEY> key) : key_(std::move(key)) {
   std::array<unsigned char, key_size> raw{};
   std::size_t size = raw.size();
   EVP_PKEY_get_raw_public_key(key_.get(), raw.data(), &size);
-  public_key_ = concat(key_prefix, to_hex(raw));
+  public_key_ = concat(key_prefix, hex_of(raw));
 }
 
 Result<PrivateKey> PrivateKey::generate() {
@@ -145,7 +139,7 @@ Result<std::string> PrivateKey::sign(std::string_view message) const {
       EVP_DigestSign(context.get(), signature.data(), &size, bytes_of(message), message.size()) != 1) {
     return fail(openssl_error("sign"));
   }
-  return to_hex(signature);
+  return hex_of(signature);
 }
 
 }  // namespace tenon::bundle

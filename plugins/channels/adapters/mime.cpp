@@ -1,9 +1,9 @@
 #include "adapters/mime.hpp"
 
 #include "tenon/contracts/smtp.hpp"
+#include "tenon/support/base64.hpp"
 #include "tenon/support/clock.hpp"
 #include "tenon/support/encoding.hpp"
-#include "tenon/support/image.hpp"
 
 namespace tenon::channels {
 namespace {

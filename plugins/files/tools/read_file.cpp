@@ -1,3 +1,4 @@
+#include "tenon/support/base64.hpp"
 #include "tenon/support/encoding.hpp"
 #include "tenon/support/image.hpp"
 #include "text/document.hpp"

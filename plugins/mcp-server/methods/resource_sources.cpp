@@ -4,6 +4,7 @@
 
 #include "tenon/contracts/workspace.hpp"
 #include "tenon/internal/mcp_wire.hpp"
+#include "tenon/support/base64.hpp"
 #include "tenon/support/encoding.hpp"
 #include "tenon/support/url.hpp"
 
@@ -67,7 +68,9 @@ Result<std::vector<std::string>> virtual_files(const Link& link, const Rights& r
 }
 
 std::string uri_of_virtual_file(std::string_view path) {
-  return concat(virtual_scheme, escaped_path(path));
+  std::vector<std::string> segments;
+  for (const auto& segment : split(path, '/')) segments.push_back(url::encode(segment));
+  return concat(virtual_scheme, join(segments, "/"));
 }
 
 std::string_view media_type_of_file(std::string_view path) {

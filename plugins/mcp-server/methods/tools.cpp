@@ -3,9 +3,11 @@
 
 #include "methods/methods.hpp"
 #include "protocol/message_text.hpp"
+#include "tenon/contracts/host.hpp"
 #include "tenon/contracts/workspace.hpp"
 #include "tenon/internal/verb_paths.hpp"
 #include "tenon/support/encoding.hpp"
+#include "tenon/support/image.hpp"
 
 namespace tenon::mcp {
 namespace {

@@ -149,7 +149,7 @@ std::function<void()> Endpoint::take(const std::shared_ptr<Exchange>& exchange) 
     try {
       job->finish(serve(*this, *job));
     } catch (...) {
-      job->finish(as_fault(tenon::detail::current_error()));
+      job->finish(as_fault(current_error()));
     }
     jobs_.remove(job);
   };

@@ -113,7 +113,7 @@ Unparsed Job::call(const Contributed& target, Json input, std::string* printed) 
     try {
       return answer(question);
     } catch (...) {
-      return fail(tenon::detail::current_error());
+      return fail(current_error());
     }
   };
   return call_unparsed(link_, request);

@@ -87,7 +87,7 @@ void Connection::start(bool over_limit) {
                    try {
                      if (thrown) std::rethrow_exception(thrown);
                    } catch (...) {
-                     self->site_.call.log_error("a connection failed: ", detail::current_error().message);
+                     self->site_.call.log_error("a connection failed: ", current_error().message);
                    }
                  });
 }

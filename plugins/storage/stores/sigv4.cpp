@@ -1,6 +1,7 @@
 #include "stores/sigv4.hpp"
 
 #include "sha256.hpp"
+#include "tenon/internal/hex.hpp"
 #include "tenon/support/clock.hpp"
 
 namespace tenon::storage {

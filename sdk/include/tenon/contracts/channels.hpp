@@ -4,6 +4,7 @@
 #pragma once
 
 #include "tenon/contracts/server.hpp"
+#include "tenon/support/declaring.hpp"
 
 namespace tenon::channels {
 
@@ -215,8 +216,7 @@ template <class Function>
 auto adapter(Module& module, std::string_view kind, std::string name, const Capabilities& capabilities,
              Function function) {
   auto declared = module.contribute(std::string(kind), std::move(name), std::move(function));
-  const Json members = encode(capabilities);
-  for (const auto& [key, value] : members.items()) declared.set(key.c_str(), value);
+  tenon::detail::set_members(declared, encode(capabilities));
   return declared;
 }
 

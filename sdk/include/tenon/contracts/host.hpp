@@ -106,4 +106,20 @@ struct CommandLine {
 ///   {"type": "resolvePath", "path", "write"} for each path argument; the answer is {"path"}
 inline constexpr Service<CommandLine, void> command{"host.command", "Runs a command line as the caller"};
 
+struct VerbInput {
+  Json schema;
+  Json input;
+  bool write = false;
+  std::optional<std::string> verb;
+  static constexpr auto fields =
+      tenon::fields(field("schema", &VerbInput::schema).defaulted(), field("input", &VerbInput::input),
+                    field("write", &VerbInput::write, "The verb is not read-only"),
+                    field("verb", &VerbInput::verb, "Its name, in place of `schema` and `write`"));
+};
+
+/// A verb trusts its path arguments. This gives the input with each one replaced by the direct caller's
+/// answer to the question "resolvePath", as host.command does.
+inline constexpr Service<VerbInput, Json> resolve_paths{"host.resolvePaths",
+                                                        "Puts a verb's path arguments to the caller's rules"};
+
 }  // namespace tenon::host

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "tenon/link.hpp"
+#include "tenon/support/streaming.hpp"
 
 namespace tenon::http {
 
@@ -144,29 +145,17 @@ struct Receiver {
 inline Result<Head> stream(const Link& link, Request request, const Receiver& receiver,
                            std::string_view body = {}) {
   request.stream = true;
-  tenon_call nested = 0;
-  Result<> received;
   tenon::Request sent{
       .kind = "service", .name = std::string(request_service.name), .input = encode(request), .bytes = body};
-  sent.on_start = [&](tenon_call call) {
-    nested = call;
-    if (receiver.on_start) receiver.on_start(call);
-  };
-  sent.on_event = [&](const Json& event, std::string_view bytes) {
-    if (!received) return;
+  sent.on_start = receiver.on_start;
+  const auto take = [&](const Json& event, std::string_view bytes) -> Result<> {
     const auto type = text_of(event, "type");
-    try {
-      if (type == "head" && receiver.on_head) received = decode<Head>(event).and_then(receiver.on_head);
-      if (type == "body" && receiver.on_body) received = receiver.on_body(bytes);
-    } catch (...) {
-      received = fail(current_error());
-    }
-    if (!received) link.cancel(nested);
+    if (type == "head" && receiver.on_head) return decode<Head>(event).and_then(receiver.on_head);
+    if (type == "body" && receiver.on_body) return receiver.on_body(bytes);
+    return {};
   };
-  auto reply = link.call(std::move(sent));
-  TENON_CHECK(received);
-  TENON_CHECK(reply);
-  return decode<Head>(std::move(reply->json));
+  TENON_TRY(reply, tenon::detail::call_into(link, std::move(sent), take));
+  return decode<Head>(std::move(reply.json));
 }
 
 }  // namespace tenon::http

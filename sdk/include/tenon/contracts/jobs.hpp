@@ -10,6 +10,7 @@
 #pragma once
 
 #include "tenon/module.hpp"
+#include "tenon/support/declaring.hpp"
 
 namespace tenon::jobs {
 
@@ -69,8 +70,7 @@ auto handle(Module& module, const Job<Payload>& job, Function function, const Po
   static_assert(std::same_as<typename detail::Signature<Function>::Input, Attempt<Payload>>,
                 "The handler's input is not an Attempt with the job's payload.");
   auto declared = module.contribute(std::string(job_kind), std::string(job.name), std::move(function));
-  const Json members = encode(policy);
-  for (const auto& [key, value] : members.items()) declared.set(key.c_str(), value);
+  tenon::detail::set_members(declared, encode(policy));
   return declared.set("description", job.description).set("payloadSchema", schema_of<Payload>());
 }
 

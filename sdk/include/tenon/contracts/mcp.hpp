@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "tenon/call.hpp"
-#include "tenon/support/image.hpp"
+#include "tenon/support/base64.hpp"
 
 namespace tenon::mcp {
 

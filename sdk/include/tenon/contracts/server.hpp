@@ -17,6 +17,7 @@
 #include <vector>
 
 #include "tenon/module.hpp"
+#include "tenon/support/declaring.hpp"
 
 namespace tenon::server {
 
@@ -132,8 +133,7 @@ struct Route {
 template <class Function>
 auto route(Module& module, std::string name, const Route& rules, Function function) {
   auto declared = module.contribute(std::string(route_kind), std::move(name), std::move(function));
-  const Json descriptor = encode(rules);
-  for (const auto& [key, value] : descriptor.items()) declared.set(key.c_str(), value);
+  tenon::detail::set_members(declared, encode(rules));
   return declared;
 }
 

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "tenon/call.hpp"
+#include "tenon/support/streaming.hpp"
 
 namespace tenon::storage {
 
@@ -85,23 +86,10 @@ inline constexpr Service<Get, Object> get_service{"storage.get", "Streams an obj
 
 /// An error from `sink` ends the call, and becomes its outcome.
 inline Result<Object> get(const Link& link, const Get& wanted, const Sink& sink) {
-  tenon_call nested = 0;
-  Result<> taken;
   Request request{.kind = "service", .name = std::string(get_service.name), .input = encode(wanted)};
-  request.on_start = [&](tenon_call call) { nested = call; };
-  request.on_event = [&](const Json& /*event*/, std::string_view bytes) {
-    if (!taken) return;
-    try {
-      taken = sink(bytes);
-    } catch (...) {
-      taken = fail(current_error());
-    }
-    if (!taken) link.cancel(nested);
-  };
-  auto reply = link.call(std::move(request));
-  TENON_CHECK(taken);
-  TENON_CHECK(reply);
-  return decode<Object>(std::move(reply->json));
+  const auto take = [&](const Json& /*event*/, std::string_view bytes) { return sink(bytes); };
+  TENON_TRY(reply, tenon::detail::call_into(link, std::move(request), take));
+  return decode<Object>(std::move(reply.json));
 }
 
 inline constexpr Service<Name, std::optional<Object>> stat{"storage.stat", "An object's row, or null"};

@@ -35,12 +35,4 @@ inline std::string new_hmac_key() {
   return key;
 }
 
-/// Two small digits a byte.
-inline std::string hex_of(std::string_view bytes) {
-  constexpr std::string_view digits = "0123456789abcdef";
-  std::string text;
-  for (const unsigned char byte : bytes) text += {digits[byte >> 4], digits[byte & 15]};
-  return text;
-}
-
 }  // namespace tenon

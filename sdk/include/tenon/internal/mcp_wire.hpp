@@ -5,7 +5,7 @@
 #include <set>
 
 #include "tenon/internal/json_rpc.hpp"
-#include "tenon/support/image.hpp"
+#include "tenon/support/base64.hpp"
 
 namespace tenon::mcp {
 
@@ -38,18 +38,6 @@ inline bool is_block(const Json& block) {
   if (type == "resource_link") return holds(block, "uri") && holds(block, "name");
   const Json& inner = member(block, "resource");
   return type == "resource" && holds(inner, "uri") && (holds(inner, "text") || holds(inner, "blob"));
-}
-
-/// For the path of a URI.
-inline std::string escaped_path(std::string_view path) {
-  constexpr std::string_view digits = "0123456789ABCDEF";
-  std::string escaped;
-  for (const char letter : path) {
-    const auto byte = static_cast<unsigned char>(letter);
-    const bool plain = (byte < 0x80 && std::isalnum(byte) != 0) || has(std::string_view("/-._~"), letter);
-    escaped += plain ? std::string{letter} : std::string{'%', digits[byte >> 4], digits[byte & 15]};
-  }
-  return escaped;
 }
 
 // Over HTTP, a modern request repeats parts of its body as headers.
