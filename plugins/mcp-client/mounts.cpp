@@ -3,6 +3,7 @@
 
 #include "contributions.hpp"
 #include "servers.hpp"
+#include "tenon/contracts/mcp_servers.hpp"
 
 namespace tenon::mcp {
 namespace {

@@ -1,6 +1,6 @@
 #include "contributions.hpp"
-#include "tenon/contracts/mcp_servers.hpp"
 #include "tenon/contracts/oauth.hpp"
+#include "tenon/internal/mcp_settings.hpp"
 #include "tenon/support/encoding.hpp"
 
 namespace tenon::oauth {

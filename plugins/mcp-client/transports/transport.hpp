@@ -4,7 +4,7 @@
 #pragma once
 
 #include "connection/inbox.hpp"
-#include "tenon/contracts/mcp_servers.hpp"
+#include "tenon/internal/mcp_settings.hpp"
 #include "tenon/internal/mcp_wire.hpp"
 #include "tenon/support/encoding.hpp"
 
