@@ -206,6 +206,23 @@ def test_only_the_copies_that_an_undo_needs_are_kept(tenon):
     assert (tenon.root / "small").read_text() == "old"
 
 
+@pytest.mark.parametrize(("name", "mark"), [("log", "undo log"), ("vigil", "vigil"), ("journal", "journal")])
+def test_a_record_file_of_another_format_is_refused_and_left_alone(tenon, name, mark):
+    tenon.write("a", "old")
+    with driving(tenon) as host:
+        host.call("open", keep="run-1")
+        host.command("echo new > a")
+    log = next(tenon.home.rglob("undo/*/log"))
+    assert log.read_bytes().startswith(b"tenon undo log 1\n")
+    file = (log.parents[2] if name == "journal" else log.parent) / name
+    later = f"tenon {mark} 2\n".encode() + b"a\0" * 21
+    file.write_bytes(later)
+    with driving(tenon) as host:
+        for error in (host.error("undo", id="run-1"), host.error("open", keep="run-1")):
+            assert f"/{name} has a format" in error["message"]
+    assert (file.read_bytes(), (tenon.root / "a").read_text()) == (later, "new\n")
+
+
 def test_undo_data_expires_after_thirty_days(tenon):
     with driving(tenon) as host:
         host.call("open", keep="old")

@@ -11,6 +11,8 @@
 namespace tenon::workspace {
 namespace {
 
+constexpr std::string_view journal_mark = "tenon journal 1\n";
+
 std::string identity_of(const std::string& path) {
   const auto stamp = stamp_of(path);
   return stamp ? concat(stamp->inode, ':', stamp->size, ':', stamp->modified) : "";
@@ -50,7 +52,7 @@ Result<> close_journal(const std::string& journal, const std::vector<Transaction
   if (!steps.empty() && steps.back()[0] == "commit") {
     drop_leftovers(steps);
   } else {
-    std::size_t size = 0;
+    std::size_t size = journal_mark.size();
     for (const auto& step : steps) size += record_text(step).size();
     for (const auto& step : steps | std::views::reverse) {
       if (!take_back(step)) {
@@ -69,7 +71,8 @@ Result<> close_journal(const std::string& journal, const std::vector<Transaction
 Result<> close_abandoned(const std::string& journal) {
   if (!stamp_of(journal)) return {};
   TENON_TRY(text, read_file(journal));
-  return close_journal(journal, parse_records<4>(text));
+  TENON_TRY(kept, after_mark(text, journal_mark, journal));
+  return close_journal(journal, parse_records<4>(kept));
 }
 
 }  // namespace
@@ -120,9 +123,10 @@ Transaction::~Transaction() {
 }
 
 Result<> Transaction::log(Step step) {
+  const std::string_view mark = journal_ ? std::string_view() : journal_mark;
   if (!journal_) journal_ = open_exact(journal_path_, O_WRONLY | O_CREAT | O_EXCL | O_APPEND, 0600);
   if (!journal_) return fail(system_error("write", journal_path_));
-  TENON_CHECK(write_all(journal_.get(), record_text(step), journal_path_));
+  TENON_CHECK(write_all(journal_.get(), std::string(mark) + record_text(step), journal_path_));
   steps_.push_back(std::move(step));
   return {};
 }

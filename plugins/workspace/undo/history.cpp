@@ -3,6 +3,11 @@
 #include "disk/records.hpp"
 
 namespace tenon::workspace {
+namespace {
+
+constexpr std::string_view undo_log_mark = "tenon undo log 1\n";
+
+}  // namespace
 
 std::pair<off_t, off_t> span_of(const Original& copy) {
   const auto numbers = split(copy.place, ' ');
@@ -18,8 +23,9 @@ Result<Edits> History::read() const {
                 "Check the id, and run this in the project where it ran.");
   }
   TENON_TRY(text, read_file(log(), std::size_t{1} << 30));
+  TENON_TRY(kept, after_mark(text, undo_log_mark, log()));
   Edits edits;
-  for (const auto& [path, source, place, mode, left, mixed] : parse_records<6>(text)) {
+  for (const auto& [path, source, place, mode, left, mixed] : parse_records<6>(kept)) {
     edits[path] = {
         {enum_named<Source>(source).value_or(Source::lost), place, static_cast<mode_t>(number_in(mode))},
         left,
@@ -30,11 +36,14 @@ Result<Edits> History::read() const {
 
 Result<> History::append(std::string_view records) const {
   TENON_TRY(text, read_file(log(), std::size_t{1} << 30));
-  std::size_t whole = 0;
-  for (const auto& fields : parse_records<6>(text)) whole += record_text(fields).size();
+  TENON_TRY(kept, after_mark(text, undo_log_mark, log()));
+  const bool marked = text.starts_with(undo_log_mark);
+  std::size_t whole = marked ? undo_log_mark.size() : 0;
+  for (const auto& fields : parse_records<6>(kept)) whole += record_text(fields).size();
   const Descriptor file = open_exact(log(), O_WRONLY | O_APPEND);
   if (!file || ::ftruncate(file.get(), static_cast<off_t>(whole)) != 0)
     return fail(system_error("write", log()));
+  if (!marked) TENON_CHECK(write_all(file.get(), undo_log_mark, log()));
   return write_all(file.get(), records, log());
 }
 

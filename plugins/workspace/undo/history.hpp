@@ -43,7 +43,7 @@ class History {
 
   /// The last record of each path. It is `not_found` if nothing was kept under the id.
   Result<Edits> read() const;
-  /// Drops a last record that a kill cut short, and adds these.
+  /// Drops a last record that a kill cut short, and adds these. An empty log gets its format mark first.
   Result<> append(std::string_view records) const;
   static std::string record(const std::string& path, const Edit& edit);
 

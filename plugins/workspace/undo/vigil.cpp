@@ -10,11 +10,16 @@
 namespace tenon::workspace {
 namespace {
 
-/// The file starts with it, and the records follow. 0 stands for "not".
+constexpr std::string_view vigil_mark = "tenon vigil 1\n";
+
+/// It comes after the mark, and the records follow. 0 stands for "not".
 struct Window {
   std::int64_t began = 0;
   std::int64_t died = 0;
 };
+
+constexpr off_t place_of_began = vigil_mark.size() + offsetof(Window, began);
+constexpr off_t place_of_died = vigil_mark.size() + offsetof(Window, died);
 
 /// The sandbox's processes outlive the host by a moment.
 constexpr std::int64_t time_to_die = 10'000'000;
@@ -101,10 +106,10 @@ Result<std::unique_ptr<Vigil>> Vigil::start(const History& history, std::string_
   vigil->file_ = open_exact(vigil->path_, O_WRONLY | O_CREAT | O_TRUNC, 0600);
   const int file = vigil->file_.get();
   if (!vigil->file_ || ::flock(file, LOCK_EX) != 0) return fail(system_error("write", vigil->path_));
-  TENON_CHECK(write_all(file, concat(std::string(sizeof(Window), '\0'), listing), vigil->path_));
+  TENON_CHECK(write_all(file, concat(vigil_mark, std::string(sizeof(Window), '\0'), listing), vigil->path_));
   vigil->watchdog_.emplace(file, [file] {
     const std::int64_t died = clock_now() + time_to_die;
-    std::ignore = ::pwrite(file, &died, sizeof died, offsetof(Window, died));
+    std::ignore = ::pwrite(file, &died, sizeof died, place_of_died);
   });
   return vigil;
 }
@@ -125,7 +130,7 @@ Result<> Vigil::amend(const std::string& relative, const Original& original) {
 void Vigil::set_busy(bool busy) {
   if (std::exchange(busy_, busy) == busy) return;
   const std::int64_t began = busy ? clock_now() : 0;
-  std::ignore = ::pwrite(file_.get(), &began, sizeof began, offsetof(Window, began));
+  std::ignore = ::pwrite(file_.get(), &began, sizeof began, place_of_began);
 }
 
 Result<> note_unnoted(const Layout& layout, const History& history) {
@@ -134,13 +139,14 @@ Result<> note_unnoted(const Layout& layout, const History& history) {
   if (!file) return {};
   ::flock(file.get(), LOCK_EX);  // The watchdog holds it until it has written.
   TENON_TRY(text, read_all(file.get(), path, std::size_t{1} << 30));
+  TENON_TRY(kept, after_mark(text, vigil_mark, path));
   Window window;
-  if (text.size() >= sizeof window) std::memcpy(&window, text.data(), sizeof window);
+  if (kept.size() >= sizeof window) std::memcpy(&window, kept.data(), sizeof window);
   // Without the time of death, as after a power cut, no change can be told from the user's.
   if (window.began != 0 && window.died != 0) {
     TENON_TRY(edits, history.read());
-    TENON_CHECK(history.append(
-        Inquest(layout, window, std::move(edits), std::string_view(text).substr(sizeof window)).findings()));
+    TENON_CHECK(
+        history.append(Inquest(layout, window, std::move(edits), kept.substr(sizeof window)).findings()));
   }
   ::unlink(path.c_str());
   return {};
