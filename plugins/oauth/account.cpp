@@ -28,11 +28,15 @@ Result<> AccountFile::lock() {
   return {};
 }
 
-Account AccountFile::read() const {
-  return read_file(path_)
-      .and_then([](const std::string& text) { return parse_json(text); })
-      .and_then(decode<Account>)
-      .value_or(Account());
+Result<Account> AccountFile::read() const {
+  const auto text = read_file(path_);
+  if (!text && text.error().code == Code::not_found) return Account();
+  TENON_CHECK(text);
+  auto account = parse_json(*text).and_then(decode<Account>);
+  if (account) return account;
+  // The cause could quote a token, so the message leaves it out.
+  return fail(Code::unavailable, concat(path_.native(), " is damaged, or from a later version of Tenon"),
+              "Use the version that wrote it, or remove it and log in again.");
 }
 
 Result<> AccountFile::write(const Account& account) const {

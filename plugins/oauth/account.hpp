@@ -56,8 +56,8 @@ class AccountFile {
   /// Until this object ends. A refresh token works once, so only one thread of one process may renew at a
   /// time.
   Result<> lock();
-  /// A missing or damaged file is an empty account: a login repairs it.
-  Account read() const;
+  /// A missing file is an empty account. One that cannot be read is an error, so that nothing replaces it.
+  Result<Account> read() const;
   Result<> write(const Account& account) const;
 
  private:

@@ -38,10 +38,11 @@ Result<Authorization> give_authorization(const Server& server, Call& call) {
   const auto target = target_of(server);
   if (!target) return Authorization{};
   AccountFile file(call, *target);
-  Account account = file.read();
+  TENON_TRY(account, file.read());
   if (!is_due(account) || !can_refresh(account)) return authorization_of(account);
   TENON_CHECK(file.lock());
-  account = file.read();
+  TENON_TRY(latest, file.read());
+  account = std::move(latest);
   // If that fails the old token may still work, and else the server's challenge brings the cause to light.
   if (is_due(account) && can_refresh(account)) std::ignore = refresh_tokens(call, file, account);
   return authorization_of(account);
@@ -68,7 +69,7 @@ Result<Authorization> meet_challenge(const Challenge& challenge, Call& call) {
                 login_hint(target));
   AccountFile file(call, target);
   TENON_CHECK(file.lock());
-  Account account = file.read();
+  TENON_TRY(account, file.read());
   // Another request may have been here first.
   if (account.tokens && account.tokens->header() != challenge.sent && !is_due(account))
     return authorization_of(account);
@@ -97,7 +98,7 @@ Result<Session> log_in_now(const Server& server, Call& call) {
   TENON_TRY(target, target_of(server));
   AccountFile file(call, target);
   TENON_CHECK(file.lock());
-  Account account = file.read();
+  TENON_TRY(account, file.read());
   // Only a refusal may tell where the metadata is, and which scopes are needed.
   auto probe = json_request("POST", server.url, "application/json");
   probe.headers["Accept"] = "application/json, text/event-stream";

@@ -103,6 +103,18 @@ def test_a_login_is_asked_for_and_then_lasts(tenon, guarded):
         assert file.stat().st_mode & 0o777 == 0o600
 
 
+def test_an_account_that_cannot_be_read_is_not_replaced(tenon, guarded):
+    tenon.run("mcp", "login", "it")
+    (file,) = (tenon.home / "state/modules/oauth").glob("*.json")
+    account = json.loads(file.read_text())
+    file.write_text(json.dumps({**account, "later": 1}))
+    use(tenon)
+    file.write_text(later := json.dumps({**account, "tokens": [account["tokens"]]}))
+    assert file.name in tenon.error("mcp", "login", "it")["message"]
+    use(tenon, status=1)
+    assert (file.read_text(), len(guarded.grants)) == (later, 1)
+
+
 def test_a_step_up_keeps_the_scopes_so_far(tenon, guarded):
     tenon.run("mcp", "login", "it")
     assert "needs a login with the scope 'write'" in use(tenon, "write", status=1).err
