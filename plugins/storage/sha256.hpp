@@ -1,10 +1,12 @@
 // SHA-256 by OpenSSL, which uses the processor's own instructions and so keeps up with a disk.
 #pragma once
 
+#include <openssl/evp.h>
+
 #include <memory>
+#include <stdexcept>
 
 #include "tenon/internal/hex.hpp"
-#include "tenon/internal/hmac.hpp"
 
 namespace tenon::storage {
 

@@ -2,6 +2,7 @@
 
 #include "sha256.hpp"
 #include "tenon/internal/hex.hpp"
+#include "tenon/internal/hmac.hpp"
 #include "tenon/support/clock.hpp"
 
 namespace tenon::storage {
