@@ -7,7 +7,7 @@ import subprocess
 from dataclasses import dataclass
 
 import pytest
-from conftest import SOURCE, Tenon
+from conftest import BUILD, SOURCE, Tenon
 from loopback import without_proxies
 
 PAGE = (SOURCE / "docs/limits.md").read_text()
@@ -123,6 +123,14 @@ def endless(start, piece):
             exchange.wfile.write(piece * (1 + (1 << 16) // len(piece)))
 
     return route
+
+
+def add_exceed(tenon):
+    """Adds the tool of limits_module.c, as the module `plain`."""
+    tool = {"kind": "tool", "name": "exceed", "handler": True}
+    library = next(tenon.fixture("plain", code={"contributions": [tool]}).glob("*.so"))
+    source = SOURCE / "tests/end_to_end/limits_module.c"
+    subprocess.run(["cc", "-shared", "-fPIC", f"-I{BUILD}/include", source, "-o", library], check=True)
 
 
 @pytest.fixture(name="tenon")

@@ -1,4 +1,4 @@
-"""docs/limits.md and its cases, in test_limits_*.py, stay in step, and the memory cap is real."""
+"""docs/limits.md and its cases, in *_limits_*.py, stay in step, and the memory cap is real."""
 
 import importlib
 import re
@@ -13,7 +13,7 @@ needs_the_cap = pytest.mark.skipif(SANITIZED, reason="a sanitizer needs more add
 
 def test_each_row_has_exactly_one_case():
     tripped = Counter()
-    for file in Path(__file__).parent.glob("test_limits_*.py"):
+    for file in Path(__file__).parent.glob("*_limits_*.py"):
         members = vars(importlib.import_module(file.stem))
         assert "capped" in members, file
         for case in (it for name, it in members.items() if name.startswith("test_")):

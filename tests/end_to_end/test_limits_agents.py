@@ -1,5 +1,9 @@
 """The limits on a run, and on what a model sends."""
 
+import json
+import threading
+from itertools import accumulate
+
 import pytest
 from limits import FAR, capped, endless, sparse, trips  # noqa: F401
 from loopback import serving
@@ -48,6 +52,9 @@ def test_a_run_in_a_rut_is_stopped(model, limit):
 def test_an_answer_that_never_fits_fails_the_run(tenon, model, limit):
     end = model.plays("Words.").run("--output-schema", tenon.write("schema.json", {"type": "object"}), status=1)[-1]
     assert "does not pass its schema" in why(end, limit) and len(model.prompts) == limit.value
+    for faulty in {"type": "thing"}, {"pattern": "("}, {"$ref": "#/absent"}:
+        refusal = tenon.run("--json", *model.words("--output-schema", tenon.write("schema.json", faulty)), status=None)
+        assert len(model.prompts) == limit.value and "invalid schema" in refusal.json["error"]["message"]
 
 
 @trips("A tool's result for the model")
@@ -146,3 +153,68 @@ def test_a_large_file_is_not_kept_for_undo(tenon, model, limit):
     said = tenon.run("history", "undo", end["runId"], status=None).text
     assert [(it.name, it.stat().st_size) for it in tenon.root.iterdir()] == [("fits", limit.value)], said
     assert "large" in said and "huge" in said
+
+
+@trips("Repairs after failed checks")
+def test_repairs_end(tenon, model, limit):
+    tenon.settings({"project": {"validationCommands": ["test ! -e a"]}})
+    end = model.plays(call("write_file", path="a", content=""), "Done.").run("--yes", status=1)[-1]
+    assert f"{limit.value} repairs" in why(end, limit) and len(model.prompts) == 2 + limit.value
+
+
+@trips("Compactions for one step that overflows")
+def test_a_prompt_that_never_fits_fails_the_run(model, limit):
+    def overflow(prompt):
+        return failure("overflow") if json.loads(prompt.lines[0]).get("tools") else turn("A summary.")
+
+    steps = (call("act", name=str(number), size=20_000) for number in range(8))
+    events = model.plays(*steps, overflow).run(status=1)
+    assert "it broke" in why(events[-1], limit) and [it["type"] for it in events].count("compacted") == limit.value
+
+
+@trips("Calls of one step that run at once")
+def test_further_calls_wait(tenon, model, limit):
+    together = threading.Barrier(limit.value, timeout=30)
+    with serving() as server:
+        server.routes["/"] = lambda it: (together.wait(), it.reply(b"here"))
+        tenon.settings({"permissions": {"fetch": {"allowHosts": [f"127.0.0.1:{server.server_port}"]}}})
+        calls = (call("fetch_url", url=f"{server.url}/?{number}") for number in range(2 * limit.value))
+        events = model.plays(turn(*calls), "Done.").run("--yes")
+    running = accumulate({"callStarted": 1, "callFinished": -1}.get(it["type"], 0) for it in events)
+    assert max(running) == limit.value and not together.broken
+
+
+@trips("Tools from one `search_tools`")
+def test_a_search_gives_the_best_tools(tenon, model, limit):
+    tenon.settings({"puppet": {"tools": {f"more{number}": "Feeds a zebra" for number in range(100)}}})
+    model.plays(call("search_tools", query="zebra"), "Done.").run()
+    assert model.prompts[1].last[0].count("Feeds a zebra") == limit.value
+
+
+@trips("All such files of a run")
+def test_the_largest_of_many_files_are_not_kept_for_undo(tenon, model, limit):
+    kept = [sparse(tenon.root / f"kept{number}", limit.value // 16 - 1) for number in range(16)]
+    sparse(tenon.root / "largest", limit.value // 16)
+    end = model.plays(call("shell", command="rm kept0 kept15 largest"), "Done.").run("--yes")[-1]
+    said = tenon.run("history", "undo", end["runId"], status=None).text
+    assert set(tenon.root.iterdir()) == set(kept) and "largest" in said, said
+
+
+@trips("A task in `history list`")
+def test_a_long_task_is_listed_cut(tenon, model, limit):
+    tenon.run("run", "Z" * FAR, "--model", model.plays("Done.").name)
+    assert tenon.json("history", "list")[0]["task"] == "Z" * limit.value
+
+
+@trips("A run's answer in its job's result")
+def test_a_job_keeps_the_start_of_a_long_answer(tenon, model, limit):
+    task = json.dumps({"text": "Go.", "model": model.plays("Z" * FAR).name})
+    job = tenon.json("job", "enqueue", "agent-jobs.run", task)["id"]
+    tenon.run("worker", "--until-idle")
+    assert tenon.json("job", "show", job)["result"]["text"] == "Z" * limit.value
+
+
+@trips("A wait for a model's rate limit, in seconds")
+def test_a_long_rate_limit_of_a_model_is_not_waited_for(model, limit):
+    end = model.plays(failure("transient", retryAfterMs=(limit.value + 1) * 1000)).run(status=1)[-1]
+    assert f"{limit.value + 1} s" in why(end, limit) and len(model.prompts) == 1

@@ -1,4 +1,4 @@
-"""The limits on others' modules: their bundles, and their workers."""
+"""The limits on bundles."""
 
 from bundles import format_one, install, pack, source, write_archive
 from limits import capped, sparse, trips  # noqa: F401
@@ -6,13 +6,6 @@ from limits import capped, sparse, trips  # noqa: F401
 
 def refusal_of(tenon, entries):
     return tenon.tries("bundle", "install", write_archive(tenon.top / "it.tenon", entries), "--allow-unsigned")["error"]
-
-
-@trips("Memory of a worker")
-def test_a_worker_is_stopped_at_its_memory(tenon, limit):
-    tenon.fixture("unruly")
-    tenon.env["TENON_MODULES_WORKERS"] = "unruly"
-    limit.refused(tenon.tries("unruly", "fail", "hoard")["error"])
 
 
 @trips("A bundle, unpacked")
@@ -48,3 +41,8 @@ def test_old_generations_are_dropped(tenon, limit):
     for number in range(limit.value + 2):
         install(tenon, pack(tenon, source(tenon, "notes", f"1.0.{number}")))
     assert len(tenon.json("bundle", "history")) == 1 + limit.value  # With the empty one before the first.
+
+
+@trips("A path in a bundle")
+def test_a_long_path_is_refused(tenon, limit):
+    limit.refused(refusal_of(tenon, format_one({("d/" * (limit.value // 2)) + "f": b"x"})))

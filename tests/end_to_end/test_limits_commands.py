@@ -1,6 +1,9 @@
 """The limits on commands, checks and code in the sandbox."""
 
+import re
+
 from limits import FAR, capped, trips  # noqa: F401
+from puppet import call, turn
 
 # Pages of a shared mapping count as a process's memory, and not towards the cap that it inherits.
 HOARD = "import mmap, time\nm = mmap.mmap(-1, {0})\nfor at in range(0, {0}, 4096): m[at] = 1\ntime.sleep(50)"
@@ -104,3 +107,37 @@ def test_one_verb_too_many_is_refused(tenon, limit):
     script = f"""mkfifo /tmp/input; exec 3<>/tmp/input
         for _ in $(seq {limit.value + 1}); do tenon json query . </tmp/input 3>&- & done; wait -n"""
     assert limit.is_named_in(tenon.calls("shell", command=script)["stderr"])
+
+
+@trips("Each stream from `shell`, in a run")
+def test_a_run_keeps_more_of_long_output(model, limit):
+    def count(prompt):
+        file = re.search(r"All of it is in (/tmp/[\w/.-]*\w)", prompt.last[0])[1]
+        return turn(call("shell", command=f"tr -cd Z < {file} | wc -c"))
+
+    model.plays(call("shell", command=f"head -c {2 * limit.value} /dev/zero | tr '\\0' Z"), count, "Done.").run("--yes")
+    assert str(limit.value) in model.prompts[2].last[0]
+
+
+@trips("Each stream from `sandbox.run`")
+def test_a_module_gets_long_output_cut(tenon, limit):
+    tenon.fixture("app", requires=["db", "sandbox"])
+    for size in limit.value, limit.value + 1, 100 << 20:
+        done = tenon.calls("use", service="sandbox.run", input={"command": f"head -c {size} /dev/zero"})
+        assert (done["truncated"], 0 <= done["stdoutSize"] - limit.value < 100) == (size > limit.value, True)
+
+
+@trips("Wrappers within one another, such as `nice` and `env`")
+def test_a_command_in_many_wrappers_asks(tenon, limit):
+    tenon.settings({"permissions": {"shell": {"allow": ["ls", "nice *"]}}})
+    rulings = [
+        tenon.json("policy", "explain", f"--command={'nice ' * it}ls") for it in (limit.value - 1, limit.value, 9999)
+    ]
+    assert [it["decision"] for it in rulings] == ["allow", "ask", "ask"]
+
+
+@trips("Parts from `policy explain`")
+def test_parts_that_are_not_listed_still_count(tenon, limit):
+    tenon.settings({"permissions": {"shell": {"allow": ["ls"], "deny": ["date"]}}})
+    ruling = tenon.json("policy", "explain", f"--command={'ls; ' * limit.value}date")
+    assert (len(ruling["parts"]), ruling["decision"]) == (limit.value, "deny")

@@ -5,6 +5,7 @@ import json
 import pytest
 from clerk import Clerk, sql, tried, use
 from limits import FAR, capped, trips  # noqa: F401
+from puppet import eventually
 
 
 @pytest.fixture
@@ -183,3 +184,34 @@ def test_a_large_input_is_audited_cut(tenon, limit):
 @trips("A job's error")
 def test_a_long_error_is_kept_cut(clerk, limit):
     assert len(job_after(clerk, sql(f"SELECT {'x' * limit.value}"))["error"]) == limit.value
+
+
+@trips("A sequence's prefix, in characters")
+def test_a_long_prefix_is_refused(tenon, limit):
+    tenon.fixture("app", requires=["db", "sequences"])
+    fits, long = (
+        tenon.calls("use", service="sequences.next", input={"prefix": "é" * (limit.value + it)}) for it in (0, 1)
+    )
+    assert fits["number"] == 1 and f"{{1,{limit.value}}}" in long["error"]["message"]
+
+
+@trips("A text in an audited change")
+def test_a_long_text_of_a_change_is_kept_cut(tenon, limit):
+    tenon.fixture("app", requires=["db", "audit"])
+    whole = "x" * limit.value
+    tenon.calls("use", service="audit.record", input={"type": "t", "key": "k", "new": [whole, whole + "x"]})
+    (change,) = tenon.calls("use", service="audit.changes", input={})
+    assert change["new"] == [whole, f"{whole}... ({limit.value + 1} bytes)"]
+
+
+@trips("Jobs that a worker runs at once")
+def test_further_jobs_wait(tenon, clerk, limit):
+    for number in range(limit.value + 1):
+        enqueue(clerk, payload={"steps": [{"mark": f"began{number}"}, {"await": "go"}]})
+    with tenon.start("worker", "--until-idle") as worker:
+        try:
+            eventually(lambda: len(list(tenon.top.glob("began*"))) >= limit.value)
+            assert [it["state"] for it in tenon.json("job", "list")].count("running") == limit.value
+        finally:
+            clerk.release("go")
+    assert (worker.returncode, len(list(tenon.top.glob("began*")))) == (0, limit.value + 1)

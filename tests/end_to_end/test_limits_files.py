@@ -1,6 +1,11 @@
-"""The limits of the file tools, and on the files that describe a project."""
+"""The limits of the file tools."""
 
+import tempfile
+from pathlib import Path
+
+import pytest
 from limits import FAR, capped, sparse, trips  # noqa: F401
+from workspace_driver import driving
 
 
 def counts_up_to(tenon, limit, tool, member, **value):
@@ -81,22 +86,38 @@ def test_much_matching_text_is_cut(tenon, limit):
     assert (sum(len(it["text"]) for it in found["matches"]), found["truncated"]) == (limit.value, True)
 
 
-@trips("A project's manifest, such as package.json")
-def test_a_large_manifest_is_not_read(tenon, limit):
-    for size in limit.value + 1, 16 << 30:
-        sparse(tenon.root / "package.json", size)
-        assert limit.is_named_in(str(tenon.calls("project_profile")["evidence"]))
-
-
-@trips("Dots in a project's TOML file")
-def test_toml_that_could_nest_without_end_is_not_read(tenon, limit):
-    for count in limit.value, limit.value + 1, FAR:
-        tenon.write("Cargo.toml", "[" + "a." * count + "a]\n")
-        assert bool(limit.is_named_in(str(tenon.calls("project_profile")["evidence"]))) == (count > limit.value)
-
-
 @trips("Alternatives in a pattern's braces")
 def test_many_alternatives_are_not_spelled_out(tenon, limit):
     tenon.write("0", "")
     patterns = ["{" + ",".join(map(str, range(count))) + "}" for count in (limit.value, limit.value + 1)]
     assert [tenon.calls("glob", pattern=it)["files"] for it in (*patterns, "{a,b}" * 100)] == [["0"], [], []]
+
+
+@trips("Lines from one `read_file`")
+def test_many_lines_come_in_parts(tenon, limit):
+    tenon.write("a", "x\n" * FAR)
+    read = tenon.calls("read_file", path="a")
+    assert (read["endLine"], read["totalLines"]) == (limit.value, FAR)
+
+
+@trips("Files that a draft takes from the disk")
+def test_a_draft_takes_no_more_from_the_disk_than_its_room(tenon, limit):
+    taken = 32 << 20
+    for name, size in ("first", taken), ("rest", limit.value - taken + 1), ("huge", 16 << 30):
+        sparse(tenon.root / name, size)
+    with driving(tenon) as host:
+        host.call("open", draft=True)
+        host.change({"action": "remove", "path": "first"})
+        for name in "rest", "huge":
+            limit.refused(host.refused({"action": "remove", "path": name}))
+
+
+@trips("A file that is moved to another file system")
+def test_a_large_file_stays_on_its_file_system(tenon, limit):
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as other:
+        if Path(other).stat().st_dev == tenon.root.stat().st_dev:
+            pytest.skip("it needs two file systems")
+        large = sparse(tenon.root / "large", limit.value + 1)
+        with driving(tenon, {"writable": [other]}) as host:
+            limit.refused(host.refused({"action": "move", "path": "large", "to": f"{other}/large"}))
+        assert large.exists() and not any(Path(other).iterdir())

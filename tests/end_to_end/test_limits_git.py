@@ -70,3 +70,24 @@ def test_a_long_subject_is_cut(tenon, limit):
 def test_a_long_body_is_cut(tenon, limit):
     whole = "x" * limit.value
     assert [shown_commit(tenon, f"Subject\n\n{it}")["body"] for it in (whole, whole + "x")] == [whole, whole + "..."]
+
+
+@trips("What a hook says as it refuses a commit")
+def test_a_long_refusal_loses_its_start(tenon, limit):
+    git(tenon.root, "config", "user.name", "T")
+    git(tenon.root, "config", "user.email", "t@example.com")
+    hook = f"#!/bin/sh\necho start; head -c {limit.value} /dev/zero | tr '\\0' Z; exit 1"
+    tenon.write(".git/hooks/pre-commit", hook).chmod(0o755)
+    add_files(tenon, 1)
+    git(tenon.root, "add", "-A")
+    message = tenon.tries("--yes", "tool", "call", "git_commit", "--input", '{"message": "Add"}')["error"]["message"]
+    kept = message.partition("\n")[2]
+    assert len(kept) + 1 == limit.value and kept.startswith("Z")  # The last line break is trimmed.
+
+
+@trips("What git prints for one listing")
+def test_a_huge_listing_is_refused(tenon, limit):
+    tenon.cap *= 2  # The sandbox keeps what fits, and hands it over in several copies.
+    for _ in range(11):
+        git(tenon.root, "commit", "-q", "--allow-empty", "-F", "-", input=b"Z" * (limit.value // 10))
+    limit.refused(tenon.calls("git_log")["error"])

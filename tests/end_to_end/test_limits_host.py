@@ -15,8 +15,8 @@ def echo(tenon, text):
     return tenon.tries("tool", "call", "probe_echo", "--input", "-", stdin=text)
 
 
-def check_against(tenon, schema):
-    return tenon.calls("probe_nest", kind="service", name="host.validate", input={"schema": schema, "value": 1})
+def listed(tenon, name):
+    return next(it for it in tenon.json("module", "list") if it["name"] == name)
 
 
 @trips("Size of a JSON text")
@@ -69,29 +69,10 @@ def test_a_long_name_breaks_its_module(tenon, folder, limit):
         manifest = json.loads((folder / "module.json").read_text())
         next(it for it in manifest["code"]["contributions"] if it["kind"] == "tool")["name"] = "n" * size
         (folder / "module.json").write_text(json.dumps(manifest))
-        return next(it for it in tenon.json("module", "list") if it["name"] == "probe")
+        return listed(tenon, "probe")
 
     assert state(limit.value)["state"] == "ready"
     assert limit.is_named_in(str(state(limit.value + 1)))
-
-
-@trips("Schemas applied within one another")
-def test_a_long_chain_of_references_is_refused(tenon, limit):
-    def chain(length):
-        links = {f"d{n}": {"$ref": f"#/$defs/d{n + 1}", "minimum": 0} for n in range(1, length - 1)}
-        return check_against(tenon, {"$ref": "#/$defs/d1", "$defs": {**links, f"d{length - 1}": {"minimum": 0}}})
-
-    limit.holds(chain, FAR // 5)
-
-
-@trips("A schema's `$id`")
-def test_a_long_id_is_refused(tenon, limit):
-    limit.holds(lambda size: check_against(tenon, {"$id": "urn:".ljust(size, "a")}))
-
-
-@trips("A value shown in a validation error")
-def test_a_wrong_value_is_shown_cut(tenon, limit):
-    assert f'"{"x" * limit.value}..."' in tenon.calls("list_dir", limit="x" * FAR)["error"]["message"]
 
 
 @trips("The generated AGENTS.md")
@@ -108,3 +89,36 @@ def test_a_large_module_of_a_project_is_not_trusted(tenon, limit):
     for size in limit.value, 16 << 30:
         sparse(tenon.root / ".tenon/modules/big/data", size)
         limit.refused(tenon.tries("--yes", "trust")["error"])
+
+
+@trips("Name of a module")
+def test_a_module_with_a_long_name_is_broken(tenon, limit):
+    fits, long = "m" * limit.value, "m" * (limit.value + 1)
+    tenon.module(fits)
+    tenon.module(long)
+    assert listed(tenon, fits)["state"] == "ready"
+    assert limit.is_named_in(str(listed(tenon, long)))
+
+
+@trips("Name for `module new`")
+def test_a_long_name_for_a_new_module_is_refused(tenon, limit):
+    limit.holds(lambda size: tenon.tries("module", "new", "m" * size))
+
+
+@trips("Words in a verb's name")
+def test_a_verb_that_nobody_could_type_breaks_its_module(tenon, folder, limit):
+    def state(count):
+        manifest = json.loads((folder / "module.json").read_text())
+        next(it for it in manifest["code"]["contributions"] if it["kind"] == "verb")["name"] = " ".join("w" * count)
+        (folder / "module.json").write_text(json.dumps(manifest))
+        return listed(tenon, "probe")
+
+    assert state(limit.value)["state"] == "ready"
+    assert f"at most {limit.value} words" in str(state(limit.value + 1))
+
+
+@trips("Name of a remote")
+def test_a_long_name_for_a_remote_is_refused(tenon, limit):
+    fits, long = (tenon.tries("remote", "remove", "r" * (limit.value + more))["error"] for more in (0, 1))
+    assert fits["code"] == "not_found"
+    limit.refused(long)

@@ -1,10 +1,13 @@
 """The limits on what MCP clients and mounted servers send."""
 
 import json
+import re
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
-from limits import capped, trips  # noqa: F401
+from limits import add_exceed, capped, trips  # noqa: F401
 from mcp_clients import ACCEPT, over_stdio
+from served import serve
 
 # It answers each method with the value of an expression, in which `at` counts that method's requests.
 SERVER = """
@@ -114,3 +117,67 @@ def test_many_suggestions_are_cut(tenon, limit):
         asked = {"ref": {"type": "ref/prompt", "name": "p"}, "argument": {"name": "a", "value": ""}}
         found = client.result("completion/complete", **asked)["completion"]
     assert (len(found["values"]), found["hasMore"]) == (limit.value, True)
+
+
+@trips("Requests that run at once, on stdio")
+def test_further_requests_wait(tenon, limit):
+    tenon.fixture("mcp_fixture")
+    tenon.stack = 512 << 10  # Each has a thread.
+    with over_stdio(tenon, revision="2025-11-25", answers={"elicitation/create": ACCEPT}) as client:
+        for _ in range(limit.value + 1):
+            client.start("tools/call", name="test_input_required_result_elicitation", arguments={})
+        questions = [client.inbox.get(timeout=30) for _ in range(limit.value)]
+        assert {it["method"] for it in questions} == {"elicitation/create"}
+        client.send({"jsonrpc": "2.0", "id": questions[0]["id"], "result": {"action": "decline"}})
+        assert ["result" in client.inbox.get(timeout=30) for _ in range(2)] == [True, False]
+        for number in client.methods:
+            client.notify("notifications/cancelled", requestId=number)
+
+
+@trips("Sessions over HTTP")
+def test_the_session_that_has_rested_longest_ends(tenon, limit):
+    def request(method, **params):
+        return json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
+
+    def open_sessions(count):
+        hello = request(
+            "initialize", protocolVersion="2025-11-25", capabilities={}, clientInfo={"name": "t", "version": "1"}
+        )
+        head = "POST /mcp HTTP/1.1", "Content-Type: application/json", f"Content-Length: {len(hello)}"
+        sent = (
+            (server.head(*head) + hello.encode()) * (count - 1)
+            + server.head(*head, "Connection: close")
+            + hello.encode()
+        )
+        with server.socket() as opened, opened.makefile("rb") as said, ThreadPoolExecutor(1) as pool:
+            pool.submit(opened.sendall, sent)
+            return re.findall(r"(?i)mcp-session-id: (\S+)", said.read().decode())
+
+    def ping(session):
+        return server.post("/mcp", request("ping"), Content_Type="application/json", Mcp_Session_Id=session).status
+
+    tenon.settings({"server": {"limits": {"burst": 2 * limit.value}}})
+    with serve(tenon, "mcp", "serve", "--http", "127.0.0.1:0", key=None) as server:
+        first, second, third, *_ = open_sessions(limit.value)
+        assert ping(first) == 200
+        open_sessions(1)
+        assert [ping(it) for it in (first, second, third)] == [200, 404, 200]
+
+
+@trips("Items in a page of a list")
+def test_a_long_list_comes_in_pages(tenon, limit):
+    prompts = [{"kind": "prompt", "name": f"p{number}", "text": "Hi"} for number in range(limit.value + 1)]
+    tenon.module("notes", contributions=prompts)
+    with over_stdio(tenon) as client:
+        first = client.result("prompts/list")
+        last = client.result("prompts/list", cursor=first["nextCursor"])
+    assert (len(first["prompts"]), len(last["prompts"]), "nextCursor" in last) == (limit.value, 1, False)
+
+
+@trips("What a tool or verb prints for a client")
+def test_what_is_printed_is_cut(tenon, limit):
+    add_exceed(tenon)
+    with over_stdio(tenon) as client:
+        whole, *cut = (client.text("exceed", what="print", count=it) for it in (limit.value, limit.value + 1, 1 << 30))
+    assert (whole.count("Z"), "left out" in whole) == (limit.value, False)
+    assert [(it.count("Z"), limit.is_named_in(it[-100:])) for it in cut] == [(limit.value, True)] * 2

@@ -2,10 +2,12 @@
 
 import gzip
 import json
+from types import SimpleNamespace
 
 import pytest
 from limits import FAR, capped, endless, trips  # noqa: F401
 from loopback import serving
+from test_oauth import Guarded
 
 OK = b"HTTP/1.1 200 OK\r\n"
 ISSUES = "/repos/acme/shop/issues"
@@ -100,3 +102,47 @@ def test_a_long_rate_limit_is_not_waited_for(tenon, site, limit):
     site.routes[ISSUES] = lambda it: it.reply(b"{}", 429, Retry_After=limit.value + 1)
     limit.refused(tenon.calls("github_issue_list")["error"])
     assert len(site.seen) == 1
+
+
+@trips("Such waits for one request")
+def test_a_lasting_rate_limit_ends_the_request(tenon, site, limit):
+    site.routes[ISSUES] = lambda it: it.reply(b"{}", 429, Retry_After=0)
+    assert f"`{tenon.calls('github_issue_list')['error']['code']}`" in limit.beyond
+    assert len(site.seen) == 1 + limit.value
+
+
+@trips("Memory for reading a page's HTML")
+def test_a_page_that_multiplies_its_elements_is_refused(tenon, site, limit):
+    # Each paragraph opens all the unclosed elements again. The cap comes before the limit, to the same effect.
+    page = (
+        "<p>"
+        + "".join(f'<b id="{number}" title="{"x" * 50_000}">' for number in range(20))
+        + "<p>x" * (limit.value // 500_000)
+    )
+    error = fetch(tenon, site, page.encode(), "text/html")["error"]
+    assert f"`{error['code']}`" in limit.beyond and "cannot be read" in error["message"] and "`raw`" in error["hint"]
+
+
+@trips("An answer from a search engine")
+def test_an_endless_list_of_hits_is_refused(tenon, site, limit):
+    tenon.settings({"search": {"searxng": {"url": site.url}}})
+    site.routes["/search"] = endless(OK + b"\r\n", b"a")
+    limit.refused(tenon.tries("web", "search", "words")["error"])
+
+
+@trips("An answer from an OAuth server")
+def test_endless_metadata_ends_a_login(tenon, site, limit):
+    Guarded(site)
+    site.routes["/about"] = endless(OK + b"\r\n", b"a")
+    tenon.settings({"mcpServers": {"s": {"url": f"{site.url}/mcp"}}})
+    limit.refused(tenon.tries("mcp", "login", "s")["error"])
+
+
+@trips("Tries at a request to S3")
+def test_a_bucket_that_stays_down_fails_the_call(tenon, site, limit):
+    tenon.env.update(AWS_ACCESS_KEY_ID="the-id", AWS_SECRET_ACCESS_KEY="the-secret")
+    tenon.settings({"storage": {"s3": {"url": f"{site.url}/bucket"}}})
+    site.routes = SimpleNamespace(get=lambda *_: lambda it: it.reply(status=503))  # For any path.
+    tenon.fixture("app", requires=["db", "storage"])
+    assert f"`{tenon.calls('use', service='storage.put', input={'key': 'k'})['error']['code']}`" in limit.beyond
+    assert [it["method"] for it in site.seen].count("PUT") == limit.value

@@ -1,12 +1,15 @@
 """The limits of `tenon serve`."""
 
+import http.client
 import json
 import resource
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
+import pytest
 from limits import capped, trips  # noqa: F401
-from served import serve
+from puppet import eventually
+from served import events_in, serve
 from test_github import SECRET, deliver
 
 
@@ -106,3 +109,46 @@ def test_a_long_issue_reaches_the_model_cut(tenon, model, limit):
     model.plays("Done.")
     tenon.run("worker", "--until-idle")
     assert str(model.prompts[0].messages).count("~") == limit.value
+
+
+@trips("Handlers that run at once")
+def test_further_requests_wait(tenon, limit):
+    def begun():
+        return {it.stem for it in tenon.root.glob("*.waiting")}
+
+    tenon.fixture("site")
+    tenon.stack = 512 << 10  # Each has a thread.
+    with serve(tenon) as server, ExitStack() as stack:
+        for number in range(limit.value + 1):
+            stack.enter_context(server.socket(server.head(f"GET /wait/n{number} HTTP/1.1")))
+        eventually(lambda: len(begun()) >= limit.value)
+        assert (server.get("/health").status, len(begun())) == (200, limit.value)
+        tenon.write(min(begun()), "")
+        eventually(lambda: len(begun()) > limit.value)
+
+
+@trips("Questions that wait for an answer")
+def test_one_question_too_many_is_refused(tenon, limit):
+    tenon.fixture("probe")
+    tenon.stack = 512 << 10  # Each has a thread.
+    wanted = {"name": "probe change", "interactive": True}
+    with serve(tenon) as server, ExitStack() as stack:
+        for _ in range(limit.value):
+            stream = stack.enter_context(server.open("POST", "/v1/dispatch", wanted, Accept="text/event-stream"))
+            assert next(events_in(stream))["event"] == "question"
+        refuses(limit, server.post("/v1/dispatch", wanted, Accept="text/event-stream"))
+
+
+@trips("What a subscriber has not read yet")
+def test_a_subscriber_that_falls_behind_is_dropped(tenon, limit):
+    def publish(quarters):
+        for _ in range(quarters):
+            assert server.post("/publish", b"x" * (limit.value // 4)).status == 204
+
+    tenon.fixture("site")
+    with serve(tenon) as server, server.open("GET", "/subscribe") as stream:
+        publish(4)
+        assert len(stream.read(limit.value)) == limit.value
+        publish(40)  # The kernel takes some too.
+        with pytest.raises(http.client.IncompleteRead):
+            stream.read()
