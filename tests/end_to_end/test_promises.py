@@ -6,10 +6,10 @@ import json
 import sys
 
 import pytest
-from conftest import BUILD, SOURCE
+from conftest import BUILD, SOURCE, write_file
 
 sys.path.insert(0, str(SOURCE / "tools/promise"))
-compare, gather, schemas = map(importlib.import_module, ("compare", "gather", "schemas"))
+compare, gather, headers, schemas = map(importlib.import_module, ("compare", "gather", "headers", "schemas"))
 
 PROMISED = json.loads((SOURCE / "sdk/promises.json").read_text())
 TEXT, NUMBER, WHOLE, NULL = ({"type": it} for it in ("string", "number", "integer", "null"))
@@ -19,7 +19,11 @@ TEXT, NUMBER, WHOLE, NULL = ({"type": it} for it in ("string", "number", "intege
 def test_the_build_keeps_every_promise():
     assert {"struct tenon_host", "service http.request", "kind hook guard", "flag --json"} <= set(PROMISED)
     assert {"verb module list", "verb bundle pack", "tool read_file", "error timeout"} <= set(PROMISED)
-    broken = compare.breaks(PROMISED, gather.gather(BUILD))
+    offered = gather.gather(BUILD)
+    assert {"c++ tenon::Call::hold", "c++ tenon::Host::open", "c++ tenon_json_member", "json api event"} <= set(offered)
+    assert {"accepts", "gives", "open"} <= set(offered["route POST /v1/dispatch"])
+    assert "accepts" in offered["job programs.run"]
+    broken = compare.breaks(PROMISED, offered)
     assert not broken, "\n".join([*broken, "See MIGRATION.md."])
 
 
@@ -99,14 +103,122 @@ def test_descriptions_are_no_promise_but_a_property_of_that_name_is():
 
 def after(label, **facts):
     """The breaks where the real report's `label` gets these facts."""
-    return compare.breaks(PROMISED, {**PROMISED, label: {**PROMISED[label], **facts}})
+    return compare.breaks({label: PROMISED[label]}, {label: PROMISED[label] | facts})
 
 
-def test_any_entry_may_be_added_and_none_removed():
-    for label in PROMISED:
-        without = {other: facts for other, facts in PROMISED.items() if other != label}
-        assert compare.breaks(PROMISED, without) == [f"{label}: was removed"]
-        assert compare.breaks(without, PROMISED) == []
+def test_no_entry_may_be_removed():
+    assert compare.breaks(PROMISED, PROMISED) == []
+    assert compare.breaks(PROMISED, {}) == [f"{label}: was removed" for label in PROMISED]
+
+
+def test_a_new_name_must_be_among_tenons_own():
+    def host_keys(*keys):
+        return {"schema settings.schema.json": {"accepts": {"properties": dict.fromkeys(keys, True)}}}
+
+    labels = ["module git", "verb git log", "tool read_file", "service db.begin", "setting server.listen of api"]
+    old = {label: {} for label in labels} | host_keys("language")
+    own = ["module tenon-mail", "verb git tag", "verb tenon mail", "tool git_tag", "tool tenon_mail", "service db.end"]
+    own += ["service tenon.mail", "setting server of git", "setting language.x of git", "setting tenonMail of git"]
+    for label in [*own, "route GET /v1/more", "c++ tenon::more", "error more"]:
+        assert compare.breaks(old, old | {label: {}}) == []
+    others = [
+        "module git-lfs",
+        "verb gitlab log",
+        "tool read_mail",
+        "tool gitlab",
+        "service dbx.end",
+        "setting m of git",
+    ]
+    for added in [*({label: {}} for label in others), host_keys("language", "mail")]:
+        (message,) = compare.breaks(old, old | added)
+        assert "the host cannot give way" in message
+
+
+def test_a_module_keeps_its_major_version():
+    def module(version):
+        gather.add_module(report := {}, {"name": "db", "version": version})
+        return report
+
+    assert compare.breaks(module("1.0.0"), module("1.12.3")) == []
+    assert compare.breaks(module("1.0.0"), module("2.0.0")) == ["module db: major went from 1 to 2"]
+
+
+def test_routes_jobs_and_the_results_of_verbs_are_kept():
+    def offering(**descriptor):
+        manifest = {"name": "it", "version": "1.0.0", "code": {"contributions": [{"name": "it", **descriptor}]}}
+        gather.add_module(report := {}, manifest)
+        return report
+
+    for kind, key, before, later in [
+        ("route", "bodySchema", NUMBER, WHOLE),
+        ("route", "resultSchema", WHOLE, NUMBER),
+        ("route", "audience", "all", "staff"),
+        ("route", "open", True, False),
+        ("job", "payloadSchema", NUMBER, WHOLE),
+        ("verb", "outputSchema", record(a=TEXT), record()),
+    ]:
+        assert len(compare.breaks(offering(kind=kind, **{key: before}), offering(kind=kind, **{key: later}))) == 1
+
+
+def test_only_an_open_enumeration_may_give_a_new_value():
+    for key, count in (("examples", 0), ("enum", 1)):
+        old, new = (schemas.bare({**TEXT, key: values}) for values in (["a"], ["a", "b"]))
+        assert len(schemas.output_breaks(old, new, "it")) == count
+
+
+HEADER = """
+#define TENON_BOTH(a, b) a b
+namespace tenon {
+enum class Lane { both, standalone };
+inline constexpr int most = 3;
+using Handle = long;
+struct Entry { int key; bool fresh = false; static constexpr auto fields = list(); };
+class Call {
+ public:
+  template <class T> Handle hold(T object, int flags = 0) const;
+  void finish(int status);
+  void finish(Entry entry);
+ private:
+  int secret_;
+};
+namespace detail { struct Inner { int a; }; }
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "broken"),
+    [
+        ("hold(", "keep(", "tenon::Call::hold"),
+        ("int flags", "long flags", "tenon::Call::hold"),
+        ("flags = 0", "flags", "tenon::Call::hold"),
+        ("flags = 0", "flags = 1", "tenon::Call::hold"),
+        (") const;", ");", "tenon::Call::hold"),
+        ("int status)", "int status, bool more)", "tenon::Call::finish"),
+        ("Entry entry)", "Entry entry) = delete", "tenon::Call::finish"),
+        ("  void finish(Entry", " private: void finish(Entry", "tenon::Call::finish"),
+        ("int key; bool fresh = false;", "bool fresh = false; int key;", "tenon::Entry"),
+        ("int key;", "long key;", "tenon::Entry"),
+        ("int key;", "Entry(); int key;", "tenon::Entry"),
+        ("struct Entry {", "struct Entry : Base {", "tenon::Entry"),
+        ("both, standalone", "standalone, both", "tenon::Lane"),
+        ("int most", "long most", "tenon::most"),
+        ("= long", "= int", "tenon::Handle"),
+        ("BOTH(a, b)", "BOTH(a, b, c)", "TENON_BOTH"),
+        ("= false;", "= false; int more = 0;", None),
+        ("standalone", "standalone, more", None),
+        ("int status)", "int renamed = 0, bool more = false)", None),
+        (" private:", " void finish(); private:", None),
+        ("secret_", "hidden_", None),
+        ("Inner", "Other", None),
+    ],
+)
+def test_cpp_source_may_gain_at_the_end_and_lose_nothing(tmp_path, old, new, broken):
+    def names_in(text):
+        return headers.public_names([write_file(tmp_path / "include/tenon/it.hpp", text)])
+
+    found = compare.breaks(names_in(HEADER), names_in(HEADER.replace(old, new)))
+    assert [line.partition(": ")[0] for line in found] == ([f"c++ {broken}"] if broken else [])
 
 
 def test_a_verb_or_tool_keeps_its_flags_callers_and_guarantees():

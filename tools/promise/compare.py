@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from names import name_breaks
 from schemas import input_breaks, output_breaks, shown
+from sources import source_breaks
 
 Report = dict[str, Any]
 Facts = dict[str, Any]
@@ -67,8 +69,10 @@ def breaks(old: Report, new: Report) -> list[str]:
     for label, facts in old.items():
         if label not in new:
             found.append(f"{label}: was removed")
+        elif label.startswith("c++ "):
+            found += source_breaks(label, facts, new[label])
         elif label.startswith("struct "):
             found += struct_breaks(label, facts, new[label], level_after > level_before)
         elif label != LEVEL or level_after < level_before:
             found += fact_breaks(label, facts, new[label])
-    return found
+    return [*found, *name_breaks(old, new)]

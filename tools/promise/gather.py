@@ -1,4 +1,4 @@
-"""Reads what a build offers: from its manifests, and from a module that is compiled against the SDK's headers."""
+"""Reads what a build offers: from its manifests, its headers, and a module that is compiled against them."""
 
 import json
 import os
@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from compare import Facts, Report
+from headers import public_names
 from schemas import bare
 
 SOURCE = Path(__file__).resolve().parents[2]
@@ -54,12 +55,27 @@ KINDS = {
     "channelSender": ("channels::Sending", "channels::Sent", "channels::Capabilities"),
     "channelReceiver": ("channels::Receiving", "channels::Received", "channels::Capabilities"),
 }
-# The JSON that the ABI itself carries: what the host gives, and what it accepts.
-ABI_JSON = {"info": ("CallInfo", "void"), "options": ("void", "CallOptions")}
+# The JSON that the ABI and the HTTP API carry: what Tenon gives, and what it accepts.
+WIRE_JSON = {
+    "info": ("CallInfo", "void"),
+    "options": ("void", "CallOptions"),
+    "api catalog": ("api::Catalog", "void"),
+    "api dispatch": ("api::Outcome", "api::Dispatch"),
+    "api event": ("api::Emitted", "void"),
+    "api question": ("api::Asked", "api::Answered"),
+}
 DESCRIPTOR_FACTS = (
     *("audience", "lane", "readOnly", "idempotent", "untrusted", "needsApproval", "customerFacing"),
     *("twin", "output", "positionals", "shortFlags", "columns"),
 )
+
+
+def public_headers() -> list[Path]:
+    patterns = ("*.hpp", "json.h", "contracts/*.hpp", "support/*.hpp", "testing/*.hpp")
+    return [
+        *sorted(it for pattern in patterns for it in HEADERS.glob(pattern)),
+        SOURCE / "runtime/include/tenon/host.hpp",
+    ]
 
 
 def abi_statements(header: str) -> Iterator[str]:
@@ -87,7 +103,7 @@ def probe_source() -> str:
             space = re.findall(r"^namespace (tenon[\w:]*) \{", text[: service.start()], re.MULTILINE)[-1]
             statements.append(f"add_service(report, {space}::{service[1]});")
     statements += [f'add_exchange<{", ".join(types)}>(report["kind {kind}"]);' for kind, types in KINDS.items()]
-    statements += [f'add_exchange<{", ".join(types)}>(report["json {name}"]);' for name, types in ABI_JSON.items()]
+    statements += [f'add_exchange<{", ".join(types)}>(report["json {name}"]);' for name, types in WIRE_JSON.items()]
     includes = "".join(f'#include "tenon/contracts/{file.name}"\n' for file in contracts)
     template = Path(__file__).with_name("probe.cpp.in").read_text()
     return template.replace("@INCLUDES@", includes).replace("@STATEMENTS@", "\n".join(statements))
@@ -112,17 +128,27 @@ def run_probe(build: Path) -> tuple[Any, str]:
         return json.loads(tenon("--json", "promises")), tenon("--help")
 
 
+def renamed(descriptor: Facts, **keys: str) -> Facts:
+    return {ours: descriptor[theirs] for ours, theirs in keys.items() if theirs in descriptor}
+
+
 def contribution_facts(descriptor: Facts) -> Facts:
     verb = descriptor["kind"] == "verb"
     facts = {"audience": "staff" if verb else "internal", "lane": "both", **({"output": "result"} if verb else {})}
     facts |= {key: descriptor[key] for key in DESCRIPTOR_FACTS if key in descriptor}
-    schemas = (("accepts", "inputSchema"), ("gives", "outputSchema"))
-    return facts | {ours: descriptor[theirs] for ours, theirs in schemas if theirs in descriptor}
+    return facts | renamed(descriptor, accepts="inputSchema", gives="outputSchema")
+
+
+def route_facts(descriptor: Facts) -> Facts:
+    facts = {"open": descriptor.get("open", False), "audience": descriptor.get("audience", "all")}
+    return facts | renamed(descriptor, accepts="bodySchema", gives="resultSchema")
 
 
 def add_module(report: Report, manifest: Facts) -> None:
     name = manifest["name"]
-    report[f"module {name}"] = {"servesConfined": True} if manifest.get("servesConfined") else {}
+    report[f"module {name}"] = {"major": int(manifest["version"].split(".")[0])}
+    if manifest.get("servesConfined"):
+        report[f"module {name}"]["servesConfined"] = True
     for path, schema in manifest.get("settings", {}).items():
         report[f"setting {path} of {name}"] = {"accepts": schema}
     for kind in manifest.get("consumes", []):
@@ -133,13 +159,17 @@ def add_module(report: Report, manifest: Facts) -> None:
         label = f"{descriptor['kind']} {descriptor['name']}"
         if descriptor["kind"] in ("tool", "verb"):
             report[label] = contribution_facts(descriptor)
-        elif descriptor["kind"] == "service" and label in report:
-            report[label]["module"] = name
+        elif descriptor["kind"] == "route":
+            report[label] = route_facts(descriptor)
+        elif descriptor["kind"] == "job":
+            report[label] = renamed(descriptor, accepts="payloadSchema")
+        elif descriptor["kind"] == "service":
+            report.setdefault(label, {})["module"] = name
 
 
 def gather(build: Path) -> Report:
     probed, help_text = run_probe(build)
-    report: Report = probed["report"]
+    report: Report = probed["report"] | public_names(public_headers())
     for descriptor in probed["host"]:
         if descriptor["kind"] == "verb":
             report[f"verb {descriptor['name']}"] = contribution_facts(descriptor)
@@ -153,6 +183,9 @@ def gather(build: Path) -> Report:
         report[f"schema {file.name}"] = {"accepts": json.loads(file.read_text())}
     for file in (SOURCE / "manifests/profiles").glob("*.json"):
         report[f"profile {file.stem}"] = {}
-    for facts in report.values():
+    for label, facts in report.items():
+        # A verb that is also a tool has its result's schema at the tool.
+        if label.startswith("verb ") and "twin" in facts and "gives" not in facts:
+            facts |= renamed(report.get(f"tool {facts['twin']}", {}), gives="gives")
         facts.update({key: bare(facts[key]) for key in ("accepts", "gives", "descriptor") if key in facts})
     return report

@@ -14,14 +14,15 @@ REPORT = SOURCE / "sdk/promises.json"
 
 
 def laid_out(value: Any, indent: str = "") -> str:
-    """JSON with what is short on one line, so that a diff shows one fact a line."""
+    """JSON with what is short on one line, so that a diff shows one fact a line. A C++ name always has one line."""
     flat = shown(value)
     if len(flat) <= 120 or not isinstance(value, (dict, list)):
         return flat
     inner = indent + " "
     if isinstance(value, list):
         return "[\n" + ",\n".join(inner + laid_out(item, inner) for item in value) + f"\n{indent}]"
-    lines = (f"{inner}{shown(key)}: {laid_out(value[key], inner)}" for key in sorted(value))
+    parts = {key: shown(it) if key.startswith("c++ ") else laid_out(it, inner) for key, it in value.items()}
+    lines = (f"{inner}{shown(key)}: {parts[key]}" for key in sorted(parts))
     return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
 
 
@@ -39,7 +40,7 @@ def main() -> int:
     for line in broken:
         print(line)
     if broken and not (options.update and options.allow_breaks):
-        print("Keep these promises. Or add the upgrade steps to MIGRATION.md, and use --update --allow-breaks.")
+        print("Keep these promises. If nothing that others wrote can break, use --update --allow-breaks.")
         return 1
     if options.update:
         options.report.write_text(laid_out(offered) + "\n")
