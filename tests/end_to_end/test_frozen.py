@@ -1,13 +1,18 @@
 """What was built and stored with version 1 works in this build. See tests/frozen."""
 
+import hashlib
+import json
 import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
+from urllib.parse import parse_qsl
 
 import pytest
-from conftest import SOURCE
-from served import serve
+from conftest import BUILD, SOURCE, write_file
+from loopback import serving, without_proxies
+from puppet import events_of
+from served import events_in, serve
 
 FROZEN = SOURCE / "tests/frozen/v1"
 # The database holds its hash. It opens nothing else.
@@ -44,6 +49,141 @@ def test_a_module_of_the_first_header_gets_every_function_of_the_host(tenon, mod
     handles = tenon.run("--json", "frozen", "handles")
     assert (handles.json, handles.err.count("released"), "failure" in handles.err) == (True, 1, False)
     assert tenon.error("frozen", "cancel")["code"] == "cancelled"
+
+
+def test_the_first_templates_compile(tmp_path):
+    check = ["-fsyntax-only", f"-I{SOURCE}/sdk/include", "-Werror=implicit-function-declaration"]
+    subprocess.run(["cc", *check, FROZEN / "templates/c/module.c"], check=True)
+    project = shutil.copytree(FROZEN / "templates/cpp", tmp_path / "cpp")
+    subprocess.run(["c++", "-std=c++20", "-DTENON_COMPILED_SDK", *check[:2], project / "module.cpp"], check=True)
+    (project / "module_test.cpp").touch()
+    options = ["-GNinja", "-DBUILD_TESTING=ON", f"-DTenon_DIR={BUILD}/lib/cmake/Tenon"]
+    subprocess.run(["cmake", "-S", project, "-B", tmp_path / "build", *options], check=True)
+
+
+def has_shape(given, sample):
+    """Whether it has the sample's `type`, and each of its keys with the same kind of value."""
+    if isinstance(sample, dict):
+        return (
+            isinstance(given, dict)
+            and all(key in given and has_shape(given[key], value) for key, value in sample.items())
+            and given.get("type") == sample.get("type", given.get("type"))
+        )
+    if isinstance(sample, list):
+        return isinstance(given, list) and all(any(has_shape(it, item) for it in given) for item in sample)
+    return type(given) is type(sample)
+
+
+def missing(given, samples):
+    lines = (FROZEN / "samples" / samples).read_text().splitlines()
+    assert lines
+    return [line for line in lines if not any(has_shape(it, json.loads(line)) for it in given)]
+
+
+def test_a_sample_allows_more_keys_and_other_values_only():
+    sample = {"type": "a", "parts": [{"n": 1}]}
+    assert has_shape({"type": "a", "parts": [{}, {"n": 2, "more": 0}], "more": 0}, sample)
+    for change in ({"type": "b"}, {"parts": []}, {"parts": [{"m": 1}]}, {"parts": [{"n": "1"}]}, {"parts": None}):
+        assert not has_shape(sample | change, sample)
+
+
+def test_a_run_gives_the_events_that_it_did(tenon, stored):
+    events = events_of(tenon.run("--json", "run", "Add up.", "--model", "script:done.json"))
+    events += events_of(tenon.run("--json", "run", "Reply.", "--model", "script:parked.json", status=1))
+    events += events_of(tenon.run("--json", "approval", "approve", events[-1]["approvalId"]))
+    assert missing(events, "events.jsonl") == []
+
+
+def test_a_module_gets_the_setup_that_it_did(tenon, module):
+    file = tenon.modules / "frozen/module.json"
+    write_file(file, json.loads(file.read_text()) | {"settings": {"frozen": {"type": "object"}}})
+    config = tenon.write("config.json", {"frozen": {"size": 1}})
+    log = tenon.run("--config", config, "frozen", "info", env={"TENON_LOG": "debug"}).err
+    setups = [json.loads(line[line.index("{") :]) for line in log.splitlines() if "hostFolders" in line]
+    assert missing(setups, "setup.jsonl") == []
+
+
+@pytest.mark.parametrize("module", ["in the host"], indirect=True)
+def test_a_client_gets_the_questions_that_it_did(tenon, module):
+    questions = []
+    with serve(tenon) as server:
+        for call, answer in [
+            ({"name": "frozen copy"}, {}),
+            ({"kind": "tool", "name": "shell", "input": {"command": "touch made"}}, {"answer": {"approved": False}}),
+        ]:
+            with server.open(
+                "POST", "/v1/dispatch", call | {"interactive": True}, Accept="text/event-stream"
+            ) as stream:
+                for asked in (it["data"] for it in events_in(stream) if it["event"] == "question"):
+                    questions.append(asked)
+                    assert server.post(f"/v1/questions/{asked['id']}", answer).status < 300
+    assert missing(questions, "questions.jsonl") == []
+
+
+def test_the_variables_mean_what_they_did(tenon, stored):
+    def has_kv(**env):
+        return tenon.run("kv", "get", "greeting", env=env, status=None).status == 0
+
+    assert has_kv()
+    assert not has_kv(TENON_MODULES_DISABLED="git,kv")
+    assert not has_kv(TENON_PROFILE="minimal")
+    assert has_kv(TENON_PROFILE="minimal", TENON_MODULES_ENABLED="kv")
+    tenon.run("run", "Add up.", "--model", "script:done.json", env={"TENON_RECORD": str(tenon.top / "recorded")})
+    assert "It is 42." in (tenon.top / "recorded").read_text()
+
+
+@pytest.mark.parametrize("module", ["in the host"], indirect=True)
+def test_a_variable_still_chooses_a_worker(tenon, module):
+    assert tenon.json("module", "info", "frozen", env={"TENON_MODULES_WORKERS": "frozen"})["runsIn"] == "worker"
+
+
+def fnv1a(text):
+    value = 0xCBF29CE484222325
+    for byte in text.encode():
+        value = (value ^ byte) * 0x100000001B3 % 2**64
+    return value
+
+
+def test_a_trusted_project_stays_trusted(tenon):
+    def applies():
+        decision = tenon.json("policy", "explain", "--command", "frobnicate")["decision"]
+        return decision == "allow", "Trusted words." in tenon.run("agents-md").out
+
+    shutil.copytree(FROZEN / "trust/project", tenon.root, dirs_exist_ok=True)
+    assert applies() == (False, False)
+    for name, content in json.loads((FROZEN / "trust/records.json").read_text()).items():
+        path = str(tenon.root / name)
+        write_file(tenon.home / f"state/trust/{fnv1a(path)}", f"{path}\0{content}")
+    assert applies() == (True, True)
+
+
+def test_a_saved_remote_keeps_its_address_and_key(tenon, stored):
+    with serve(tenon) as server:
+        saved = (FROZEN / "accounts/remote.json").read_text().replace("@URL@", server.url)
+        write_file(tenon.home / "state/modules/remotes/shop.json", saved)
+        assert tenon.json("kv", "get", "greeting", env={"TENON_REMOTE": "shop"})["value"] == "Grüße"
+    tenon.run("kv", "get", "greeting", env={"TENON_REMOTE": "shop"}, status=1)
+
+
+def test_an_oauth_account_renews_its_token_and_loses_nothing(tenon):
+    with serving() as server:
+        without_proxies(tenon).settings({"mcpServers": {"it": {"url": f"{server.url}/mcp"}}})
+        server.routes["/token"] = b'{"access_token": "renewed", "token_type": "bearer"}'
+        text = (FROZEN / "accounts/oauth.json").read_text().replace("@URL@", server.url)
+        name = hashlib.sha256(f"{server.url}/mcp?".encode()).hexdigest()
+        file = write_file(tenon.home / f"state/modules/oauth/{name}.json", text)
+        tenon.run("mcp", "call", "it", "read", status=1)  # Nothing answers at /mcp.
+    renewal, request = server.seen[:2]
+    assert dict(parse_qsl(renewal["body"].decode())) == {
+        "grant_type": "refresh_token",
+        "refresh_token": "the refresh token",
+        "client_id": "the client",
+        "client_secret": "the secret",
+        "resource": f"{server.url}/mcp",
+    }
+    assert request["headers"]["authorization"] == "Bearer renewed"
+    tokens = {"access": "renewed", "refresh": "the refresh token", "scope": "read"}
+    assert has_shape(json.loads(file.read_text()), json.loads(text) | {"tokens": tokens})
 
 
 def test_the_settings_mean_what_they_did(tenon, stored):

@@ -120,7 +120,7 @@ static void describe(const tenon_sink* out) {
 }
 
 static void* create(const tenon_host* host, tenon_bytes setup, const tenon_sink* out) {
-  (void)setup;
+  host->log(host, TENON_LOG_DEBUG, setup);
   out->finish(out->context, TENON_OK, &(tenon_payload){0});
   return (void*)host;
 }

@@ -9,6 +9,8 @@
  *   - Nothing unwinds across a function, and nothing is freed by the side that did not allocate it.
  *   - A struct that starts with `size` only ever grows at its end. Set size to its sizeof. Read a field
  *     that a later level added only where TENON_HAS says so. A null function means "not offered".
+ *   - Pass over a flag, a JSON member or a type of event that you do not know. Take an unknown error
+ *     code for "internal".
  *   - A library is never unloaded. It may be created several times, also by several hosts in one
  *     process, so it keeps its state in its instances.
  */
@@ -154,6 +156,7 @@ typedef struct tenon_host {
   const void* (*get_extension)(const struct tenon_host* host, tenon_bytes name);
 } tenon_host;
 
+/* describe, create and invoke are required. */
 typedef struct tenon_module {
   uint32_t size;
   uint32_t abi_major;
