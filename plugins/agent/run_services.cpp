@@ -9,6 +9,8 @@
 #include "loop/prompt.hpp"
 #include "services.hpp"
 #include "team/roster.hpp"
+#include "tenon/contracts/host.hpp"
+#include "tenon/internal/validation.hpp"
 
 namespace tenon::agent {
 namespace {
@@ -83,6 +85,11 @@ Result<Outcome> begin_run(Assignment assignment, Call& call) {
   const auto& settings = call.state<Settings>();
   if (task.context && !task.context->is_object())
     return fail(Code::validation, "a run's context must be an object", "Pass an object.");
+  if (task.output_schema) {
+    // Any value will do: only a fault of the schema itself matters here.
+    const auto tried = call.use(host::validate, {*task.output_schema, Json()});
+    if (!tried && !host::blames_value(tried.error())) return fail(tried.error());
+  }
   if (role.depth > settings.max_depth)
     return fail(Code::conflict, concat("runs are nested more than ", settings.max_depth, " deep"),
                 "Do the work in this run, or raise agent.maxDepth.");

@@ -25,7 +25,8 @@ Result<Reply> Questions::ask(const Terms& terms, const std::function<void(const 
   const std::string id = random_token() + random_token();
   std::unique_lock lock(mutex_);
   if (waiting_.size() >= most_waiting)
-    return fail(Code::unavailable, "too many questions wait for an answer", "Try again later.");
+    return fail(Code::conflict, concat(most_waiting, " questions wait for an answer already"),
+                "Answer one, or try again later.");
   const auto place = waiting_.emplace(id, Waiting{terms.asked}).first;
   if (!terms.patience->over_) {
     lock.unlock();

@@ -57,7 +57,8 @@ class Evaluator {
     TENON_CHECK(proceed_());
     if (number) work_ += number->bits();
     if (!number || work_ <= most_work) return number;
-    return fail(Code::validation, "it has too many very large numbers", "Compute it in parts.");
+    return fail(Code::validation, "its numbers have more than 4,000,000 digits in all",
+                "Compute it in parts.");
   }
 
   Result<Number> sum() {

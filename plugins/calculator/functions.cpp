@@ -307,7 +307,7 @@ Result<Number> apply_function(const std::string& name, const Numbers& arguments,
     return fail(Code::validation,
                 concat(name, " takes ", least,
                        most == least       ? ""
-                       : most == any_count ? " or more"
+                       : most == any_count ? concat(" to ", most)
                                            : concat(" or ", most),
                        most == 1 ? " argument" : " arguments", ", not ", arguments.size()),
                 "Put them in parentheses, with commas between.");

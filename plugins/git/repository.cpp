@@ -52,7 +52,8 @@ Result<std::string> whole_output(const Words& words, Result<sandbox::Outcome> ou
   TENON_CHECK(outcome);
   if (outcome->status != 0) return fail(failure_of(words, *outcome));
   if (!outcome->truncated) return std::move(outcome->out);
-  return fail(Code::validation, concat("git ", words.front(), " has too much to say"), "Name fewer paths.");
+  return fail(Code::validation, concat("git ", words.front(), " prints more than 60 MiB"),
+              "Name fewer paths or commits.");
 }
 
 }  // namespace

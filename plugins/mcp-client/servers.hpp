@@ -5,6 +5,7 @@
 
 #include "connection/connection.hpp"
 #include "tenon/contracts/hook.hpp"
+#include "tenon/contracts/mcp_servers.hpp"
 #include "tool_catalog.hpp"
 
 namespace tenon::mcp {

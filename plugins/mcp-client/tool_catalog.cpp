@@ -4,6 +4,7 @@
 
 #include "tenon/contracts/host.hpp"
 #include "tenon/internal/fnv.hpp"
+#include "tenon/internal/validation.hpp"
 #include "tenon/support/file.hpp"
 #include "transports/transport.hpp"
 
@@ -16,7 +17,7 @@ constexpr std::int64_t seconds_to_remember_a_hang = 300;
 
 bool compiles(const Link& link, const Json& schema) {
   const auto checked = link.use(host::validate, {schema, Json()});
-  return checked || checked.error().message.starts_with("invalid value");
+  return checked || host::blames_value(checked.error());
 }
 
 /// Nothing is fetched for a schema.

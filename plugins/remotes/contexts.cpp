@@ -9,7 +9,7 @@ namespace {
 Result<std::filesystem::path> file_of(const Instance& instance, const std::string& name) {
   if (name.empty() || name.size() > 64 || url::encode(name) != name || name.starts_with('.'))
     return fail(Code::validation, concat("'", name, "' cannot name a remote"),
-                "Use letters, digits, - and _.");
+                "Use at most 64 letters, digits, - and _.");
   return instance.state_folder() / (name + ".json");
 }
 

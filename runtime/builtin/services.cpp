@@ -2,6 +2,7 @@
 
 #include "agents_md/gather.hpp"
 #include "builtin/contributions.hpp"
+#include "tenon/internal/validation.hpp"
 #include "tenon/support/glob.hpp"
 
 namespace tenon::runtime {
@@ -44,7 +45,7 @@ Result<host::Hint> find_hint(const host::HintQuery& query, Call& call) {
 Result<> validate_value(const host::Validation& input, Call& /*call*/) {
   TENON_TRY(compiled, schema::Schema::compile(input.schema));
   if (compiled.accepts(input.value)) return {};
-  return fail(schema::to_error(compiled.check(input.value), "invalid value"));
+  return fail(schema::to_error(compiled.check(input.value), host::invalid_value));
 }
 
 }  // namespace

@@ -64,6 +64,7 @@ Result<> check_contribution_name(std::string_view kind, std::string_view name) {
     if (!std::ranges::all_of(words, [](auto word) { return is_plain_word(word, "-_.:"); })) {
       return refuse("Use words of letters, digits, - and _, with one space between them.");
     }
+    if (words.size() > 8) return refuse("Use at most 8 words.");
     if (words.front() == "help") return refuse("`tenon help` is taken. Rename the verb.");
   }
   if ((kind == "tool" || kind == "service") && (!is_plain_word(name, "-_.") || name.size() > 128)) {

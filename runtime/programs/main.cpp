@@ -116,6 +116,6 @@ int main(int argc, char** argv) {
   try {
     return terminal.conclude(run_line(words, terminal));
   } catch (...) {
-    return report_usage_error(current_error(), words, terminal);
+    return report_usage_error(tenon::current_error(), words, terminal);
   }
 }

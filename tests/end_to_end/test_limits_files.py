@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from limits import FAR, capped, sparse, trips  # noqa: F401
-from workspace_driver import driving
+from workspace_driver import driving, git, repository
 
 
 def counts_up_to(tenon, limit, tool, member, **value):
@@ -121,3 +121,16 @@ def test_a_large_file_stays_on_its_file_system(tenon, limit):
         with driving(tenon, {"writable": [other]}) as host:
             limit.refused(host.refused({"action": "move", "path": "large", "to": f"{other}/large"}))
         assert large.exists() and not any(Path(other).iterdir())
+
+
+@trips("Files of git's configuration, with their includes")
+def test_too_many_includes_close_the_work_tree(tenon, limit):
+    repository(tenon.root)
+    git(tenon.root, "config", "include.path", "../0.cfg")
+    for count, access in (limit.value - 16, "allowed"), (limit.value, "refused"):
+        for number in range(count):
+            tenon.write(f"{number}.cfg", f"[include]\npath = {number + 1}.cfg\n")
+        for path in f"{count}.cfg", "plain.txt":
+            error = tenon.calls("write_file", path=path, content="").get("error")
+            assert bool(error) == (path != "plain.txt" or access == "refused"), (count, path, error)
+    assert limit.is_named_in(error["hint"])

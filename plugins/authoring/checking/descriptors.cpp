@@ -1,6 +1,7 @@
 // A tool must suit every model's API and MCP, so the strictest of their rules apply.
 #include "checking/inspection.hpp"
 #include "tenon/contracts/host.hpp"
+#include "tenon/internal/validation.hpp"
 
 namespace tenon::authoring {
 namespace {
@@ -9,12 +10,6 @@ bool is_portable_name(std::string_view name, std::string_view punctuation) {
   return !name.empty() && name.size() <= 64 &&
          lower_case(name).find_first_not_of(concat("abcdefghijklmnopqrstuvwxyz0123456789", punctuation)) ==
              std::string::npos;
-}
-
-/// The host's validator gives one kind of error for a bad schema and for a bad value. The text tells them
-/// apart.
-bool blames_value(const Error& error) {
-  return error.message.starts_with("invalid value");
 }
 
 /// Visits `schema` and the schemas of its properties and items, each with its dotted place.
@@ -43,7 +38,7 @@ void check_schema_parts(const Call& call, const Json& descriptor, Report& report
         // Taken out of its schema, a reference would lead elsewhere.
         if (schema.contains("default") && !contains(dump(schema), "\"$ref\"")) {
           if (const auto fits = call.use(host::validate, {schema, schema["default"]});
-              !fits && blames_value(fits.error()))
+              !fits && host::blames_value(fits.error()))
             report.fault(Topic::schemas, concat(where, " refuses its own default: ", fits.error().message),
                          "Correct the default.");
         }
@@ -106,7 +101,7 @@ bool check_schemas(const Call& call, const Json& descriptor, Report& report) {
   for (const char* key : {"inputSchema", "outputSchema"}) {
     if (!descriptor.contains(key)) continue;
     if (const auto used = call.use(host::validate, {descriptor[key], Json::object()});
-        !used && !blames_value(used.error())) {
+        !used && !host::blames_value(used.error())) {
       report.fault(Topic::schemas, concat(label_of(descriptor), ": ", key, ": ", used.error().message),
                    used.error().hint);
       return false;

@@ -36,7 +36,8 @@ Result<> check_files(const Build& build) {
   for (const File& file : build.files) {
     if (!stays_inside(file.path)) {
       return refuse(file, "leaves its folder, or is not a plain path",
-                    "A path must be relative, in UTF-8, and hold no .. and no control character.");
+                    "A path must be relative, in UTF-8, and hold no .. and no control character. It may have "
+                    "1,024 bytes, and each name in it 255.");
     }
     if (!paths.insert(file.path).second) return refuse(file, "is listed twice");
     if (!is_sha256(file.sha256)) return refuse(file, "has no SHA-256");

@@ -28,8 +28,10 @@ Result<> PostgresConnection::add_statement(Plan& plan, const Statement& statemen
   if (author.reach != nullptr) TENON_CHECK(check_reach(instance_, sql, *author.reach));
   Command command{sql};
   for (const std::size_t number : outline.parameters) {
-    if (number == 0 || number > std::min(statement.params.size(), most_parameters) ||
-        statement.params[number - 1].is_structured())
+    if (number > most_parameters)
+      return fail(Code::validation, concat("SQL: a statement may have ", most_parameters, " parameters"),
+                  "Split it over a batch.");
+    if (number == 0 || number > statement.params.size() || statement.params[number - 1].is_structured())
       return fail(no_plain_value(concat('$', number)));
     if (number > command.parameters.size()) command.parameters.resize(number, unused_parameter());
     TENON_TRY(parameter, to_parameter(statement.params[number - 1]));

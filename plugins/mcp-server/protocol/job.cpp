@@ -106,8 +106,9 @@ Unparsed Job::call(const Contributed& target, Json input, std::string* printed) 
     const auto type = text_of(event, "type");
     if (type != "stdout" && type != "stderr") return pass_on(event);
     if (printed == nullptr || printed->size() > most_printed_bytes) return;
-    *printed += bytes;
-    if (printed->size() > most_printed_bytes) *printed += "\n[Any more output is left out.]";
+    *printed += bytes.substr(0, most_printed_bytes + 1 - printed->size());
+    if (printed->size() > most_printed_bytes)
+      printed->replace(most_printed_bytes, 1, "\n[Output beyond 16 MiB is left out.]");
   };
   request.on_question = [this](const Json& question) -> Result<Reply> {
     try {

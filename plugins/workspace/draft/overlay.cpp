@@ -71,7 +71,8 @@ Result<Overlay::Slot*> Overlay::touch(const std::string& real) {
   if (const auto found = stamp(real)) {
     const auto cost = std::max(found->size, page);
     if (cost > room_) {
-      return fail(Code::validation, "the files that change are too many or too large for a draft",
+      return fail(Code::validation,
+                  concat("the files that change take more than a draft's ", whole_room_ >> 20, " MiB"),
                   "Leave them, and tell the user what to do with them.");
     }
     room_ -= cost;

@@ -35,7 +35,7 @@ class Overlay {
   using Slots = std::map<std::string, Slot, std::less<>>;
 
   /// How much it may take from the disk, where each entry counts as at least a page.
-  explicit Overlay(std::size_t room = std::size_t{512} << 20) : room_(room) {}
+  explicit Overlay(std::size_t room = std::size_t{512} << 20) : whole_room_(room), room_(room) {}
 
   /// One that shows the same, and counts as unchanged.
   Overlay continued(std::size_t room) const;
@@ -63,6 +63,7 @@ class Overlay {
 
   Slots slots_;
   Version nothing_;
+  std::size_t whole_room_;
   std::size_t room_;
 };
 

@@ -92,7 +92,15 @@ void Repository::add_rules(Rules& rules, const std::string& home) const {
 
   // Includes count whatever their condition, which may come to hold later.
   constexpr std::size_t most_files = 256;
-  for (std::size_t i = 0; i < std::min(files.size(), most_files); ++i) {
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    if (i == most_files) {
+      // Any file could be one of the rest.
+      Ruling all = git_ruling("include.path", Access::read_only);
+      all.hint =
+          concat("Git's configuration has more than ", most_files, " files. Ask the user to include fewer.");
+      rules.push_back(Rule::exact(work_tree, std::move(all)));
+      return;
+    }
     const std::string file = files[i];
     rules.push_back(
         Rule::exact(file, contains(file, "/.git/") ? closed : git_ruling("include.path", Access::read_only)));

@@ -112,7 +112,8 @@ void Guest::finish(tenon_call id, tenon_status status, const tenon_payload* outc
   if (!ended) return;
   ++finished_;
   ended.mapped().watch.reset();
-  if (current_invocation != nullptr && current_invocation->call == id) {
+  // Keeping it takes a copy, so one that is too large goes the other way, and becomes an error there.
+  if (current_invocation != nullptr && current_invocation->call == id && Packet{}.carry(outcome).fits()) {
     const tenon_sink sink = current_invocation->answer->sink();
     sink.finish(sink.context, status, outcome);
     current_invocation->finished = true;
