@@ -16,7 +16,7 @@ from pathlib import Path
 
 import pytest
 from puppet import model  # noqa: F401
-from sanitizers import check_output, no_sanitizer_report  # noqa: F401
+from sanitizers import check_output, lend_index, no_sanitizer_report  # noqa: F401
 from terminals import terminal  # noqa: F401
 
 SOURCE = Path(__file__).resolve().parents[2]
@@ -118,6 +118,7 @@ class Tenon:
         return copy
 
     def start(self, *words, cwd=None, env=None, **options):
+        lend_index(self.program, self.home)
         return subprocess.Popen(
             [self.program, *map(str, words)], cwd=self.root / (cwd or ""), env={**self.env, **(env or {})}, **options
         )

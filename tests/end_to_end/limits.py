@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import pytest
 from conftest import BUILD, SOURCE, Tenon
 from loopback import without_proxies
+from sanitizers import SANITIZED
 
 PAGE = (SOURCE / "docs/limits.md").read_text()
 UNITS = {"KiB": 1 << 10, "MiB": 1 << 20, "GiB": 1 << 30}
-SANITIZED = bool(os.environ.get("TENON_SANITIZE"))  # A sanitizer maps terabytes.
 FAR = 100_000
 
 
@@ -81,7 +81,9 @@ class Capped(Tenon):
     stack = 8 << 20
 
     def start(self, *words, cwd=None, env=None, **options):
-        capping = [] if SANITIZED else ["prlimit", f"--data={self.cap}", f"--stack={self.stack}"]
+        if SANITIZED:  # It maps terabytes.
+            return super().start(*words, cwd=cwd, env=env, **options)
+        capping = ["prlimit", f"--data={self.cap}", f"--stack={self.stack}"]
         return subprocess.Popen(
             [*capping, self.program, *map(str, words)],
             cwd=self.root / (cwd or ""),

@@ -3,7 +3,10 @@
 import atexit
 import os
 import shutil
+import subprocess
 import tempfile
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -23,6 +26,22 @@ if REPORTS:
 
 def with_asan_option(option):
     return {"ASAN_OPTIONS": f"{os.environ.get('ASAN_OPTIONS', '')}:{option}"}
+
+
+@cache
+def first_index(program):
+    home = tempfile.mkdtemp(prefix="tenon-index-")
+    atexit.register(shutil.rmtree, home)
+    env = {**os.environ, "TENON_HOME": home}
+    subprocess.run([program, "--help"], cwd=home, env=env, stdout=subprocess.DEVNULL, check=True)
+    return Path(home, "cache/index")
+
+
+def lend_index(program, home):
+    """Indexing the shipped modules under a sanitizer takes longer than most tests, so a run does it once."""
+    if SANITIZED:
+        with suppress(OSError):
+            shutil.copytree(first_index(program), home / "cache/index")
 
 
 def take_reports():

@@ -11,13 +11,14 @@ from pathlib import Path
 
 import pytest
 from bundles import install, installed, on_disk, pack, source
+from sanitizers import with_asan_option
 
 
 @pytest.fixture(scope="module")
 def killer(tmp_path_factory):
     library = tmp_path_factory.mktemp("killer") / "kill_at_step.so"
     subprocess.run(["cc", "-shared", "-fPIC", "-o", library, Path(__file__).with_name("kill_at_step.c")], check=True)
-    return {"LD_PRELOAD": str(library), "ASAN_OPTIONS": "verify_asan_link_order=0"}
+    return {"LD_PRELOAD": str(library), **with_asan_option("verify_asan_link_order=0")}
 
 
 def release(tenon, number):

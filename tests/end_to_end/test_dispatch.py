@@ -6,6 +6,7 @@ import pty
 import subprocess
 
 import pytest
+from sanitizers import with_asan_option
 
 AGENT = {"caller": {"audience": "agent"}}
 
@@ -215,7 +216,7 @@ class TestHooks:
     @pytest.mark.parametrize(("does", "says"), [("throw", "guard bug"), ("hang", "no answer in 1500 ms")])
     def test_a_guard_that_throws_or_hangs_refuses(self, tenon, does, says):
         tenon.settings({"guard": {"does": does}})
-        assert says in tenon.error("probe", "change", env={"ASAN_OPTIONS": "detect_leaks=0"})["message"]
+        assert says in tenon.error("probe", "change", env=with_asan_option("detect_leaks=0"))["message"]
 
     @pytest.mark.parametrize(
         "fault",
