@@ -22,8 +22,8 @@ void forget_old_shells(const std::filesystem::path& folder) {
 }  // namespace
 
 std::string run_of(const Call& call) {
-  const auto id = text_of(member(call.info().context, agent::context_key), "id");
-  return std::string(id.find_first_of("/.") == std::string_view::npos ? id : "");
+  const std::string id(text_of(member(call.info().context, agent::context_key), "id"));
+  return id.find_first_of("/.") == std::string::npos ? id : "";
 }
 
 std::optional<ShellMemory> recall_shell(const Call& call) {
