@@ -28,10 +28,10 @@ TENON_INLINE std::string dump(const Json& value, int indent = -1);
 TENON_INLINE void append_json(std::string& text, const Json& value);
 
 /// The member `key`, or null where `object` is no object or lacks it.
-TENON_INLINE const Json& member(const Json& object, std::string_view key);
+TENON_INLINE const Json& member(const Json& object TENON_BORROWED, std::string_view key);
 
 /// The string in the member `key`, or `otherwise` where there is none. It points into `object`.
-TENON_INLINE std::string_view text_of(const Json& object, std::string_view key,
+TENON_INLINE std::string_view text_of(const Json& object TENON_BORROWED, std::string_view key,
                                       std::string_view otherwise = "");
 
 TENON_INLINE bool is_true(const Json& object, std::string_view key);

@@ -7,3 +7,10 @@
 #else
 #define TENON_INLINE inline
 #endif
+
+// After a parameter that the result points into. Clang then warns where that is a temporary.
+#ifdef __clang__
+#define TENON_BORROWED [[clang::lifetimebound]]
+#else
+#define TENON_BORROWED
+#endif
