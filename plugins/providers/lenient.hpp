@@ -30,7 +30,8 @@ inline void raise_to(std::uint64_t& count, const Json& object, std::string_view 
 
 /// A member of what the provider kept with a part.
 inline const Json& native_of(const Part& part, std::string_view key) {
-  return part.native ? member(*part.native, key) : member(Json(), key);
+  static const Json none;
+  return member(part.native ? *part.native : none, key);
 }
 
 /// The object that `text` holds, if it holds one and nothing else.

@@ -88,7 +88,7 @@ class TestCalculator:
             ("sqr(4)", "'sqrt'"),
             ("(" * 5000 + "1", "nested"),
             ("-" * 5000 + "1", "nested"),
-            ("+".join(["7^99999"] * 500), "too many"),
+            ("+".join(["7^99999"] * 500), "digits in all"),
         ],
     )
     def test_what_has_no_value_is_a_validation_error(self, tenon, expression, cause):
