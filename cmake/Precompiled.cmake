@@ -1,8 +1,17 @@
 # The SDK, compiled once for all of Tenon's own targets. A small module then takes a third of the time.
 
+# Under a sanitizer, the JSON that each start reads would be most of a test's time.
+function(tenon_optimise_under_sanitizer target)
+  if(TENON_SANITIZE AND NOT TENON_SANITIZE MATCHES fuzzer)
+    target_compile_options(${target} PRIVATE -O1)
+    set_target_properties(${target} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+  endif()
+endfunction()
+
 add_library(tenon_compiled_sdk OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/sdk/cmake/precompiled.cpp)
 target_link_libraries(tenon_compiled_sdk PUBLIC Tenon::sdk)
 target_compile_definitions(tenon_compiled_sdk PUBLIC TENON_COMPILED_SDK)
+tenon_optimise_under_sanitizer(tenon_compiled_sdk)
 
 # A precompiled header fits only code with the same optimisation.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty.cpp CONTENT "")

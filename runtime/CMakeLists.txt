@@ -14,6 +14,8 @@ configure_file(published_schemas.hpp.in published_schemas.hpp @ONLY)
 add_library(tenon_runtime STATIC $<TARGET_OBJECTS:tenon_schema> $<TARGET_OBJECTS:tenon_root>)
 add_library(Tenon::runtime ALIAS tenon_runtime)
 tenon_precompile(tenon_runtime)
+tenon_optimise_under_sanitizer(tenon_runtime)
+tenon_optimise_under_sanitizer(tenon_schema)
 
 # Each group is one translation unit.
 foreach(group "catalog;settings" "boot;dispatch;host" "worker" "command_line;agents_md" "builtin")

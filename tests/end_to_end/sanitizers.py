@@ -13,6 +13,7 @@ import pytest
 
 SANITIZED = os.environ.get("TENON_SANITIZE", "")
 REPORTS = Path(tempfile.mkdtemp(prefix="tenon-reports-")) if SANITIZED else None
+needs_a_memory_limit = pytest.mark.skipif(bool(SANITIZED), reason="a sanitizer maps terabytes")
 
 if REPORTS:
     REPORTS.chmod(0o1777)  # Some tests change their user.

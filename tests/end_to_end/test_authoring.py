@@ -7,8 +7,9 @@ import signal
 import subprocess
 
 import pytest
+from sanitizers import SANITIZED
 
-pytestmark = pytest.mark.skipif(bool(os.environ.get("TENON_SANITIZE")), reason="an author's module has no sanitizer")
+pytestmark = pytest.mark.skipif(bool(SANITIZED), reason="an author's module has no sanitizer")
 
 ODD_NAME = 'Zoë "世界" \\ /\n\t\x00\x1f\x7f🙂 \\u0041 %s'
 

@@ -1,15 +1,15 @@
 """An installed tree, moved elsewhere, is all that an author needs."""
 
 import json
-import os
 import shlex
 import shutil
 import subprocess
 
 import pytest
 from conftest import BUILD, SOURCE
+from sanitizers import SANITIZED
 
-pytestmark = pytest.mark.skipif(bool(os.environ.get("TENON_SANITIZE")), reason="an author's code has no sanitizer")
+pytestmark = pytest.mark.skipif(bool(SANITIZED), reason="an author's code has no sanitizer")
 
 
 @pytest.fixture(scope="module")

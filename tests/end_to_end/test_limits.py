@@ -5,10 +5,8 @@ import re
 from collections import Counter
 from pathlib import Path
 
-import pytest
-from limits import CAP, ROWS, SANITIZED, capped  # noqa: F401
-
-needs_the_cap = pytest.mark.skipif(SANITIZED, reason="a sanitizer needs more address space")
+from limits import CAP, ROWS, capped  # noqa: F401
+from sanitizers import needs_a_memory_limit
 
 
 def test_each_row_has_exactly_one_case():
@@ -22,7 +20,7 @@ def test_each_row_has_exactly_one_case():
     assert tripped == Counter({row.name for row in ROWS}) == Counter(row.name for row in ROWS)
 
 
-@needs_the_cap
+@needs_a_memory_limit
 def test_the_cap_stops_a_call_that_more_memory_lets_pass(tenon):
     tenon.fixture("probe")
     words = ("--json", "probe", "value", "--input", "-")
@@ -32,6 +30,6 @@ def test_the_cap_stops_a_call_that_more_memory_lets_pass(tenon):
     tenon.run(*words, stdin=text)
 
 
-@needs_the_cap
+@needs_a_memory_limit
 def test_a_command_in_the_sandbox_inherits_the_cap(tenon):
     assert re.search(rf"Max data size +{CAP} +{CAP} ", tenon.run("sh", "-c", "cat /proc/self/limits").out)

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 from conftest import BUILD, SOURCE, write_file
+from sanitizers import SANITIZED, needs_a_memory_limit
 
 SCHEMA = {"type": "object", "required": ["name"], "properties": {"name": {"type": "string"}}}
 TOOL = {"kind": "tool", "name": "try_it", "description": "Tries it", "handler": True, "inputSchema": SCHEMA}
@@ -92,6 +93,8 @@ def test_a_sound_module_passes_every_check(tenon, faulty, fault):
     ],
 )
 def test_a_fault_in_the_code_is_a_named_finding(tenon, faulty, fault, check, part):
+    if SANITIZED and fault.startswith("crash"):
+        part = part.partition(": it crashed")[0]  # The sanitizer takes the signal, and exits.
     faulty(fault)
     assert_only_failure(tenon, check, part)
 
@@ -173,6 +176,7 @@ def test_a_handler_must_survive_all_that_its_schema_lets_through(tenon, faulty):
     assert_only_failure(tenon, "arguments", "with {}: it crashed")
 
 
+@needs_a_memory_limit
 def test_memory_is_limited(tenon, faulty):
     faulty("eats memory", manifest={"limits": {"memoryMiB": 16}})
     assert_only_failure(tenon, "arguments", "SIGABRT")

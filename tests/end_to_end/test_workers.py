@@ -10,6 +10,7 @@ import subprocess
 import pytest
 from conftest import write_file
 from puppet import eventually
+from sanitizers import SANITIZED
 
 
 def install(tenon, source="unruly", **changes):
@@ -103,7 +104,7 @@ class TestFaults:
         ],
     )
     def test_a_fault_fails_its_call_once_and_the_next_gets_a_fresh_worker(self, tenon, start_host, how, code, says):
-        if os.environ.get("TENON_SANITIZE") and how == "segfault":
+        if SANITIZED and how == "segfault":
             pytest.skip("the sanitizer reports it itself")
         limits = {"memoryMiB": 128, "silenceSeconds": 1 if code == "timeout" else 30}
         install(tenon, limits=limits, permissions={"write": ["out"]})
