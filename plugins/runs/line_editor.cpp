@@ -80,7 +80,8 @@ LineEditor::LineEditor(std::filesystem::path history_file, const Wakeup& interru
   ::el_set(editor_, EL_PROMPT, prompt);
   ::el_set(editor_, EL_EDITOR, "emacs");
   ::el_set(editor_, EL_HIST, ::history, history_);
-  ::el_set(editor_, EL_ADDFN, "insert-pasted", "Insert what is pasted", insert_pasted);
+  // The narrow form leaks its copies of the two texts.
+  ::el_wset(editor_, EL_ADDFN, L"insert-pasted", L"Insert what is pasted", insert_pasted);
   for (const auto& [keys, action] : {std::pair{"\\e[200~", "insert-pasted"},
                                      {"\\e[1;5D", "ed-prev-word"},
                                      {"\\e[1;5C", "em-next-word"},
