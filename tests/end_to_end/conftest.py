@@ -118,7 +118,8 @@ class Tenon:
         return copy
 
     def start(self, *words, cwd=None, env=None, **options):
-        lend_index(self.program, self.home)
+        if "TENON_HOME" not in (env or {}):
+            lend_index(self.program, self.home)
         return subprocess.Popen(
             [self.program, *map(str, words)], cwd=self.root / (cwd or ""), env={**self.env, **(env or {})}, **options
         )

@@ -23,6 +23,8 @@ if REPORTS:
     os.environ["ASAN_OPTIONS"] = f"{log}:handle_abort=1"
     os.environ["UBSAN_OPTIONS"] = f"{log}:abort_on_error=1"
     os.environ["TSAN_OPTIONS"] = f"{log}:second_deadlock_stack=1:atexit_sleep_ms=0"
+    # TSan does not see glibc unmap a thread's stack, and takes a library that is then loaded there for that stack.
+    os.environ["GLIBC_TUNABLES"] = f"glibc.pthread.stack_cache_size={1 << 40}"
 
 
 def with_asan_option(option):

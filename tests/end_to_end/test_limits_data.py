@@ -200,7 +200,7 @@ def test_a_long_text_of_a_change_is_kept_cut(tenon, limit):
     tenon.fixture("app", requires=["db", "audit"])
     whole = "x" * limit.value
     tenon.calls("use", service="audit.record", input={"type": "t", "key": "k", "new": [whole, whole + "x"]})
-    (change,) = tenon.calls("use", service="audit.changes", input={})
+    (change,) = tenon.calls("use", service="audit.changes", input={})["changes"]
     assert change["new"] == [whole, f"{whole}... ({limit.value + 1} bytes)"]
 
 
