@@ -9,6 +9,7 @@ from contextlib import ExitStack
 import pytest
 from limits import capped, trips  # noqa: F401
 from puppet import eventually
+from sanitizers import SANITIZED
 from served import events_in, serve
 from test_github import SECRET, deliver
 
@@ -64,6 +65,7 @@ def test_one_connection_too_many_is_refused(tenon, limit):
         refuses(limit, server.get("/health"))
 
 
+@pytest.mark.skipif(bool(SANITIZED), reason="a sanitized server is slower than this limit")
 @trips("A caller's requests a second")
 def test_a_hasty_caller_is_refused(tenon, limit):
     tenon.fixture("site")

@@ -20,8 +20,8 @@ def test_a_long_text_is_traced_cut(tenon, model, collector, limit):  # noqa: F81
 @trips("Spans that wait for the collector")
 def test_a_slow_collector_loses_spans_and_holds_up_no_run(tenon, model, collector, limit):  # noqa: F811
     freed = threading.Event()
-    collector.routes["/v1/traces"] = lambda it: (freed.wait(60), it.reply(b"{}"))
-    tenon.env["OTEL_EXPORTER_OTLP_TIMEOUT"] = "60000"
+    collector.routes["/v1/traces"] = lambda it: (freed.wait(600), it.reply(b"{}"))
+    tenon.env["OTEL_EXPORTER_OTLP_TIMEOUT"] = "600000"
     made = limit.value + 300
 
     def free(_):
@@ -29,5 +29,5 @@ def test_a_slow_collector_loses_spans_and_holds_up_no_run(tenon, model, collecto
         eventually(lambda: sum(it["body"].count(b'"spanId"') for it in collector.seen) > limit.value)
         return turn("Done.")
 
-    said = tenon.run("--json", *model.plays(turn(*[call("absent")] * made), free).words()).err
+    said = tenon.run("--json", *model.plays(turn(*[call("absent")] * made), free).words(), timeout=600).err
     assert "traces are lost" in said and limit.value < len(spans_at(collector)) < made
