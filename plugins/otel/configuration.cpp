@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "tenon/support/number.hpp"
 #include "tenon/support/url.hpp"
 
 namespace tenon::otel {
@@ -49,6 +50,8 @@ std::optional<Configuration> configure(const Instance& instance) {
        pairs_in(variable("OTEL_EXPORTER_OTLP_TRACES_HEADERS", variable("OTEL_EXPORTER_OTLP_HEADERS"))))
     made.headers[lower_case(name)] = std::move(value);
   made.headers["content-type"] = "application/json";
+  const auto timeout = variable("OTEL_EXPORTER_OTLP_TRACES_TIMEOUT", variable("OTEL_EXPORTER_OTLP_TIMEOUT"));
+  if (const auto given = parse_number<std::uint32_t>(timeout).value_or(0); given > 0) made.timeout_ms = given;
   made.resource = pairs_in(variable("OTEL_RESOURCE_ATTRIBUTES"));
   made.resource.try_emplace("service.name", text_of(setting, "serviceName", "tenon"));
   if (const auto name = variable("OTEL_SERVICE_NAME"); !name.empty()) made.resource["service.name"] = name;

@@ -14,6 +14,7 @@ struct Configuration {
   /// Of the span that started this process, or empty.
   std::string trace;
   std::string parent;
+  std::uint32_t timeout_ms = 10'000;
 };
 
 /// Nothing where no trace is wanted.

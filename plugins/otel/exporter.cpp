@@ -71,7 +71,7 @@ std::optional<Exporter::Fault> Exporter::post(std::string_view body) {
                              .headers = configuration_.headers,
                              .max_bytes = 1 << 20,
                              .max_redirects = 0,
-                             .timeout_ms = 10'000};
+                             .timeout_ms = configuration_.timeout_ms};
   Request request{.kind = "service",
                   .name = std::string(http::request_service.name),
                   .input = encode(wanted),
