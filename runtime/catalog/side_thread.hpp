@@ -4,7 +4,9 @@
 #include <pthread.h>
 #include <sched.h>
 
+#include <atomic>
 #include <functional>
+#include <thread>
 
 namespace tenon::runtime {
 
@@ -21,22 +23,26 @@ class SideThread {
       return;
     CPU_CLR(own, &others);
     ::pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
+    // Detached, since a short command exits without destroying its host.
+    ::pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
     const auto run = [](void* self) -> void* {
       static_cast<SideThread*>(self)->work_();
+      static_cast<SideThread*>(self)->finished_ = true;
       return nullptr;
     };
-    started_ = ::pthread_create(&thread_, &attributes, run, this) == 0;
+    pthread_t thread{};
+    started_ = ::pthread_create(&thread, &attributes, run, this) == 0;
     ::pthread_attr_destroy(&attributes);
   }
   SideThread(const SideThread&) = delete;
   SideThread& operator=(const SideThread&) = delete;
   ~SideThread() {
-    if (started_) ::pthread_join(thread_, nullptr);
+    while (started_ && !finished_) std::this_thread::yield();
   }
 
  private:
   std::function<void()> work_;
-  pthread_t thread_{};
+  std::atomic<bool> finished_ = false;
   bool started_ = false;
 };
 

@@ -3,7 +3,6 @@
 #include "tenon/internal/fence.hpp"
 
 namespace tenon::agent {
-namespace {}  // namespace
 
 model::Part error_result(const model::Part& call, std::string text) {
   return {.type = model::PartType::result,

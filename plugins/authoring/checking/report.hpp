@@ -22,6 +22,9 @@ constexpr auto names_of(Topic /*any*/) {
   return std::array{"manifest", "exports", "abi",       "code",         "boot",
                     "schemas",  "names",   "arguments", "cancellation", "shutdown"};
 }
+constexpr Topic fallback_of(Topic /*any*/) {
+  return Topic::code;
+}
 
 /// A check is skipped where the module has nothing of the kind, or an earlier fault is in the way.
 enum class Standing : std::uint8_t { skipped, passed, failed };

@@ -29,7 +29,8 @@ void add_tool(Catalog& catalog, Json& descriptor) {
   tool.listed["name"] = name;
   tool.listed["description"] = text_of(descriptor, "description");
   tool.listed["inputSchema"] = object_schema(std::move(descriptor["inputSchema"]));
-  if (text_of(descriptor["outputSchema"], "type") == "object")
+  // Nothing checks a verb's result against its schema.
+  if (tool.kind == "tool" && text_of(descriptor["outputSchema"], "type") == "object")
     tool.listed["outputSchema"] = object_schema(std::move(descriptor["outputSchema"]));
   Json& hints = tool.listed["annotations"];
   hints["readOnlyHint"] = tool.read_only;

@@ -97,6 +97,9 @@ enum class Effort : std::uint8_t { none, low, medium, high };
 constexpr auto names_of(Effort /*any*/) {
   return std::array{"none", "low", "medium", "high"};
 }
+constexpr Effort fallback_of(Effort /*any*/) {
+  return Effort::medium;
+}
 
 struct Step {
   std::string model;
