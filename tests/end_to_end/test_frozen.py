@@ -9,14 +9,17 @@ from contextlib import closing
 from urllib.parse import parse_qsl
 
 import pytest
+from clerk import Clerk, use
 from conftest import BUILD, SOURCE, write_file
 from loopback import serving, without_proxies
 from puppet import events_of
 from served import events_in, serve
+from test_github import deliver
 
 FROZEN = SOURCE / "tests/frozen/v1"
-# The database holds its hash. It opens nothing else.
+# The database holds their hashes. They open nothing else.
 KEY = "tenon_7f0ed590d07a_d27e0f922d66a3db1335c44439eb2f9944232c2cc5d8e3b86d17bc226d918148"
+SESSION = "console_707e66615634e0782ae9840b498d77863bb87457142e078391ef1b06964a9d68"
 
 
 @pytest.fixture(params=["in the host", "in a worker"])
@@ -220,6 +223,25 @@ def test_the_services_keep_their_data(tenon, stored, migrate_first):
     assert "30 9 * * mon-fri" in tenon.run("schedule", "list").out
     assert tenon.json("job", "show", "0663797b6823d3ncujor9b")["payload"] == {"name": "double", "value": {"n": 1}}
     assert "sequence advance" in tenon.run("audit", "list").out
+    (change,) = tenon.json("audit", "changes", "contact", "7")
+    assert (change["module"], change["old"], change["new"]) == ("clerk", {"city": "Bonn"}, {"city": "Köln"})
+    assert [(it["state"], it["text"]) for it in tenon.json("channel", "log", "support")] == [("received", "Grüße")]
+
+
+def test_a_module_reads_its_journal_and_adds_to_it(tenon, stored):
+    tenon.env["TENON_MODULE_PATH"] = str(tenon.modules)
+    steps = use("db.append", stream="orders", type="paid", body={}), use("db.entries", stream="orders")
+    entries = Clerk(tenon).install().does(*steps)[1]["entries"]
+    assert [(it["seq"], it["type"], it["body"]) for it in entries] == [(1, "placed", {"n": 1}), (2, "paid", {})]
+
+
+def test_a_console_session_and_a_github_delivery_are_still_known(tenon, stored):
+    tenon.settings({"githubWebhook": {"rules": [{"on": "issues.opened", "run": {"text": "Go."}}]}})
+    tenon.env["GITHUB_WEBHOOK_SECRET"] = "a-secret"
+    tenon.run("db", "migrate")
+    with serve(tenon, key=SESSION) as server:
+        assert server.get("/console/session").json == {"project": "project"}
+        assert deliver(server, "issues", {"action": "opened"}, "a-secret").json == {"jobs": [], "duplicate": True}
 
 
 def test_a_key_still_signs_in(tenon, stored):
@@ -228,8 +250,17 @@ def test_a_key_still_signs_in(tenon, stored):
 
 
 def test_runs_are_shown_and_what_was_parked_goes_on(tenon, stored):
-    assert [run["status"] for run in tenon.json("history", "list")] == ["parked", "completed"]
+    assert [run["status"] for run in tenon.json("history", "list")] == ["completed", "parked", "completed"]
     assert "It is 42." in tenon.run("history", "show", "289a2872c4ec").out
     tenon.run("approval", "approve", "865088d3630b")
     assert (tenon.root / "reply.txt").read_text() == "Grüße\n"
+    assert "Be polite." in tenon.run("history", "show", "4bbf02157a0e").out  # It waited in the run's inbox.
     assert tenon.json("program", "approve", "nd2y0esz77ft")["output"]["value"] == "9"
+
+
+def test_a_read_only_run_is_still_one(tenon, stored):
+    assert "Nothing is amiss." in tenon.run("history", "show", "21875793cc93").out
+    # `show` only passes the stored word on. A new run tells whether this build still has it for the mode.
+    then = tenon.json("history", "show", "21875793cc93")["events"]
+    now = events_of(tenon.run("--json", "run", "Add up.", "--read-only", "--model", "script:done.json"))
+    assert then[0]["task"]["mode"] == now[0]["task"]["mode"] == "read_only"
