@@ -5,6 +5,7 @@ import json
 import pytest
 from loopback import serving
 from model_apis import APIS, ScriptedModels, events, sse
+from puppet import events_of
 
 KEY = "sk-test-0123456789abcdef"
 each_api = pytest.mark.parametrize("api", APIS)
@@ -43,6 +44,33 @@ def test_a_cut_stream_writes_nothing_and_the_step_is_tried_again(models, api):
     assert b"new.txt" in sse(*cut)
     assert "Nothing to do." in run(models, api, cut, events(api, ["Nothing to do."])).out
     assert not (models.tenon.root / "new.txt").exists()
+
+
+@each_api
+def test_a_stalled_stream_is_tried_again_runs_no_call_and_keeps_the_step_before(models, api):
+    models.configure(retries=5, stallSeconds=1)
+    appending = calling(api, ("shell", {"command": "echo $((6 * 7))nd >> log.txt; cat log.txt"}))
+    writing = sse(*calling(api, *(("write_file", {"path": it, "content": "x"}) for it in ("whole.txt", "half.txt"))))
+    second_steps = []
+
+    # It goes by what is asked, since on a slow machine any request may time out and come again.
+    def reply(it):
+        if b"42nd" not in it.body:
+            return it.reply(sse(*appending))
+        second_steps.append(it.body)
+        if len(second_steps) > 1:
+            return it.reply(sse(*events(api, ["Done."])))
+        it.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n" + writing[: writing.index(b"half.txt")])
+        it.hang()
+
+    told = events_of(run(models, api, reply))
+    assert (told[-1]["status"], told[-1]["text"], told[-1]["steps"]) == ("completed", "Done.", 2)
+    assert len(second_steps) > 1 and len(set(second_steps)) == 1
+    assert [it["name"] for it in told if it["type"] == "callStarted"] == ["shell"]
+    assert (models.tenon.root / "log.txt").read_text() == "42nd\n"
+    assert {it.name for it in models.tenon.root.glob("*.txt")} == {"one.txt", "two.txt", "log.txt"}
+    kept = models.tenon.run("--json", "history", "show", told[-1]["runId"]).out
+    assert "42nd" in kept and "whole.txt" not in kept
 
 
 @pytest.mark.parametrize("api", APIS[:3])
