@@ -91,3 +91,12 @@ def test_a_patch_applies_and_the_file_keeps_its_form(tenon, file_form, patch_for
     patch = "--- a/mes notes/été 1.txt\n+++ b/mes notes/été 1.txt\n@@ -1,2 +1,2 @@\n un\n-deux\n+zwölf\n"
     tenon.tool("apply_patch", {"patch": WORKING[patch_form](patch).decode()})
     assert file.read_bytes() == save("un\nzwölf\ntrois\n")
+
+
+@pytest.mark.parametrize("form", ["PowerShell", "UTF-16 BE"])
+def test_a_patch_applies_from_an_input_file_in_utf_16(tenon, form):
+    file = tenon.write("mes notes/été 1.txt", "un\ndeux\ntrois\n")
+    patch = "--- a/mes notes/été 1.txt\n+++ b/mes notes/été 1.txt\n@@ -1,2 +1,2 @@\n un\n-deux\n+zwölf 🥐\n"
+    tenon.write("entrée 1.json", WORKING[form](json.dumps({"patch": patch}, indent=2, ensure_ascii=False)))
+    tenon.run("tool", "call", "apply_patch", "--input", "@entrée 1.json")
+    assert file.read_bytes() == "un\nzwölf 🥐\ntrois\n".encode()
