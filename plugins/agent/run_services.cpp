@@ -154,6 +154,11 @@ Result<Outcome> continue_run(const Summary& named, const Resuming& wanted, Call&
     return fail(Code::conflict, concat("the changes of run ", found.id, " were rolled back"),
                 thread_hint(found));
   }
+  if (!state.progress.task_fault.empty()) {
+    return fail(Code::unavailable,
+                concat("the task of run ", found.id, " cannot be read: ", state.progress.task_fault),
+                "Resume it with the Tenon that started it, or start a new run.");
+  }
   Task task = state.progress.task;
   TENON_TRY(model, call.use(model::resolve, {wanted.model ? wanted.model : task.model}));
   task.model = model.model;

@@ -39,6 +39,15 @@ def test_history_lists_this_projects_runs_newest_first_and_shows_one(tenon, mode
     assert "--thread" in tenon.error("history", "resume", first)["hint"]
 
 
+def test_a_run_whose_task_cannot_be_read_is_not_resumed_with_other_rights(tenon, model):
+    model.plays(call("act", name="a", sleepMs=60_000), "Done.")
+    killed = kill_once(tenon, model.noted, *model.words())
+    tenon.sql("""UPDATE agent_events SET body = replace(body, '"mode":"change"', '"mode":"watch"')""")
+    error = tenon.error("history", "resume", killed["id"])
+    assert error["code"] == "unavailable" and "mode" in error["message"]
+    assert len(model.prompts) == 1
+
+
 def test_a_thread_goes_on_across_runs(model):
     for answer in ("One.", "Two.", "Three."):
         model.plays(answer).run("--thread", "notes")

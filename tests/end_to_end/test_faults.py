@@ -16,6 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from conftest import write_file
 from puppet import eventually
+from sanitizers import SANITIZED
 from served import serve
 from workspace_driver import repository
 
@@ -196,6 +197,7 @@ class TestAClientThatStopsReading:
             eventually(lambda: tenon.json("audit", "list", "sh"))
             assert peak_mib(server.process) < before + 100
 
+    @pytest.mark.skipif(SANITIZED == "thread", reason="TSan holds a signal back while its thread waits on a futex")
     def test_over_mcp_the_server_still_ends_at_a_signal(self, tenon):
         tenon.write("large.txt", "a line\n" * 9000)
         with tenon.start("mcp", "serve", stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:

@@ -15,7 +15,7 @@ def test_each_row_has_exactly_one_case():
         members = vars(importlib.import_module(file.stem))
         assert "capped" in members, file
         for case in (it for name, it in members.items() if name.startswith("test_")):
-            (mark,) = case.pytestmark
+            (mark,) = (it for it in case.pytestmark if it.name == "parametrize")
             tripped.update(row.name for row in mark.args[1])
     assert tripped == Counter({row.name for row in ROWS}) == Counter(row.name for row in ROWS)
 

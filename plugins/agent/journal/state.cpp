@@ -21,8 +21,14 @@ void State::add_message(model::Message message) {
   conversation.answered = false;
 }
 
+void State::take_task(const Json& event) {
+  auto task = decode<Task>(member(event, "task"));
+  progress.task_fault = task ? "" : task.error().message;
+  progress.task = std::move(task).value_or(Task{});
+}
+
 void State::take_role(const Json& event) {
-  progress.task = member_as<Task>(event, "task");
+  take_task(event);
   progress.system = text_of(event, "system");
   progress.role = member_as<Role>(event, "role");
   conversation.untrusted |= progress.role.untrusted;
@@ -85,7 +91,7 @@ void State::compact(const Json& event) {
 }
 
 void State::resume(const Json& event) {
-  progress.task = member_as<Task>(event, "task");
+  take_task(event);
   progress.repeats = std::min(progress.repeats, 1U);
   // What the user broke while the run waited for its first change is not the model's doing.
   if (!progress.past_first_change && std::ranges::none_of(conversation.calls, &OpenCall::started))

@@ -52,6 +52,8 @@ struct Conversation {
 /// What belongs to the thread's latest run.
 struct Progress {
   Task task;
+  /// Why the stored task cannot be read, if so. Its mode and limits are then unknown.
+  std::string task_fault;
   std::string system;
   Role role;
   std::uint64_t last_seq = 0;
@@ -95,6 +97,7 @@ struct State {
   void add_message(model::Message message);
   void add_answer(const Json& event, model::Message message);
   void close_calls();
+  void take_task(const Json& event);
   void take_role(const Json& event);
   void resume(const Json& event);
   void compact(const Json& event);
