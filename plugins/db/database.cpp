@@ -61,7 +61,7 @@ Result<std::unique_ptr<Connection>> Database::reserve(const Call& call, Use use)
   ++lent_;
   transactions_ += use == Use::transaction ? 1 : 0;
   if (idle_.empty()) return nullptr;
-  auto taken = std::move(idle_.back());
+  auto taken = std::move(idle_.back().connection);
   idle_.pop_back();
   return taken;
 }
@@ -72,8 +72,15 @@ void Database::release(std::unique_ptr<Connection> connection, Use use) {
     connection->abandon();
     connection->migrating = false;
   }
+  constexpr std::chrono::seconds longest_rest{10};
+  const auto now = std::chrono::steady_clock::now();
+  std::unique_ptr<Connection> surplus;  // It closes after the lock is released.
   const std::scoped_lock lock(mutex_);
-  if (connection && idle_.size() < settings_.pool_size) idle_.push_back(std::move(connection));
+  if (!idle_.empty() && now - idle_.front().since > longest_rest) {
+    surplus = std::move(idle_.front().connection);
+    idle_.erase(idle_.begin());
+  }
+  if (connection && idle_.size() < settings_.pool_size) idle_.push_back({std::move(connection), now});
   --lent_;
   transactions_ -= use == Use::transaction ? 1 : 0;
   returned_.notify_all();

@@ -45,6 +45,11 @@ class Database {
   const Settings& settings() const { return settings_; }
 
  private:
+  struct Idle {
+    std::unique_ptr<Connection> connection;
+    std::chrono::steady_clock::time_point since;
+  };
+
   /// Null where the caller is to open one.
   Result<std::unique_ptr<Connection>> reserve(const Call& call, Use use);
   void release(std::unique_ptr<Connection> connection, Use use);
@@ -55,7 +60,8 @@ class Database {
   bool ready_ = false;
   std::mutex mutex_;
   std::condition_variable returned_;
-  std::vector<std::unique_ptr<Connection>> idle_;
+  /// The last to come back is lent first.
+  std::vector<Idle> idle_;
   std::size_t lent_ = 0;
   std::size_t transactions_ = 0;
 };

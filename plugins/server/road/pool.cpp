@@ -5,7 +5,6 @@ namespace {
 
 /// A job that has run this long is taken to be waiting for something.
 constexpr std::chrono::milliseconds stall_time{3};
-constexpr std::chrono::seconds retirement_time{10};
 
 }  // namespace
 
@@ -13,8 +12,8 @@ Pool::~Pool() {
   {
     const std::scoped_lock lock(mutex_);
     closing_ = true;
+    waiting_.wake_all();
   }
-  has_job_.notify_all();
   needs_supervision_.notify_one();
   supervisor_.join();
 }
@@ -23,15 +22,13 @@ void Pool::post(std::function<void()> job) {
   std::unique_lock lock(mutex_);
   jobs_.push_back(std::move(job));
   const bool alarm = jobs_.size() > idle_ && !std::exchange(supervising_, true);
-  lock.unlock();
-  has_job_.notify_one();
+  waiting_.wake_one(std::move(lock));
   if (alarm) needs_supervision_.notify_one();
 }
 
 void Pool::work(std::list<Hand>::iterator self) {
   std::unique_lock lock(mutex_);
-  while (has_job_.wait_for(lock, retirement_time, [this] { return closing_ || !jobs_.empty(); }) &&
-         !jobs_.empty()) {
+  while (waiting_.wait(lock, [this] { return closing_ || !jobs_.empty(); }) && !jobs_.empty()) {
     auto job = std::move(jobs_.front());
     jobs_.pop_front();
     --idle_;

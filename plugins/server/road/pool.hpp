@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "settings.hpp"
+#include "tenon/internal/idle_threads.hpp"
 
 namespace tenon::server {
 
@@ -36,7 +37,7 @@ class Pool {
   const std::size_t most_threads_;
   const std::size_t cores_ = std::max(1U, std::thread::hardware_concurrency());
   std::mutex mutex_;
-  std::condition_variable has_job_;
+  IdleThreads waiting_;
   std::condition_variable needs_supervision_;
   std::deque<std::function<void()>> jobs_;
   std::list<Hand> hands_;
