@@ -1,5 +1,6 @@
 #include "net/listener.hpp"
 
+#include <malloc.h>
 #include <sys/resource.h>
 
 #include "net/connection.hpp"
@@ -19,6 +20,13 @@ void make_room_for(std::size_t connections) {
   if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
   limit.rlim_cur = std::clamp<rlim_t>(connections + spare_descriptors, limit.rlim_cur, limit.rlim_max);
   ::setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+/// glibc makes up to eight heaps a core, and each stays as large as it ever was. As threads come and go,
+/// every one of them in time sees the largest request, so the server would seem to leak.
+void keep_one_heap_a_core() {
+  if (std::getenv("MALLOC_ARENA_MAX") == nullptr)
+    ::mallopt(M_ARENA_MAX, static_cast<int>(std::max(1U, std::thread::hardware_concurrency())));
 }
 
 class Listener {
@@ -104,6 +112,7 @@ class Listener {
 
 Result<> run_listener(Site& site, const url::Authority& address) {
   make_room_for(site.settings.limits.connections);
+  keep_one_heap_a_core();
   Listener listener(site);
   TENON_TRY(bound, listener.bind(address));
   if (!bound.address().is_loopback())
