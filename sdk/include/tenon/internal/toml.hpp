@@ -15,6 +15,7 @@
 #include <algorithm>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "tenon/json.hpp"
 
@@ -39,19 +40,39 @@ inline Json toml_to_json(const toml::node& node, std::size_t levels) {
   return value;
 }
 
+/// Empties the deepest first, so that freeing a table never recurses.
+inline void take_apart(toml::table& top) {
+  std::vector<toml::node*> nodes{&top};
+  for (std::size_t next = 0; next < nodes.size(); ++next) {
+    if (auto* table = nodes[next]->as_table()) {
+      for (auto&& [key, item] : *table) nodes.push_back(&item);
+    } else if (auto* array = nodes[next]->as_array()) {
+      for (auto& item : *array) nodes.push_back(&item);
+    }
+  }
+  for (; !nodes.empty(); nodes.pop_back()) {
+    if (auto* table = nodes.back()->as_table()) table->clear();
+    if (auto* array = nodes.back()->as_array()) array->clear();
+  }
+}
+
 }  // namespace detail
 
 /// Dates, times and whatever lies over 256 levels deep become null.
 /// An error reads "ORIGIN:LINE: invalid TOML: CAUSE".
 inline Result<Json> parse_toml(std::string_view text, std::string_view origin = "input") {
-  // Each dot of a key nests a table, and toml++ frees tables recursively.
+  // Each dot of a key nests a table, and toml++ walks tables recursively.
   constexpr std::ptrdiff_t most_dots = 10000;
   if (std::ranges::count(text, '.') > most_dots) {
     return fail(Code::validation, concat(origin, ": TOML with more than ", most_dots, " dots is not read"),
                 "Make it smaller.");
   }
-  const auto parsed = toml::parse(text);
-  if (parsed) return detail::toml_to_json(parsed.table(), max_json_depth);
+  auto parsed = toml::parse(text);
+  if (parsed) {
+    Json value = detail::toml_to_json(parsed.table(), max_json_depth);
+    detail::take_apart(parsed.table());
+    return value;
+  }
   const auto& fault = parsed.error();
   return fail(Code::validation,
               concat(origin, ':', fault.source().begin.line, ": invalid TOML: ", fault.description()),
