@@ -85,11 +85,13 @@ Peer::Asked Peer::ask(const Packet& request, Received& reply, Patience* patience
     return Asked::not_delivered;
   }
   const int channel = serving != nullptr ? serving->channel : own->get();
+  keep_order();
   const bool delivered = send_packet(channel, fitted(request), patience);
   if (!delivered || !await_reply(channel, reply, patience)) {
     on_break({});
     return delivered ? Asked::broken : Asked::not_delivered;
   }
+  keep_order();
   if (*own) add_idle(std::move(*own));
   return Asked::answered;
 }
@@ -107,7 +109,9 @@ bool Peer::answer(int channel, const Packet& request, Patience* patience) {
   const Serving serving{this, channel, innermost_serving};
   innermost_serving = &serving;
   Answer given;
+  keep_order();
   const bool served = serve(request, given);
+  keep_order();
   innermost_serving = serving.outer;
   return served && send_packet(channel, fitted(given.packet()), patience);
 }

@@ -5,6 +5,7 @@
 // one process. So a call changes threads nowhere. New channels and notices go over one control socket.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <functional>
@@ -103,6 +104,10 @@ class Peer : public std::enable_shared_from_this<Peer> {
   bool await_reply(int channel, Received& reply, Patience* patience);
   bool answer(int channel, const Packet& request, Patience* patience);
 
+  /// What one thread sends, the other side may answer to another thread. The sockets order those two, but the
+  /// language knows nothing of that. So each thread passes this before it sends, and after it has read.
+  void keep_order() { crossings_.fetch_add(1, std::memory_order_acq_rel); }
+
   Descriptor control_;
   std::chrono::milliseconds tick_;
   std::mutex mutex_;
@@ -110,6 +115,7 @@ class Peer : public std::enable_shared_from_this<Peer> {
   std::vector<Descriptor> idle_;
   std::set<int> served_;
   int threads_ = 0;
+  std::atomic<unsigned> crossings_ = 0;
 };
 
 }  // namespace tenon::runtime
