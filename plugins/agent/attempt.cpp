@@ -6,7 +6,9 @@
 #include "journal/inbox.hpp"
 #include "loop/calls.hpp"
 #include "loop/loop.hpp"
+#include "loop/validation.hpp"
 #include "team/team.hpp"
+#include "tenon/internal/build_output.hpp"
 
 namespace tenon::agent {
 namespace {
@@ -46,18 +48,21 @@ Result<> work_on(const AttemptName& name, Call& call) {
   workspace::Opening opening{.track = task.mode == Mode::change && !role.parent,
                              .draft = task.mode == Mode::propose};
   if (opening.track) opening.keep = journal.run();
+  opening.announce = opening.track && validates(task, settings) && !journal.state().progress.baseline;
   TENON_TRY(session, role.parent ? parents_session(call) : call.use(workspace::open, opening, outside));
   Run run{call, journal, settings, outcome.thread, model, session};
   TENON_CHECK(equip(run));
-  if (opening.track && run.progress().tried_a_change) run.recall_changes();
+  std::optional<BaselineWatch> watch;
+  if (opening.announce) watch.emplace(run);
   TENON_TRY(unrestored, restore_draft(run));
 
   const auto ended = unrestored ? *unrestored : run_loop(run);
   outcome.validation = run.validation;
   outcome.output = run.output;
   outcome.rolled_back = run.rolled_back;
-  if (opening.track || opening.draft)
-    outcome.changed = run.changes().value_or(std::vector<workspace::Changed>());
+  outcome.proposed = opening.draft;
+  if (opening.draft)
+    outcome.changed = call.use(workspace::changes, {}, run.as_agent()).value_or(std::vector<workspace::Changed>());
   const auto proposed = opening.draft ? call.use(workspace::diff, {}, run.as_agent()) : workspace::Diff();
   if (opening.draft && proposed) outcome.diff = proposed->text;
   TENON_CHECK(ended);
@@ -77,6 +82,22 @@ void watch_for_abort(const std::stop_token& stop, const Call& call, const Journa
     const auto letters = letters_after(call, journal.run(), std::numeric_limits<std::int64_t>::max());
     if (!journal.claim().keep_alive() || (letters && !letters->empty())) call.cancel(loop);
   }
+}
+
+/// Once the session has ended, and with it every background process. Nothing runs beneath a cancelled call, so this
+/// is the module's own.
+void add_changes(const Instance& instance, Outcome& outcome) {
+  constexpr std::size_t most_shown = std::size_t{256} << 10;
+  auto made = instance.use(workspace::patch, {outcome.run});
+  if (!made) return instance.log_warning("the run's changes cannot be listed: ", made.error().message);
+  outcome.changed = std::move(made->changed);
+  outcome.build_output = build_output_in(outcome.changed);
+  shorten_build_output(outcome.changed);
+  if (outcome.changed.empty() || made->text.empty()) return;
+  outcome.diff = std::move(made->text);
+  if (outcome.diff->size() <= most_shown) return;
+  outcome.diff->resize(outcome.diff->rfind('\n', most_shown) + 1);
+  *outcome.diff += concat("[`tenon history diff ", outcome.run, "` shows the rest]\n");
 }
 
 Ending ending_for(const Error& error, const Limits& limits, bool late) {
@@ -115,6 +136,8 @@ Result<Outcome> attempt(Call& call, Journal& journal, const std::string& thread,
       is_true(call.info().context, outlasts_caller_key))
     ending = {Status::interrupted, "its process stopped", "`tenon worker` goes on with it."};
   Outcome& outcome = shared->outcome;
+  if (progress.task.mode == Mode::change && progress.tried_a_change && !progress.role.parent)
+    add_changes(call.instance(), outcome);
   outcome.status = ending.status;
   outcome.text = progress.last_words;
   outcome.steps = progress.all_steps();

@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "last_report.hpp"
 #include "report.hpp"
 #include "tenon/contracts/policy.hpp"
 #include "tenon/contracts/project.hpp"
@@ -25,13 +26,13 @@ Result<> obtain_leave(const project::Profile& profile, Call& call) {
                    profile.commands_untrusted});
 }
 
-Result<Check> run_check(const std::string& command, const Options& options, Call& call) {
+Result<Check> run_check(const std::string& command, const Options& options, const CallOptions& session, Call& call) {
   call.emit({{"type", "progress"}, {"message", concat("Running ", command)}});
   sandbox::Command wanted{.command = command, .environment = {{"CI", "true"}}, .merge_output = true};
   if (options.timeout_seconds)
     wanted.timeout_ms = static_cast<std::uint32_t>(*options.timeout_seconds * 1000);
   const auto start = std::chrono::steady_clock::now();
-  TENON_TRY(outcome, sandbox::run(call, wanted));
+  TENON_TRY(outcome, sandbox::run(call, wanted, {}, session));
   const auto took = std::chrono::steady_clock::now() - start;
 
   const auto root = call.instance().root();
@@ -45,17 +46,55 @@ Result<Check> run_check(const std::string& command, const Options& options, Call
   return check;
 }
 
-Result<Report> run_all(const Options& options, Call& call) {
-  TENON_TRY(profile, call.use(project::profile));
-  if (!profile.validation_commands.empty()) TENON_CHECK(obtain_leave(profile, call));
+Result<Report> run_commands(const project::Profile& profile, const Options& options, const CallOptions& session, Call& call) {
   Report report;
   for (const auto& command : profile.validation_commands) {
-    TENON_TRY(check, run_check(command, options, call));
+    TENON_TRY(check, run_check(command, options, session, call));
     report.checks.push_back(std::move(check));
   }
   report.status = overall_status(report.checks);
-  if (report.status != Status::passed) call.set_status(1);
   return report;
+}
+
+Result<Report> run_all(const Options& options, Call& call) {
+  TENON_TRY(profile, call.use(project::profile));
+  if (!profile.validation_commands.empty()) TENON_CHECK(obtain_leave(profile, call));
+  const LastReport last(call, profile.validation_commands);
+  TENON_TRY(report, run_commands(profile, options, {}, call));
+  last.replace(report);
+  if (report.status != Status::passed) call.set_status(1);
+  return std::move(report);
+}
+
+std::vector<std::string> notes_on(const workspace::Undone& undone) {
+  std::vector<std::string> notes;
+  const auto users = std::ranges::count_if(undone.restored, [](const workspace::Changed& it) { return !it.build_output; });
+  if (users > 0) {
+    notes.push_back(concat("The checks changed ", undone.restored.front().path,
+                           users > 1 ? concat(" and ", users - 1, " more files") : "", ", which Tenon has put back."));
+  }
+  for (const workspace::Conflict& conflict : undone.conflicts) {
+    const auto& kept = conflict.theirs ? conflict.theirs : conflict.before;
+    notes.push_back(concat("Both the checks and someone else changed ", conflict.path, ", so it was not put back.",
+                           kept ? concat(" What the checks replaced is kept in ", *kept) : ""));
+  }
+  for (const std::string& path : undone.skipped) notes.push_back(concat("No copy was kept of ", path, '.'));
+  return notes;
+}
+
+Result<Report> run_as_trial(const Trial& input, Call& call) {
+  TENON_TRY(profile, call.use(project::profile));
+  if (profile.validation_commands.empty()) return run_commands(profile, {}, {}, call);
+  const LastReport last(call, profile.validation_commands);
+  if (auto known = last.if_current(input.baseline)) return std::move(*known);
+  TENON_CHECK(obtain_leave(profile, call));
+  TENON_TRY(opened, call.use(workspace::open, {.trial = true}));
+  const CallOptions session{.context = opened.context()};
+  TENON_TRY(report, run_commands(profile, {}, session, call));
+  TENON_TRY(undone, call.use(workspace::undo, {opened.id}, session));
+  last.replace(report);
+  for (std::string& note : notes_on(undone)) call.emit({{"type", "progress"}, {"message", std::move(note)}});
+  return std::move(report);
 }
 
 }  // namespace
@@ -69,6 +108,7 @@ void add_run_checks(Module& module) {
       .prompt("Run it after your edits, and before you say that the work is done. Only `passed` is a pass.")
       .render(report_text);
   module.service(run_service, run_all);
+  module.service(trial, run_as_trial);
 }
 
 }  // namespace tenon::checks

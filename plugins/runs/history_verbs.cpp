@@ -17,12 +17,6 @@ struct ResumeInput : RunName, LimitFlags {
   static constexpr auto fields = std::tuple_cat(RunName::fields, LimitFlags::fields);
 };
 
-struct UndoInput : RunName {
-  bool dry_run = false;
-  static constexpr auto fields = std::tuple_cat(
-      RunName::fields, tenon::fields(field("dryRun", &UndoInput::dry_run, "Only lists the files")));
-};
-
 struct SteerInput : RunName {
   std::vector<std::string> words;
   static constexpr auto fields = std::tuple_cat(
@@ -82,23 +76,6 @@ Result<> export_run(const RunName& name, Call& call) {
   return {};
 }
 
-Result<Json> undo_run(const UndoInput& input, Call& call) {
-  TENON_TRY(undone, call.use(agent::undo, {input.id, input.dry_run}));
-  TENON_TRY(found, call.use(agent::read_service, {input.id, std::numeric_limits<std::int64_t>::max()}));
-  std::string text = undone.restored.empty() ? "No file needs restoring.\n" : "";
-  for (const auto& [path, effect] : undone.restored) {
-    const bool added = effect == workspace::Effect::added;
-    text += concat(
-        input.dry_run ? (added ? "would remove " : "would restore ") : (added ? "removed " : "restored "),
-        path, '\n');
-  }
-  for (const auto& path : undone.skipped) text += concat("no copy was kept of ", path, '\n');
-  call.attach(printable(text));
-  Json shown = encode(undone);
-  shown.update({{"id", found.id}, {"status", name_of(found.status)}});
-  return shown;
-}
-
 }  // namespace
 
 void add_history_verbs(Module& module) {
@@ -121,7 +98,6 @@ void add_history_verbs(Module& module) {
                                   encode(agent::Resuming{input.id, input.model, input.limits()}));
             })
       .output(Output::events);
-  module.verb("history undo", "Restore the files that a run changed", undo_run);
   module.verb("history steer", "Send a message to a run's next step",
               [](const SteerInput& input, Call& call) {
                 return call.use(agent::steer, {input.id, join(input.words, " ")});

@@ -36,6 +36,10 @@ std::string one_line(std::string_view text, std::size_t most) {
   return concat(shown, shown.size() < text.size() ? " ..." : "");
 }
 
+std::string build_output_words(const agent::BuildOutput& output) {
+  return concat(counted(output.files, "file"), " (", one_line(join(output.places, ", "), line_bytes), ')');
+}
+
 std::string usage_words(const model::Usage& usage) {
   std::array<char, 32> cost{};
   if (usage.cost) std::snprintf(cost.data(), cost.size(), ", cost %.4f", *usage.cost);
@@ -61,7 +65,7 @@ void Narration::take_message(const Json& event) {
   const auto source = text_of(event, "source");
   if (source == "model" && !options_.live) say(message.text());
   if (source == "model") return remark("");
-  if (source == "checks") return remark("The new failures go back to the model.");
+  if (source == "checks") return remark("The failures go back to the model.");
   if (source == "format") return remark("The answer does not pass its schema, and goes back to the model.");
   if ((source != "user" || !options_.live) && !message.parts.empty())
     remark(concat("User: ", message.parts.back().text));
@@ -76,11 +80,14 @@ void Narration::take_result(const Json& event) {
 void Narration::take_outcome(const agent::Outcome& outcome) {
   remark("");
   // It must apply as it is, so nothing in it is replaced.
-  if (outcome.diff) answer_(*outcome.diff);
+  if (proposing_) answer_(outcome.diff.value_or(""));
   std::vector<std::string> changed;
   changed.reserve(outcome.changed.size());
-  for (const auto& [path, effect] : outcome.changed) changed.push_back(concat(name_of(effect), ' ', path));
-  remark(listed(outcome.diff ? "Proposed, and not applied:" : "Files:", changed));
+  for (const workspace::Changed& file : outcome.changed) {
+    if (!file.build_output) changed.push_back(concat(name_of(file.effect), ' ', file.path));
+  }
+  remark(listed(proposing_ ? "Proposed, and not applied:" : "Files:", changed));
+  if (outcome.build_output) remark(concat("Build output: ", build_output_words(*outcome.build_output)));
   if (outcome.validation) {
     remark(listed("New failures:", outcome.validation->new_failures));
     remark(listed("Failures that were there before:", outcome.validation->old_failures));
@@ -116,6 +123,7 @@ void Narration::take(const Json& event) {
   if (type == "progress") return remark(concat("  ", text_of(event, "message")));
   if (type == "compacted") return remark("The history was summarised, to fit the model's context.");
   if (type == "undone") return remark("Its changes were undone.");
+  if (type == "redone") return remark("Its changes were brought back.");
   if (type == "runStarted" || type == "runResumed") {
     proposing_ = text_of(member(event, "task"), "mode") == "propose";
     if (is_true(event, "simulated")) remark(concat(text_of(event, "model"), " is a stand-in, and no model."));

@@ -7,6 +7,9 @@
 
 namespace tenon::runs {
 
+/// Such as "112 files (build/)".
+std::string build_output_words(const agent::BuildOutput& output);
+
 class Narration {
  public:
   using Write = std::function<void(std::string_view)>;

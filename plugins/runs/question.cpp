@@ -72,6 +72,18 @@ bool has_a_person(const Call& call) {
          ::isatty(STDERR_FILENO) == 1;
 }
 
+std::string diff_for_terminal(std::string_view diff) {
+  const std::string shown = printable(without_shared_returns(diff));
+  return wants_colour() ? coloured_diff(shown) : shown;
+}
+
+Result<bool> confirm(Call& call, std::string_view question) {
+  ::tcflush(STDIN_FILENO, TCIFLUSH);
+  call.print_error(concat(printable(question), " [y/N] "));
+  TENON_TRY(line, read_line(call, nullptr));
+  return lower_case(line) == "y" || lower_case(line) == "yes";
+}
+
 std::string approval_text(const agent::Approval& approval, bool colour) {
   if (approval.kind == agent::question_kind)
     return printable(concat("The agent asks: ", approval.reason, '\n'));

@@ -47,9 +47,11 @@ Result<std::string> find_bubblewrap(const Settings& settings, const std::vector<
 Error diagnose(std::string_view printed) {
   const std::string_view said = trim(printed);
   if (const auto known = confinement::diagnose(said)) return no_sandbox(known->message, known->hint);
-  const bool overtaken = (said.starts_with("cannot mount on") || said.starts_with("cannot show")) &&
-                         contains(said, "No such file");
-  return {overtaken ? Code::conflict : Code::unavailable,
+  if (contains(said, "seccomp listener")) {
+    return no_sandbox(said, "A process can have only one, so run Tenon outside the program or container that has "
+                            "taken it. Under WSL 2, that is the mirrored networking mode.");
+  }
+  return {Code::unavailable,
           concat("cannot start the sandbox: ", said.empty() ? "it ended without a word" : said),
           "Try again, and run `tenon doctor` if it keeps failing."};
 }

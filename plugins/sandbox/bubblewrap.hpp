@@ -15,8 +15,7 @@ std::optional<std::string> find_trusted(std::string_view name, const std::vector
 
 Result<std::string> find_bubblewrap(const Settings& settings, const std::vector<std::string>& writable);
 
-/// The cause and the fix, from what was printed before the sandbox stood. It is a `conflict` where a path
-/// of the plan has gone since.
+/// The cause and the fix, from what was printed before the sandbox stood.
 Error diagnose(std::string_view printed);
 
 /// The one in /usr/bin, if that is the one to use. It may start before the writable folders are known:

@@ -8,13 +8,13 @@
 namespace tenon::sandbox {
 namespace {
 
-Mounts empty_workspace(const std::string& root) {
+workspace::MountPlan empty_workspace(const std::string& root) {
   Mounts mounts{{workspace::MountKind::scratch, "/tmp"}};
   // A project in /usr/src would show with the system.
   const auto holds_root = [&](std::string_view folder) { return root != folder && lies_in(root, folder); };
   if (std::ranges::any_of(confinement::system_folders, holds_root))
     mounts.push_back({workspace::MountKind::scratch, root});
-  return mounts;
+  return {.mounts = std::move(mounts)};
 }
 
 Result<code::Ran> run_isolated(const code::Execution& wanted, Call& call) {

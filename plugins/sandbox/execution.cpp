@@ -6,11 +6,11 @@ namespace {
 constexpr int timed_out_status = 124;
 
 Result<> settle_with(const Call& call, const workspace::Settling& settling, Notes& notes) {
-  auto reversals = call.use(workspace::settle, settling, as_agent());
-  // Nothing runs beneath a cancelled call, and what the command did until then must still be undone.
-  if (!reversals && call.cancelled()) reversals = call.instance().use(workspace::settle, settling);
-  if (!reversals) return fail(reversals.error());
-  for (const auto& reversal : *reversals) notes.add(reversal.message, reversal.hint);
+  auto refusals = call.use(workspace::settle, settling, as_agent());
+  // Nothing runs beneath a cancelled call, and the workspace must still learn that the command is over.
+  if (!refusals && call.cancelled()) refusals = call.instance().use(workspace::settle, settling);
+  if (!refusals) return fail(refusals.error());
+  for (const auto& refusal : *refusals) notes.add_refusal(refusal.message, refusal.hint);
   return {};
 }
 
@@ -18,6 +18,10 @@ Result<> settle_with(const Call& call, const workspace::Settling& settling, Note
 
 CallOptions as_agent() {
   return {.caller = Narrowing{.audience = Audience::agent, .transport = "sandbox"}};
+}
+
+workspace::MountQuery query_for(const Call& call, std::string name) {
+  return {.sandbox = std::move(name), .gate = true, .unconfined = call.state<Settings>().run_unconfined};
 }
 
 Result<> check_text(std::string_view text, std::string_view what) {
@@ -33,9 +37,10 @@ Result<Exit> run_and_settle(Call& call, const Registration& known, Sandbox& sand
                             Notes& notes) {
   auto ending = sandbox.execute(call, job);
   if (ending) {
+    // Without a sandbox, the supervisor still has its folder to remove, through the gate.
+    if (!sandbox.is_lasting() && call.state<Settings>().run_unconfined) sandbox.stop();
+    const auto settled = settle_with(call, {known.name, ending->idle, !sandbox.is_lasting(), known.session}, notes);
     notes.add_ending(*ending);
-    const auto settled =
-        settle_with(call, {.sandbox = known.name, .idle = ending->idle, .session = known.session}, notes);
     if (!settled) ending = fail(settled.error());
   }
   if (!ending) {
@@ -49,27 +54,20 @@ Result<Exit> run_and_settle(Call& call, const Registration& known, Sandbox& sand
               ending->folder.data()};
 }
 
-bool needs_a_new_plan(const Result<Exit>& exit, const Sandbox& sandbox, int tries) {
-  constexpr int most_tries = 5;
-  return !exit && exit.error().code == Code::conflict && !sandbox.has_stood() && tries < most_tries;
-}
-
 Result<Exit> run_once(Call& call, Blueprint blueprint, const Job& job, Notes& notes) {
-  workspace::MountQuery query{.sandbox = random_token()};
+  workspace::MountQuery query = query_for(call, random_token());
   if (blueprint.verb_writes) query.unlock.emplace_back(workspace::git_owner);
   std::optional<Registration> known;
-  blueprint.plan = [&]() -> Result<Mounts> {
-    TENON_TRY(plan, call.use(workspace::mounts, query, job.options));
-    known = {plan.session, query.sandbox};
-    return std::move(plan.mounts);
+  blueprint.name = query.sandbox;
+  blueprint.plan = [&] {
+    auto plan = call.use(workspace::mounts, query, job.options);
+    if (plan) known = {plan->session, query.sandbox};
+    return plan;
   };
-  for (int tries = 1;; ++tries) {
-    const auto sandbox = Sandbox::start(call.instance(), blueprint);
-    if (!sandbox && known) TENON_CHECK(settle_gone(call, *known, notes));
-    TENON_CHECK(sandbox);
-    auto exit = run_and_settle(call, *known, **sandbox, job, notes);
-    if (!needs_a_new_plan(exit, **sandbox, tries)) return exit;
-  }
+  const auto sandbox = Sandbox::start(call.instance(), blueprint);
+  if (!sandbox && known) TENON_CHECK(settle_gone(call, *known, notes));
+  TENON_CHECK(sandbox);
+  return run_and_settle(call, *known, **sandbox, job, notes);
 }
 
 }  // namespace tenon::sandbox

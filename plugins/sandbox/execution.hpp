@@ -1,4 +1,4 @@
-// The steps around every command: the workspace's mounts before it, and its settling afterwards.
+// The steps around every command: the workspace's plan before it, and its refusals afterwards.
 #pragma once
 
 #include <string>
@@ -27,10 +27,13 @@ struct Registration {
 /// Makes nested calls those of an agent in a sandbox.
 CallOptions as_agent();
 
+/// What a sandbox of that name asks the workspace for.
+workspace::MountQuery query_for(const Call& call, std::string name);
+
 /// Refuses text that no program can be given.
 Result<> check_text(std::string_view text, std::string_view what);
 
-/// Runs a job, and has the workspace undo what it must not have done. After an error the sandbox is stopped,
+/// Runs a job, and notes what the workspace has refused it. After an error the sandbox is stopped,
 /// unless the error is only that the call was cancelled.
 Result<Exit> run_and_settle(Call& call, const Registration& known, Sandbox& sandbox, const Job& job,
                             Notes& notes);
@@ -40,9 +43,5 @@ Result<> settle_gone(const Call& call, const Registration& known, Notes& notes);
 
 /// Runs a job in a sandbox of its own, whose mounts the workspace fills in.
 Result<Exit> run_once(Call& call, Blueprint blueprint, const Job& job, Notes& notes);
-
-/// Whether to start again, since a protected file went away between the plan and its mount. To leave that
-/// mount out would let a renamed parent uncover the file.
-bool needs_a_new_plan(const Result<Exit>& exit, const Sandbox& sandbox, int tries);
 
 }  // namespace tenon::sandbox

@@ -1,4 +1,4 @@
-// What is said after a command: hints for refused writes, what was undone, and the limits that it hit.
+// What is said after a command: hints for refused writes, and the limits that it hit.
 #pragma once
 
 #include <set>
@@ -19,8 +19,8 @@ class Notes {
   void observe(Stream stream, std::string_view bytes) {
     scanners_[static_cast<std::size_t>(stream)].feed(bytes);
   }
-  /// Adds the hints for the refusals seen so far.
-  void explain_refusals();
+  void add_refusal(std::string_view message, std::string_view hint);
+  /// Also explains the refusals that only the output shows, as of a write outside the workspace.
   void add_ending(const control::Message& ending);
   void add(std::string_view message, std::string_view hint);
 
@@ -28,13 +28,8 @@ class Notes {
   std::vector<std::string> take() { return std::exchange(notes_, {}); }
 
  private:
-  using Refusal = std::optional<workspace::Decision>;
-
   std::vector<std::string> folders() const;
-  Refusal first_refused(const std::vector<std::string>& paths, bool (*counts)(workspace::Access)) const;
-  Refusal refusal_in(std::string_view line) const;
-  Refusal cover_in(std::string_view line) const;
-  void explain(const Refusal& refusal);
+  void explain_first_refused(const std::vector<std::string>& paths);
 
   const Call& call_;
   const Job& job_;

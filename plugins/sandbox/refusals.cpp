@@ -9,23 +9,14 @@
 namespace tenon::sandbox {
 namespace {
 
-/// EROFS, EBUSY and EACCES, without the first letter, which Go and Node print in lower case.
-/// Then what git and cp say of the device that covers a hidden file.
-constexpr std::array<std::string_view, 5> refusal_texts{"ead-only file system", "esource busy",
-                                                        "ermission denied", "unsupported file type",
-                                                        "create special file"};
+/// EROFS without its first letter, which Go and Node print in lower case.
+constexpr std::string_view refusal_text = "ead-only file system";
 constexpr std::size_t longest_line = 8192;
 constexpr std::size_t most_lines = 32;
 
 std::size_t find_refusal(std::string_view text) {
-  for (const auto wanted : refusal_texts) {
-    const void* found = ::memmem(text.data(), text.size(), wanted.data(), wanted.size());
-    if (found == nullptr) continue;
-    // The other texts matter only if they come earlier.
-    const auto place = static_cast<std::size_t>(static_cast<const char*>(found) - text.data());
-    return std::min(place, find_refusal(text.substr(0, place)));
-  }
-  return std::string_view::npos;
+  const void* found = ::memmem(text.data(), text.size(), refusal_text.data(), refusal_text.size());
+  return found == nullptr ? std::string_view::npos : static_cast<const char*>(found) - text.data();
 }
 
 std::vector<std::string> quoted_parts(std::string_view line) {
@@ -85,10 +76,6 @@ std::vector<std::string> paths_named_in(std::string_view line) {
     subject.remove_prefix(subject.find(' ') + 1);
   }
   return paths;
-}
-
-bool is_about_cover(std::string_view line) {
-  return contains(line, refusal_texts[3]) || contains(line, refusal_texts[4]);
 }
 
 std::vector<std::string> words_in(std::string_view command) {

@@ -23,9 +23,6 @@ class RefusalScanner {
 /// The paths that such a line may name, as they were typed, likeliest first.
 std::vector<std::string> paths_named_in(std::string_view line);
 
-/// Whether such a line is from a program that met the cover of a hidden file.
-bool is_about_cover(std::string_view line);
-
 /// Roughly the words of a command line, without their quotes.
 std::vector<std::string> words_in(std::string_view command);
 

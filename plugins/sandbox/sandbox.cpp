@@ -76,6 +76,7 @@ Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, const 
   sandbox->channel_ = std::move(channel[0]);
   sandbox->diagnostics_ = std::move(diagnostics);
   sandbox->streams_ = {std::move(out.reader), std::move(err.reader)};
+  sandbox->name_ = blueprint.name;
   sandbox->lasting_ = blueprint.lasting;
   if (blueprint.alone) sandbox->launcher_ = {programs + "/libexec/alone", programs + "/alone.bpf"};
 
@@ -84,7 +85,7 @@ Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, const 
   const auto early = settings.run_unconfined ? std::nullopt : system_bubblewrap(settings, instance.root());
   if (early) link = sandbox->start_empty(instance, settings, *early, launch);
   TENON_TRY(planned, blueprint.plan());
-  const auto writable = writable_folders(instance, planned);
+  const auto writable = writable_folders(instance, planned.mounts);
   const auto bash = find_trusted("bash", writable);
   if (!bash)
     return fail(Code::unavailable, "cannot start the sandbox: bash is not installed", "Install bash.");
@@ -92,6 +93,7 @@ Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, const 
   TENON_CHECK(
       write_all(setup.get(), setup_text(settings, blueprint, *bash, programs, writable), "the setup"));
   if (settings.run_unconfined) {
+    TENON_CHECK(sandbox->send_filter(planned.filter));
     TENON_TRY(process, Process::start(launch));
     sandbox->process_ = std::move(process);
     return sandbox;
@@ -100,7 +102,8 @@ Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, const 
   TENON_TRY(bubblewrap, find_bubblewrap(settings, writable));
   if (bubblewrap != early) link = sandbox->start_empty(instance, settings, bubblewrap, launch);
   TENON_CHECK(link);
-  View& view = sandbox->view_.emplace(instance, settings, std::move(planned), blueprint.kept_home);
+  TENON_CHECK(sandbox->send_filter(planned.filter));
+  View& view = sandbox->view_.emplace(instance, settings, std::move(planned.mounts), blueprint.kept_home);
   for (const auto& folder : blueprint.open_scratch) view.leave_open(folder);
   for (const auto& mount : blueprint.extra_mounts) view.reveal(mount, writable);
   TENON_TRY(steps, memory_file(pack_steps(view.steps())));
@@ -109,6 +112,21 @@ Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, const 
                             .descriptors = {steps.get(), -1, sandbox->diagnostics_.get(), link->get()}}));
   sandbox->mounter_ = std::move(mounter);
   return sandbox;
+}
+
+Result<> Sandbox::send_filter(const std::vector<std::uint32_t>& filter) const {
+  const auto bytes = std::as_bytes(std::span(filter));
+  TENON_TRY(file, bytes.empty() ? Descriptor() : memory_file({reinterpret_cast<const char*>(bytes.data()), bytes.size()}));
+  control::send(channel_.get(), {control::Kind::gate}, file.get());
+  return {};
+}
+
+Result<> Sandbox::consult(const Call& call, const Job& job) const {
+  held_.clear();
+  control::send(channel_.get(), {control::Kind::pause});
+  const auto decided = call.use(workspace::consult, {name_}, job.options);
+  control::send(channel_.get(), {control::Kind::resume});
+  return call.cancelled() ? Result<>() : decided;
 }
 
 Result<> Sandbox::submit(const Job& job) const {
@@ -135,19 +153,21 @@ Result<control::Message> Sandbox::execute(Call& call, const Job& job) {
   TENON_CHECK(submit(job));
   VerbServer verbs(call, job.options);
   // The supervisor keeps the time. This is for one that does not answer.
-  Deadline deadline;
-  if (job.timeout_ms != 0)
-    deadline = Deadline(std::chrono::milliseconds(job.timeout_ms) + supervisor_patience);
+  const auto whole_time = [&] {
+    return job.timeout_ms == 0 ? Deadline() : Deadline(std::chrono::milliseconds(job.timeout_ms) + supervisor_patience);
+  };
+  Deadline deadline = whole_time();
   bool interrupted = false;
   std::vector<pollfd> watched;
   while (true) {
     watched = {{streams_[0].get(), POLLIN},
                {streams_[1].get(), POLLIN},
                {channel_.get(), POLLIN},
-               {interrupted ? -1 : cancelled_.descriptor(), POLLIN}};
+               {interrupted ? -1 : cancelled_.descriptor(), POLLIN},
+               {interrupted ? -1 : held_.descriptor(), POLLIN}};
     verbs.watch(watched);
     if (!wait_for_any(watched, deadline)) return fail(failure());
-    verbs.tend(std::span(watched).subspan(4));
+    verbs.tend(std::span(watched).subspan(5));
     bool wanted = watched[3].revents == 0;
     for (const std::size_t i : {0, 1}) {
       if (watched[i].revents == 0) continue;
@@ -157,14 +177,22 @@ Result<control::Message> Sandbox::execute(Call& call, const Job& job) {
       control::send(channel_.get(), {control::Kind::interrupt});
       deadline = Deadline(supervisor_patience);
     }
+    if (watched[4].revents != 0 && !interrupted) {
+      TENON_CHECK(consult(call, job));
+      deadline = whole_time();
+    }
     if (watched[2].revents == 0) continue;
     auto received = control::receive(channel_.get());
     if (!received) {
       TENON_CHECK(call.proceed());
       return fail(failure());
     }
-    stood_ = true;
     const control::Kind kind = received->message.kind;
+    if (kind == control::Kind::gate) {
+      TENON_CHECK(call.use(workspace::attend, {name_, ::getpid(), received->attached.get(), held_.descriptor()}, job.options));
+      continue;
+    }
+    stood_ = true;
     if (kind == control::Kind::ready && received->attached) state_ = std::move(received->attached);
     if (kind == control::Kind::client && received->attached && job.serves_verbs)
       verbs.admit(std::move(received->attached));

@@ -17,8 +17,10 @@ namespace tenon::sandbox {
 enum class Stream : std::uint8_t { out, err };
 
 struct Blueprint {
-  /// Gives the workspace's mounts. The empty sandbox may be starting meanwhile.
-  std::function<Result<Mounts>()> plan = [] { return Mounts(); };
+  /// Gives the workspace's mounts and filter. The empty sandbox may be starting meanwhile.
+  std::function<Result<workspace::MountPlan>()> plan = [] { return workspace::MountPlan(); };
+  /// By which the workspace knows it.
+  std::string name;
   std::string folder;
   Variables environment;
   /// The command's stdin.
@@ -71,8 +73,7 @@ class Sandbox {
   /// Returns once all its processes have ended.
   void stop();
   bool is_intact() const;
-  /// If not, no command has run in it.
-  bool has_stood() const { return stood_; }
+  bool is_lasting() const { return lasting_; }
   /// What a lasting shell saved last, if it ever started.
   std::optional<std::string> saved_state() const;
 
@@ -80,10 +81,14 @@ class Sandbox {
   /// Starts the supervisor in `launch` in an empty sandbox. Returns the socket for its mounter.
   Result<Descriptor> start_empty(const Instance& instance, const Settings& settings,
                                  const std::string& bubblewrap, Launch launch);
+  Result<> send_filter(const std::vector<std::uint32_t>& filter) const;
   Result<> submit(const Job& job) const;
+  /// Has the workspace decide on the changes that it holds back. That time is not the command's.
+  Result<> consult(const Call& call, const Job& job) const;
   bool forward(Stream stream, const Job& job, std::size_t most);
   Error failure();
 
+  std::string name_;
   bool lasting_ = false;
   bool stood_ = false;
   std::string bash_;
@@ -97,6 +102,8 @@ class Sandbox {
   Descriptor state_;
   std::array<Descriptor, 2> streams_;
   Wakeup cancelled_;
+  /// The workspace raises it when it holds a change back.
+  Wakeup held_;
 };
 
 }  // namespace tenon::sandbox

@@ -31,7 +31,7 @@ struct ShellResult {
                     field("timedOut", &ShellResult::timed_out),
                     field("truncated", &ShellResult::truncated, "The middle of the output was left out"),
                     field("notes", &ShellResult::notes,
-                          "Hints for refused writes, what was undone, and limits that were hit"));
+                          "Hints for refused writes, and limits that were hit"));
 };
 
 /// `shell` is null for a sandbox of the command's own.

@@ -25,7 +25,7 @@ Result<> Shell::retire(const Call& call, Notes& notes) {
   if (auto saved = sandbox_->saved_state()) saved_state_ = std::move(*saved);
   sandbox_.reset();
   if (std::exchange(has_background_, false)) {
-    notes.add("a protected path changed, so the sandbox was started anew and its background processes ended",
+    notes.add("what the sandbox may see has changed, so it was started anew and its background processes ended",
               "Start them again. The shell's folder and variables were kept.");
   }
   return settle_gone(call, known_, notes);
@@ -33,10 +33,12 @@ Result<> Shell::retire(const Call& call, Notes& notes) {
 
 Result<> Shell::prepare(Call& call, const Job& job, Notes& notes) {
   if (sandbox_ && !sandbox_->is_intact()) TENON_CHECK(retire(call, notes));
-  TENON_TRY(plan, call.use(workspace::mounts, {known_.name, sandbox_ ? token_ : ""}, job.options));
+  workspace::MountQuery query = query_for(call, known_.name);
+  if (sandbox_) query.known = token_;
+  TENON_TRY(plan, call.use(workspace::mounts, query, job.options));
   if (sandbox_ && plan.token == token_) return {};
   if (sandbox_) {
-    // Its processes could change what the plan rests on, so the next is made once they are gone.
+    // To retire it is to give up that plan too.
     TENON_CHECK(retire(call, notes));
     return prepare(call, job, notes);
   }
@@ -44,7 +46,8 @@ Result<> Shell::prepare(Call& call, const Job& job, Notes& notes) {
   ::chmod(home.c_str(), 0700);  // A command may have shut itself out.
   auto started = ::mkdir(home.c_str(), 0700) != 0 && errno != EEXIST
                      ? fail(system_error("create", home))
-                     : Sandbox::start(call.instance(), {.plan = [&] { return std::move(plan.mounts); },
+                     : Sandbox::start(call.instance(), {.plan = [&] { return plan; },
+.name = known_.name,
                                                         .folder = call.instance().root(),
                                                         .lasting = true,
                                                         .saved_state = saved_state_,
@@ -59,11 +62,8 @@ Result<> Shell::prepare(Call& call, const Job& job, Notes& notes) {
 }
 
 Result<Exit> Shell::execute(Call& call, const Job& job, Notes& notes) {
-  Result<Exit> exit;
-  for (int tries = 0; tries == 0 || needs_a_new_plan(exit, *sandbox_, tries); ++tries) {
-    TENON_CHECK(prepare(call, job, notes));
-    exit = run_and_settle(call, known_, *sandbox_, job, notes);
-  }
+  TENON_CHECK(prepare(call, job, notes));
+  auto exit = run_and_settle(call, known_, *sandbox_, job, notes);
   has_background_ = exit && exit->busy;
   if (!exit || exit->folder.empty()) return exit;
   folder_ = exit->folder;

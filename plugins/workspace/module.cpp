@@ -7,4 +7,5 @@ TENON_MODULE(module) {
   tenon::workspace::add_reading_services(module);
   tenon::workspace::add_changing_services(module);
   tenon::workspace::add_sandbox_services(module);
+  tenon::workspace::add_undo_services(module);
 }

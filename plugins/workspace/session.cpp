@@ -4,8 +4,10 @@
 
 #include "disk/paths.hpp"
 #include "draft/patch.hpp"
-#include "undo/restore.hpp"
-#include "watch/mount_plan.hpp"
+#include "gate/mount_plan.hpp"
+#include "tenon/contracts/host.hpp"
+#include "undo/diff.hpp"
+#include "undo/pruning.hpp"
 
 namespace tenon::workspace {
 namespace {
@@ -32,11 +34,6 @@ void sweep_abandoned(const std::string& sessions) {
   }
 }
 
-bool is_file(const std::optional<Stamp>& stamp) {
-  return stamp && !stamp->is_folder();
-}
-
-/// A link that a pattern names, or a nested repository's settings, can close a file anywhere in the project.
 /// Where no shell may start, the project may be a whole disk, and the folders on the way have to do.
 bool needs_survey(const Layout& layout, Purpose purpose) {
   return (purpose == Purpose::writing || std::ranges::any_of(layout.hiding_rules, &Rule::spans_folders)) &&
@@ -45,14 +42,14 @@ bool needs_survey(const Layout& layout, Purpose purpose) {
 
 }  // namespace
 
-Session::Session(const Layout& layout)
-    : layout_(layout),
+Session::Session(Project& project)
+    : project_(project),
+      layout_(project.layout),
       id_(random_token()),
-      folder_(concat(layout.state, "/sessions/", id_)),
-      virtual_files_(layout, folder_ + "/view") {}
+      folder_(concat(layout_.state, "/sessions/", id_)),
+      virtual_files_(layout_, folder_ + "/view") {}
 
 Session::~Session() {
-  if (!running_.empty()) std::ignore = catch_up();
   if (!folder_lock_) return;
   const std::string tmp = folder_ + "/tmp";
   if (!keep_.empty() && ::rmdir(tmp.c_str()) != 0) {
@@ -87,31 +84,54 @@ Result<std::vector<Area>> Session::own_areas(const Link& link) {
   return areas;
 }
 
-Result<> Session::begin(const Opening& opening, const Link& link) {
-  TENON_CHECK(own_areas(link));
+Result<> Session::begin(const Opening& opening, const Call& call) {
+  TENON_CHECK(own_areas(call));
   drafting_ = opening.draft;
-  if (drafting_ || (!opening.track && !opening.keep)) return {};
-  const std::scoped_lock own(mutex_);
-  guard_.emplace(layout_, true);
-  tracked_.emplace();
-  TENON_CHECK(catch_up());
-  if (!opening.keep) return {};
-  TENON_CHECK(keeper_.emplace(layout_, *opening.keep).start(guard_->tree(), guard_->survey().rules));
+  if (drafting_ || (!opening.track && !opening.keep && !opening.trial)) return {};
+  std::optional<std::string> history;
+  if (opening.trial) {
+    TENON_TRY(trial, Trial::begin(layout_, call));
+    trial_ = std::move(trial);
+    history = Trial::folder_of(layout_);
+  } else if (opening.keep) {
+    TENON_CHECK(Trial::recover(layout_));
+    history = History::folder_of(layout_, *opening.keep);
+  }
+  TENON_TRY(keeper, Keeper::open(layout_, history, {layout_.undo_bytes, opening.trial, opening.announce}));
+  keeper_ = std::move(keeper);
+  opener_ = call.info().from.value_or("");
+  if (!opening.keep || opening.trial) return {};
   keep_ = *opening.keep;
+  forget_diff(*keeper_->history());
+  expire_histories(layout_);
   std::ignore = rename_exact(waiting_tmp_of(layout_, keep_), folder_ + "/tmp", true);
   return {};
 }
 
+std::shared_ptr<Keeper> Session::keeper() {
+  const std::scoped_lock own(mutex_);
+  return keeper_;
+}
+
+void Session::stop_keeping() {
+  std::unique_lock own(mutex_);
+  const auto keeper = std::exchange(keeper_, nullptr);
+  const auto sandboxes = std::exchange(sandboxes_, {});
+  own.unlock();
+}
+
+std::optional<Result<Undone>> Session::end_trial() {
+  std::unique_lock own(mutex_);
+  const auto trial = std::move(trial_);
+  own.unlock();
+  if (!trial) return std::nullopt;
+  stop_keeping();
+  return trial->end();
+}
+
 void Session::end(const Link& link, const Json& context) {
-  {
-    const std::scoped_lock own(mutex_);
-    if (const auto checked = running_.empty() ? Result<>() : catch_up(); !checked)
-      link.log_error(checked.error().message);
-    running_.clear();
-    for (const auto& reversal : guard_ ? guard_->take_reversals() : std::vector<Reversal>())
-      link.log_warning(reversal.message);
-    keeper_.reset();
-  }
+  if (const auto ended = end_trial(); ended && !*ended) link.log_error(ended->error().message);
+  stop_keeping();
   const auto saved = virtual_files_.synchronise(link, false, context);
   if (saved) return;
   const std::string kept = concat(layout_.project_state(), "/quarantine/", id_);
@@ -119,32 +139,11 @@ void Session::end(const Link& link, const Json& context) {
   link.log_error(saved.error().message, moved ? concat("; the unsaved files are in ", kept) : "");
 }
 
-Result<> Session::catch_up(std::vector<std::string> vetted) {
-  if (!guard_) return {};
-  Suspicion suspicion{.agent = !running_.empty(), .vetted = std::move(vetted)};
-  for (const auto& [name, unlock] : running_)
-    suspicion.unlock.insert(suspicion.unlock.end(), unlock.begin(), unlock.end());
-  TENON_TRY(deltas, guard_->check(suspicion));
-  if (!tracked_) return {};
-  Result<> outcome;
-  for (const auto& [path, delta] : deltas) {
-    const Ruling* ruling = strictest(guard_->survey().rules, path);
-    if (ruling != nullptr && (ruling->access != Access::verb_only || ruling->owner == git_owner)) continue;
-    const bool by_agent = suspicion.agent || suspicion.vets(path);
-    if (by_agent) tracked_->try_emplace(path, delta).first->second.after = delta.after;
-    if (keeper_ && outcome) outcome = keeper_->note(path, delta, by_agent);
-  }
-  return outcome;
-}
-
-Result<View> Session::view(const Call& call, Caller caller, Purpose purpose) {
+View Session::view(const Call& call, Caller caller, Purpose purpose) {
   const Link link(call.abi(), call.id());
+  Folders notable = needs_survey(layout_, purpose) ? project_.survey.notable() : Folders();
   const std::scoped_lock own(mutex_);
-  if (!guard_ && needs_survey(layout_, purpose)) guard_.emplace(layout_, false);
-  TENON_CHECK(catch_up());
-  return View(
-      layout_, link, std::move(caller), [this, link] { return own_areas(link); },
-      guard_ ? guard_->survey().notable : Folders(), files_);
+  return View(layout_, link, std::move(caller), [this, link] { return own_areas(link); }, std::move(notable), files_);
 }
 
 Result<> Session::apply_to_draft(const std::vector<Checked>& operations, const ProjectLock& held) {
@@ -154,7 +153,7 @@ Result<> Session::apply_to_draft(const std::vector<Checked>& operations, const P
     if (checked.to) paths.push_back(&*checked.to);
   }
   const auto is_scratch = [&](const JailedPath* path) { return lies_in(path->real(), folder_ + "/tmp"); };
-  if (std::ranges::all_of(paths, is_scratch)) return perform(operations, held);
+  if (std::ranges::all_of(paths, is_scratch)) return perform(operations, held, nullptr);
   for (const JailedPath* path : paths) {
     if (lies_in(path->real(), layout_.root) && path->real() == path->path()) continue;
     return fail(Code::read_only, concat(path->shown(), " is outside the project, so a draft cannot hold it"),
@@ -175,102 +174,104 @@ Result<Diff> Session::diff() {
       patch_of(*files_, Reader::program, [&](const std::string& real) { return layout_.shown(real); })};
 }
 
-Result<> Session::expect_changes(bool expected) {
-  return keeper_ ? keeper_->set_busy(expected, guard_->tree()) : Result<>();
+Result<std::optional<Obstacle>> Session::apply(const std::vector<Checked>& operations, const ProjectLock& held,
+                                               const Terms& terms) {
+  const auto made = [] { return std::optional<Obstacle>(); };
+  if (drafting_) return apply_to_draft(operations, held).map(made);
+  const auto keeping = keeper();
+  Steps steps = keeping ? steps_of(operations, layout_.root) : Steps();
+  if (steps.empty()) return perform(operations, held, nullptr).map(made);
+  const auto locked = keeping->lock();
+  keeping->look_again();
+  if (auto obstacle = keeping->prepare(steps, terms)) return obstacle;
+  const auto performed = perform(operations, held, keeping.get());
+  keeping->finish(steps);
+  return performed.map(made);
 }
 
-Result<> Session::apply(const std::vector<Checked>& operations, const ProjectLock& held) {
-  if (drafting_) return apply_to_draft(operations, held);
-  std::vector<std::string> paths;
-  for (const Checked& checked : operations) {
-    if (checked.spared) continue;
-    paths.push_back(checked.path.path());
-    if (checked.to) paths.push_back(checked.to->path());
+Result<> Session::overcome(const Obstacle& obstacle, const Call& call) {
+  if (!obstacle.first_change) {
+    const auto approved = call.use(host::approve, {concat("the change could not be undone, since ", obstacle.cause.message),
+                                                   Json::object({{"risk", "high"}}), true});
+    if (approved) return {};
+    TENON_CHECK(call.proceed());
+    return fail(Code::forbidden, concat("a change was not approved that could not be undone: ", obstacle.cause.message),
+                obstacle.cause.hint);
   }
-  const std::scoped_lock own(mutex_);
-  TENON_CHECK(expect_changes(true));
-  for (const auto& path : paths) {
-    if (keeper_ && lies_in(path, layout_.root)) TENON_CHECK(keeper_->secure(path));
+  const std::scoped_lock one_at_a_time(announcing_);
+  if (!announced_) TENON_CHECK(call.call<void>(first_change_kind, opener_, SessionId{id_}, {.module = opener_}));
+  announced_ = true;
+  if (const auto keeping = keeper()) {
+    const auto locked = keeping->lock();
+    keeping->stop_announcing();
   }
-  auto performed = perform(operations, held);
-  // A failure from here on must not pass for a change that did not happen, and the next check meets it again.
-  std::ignore = catch_up(performed ? std::move(paths) : std::vector<std::string>());
-  std::ignore = expect_changes(!running_.empty());
-  return performed;
-}
-
-Result<Undone> Session::undo(const View& view, const ProjectLock& held, const Undoing& input) {
-  if (drafting_ && !input.dry_run)
-    return fail(Code::read_only, "a draft session changes no file", "Undo from another session.");
-  const std::scoped_lock own(mutex_);
-  const bool is_own = keeper_ && keep_ == input.id;
-  const Descriptor log = open_exact(History(layout_, input.id).log(), O_RDONLY);
-  if (!is_own && log && ::flock(log.get(), LOCK_EX | LOCK_NB) != 0) {
-    return fail(Code::conflict, concat('\'', input.id, "' is still running"),
-                "Stop it, or wait for it to end.");
-  }
-  if (!is_own && log) TENON_CHECK(note_unnoted(layout_, History(layout_, input.id)));
-  TENON_TRY(undone, restore(view, held, input));
-  if (!is_own || input.dry_run) return undone;
-  keeper_.reset();
-  TENON_CHECK(catch_up());
-  std::erase_if(*tracked_,
-                [&](const auto& entry) { return !has(undone.skipped, layout_.shown(entry.first)); });
-  TENON_CHECK(keeper_.emplace(layout_, keep_).start(guard_->tree(), guard_->survey().rules));
-  return undone;
+  return {};
 }
 
 Result<MountPlan> Session::mounts(const MountQuery& query, const Link& link) {
   TENON_CHECK(check_root(layout_));
-  TENON_TRY(extra, own_areas(link));
-  auto areas = layout_.areas;
-  areas.insert(areas.end(), extra.begin(), extra.end());
-  const std::scoped_lock own(mutex_);
-  if (!guard_) guard_.emplace(layout_, false);
-  TENON_CHECK(catch_up());
-  std::string summary = concat(id_, guard_->signature(), join(query.unlock, " "));
-  for (const Area& area : extra) summary += concat(' ', area.path, name_of(area.ruling.access));
-  MountPlan plan{.session = id_, .token = digest(summary), .storage = folder_};
-  if (plan.token != query.known) {
-    TENON_TRY(planned, plan_mounts(areas, guard_->survey(), query.unlock));
-    plan.mounts = std::move(planned);
-    for (Mount& mount : plan.mounts) {
-      if (drafting_ && mount.kind == MountKind::writable && mount.path != "/tmp")
-        mount.kind = MountKind::read_only;
-    }
-    for (const auto& [name, real] : layout_.aliases) plan.mounts.push_back({MountKind::link, name, real});
+  TENON_TRY(areas, own_areas(link));
+  const GateTerms terms{query.sandbox, query.unlock, query.gate && !drafting_,
+                        !layout_.hiding_rules.empty() && !query.unconfined, query.unconfined};
+  if (terms.hides && !query.gate) {
+    return fail(Code::forbidden, "a sandbox without a gate would see the hidden files",
+                "Give `gate`, and load the plan's filter. Or use sandbox.run.");
   }
-  TENON_CHECK(expect_changes(true));
-  running_[query.sandbox] = query.unlock;
+  std::string summary = concat(id_, join(query.unlock, " "));
+  for (const Area& area : areas) summary += concat(' ', area.path, name_of(area.ruling.access));
+  MountPlan plan{.session = id_, .token = digest(summary), .storage = folder_};
+  if (plan.token == query.known) {
+    if (const auto gate = gate_of(query.sandbox)) gate->begin_command();
+    return plan;
+  }
+  plan.mounts = plan_mounts(layout_, areas, terms, drafting_);
+  const std::scoped_lock own(mutex_);
+  if (query.unconfined ? keeper_ != nullptr : terms.writable || terms.hides) plan.filter = gate_filter(terms.hides);
+  sandboxes_[query.sandbox].terms = terms;
   return plan;
 }
 
-Result<std::vector<Reversal>> Session::settle(const Settling& input) {
+Result<> Session::attend(const std::string& sandbox, Descriptor listener, Descriptor alarm) {
   const std::scoped_lock own(mutex_);
-  if (!guard_) return {};
-  TENON_CHECK(catch_up());
-  if (input.idle || input.gone) running_.erase(input.sandbox);
-  TENON_CHECK(expect_changes(!running_.empty()));
-  return guard_->take_reversals();
+  const auto known = sandboxes_.find(sandbox);
+  if (known == sandboxes_.end() || known->second.gate) {
+    return fail(Code::conflict, concat("the sandbox '", sandbox, "' has no plan, or has a gate already"),
+                "Call workspace.mounts first, and settle it as gone before it starts anew.");
+  }
+  known->second.gate = std::make_shared<Gate>(project_, keeper_, known->second.terms, std::move(listener), std::move(alarm));
+  return {};
+}
+
+std::shared_ptr<Gate> Session::gate_of(const std::string& sandbox) {
+  const std::scoped_lock own(mutex_);
+  const auto known = sandboxes_.find(sandbox);
+  return known != sandboxes_.end() ? known->second.gate : nullptr;
+}
+
+std::vector<Reversal> Session::settle(const Settling& input) {
+  const auto gate = gate_of(input.sandbox);
+  if (input.gone) {
+    const std::scoped_lock own(mutex_);
+    sandboxes_.erase(input.sandbox);
+  }
+  return gate ? gate->end_command(input.idle) : std::vector<Reversal>();
 }
 
 Result<std::vector<Changed>> Session::changes() {
-  const std::scoped_lock own(mutex_);
   std::vector<Changed> changed;
-  for (const auto& [path, slot] : files_->slots()) {
-    if (slot.differs())
-      changed.push_back({layout_.shown(path), effect_of(slot.before.is_blob(), slot.now.is_blob())});
+  if (drafting_) {
+    const std::scoped_lock own(mutex_);
+    for (const auto& [path, slot] : files_->slots()) {
+      if (slot.differs()) changed.push_back({layout_.shown(path), effect_of(slot.before.is_blob(), slot.now.is_blob())});
+    }
+    return changed;
   }
-  if (drafting_) return changed;
-  if (!tracked_)
+  const auto keeping = keeper();
+  if (!keeping)
     return fail(Code::conflict, "this session does not track changes",
                 "Open one with workspace.open, and put its handle in the run context.");
-  TENON_CHECK(catch_up());
-  for (const auto& [path, delta] : *tracked_) {
-    if (is_file(delta.before) || is_file(delta.after))
-      changed.push_back({layout_.shown(path), effect_of(is_file(delta.before), is_file(delta.after))});
-  }
-  return changed;
+  const auto locked = keeping->lock();
+  return changes_in(layout_, keeping->edits());
 }
 
 }  // namespace tenon::workspace

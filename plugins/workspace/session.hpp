@@ -7,9 +7,9 @@
 #include <string>
 
 #include "change/perform.hpp"
-#include "undo/keeper.hpp"
+#include "gate/gate.hpp"
+#include "undo/trial.hpp"
 #include "view/virtual_files.hpp"
-#include "watch/guard.hpp"
 
 namespace tenon::workspace {
 
@@ -18,53 +18,75 @@ enum class Purpose : std::uint8_t { reading, writing };
 /// Any thread may use it. Each part starts when it is first needed.
 class Session {
  public:
-  explicit Session(const Layout& layout);
+  explicit Session(Project& project);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session();
 
   const std::string& id() const { return id_; }
+  Project& project() const { return project_; }
   const Layout& layout() const { return layout_; }
+  bool is_draft() const { return drafting_; }
+  /// Null unless it tracks its changes.
+  std::shared_ptr<Keeper> keeper();
+  /// The same, if it keeps them under that id.
+  std::shared_ptr<Keeper> keeper_of(const std::string& id) { return id == keep_ ? keeper() : nullptr; }
 
-  Result<> begin(const Opening& opening, const Link& link);
-  /// Settles, and saves the memory files. Failures are logged.
+  Result<> begin(const Opening& opening, const Call& call);
+  /// Ends a trial, and saves the memory files. Failures are logged.
   void end(const Link& link, const Json& context);
+  /// Nothing for a session that is no trial, or has ended it.
+  std::optional<Result<Undone>> end_trial();
 
-  /// What a running sandbox has done against the rules is undone first, so that no tool builds on it.
-  Result<View> view(const Call& call, Caller caller, Purpose purpose);
-  Result<View> view(const Call& call, Purpose purpose) { return view(call, call.info().caller, purpose); }
-  Result<> apply(const std::vector<Checked>& operations, const ProjectLock& held);
-  Result<Undone> undo(const View& view, const ProjectLock& held, const Undoing& input);
+  View view(const Call& call, Caller caller, Purpose purpose);
+  View view(const Call& call, Purpose purpose) { return view(call, call.info().caller, purpose); }
+  /// With an obstacle, nothing was changed.
+  Result<std::optional<Obstacle>> apply(const std::vector<Checked>& operations, const ProjectLock& held,
+                                        const Terms& terms);
+  /// Announces the first change, or asks whether to do without an undo. The caller must hold no lock.
+  Result<> overcome(const Obstacle& obstacle, const Call& call);
 
   Result<MountPlan> mounts(const MountQuery& query, const Link& link);
-  Result<std::vector<Reversal>> settle(const Settling& input);
+  Result<> attend(const std::string& sandbox, Descriptor listener, Descriptor alarm);
+  /// Null before attend().
+  std::shared_ptr<Gate> gate_of(const std::string& sandbox);
+  std::vector<Reversal> settle(const Settling& input);
+
   Result<std::vector<Changed>> changes();
   Result<Diff> diff();
   VirtualFiles& virtual_files() { return virtual_files_; }
 
  private:
+  struct Sandbox {
+    GateTerms terms;
+    std::shared_ptr<Gate> gate;
+  };
+
   Result<std::vector<Area>> own_areas(const Link& link);
   Result<> make_own_folder();
   Result<> apply_to_draft(const std::vector<Checked>& operations, const ProjectLock& held);
-  /// For these two, the caller holds `mutex_`.
-  Result<> expect_changes(bool expected);
-  Result<> catch_up(std::vector<std::string> vetted = {});
+  void stop_keeping();
 
+  Project& project_;
   const Layout& layout_;
   std::string id_;
   std::string folder_;
   VirtualFiles virtual_files_;
+  /// These are set before the session is shared.
+  bool drafting_ = false;
+  std::string keep_;
+  std::string opener_;
 
   std::mutex mutex_;
   Descriptor folder_lock_;
-  bool drafting_ = false;
   /// A change replaces it as a whole, so a view keeps the one that it began with.
   std::shared_ptr<const Overlay> files_ = std::make_shared<Overlay>();
-  std::optional<Guard> guard_;
-  std::map<std::string, Owners> running_;  // The sandboxes in which something may be running.
-  std::optional<Deltas> tracked_;
-  std::optional<Keeper> keeper_;
-  std::string keep_;
+  std::unique_ptr<Trial> trial_;
+  std::shared_ptr<Keeper> keeper_;
+  std::map<std::string, Sandbox> sandboxes_;
+
+  std::mutex announcing_;
+  bool announced_ = false;
 };
 
 }  // namespace tenon::workspace

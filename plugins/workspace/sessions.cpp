@@ -2,26 +2,27 @@
 
 namespace tenon::workspace {
 
-Result<const Layout*> Sessions::layout(const Call& call) {
+Result<Project*> Sessions::project(const Call& call) {
   std::unique_lock own(mutex_);
-  if (!layout_) {
+  if (!project_) {
     own.unlock();  // Listing contributions may boot a module that calls this one.
     TENON_TRY(loaded, Layout::load(call));
+    TENON_CHECK(Trial::recover(loaded));
     own.lock();
-    if (!layout_) {
-      layout_ = std::move(loaded);
-      default_ = std::make_shared<Session>(*layout_);
+    if (!project_) {
+      project_ = std::unique_ptr<Project>(new Project{std::move(loaded)});
+      default_ = std::make_shared<Session>(*project_);
       opened_[default_->id()] = default_;
     }
   }
   own.unlock();
-  TENON_CHECK(ProjectLock::recover(*layout_, call));
-  return &*layout_;
+  TENON_CHECK(ProjectLock::recover(project_->layout, call));
+  return project_.get();
 }
 
 Result<std::shared_ptr<Session>> Sessions::of(const Call& call, const CallInfo& info) {
   auto& self = call.state<Sessions>();
-  TENON_CHECK(self.layout(call));
+  TENON_CHECK(self.project(call));
   const Json& named = member(info.context, context_key);
   if (named.is_null()) return self.default_;
   return call.held<Session>(decode<Handle>(named).value_or(0));
@@ -38,8 +39,8 @@ Result<std::shared_ptr<Session>> Sessions::named(const Call& call, const std::st
 
 Result<std::shared_ptr<Session>> Sessions::create(const Call& call) {
   auto& self = call.state<Sessions>();
-  TENON_TRY(layout, self.layout(call));
-  auto made = std::make_shared<Session>(*layout);
+  TENON_TRY(project, self.project(call));
+  auto made = std::make_shared<Session>(*project);
   const std::scoped_lock own(self.mutex_);
   std::erase_if(self.opened_, [](const auto& entry) { return entry.second.expired(); });
   self.opened_[made->id()] = made;

@@ -1,4 +1,4 @@
-// The module's state: the layout, and the sessions that are open.
+// The module's state: the project, and the sessions that are open.
 #pragma once
 
 #include <map>
@@ -23,10 +23,10 @@ class Sessions {
   static Result<> save_if_default(const Call& call, Session& current);
 
  private:
-  Result<const Layout*> layout(const Call& call);
+  Result<Project*> project(const Call& call);
 
   std::mutex mutex_;
-  std::optional<Layout> layout_;
+  std::unique_ptr<Project> project_;
   std::map<std::string, std::weak_ptr<Session>> opened_;
   std::shared_ptr<Session> default_;
 };

@@ -93,9 +93,6 @@ void State::compact(const Json& event) {
 void State::resume(const Json& event) {
   take_task(event);
   progress.repeats = std::min(progress.repeats, 1U);
-  // What the user broke while the run waited for its first change is not the model's doing.
-  if (!progress.past_first_change && std::ranges::none_of(conversation.calls, &OpenCall::started))
-    progress.baseline.reset();
   if (!conversation.answered) return;
   if (progress.last_stop == model::Stop::length)
     add_message({model::Role::user, {{.text = "Your answer was cut at the output limit. Go on."}}});
@@ -135,7 +132,6 @@ void State::apply(const Json& event) {
     if (event.contains("always")) conversation.standing_approvals.emplace(text_of(event, "always"));
   } else if (type == "callFinished" && call != nullptr) {
     call->result = member_as<std::vector<model::Part>>(event, "parts");
-    progress.past_first_change = progress.tried_a_change;
     progress.delegated_steps += member_as<std::uint32_t>(event, "steps");
     if (event.contains("usage")) progress.usage += member_as<model::Usage>(event, "usage");
     if (event.contains("handoff")) progress.handoff = event["handoff"];
@@ -155,6 +151,8 @@ void State::apply(const Json& event) {
   } else if (type == "undone") {
     close_calls();
     add_message({model::Role::user, {{.text = "The user has undone the file changes of that run."}}});
+  } else if (type == "redone") {
+    add_message({model::Role::user, {{.text = "The user has brought the file changes of that run back."}}});
   }
   progress.last_seq = member_as<std::uint64_t>(event, "seq");
 }

@@ -67,8 +67,6 @@ struct Progress {
   /// The task, and the steering messages.
   std::vector<std::string> users_words;
   bool tried_a_change = false;
-  /// A call has ended since the first try of a change.
-  bool past_first_change = false;
   bool rolled_back = false;
   /// An estimate, for the steps whose provider gave no usage.
   std::uint64_t unreported_tokens = 0;

@@ -51,7 +51,7 @@ Result<> Asker::ask_a_person(const Approval& approval) {
 }
 
 Result<Decision> Asker::settle(const Json& asked, bool own) {
-  if (own && drafts_) return Decision{.approved = true};
+  if (own && manner_ == Manner::drafting) return Decision{.approved = true};
   const std::scoped_lock one_at_a_time(run_.asking);
   const std::string standing = standing_key(asked);
   if (run_.journal.peek(
@@ -134,7 +134,7 @@ std::optional<Result<Reply>> Asker::call(Request request) {
     if (text_of(question, "type") == "runQuestion")
       return relay_question(question, text_of(question, "tool") == name);
     if (text_of(question, "type") != "approval") return std::nullopt;
-    const bool own = member(question, "call") == id.load();
+    const bool own = member(question, "call") == id.load() && manner_ != Manner::at_once;
     const auto decision = settle(question, own);
     if (!decision && decision.error().code == Code::read_only) {
       if (own) refusal = decision.error();

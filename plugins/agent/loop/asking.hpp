@@ -7,8 +7,14 @@ namespace tenon::agent {
 
 class Asker {
  public:
-  /// `key` names the call within the run. One that `drafts` applies nothing, so it needs no approval itself.
-  Asker(Run& run, std::string key, bool drafts = false) : run_(run), key_(std::move(key)), drafts_(drafts) {}
+  enum class Manner : std::uint8_t {
+    usual,
+    drafting,  ///< The call applies nothing, so it needs no approval itself.
+    at_once,   ///< The run cannot wait for this call, so with nobody to ask it is refused.
+  };
+
+  /// `key` names the call within the run.
+  Asker(Run& run, std::string key, Manner manner) : run_(run), key_(std::move(key)), manner_(manner) {}
 
   /// Makes the call. It gives no outcome where the run must wait, and then parked() says for what.
   std::optional<Result<Reply>> call(Request request);
@@ -23,7 +29,7 @@ class Asker {
 
   Run& run_;
   const std::string key_;
-  const bool drafts_;
+  const Manner manner_;
   std::optional<Approval> waits_for_;
   std::optional<Error> fault_;
 };

@@ -5,7 +5,6 @@
 #include "journal/approvals.hpp"
 #include "loop/asking.hpp"
 #include "loop/results.hpp"
-#include "loop/validation.hpp"
 #include "team/team.hpp"
 
 namespace tenon::agent {
@@ -107,7 +106,7 @@ Next perform_call(Run& run, const Planned& planned) {
     if (event.contains("message"))
       run.journal.show({{"type", "progress"}, {"call", key}, {"message", event["message"]}});
   };
-  Asker asker(run, open.key, tool->drafts);
+  Asker asker(run, open.key, tool->drafts ? Asker::Manner::drafting : Asker::Manner::usual);
   const auto outcome = asker.call(std::move(request));
   if (!outcome) return asker.parked();
   // It stays open, and so counts as interrupted.
@@ -139,7 +138,7 @@ Next perform_side_by_side(Run& run, const std::vector<Planned>& batch) {
 Next restore_draft(Run& run) {
   for (const auto& [key, name, input] : std::vector(run.progress().drafted)) {
     const auto tool = run.toolbox.find(name);
-    Asker asker(run, key, true);
+    Asker asker(run, key, Asker::Manner::drafting);
     const auto outcome =
         tool && (*tool)->drafts
             ? asker.call({.kind = "tool", .name = name, .input = input, .options = run.as_agent()})
@@ -167,7 +166,6 @@ Next run_calls(Run& run) {
       readers.push_back(std::move(*planned));
     } else {
       TENON_GO_ON(perform_side_by_side(run, std::exchange(readers, {})));
-      if (planned->tool->own != OwnTool::handoff) TENON_GO_ON(take_baseline(run));
       TENON_GO_ON(perform_call(run, *planned));
     }
   }

@@ -31,31 +31,9 @@ CallOptions Run::as_agent() const {
   return options;
 }
 
-void Run::recall_changes() {
-  auto kept = call.use(workspace::undo, {journal.run(), true}, as_agent());
-  earlier_changes.reset();
-  if (!kept) return;
-  earlier_changes = std::move(kept->restored);
-  for (auto& path : kept->skipped) earlier_changes->push_back({std::move(path)});
-}
-
-Result<std::vector<workspace::Changed>> Run::changes() const {
+Result<bool> Run::has_changed_a_source() const {
   TENON_TRY(changed, call.use(workspace::changes, {}, as_agent()));
-  if (rolled_back || !earlier_changes) return std::move(changed);
-  std::map<std::string, workspace::Effect> effects;
-  for (const auto& [path, effect] : *earlier_changes) effects[path] = effect;
-  for (const auto& [path, effect] : changed) {
-    const auto [place, fresh] = effects.try_emplace(path, effect);
-    if (fresh || effect == workspace::Effect::changed) continue;
-    if (place->second == workspace::Effect::added) {
-      effects.erase(place);
-    } else {
-      place->second = effect == workspace::Effect::added ? workspace::Effect::changed : effect;
-    }
-  }
-  changed.clear();
-  for (const auto& [path, effect] : effects) changed.push_back({path, effect});
-  return std::move(changed);
+  return !changed.empty() && !changed.front().build_output;
 }
 
 }  // namespace tenon::agent

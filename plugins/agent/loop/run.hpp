@@ -42,8 +42,6 @@ struct Run {
   std::optional<Validation> validation{};
   std::optional<Json> output{};
   bool rolled_back = false;
-  /// Those from before a resume. None where they cannot be told, since the user has edited the files.
-  std::optional<std::vector<workspace::Changed>> earlier_changes{std::in_place};
 
   /// Not while calls run side by side.
   const Progress& progress() const { return journal.state().progress; }
@@ -52,8 +50,8 @@ struct Run {
   /// For a call with the agent's rights, in the run's workspace session.
   CallOptions as_agent() const;
 
-  void recall_changes();
-  Result<std::vector<workspace::Changed>> changes() const;
+  /// Whether it has changed a file that is no build output.
+  Result<bool> has_changed_a_source() const;
 };
 
 /// Lane, audience and run context, without a session.

@@ -10,21 +10,25 @@
 namespace tenon::agent {
 namespace {
 
-bool validates(const Run& run) {
-  return run.progress().task.mode == Mode::change &&
-         run.progress().task.validate.value_or(run.settings.validate);
-}
+/// The runs that wait for their first change, by their workspace session.
+struct Watched {
+  std::mutex mutex;
+  std::map<std::string, Run*> runs;
+};
 
 /// `report` gets what they found, or why they could not run.
-Next run_checks(Run& run, const char* phase, Result<checks::Report>& report) {
-  // Outside the run's session, so that what a build leaves is not among the run's changes.
-  Request request{
-      .kind = "service", .name = std::string(checks::run_service.name), .options = run.as_agent()};
-  (*request.options.context)[std::string(workspace::context_key)] = nullptr;
+Next run_checks(Run& run, bool baseline, Result<checks::Report>& report) {
+  const char* phase = baseline ? "before" : "after";
+  Request request{.kind = "service",
+                  .name = std::string(checks::trial.name),
+                  .input = encode(checks::Trial{baseline}),
+                  .options = run.as_agent()};
   request.on_event = [&](const Json& event, std::string_view /*bytes*/) {
     if (event.contains("message")) run.journal.show({{"type", "progress"}, {"message", event["message"]}});
   };
-  Asker asker(run, concat("checks ", phase, ' ', run.progress().steps));
+  // The call whose change waits for the baseline has begun, and could not be taken up again.
+  Asker asker(run, concat("checks ", phase, ' ', run.progress().steps),
+              baseline ? Asker::Manner::at_once : Asker::Manner::usual);
   auto outcome = asker.call(std::move(request));
   if (!outcome) return asker.parked();
   TENON_CHECK(run.call.proceed());
@@ -46,15 +50,17 @@ std::string bulleted(const std::vector<std::string>& items) {
 
 Result<> ask_for_repair(Run& run, const checks::Report& report, const Validation& found) {
   std::string ours =
-      "The project's checks have failures that were not there before your changes. Repair them.";
+      found.new_failures.empty()
+          ? "The project's checks fail as they did before your changes. If your task covers these failures, repair them. "
+            "If not, leave them, and say so."
+          : "The project's checks have failures that were not there before your changes. Repair them.";
   if (const auto profile = run.call.use(project::profile)) {
     ours += concat("\nProject profile: ", profile->kind, "; workspace: ", profile->workspace,
                    "; stacks: ", join(profile->stacks, ", "),
                    "\nValidation commands: ", join(profile->validation_commands, "; "));
   }
-  if (!found.old_failures.empty())
-    ours += concat('\n', found.old_failures.size(), " other failures were there before, and are not listed.");
-  std::string theirs = concat("New failures:\n", bulleted(found.new_failures));
+  std::string theirs = found.new_failures.empty() ? "" : concat("New failures:\n", bulleted(found.new_failures));
+  if (!found.old_failures.empty()) theirs += concat("Failures that were there before:\n", bulleted(found.old_failures));
   for (const checks::Check& check : report.checks) {
     if (!check.output.empty())
       theirs += concat("\nThe end of the output of `", check.command, "`:\n", check.output);
@@ -75,28 +81,60 @@ Ending give_up_repairing(Run& run, std::size_t failures) {
   run.rolled_back = undone.has_value();
   ending.reason += undone ? ", so the changes were rolled back"
                           : concat(", and the changes could not be rolled back: ", undone.error().message);
-  if (undone)
-    ending.hint =
-        undone->skipped.empty() ? "" : concat("No copy was kept of: ", join(undone->skipped, ", "), '.');
-  else
-    ending.hint = concat("`tenon history show ", run.journal.run(), "` lists the files.");
+  if (!undone) {
+    ending.hint = concat("`tenon history undo ", run.journal.run(), " --partial` undoes the rest.");
+  } else if (!undone->skipped.empty()) {
+    ending.hint = concat("No copy was kept of: ", join(undone->skipped, ", "), '.');
+  } else {
+    ending.hint = concat("`tenon history redo ", run.journal.run(), "` brings them back.");
+  }
   return ending;
+}
+
+Result<> take_baseline(const workspace::SessionId& session, Call& call) {
+  auto& watched = call.state<Watched>();
+  std::unique_lock own(watched.mutex);
+  const auto found = watched.runs.find(session.id);
+  if (call.info().from != "workspace" || found == watched.runs.end()) return {};
+  // The run lives on, since this call is beneath one of its own.
+  Run& run = *found->second;
+  own.unlock();
+  TENON_TRY(too_late, run.has_changed_a_source());
+  Result<checks::Report> ignored;
+  if (!too_late) TENON_CHECK(run_checks(run, true, ignored));
+  return {};
 }
 
 }  // namespace
 
-Next take_baseline(Run& run) {
-  if (!validates(run) || run.progress().baseline) return go_on;
-  Result<checks::Report> ignored;
-  return run_checks(run, "before", ignored);
+bool validates(const Task& task, const Settings& settings) {
+  return task.mode == Mode::change && task.validate.value_or(settings.validate);
+}
+
+BaselineWatch::BaselineWatch(Run& run) : run_(run) {
+  auto& watched = run.call.state<Watched>();
+  const std::scoped_lock own(watched.mutex);
+  watched.runs[run.session.id] = &run;
+}
+
+BaselineWatch::~BaselineWatch() {
+  auto& watched = run_.call.state<Watched>();
+  const std::scoped_lock own(watched.mutex);
+  watched.runs.erase(run_.session.id);
+}
+
+void add_baseline(Module& module) {
+  module.state<Watched>();
+  module.contribute(std::string(workspace::first_change_kind), "agent", take_baseline);
 }
 
 Next validate_changes(Run& run) {
-  if (!validates(run) || !run.progress().tried_a_change) return Ending{};
-  TENON_TRY(changed, run.changes());
-  if (changed.empty() && run.earlier_changes) return Ending{};
+  run.validation.reset();
+  if (!validates(run.progress().task, run.settings) || !run.progress().tried_a_change) return Ending{};
+  TENON_TRY(changed, run.has_changed_a_source());
+  if (!changed) return Ending{};
   Result<checks::Report> report;
-  TENON_GO_ON(run_checks(run, "after", report));
+  TENON_GO_ON(run_checks(run, false, report));
   if (!report)
     return Ending{Status::checks_failed, concat("the changes are not checked: ", report.error().message),
                   report.error().hint};
@@ -104,13 +142,14 @@ Next validate_changes(Run& run) {
   const auto before = decode<std::optional<checks::Report>>(run.progress().baseline.value_or(Json()));
   const Validation& found = run.validation.emplace(compare_reports(before.value_or(std::nullopt), *report));
   if (found.new_failures.empty() && found.old_failures.empty()) return Ending{};
-  if (found.new_failures.empty()) {
+  // The model hears of old failures once, since they may be its task.
+  const bool may_repair = run.progress().repairs < run.progress().task.limits.repairs.value_or(0);
+  if (found.new_failures.empty() && (run.progress().repairs > 0 || !may_repair)) {
     return Ending{Status::checks_failed,
                   "the checks still fail as they did before the run, with no new failure",
                   "`tenon project check` shows them."};
   }
-  if (run.progress().repairs >= run.progress().task.limits.repairs.value_or(0))
-    return give_up_repairing(run, found.new_failures.size());
+  if (!may_repair) return give_up_repairing(run, found.new_failures.size());
   TENON_CHECK(ask_for_repair(run, *report, found));
   return go_on;
 }

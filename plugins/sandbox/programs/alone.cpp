@@ -6,7 +6,7 @@
 
 int main(int count, char** arguments) {
   if (count < 3) return 126;
-  if (!tenon::sandbox::load_filter(tenon::read_file(arguments[1]).value_or(""))) {
+  if (tenon::sandbox::load_filter(tenon::read_file(arguments[1]).value_or("")) != 0) {
     std::perror(arguments[1]);
     return 126;
   }

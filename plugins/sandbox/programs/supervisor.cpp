@@ -19,14 +19,26 @@ using namespace confinement;
 using namespace std::chrono_literals;
 using control::Kind;
 
-/// The kernel compiles the filter while the mounter works.
+/// From here on, the workspace serves the calls that change files.
+Result<> pass_through_gate() {
+  const auto order = control::receive(control::channel);
+  if (!order) return fail(Code::unavailable, "");  // The host has changed its mind.
+  if (!order->attached) return {};
+  const Descriptor listener(load_filter_with_listener(control::content_of(order->attached.get())));
+  if (!listener) return fail(system_error("get", "a seccomp listener"));
+  control::send(control::channel, {Kind::gate}, listener.get());
+  return {};
+}
+
+/// The kernel compiles the filters while the mounter works.
 Result<> await_confinement() {
   const Descriptor mounter(control::mounter);
   const Descriptor filter(control::filter);
   const Descriptor own(::open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC));
   control::send(mounter.get(), {Kind::ready}, own.get());
-  if (!load_filter(control::content_of(filter.get())))
+  if (load_filter(control::content_of(filter.get())) != 0)
     return fail(system_error("load", "the system call filter"));
+  TENON_CHECK(pass_through_gate());
   if (control::receive(mounter.get())) return {};
   return fail(Code::unavailable, "");  // The mounter has said why, or the host has changed its mind.
 }
@@ -43,7 +55,7 @@ class Supervisor {
   }
 
   Result<> set_up() {
-    if (is_confined()) TENON_CHECK(await_confinement());
+    TENON_CHECK(is_confined() ? await_confinement() : pass_through_gate());
     const std::string given = control::content_of(control::setup);
     if (given.size() <= sizeof(setup_)) return fail(Code::validation, "only the sandbox module starts this");
     std::memcpy(&setup_, given.data(), sizeof(setup_));
@@ -112,6 +124,9 @@ class Supervisor {
     const auto received = control::receive(control::channel);
     if (!received) return false;
     if (received->message.kind == Kind::interrupt && running_) stop_command();
+    if (received->message.kind == Kind::pause) time_left_ms_ = std::exchange(deadline_, {}).remaining_ms();
+    if (received->message.kind == Kind::resume && time_left_ms_ >= 0)
+      deadline_ = Deadline(std::chrono::milliseconds(time_left_ms_));
     if (received->message.kind != Kind::run) return true;
     running_ = true;
     const auto timeout = std::chrono::milliseconds(received->message.timeout_ms);
@@ -281,6 +296,7 @@ class Supervisor {
   bool running_ = false;
   bool finished_ = false;
   Deadline deadline_;
+  int time_left_ms_ = -1;
   Deadline next_census_;
   control::Message report_{Kind::ended};
 };

@@ -56,7 +56,7 @@ std::vector<std::string> writable_folders(const Instance& instance, const Mounts
   if (planned.empty()) return {};
   std::vector<std::string> folders{instance.root()};
   for (const Mount& mount : planned) {
-    if (mount.kind == MountKind::writable && !lies_in_any(mount.source, folders)) {
+    if ((mount.kind == MountKind::writable || mount.gated) && !lies_in_any(mount.source, folders)) {
       folders.push_back(mount.source);
     }
   }
@@ -81,6 +81,8 @@ View::View(const Instance& instance, const Settings& settings, Mounts planned, c
   const auto is_link = [](const Mount& mount) { return mount.kind == MountKind::link; };
   std::ranges::copy_if(mounts_, std::back_inserter(links_), is_link);
   std::erase_if(mounts_, is_link);
+  // Until it is mounted, it counts as what it is to a command.
+  for (Mount& mount : mounts_) mount.kind = mount.gated ? MountKind::writable : mount.kind;
   const Surroundings around{home_folder(), writable_folders(instance, mounts_), host_folders(instance),
                             settings.network};
   for (const std::string_view name : system_folders) {
@@ -148,7 +150,7 @@ std::vector<MountStep> View::steps() const {
     // Nothing is ever created in a folder that stands at its real path, such as the project.
     if (const Mount* above = last_holding({mounts_.begin(), mount}, mount->path))
       step.made_below = above->source == above->path ? "" : above->path;
-    if (mount->kind == MountKind::read_only) {
+    if (mount->kind == MountKind::read_only || mount->gated) {
       step.action = MountStep::bind_read_only;
     } else if (mount->kind == MountKind::hidden_file) {
       // No device can be opened through such a mount, so reading and writing are both denied.

@@ -1,5 +1,7 @@
 #include "change/perform.hpp"
 
+#include "disk/paths.hpp"
+
 namespace tenon::workspace {
 namespace {
 
@@ -51,7 +53,39 @@ Result<> perform(const std::vector<Checked>& operations, Overlay& files) {
   return {};
 }
 
-Result<> perform(const std::vector<Checked>& operations, const ProjectLock& held) {
+Steps steps_of(const std::vector<Checked>& operations, const std::string& root) {
+  Steps steps;
+  Folders seen;
+  const auto add = [&](Step step) {
+    if (!lies_in(step.path, root) || !seen.insert(step.path).second || in_git_folder(step.path, root)) return;
+    steps.push_back(std::move(step));
+  };
+  for (const Checked& checked : operations) {
+    if (checked.spared) continue;
+    const std::string& path = checked.path.real();
+    Use use = checked.operation->action == Action::mode ? Use::touch : checked.to ? Use::move : Use::replace;
+    // A later operation may change the file in its new place, unnoticed.
+    if (use != Use::replace && operations.size() > 1) use = Use::write;
+    if (checked.to && !lies_in(checked.to->real(), root)) use = Use::write;
+    std::vector<std::string> whole{path};
+    if (checked.operation->action != Action::mode) {
+      walk_tree(path, [&](const std::string& held, const Stamp& /*listed*/) {
+        whole.push_back(held);
+        return true;
+      });
+      std::ranges::copy(all_below(seen, path), std::back_inserter(whole));
+    }
+    for (const std::string& each : whole) add({each, use});
+    const std::string& place = checked.to ? checked.to->real() : path;
+    for (auto way = parent_of(place); !stamp_of(way) && errno == ENOENT; way = parent_of(way))
+      add({.path = std::string(way), .makes_folder = true});
+    for (const std::string& each : checked.to ? whole : std::vector<std::string>())
+      add({rebased(each, path, place), Use::replace, each});
+  }
+  return steps;
+}
+
+Result<> perform(const std::vector<Checked>& operations, const ProjectLock& held, const Keeper* keeper) {
   Transaction transaction(held, operations.size() > 1);
   // With the contents written first, the files change within moments of one another.
   std::vector<std::string> staged(operations.size());
@@ -63,6 +97,7 @@ Result<> perform(const std::vector<Checked>& operations, const ProjectLock& held
   }
   for (std::size_t i = 0; i < operations.size(); ++i)
     TENON_CHECK(perform_one(operations[i], staged[i], transaction));
+  if (keeper != nullptr) keeper->show_life();
   return transaction.commit();
 }
 

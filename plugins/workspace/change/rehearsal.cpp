@@ -178,15 +178,10 @@ class Rehearsal {
     return {};
   }
 
-  /// A link on the way to a protected name would give that name to any file.
   Result<> check_link_place(const JailedPath& path) const {
-    for (const Rule& rule : view_.rules()) {
-      if (!lies_in(rule.base(), path.path())) continue;
-      return fail(Code::read_only,
-                  concat(path.shown(), " cannot be a link: it leads to what is ", describe(rule.ruling())),
-                  rule.ruling().hint);
-    }
-    return {};
+    const Ruling* ruling = forbidding_link(view_.rules(), path.path());
+    if (ruling == nullptr) return {};
+    return fail(Code::read_only, link_refusal(path.shown(), *ruling), ruling->hint);
   }
 
   Result<> check_departure(const JailedPath& path, const Foreseen& present) const {

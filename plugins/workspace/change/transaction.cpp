@@ -1,10 +1,9 @@
 #include "change/transaction.hpp"
 
-#include <sys/file.h>
-
 #include <ranges>
 #include <thread>
 
+#include "disk/lock.hpp"
 #include "disk/paths.hpp"
 #include "disk/records.hpp"
 
@@ -77,36 +76,24 @@ Result<> close_abandoned(const std::string& journal) {
 
 }  // namespace
 
-Result<std::optional<ProjectLock>> ProjectLock::attempt(const Layout& layout) {
-  const std::string folder = layout.project_state();
+Result<ProjectLock> ProjectLock::over(const Layout& layout, Descriptor locked) {
   ProjectLock held;
-  held.journal_ = folder + "/journal";
-  if (make_folders(folder, 0700)) held.file_ = open_exact(folder + "/lock", O_RDWR | O_CREAT, 0600);
-  if (!held.file_ || ::flock(held.file_.get(), LOCK_EX | LOCK_NB) != 0) {
-    if (errno == EWOULDBLOCK) return std::nullopt;
-    return fail(Code::unavailable, system_error("lock", folder).message,
-                "Set TENON_HOME to a folder that can be written.");
-  }
+  held.file_ = std::move(locked);
+  held.journal_ = layout.project_state() + "/journal";
   TENON_CHECK(close_abandoned(held.journal_));
   return held;
 }
 
-Result<ProjectLock> ProjectLock::take(const Layout& layout, const Call& call) {
-  // A blocking flock() could not be cancelled.
-  constexpr std::chrono::microseconds longest_pause(8000);
-  for (std::chrono::microseconds pause(250);; pause = std::min(pause * 2, longest_pause)) {
-    TENON_TRY(held, attempt(layout));
-    if (held) return std::move(*held);
-    TENON_CHECK(call.proceed());
-    std::this_thread::sleep_for(pause);
-  }
+Result<ProjectLock> ProjectLock::take(const Layout& layout, const Call* call) {
+  TENON_TRY(locked, await_lock(layout.project_state() + "/lock", call));
+  return over(layout, std::move(locked));
 }
 
 Result<> ProjectLock::recover(const Layout& layout, const Call& call) {
-  const std::string journal = layout.project_state() + "/journal";
-  while (::access(journal.c_str(), F_OK) == 0) {
-    TENON_TRY(held, attempt(layout));
-    if (held) break;
+  const std::string folder = layout.project_state();
+  while (::access((folder + "/journal").c_str(), F_OK) == 0) {
+    TENON_TRY(locked, try_lock(folder + "/lock"));
+    if (locked) return over(layout, std::move(locked)).map([](const ProjectLock& /*held*/) {});
     TENON_CHECK(call.proceed());
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
@@ -117,9 +104,10 @@ Transaction::Transaction(const ProjectLock& held, bool several) : journal_path_(
   if (several) watchdog_.emplace(held.descriptor(), [&] { std::ignore = close_abandoned(journal_path_); });
 }
 
-Transaction::~Transaction() {
+void Transaction::roll_back() {
   // If this fails, the journal stays, and the next user of the project is told.
   if (journal_) std::ignore = close_journal(journal_path_, steps_);
+  journal_.close();
 }
 
 Result<> Transaction::log(Step step) {
@@ -185,6 +173,15 @@ Result<std::string> Transaction::prepare(const JailedPath& path, std::string_vie
   if ((mode && ::fchmod(file.get(), *mode) != 0) || ::fsync(file.get()) != 0)
     return fail(system_error("write", path.shown()));
   return std::move(staged);
+}
+
+Result<> Transaction::place(const JailedPath& path, const std::string& source, mode_t mode,
+                            std::optional<std::int64_t> modified) {
+  TENON_TRY(staged, stage(path));
+  if (!(make_hard_link(source, staged) || copy_file(source, staged)) || !set_mode(staged, mode))
+    return fail(system_error("restore", path.shown()));
+  set_modified(staged, modified);
+  return install(staged, path);
 }
 
 Result<> Transaction::link(const JailedPath& path, const std::string& target) {

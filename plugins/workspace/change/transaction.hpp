@@ -18,8 +18,8 @@ namespace tenon::workspace {
 /// The right to change a project, among all threads and processes.
 class ProjectLock {
  public:
-  /// Waits for it, and then deals with what a killed holder left.
-  static Result<ProjectLock> take(const Layout& layout, const Call& call);
+  /// Waits for it, and then deals with what a killed holder left. `call` may be null.
+  static Result<ProjectLock> take(const Layout& layout, const Call* call);
   /// For a reader: deals with what a killed holder left. It waits only while files are being changed.
   static Result<> recover(const Layout& layout, const Call& call);
 
@@ -28,7 +28,7 @@ class ProjectLock {
 
  private:
   ProjectLock() = default;
-  static Result<std::optional<ProjectLock>> attempt(const Layout& layout);
+  static Result<ProjectLock> over(const Layout& layout, Descriptor locked);
 
   Descriptor file_;
   std::string journal_;
@@ -43,19 +43,23 @@ class Transaction {
   Transaction(const ProjectLock& held, bool several);
   Transaction(const Transaction&) = delete;
   Transaction& operator=(const Transaction&) = delete;
-  ~Transaction();
+  ~Transaction() { roll_back(); }
 
   /// Without a mode, an existing file keeps its own.
   Result<> write(const JailedPath& path, std::string_view content, std::optional<mode_t> mode = {});
   /// write() in two parts: the slow one, which nobody sees, and the rename.
   Result<std::string> prepare(const JailedPath& path, std::string_view content, std::optional<mode_t> mode);
   Result<> install(const std::string& staged, const JailedPath& path);
+  /// Gives `path` the file `source`, which is outside the project: as another name for it, or else as a copy.
+  Result<> place(const JailedPath& path, const std::string& source, mode_t mode,
+                 std::optional<std::int64_t> modified);
   Result<> link(const JailedPath& path, const std::string& target);
   Result<> folder(const JailedPath& path, mode_t mode);
   Result<> remove(const JailedPath& path);
   Result<> move(const JailedPath& from, const JailedPath& to);
   Result<> mode(const JailedPath& path, mode_t mode);
   Result<> commit();
+  void roll_back();
 
  private:
   Result<> log(Step step);

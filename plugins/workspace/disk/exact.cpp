@@ -1,6 +1,10 @@
 #include "disk/exact.hpp"
 
 #include <dirent.h>
+#include <linux/fs.h>
+#include <sys/ioctl.h>
+#include <sys/sendfile.h>
+#include <sys/sysmacros.h>
 #include <sys/xattr.h>
 
 #include <climits>
@@ -34,16 +38,17 @@ Descriptor open_parent(std::string_view path) {
 
 std::optional<Stamp> stamp_at(int folder, const char* name) {
   struct statx status{};
-  if (::statx(folder, name, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH, STATX_BASIC_STATS | STATX_BTIME, &status) !=
+  if (::statx(folder, name, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH, STATX_BASIC_STATS, &status) !=
       0) {
     return std::nullopt;
   }
   return Stamp{.type = type_in(status.stx_mode),
-               .detailed = true,
                .mode = status.stx_mode & 07777U,
+               .links = status.stx_nlink,
+               .device = makedev(status.stx_dev_major, status.stx_dev_minor),
                .inode = status.stx_ino,
                .size = status.stx_size,
-               .born = (status.stx_mask & STATX_BTIME) != 0 ? nanoseconds_of(status.stx_btime) : 0,
+               .occupied = status.stx_blocks * 512,
                .modified = nanoseconds_of(status.stx_mtime),
                .changed = nanoseconds_of(status.stx_ctime)};
 }
@@ -77,7 +82,52 @@ bool rename_exact(std::string_view from, std::string_view to, bool replace) {
 
 bool set_mode(std::string_view path, mode_t mode) {
   const Descriptor entry = open_exact(path, O_PATH);
-  return entry && ::chmod(concat("/proc/self/fd/", entry.get()).c_str(), mode) == 0;
+  return entry && ::chmod(path_of(entry).c_str(), mode) == 0;
+}
+
+bool set_modified(std::string_view path, std::optional<std::int64_t> nanoseconds) {
+  constexpr std::int64_t second = 1000 * millisecond;
+  const std::int64_t fraction = ((nanoseconds.value_or(0) % second) + second) % second;
+  const std::array<timespec, 2> times{
+      {{0, UTIME_OMIT}, nanoseconds ? timespec{(*nanoseconds - fraction) / second, fraction} : timespec{0, UTIME_NOW}}};
+  const Descriptor parent = open_parent(path);
+  return parent && ::utimensat(parent.get(), leaf_of(path).c_str(), times.data(), AT_SYMLINK_NOFOLLOW) == 0;
+}
+
+bool make_hard_link(std::string_view from, std::string_view to) {
+  const Descriptor source = open_parent(from);
+  const Descriptor target = source ? open_parent(to) : Descriptor();
+  return target && ::linkat(source.get(), leaf_of(from).c_str(), target.get(), leaf_of(to).c_str(), 0) == 0;
+}
+
+bool copy_content(int from, int to) {
+  if (::ioctl(to, FICLONE, from) == 0) return true;
+  for (off_t start = 0; (start = ::lseek(from, start, SEEK_DATA)) >= 0;) {
+    const off_t end = ::lseek(from, start, SEEK_HOLE);
+    if (end < 0 || ::lseek(to, start, SEEK_SET) < 0) return false;
+    for (ssize_t count = 1; start < end && count != 0;) {
+      count = ::sendfile(to, from, &start, static_cast<std::size_t>(end - start));
+      if (count < 0 && errno != EINTR) return false;
+    }
+  }
+  return errno == ENXIO && ::ftruncate(to, ::lseek(from, 0, SEEK_END)) == 0;
+}
+
+bool copy_file(std::string_view from, std::string_view to) {
+  const Descriptor source = open_exact(from, O_RDONLY | O_NONBLOCK | O_NOCTTY);
+  struct stat old{};
+  if (!source || ::fstat(source.get(), &old) != 0) return false;
+  const Descriptor target = open_exact(to, O_WRONLY | O_CREAT | O_EXCL, 0600);
+  if (!target) return false;
+  if (!copy_content(source.get(), target.get())) {
+    const int cause = errno;
+    remove_tree(to);
+    errno = cause;
+    return false;
+  }
+  keep_owner(target.get(), old);
+  copy_attributes(from, target.get());
+  return true;
 }
 
 void copy_attributes(std::string_view from, int to) {
@@ -136,6 +186,14 @@ std::optional<Entries> entries_of(std::string_view folder) {
   const auto keep = [&](const char* name, const Stamp& stamp) { entries.emplace_back(name, stamp); };
   if (!opened || !list_entries(opened.get(), keep)) return std::nullopt;
   return entries;
+}
+
+bool walk_tree(const std::string& folder, const std::function<bool(const std::string&, const Stamp&)>& visit) {
+  const auto entries = entries_of(folder);
+  return entries && std::ranges::all_of(*entries, [&](const auto& entry) {
+           const std::string path = child_of(folder, entry.first);
+           return !visit(path, entry.second) || !entry.second.is_folder() || walk_tree(path, visit);
+         });
 }
 
 void reopen_folder(std::string_view path) {

@@ -15,19 +15,18 @@ namespace tenon::workspace {
 /// What the disk says of one entry. A listing alone gives the type and the inode.
 struct Stamp {
   FileType type = FileType::other;
-  bool detailed = false;
   mode_t mode = 0;
+  std::uint32_t links = 0;
+  std::uint64_t device = 0;
   std::uint64_t inode = 0;
   std::uint64_t size = 0;
-  std::int64_t born = 0;  ///< In nanoseconds. It tells apart the files that were given one inode in turn.
-  std::int64_t modified = 0;
+  std::uint64_t occupied = 0;  ///< On the disk, which is less for a file with holes.
+  std::int64_t modified = 0;   ///< In nanoseconds.
   std::int64_t changed = 0;
 
   bool operator==(const Stamp&) const = default;
   bool is_folder() const { return type == FileType::folder; }
-  bool same_entry(const Stamp& other) const {
-    return type == other.type && inode == other.inode && (!detailed || !other.detailed || born == other.born);
-  }
+  bool same_entry(const Stamp& other) const { return device == other.device && inode == other.inode; }
 };
 
 /// These leave the cause of a failure in errno.
@@ -37,6 +36,13 @@ std::optional<Stamp> stamp_of(std::string_view path);
 std::optional<std::string> link_target(std::string_view path);
 bool rename_exact(std::string_view from, std::string_view to, bool replace = false);
 bool set_mode(std::string_view path, mode_t mode);
+/// To the present without `nanoseconds`.
+bool set_modified(std::string_view path, std::optional<std::int64_t> nanoseconds);
+bool make_hard_link(std::string_view from, std::string_view to);
+/// A new file, for its owner alone, with the bytes and attributes of `from`.
+bool copy_file(std::string_view from, std::string_view to);
+/// Into an empty file. It keeps holes, and shares the blocks where the file system can.
+bool copy_content(int from, int to);
 bool make_folder(std::string_view path, mode_t mode = 0777);
 bool make_folders(std::string_view path, mode_t mode = 0777);
 bool make_link(std::string_view path, const std::string& target);
@@ -44,6 +50,14 @@ bool list_entries(int folder, const std::function<void(const char* name, const S
 
 using Entries = std::vector<std::pair<std::string, Stamp>>;
 std::optional<Entries> entries_of(std::string_view folder);
+
+/// Gives each entry below `folder`, a folder before what it holds. `visit` says whether to enter it.
+bool walk_tree(const std::string& folder, const std::function<bool(const std::string&, const Stamp&)>& visit);
+
+/// A path that leads to what an open descriptor stands for, and to nothing else.
+inline std::string path_of(const Descriptor& opened) {
+  return concat("/proc/self/fd/", opened.get());
+}
 
 /// Copies the access list, the security label and the user's attributes, as far as this user may.
 void copy_attributes(std::string_view from, int to);
@@ -64,5 +78,7 @@ bool is_staging_name(std::string_view name);
 
 /// The clock that stamps files.
 std::int64_t clock_now();
+inline constexpr std::int64_t millisecond = 1'000'000;
+inline constexpr std::int64_t one_day = 86'400'000 * millisecond;
 
 }  // namespace tenon::workspace

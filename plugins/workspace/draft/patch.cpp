@@ -67,23 +67,22 @@ std::string binary_literal(std::string_view bytes) {
   return text + '\n';
 }
 
-struct Side {
-  std::string name;
-  Version version;
+std::string_view mode_of(const Side& side) {
+  return side.version.type == FileType::link ? "120000" : side.version.is_executable() ? "100755" : "100644";
+}
 
-  bool exists() const { return version.is_blob(); }
-  const char* mode() const {
-    return version.type == FileType::link ? "120000" : version.is_executable() ? "100755" : "100644";
-  }
-  std::string id() const { return exists() ? blob_id(version.bytes()) : std::string(40, '0'); }
-  std::string label(std::string_view prefix) const {
-    return exists() ? git_quoted(prefix, name) : "/dev/null";
-  }
-  /// The tab tells where a name with spaces ends.
-  std::string heading(std::string_view prefix) const {
-    return concat(label(prefix), exists() && contains(name, " ") ? "\t\n" : "\n");
-  }
-};
+std::string id_of(const Side& side) {
+  return side.exists() ? blob_id(side.version.bytes()) : std::string(40, '0');
+}
+
+std::string label_of(const Side& side, std::string_view prefix) {
+  return side.exists() ? git_quoted(prefix, side.name) : "/dev/null";
+}
+
+/// The tab tells where a name with spaces ends.
+std::string heading_of(const Side& side, std::string_view prefix) {
+  return concat(label_of(side, prefix), side.exists() && contains(side.name, " ") ? "\t\n" : "\n");
+}
 
 /// Nothing for what is not text.
 std::optional<std::string> text_hunks(std::string old, std::string fresh, Reader reader) {
@@ -102,29 +101,37 @@ std::string file_section(const Side& old, const Side& fresh, Reader reader) {
   std::string text =
       concat("diff --git ", git_quoted("a/", old.name), ' ', git_quoted("b/", fresh.name), '\n');
   const bool both = old.exists() && fresh.exists();
-  const bool same_mode = both && std::string_view(old.mode()) == fresh.mode();
-  if (!old.exists()) text += concat("new file mode ", fresh.mode(), '\n');
-  if (!fresh.exists()) text += concat("deleted file mode ", old.mode(), '\n');
-  if (both && !same_mode) text += concat("old mode ", old.mode(), "\nnew mode ", fresh.mode(), '\n');
+  const bool same_mode = both && mode_of(old) == mode_of(fresh);
+  if (!old.exists()) text += concat("new file mode ", mode_of(fresh), '\n');
+  if (!fresh.exists()) text += concat("deleted file mode ", mode_of(old), '\n');
+  if (both && !same_mode) text += concat("old mode ", mode_of(old), "\nnew mode ", mode_of(fresh), '\n');
   if (old.name != fresh.name)
     text +=
         concat("rename from ", git_quoted("", old.name), "\nrename to ", git_quoted("", fresh.name), '\n');
+  const std::string by_name =
+      concat("Binary files ", label_of(old, "a/"), " and ", label_of(fresh, "b/"), " differ\n");
+  if (reader == Reader::skimmer) return old.name == fresh.name ? text + by_name : text;
   if (both && old.version.bytes() == fresh.version.bytes()) return text;
 
   const auto hunks = text_hunks(std::string(old.version.bytes()), std::string(fresh.version.bytes()), reader);
   const std::size_t digits = hunks || reader == Reader::person ? 12 : 40;
-  text += concat("index ", old.id().substr(0, digits), "..", fresh.id().substr(0, digits),
-                 same_mode ? concat(' ', old.mode()) : "", '\n');
+  text += concat("index ", id_of(old).substr(0, digits), "..", id_of(fresh).substr(0, digits),
+                 same_mode ? concat(' ', mode_of(old)) : "", '\n');
   if (hunks)
     return hunks->empty() ? text
-                          : concat(text, "--- ", old.heading("a/"), "+++ ", fresh.heading("b/"), *hunks);
-  if (reader == Reader::person)
-    return concat(text, "Binary files ", old.label("a/"), " and ", fresh.label("b/"), " differ\n");
+                          : concat(text, "--- ", heading_of(old, "a/"), "+++ ", heading_of(fresh, "b/"), *hunks);
+  if (reader == Reader::person) return text + by_name;
   return concat(text, "GIT binary patch\n", binary_literal(fresh.version.bytes()),
                 binary_literal(old.version.bytes()));
 }
 
 }  // namespace
+
+std::string patch_of(const Side& old, const Side& fresh, Reader reader) {
+  if (old.version.type == fresh.version.type) return file_section(old, fresh, reader);
+  return (old.exists() ? file_section(old, {old.name}, reader) : "") +
+         (fresh.exists() ? file_section({fresh.name}, fresh, reader) : "");
+}
 
 std::string patch_of(const Overlay& overlay, Reader reader,
                      const std::function<std::string(const std::string&)>& name_of) {
@@ -142,14 +149,9 @@ std::string patch_of(const Overlay& overlay, Reader reader,
   for (const auto& [path, slot] : slots) {
     if (!slot.differs() || renamed.contains(path)) continue;
     const std::string name = name_of(path);
-    if (is_rename(slot)) {
-      text += file_section({name_of(slot.origin), slots.at(slot.origin).before}, {name, slot.now}, reader);
-    } else if (slot.before.type == slot.now.type) {
-      text += file_section({name, slot.before}, {name, slot.now}, reader);
-    } else {
-      if (slot.before.is_blob()) text += file_section({name, slot.before}, {name}, reader);
-      if (slot.now.is_blob()) text += file_section({name}, {name, slot.now}, reader);
-    }
+    const Side old =
+        is_rename(slot) ? Side{name_of(slot.origin), slots.at(slot.origin).before} : Side{name, slot.before};
+    text += patch_of(old, {name, slot.now}, reader);
   }
   return text;
 }

@@ -159,6 +159,9 @@ Result<Layout> Layout::load(const Call& call) {
     layout.busy_folders.push_back(real_path(instance.host_folder(which).native()));
   TENON_CHECK(add_areas(layout, instance));
   TENON_CHECK(add_configured_rules(layout, call));
+  layout.has_patterns = std::ranges::any_of(layout.rules, &Rule::spans_folders);
+  TENON_TRY(undo_mib, instance.settings<std::uint64_t>("workspace.undoMiB"));
+  layout.undo_bytes = undo_mib << 20;
   add_default_rules(layout, instance);
   std::ranges::copy_if(layout.rules, std::back_inserter(layout.hiding_rules),
                        [](const Rule& rule) { return rule.ruling().access == Access::hidden; });
@@ -167,11 +170,7 @@ Result<Layout> Layout::load(const Call& call) {
 
 Rules Layout::rules_with(const Folders& folders) const {
   Rules all = rules;
-  for (std::string folder = root;; folder = std::string(parent_of(folder))) {
-    const auto repository = Repository::at(folder);
-    if (repository) repository->add_rules(all, home);
-    if (repository || folder == "/") break;
-  }
+  if (const auto repository = Repository::around(root)) repository->add_rules(all, home);
   for (const auto& folder : all_below(folders, root)) {
     if (const auto repository = Repository::at(folder)) repository->add_rules(all, home);
   }

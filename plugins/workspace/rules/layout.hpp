@@ -27,12 +27,15 @@ struct Layout {
   std::string home;
   std::string state;                      ///< This module's state folder.
   std::vector<std::string> busy_folders;  ///< Tenon's own, which it writes at any time.
+  std::uint64_t undo_bytes = 0;  ///< How much one session may copy.
   std::vector<Area> areas;                ///< Those at their real path. The project is the first.
   /// For an area that the user named through a link: that name, and its real path.
   std::map<std::string, std::string> aliases;
   Rules rules;
   /// Those among them that hide. A repository adds none.
   Rules hiding_rules;
+  /// A setting or a module has a pattern that can name something far down in the project.
+  bool has_patterns = false;
 
   static Result<Layout> load(const Call& call);
 
@@ -42,7 +45,7 @@ struct Layout {
   /// A rule that names a link in one of `folders` holds for its target too.
   Rules with_link_targets(Rules all, const Folders& folders) const;
 
-  /// Where this project's lock, journal, quarantine and undo data are.
+  /// Where this project's lock, journal and undo data are.
   std::string project_state() const;
   /// A path as results and messages give it.
   std::string shown(std::string_view path) const;

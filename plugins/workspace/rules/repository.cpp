@@ -19,14 +19,19 @@ std::optional<std::string> path_named_in(const std::string& file, std::string_vi
   return real_path(parent_of(file), trim(std::string_view(*text).substr(prefix.size()), "\r\n"));
 }
 
+std::string path_in_variable(const char* name, const std::string& otherwise) {
+  const char* value = std::getenv(name);
+  return value != nullptr && *value == '/' ? std::string(value) : otherwise;
+}
+
+std::string users_git_folder(const std::string& home) {
+  return path_in_variable("XDG_CONFIG_HOME", home + "/.config") + "/git";
+}
+
+/// Weakest first.
 std::vector<std::string> users_config_files(const std::string& home) {
-  const auto variable = [](const char* name, const std::string& otherwise) {
-    const char* value = std::getenv(name);
-    return value != nullptr && *value == '/' ? std::string(value) : otherwise;
-  };
-  return {variable("GIT_CONFIG_SYSTEM", "/etc/gitconfig"),
-          variable("GIT_CONFIG_GLOBAL", home + "/.gitconfig"),
-          variable("XDG_CONFIG_HOME", home + "/.config") + "/git/config"};
+  return {path_in_variable("GIT_CONFIG_SYSTEM", "/etc/gitconfig"), users_git_folder(home) + "/config",
+          path_in_variable("GIT_CONFIG_GLOBAL", home + "/.gitconfig")};
 }
 
 void add_hooks(Rules& rules, const std::string& folder, const std::string& pattern,
@@ -68,6 +73,24 @@ std::optional<Repository> Repository::at(const std::string& folder) {
   const std::string own =
       stamp->is_folder() ? marker : path_named_in(marker, "gitdir: ").value_or(real_path(marker));
   return Repository{folder, own, path_named_in(child_of(own, "commondir")).value_or(own)};
+}
+
+std::optional<Repository> Repository::around(std::string folder) {
+  for (;; folder = std::string(parent_of(folder))) {
+    if (auto found = at(folder); found || folder == "/") return found;
+  }
+}
+
+std::vector<std::string> Repository::exclude_files(const std::string& home) const {
+  std::string users = users_git_folder(home) + "/ignore";
+  auto files = users_config_files(home);
+  files.push_back(child_of(common_folder, "config"));
+  for (const std::string& file : files) {
+    for (const auto& [key, value] : parse_git_config(read_text(file, git_file_limit).value_or(""))) {
+      if (key == "core.excludesfile") users = normal_path(work_tree, with_home(value, home));
+    }
+  }
+  return {users, child_of(common_folder, "info/exclude")};
 }
 
 bool Repository::is_genuine() const {

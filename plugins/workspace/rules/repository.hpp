@@ -16,6 +16,11 @@ struct Repository {
   /// The one whose `.git` is in `folder`.
   static std::optional<Repository> at(const std::string& folder);
 
+  /// The nearest one that holds `folder`.
+  static std::optional<Repository> around(std::string folder);
+
+  /// The files beside each `.gitignore` that name what git ignores, weakest first.
+  std::vector<std::string> exclude_files(const std::string& home) const;
   /// A `.git` file can name any folder, and only git's own may come into view that way.
   bool is_genuine() const;
   /// Its folders are for the git tools alone. Its configuration and hooks are closed even to those.

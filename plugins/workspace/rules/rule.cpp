@@ -103,6 +103,11 @@ const Ruling* strictest(const Rules& rules, std::string_view path, const Owners&
   return found;
 }
 
+const Ruling* forbidding_link(const Rules& rules, std::string_view path) {
+  const auto found = std::ranges::find_if(rules, [&](const Rule& rule) { return lies_in(rule.base(), path); });
+  return found != rules.end() ? &found->ruling() : nullptr;
+}
+
 Result<> add_pattern(Rules& rules, const Ruling& ruling, const std::string& root, const std::string& home) {
   if (ruling.pattern.starts_with('!') || ruling.pattern.find('\0') != std::string::npos) {
     return fail(

@@ -7,13 +7,13 @@ namespace {
 
 Result<Decision> decide_path(const Question& question, Call& call) {
   TENON_TRY(current, Sessions::of(call));
-  TENON_TRY(view, current->view(call, question.write ? Purpose::writing : Purpose::reading));
+  View view = current->view(call, question.write ? Purpose::writing : Purpose::reading);
   return view.decide(question.path, {.write = question.write});
 }
 
 Result<Inspected> inspect_path(const Question& question, Call& call) {
   TENON_TRY(current, Sessions::of(call));
-  TENON_TRY(view, current->view(call, question.write ? Purpose::writing : Purpose::reading));
+  View view = current->view(call, question.write ? Purpose::writing : Purpose::reading);
   TENON_TRY(path, view.admit(question.path, {.write = question.write, .follow = false}));
   const auto stamp = view.files().stamp(path.real());
   if (stamp) return Inspected{path.shown(), stamp->type, view.files().target(path.real())};
@@ -41,7 +41,7 @@ Result<std::string> read_range(int file, const Reading& reading, const Stamp& st
 Result<FileFacts> read_path(const Reading& reading, Call& call) {
   CallInfo info = call.info();
   TENON_TRY(current, Sessions::of(call, info));
-  TENON_TRY(view, current->view(call, std::move(info.caller), Purpose::reading));
+  View view = current->view(call, std::move(info.caller), Purpose::reading);
   TENON_TRY(path, view.admit(reading.path, {.only_hiding = true}));
   const Version* drafted = view.files().find(path.real());
   const Descriptor file =
@@ -84,7 +84,7 @@ Result<> list_real_entries(const View& view, const Decision& decided, const std:
 
 Result<Listing> list_folder(const Location& location, Call& call) {
   TENON_TRY(current, Sessions::of(call));
-  TENON_TRY(view, current->view(call, Purpose::reading));
+  View view = current->view(call, Purpose::reading);
   TENON_TRY(decided, view.decide(location.path, {}));
   const std::string folder = normal_path(view.layout().root, decided.path);
   std::map<std::string, Entry> entries;
@@ -104,7 +104,7 @@ Result<Listing> list_folder(const Location& location, Call& call) {
 
 Result<SearchArea> find_search_area(const Location& location, Call& call) {
   TENON_TRY(current, Sessions::of(call));
-  TENON_TRY(view, current->view(call, Purpose::reading));
+  View view = current->view(call, Purpose::reading);
   TENON_TRY(path, view.admit(location.path, {}));
   const auto stamp = stamp_of(path.real());
   if (!stamp) return fail(system_error("search", path.shown()));

@@ -8,5 +8,6 @@ void add_session_services(Module& module);
 void add_reading_services(Module& module);
 void add_changing_services(Module& module);
 void add_sandbox_services(Module& module);
+void add_undo_services(Module& module);
 
 }  // namespace tenon::workspace

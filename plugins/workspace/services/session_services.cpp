@@ -1,3 +1,4 @@
+#include "rules/revision.hpp"
 #include "services/services.hpp"
 #include "sessions.hpp"
 
@@ -37,6 +38,18 @@ Result<std::vector<Changed>> list_changes(const Nothing& /*input*/, Call& call) 
   return current->changes();
 }
 
+Result<Revision> give_revision(const Surveying& input, Call& call) {
+  TENON_TRY(current, Sessions::of(call));
+  Revision found{.session = current->id(), .files = digest_of_sources(current->layout(), input)};
+  if (const auto keeper = current->keeper()) {
+    const auto locked = keeper->lock();
+    keeper->note_closings();
+    // What is written to an open file passes no gate.
+    if (!keeper->writes_a_source()) found.changes = keeper->count();
+  }
+  return found;
+}
+
 Result<Diff> give_diff(const Nothing& /*input*/, Call& call) {
   TENON_TRY(current, Sessions::of(call));
   return current->diff();
@@ -53,6 +66,7 @@ void add_session_services(Module& module) {
   module.service(open, open_session).read_only();
   module.service(session, identify_session).read_only();
   module.service(changes, list_changes).read_only();
+  module.service(revision, give_revision).read_only();
   module.service(diff, give_diff).read_only();
   module.service(refresh, refresh_files);
 }

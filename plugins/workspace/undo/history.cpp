@@ -1,69 +1,139 @@
 #include "undo/history.hpp"
 
+#include <sys/file.h>
+
+#include "disk/paths.hpp"
 #include "disk/records.hpp"
+#include "undo/migration.hpp"
 
 namespace tenon::workspace {
 namespace {
 
-constexpr std::string_view undo_log_mark = "tenon undo log 1\n";
+constexpr std::size_t largest_log = std::size_t{4} << 30;
+constexpr std::size_t record_fields = 7;
+
+/// For the last sign of life to be late, and for the sandbox's processes to follow their host.
+constexpr std::int64_t time_to_die = 250 * millisecond;
+
+struct Log {
+  Edits edits;
+  std::size_t whole = 0;  ///< Without a last record that a kill cut short.
+};
+
+Result<Log> parse_log(const Layout& layout, std::string_view text, const std::string& path) {
+  TENON_TRY(kept, after_mark(text, History::log_mark, path));
+  Log log{.whole = text.starts_with(History::log_mark) ? History::log_mark.size() : 0};
+  for (auto& record : parse_records<record_fields>(kept)) {
+    for (const std::string& field : record) log.whole += field.size() + 1;
+    auto& [relative, before, left, keeping, file, theirs, flags] = record;
+    std::string whole = child_of(layout.root, relative);
+    if (keeping.empty()) {
+      log.edits.erase(whole);
+      continue;
+    }
+    log.edits[std::move(whole)] = {Mark::parse(before),
+                                   Mark::parse(left),
+                                   enum_named<Keeping>(keeping).value_or(Keeping::lost),
+                                   std::move(file),
+                                   std::move(theirs),
+                                   contains(flags, "o"),
+                                   contains(flags, "m"),
+                                   contains(flags, "t")};
+  }
+  return log;
+}
+
+/// What is there now is the session's work, unless it has changed since the session was last alive.
+void close_edit(const std::string& path, Edit& edit, std::int64_t alive) {
+  edit.open = false;
+  const auto stamp = stamp_of(path);
+  if (edit.left.fits(path, stamp) && (!stamp || stamp->inode == edit.left.inode)) return;
+  if (!stamp || stamp->is_folder() || stamp->changed <= alive + time_to_die) {
+    edit.left = Mark::of(path, stamp, true);
+  } else if (!edit.left.fits(path, stamp)) {
+    edit.left = Mark::unknown();
+  }
+}
 
 }  // namespace
 
-std::pair<off_t, off_t> span_of(const Original& copy) {
-  const auto numbers = split(copy.place, ' ');
-  return {static_cast<off_t>(number_in(numbers.front())), static_cast<off_t>(number_in(numbers.back()))};
+std::string record_of(const Layout& layout, const std::string& path, const Edit& edit) {
+  return record_text<record_fields>(
+      {std::string(below(path, layout.root)), edit.before.text(), edit.left.text(),
+       std::string(name_of(edit.keeping)), edit.file, edit.theirs,
+       concat(edit.open ? "o" : "", edit.mixed ? "m" : "", edit.by_tool ? "t" : "")});
 }
 
-History::History(const Layout& layout, std::string_view id)
-    : id_(id), folder_(concat(layout.project_state(), "/undo/", digest(id))) {}
+std::string History::folder_of(const Layout& layout, std::string_view id) {
+  return concat(layout.project_state(), "/undo/", digest(id));
+}
+
+Result<History> History::open(const Layout& layout, std::string folder, bool make) {
+  History history(layout, std::move(folder));
+  const std::string log = history.folder_ + "/log";
+  if (make && !make_folders(history.folder_, 0700)) return fail(system_error("create", history.folder_));
+  history.log_ = open_exact(log, O_RDWR | O_APPEND | (make ? O_CREAT : 0), make ? 0600 : 0);
+  if (!history.log_ && errno == ENOENT && !make) {
+    return fail(Code::not_found, "nothing is kept of it in this project",
+                "It has expired, or it ran in another project or on another machine.");
+  }
+  if (!history.log_) return fail(system_error("write", log));
+  if (::flock(history.log_.get(), LOCK_EX | LOCK_NB) != 0)
+    return fail(Code::conflict, "it is still running", "Stop it, or wait for it to end.");
+  // One that was pruned or migrated meanwhile has another log.
+  TENON_TRY(migrated, migrate_from_first_format(layout, history.folder_, history.log_.get()));
+  const auto named = stamp_of(log);
+  const auto locked = stamp_at(history.log_.get(), "");
+  if (migrated || !named || !locked || !named->same_entry(*locked)) return open(layout, history.folder_, make);
+  return history;
+}
 
 Result<Edits> History::read() const {
-  if (!stamp_of(log())) {
-    return fail(Code::not_found, concat("nothing is kept to undo '", id_, "' in this project"),
-                "Check the id, and run this in the project where it ran.");
+  const std::string path = folder_ + "/log";
+  const auto stamp = stamp_at(log_.get(), "");
+  if (!stamp || ::lseek(log_.get(), 0, SEEK_SET) != 0) return fail(system_error("read", path));
+  TENON_TRY(text, read_all(log_.get(), path, largest_log));
+  TENON_TRY(log, parse_log(*layout_, text, path));
+  std::string mended(log.whole == 0 ? log_mark : "");
+  for (auto& [changed, edit] : log.edits) {
+    if (!edit.open) continue;
+    close_edit(changed, edit, stamp->modified);
+    mended += record(changed, edit);
   }
-  TENON_TRY(text, read_file(log(), std::size_t{1} << 30));
-  TENON_TRY(kept, after_mark(text, undo_log_mark, log()));
-  Edits edits;
-  for (const auto& [path, source, place, mode, left, mixed] : parse_records<6>(kept)) {
-    edits[path] = {
-        {enum_named<Source>(source).value_or(Source::lost), place, static_cast<mode_t>(number_in(mode))},
-        left,
-        !mixed.empty()};
-  }
-  return edits;
+  if (log.whole < text.size() && ::ftruncate(log_.get(), static_cast<off_t>(log.whole)) != 0)
+    return fail(system_error("write", path));
+  if (!append(mended)) return fail(system_error("write", path));
+  return std::move(log.edits);
 }
 
-Result<> History::append(std::string_view records) const {
-  TENON_TRY(text, read_file(log(), std::size_t{1} << 30));
-  TENON_TRY(kept, after_mark(text, undo_log_mark, log()));
-  const bool marked = text.starts_with(undo_log_mark);
-  std::size_t whole = marked ? undo_log_mark.size() : 0;
-  for (const auto& fields : parse_records<6>(kept)) whole += record_text(fields).size();
-  const Descriptor file = open_exact(log(), O_WRONLY | O_APPEND);
-  if (!file || ::ftruncate(file.get(), static_cast<off_t>(whole)) != 0)
-    return fail(system_error("write", log()));
-  if (!marked) TENON_CHECK(write_all(file.get(), undo_log_mark, log()));
-  return write_all(file.get(), records, log());
-}
-
-std::string History::record(const std::string& path, const Edit& edit) {
-  const auto& [source, place, mode] = edit.original;
-  return record_text<6>({path, std::string(name_of(source)), place, std::to_string(mode), edit.left,
-                         edit.mixed ? "mixed" : ""});
-}
-
-std::string fingerprint(const std::string& path) {
-  constexpr std::size_t largest_read = std::size_t{4} << 20;
-  const auto stamp = stamp_of(path);
-  if (!stamp) return "";
-  if (stamp->is_folder()) return "folder";
-  if (stamp->type == FileType::link) return "link " + link_target(path).value_or("");
-  if (stamp->type == FileType::file) {
-    if (const auto content = read_exact(path, path, largest_read))
-      return concat("file ", stamp->mode, ' ', digest(*content));
+bool History::append(std::string_view records) const {
+  std::size_t written = 0;
+  while (written < records.size()) {
+    const auto count = ::write(log_.get(), records.data() + written, records.size() - written);
+    if (count < 0 && errno != EINTR) break;
+    if (count > 0) written += static_cast<std::size_t>(count);
   }
-  return concat("unread ", stamp->mode, ' ', stamp->inode, ' ', stamp->size, ' ', stamp->modified);
+  if (written == records.size()) return true;
+  const int cause = errno;
+  std::ignore = ::ftruncate(log_.get(), ::lseek(log_.get(), 0, SEEK_END) - static_cast<off_t>(written));
+  errno = cause;
+  return false;
+}
+
+std::string History::record(const std::string& path, const Edit& edit) const {
+  return record_of(*layout_, path, edit);
+}
+
+std::string History::drop(const std::string& path, const Edit& edit) const {
+  for (const std::string* file : {&edit.file, &edit.theirs}) {
+    if (!file->empty()) ::unlink(path_of(*file).c_str());
+  }
+  return record_text<record_fields>({std::string(below(path, layout_->root))});
+}
+
+bool History::is_incomplete() const {
+  const auto stamp = stamp_at(log_.get(), "");
+  return stamp && (stamp->mode & S_IXUSR) != 0;
 }
 
 }  // namespace tenon::workspace

@@ -1,64 +1,89 @@
-// What a kept session leaves on the disk: a log of the paths that it changed, and a file of copies.
+// What a kept session leaves on the disk: a log of the paths that it changed, and their former files.
 #pragma once
 
 #include <map>
 #include <string>
 
-#include "disk/exact.hpp"
 #include "rules/layout.hpp"
+#include "undo/mark.hpp"
 
 namespace tenon::workspace {
 
-/// Where the former state of a path is to be had.
-enum class Source : std::uint8_t { absent, folder, link, blob, copy, lost };
-constexpr auto names_of(Source /*any*/) {
-  return std::array{"absent", "folder", "link", "blob", "copy", "lost"};
+/// Where the former content of a file is to be had.
+enum class Keeping : std::uint8_t {
+  needless,
+  stored,
+  /// It was only moved, or got another mode or name. So it is in the project, under one of the log's paths.
+  in_project,
+  lost,
+};
+constexpr auto names_of(Keeping /*any*/) {
+  return std::array{"needless", "stored", "in_project", "lost"};
 }
 
-struct Original {
-  Source source = Source::absent;
-  std::string place;  ///< A link's target, a blob's name, or "OFFSET SIZE" in the file of copies.
-  mode_t mode = 0;
-};
-
-/// The offset and the size of a copy.
-std::pair<off_t, off_t> span_of(const Original& copy);
-
 struct Edit {
-  Original original;
-  std::string left;    ///< The fingerprint of what the session left.
-  bool mixed = false;  ///< Someone else edited it between two of the session's edits.
+  Mark before;
+  Mark left;
+  Keeping keeping = Keeping::needless;
+  std::string file;    ///< The name of the stored file.
+  std::string theirs;  ///< That of someone else's version, which the session changed again.
+  /// It is being changed, so `left` is not final.
+  bool open = false;
+  /// Someone else changed it in between.
+  bool mixed = false;
+  bool by_tool = false;
+
+  bool is_change() const { return !before.is_like(left) || !theirs.empty(); }
 };
 
-/// By path from the root.
-using Edits = std::map<std::string, Edit>;
-
-class History {
- public:
-  History(const Layout& layout, std::string_view id);
-
-  const std::string& folder() const { return folder_; }
-  std::string log() const { return folder_ + "/log"; }
-  std::string copies() const { return folder_ + "/copies"; }
-
-  /// The last record of each path. It is `not_found` if nothing was kept under the id.
-  Result<Edits> read() const;
-  /// Drops a last record that a kill cut short, and adds these. An empty log gets its format mark first.
-  Result<> append(std::string_view records) const;
-  static std::string record(const std::string& path, const Edit& edit);
-
- private:
-  std::string id_;
-  std::string folder_;
-};
+/// By absolute path.
+using Edits = std::map<std::string, Edit, std::less<>>;
 
 inline Effect effect_of(bool was_file, bool is_file) {
   if (!was_file) return Effect::added;
   return is_file ? Effect::changed : Effect::deleted;
 }
 
-/// Stands for the type, mode and content of what is at `path`, and is empty for nothing. It does not rest on
-/// times, unless the file is large, so that undoing a later session makes an earlier one undoable.
-std::string fingerprint(const std::string& path);
+/// Only one is open for a folder at a time, among all processes.
+class History {
+ public:
+  static constexpr std::string_view log_mark = "tenon undo log 2\n";
+
+  static std::string folder_of(const Layout& layout, std::string_view id);
+  /// That of the session's undo, which a redo takes back.
+  static std::string folder_of_undo(const Layout& layout, std::string_view id) {
+    return folder_of(layout, id) + "/undone";
+  }
+
+  /// It is `not_found` without a log, unless that is to be made, and a `conflict` while it is open.
+  static Result<History> open(const Layout& layout, std::string folder, bool make);
+
+  const std::string& folder() const { return folder_; }
+  std::string path_of(const std::string& file) const { return concat(folder_, "/files/", file); }
+  int descriptor() const { return log_.get(); }
+
+  /// The last record of each path. Those that a kill left open are closed.
+  Result<Edits> read() const;
+  /// All of them or none. The cause of a failure is in errno.
+  bool append(std::string_view records) const;
+  std::string record(const std::string& path, const Edit& edit) const;
+  /// Deletes the edit's stored files, and gives the record that says it is gone.
+  std::string drop(const std::string& path, const Edit& edit) const;
+
+  /// The log's time tells how long the session lived, so that what changed later is known to be another's.
+  void show_life() const { ::futimens(log_.get(), nullptr); }
+  /// Notes that changes are missing from the log. It needs no room on the disk.
+  static void mark_incomplete(int log) { ::fchmod(log, 0700); }
+  bool is_incomplete() const;
+
+ private:
+  History(const Layout& layout, std::string folder) : layout_(&layout), folder_(std::move(folder)) {}
+
+  const Layout* layout_;
+  std::string folder_;
+  Descriptor log_;
+};
+
+std::string record_of(const Layout& layout, const std::string& path, const Edit& edit);
 
 }  // namespace tenon::workspace

@@ -1,166 +1,396 @@
 #include "undo/keeper.hpp"
 
-#include <sys/file.h>
+#include <sys/statvfs.h>
 
 #include "disk/paths.hpp"
-#include "undo/git_blobs.hpp"
 
 namespace tenon::workspace {
 namespace {
 
-constexpr std::uint64_t largest_copy = std::uint64_t{64} << 20;
-constexpr std::uint64_t first_copies_budget = std::uint64_t{512} << 20;
+constexpr std::string_view prune_advice = "`tenon history prune` frees what earlier runs have kept.";
 
-void sweep_expired(std::string_view histories) {
-  constexpr std::int64_t thirty_days = std::int64_t{30} * 86'400 * 1'000'000'000;
-  for (const auto& [name, listed] : entries_of(histories).value_or(Entries())) {
-    const std::string folder = child_of(histories, name);
-    const Descriptor log = open_exact(folder + "/log", O_RDONLY);
-    const auto stamp = log ? stamp_at(log.get(), "") : std::nullopt;
-    if (stamp && stamp->modified + thirty_days < clock_now() && ::flock(log.get(), LOCK_EX | LOCK_NB) == 0)
-      remove_tree(folder);
-  }
+std::string mebibytes(std::uint64_t bytes) {
+  return concat((bytes + (1 << 20) - 1) >> 20, " MiB");
+}
+
+/// A large copy must not take the last room from the user's other programs.
+bool has_room(const std::string& folder, std::uint64_t bytes) {
+  constexpr std::uint64_t small = std::uint64_t{1} << 20;
+  constexpr std::uint64_t margin = std::uint64_t{64} << 20;
+  struct statvfs disk{};
+  return bytes < small || ::statvfs(folder.c_str(), &disk) != 0 || disk.f_bavail * disk.f_frsize >= bytes + margin;
+}
+
+bool is_plain_file(const std::optional<Stamp>& stamp) {
+  return stamp && stamp->type == FileType::file;
+}
+
+std::vector<std::string> take_all(std::multimap<std::uint64_t, std::string>& paths, std::uint64_t inode) {
+  std::vector<std::string> taken;
+  while (auto next = paths.extract(inode)) taken.push_back(std::move(next.mapped()));
+  return taken;
 }
 
 }  // namespace
 
-Keeper::~Keeper() {
-  if (!started_) return;
-  std::map<off_t, off_t> needed;
+Sorter sorter_for(const Layout& layout, const Edits& edits) {
+  return Sorter(layout, [&edits](const std::string& mark) {
+    const auto is_new = [&](std::string_view path) {
+      const auto edit = edits.find(path);
+      return edit != edits.end() && !edit->second.before.type;
+    };
+    return !is_new(mark) || is_new(parent_of(mark));
+  });
+}
+
+bool is_build_output(Sorter& sorter, const std::string& path, const Edit& edit) {
+  if (edit.by_tool) return false;
+  const Sort sort = sorter.sort_of(path, (edit.left.type ? edit.left : edit.before).is_folder());
+  return sort == Sort::generated || (sort == Sort::ignored && !edit.before.type);
+}
+
+Keeper::Keeper(const Layout& layout, const Options& options)
+    : layout_(layout), options_(options), sorter_(sorter_for(layout, edits_)), trial_output_(layout) {}
+
+Result<std::shared_ptr<Keeper>> Keeper::open(const Layout& layout, const std::optional<std::string>& folder,
+                                             const Options& options) {
+  auto keeper = std::make_shared<Keeper>(layout, options);
+  if (!folder) return keeper;
+  TENON_TRY(history, History::open(layout, *folder, !options.must_exist));
+  keeper->history_ = std::move(history);
+  TENON_CHECK(keeper->reload());
+  return keeper;
+}
+
+Result<> Keeper::reload() {
+  TENON_TRY(edits, history_->read());
+  edits_ = std::move(edits);
+  forget_unchanged();
+  lent_.clear();
+  linked_.clear();
+  bytes_copied_ = 0;
   for (const auto& [path, edit] : edits_) {
-    if (edit.original.source != Source::copy) continue;
-    const auto [offset, size] = span_of(edit.original);
-    needed[offset] = std::max(needed[offset], offset + size);
+    if (edit.keeping == Keeping::in_project) lent_.emplace(edit.before.inode, path);
+    if (edit.keeping == Keeping::stored && edit.left.inode == edit.before.inode) bytes_copied_ += edit.before.size;
+    if (edit.left.type == FileType::file && edit.left.links > 1) linked_.emplace(edit.left.inode, path);
   }
-  // Holes leave the log's offsets valid.
-  off_t end = 0;
-  for (const auto& [first, last] : needed) {
-    if (first > end) ::fallocate(copies_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, end, first - end);
-    end = std::max(end, last);
-  }
-  std::ignore = ::ftruncate(copies_.get(), end);
+  sorter_.forget();
+  ++count_;
+  return {};
 }
 
-Result<> Keeper::start(const Tree& tree, const Rules& rules) {
-  const auto append_to = [](const std::string& path) {
-    return open_exact(path, O_WRONLY | O_CREAT | O_APPEND, 0600);
+Keeper::~Keeper() {
+  while (!open_files_.all().empty()) rest(std::string(open_files_.all().begin()->second.sandbox), true);
+  forget_unchanged();
+}
+
+void Keeper::forget_unchanged() {
+  for (auto edit = edits_.begin(); edit != edits_.end();) {
+    // One with a second name may still change through that.
+    const bool lends = edit->second.keeping == Keeping::in_project && edit->second.left.links > 1;
+    edit = edit->second.is_change() || lends ? std::next(edit) : forget(edit);
+  }
+  flush();
+}
+
+Edits::iterator Keeper::forget(Edits::iterator edit) {
+  if (history_) unwritten_ += history_->drop(edit->first, edit->second);
+  return edits_.erase(edit);
+}
+
+void Keeper::note(const std::string& path, const Edit& edit) {
+  if (history_) unwritten_ += history_->record(path, edit);
+}
+
+bool Keeper::flush() {
+  if (history_ && !history_->append(unwritten_)) return false;
+  unwritten_.clear();
+  return true;
+}
+
+void Keeper::show_life() const {
+  if (history_) history_->show_life();
+}
+
+bool Keeper::is_source(const std::string& path) {
+  return sorter_.sort_of(path, false) == Sort::source;
+}
+
+bool Keeper::is_users(const Step& step, const Terms& terms) {
+  const auto stamp = stamp_of(step.path);
+  if (step.makes_folder || (stamp && stamp->is_folder())) return false;
+  const auto known = edits_.find(step.path);
+  const Mark before = known != edits_.end() ? known->second.before : Mark::of(step.path, stamp, false);
+  return !is_build_output(sorter_, step.path, {.before = before, .by_tool = terms.by_tool});
+}
+
+std::string Keeper::new_file_name() {
+  if (file_prefix_.empty()) {
+    file_prefix_ = random_token().substr(8);
+    make_folder(history_->folder() + "/files", 0700);
+  }
+  return concat(file_prefix_, '-', ++files_stored_);
+}
+
+Result<std::string> Keeper::copy_to_store(const std::string& path) {
+  const std::uint64_t size = stamp_of(path).value_or(Stamp()).occupied;
+  const auto cannot = [&](std::string_view cause, std::string_view hint) {
+    return fail(Code::unavailable, concat("no copy of ", layout_.shown(path), " can be kept: ", cause),
+                std::string(hint));
   };
-  if (make_folders(history_.folder(), 0700)) log_ = append_to(history_.log());
-  if (log_) copies_ = append_to(history_.copies());
-  if (!copies_) return fail(system_error("write", history_.folder()));
-  if (::flock(log_.get(), LOCK_EX | LOCK_NB) != 0) {
-    return fail(Code::conflict, "a running session already keeps its changes under that id",
-                "Wait for it to end.");
+  if (bytes_copied_ + size > options_.most_bytes) {
+    return cannot(concat("with its ", mebibytes(size), ", this run's copies would pass ", mebibytes(options_.most_bytes)),
+                  "The user can raise the setting workspace.undoMiB.");
   }
-  TENON_CHECK(note_unnoted(layout_, history_));
-  TENON_CHECK(history_.append({}));
-  TENON_TRY(earlier, history_.read());
-  edits_ = std::move(earlier);
-  started_ = true;
-  sweep_expired(parent_of(history_.folder()));
-  for (auto& [path, edit] : edits_) edit.mixed |= fingerprint(child_of(layout_.root, path)) != edit.left;
-
-  GitKnowledge git = ask_git(layout_, tree);
-  ignored_ = std::move(git.ignored_folders);
-  std::vector<std::pair<std::string, Stamp>> wanted;
-  for (const auto& [folder, contents] : tree.folders()) {
-    if (in_git_folder(folder, layout_.root) || is_ignored(folder)) continue;
-    for (const auto& [name, stamp] : contents.entries) {
-      std::string path = child_of(folder, name);
-      if (const auto blob = git.blobs.find(path); blob != git.blobs.end()) {
-        originals_[std::move(path)] = {Source::blob, std::move(blob->second)};
-      } else if (const Ruling* ruling = strictest(rules, path);
-                 ruling == nullptr || ruling->access == Access::verb_only) {
-        wanted.emplace_back(std::move(path), stamp);
-      }
-    }
+  if (!has_room(history_->folder(), size))
+    return cannot(concat("the disk has no room for its ", mebibytes(size)), prune_advice);
+  std::string name = new_file_name();
+  if (!copy_file(path, history_->path_of(name))) {
+    const int cause = errno;
+    return cannot(std::generic_category().message(cause),
+                  cause == EACCES ? "Make the file readable first." : prune_advice);
   }
-  std::ranges::sort(wanted, {}, [](const auto& file) { return file.second.size; });
-  std::uint64_t spent = 0;
-  for (const auto& [path, stamp] : wanted) {
-    spent += stamp.type == FileType::file ? stamp.size : 0;
-    if (spent > first_copies_budget) break;
-    TENON_CHECK(copy(path, stamp));
-  }
-  return {};
+  bytes_copied_ += size;
+  return name;
 }
 
-Original Keeper::original_of(const std::string& path, const std::optional<Stamp>& stamp) const {
-  if (!stamp) return {};
-  const auto secured = originals_.find(path);
-  Original original = secured != originals_.end() ? secured->second : Original{Source::lost};
-  if (stamp->is_folder()) original = {Source::folder};
-  original.mode = stamp->mode;
-  return original;
-}
-
-Result<> Keeper::set_busy(bool busy, const Tree& tree) {
-  if (busy && !vigil_) {
-    std::string listing;
-    for (const auto& [folder, contents] : tree.folders()) {
-      if (in_git_folder(folder, layout_.root) || is_ignored(folder)) continue;
-      for (const auto& [name, stamp] : contents.entries) {
-        const std::string path = child_of(folder, name);
-        if (name != ".git")
-          listing += Vigil::record(layout_.shown(path), original_of(path, stamp), ignored_.contains(path));
-      }
-    }
-    TENON_TRY(started, Vigil::start(history_, listing));
-    vigil_ = std::move(started);
+/// The former content of `owner` is now at the step's path.
+Result<> Keeper::keep_original(const std::string& owner, Edit& edit, const Step& step, const Terms& terms) {
+  // A source file that moves is copied all the same, since its new place may be less safe.
+  if (step.use == Use::touch || (step.use == Use::move && edit.before.content.empty())) {
+    edit.keeping = Keeping::in_project;
+    lent_.emplace(edit.before.inode, owner);
+    return {};
   }
-  if (vigil_) vigil_->set_busy(busy);
-  return {};
-}
-
-bool Keeper::is_ignored(std::string_view path) const {
-  for (; path.size() > layout_.root.size(); path = parent_of(path)) {
-    if (ignored_.contains(path)) return true;
-  }
-  return false;
-}
-
-Result<> Keeper::copy(const std::string& path, const Stamp& stamp) {
-  if (stamp.type == FileType::link) {
-    if (auto target = link_target(path)) originals_[path] = {Source::link, std::move(*target)};
-  }
-  if (stamp.type != FileType::file) return {};
-  const auto content = read_exact(path, path, largest_copy);
-  if (!content) return {};
-  const auto offset = ::lseek(copies_.get(), 0, SEEK_END);
-  TENON_CHECK(write_all(copies_.get(), *content, history_.copies()));
-  originals_[path] = {Source::copy, concat(offset, ' ', content->size())};
-  return {};
-}
-
-Result<> Keeper::secure(const std::string& path) {
-  const auto stamp = stamp_of(path);
-  if (!stamp || originals_.contains(path)) return {};
-  if (!stamp->is_folder()) {
-    if (edits_.contains(layout_.shown(path))) return {};
-    TENON_CHECK(copy(path, *stamp));
-    return vigil_ ? vigil_->amend(layout_.shown(path), original_of(path, stamp)) : Result<>();
-  }
-  for (const auto& [name, listed] : entries_of(path).value_or(Entries()))
-    TENON_CHECK(secure(child_of(path, name)));
-  return {};
-}
-
-Result<> Keeper::note(const std::string& path, const Delta& delta, bool by_agent) {
-  const std::string relative = layout_.shown(path);
-  auto edit = edits_.find(relative);
-  if (!by_agent) {
-    if (edit != edits_.end()) {
-      edit->second.mixed |= fingerprint(path) != edit->second.left;
+  if (step.use == Use::replace && stamp_of(step.path).value_or(Stamp()).links == 1) {
+    if (std::string name = new_file_name(); make_hard_link(step.path, history_->path_of(name))) {
+      edit.keeping = Keeping::stored;
+      edit.file = std::move(name);
+      stored_by_name_.emplace_back(owner, step.path);
       return {};
     }
-    originals_.erase(path);
-    if (is_ignored(path)) return {};
-    if (delta.after) TENON_CHECK(copy(path, *delta.after));
-    return vigil_ ? vigil_->amend(relative, original_of(path, delta.after)) : Result<>();
   }
-  if (edit == edits_.end()) edit = edits_.emplace(relative, Edit{original_of(path, delta.before)}).first;
-  edit->second.left = fingerprint(path);
-  return write_all(log_.get(), History::record(relative, edit->second), history_.log());
+  const auto copy = copy_to_store(step.path);
+  if (!copy && step.use == Use::move) return keep_original(owner, edit, {step.path, Use::touch}, terms);
+  if (!copy && !terms.waived) return fail(copy.error());
+  edit.keeping = copy ? Keeping::stored : Keeping::lost;
+  edit.file = copy.value_or("");
+  return {};
+}
+
+/// For a path that the session has changed before.
+Result<> Keeper::face_others_work(const Step& step, const std::optional<Stamp>& stamp, const Terms& terms) {
+  const auto known = edits_.find(step.path);
+  Edit& edit = known->second;
+  const std::uint64_t inode = stamp ? stamp->inode : 0;
+  const bool untouched = edit.open ? inode == edit.left.inode : edit.left.fits(step.path, stamp);
+  if (untouched && inode == edit.left.inode) return {};
+  const bool theirs = !untouched && !trial_output_.holds(step.path, stamp);
+  if (theirs && edit.is_change() && is_plain_file(stamp) && history_) {
+    const auto copy = copy_to_store(step.path);
+    if (!copy && !terms.waived) return fail(copy.error());
+    edit.theirs = copy.value_or(edit.theirs);
+  }
+  // What was moved here is now an equal copy, or is gone.
+  for (std::string& owner : take_all(lent_, edit.left.inode)) {
+    const auto lender = edits_.find(owner);
+    if (lender == edits_.end() || lender->second.keeping != Keeping::in_project) continue;
+    if (untouched) lender->second.before.inode = inode;
+    if (!untouched) lender->second.keeping = Keeping::lost;
+    note(owner, lender->second);
+    if (untouched) lent_.emplace(inode, std::move(owner));
+  }
+  if (!untouched && !edit.is_change() && !edit.open) {
+    forget(known);
+    return {};
+  }
+  edit.mixed |= theirs;
+  edit.left = Mark::of(step.path, stamp, is_source(step.path));
+  return {};
+}
+
+Result<> Keeper::prepare_one(const Step& step, const Terms& terms) {
+  const auto stamp = stamp_of(step.path);
+  if (edits_.contains(step.path)) TENON_CHECK(face_others_work(step, stamp, terms));
+  if (is_plain_file(stamp) && (step.use == Use::write || step.use == Use::replace)) {
+    for (auto loan = lent_.find(stamp->inode); loan != lent_.end(); loan = lent_.find(stamp->inode)) {
+      const auto lender = edits_.find(loan->second);
+      if (lender != edits_.end() && lender->second.keeping == Keeping::in_project) {
+        TENON_CHECK(keep_original(lender->first, lender->second, step, terms));
+        note(lender->first, lender->second);
+      }
+      lent_.erase(loan);
+    }
+  }
+  auto known = edits_.find(step.path);
+  if (known == edits_.end()) {
+    Edit edit{.left = Mark::of(step.path, stamp, is_plain_file(stamp) && is_source(step.path))};
+    if (!options_.trial || !trial_output_.holds(step.path, stamp)) edit.before = edit.left;
+    if (history_ && edit.before.type == FileType::file) TENON_CHECK(keep_original(step.path, edit, step, terms));
+    known = edits_.emplace(step.path, std::move(edit)).first;
+  }
+  Edit& edit = known->second;
+  if (const auto origin = edits_.find(step.from); origin != edits_.end()) edit.mixed |= origin->second.mixed;
+  edit.by_tool |= terms.by_tool;
+  edit.open = true;
+  note(step.path, edit);
+  return {};
+}
+
+void Keeper::add_other_names(Steps& steps) const {
+  for (std::size_t i = 0, given = linked_.empty() ? 0 : steps.size(); i < given; ++i) {
+    const Step step = steps[i];
+    const auto stamp = step.use == Use::write || step.use == Use::touch ? stamp_of(step.path) : std::nullopt;
+    if (!stamp || stamp->links < 2) continue;
+    for (auto [name, end] = linked_.equal_range(stamp->inode); name != end; ++name) {
+      const auto other = name->second != step.path ? stamp_of(name->second) : std::nullopt;
+      if (other && other->same_entry(*stamp)) steps.push_back({name->second, step.use});
+    }
+  }
+}
+
+std::optional<Obstacle> Keeper::prepare(Steps& steps, const Terms& terms) {
+  if (options_.announce && std::ranges::any_of(steps, [&](const Step& step) { return is_users(step, terms); }))
+    return Obstacle{.first_change = true};
+  add_other_names(steps);
+  Result<> prepared;
+  for (auto step = steps.begin(); prepared && step != steps.end(); ++step) prepared = prepare_one(*step, terms);
+  if (prepared && !flush()) {
+    const std::string cause = std::generic_category().message(errno);
+    if (terms.waived) History::mark_incomplete(history_->descriptor());
+    if (!terms.waived)
+      prepared = fail(Code::unavailable,
+                      concat("the change of ", layout_.shown(steps.front().path), " cannot be recorded: ", cause),
+                      std::string(prune_advice));
+  }
+  if (!prepared) finish(steps);
+  if (!prepared) return Obstacle{false, prepared.error()};
+  ++count_;
+  return std::nullopt;
+}
+
+void Keeper::hand_out(const Descriptor& file, const std::string& sandbox) {
+  if (const auto stamp = stamp_at(file.get(), "")) open_files_.add(file, stamp->inode, sandbox);
+}
+
+void Keeper::close(Edits::iterator edit, const std::optional<Stamp>& stamp) {
+  const std::string& path = edit->first;
+  Edit& closed = edit->second;
+  closed.open = false;
+  closed.left = Mark::of(path, stamp, is_plain_file(stamp) && is_source(path));
+  sorter_.notice(path);
+  if (is_plain_file(stamp) && stamp->links > 1) {
+    const auto [first, last] = linked_.equal_range(stamp->inode);
+    if (std::none_of(first, last, [&](const auto& name) { return name.second == path; }))
+      linked_.emplace(stamp->inode, path);
+  }
+  if (closed.before.type || closed.is_change()) return note(path, closed);
+  forget(edit);
+}
+
+void Keeper::finish(const Steps& steps) {
+  for (const auto& [owner, path] : std::exchange(stored_by_name_, {})) {
+    Edit& edit = edits_.at(owner);
+    const auto stored = stamp_of(history_->path_of(edit.file));
+    if (!stored || stored->links == 1) continue;
+    ::unlink(history_->path_of(std::exchange(edit.file, {})).c_str());
+    std::ignore = keep_original(owner, edit, {path, Use::touch}, {});
+    note(owner, edit);
+  }
+  for (const Step& step : steps) {
+    const auto edit = edits_.find(step.path);
+    if (edit == edits_.end() || !edit->second.open) continue;
+    const auto stamp = stamp_of(step.path);
+    OpenFile* file = is_plain_file(stamp) ? open_files_.find(stamp->inode) : nullptr;
+    if (file != nullptr) file->paths.insert(step.path);
+    if (file != nullptr && file->is_written()) {
+      edit->second.left = Mark::of(step.path, stamp, false);
+    } else {
+      close(edit, stamp);
+    }
+  }
+  flush();
+}
+
+void Keeper::close_unless_replaced(const std::string& path, std::uint64_t inode) {
+  const auto edit = edits_.find(path);
+  if (edit == edits_.end() || !edit->second.open || edit->second.left.inode != inode) return;
+  if (const auto stamp = stamp_of(path); stamp && stamp->inode == inode) return close(edit, stamp);
+  edit->second.open = false;
+  edit->second.left = Mark::unknown();
+  note(path, edit->second);
+}
+
+void Keeper::note_closings() {
+  for (const auto& [inode, shared] : open_files_.take_closings()) {
+    const OpenFile& file = *open_files_.find(inode);
+    bool watched_on = file.opens > 0;
+    for (const std::string& path : file.paths) {
+      if (file.opens == 0) close_unless_replaced(path, inode);
+      const auto edit = edits_.find(path);
+      if (edit == edits_.end() || edit->second.left.inode != inode) continue;
+      // A source stays watched. If it is closed once more, the first to close it may have been someone else,
+      // whose work then went into the mark.
+      watched_on |= !edit->second.left.content.empty();
+      if (!shared || file.resting || stamp_of(path).value_or(Stamp()).modified != edit->second.left.modified)
+        continue;
+      edit->second.mixed = true;
+      note(path, edit->second);
+    }
+    if (!watched_on) open_files_.remove(inode);
+  }
+  flush();
+}
+
+void Keeper::rest(const std::string& sandbox, bool gone) {
+  if (open_files_.all().empty()) return;
+  note_closings();
+  for (const std::uint64_t inode : open_files_.of_sandbox(sandbox)) {
+    const OpenFile& file = *open_files_.find(inode);
+    for (const std::string& path : file.paths) close_unless_replaced(path, inode);
+    gone || file.opens == 0 ? open_files_.remove(inode) : open_files_.set_resting(inode, true);
+  }
+  flush();
+}
+
+void Keeper::look_again() {
+  sorter_.forget();
+  if (!open_files_.all().empty()) note_closings();
+}
+
+void Keeper::wake(const std::string& sandbox) {
+  look_again();
+  if (open_files_.all().empty()) return;
+  Steps steps;
+  for (const std::uint64_t inode : open_files_.of_sandbox(sandbox)) {
+    const OpenFile& file = *open_files_.find(inode);
+    if (!file.resting) continue;
+    for (const std::string& path : file.paths) {
+      if (file.opens > 0 && stamp_of(path).value_or(Stamp()).inode == inode) steps.push_back({path, Use::write});
+    }
+    open_files_.set_resting(inode, false);
+  }
+  // The shell has these open already, so nothing can hold it back.
+  for (const Step& step : steps) std::ignore = prepare_one(step, {.waived = true});
+  count_ += steps.size();
+  finish(steps);
+}
+
+bool Keeper::may_hold_a_lock() const {
+  return open_files_.is_any_written([](const std::string& path) { return contains(lower_case(leaf_of(path)), "lock"); });
+}
+
+bool Keeper::writes_a_source() {
+  return open_files_.is_any_written([&](const std::string& path) { return is_source(path); });
+}
+
+Edits Keeper::edits() {
+  note_closings();
+  Edits now = edits_;
+  for (auto& [path, edit] : now) {
+    if (edit.open) edit.left = Mark::of(path, stamp_of(path), is_source(path));
+  }
+  return now;
 }
 
 }  // namespace tenon::workspace

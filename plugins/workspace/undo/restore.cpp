@@ -1,107 +1,317 @@
 #include "undo/restore.hpp"
 
+#include <ranges>
+
 #include "disk/paths.hpp"
-#include "undo/git_blobs.hpp"
 
 namespace tenon::workspace {
 namespace {
 
+enum class Verdict : std::uint8_t { stays, restored, conflict, lost };
+
 struct Restoration {
-  JailedPath path;
-  Original original;
-  std::string content;
+  const Edit* edit = nullptr;
   std::optional<Stamp> present;
+  Verdict verdict = Verdict::stays;
+  /// The path at which its former file now is.
+  std::string holder;
+  /// What is here now is the former file of another path.
+  bool holds = false;
+
+  /// A file with other names, which the history may not know, gets its bytes back in place.
+  bool is_in_place() const {
+    return edit->keeping == Keeping::stored && edit->before.links > 1 && present && !holds &&
+           present->inode == edit->before.inode;
+  }
 };
 
-using Blobs = std::unordered_map<std::string, std::string>;
+class Restorer {
+ public:
+  Restorer(const Layout& layout, const ProjectLock& held, const History& history, const Restoring& how, Edits edits)
+      : layout_(layout),
+        history_(history),
+        how_(how),
+        edits_(std::move(edits)),
+        trial_output_(layout),
+        transaction_(held, true) {}
 
-std::optional<std::string> content_of(const Original& original, const Blobs& blobs, int copies) {
-  if (original.source == Source::lost) return std::nullopt;
-  if (original.source == Source::blob) {
-    const auto blob = blobs.find(original.place);
-    return blob != blobs.end() ? std::optional(blob->second) : std::nullopt;
+  Result<Undone> run() {
+    TENON_CHECK(open_folders());
+    for (const auto& [path, edit] : edits_) plan_[path] = judge(path, edit);
+    find_holders();
+    check_folders();
+    // Removing a holder would destroy the file that it holds.
+    for (const auto& [path, item] : plan_) {
+      if (item.verdict == Verdict::conflict && !item.holder.empty()) plan_.at(item.holder).verdict = item.verdict;
+    }
+    for (auto& [path, item] : plan_) {
+      if (!item.holder.empty() && plan_.at(item.holder).verdict == Verdict::conflict) item.verdict = Verdict::conflict;
+    }
+    Undone undone = report();
+    if (!undone.conflicts.empty() && !how_.partial) return fail(conflict_error(undone.conflicts));
+    if (!how_.dry_run) TENON_CHECK(carry_out());
+    return undone;
   }
-  if (original.source != Source::copy) return original.place;
-  const auto [offset, size] = span_of(original);
-  std::string content(size, '\0');
-  if (::pread(copies, content.data(), content.size(), offset) != size) return std::nullopt;
-  return content;
-}
 
-bool is_as_before(const Restoration& item) {
-  const Source source = item.original.source;
-  if (!item.present || source == Source::absent) return !item.present && source == Source::absent;
-  if (source == Source::folder) return item.present->is_folder();
-  if (source == Source::link) return link_target(item.path.real()) == item.content;
-  return item.present->type == FileType::file && item.present->mode == item.original.mode &&
-         read_exact(item.path.real(), "", item.content.size()) == item.content;
-}
+ private:
+  JailedPath jailed(const std::string& path) const { return JailedPath::recorded(layout_, path); }
 
-Result<> put_all_back(const std::vector<Restoration>& items, Transaction& transaction) {
-  for (auto item = items.rbegin(); item != items.rend(); ++item) {
-    const Source source = item->original.source;
-    if (!item->present ||
-        (source != Source::absent && source != Source::folder && !item->present->is_folder()))
-      continue;
-    // A new folder stays if someone else has put something in it.
-    const auto held = entries_of(item->path.real()).value_or(Entries());
-    if (std::ranges::all_of(held, [](const auto& entry) { return is_staging_name(entry.first); }))
-      TENON_CHECK(transaction.remove(item->path));
+  /// A command may have taken its owner's rights off a folder.
+  Result<> open_folders() {
+    Folders folders;
+    for (const auto& [path, edit] : edits_) {
+      for (std::string_view way = edit.left.is_folder() ? path : parent_of(path);
+           way.size() >= layout_.root.size() && folders.emplace(way).second;)
+        way = parent_of(way);
+    }
+    for (const std::string& folder : folders) {
+      const auto stamp = stamp_of(folder);
+      if (!stamp || !stamp->is_folder() || (stamp->mode & S_IRWXU) == S_IRWXU) continue;
+      TENON_CHECK(transaction_.mode(jailed(folder), stamp->mode | S_IRWXU));
+      final_modes_[folder] = stamp->mode;
+    }
+    return {};
   }
-  for (const auto& [path, original, content, present] : items) {
-    if (original.source == Source::folder) TENON_CHECK(transaction.folder(path, original.mode));
-    if (original.source == Source::link) TENON_CHECK(transaction.link(path, content));
-    if (original.source == Source::blob || original.source == Source::copy)
-      TENON_CHECK(transaction.write(path, content, original.mode));
+
+  Restoration judge(const std::string& path, const Edit& edit) {
+    Restoration item{&edit, stamp_of(path)};
+    if (const auto closed = final_modes_.find(path); closed != final_modes_.end()) item.present->mode = closed->second;
+    // Another file may have the same size and time.
+    const bool as_before = edit.before.fits(path, item.present) &&
+                           (edit.before.type != FileType::file || !edit.before.content.empty() ||
+                            item.present->inode == edit.before.inode);
+    if (!edit.is_change() || (as_before && edit.theirs.empty()) || (how_.spares && how_.spares(path, edit)))
+      return item;
+    const bool as_left = edit.left.fits(path, item.present) || trial_output_.holds(path, item.present);
+    const bool is_lost = edit.keeping == Keeping::lost ||
+                         (edit.keeping == Keeping::stored && !stamp_of(history_.path_of(edit.file)));
+    item.verdict = (!as_left || edit.mixed) && !how_.force ? Verdict::conflict
+                   : is_lost                               ? Verdict::lost
+                                                           : Verdict::restored;
+    return item;
   }
-  return transaction.commit();
-}
+
+  void find_holders() {
+    const Holders holders(edits_);
+    for (const auto& lender : edits_) {
+      Restoration& item = plan_.at(lender.first);
+      if (lender.second.keeping != Keeping::in_project || item.verdict == Verdict::stays) continue;
+      const auto* holder = holders.of(lender);
+      Restoration* holding = holder != nullptr ? &plan_.at(holder->first) : nullptr;
+      if (holding != nullptr && holding->verdict == Verdict::conflict) item.verdict = Verdict::conflict;
+      if (holding == nullptr || !holder->second.left.fits(holder->first, holding->present) || holding->holds) {
+        if (item.verdict == Verdict::restored) item.verdict = Verdict::lost;
+        continue;
+      }
+      item.holder = holder->first;
+      holding->holds = true;
+      if (holding->verdict == Verdict::stays) holding->verdict = Verdict::restored;
+    }
+  }
+
+  bool goes(const std::string& path) const {
+    const auto item = plan_.find(path);
+    return item != plan_.end() && item->second.verdict == Verdict::restored && !item->second.edit->before.type;
+  }
+
+  /// Whether the folder holds only what goes. What a trial has added to it then goes too.
+  bool empty_out(const std::string& folder) {
+    std::vector<std::string> added;
+    bool only = true;
+    const bool walked = walk_tree(folder, [&](const std::string& path, const Stamp& /*listed*/) {
+      if (!only || goes(path)) return false;
+      only = !plan_.contains(path) && trial_output_.holds(path, stamp_of(path));
+      added.push_back(path);
+      return only;
+    });
+    only = only && walked;
+    for (const auto& path : only ? added : std::vector<std::string>())
+      plan_[path] = {&trials_own_, stamp_of(path), Verdict::restored};
+    return only;
+  }
+
+  void check_folders() {
+    std::vector<std::string> leaving;
+    for (const auto& [path, item] : plan_ | std::views::reverse) {
+      if (item.verdict == Verdict::restored && item.present && item.present->is_folder() && !item.edit->before.is_folder())
+        leaving.push_back(path);
+    }
+    for (const std::string& path : leaving) {
+      // A new folder stays if someone else has put something in it.
+      Restoration& item = plan_.at(path);
+      if (!empty_out(path)) item.verdict = item.edit->before.type ? Verdict::conflict : Verdict::stays;
+    }
+    for (auto& [path, item] : plan_) {
+      if (item.verdict == Verdict::restored && item.edit->before.type && !has_a_place(path))
+        item.verdict = Verdict::conflict;
+    }
+  }
+
+  /// Whether nothing but folders will be on the way to it.
+  bool has_a_place(std::string_view path) const {
+    if (path.size() <= layout_.root.size()) return true;
+    const auto parent = parent_of(path);
+    if (const auto item = plan_.find(parent); item != plan_.end() && item->second.verdict == Verdict::restored)
+      return !item->second.edit->before.is_file();
+    const auto stamp = stamp_of(parent);
+    return stamp ? stamp->is_folder() : has_a_place(parent);
+  }
+
+  Undone report() const {
+    Undone undone;
+    if (history_.is_incomplete()) undone.skipped.emplace_back(".");
+    Sorter sorter = sorter_for(layout_, edits_);
+    for (const auto& [path, item] : plan_) {
+      const Edit& edit = *item.edit;
+      const bool is_file = item.present && (item.present->type == FileType::file || item.present->type == FileType::link);
+      if (item.verdict == Verdict::lost) undone.skipped.push_back(layout_.shown(path));
+      if (item.verdict == Verdict::conflict) {
+        const auto kept = [&](const std::string& file) {
+          return file.empty() ? std::nullopt : std::optional(history_.path_of(file));
+        };
+        undone.conflicts.push_back({layout_.shown(path), kept(edit.file), kept(edit.theirs)});
+      }
+      if (item.verdict != Verdict::restored || (!edit.before.is_file() && !is_file)) continue;
+      Changed& changed = undone.restored.emplace_back(Changed{layout_.shown(path), effect_of(edit.before.is_file(), is_file)});
+      if (is_build_output(sorter, path, edit)) changed.build_output = true;
+    }
+    std::ranges::stable_partition(undone.restored, [](const Changed& it) { return !it.build_output; });
+    return undone;
+  }
+
+  static Error conflict_error(const std::vector<Conflict>& conflicts) {
+    constexpr std::size_t most_named = 10;
+    std::vector<std::string> named;
+    for (const Conflict& conflict : conflicts | std::views::take(most_named)) named.push_back(conflict.path);
+    const auto more = conflicts.size() - named.size();
+    return {Code::conflict,
+            concat("nothing was undone, since someone else has changed these too: ", join(named, ", "),
+                   more > 0 ? concat(" and ", more, " more") : ""),
+            "Add --partial to undo the rest and leave these as they are, or --force to undo these too. If a later "
+            "run changed them, undo that one first."};
+  }
+
+  Steps steps() const {
+    Steps all;
+    Folders missing;
+    for (const auto& [path, item] : plan_) {
+      if (item.verdict != Verdict::restored) continue;
+      for (auto way = parent_of(path); item.edit->before.type && !plan_.contains(way) && !stamp_of(way);
+           way = parent_of(way))
+        missing.emplace(way);
+      const Use use = item.holder == path ? Use::touch : item.holds ? Use::move : item.is_in_place() ? Use::write : Use::replace;
+      all.push_back({path, use});
+    }
+    for (const std::string& folder : missing) all.push_back({folder});
+    return all;
+  }
+
+  Result<> put_back(const std::string& path, const Restoration& item, const std::string& aside) {
+    const Mark& before = item.edit->before;
+    if (before.is_folder()) {
+      final_modes_[path] = before.mode;
+      return transaction_.folder(jailed(path), before.mode);
+    }
+    if (before.type == FileType::link) return transaction_.link(jailed(path), before.content);
+    if (before.type != FileType::file || item.is_in_place()) return {};
+    if (item.holder.empty())
+      return transaction_.place(jailed(path), history_.path_of(item.edit->file), before.mode, time_for(before));
+    if (item.holder != path) TENON_CHECK(transaction_.move(jailed(aside), jailed(path)));
+    return transaction_.mode(jailed(path), before.mode);
+  }
+
+  std::optional<std::int64_t> time_for(const Mark& before) const {
+    return how_.old_times || before.content.empty() ? std::optional(before.modified) : std::nullopt;
+  }
+
+  Result<> change_files() {
+    std::map<std::string, std::string> set_aside;
+    for (const auto& [path, item] : plan_ | std::views::reverse) {
+      if (item.verdict != Verdict::restored || !item.present || item.holder == path || item.is_in_place()) continue;
+      const Mark& before = item.edit->before;
+      // A file or a link is replaced in one step.
+      const bool replaced = before.is_file() && item.holder.empty() && !item.present->is_folder();
+      if (item.holds) {
+        TENON_CHECK(transaction_.move(jailed(path), jailed(set_aside[path] = staging_path(child_of(layout_.root, "aside")))));
+      } else if (!replaced && !(before.is_folder() && item.present->is_folder())) {
+        TENON_CHECK(transaction_.remove(jailed(path)));
+      }
+    }
+    for (const auto& [path, item] : plan_) {
+      if (item.verdict == Verdict::restored) TENON_CHECK(put_back(path, item, set_aside[item.holder]));
+    }
+    if (how_.keeper != nullptr) how_.keeper->show_life();
+    return transaction_.commit();
+  }
+
+  /// What a transaction cannot take back.
+  Result<> finish_files() const {
+    for (const auto& [path, item] : plan_) {
+      if (item.verdict != Verdict::restored || !item.is_in_place()) continue;
+      const Mark& before = item.edit->before;
+      set_mode(path, before.mode | S_IWUSR);
+      const Descriptor stored = open_exact(history_.path_of(item.edit->file), O_RDONLY);
+      const Descriptor file = stored ? open_exact(path, O_WRONLY | O_TRUNC) : Descriptor();
+      if (!file || !copy_content(stored.get(), file.get()) || !set_mode(path, before.mode))
+        return fail(system_error("restore", layout_.shown(path)));
+      set_modified(path, time_for(before));
+    }
+    for (const auto& [folder, mode] : final_modes_ | std::views::reverse) {
+      if (stamp_of(folder).value_or(Stamp()).is_folder()) set_mode(folder, mode);
+    }
+    return {};
+  }
+
+  Result<> carry_out() {
+    Steps changes = how_.keeper != nullptr ? steps() : Steps();
+    if (const auto obstacle = changes.empty() ? std::nullopt : how_.keeper->prepare(changes, {.waived = how_.force})) {
+      return fail(obstacle->cause.code, concat("nothing was undone, since ", obstacle->cause.message),
+                  concat(obstacle->cause.hint, " With --force, the undo goes on without a way back."));
+    }
+    const auto done = change_files().and_then([&] { return finish_files(); });
+    if (!done) transaction_.roll_back();
+    if (!changes.empty()) how_.keeper->finish(changes);
+    TENON_CHECK(done);
+    std::string records;
+    for (const auto& [path, edit] : edits_) {
+      const Verdict verdict = plan_.at(path).verdict;
+      if (verdict == Verdict::restored || verdict == Verdict::stays) records += history_.drop(path, edit);
+    }
+    // Without these records, the next undo finds the files as they were before.
+    history_.append(records);
+    return {};
+  }
+
+  const Layout& layout_;
+  const History& history_;
+  const Restoring& how_;
+  const Edits edits_;
+  const Edit trials_own_;
+  TrialOutput trial_output_;
+  Transaction transaction_;
+  std::map<std::string, Restoration, std::less<>> plan_;
+  std::map<std::string, mode_t> final_modes_;
+};
 
 }  // namespace
 
-Result<Undone> restore(const View& view, const ProjectLock& held, const Undoing& input) {
-  const History history(view.layout(), input.id);
-  TENON_TRY(edits, history.read());
-  std::vector<std::string> names;
-  for (const auto& [path, edit] : edits) {
-    if (edit.original.source == Source::blob) names.push_back(edit.original.place);
+Holders::Holders(const Edits& edits) {
+  for (const auto& entry : edits) {
+    if (entry.second.left.type == FileType::file) by_inode_.emplace(entry.second.left.inode, &entry);
   }
-  TENON_TRY(blobs, read_blobs(view.layout(), names));
-  const Descriptor copies = open_exact(history.copies(), O_RDONLY);
+}
 
-  Undone undone;
-  std::vector<Restoration> items;
-  std::vector<std::string> edited;
-  for (const auto& [relative, edit] : edits) {
-    if (edit.original.source == Source::absent && edit.left.empty()) continue;
-    auto content = content_of(edit.original, blobs, copies.get());
-    if (!content) {
-      undone.skipped.push_back(relative);
-      continue;
-    }
-    const JailedPath path = view.recorded(relative);
-    Restoration item{path, edit.original, std::move(*content), stamp_of(path.real())};
-    if (is_as_before(item)) continue;
-    if (edit.mixed || fingerprint(path.real()) != edit.left) edited.push_back(relative);
-    const bool was_file = edit.original.source != Source::absent && edit.original.source != Source::folder;
-    const bool is_file = item.present && !item.present->is_folder();
-    if (was_file || is_file) undone.restored.push_back({relative, effect_of(was_file, is_file)});
-    items.push_back(std::move(item));
+const Edits::value_type* Holders::of(const Edits::value_type& lender) const {
+  const Edits::value_type* found = nullptr;
+  for (auto [each, end] = by_inode_.equal_range(lender.second.before.inode); each != end; ++each) {
+    if (each->second->second.left.size == lender.second.before.size && found != &lender) found = each->second;
   }
-  if (!edited.empty()) {
-    constexpr std::size_t most_named = 10;
-    const auto more = edited.size() - std::min(edited.size(), most_named);
-    edited.resize(edited.size() - more);
-    return fail(Code::conflict,
-                concat("nothing was undone, since later edits would be lost: ", join(edited, ", "),
-                       more > 0 ? concat(" and ", more, " more") : ""),
-                "Undo the later runs first, or restore those files by hand.");
-  }
-  if (input.dry_run) return undone;
-  Transaction transaction(held, true);
-  TENON_CHECK(put_all_back(items, transaction));
-  std::ignore = ::truncate(history.log().c_str(), 0);
-  return undone;
+  return found;
+}
+
+Result<Undone> restore(const Layout& layout, const ProjectLock& held, const History& history, const Restoring& how) {
+  TENON_TRY(edits, history.read());
+  return Restorer(layout, held, history, how, std::move(edits)).run();
 }
 
 }  // namespace tenon::workspace

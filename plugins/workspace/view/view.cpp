@@ -39,6 +39,10 @@ std::string describe(const Ruling& ruling) {
                 ruling.origin, ')');
 }
 
+std::string link_refusal(const std::string& shown, const Ruling& ruling) {
+  return concat(shown, " cannot be a link: it leads to what is ", describe(ruling));
+}
+
 View::View(const Layout& layout, Link link, Caller caller,
            std::function<Result<std::vector<Area>>()> own_areas, Folders notable,
            std::shared_ptr<const Overlay> files)
@@ -161,10 +165,6 @@ Result<JailedPath> View::admit(std::string_view typed, const Intent& intent) {
   TENON_TRY(made, decide(typed, intent));
   if (!made.allowed) return fail(made.refusal());
   return JailedPath(normal_path(layout_.root, made.path), *made.real_path, made.path);
-}
-
-JailedPath View::recorded(std::string_view relative) const {
-  return JailedPath(layout_.root, layout_.root, ".").child(relative);
 }
 
 Result<> View::admit_contents(const std::string& real, const std::string& folder,

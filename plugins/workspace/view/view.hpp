@@ -18,6 +18,10 @@ class JailedPath {
   const std::string& shown() const { return shown_; }
   /// Something below it, where the whole folder has passed.
   JailedPath child(std::string_view name) const;
+  /// For a path in the project that a session changed, whatever the rules say by now.
+  static JailedPath recorded(const Layout& layout, const std::string& path) {
+    return {path, path, layout.shown(path)};
+  }
 
  private:
   friend class View;
@@ -50,8 +54,6 @@ class View {
   Result<Decision> decide(std::string_view typed, const Intent& intent);
   /// Like decide(), with a refusal as an error.
   Result<JailedPath> admit(std::string_view typed, const Intent& intent);
-  /// For a path in the project that the tracker recorded, whatever the rules say by now.
-  JailedPath recorded(std::string_view relative) const;
 
   /// Fails if anything in the folder `real` is protected, as it lies at `folder` in the view.
   Result<> admit_contents(const std::string& real, const std::string& folder, const Owners& unlock) const;
@@ -94,5 +96,6 @@ std::string hint_for(const Link& link, const std::string& shown, const std::stri
 
 /// "read-only (rule 'PATTERN', ORIGIN)", and the like.
 std::string describe(const Ruling& ruling);
+std::string link_refusal(const std::string& shown, const Ruling& ruling);
 
 }  // namespace tenon::workspace

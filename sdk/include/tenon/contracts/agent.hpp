@@ -138,6 +138,14 @@ struct Validation {
                     field("oldFailures", &Validation::old_failures, "They were there before the run"));
 };
 
+struct BuildOutput {
+  std::uint64_t files = 0;
+  std::vector<std::string> places;
+  static constexpr auto fields =
+      tenon::fields(field("files", &BuildOutput::files),
+                    field("places", &BuildOutput::places, "The first few top folders or files that hold them"));
+};
+
 struct Outcome {
   std::string run;
   std::string thread;
@@ -155,6 +163,8 @@ struct Outcome {
   bool rolled_back = false;
   std::optional<std::string> diff;
   bool untrusted = false;
+  std::optional<BuildOutput> build_output;
+  bool proposed = false;
 
   static constexpr auto fields = tenon::fields(
       field("runId", &Outcome::run), field("threadId", &Outcome::thread), field("status", &Outcome::status),
@@ -164,10 +174,11 @@ struct Outcome {
       field("approvalId", &Outcome::approval, "What a parked run waits for"),
       field("approvalKind", &Outcome::approval_kind,
             "A `question` needs an answer, and any other a decision"),
-      field("steps", &Outcome::steps), field("usage", &Outcome::usage), field("changed", &Outcome::changed),
+      field("steps", &Outcome::steps), field("usage", &Outcome::usage), field("changed", &Outcome::changed, "The user's files, and then the first thousand of build output"),
       field("validation", &Outcome::validation), field("rolledBack", &Outcome::rolled_back),
-      field("diff", &Outcome::diff, "What it proposes"),
-      field("untrusted", &Outcome::untrusted, "The model has read outside content"));
+      field("diff", &Outcome::diff, "What it proposes, or the first 256 KiB of what it changed"),
+      field("untrusted", &Outcome::untrusted, "The model has read outside content"),
+      field("buildOutput", &Outcome::build_output), field("proposed", &Outcome::proposed, "Its diff is not applied"));
 };
 
 /// Once the run has an id, every end is a result. Its events are in docs/runs.md.
@@ -249,12 +260,32 @@ inline constexpr Service<Reading, Summary> read_service{"agent.read", "Reads a r
 struct Undoing {
   std::string run;
   bool dry_run = false;
-  static constexpr auto fields =
-      tenon::fields(field("runId", &Undoing::run), field("dryRun", &Undoing::dry_run));
+  bool partial = false;
+  bool force = false;
+  bool redo = false;
+  static constexpr auto fields = tenon::fields(
+      field("runId", &Undoing::run), field("dryRun", &Undoing::dry_run),
+      field("partial", &Undoing::partial, "As for workspace.undo"), field("force", &Undoing::force),
+      field("redo", &Undoing::redo));
 };
 
 inline constexpr Service<Undoing, workspace::Undone> undo{"agent.undo",
                                                           "Restores the files that a run changed"};
+
+struct LastChange {
+  bool undone = false;
+  static constexpr auto fields =
+      tenon::fields(field("undone", &LastChange::undone, "The one that was undone last, instead"));
+};
+
+inline constexpr Service<LastChange, Summary> last_change{
+    "agent.lastChange", "This project's newest run that changed files, and is not undone"};
+
+inline constexpr Service<Reading, workspace::Patch> patch{"agent.patch", "What a run changed, as a diff"};
+
+/// The runs that wait for an approval are spared too.
+inline constexpr Service<workspace::Pruning, workspace::Pruned> prune{"agent.prune",
+                                                                      "Frees what runs have kept for undoing"};
 
 // Approvals.
 

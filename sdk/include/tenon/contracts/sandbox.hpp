@@ -58,7 +58,7 @@ struct Ending {
             "As in a shell: 124 after a timeout, 127 for a missing program, 128 + N after signal N"),
       field("timedOut", &Ending::timed_out), field("truncated", &Ending::truncated, "Output was left out"),
       field("stdoutSize", &Ending::stdout_size, "Where in the reply's bytes stdout ends and stderr begins"),
-      field("notes", &Ending::notes, "Hints for refused writes, what was undone, and limits that were hit"));
+      field("notes", &Ending::notes, "Hints for refused writes, and limits that were hit"));
 };
 
 /// The request's bytes are stdin. A command that fails or times out is a result, not an error. Each call
@@ -71,11 +71,12 @@ struct Outcome : Ending {
 };
 
 /// Calls `sandbox.run`: `sandbox::run(call, {.arguments = {"git", "status"}})`.
-inline Result<Outcome> run(const Link& link, const Command& command, std::string_view input = {}) {
+inline Result<Outcome> run(const Link& link, const Command& command, std::string_view input = {},
+                           CallOptions options = {}) {
   TENON_TRY(reply, link.call({.kind = "service",
                               .name = std::string(run_service.name),
                               .input = encode(command),
-                              .bytes = input}));
+                              .bytes = input, .options = std::move(options)}));
   TENON_TRY(ending, decode<Ending>(std::move(reply.json)));
   const auto middle = std::min<std::size_t>(ending.stdout_size, reply.bytes.size());
   std::string err = reply.bytes.substr(middle);

@@ -27,12 +27,17 @@ struct Opening {
   bool track = true;
   std::optional<std::string> keep;
   bool draft = false;
+  bool trial = false;
+  bool announce = false;
   static constexpr auto fields = tenon::fields(
-      field("track", &Opening::track, "Whether workspace.changes is needed. It costs a look at each file")
-          .defaulted(),
+      field("track", &Opening::track, "Whether workspace.changes is needed").defaulted(),
       field("keep", &Opening::keep, "Keeps what workspace.undo needs, under this id. An id may be resumed"),
       field("draft", &Opening::draft,
-            "Changes stay in memory: see workspace.diff. It needs no `track` or `keep`"));
+            "Changes stay in memory: see workspace.diff. It needs no `track` or `keep`"),
+      field("trial", &Opening::trial,
+            "All that it changes is put back when it ends or is killed, but for new build output. A project "
+            "has one trial at a time, so this may wait"),
+      field("announce", &Opening::announce, "The opener's `firstChange` is called: see first_change_kind"));
 };
 
 struct Opened {
@@ -58,6 +63,11 @@ inline constexpr Service<Nothing, SessionId> session{"workspace.session", "The s
 /// outside that session. Once it returns, the session's sandboxes count as gone and are settled. The default
 /// session ends after the modules that require `workspace` have shut down, and calls nobody.
 inline constexpr std::string_view session_end_kind = "sessionEnd";
+
+/// A contribution of this kind, `Result<>(const SessionId&, Call&)`, has its module's name. If that module
+/// opened a session with `announce`, it is called before the session first changes a file that is no build
+/// output. The change waits for it, and is refused after an error.
+inline constexpr std::string_view first_change_kind = "firstChange";
 
 // Rules.
 
@@ -279,11 +289,14 @@ constexpr auto names_of(Effect /*any*/) {
 struct Changed {
   std::string path;
   Effect effect = Effect::changed;
+  std::optional<bool> build_output;
   static constexpr auto fields =
-      tenon::fields(field("path", &Changed::path), field("effect", &Changed::effect));
+      tenon::fields(field("path", &Changed::path), field("effect", &Changed::effect),
+                    field("buildOutput", &Changed::build_output, "True for what a build or an install makes"));
 };
 
 /// All or none, also if the process is killed. One result an operation; that of a move names where it went.
+/// In a kept session it asks for an approval if an undo could not take it back.
 inline constexpr Service<Change, std::vector<Changed>> change{"workspace.change",
                                                               "Changes files, all or none"};
 
@@ -318,7 +331,12 @@ inline constexpr Service<Nothing, Diff> diff{"workspace.diff", "A draft as a pat
 inline constexpr Service<Change, Diff> preview{"workspace.preview", "What a change would do"};
 
 // The sandbox. It calls `mounts` before each command and `settle` after it, and `settle` once more when it
-// is gone. From `mounts` until a `settle` that says `idle` or `gone`, changes count as the agent's.
+// is gone.
+//
+// The project is mounted read-only. The sandbox loads the plan's seccomp filter and gives its listener to
+// `attend`. The workspace then judges each call that would change a file, keeps what an undo needs, and makes
+// the change for the caller. Where a rule hides something, it also opens the files that are read. This is
+// called the gate. Without it, nothing in the project can be written, and nothing is hidden.
 
 enum class MountKind : std::uint8_t {
   writable,       ///< Bind `source`.
@@ -336,19 +354,26 @@ struct Mount {
   MountKind kind = MountKind::read_only;
   std::string path;
   std::string source;
+  bool gated = false;
   static constexpr auto fields =
       tenon::fields(field("kind", &Mount::kind), field("path", &Mount::path, "Absolute, in the view"),
-                    field("source", &Mount::source, "On the host").defaulted());
+                    field("source", &Mount::source, "On the host").defaulted(),
+                    field("gated", &Mount::gated, "It is read-only, but can be changed through the gate"));
 };
 
 struct MountQuery {
   std::string sandbox;
   std::string known;
   std::vector<std::string> unlock;
+  bool gate = false;
+  bool unconfined = false;
   static constexpr auto fields = tenon::fields(
       field("sandbox", &MountQuery::sandbox, "The caller's name for it. A session may have several at once"),
       field("known", &MountQuery::known, "The token of the plan that it runs with").defaulted(),
-      field("unlock", &MountQuery::unlock, "Owners whose verb-only paths stay writable").defaulted());
+      field("unlock", &MountQuery::unlock, "Owners whose verb-only paths stay writable").defaulted(),
+      field("gate", &MountQuery::gate,
+            "The caller will load the filter. If not, it gets no plan where a rule hides something"),
+      field("unconfined", &MountQuery::unconfined, "Nothing will be mounted, so the gate only serves an undo"));
 };
 
 struct MountPlan {
@@ -356,17 +381,44 @@ struct MountPlan {
   std::string token;
   std::vector<Mount> mounts;
   std::string storage;
+  std::vector<std::uint32_t> filter;
   static constexpr auto fields = tenon::fields(
       field("session", &MountPlan::session),
       field("token", &MountPlan::token, "If it is not `known`, start the sandbox anew before the command"),
       field("mounts", &MountPlan::mounts,
             "In order, after the system's folders. Empty if the token is `known`"),
       field("storage", &MountPlan::storage,
-            "A folder on the host, outside the view, that is removed with the session"));
+            "A folder on the host, outside the view, that is removed with the session"),
+      field("filter", &MountPlan::filter,
+            "A seccomp program, two words an instruction. Empty if the token is `known`, or none is needed")
+          .defaulted());
 };
 
 /// It refuses a project root that is, or holds, the home folder.
 inline constexpr Service<MountQuery, MountPlan> mounts{"workspace.mounts", "What a sandbox must mount"};
+
+struct Attending {
+  std::string sandbox;
+  std::int32_t process = 0;
+  std::int32_t listener = -1;
+  std::int32_t alarm = -1;
+  static constexpr auto fields = tenon::fields(
+      field("sandbox", &Attending::sandbox),
+      field("process", &Attending::process, "Whose descriptors these are. It must be the host"),
+      field("listener", &Attending::listener, "Of the filter. It is copied"),
+      field("alarm", &Attending::alarm, "An eventfd, which is raised when `consult` is due. It is copied"));
+};
+
+inline constexpr Service<Attending, void> attend{"workspace.attend", "Opens a sandbox's gate"};
+
+struct SandboxName {
+  std::string sandbox;
+  static constexpr auto fields = tenon::fields(field("sandbox", &SandboxName::sandbox));
+};
+
+/// It may ask for an approval, or announce the first change, and so take long.
+inline constexpr Service<SandboxName, void> consult{"workspace.consult",
+                                                    "Decides on the changes that a gate holds back"};
 
 struct Settling {
   std::string sandbox;
@@ -375,32 +427,55 @@ struct Settling {
   std::optional<std::string> session;
   static constexpr auto fields = tenon::fields(
       field("sandbox", &Settling::sandbox),
-      field("idle", &Settling::idle, "Nothing runs in it but the waiting shell, so new files are the user's"),
+      field("idle", &Settling::idle, "Nothing runs in it but the waiting shell"),
       field("gone", &Settling::gone, "All its processes have ended"),
       field("session", &Settling::session, "The session's id, for a call that is outside it"));
 };
 
+/// What the gate refused.
 struct Reversal {
   std::string path;
   std::string message;
   std::string hint;
   std::optional<std::string> quarantine;
   static constexpr auto fields = tenon::fields(
-      field("path", &Reversal::path), field("message", &Reversal::message, "What was undone, in full"),
+      field("path", &Reversal::path), field("message", &Reversal::message, "What was refused, in full"),
       field("hint", &Reversal::hint),
-      field("quarantine", &Reversal::quarantine, "Where it is now, on the host"));
+      field("quarantine", &Reversal::quarantine, "Always absent, since a refused write never lands"));
 };
 
-/// Gives what was undone since the last time. After an error, stop the sandbox.
-inline constexpr Service<Settling, std::vector<Reversal>> settle{"workspace.settle",
-                                                                 "Undoes what mounts cannot prevent"};
+/// Gives what was refused since the last time, once for each rule. After an error, stop the sandbox.
+inline constexpr Service<Settling, std::vector<Reversal>> settle{"workspace.settle", "Ends a command"};
 
 // The tracker and undo.
 
-/// The files and links that the session's tools and sandboxes changed, by path, without git's own. What the
-/// user changed meanwhile is left out. The session must have been opened with `track` or `draft`.
+/// The files and links that the session's tools and sandboxes changed, without git's own: by path, with build
+/// output last. Those of earlier sessions with the same `keep` count too. What anyone else changed is left out.
+/// The session must have been opened with `track` or `draft`.
 inline constexpr Service<Nothing, std::vector<Changed>> changes{"workspace.changes",
                                                                 "What the session has changed"};
+
+struct Surveying {
+  std::uint32_t most_ms = 0;
+  std::uint32_t quiet_ms = 0;
+  static constexpr auto fields =
+      tenon::fields(field("mostMs", &Surveying::most_ms, "How long it may take to look at the files"),
+                    field("quietMs", &Surveying::quiet_ms, "No file may have changed for so long").defaulted());
+};
+
+struct Revision {
+  std::string session;
+  std::optional<std::uint64_t> changes;
+  std::optional<std::string> files;
+  static constexpr auto fields = tenon::fields(
+      field("session", &Revision::session),
+      field("changes", &Revision::changes, "It rises with each change that the session makes, if it tracks them"),
+      field("files", &Revision::files,
+            "Stands for all files but build output. Absent if the time ran out, or they were not quiet"));
+};
+
+inline constexpr Service<Surveying, Revision> revision{"workspace.revision",
+                                                       "Tells whether anything has changed between two calls"};
 
 /// Call it between steps. Memory files are also saved when the session ends.
 inline constexpr Service<Nothing, void> refresh{"workspace.refresh",
@@ -409,21 +484,76 @@ inline constexpr Service<Nothing, void> refresh{"workspace.refresh",
 struct Undoing {
   std::string id;
   bool dry_run = false;
-  static constexpr auto fields =
-      tenon::fields(field("id", &Undoing::id, "The session's `keep`"), field("dryRun", &Undoing::dry_run));
+  bool partial = false;
+  bool force = false;
+  bool redo = false;
+  static constexpr auto fields = tenon::fields(
+      field("id", &Undoing::id, "The session's `keep`, or a trial's own id"), field("dryRun", &Undoing::dry_run),
+      field("partial", &Undoing::partial, "Leaves the files that someone else changed too, and undoes the rest"),
+      field("force", &Undoing::force, "Undoes those files too"),
+      field("redo", &Undoing::redo, "Takes back the undo instead"));
+};
+
+/// A file that someone else changed too.
+struct Conflict {
+  std::string path;
+  std::optional<std::string> before;
+  std::optional<std::string> theirs;
+  static constexpr auto fields = tenon::fields(
+      field("path", &Conflict::path), field("before", &Conflict::before, "Where its former content is kept"),
+      field("theirs", &Conflict::theirs, "Where their version is kept, if the session replaced that"));
 };
 
 struct Undone {
   std::vector<Changed> restored;
   std::vector<std::string> skipped;
-  static constexpr auto fields =
-      tenon::fields(field("restored", &Undone::restored, "With the effect that was undone"),
-                    field("skipped", &Undone::skipped,
-                          "No copy was kept: it is too large, or in a folder that git ignores"));
+  std::vector<Conflict> conflicts;
+  static constexpr auto fields = tenon::fields(
+      field("restored", &Undone::restored, "With the effect that was undone"),
+      field("skipped", &Undone::skipped, "No copy was kept. `.` stands for changes of which no record is left"),
+      field("conflicts", &Undone::conflicts, "They were left as they are").defaulted());
 };
 
-/// All or none. If a file was edited later, it is a `conflict` that names the file.
+/// All or none. If someone else changed a file too, it is a `conflict` that names the file.
 inline constexpr Service<Undoing, Undone> undo{"workspace.undo", "Restores what a kept session changed"};
+
+struct KeptName {
+  std::string id;
+  static constexpr auto fields = tenon::fields(field("id", &KeptName::id, "The session's `keep`"));
+};
+
+struct Patch {
+  std::string text;
+  std::vector<Changed> changed;
+  static constexpr auto fields = tenon::fields(
+      field("text", &Patch::text,
+            "As git writes it, without build output. A binary or very large file comes by its name. It outlasts an undo"),
+      field("changed", &Patch::changed, "As workspace.changes gives them, less what was undone"));
+};
+
+inline constexpr Service<KeptName, Patch> patch{"workspace.patch", "What a kept session changed, as a diff"};
+
+struct Pruning {
+  double days = 0;
+  bool everywhere = false;
+  bool dry_run = false;
+  std::vector<std::string> spare;
+  static constexpr auto fields =
+      tenon::fields(field("days", &Pruning::days, "Only what is older").range(0, 36500).defaulted(),
+                    field("everywhere", &Pruning::everywhere, "In other projects too"),
+                    field("dryRun", &Pruning::dry_run),
+                    field("spare", &Pruning::spare, "The `keep` of sessions that will go on").defaulted());
+};
+
+struct Pruned {
+  std::uint64_t sessions = 0;
+  std::uint64_t bytes = 0;
+  static constexpr auto fields =
+      tenon::fields(field("sessions", &Pruned::sessions), field("bytes", &Pruned::bytes));
+};
+
+/// It passes over the sessions that are open.
+inline constexpr Service<Pruning, Pruned> prune{"workspace.prune", "Frees what was kept for undoing"};
 
 // Virtual files.
 

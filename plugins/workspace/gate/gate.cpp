@@ -1,0 +1,171 @@
+#include "gate/gate.hpp"
+
+#include <linux/capability.h>
+#include <sched.h>
+
+namespace tenon::workspace {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Under root, the gate is to do no more than the sandbox's own processes could. It binds this thread alone.
+bool drop_capabilities() {
+  __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
+  std::array<__user_cap_data_struct, _LINUX_CAPABILITY_U32S_3> sets{};
+  if (::syscall(SYS_capget, &header, sets.data()) != 0) return false;
+  for (auto& set : sets) set.effective = 0;
+  return ::syscall(SYS_capset, &header, sets.data()) == 0;
+}
+
+void block_signals() {
+  sigset_t all{};
+  ::sigfillset(&all);
+  ::pthread_sigmask(SIG_SETMASK, &all, nullptr);
+}
+
+}  // namespace
+
+Gate::Gate(Project& project, std::shared_ptr<Keeper> keeper, GateTerms terms, Descriptor listener, Descriptor alarm)
+    : terms_(std::move(terms)),
+      keeper_(std::move(keeper)),
+      listener_(std::move(listener)),
+      rules_(project.layout, project.survey, terms_.unlock),
+      opener_(listener_, rules_),
+      workplace_{project.layout, project.places, listener_, rules_, keeper_.get(), terms_.sandbox},
+      alarm_(std::move(alarm)),
+      thread_([this](const std::stop_token& stop) { serve(stop); }) {}
+
+Gate::~Gate() {
+  thread_.request_stop();
+  wakeup_.raise();
+  thread_.join();
+  if (!keeper_) return;
+  const auto locked = keeper_->lock();
+  keeper_->rest(terms_.sandbox, true);
+}
+
+void Gate::begin_command() {
+  rules_.begin_command();
+  {
+    const std::scoped_lock own(mutex_);
+    attended_ = true;
+  }
+  if (!keeper_) return;
+  const auto locked = keeper_->lock();
+  keeper_->wake(terms_.sandbox);
+}
+
+std::vector<Reversal> Gate::end_command(bool idle) {
+  {
+    const std::scoped_lock own(mutex_);
+    attended_ = false;
+    leave_ = Leave::unasked;
+    refusal_ = {};
+    if (std::exchange(obstacle_, std::nullopt)) wakeup_.raise();
+  }
+  if (keeper_ && idle) {
+    const auto locked = keeper_->lock();
+    keeper_->rest(terms_.sandbox, false);
+  }
+  return rules_.take_refusals();
+}
+
+std::optional<Obstacle> Gate::obstacle() {
+  const std::scoped_lock own(mutex_);
+  return obstacle_;
+}
+
+void Gate::release(Leave leave, const Error& refusal) {
+  const std::scoped_lock own(mutex_);
+  if (leave != Leave::unasked) leave_ = leave;
+  refusal_ = refusal;
+  obstacle_.reset();
+  wakeup_.raise();
+}
+
+Answer Gate::change(const seccomp_notif& notice, const SystemCall& call, const Requester& requester) {
+  auto [answer, obstacle] = attempt_change(workplace_, notice, call, requester, {.waived = leave_ == Leave::granted});
+  if (!obstacle) return std::move(answer);
+  std::unique_lock own(mutex_);
+  if (obstacle->first_change) {
+    auto locked = keeper_->lock();
+    // Whoever hears of it may want to build, and would wait for that lock for ever.
+    if (!attended_ || keeper_->may_hold_a_lock()) {
+      keeper_->stop_announcing();
+      locked.unlock();
+      own.unlock();
+      return change(notice, call, requester);
+    }
+  }
+  if (!attended_ || leave_ == Leave::refused) {
+    const Error& cause = refusal_.message.empty() ? obstacle->cause : refusal_;
+    rules_.note_refusal("", {"", cause.message, cause.hint});
+    return Answer::failure(obstacle->first_change ? ECANCELED : EDQUOT);
+  }
+  held_.push_back(notice);
+  if (!obstacle_) obstacle_ = std::move(obstacle);
+  ::eventfd_write(alarm_.get(), 1);
+  return {Answer::Kind::later};
+}
+
+void Gate::serve_one(const seccomp_notif& notice) {
+  auto call = decode_call(notice.data);
+  // Without a sandbox, a process may have a root of its own.
+  if (!root_ || terms_.unconfined)
+    root_ = Descriptor(::open(concat("/proc/", notice.pid, "/root").c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+  if (!call || !root_) return listener_.answer(notice, terms_.hides ? Answer::failure(EACCES) : Answer());
+  if (const auto missed = listener_.take_missed_answer(notice)) {
+    if (call->act != Act::open_file) return listener_.answer(notice, Answer::failure(*missed));
+    if (*missed == 0) call->flags &= ~O_EXCL;
+  }
+  const Requester requester(static_cast<pid_t>(notice.pid), root_.get());
+  const bool opens = call->act == Act::open_file;
+  const bool may_change = opens ? (call->flags & (O_ACCMODE | O_CREAT | O_TRUNC)) != 0 : call->act != Act::execute;
+  Answer answer = terms_.writable && may_change ? change(notice, *call, requester) : Answer();
+  if (terms_.hides && answer.kind == Answer::Kind::kernel) {
+    if (opens && (call->flags & O_ACCMODE) == O_RDONLY) answer = opener_.open(notice, *call, requester);
+    if (call->act == Act::execute) answer = opener_.execute(*call, requester);
+  }
+  listener_.answer(notice, std::move(answer));
+}
+
+void Gate::serve(const std::stop_token& stop) {
+  constexpr auto between_signs_of_life = 25ms;
+  constexpr auto between_looks_at_pipes = 5ms;
+  constexpr std::size_t always_watched = 3;
+  block_signals();
+  workplace_.own_umask = ::unshare(CLONE_FS) == 0;
+  if (workplace_.own_umask) ::umask(0);
+  const bool serving = terms_.unconfined || drop_capabilities();
+  Deadline next_sign(between_signs_of_life);
+  for (std::vector<pollfd> watched; !stop.stop_requested();) {
+    // A file that was closed before a call was made shows in the same poll, since it is looked at later.
+    watched = {{listener_.descriptor(), POLLIN},
+               {wakeup_.descriptor(), POLLIN},
+               {keeper_ ? keeper_->open_files().descriptor() : -1, POLLIN}};
+    opener_.watch(watched);
+    const bool writing = keeper_ && keeper_->open_files().any_is_written();
+    const bool piping = watched.size() > always_watched;
+    wait_for_any(watched, piping ? Deadline(between_looks_at_pipes) : writing ? next_sign : Deadline());
+    if (writing && next_sign.passed()) {
+      keeper_->show_life();
+      next_sign = Deadline(between_signs_of_life);
+    }
+    if (watched[2].revents != 0) {
+      const auto locked = keeper_->lock();
+      keeper_->note_closings();
+    }
+    if (watched[1].revents != 0) {
+      wakeup_.clear();
+      for (const seccomp_notif& notice : std::exchange(held_, {})) {
+        if (!stop.stop_requested() && listener_.is_waiting(notice)) serve_one(notice);
+      }
+    }
+    if (piping) opener_.admit_readers();
+    if ((watched[0].revents & POLLIN) == 0 && watched[0].revents != 0) return;
+    const auto notice = watched[0].revents != 0 ? listener_.receive() : std::nullopt;
+    if (notice) serving ? serve_one(*notice) : listener_.answer(*notice, Answer::failure(EPERM));
+  }
+}
+
+}  // namespace tenon::workspace

@@ -1,0 +1,66 @@
+// The only way by which one sandbox changes the project. It is a thread that serves the sandbox's system calls.
+#pragma once
+
+#include "gate/changing.hpp"
+#include "gate/reading.hpp"
+#include "project.hpp"
+#include "tenon/support/process.hpp"
+
+namespace tenon::workspace {
+
+struct GateTerms {
+  std::string sandbox;
+  Owners unlock;
+  bool writable = false;
+  /// It opens the files that are read, too.
+  bool hides = false;
+  bool unconfined = false;
+};
+
+/// What becomes of the changes that meet an obstacle, until the command ends.
+enum class Leave : std::uint8_t { unasked, granted, refused };
+
+/// Any thread may use it.
+class Gate {
+ public:
+  /// `keeper` may be null.
+  Gate(Project& project, std::shared_ptr<Keeper> keeper, GateTerms terms, Descriptor listener, Descriptor alarm);
+  Gate(const Gate&) = delete;
+  Gate& operator=(const Gate&) = delete;
+  ~Gate();
+
+  void begin_command();
+  /// Gives what was refused. With `idle`, nothing in the sandbox runs until the next command.
+  std::vector<Reversal> end_command(bool idle);
+
+  /// Why changes are held back, if any are.
+  std::optional<Obstacle> obstacle();
+  /// Tries them again. A `refusal` is for whoever ran the command.
+  void release(Leave leave, const Error& refusal = {});
+
+ private:
+  void serve(const std::stop_token& stop);
+  void serve_one(const seccomp_notif& notice);
+  Answer change(const seccomp_notif& notice, const SystemCall& call, const Requester& requester);
+
+  const GateTerms terms_;
+  const std::shared_ptr<Keeper> keeper_;
+  Listener listener_;
+  Rulebook rules_;
+  Opener opener_;
+  Workplace workplace_;
+  const Descriptor alarm_;
+  Descriptor root_;
+  Wakeup wakeup_;
+  std::vector<seccomp_notif> held_;
+
+  std::mutex mutex_;
+  /// A command runs, so somebody can be asked.
+  bool attended_ = true;
+  std::optional<Obstacle> obstacle_;
+  Error refusal_;
+  std::atomic<Leave> leave_ = Leave::unasked;
+  std::jthread thread_;
+};
+
+}  // namespace tenon::workspace

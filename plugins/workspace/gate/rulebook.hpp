@@ -1,0 +1,48 @@
+// The rules as one sandbox meets them, and what they have refused it.
+#pragma once
+
+#include <atomic>
+#include <unordered_set>
+
+#include "rules/survey.hpp"
+
+namespace tenon::workspace {
+
+/// It belongs to the gate's thread, unless it says otherwise.
+class Rulebook {
+ public:
+  Rulebook(const Layout& layout, Survey& survey, Owners unlock)
+      : layout_(layout), survey_(survey), unlock_(std::move(unlock)) {}
+
+  /// The rule that forbids a change of `path`, or null.
+  const Ruling* closing(const std::string& path);
+  /// The rule that hides `path`, or null.
+  const Ruling* hiding(const std::string& path);
+  /// As the last question left them.
+  const Rules& rules() const { return rules_; }
+  /// For a path that is not closed: whether it is the repository's own.
+  bool belongs_to_git(const std::string& path) const;
+
+  void note_refusal(const std::string& path, const Ruling& ruling);
+  void note_refusal(const std::string& cause, Reversal refusal);
+
+  /// These two are for any thread. The first makes it look at the disk again when it is next asked.
+  void begin_command() { stale_ = true; }
+  std::vector<Reversal> take_refusals();
+
+ private:
+  void look_along(const std::string& path);
+
+  const Layout& layout_;
+  Survey& survey_;
+  const Owners unlock_;
+  std::atomic<bool> stale_ = true;
+  Folders notable_;
+  std::unordered_set<std::string> seen_;
+  Rules rules_;
+  Rules hiding_rules_;
+  std::mutex refusing_;
+  std::map<std::string, Reversal> refusals_;
+};
+
+}  // namespace tenon::workspace

@@ -1,0 +1,39 @@
+// What is at a path at one moment, in enough detail to tell later whether it is still so.
+#pragma once
+
+#include <string>
+
+#include "disk/exact.hpp"
+
+namespace tenon::workspace {
+
+struct Mark {
+  /// Absent where nothing is.
+  std::optional<FileType> type;
+  mode_t mode = 0;
+  std::uint32_t links = 0;
+  std::uint64_t inode = 0;
+  std::uint64_t size = 0;
+  std::int64_t modified = 0;
+  /// A link's target, or a file's digest. Without one, a file is known by its size and its time.
+  std::string content;
+
+  /// The largest file that gets a digest.
+  static constexpr std::uint64_t largest_read = std::uint64_t{16} << 20;
+
+  static Mark of(const std::string& path, const std::optional<Stamp>& stamp, bool by_content);
+  /// For a file that someone else changed before it could be marked. Nothing fits it.
+  static Mark unknown() { return {.type = FileType::file, .content = "unknown"}; }
+  static Mark parse(std::string_view text);
+  std::string text() const;
+
+  bool is_folder() const { return type == FileType::folder; }
+  /// As a list of changes counts them.
+  bool is_file() const { return type == FileType::file || type == FileType::link; }
+  /// Whether `path`, which has that stamp, is as marked. A copy with the same time counts.
+  bool fits(const std::string& path, const std::optional<Stamp>& stamp) const;
+  /// Whether nothing has changed between two marks of one path.
+  bool is_like(const Mark& other) const;
+};
+
+}  // namespace tenon::workspace

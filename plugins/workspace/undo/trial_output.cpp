@@ -1,0 +1,42 @@
+#include "undo/trial_output.hpp"
+
+#include "disk/paths.hpp"
+#include "disk/records.hpp"
+
+namespace tenon::workspace {
+namespace {
+
+constexpr std::string_view trial_output_mark = "tenon trial output 1\n";
+
+}  // namespace
+
+void TrialOutput::load() {
+  const auto stamp = stamp_of(file());
+  if (std::exchange(loaded_, stamp) == stamp) return;
+  marks_.clear();
+  const std::string text = read_file(file(), std::size_t{1} << 30).value_or("");
+  for (const auto& [relative, mark] : parse_records<2>(after_mark(text, trial_output_mark, "").value_or("")))
+    marks_[child_of(layout_.root, relative)] = Mark::parse(mark);
+}
+
+bool TrialOutput::holds(const std::string& path, const std::optional<Stamp>& stamp) {
+  if (!stamp) return false;
+  load();
+  const auto found = marks_.find(path);
+  return found != marks_.end() && found->second.fits(path, stamp);
+}
+
+void TrialOutput::add(const Edits& edits) {
+  if (edits.empty()) return;
+  load();
+  for (const auto& [path, edit] : edits) marks_[path] = edit.left;
+  std::string text(trial_output_mark);
+  for (const auto& [path, mark] : marks_) {
+    if (mark.type && mark.fits(path, stamp_of(path)))
+      text += record_text<2>({std::string(below(path, layout_.root)), mark.text()});
+  }
+  // Without it, these files only count as the user's.
+  std::ignore = replace_file(file(), text, {.mode = 0600, .durable = false});
+}
+
+}  // namespace tenon::workspace
