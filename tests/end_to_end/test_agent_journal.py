@@ -160,7 +160,6 @@ class TestUndo:
         before = self.files(tenon)
         model.plays(call("shell", command="echo x > dirty; rm removed; touch added; sleep 600"), "Done.")
         killed = kill_once(tenon, (tenon.root / "added").exists, "--yes", *model.words())
-        time.sleep(0.1)  # What changes in the moment of a kill cannot be told from the agent's.
         before["mine"] = before["later"] = "the user's"
         for name in ("mine", "later"):
             tenon.write(name, before[name])
@@ -201,10 +200,11 @@ class TestRepair:
         assert theirs.startswith("<untrusted-content>\nNew failures:\n- sums.cpp:1:")
         assert tenon.json("project", "check")["status"] == "passed"
 
-    def test_an_old_failure_is_not_sent_back_and_not_called_a_success(self, model):
+    def test_an_old_failure_reaches_the_model_once_and_is_not_called_a_success(self, model):
         end = model.plays(self.edit("int add", "\n\nint add"), "Tidied.").run("--yes", status=1, timeout=300)[-1]
-        assert (end["status"], end["validation"]["newFailures"], len(model.prompts)) == ("checks_failed", [], 2)
+        assert (end["status"], end["validation"]["newFailures"], len(model.prompts)) == ("checks_failed", [], 3)
         assert "adds" in end["validation"]["oldFailures"][0]
+        assert "adds" in model.prompts[-1].last[1]
 
     def test_a_new_failure_that_stays_is_rolled_back(self, tenon, model):
         before = (tenon.root / "sums.cpp").read_text()
@@ -256,7 +256,7 @@ class TestValidation:
 
     def test_nothing_is_checked_without_a_change_or_on_request(self, model):
         assert self.checked(model.plays(call("list_dir"), "Done.").run()) == []
-        assert self.checked(model.plays(call("shell", command="ls"), "Done.").run("--yes")) == ["before"]
+        assert self.checked(model.plays(call("shell", command="ls"), "Done.").run("--yes")) == []
         assert (
             self.checked(
                 model.plays(call("write_file", path="a", content="bad"), "Done.").run("--yes", "--no-validate")

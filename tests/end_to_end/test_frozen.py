@@ -4,7 +4,9 @@ import hashlib
 import json
 import shutil
 import sqlite3
+import struct
 import subprocess
+import time
 from contextlib import closing
 from urllib.parse import parse_qsl
 
@@ -15,6 +17,7 @@ from loopback import serving, without_proxies
 from puppet import events_of
 from served import events_in, serve
 from test_github import deliver
+from workspace_driver import driving, snapshot
 
 FROZEN = SOURCE / "tests/frozen/v1"
 # The database holds their hashes. They open nothing else.
@@ -264,3 +267,36 @@ def test_a_read_only_run_is_still_one(tenon, stored):
     then = tenon.json("history", "show", "21875793cc93")["events"]
     now = events_of(tenon.run("--json", "run", "Add up.", "--read-only", "--model", "script:done.json"))
     assert then[0]["task"]["mode"] == now[0]["task"]["mode"] == "read_only"
+
+
+@pytest.mark.parametrize("kind", ["ended", "killed"])
+def test_the_undo_data_of_the_first_format_restores_the_files(tenon, kind):
+    def play(script):
+        subprocess.run(["bash", "-e", FROZEN / "undo" / script], cwd=tenon.root, umask=0o022, check=True)
+        time.sleep(0.02)  # A killed run's changes are told by their times.
+        return time.time_ns()
+
+    began = play("before.bash")
+    before = snapshot(tenon.root)
+    time.sleep(0.02)
+    died = play("work.bash")
+    after = snapshot(tenon.root)
+    time.sleep(0.02)
+    tenon.write("mine", "later")
+    mine = {name: it for name, it in snapshot(tenon.root).items() if name in ("mine", "out/built")}
+    with driving(tenon) as host:
+        host.call("open", keep="run")
+    (folder,) = tenon.home.rglob("undo/*")
+    shutil.copytree(FROZEN / "undo" / kind, folder, dirs_exist_ok=True)
+    if kind == "killed":
+        with (folder / "vigil").open("r+b") as vigil:
+            vigil.seek(len("tenon vigil 1\n"))
+            vigil.write(struct.pack("=qq", began, died))
+
+    with driving(tenon) as host:
+        assert "-not committed\n+run\n" in host.call("patch", id="run")["text"]
+        # That format kept no copy of an ignored file, and did not notice one after a kill.
+        assert host.call("undo", id="run")["skipped"] == (["out/built"] if kind == "ended" else [])
+        assert snapshot(tenon.root) == {**before, **mine}
+        host.call("undo", id="run", redo=True)
+        assert snapshot(tenon.root) == {**after, **mine}

@@ -145,14 +145,35 @@ def test_a_long_diff_is_shown_cut(tenon, model, limit):
     assert len(shown) == limit.value and "more bytes are not shown" in rest
 
 
-@trips("A file that `history undo` can restore, unless git holds it")
-def test_a_large_file_is_not_kept_for_undo(tenon, model, limit):
-    for name, size in ("fits", limit.value), ("large", limit.value + 1), ("huge", 16 << 30):
-        sparse(tenon.root / name, size)
-    end = model.plays(call("shell", command="rm fits large huge"), "Done.").run("--yes")[-1]
-    said = tenon.run("history", "undo", end["runId"], status=None).text
-    assert [(it.name, it.stat().st_size) for it in tenon.root.iterdir()] == [("fits", limit.value)], said
-    assert "large" in said and "huge" in said
+@trips("The diff in a run's last event")
+def test_a_long_diff_is_cut_in_the_event(tenon, model, limit):
+    end = model.plays(call("shell", command="seq 100000 > a"), "Done.").run("--yes")[-1]
+    shown, _, rest = end["diff"].rpartition("[")
+    assert limit.value - 10 < len(shown) <= limit.value + 1 and "history diff" in rest
+    assert tenon.run("history", "diff").out.endswith("+100000\n")
+
+
+@trips("A file whose lines `history diff` shows")
+def test_a_large_file_comes_by_its_name(tenon, model, limit):
+    line = f"yes | head -c {limit.value} > fits; yes | head -c {limit.value + 1} > large"
+    model.plays(call("shell", command=line), "Done.").run("--yes")
+    shown = tenon.run("history", "diff").out
+    assert "+++ b/fits" in shown and shown.endswith("Binary files /dev/null and b/large differ\n")
+
+
+@trips("All the lines that `history diff` shows")
+def test_the_files_after_a_long_diff_come_by_their_names(tenon, model, limit):
+    line = f"for i in $(seq 10 {10 + (limit.value >> 20)}); do head -c 1M /dev/zero | tr '\\0' x > $i; done"
+    model.plays(call("shell", command=line), "Done.").run("--yes")
+    shown = tenon.run("history", "diff").out
+    assert (shown.count("+++ b/"), shown.count("Binary files")) == (limit.value >> 20, 1)
+
+
+@trips("Files of build output in an event")
+def test_build_output_is_counted_and_listed_in_part(model, limit):
+    line = f"touch mine; mkdir node_modules; cd node_modules; seq {limit.value + 5} | xargs touch"
+    end = model.plays(call("shell", command=line), "Done.").run("--yes")[-1]
+    assert (len(end["changed"]), end["buildOutput"]["files"]) == (limit.value + 1, limit.value + 5)
 
 
 @trips("Repairs after failed checks")
@@ -191,13 +212,14 @@ def test_a_search_gives_the_best_tools(tenon, model, limit):
     assert model.prompts[1].last[0].count("Feeds a zebra") == limit.value
 
 
-@trips("All such files of a run")
-def test_the_largest_of_many_files_are_not_kept_for_undo(tenon, model, limit):
-    kept = [sparse(tenon.root / f"kept{number}", limit.value // 16 - 1) for number in range(16)]
-    sparse(tenon.root / "largest", limit.value // 16)
-    end = model.plays(call("shell", command="rm kept0 kept15 largest"), "Done.").run("--yes")[-1]
-    said = tenon.run("history", "undo", end["runId"], status=None).text
-    assert set(tenon.root.iterdir()) == set(kept) and "largest" in said, said
+@trips("What one run copies for an undo, in MiB")
+def test_a_change_past_the_limit_on_copies_asks(tenon, model, limit):
+    tenon.settings({**limit.set_to(2), "permissions": {"shell": {"allow": ["tee *"]}}})
+    for name in "abc":
+        tenon.write(name, bytes(1 << 20))
+    model.plays(call("shell", command="tee a b c"), "Done.").run()
+    assert [(tenon.root / name).stat().st_size for name in "abc"] == [0, 0, 1 << 20]
+    assert limit.setting in model.prompts[-1].last[0]
 
 
 @trips("A task in `history list`")

@@ -183,19 +183,6 @@ def test_a_refused_write_is_followed_by_its_hint(tenon, command):
     assert [(file.name, file.read_text()) for file in (tenon.root / "generated").iterdir()] == [("api.h", "old")]
 
 
-def test_what_mounts_cannot_prevent_is_undone_and_reported(tenon):
-    tenon.settings(RULES)
-    tenon.write("lib/deps.lock", "old")
-    tenon.write("plain/file", "kept")
-    done = sh(
-        tenon,
-        "echo x > new.lock; echo {} > tenon.json; mv lib moved; mkdir lib; echo x > lib/deps.lock; mv plain renamed",
-    )
-    assert sorted(path.name for path in tenon.root.iterdir()) == ["lib", "renamed"]
-    assert (tenon.root / "lib/deps.lock").read_text() == "old"
-    assert all(word in done.err for word in ("new.lock", "tenon.json", "moved back"))
-
-
 def test_git_reads_but_only_the_verbs_write(tenon):
     tenon.write("file", "one")
     repository(tenon.root)
@@ -235,7 +222,7 @@ def test_every_process_dies_with_the_host(tenon, number):
         process.send_signal(number)
         assert process.wait(60) == -number
     eventually(lambda: not is_running(waiting))
-    assert number == signal.SIGKILL or not (tenon.root / "tenon.json").exists()
+    assert not (tenon.root / "tenon.json").exists()
 
 
 def test_memory_and_processes_are_limited(tenon):

@@ -1,5 +1,8 @@
 """The tool `shell` and the service `sandbox.run`."""
 
+import subprocess
+from pathlib import Path
+
 import pytest
 from puppet import eventually
 from sandbox_driver import is_running, live_host, sleeper
@@ -113,7 +116,7 @@ def test_a_session_has_a_shell_of_its_own_that_ends_with_it(host):
     assert host.out("echo $name") == "default\n"
 
 
-def test_a_background_childs_write_is_undone_and_reported(tenon, host):
+def test_a_background_childs_write_is_refused_and_reported(tenon, host):
     host.out("(until test -e go; do sleep 0.01; done; touch late.lock; touch done) &")
     tenon.write("go", "")
     eventually((tenon.root / "done").exists)
@@ -178,11 +181,12 @@ def test_only_a_program_that_can_start_no_other_may_write_git(tenon, host):
 def test_what_a_command_leaves_in_its_home_does_not_stop_a_restart(tenon, mess):
     tenon.env["HOME"] = str(tenon.top)
     tenon.write("../n/d/f", "shown\n")
-    hidden = tenon.write(".env", "secret")
-    tenon.settings({"workspace": {"hidden": [".env"], "readable": ["~/n/d"]}})
+    tenon.settings({"workspace": {"readable": ["~/n/d"]}})
     with live_host(tenon) as live:
         live.out(mess)
-        tenon.write("../next", "other").replace(hidden)
+        bubblewrap = subprocess.check_output(["pgrep", "-P", str(live.process.pid), "bwrap"], text=True).strip()
+        subprocess.run(["pkill", "-KILL", "-P", bubblewrap], check=True)
+        eventually(lambda: ") Z" in Path(f"/proc/{bubblewrap}/stat").read_text())
         assert live.out("cat ~/n/d/f") == "shown\n"
 
 

@@ -37,7 +37,7 @@ def test_the_rules_hold_and_only_tmp_is_really_written(draft):
     assert "outside the project" in draft.refused(write("/notes/today.md", "x"))["message"]
     draft.change(write("/tmp/note", "x"))
     assert (draft.read("/tmp/note"), draft.call("diff")["text"]) == ("x", "")
-    assert [path for path, kind in draft.mounts().items() if kind == "writable"] == ["/tmp"]
+    assert [path for path, kind in draft.mounts().items() if kind in ("writable", "gated")] == ["/tmp"]
     draft.change({"action": "link", "path": "l", "to": "d/x.lock"})
     assert draft.refused(write("l", "x"))["code"] == "read_only"
 

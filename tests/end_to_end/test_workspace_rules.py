@@ -58,8 +58,7 @@ def test_a_verb_only_path_opens_to_its_owner_alone(tenon):
     with driving(tenon) as host:
         assert "ledger" in host.refused(write("books/a", "x"), unlock=["git"])["hint"]
         host.change(write("books/a", "x"), unlock=["ledger"])
-        assert host.mounts()["books"] == "read_only"
-        assert "books" not in host.mounts(unlock=["ledger"])
+        assert not host.shell_may_write("books/a") and not host.git_tool_may_write("books/a")
 
 
 def test_tenons_own_files_are_read_only(tenon):
@@ -77,11 +76,9 @@ def test_all_of_git_is_closed_and_the_hint_names_the_git_tools(tenon):
             assert "git tools" in host.refused(write(path, "x"))["hint"]
         assert host.refused(write("new/.git", "gitdir: x"))["code"] == "read_only"
         assert host.access(".gitignore") == host.access(".github/a") == "writable"
-        mounts = host.mounts()
-        assert mounts[".git"] == mounts["libs/nested/.git"] == "read_only"
-        unlocked = host.mounts(unlock=["git"])
-        assert ".git" not in unlocked
-        assert unlocked[".git/config"] == "read_only"
+        assert not host.shell_may_write(".git/HEAD") and not host.shell_may_write("libs/nested/.git/HEAD")
+        assert host.git_tool_may_write(".git/HEAD")
+        assert not host.git_tool_may_write(".git/config")
 
 
 def test_hooks_and_includes_that_git_is_pointed_at_are_closed(tenon):
@@ -94,7 +91,7 @@ def test_hooks_and_includes_that_git_is_pointed_at_are_closed(tenon):
     with driving(tenon) as host:
         for path in ("shared.cfg", "later.cfg", "my hooks/pre-commit", "scripts/lint"):
             assert host.access(path) == "read_only", path
-        assert host.mounts()["my hooks"] == "read_only"
+            assert not host.shell_may_write(path), path
 
 
 def test_a_linked_worktree_sees_its_repository_read_only(tenon):
@@ -103,12 +100,11 @@ def test_a_linked_worktree_sees_its_repository_read_only(tenon):
     repository(main)
     git(main, "worktree", "add", "-q", tenon.root)
     with driving(tenon) as host:
-        mounts = host.mounts()
-        assert mounts[".git"] == mounts[f"{main}/.git"] == "read_only"
+        assert not host.shell_may_write(".git") and not host.shell_may_write(main / ".git/HEAD")
         assert host.access(main / "a") == "outside"
-        unlocked = host.mounts(unlock=["git"])
-        assert unlocked[f"{main}/.git"] == "writable"
-        assert unlocked[f"{main}/.git/config"] == unlocked[f"{main}/.git/worktrees/project/commondir"] == "read_only"
+        assert host.git_tool_may_write(main / ".git/HEAD")
+        assert not host.git_tool_may_write(main / ".git/config")
+        assert not host.git_tool_may_write(main / ".git/worktrees/project/commondir")
 
 
 def test_a_git_file_brings_no_other_folder_into_view(tenon):
@@ -123,8 +119,8 @@ def test_a_submodules_configuration_is_closed_even_to_the_git_tools(tenon):
     repository(tenon.root)
     git(tenon.root, "submodule", "-q", "add", tenon.top / "library", "lib")
     with driving(tenon) as host:
-        unlocked = host.mounts(unlock=["git"])
-        assert unlocked["lib/.git"] == unlocked[".git/modules/lib/config"] == "read_only"
+        assert host.git_tool_may_write(".git/modules/lib/HEAD")
+        assert not host.git_tool_may_write("lib/.git") and not host.git_tool_may_write(".git/modules/lib/config")
 
 
 def test_a_rule_on_a_link_covers_its_target(tenon):
@@ -132,7 +128,7 @@ def test_a_rule_on_a_link_covers_its_target(tenon):
     (tenon.root / ".env").symlink_to("secrets/production")
     with driving(tenon, {"hidden": [".env"]}) as host:
         assert host.access("secrets/production") == "hidden"
-        assert host.mounts()["secrets/production"] == "hidden_file"
+        assert "Permission denied" in host.attempt("cat secrets/production")["stderr"]
 
 
 def test_file_tools_know_a_link_in_any_folder_before_a_shell_has_run(tenon):
@@ -148,6 +144,18 @@ def test_file_tools_know_a_link_in_any_folder_before_a_shell_has_run(tenon):
         assert host.error("read", path="secrets/staging")["code"] == "forbidden"
     with driving(tenon, {"readOnly": ["*.lock"]}) as host:
         assert host.refused(write("pins/real", "2"))["code"] == "read_only"
+
+
+def test_a_link_far_down_in_a_large_project_covers_its_target(tenon):
+    for number in range(300):
+        tenon.write(f"parts/{number}/file", "")
+    tenon.write("secrets/production", "KEY")
+    tenon.write("parts/7/deep/other", "")
+    (tenon.root / "parts/7/deep/.env").symlink_to("../../../secrets/production")
+    for _ in ("walks", "recalls"):
+        with driving(tenon, {"hidden": [".env"]}) as host:
+            assert host.error("read", path="secrets/production")["code"] == "forbidden"
+            assert host.attempt("cat secrets/production")["stdout"] == ""
 
 
 def test_file_tools_know_the_hooks_of_a_nested_repository_before_a_shell_has_run(tenon):
@@ -192,7 +200,8 @@ def test_settings_add_folders_to_the_view(tenon):
         assert host.refused(write(data / "a", "x"))["code"] == "read_only"
         host.change(write(cache / "b", "b"))
         mounts = host.mounts()
-        assert (mounts[str(data)], mounts[str(cache)]) == ("read_only", "writable")
+        assert (mounts[str(data)], mounts[str(cache)]) == ("read_only", "gated")
+        assert host.shell_may_write(cache / "c") and not host.shell_may_write(data / "a")
 
 
 def test_an_untrusted_project_can_only_narrow_the_view(tenon):

@@ -1,4 +1,4 @@
-"""The same rules through `tenon sh`, with real mounts."""
+"""The same rules through `tenon sh`, in a sandbox of its own."""
 
 import subprocess
 
@@ -24,7 +24,7 @@ def project(tenon):
         "mv src moved; cat moved/.env; cp moved/.env /tmp/copy; cat /tmp/copy",
         "echo x > src/new.lock; echo '{}' > tenon.json",
         "git init -q src; echo /tmp > .git/commondir; mv .git away",
-        "(while :; do echo x > late.lock; done) & until test -e late.lock; do :; done",
+        "(while :; do echo x > late.lock; done) & sleep 0.1",
     ],
 )
 def test_no_command_gets_round_a_rule(project, script):
@@ -36,8 +36,8 @@ def test_no_command_gets_round_a_rule(project, script):
     assert git(project.root, "status", "--porcelain") == b""
 
 
-def test_what_was_undone_is_reported(project):
-    outcome = project.run("sh", "-c", "touch new.lock; mv src/main.c main.c", status=None)
+def test_a_refusal_is_reported(project):
+    outcome = project.run("sh", "-c", "touch new.lock 2>/dev/null; mv src/main.c main.c", status=None)
     assert "new.lock" in outcome.err
     assert "workspace.readOnly" in outcome.err
     assert (project.root / "main.c").exists()

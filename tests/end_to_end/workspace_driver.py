@@ -1,7 +1,8 @@
-"""A live host whose workspace services a test calls, playing the sandbox and the user itself."""
+"""A live host whose workspace services and shell a test calls, playing the user itself."""
 
 import json
 import os
+import shlex
 import subprocess
 from contextlib import contextmanager
 
@@ -30,7 +31,7 @@ def snapshot(folder):
         if path.is_symlink():
             found[str(name)] = os.readlink(path)
         else:
-            found[str(name)] = None if path.is_dir() else (path.stat().st_mode & 0o7777, path.read_bytes())
+            found[str(name)] = None if not path.is_file() else (path.stat().st_mode & 0o7777, path.read_bytes())
     return found
 
 
@@ -87,16 +88,27 @@ class Driver:
     def refused(self, *operations, **more):
         return self.error("change", **self.plan(*operations), **more)
 
-    def mounts(self, **more):
-        """Each mount's kind, by its path from the root where it lies there."""
-        plan = self.call("mounts", sandbox="shell", **more)
-        return {mount["path"].removeprefix(f"{self.root}/"): mount["kind"] for mount in plan["mounts"]}
+    def plan_of(self, **more):
+        return self.call("mounts", sandbox="test", gate=True, **more)
 
-    def command(self, script, idle=True):
-        """Runs `script` where a sandbox would, but with no mounts. Gives what was undone."""
-        self.mounts()
-        subprocess.run(["bash", "-ec", script], cwd=self.root, check=True)
-        return self.call("settle", sandbox="shell", idle=idle)
+    def mounts(self):
+        """Each mount's kind, or "gated", by its path."""
+        return {mount["path"]: "gated" if mount["gated"] else mount["kind"] for mount in self.plan_of()["mounts"]}
+
+    def attempt(self, script):
+        return self.call("shell", command=script)
+
+    def command(self, script):
+        """Runs `script` in the session's shell, where all of it must succeed. Gives its output."""
+        result = self.attempt(f"set -e; {script}")
+        assert (result["status"], result["notes"]) == (0, []), result
+        return result["stdout"]
+
+    def git_tool_may_write(self, path):
+        return self.call("sandbox.run", arguments=["touch", str(path)], verbWrites=True)["status"] == 0
+
+    def shell_may_write(self, path):
+        return self.attempt(f"touch {shlex.quote(str(path))}")["status"] == 0
 
     def changes(self):
         return {change["path"]: change["effect"] for change in self.call("changes")}

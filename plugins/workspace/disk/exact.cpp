@@ -30,6 +30,28 @@ Descriptor open_entry(std::string_view path) {
   return open_exact(path, O_PATH | O_NOFOLLOW);
 }
 
+/// Into an empty file. It keeps holes, and shares the blocks where the file system can.
+bool copy_content(int from, int to) {
+  if (::ioctl(to, FICLONE, from) == 0) return true;
+  for (off_t start = 0; (start = ::lseek(from, start, SEEK_DATA)) >= 0;) {
+    const off_t end = ::lseek(from, start, SEEK_HOLE);
+    if (end < 0 || ::lseek(to, start, SEEK_SET) < 0) return false;
+    for (ssize_t count = 1; start < end && count != 0;) {
+      count = ::sendfile(to, from, &start, static_cast<std::size_t>(end - start));
+      if (count < 0 && errno != EINTR) return false;
+    }
+  }
+  return errno == ENXIO && ::ftruncate(to, ::lseek(from, 0, SEEK_END)) == 0;
+}
+
+/// For what a step that failed has left. It is false, and keeps errno.
+bool discard(std::string_view path) {
+  const int cause = errno;
+  remove_tree(path);
+  errno = cause;
+  return false;
+}
+
 }  // namespace
 
 Descriptor open_parent(std::string_view path) {
@@ -38,15 +60,18 @@ Descriptor open_parent(std::string_view path) {
 
 std::optional<Stamp> stamp_at(int folder, const char* name) {
   struct statx status{};
-  if (::statx(folder, name, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH, STATX_BASIC_STATS, &status) !=
+  if (::statx(folder, name, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH, STATX_BASIC_STATS | STATX_BTIME, &status) !=
       0) {
     return std::nullopt;
   }
+  constexpr std::uint64_t odd_multiplier = 0x9E3779B97F4A7C15;
+  const std::uint64_t born = (status.stx_mask & STATX_BTIME) != 0 ? nanoseconds_of(status.stx_btime) : 0;
   return Stamp{.type = type_in(status.stx_mode),
                .mode = status.stx_mode & 07777U,
                .links = status.stx_nlink,
                .device = makedev(status.stx_dev_major, status.stx_dev_minor),
                .inode = status.stx_ino,
+.identity = status.stx_ino + (born * odd_multiplier),
                .size = status.stx_size,
                .occupied = status.stx_blocks * 512,
                .modified = nanoseconds_of(status.stx_mtime),
@@ -100,34 +125,23 @@ bool make_hard_link(std::string_view from, std::string_view to) {
   return target && ::linkat(source.get(), leaf_of(from).c_str(), target.get(), leaf_of(to).c_str(), 0) == 0;
 }
 
-bool copy_content(int from, int to) {
-  if (::ioctl(to, FICLONE, from) == 0) return true;
-  for (off_t start = 0; (start = ::lseek(from, start, SEEK_DATA)) >= 0;) {
-    const off_t end = ::lseek(from, start, SEEK_HOLE);
-    if (end < 0 || ::lseek(to, start, SEEK_SET) < 0) return false;
-    for (ssize_t count = 1; start < end && count != 0;) {
-      count = ::sendfile(to, from, &start, static_cast<std::size_t>(end - start));
-      if (count < 0 && errno != EINTR) return false;
-    }
-  }
-  return errno == ENXIO && ::ftruncate(to, ::lseek(from, 0, SEEK_END)) == 0;
-}
-
 bool copy_file(std::string_view from, std::string_view to) {
   const Descriptor source = open_exact(from, O_RDONLY | O_NONBLOCK | O_NOCTTY);
   struct stat old{};
   if (!source || ::fstat(source.get(), &old) != 0) return false;
   const Descriptor target = open_exact(to, O_WRONLY | O_CREAT | O_EXCL, 0600);
   if (!target) return false;
-  if (!copy_content(source.get(), target.get())) {
-    const int cause = errno;
-    remove_tree(to);
-    errno = cause;
-    return false;
-  }
+  if (!copy_content(source.get(), target.get())) return discard(to);
   keep_owner(target.get(), old);
   copy_attributes(from, target.get());
   return true;
+}
+
+bool separate_file(const std::string& path, const Stamp& stamp) {
+  const std::string staged = staging_path(path);
+  if (!open_exact(path, O_WRONLY | O_NONBLOCK) || !copy_file(path, staged)) return false;
+  if (set_mode(staged, stamp.mode) && set_modified(staged, stamp.modified) && rename_exact(staged, path, true)) return true;
+  return discard(staged);
 }
 
 void copy_attributes(std::string_view from, int to) {
@@ -172,7 +186,7 @@ bool list_entries(int folder, const std::function<void(const char*, const Stamp&
       const std::string_view name = entry->d_name;
       if (name == "." || name == "..") continue;
       if (entry->d_type != DT_UNKNOWN) {
-        visit(entry->d_name, {.type = type_in(DTTOIF(entry->d_type)), .inode = entry->d_ino});
+        visit(entry->d_name, {.type = type_in(DTTOIF(entry->d_type))});
       } else if (const auto stamp = stamp_at(folder, entry->d_name)) {
         visit(entry->d_name, *stamp);
       }

@@ -12,13 +12,15 @@
 
 namespace tenon::workspace {
 
-/// What the disk says of one entry. A listing alone gives the type and the inode.
+/// What the disk says of one entry. A listing alone gives the type.
 struct Stamp {
   FileType type = FileType::other;
   mode_t mode = 0;
   std::uint32_t links = 0;
   std::uint64_t device = 0;
   std::uint64_t inode = 0;
+  /// The inode mixed with its time of birth, since that of a deleted file is given out again at once.
+  std::uint64_t identity = 0;
   std::uint64_t size = 0;
   std::uint64_t occupied = 0;  ///< On the disk, which is less for a file with holes.
   std::int64_t modified = 0;   ///< In nanoseconds.
@@ -41,8 +43,8 @@ bool set_modified(std::string_view path, std::optional<std::int64_t> nanoseconds
 bool make_hard_link(std::string_view from, std::string_view to);
 /// A new file, for its owner alone, with the bytes and attributes of `from`.
 bool copy_file(std::string_view from, std::string_view to);
-/// Into an empty file. It keeps holes, and shares the blocks where the file system can.
-bool copy_content(int from, int to);
+/// Gives `path` a file of its own in place of one that has other names too.
+bool separate_file(const std::string& path, const Stamp& stamp);
 bool make_folder(std::string_view path, mode_t mode = 0777);
 bool make_folders(std::string_view path, mode_t mode = 0777);
 bool make_link(std::string_view path, const std::string& target);

@@ -30,7 +30,7 @@ bool ends_in_dots(std::string_view whole) {
 
 class Attempt {
  public:
-  Attempt(const Workplace& workplace, const seccomp_notif& notice, const SystemCall& call, const Requester& requester,
+  Attempt(Workplace& workplace, const seccomp_notif& notice, const SystemCall& call, const Requester& requester,
           const Terms& terms)
       : at_(workplace), notice_(notice), call_(call), requester_(requester), terms_(terms) {}
 
@@ -120,6 +120,16 @@ class Attempt {
     return static_cast<mode_t>(asked) & (at_.own_umask ? ~0U : ~mask);
   }
 
+  bool has_unknown_names(const Stamp& stamp) const {
+    return stamp.type == FileType::file && stamp.links > 1 && !at_.own_links.contains({stamp.device, stamp.identity});
+  }
+
+  /// Before a file is written in place. Its other names may be protected, or in a store outside the project as pnpm's
+  /// is, and no undo could find them. So they keep the old content, as they do under the file tools.
+  bool make_private(const Spot& spot) const {
+    return !spot.stamp || !has_unknown_names(*spot.stamp) || separate_file(spot.path, *spot.stamp);
+  }
+
   /// `act` gives the answer.
   template <class Change>
   Answer make(Steps steps, Change act) {
@@ -154,6 +164,7 @@ class Attempt {
     // Should the user have removed it by now, it must not come back without its mode.
     const unsigned own = (spot->stamp ? flags & ~O_CREAT : flags) | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
     return make({{spot->path, Use::write}}, [&] {
+      if (!make_private(*spot)) return Answer::failure();
       return Answer::opened(Descriptor(::openat(spot->folder.get(), spot->name.c_str(), static_cast<int>(own), mode)), flags);
     });
   }
@@ -209,6 +220,7 @@ class Attempt {
     if ((!from && !to) || (to && to->stamp)) return {};
     if (!from || !to || from->area != to->area) return across_areas();
     if (is_closed(from->path) || is_closed(to->path, from->is_link())) return Answer::failure(EROFS);
+    if (from->stamp->links == 1) at_.own_links.emplace(from->stamp->device, from->stamp->identity);
     return make({{from->path, Use::touch}, {to->path, Use::replace, from->path}}, [&] {
       return Answer::like(::linkat(from->folder.get(), from->name.c_str(), to->folder.get(), to->name.c_str(), 0));
     });
@@ -283,11 +295,13 @@ class Attempt {
     if (is_closed(spot->path)) return Answer::failure(EROFS);
     const auto details = Details::read(call_, requester_);
     if (!details) return Answer::failure();
-    return make({{spot->path, call_.act == Act::truncate ? Use::write : Use::touch}},
-                [&] { return Answer::like(details->apply(spot->folder, spot->name)); });
+    const bool writes = call_.act == Act::truncate;
+    return make({{spot->path, writes ? Use::write : Use::touch}}, [&] {
+      return writes && !make_private(*spot) ? Answer::failure() : Answer::like(details->apply(spot->folder, spot->name));
+    });
   }
 
-  const Workplace& at_;
+  Workplace& at_;
   const seccomp_notif& notice_;
   const SystemCall& call_;
   const Requester& requester_;
@@ -299,7 +313,7 @@ class Attempt {
 
 }  // namespace
 
-Attempted attempt_change(const Workplace& workplace, const seccomp_notif& notice, const SystemCall& call,
+Attempted attempt_change(Workplace& workplace, const seccomp_notif& notice, const SystemCall& call,
                          const Requester& requester, const Terms& terms) {
   return Attempt(workplace, notice, call, requester, terms).run();
 }

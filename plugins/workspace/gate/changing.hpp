@@ -23,6 +23,8 @@ struct Workplace {
   std::string sandbox;
   /// Whether this thread has a umask of its own. Otherwise the host's applies too.
   bool own_umask = false;
+  /// The files that have several names only because this sandbox gave them those.
+  std::set<std::pair<std::uint64_t, std::uint64_t>> own_links{};
 };
 
 struct Attempted {
@@ -31,7 +33,7 @@ struct Attempted {
   std::optional<Obstacle> obstacle;
 };
 
-Attempted attempt_change(const Workplace& workplace, const seccomp_notif& notice, const SystemCall& call,
+Attempted attempt_change(Workplace& workplace, const seccomp_notif& notice, const SystemCall& call,
                          const Requester& requester, const Terms& terms);
 
 }  // namespace tenon::workspace

@@ -50,7 +50,12 @@ Answer Opener::judge(Descriptor file, const std::string& path, const SystemCall&
     // As for the file tools it is empty, so that a walk through the project goes on.
     if (stamp_at(file.get(), "").value_or(Stamp()).is_folder())
       return Answer::opened(requester.open(std::string(empty_folder), flags), call.flags);
-    rules_.note_refusal(path, *ruling);
+    Ruling explained = *ruling;
+    if (requester.program() == "git") {
+      explained.hint = concat("Git cannot compare it here, so leave it out: use `tenon git diff`, or `git diff -- ':/!",
+                              rules_.shown(path), "'`.");
+    }
+    rules_.note_refusal(path, explained);
     return Answer::failure(EACCES);
   }
   if (path.starts_with("/proc/") && is_privileged(path, stamp_at(file.get(), "").value_or(Stamp()).mode))

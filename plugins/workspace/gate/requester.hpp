@@ -41,6 +41,7 @@ class Requester {
   /// It follows no link, and fails with ELOOP or EAGAIN where that takes follow().
   Descriptor open(const std::string& whole, unsigned flags, mode_t mode = 0) const;
 
+  std::string program() const { return status_field("Name:"); }
   mode_t umask() const;
   /// The path of its terminal.
   std::optional<std::string> terminal() const;

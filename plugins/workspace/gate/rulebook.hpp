@@ -23,6 +23,7 @@ class Rulebook {
   /// For a path that is not closed: whether it is the repository's own.
   bool belongs_to_git(const std::string& path) const;
 
+  std::string shown(const std::string& path) const { return layout_.shown(path); }
   void note_refusal(const std::string& path, const Ruling& ruling);
   void note_refusal(const std::string& cause, Reversal refusal);
 

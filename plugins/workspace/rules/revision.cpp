@@ -22,7 +22,7 @@ std::optional<std::string> digest_of_sources(const Layout& layout, const Surveyi
     if (listed.is_folder()) return true;
     const Stamp stamp = stamp_at(AT_FDCWD, path.c_str()).value_or(Stamp());
     known = stamp.changed <= quiet_since;
-    sum += std::hash<std::string>()(concat(path, ' ', stamp.inode, ' ', stamp.size, ' ', stamp.changed));
+    sum += std::hash<std::string>()(concat(path, ' ', stamp.identity, ' ', stamp.size, ' ', stamp.changed));
     return false;
   });
   return walked && known ? std::optional(std::to_string(sum)) : std::nullopt;

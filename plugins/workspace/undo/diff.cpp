@@ -47,7 +47,7 @@ class Differ {
   using Entry = Edits::value_type;
 
   static std::string identity_of(const Mark& mark) {
-    return mark.content.empty() ? concat(mark.inode, ' ', mark.size, ' ', mark.modified) : mark.content;
+    return mark.content.empty() ? concat(mark.identity, ' ', mark.size, ' ', mark.modified) : mark.content;
   }
 
   Side side(const std::string& path, const Mark& mark) const {

@@ -47,7 +47,7 @@ Result<Log> parse_log(const Layout& layout, std::string_view text, const std::st
 void close_edit(const std::string& path, Edit& edit, std::int64_t alive) {
   edit.open = false;
   const auto stamp = stamp_of(path);
-  if (edit.left.fits(path, stamp) && (!stamp || stamp->inode == edit.left.inode)) return;
+  if (edit.left.fits(path, stamp) && (!stamp || stamp->identity == edit.left.identity)) return;
   if (!stamp || stamp->is_folder() || stamp->changed <= alive + time_to_die) {
     edit.left = Mark::of(path, stamp, true);
   } else if (!edit.left.fits(path, stamp)) {

@@ -25,9 +25,9 @@ bool is_plain_file(const std::optional<Stamp>& stamp) {
   return stamp && stamp->type == FileType::file;
 }
 
-std::vector<std::string> take_all(std::multimap<std::uint64_t, std::string>& paths, std::uint64_t inode) {
+std::vector<std::string> take_all(std::multimap<std::uint64_t, std::string>& paths, std::uint64_t identity) {
   std::vector<std::string> taken;
-  while (auto next = paths.extract(inode)) taken.push_back(std::move(next.mapped()));
+  while (auto next = paths.extract(identity)) taken.push_back(std::move(next.mapped()));
   return taken;
 }
 
@@ -67,12 +67,11 @@ Result<> Keeper::reload() {
   edits_ = std::move(edits);
   forget_unchanged();
   lent_.clear();
-  linked_.clear();
   bytes_copied_ = 0;
   for (const auto& [path, edit] : edits_) {
-    if (edit.keeping == Keeping::in_project) lent_.emplace(edit.before.inode, path);
-    if (edit.keeping == Keeping::stored && edit.left.inode == edit.before.inode) bytes_copied_ += edit.before.size;
-    if (edit.left.type == FileType::file && edit.left.links > 1) linked_.emplace(edit.left.inode, path);
+    if (edit.keeping == Keeping::in_project) lent_.emplace(edit.before.identity, path);
+    // One that was changed in place has been copied.
+    if (edit.keeping == Keeping::stored && edit.left.identity == edit.before.identity) bytes_copied_ += edit.before.size;
   }
   sorter_.forget();
   ++count_;
@@ -86,9 +85,7 @@ Keeper::~Keeper() {
 
 void Keeper::forget_unchanged() {
   for (auto edit = edits_.begin(); edit != edits_.end();) {
-    // One with a second name may still change through that.
-    const bool lends = edit->second.keeping == Keeping::in_project && edit->second.left.links > 1;
-    edit = edit->second.is_change() || lends ? std::next(edit) : forget(edit);
+    edit = edit->second.is_change() ? std::next(edit) : forget(edit);
   }
   flush();
 }
@@ -159,7 +156,7 @@ Result<> Keeper::keep_original(const std::string& owner, Edit& edit, const Step&
   // A source file that moves is copied all the same, since its new place may be less safe.
   if (step.use == Use::touch || (step.use == Use::move && edit.before.content.empty())) {
     edit.keeping = Keeping::in_project;
-    lent_.emplace(edit.before.inode, owner);
+    lent_.emplace(edit.before.identity, owner);
     return {};
   }
   if (step.use == Use::replace && stamp_of(step.path).value_or(Stamp()).links == 1) {
@@ -182,9 +179,9 @@ Result<> Keeper::keep_original(const std::string& owner, Edit& edit, const Step&
 Result<> Keeper::face_others_work(const Step& step, const std::optional<Stamp>& stamp, const Terms& terms) {
   const auto known = edits_.find(step.path);
   Edit& edit = known->second;
-  const std::uint64_t inode = stamp ? stamp->inode : 0;
-  const bool untouched = edit.open ? inode == edit.left.inode : edit.left.fits(step.path, stamp);
-  if (untouched && inode == edit.left.inode) return {};
+  const std::uint64_t identity = stamp ? stamp->identity : 0;
+  const bool untouched = edit.open ? identity == edit.left.identity : edit.left.fits(step.path, stamp);
+  if (untouched && identity == edit.left.identity) return {};
   const bool theirs = !untouched && !trial_output_.holds(step.path, stamp);
   if (theirs && edit.is_change() && is_plain_file(stamp) && history_) {
     const auto copy = copy_to_store(step.path);
@@ -192,13 +189,13 @@ Result<> Keeper::face_others_work(const Step& step, const std::optional<Stamp>& 
     edit.theirs = copy.value_or(edit.theirs);
   }
   // What was moved here is now an equal copy, or is gone.
-  for (std::string& owner : take_all(lent_, edit.left.inode)) {
+  for (std::string& owner : take_all(lent_, edit.left.identity)) {
     const auto lender = edits_.find(owner);
     if (lender == edits_.end() || lender->second.keeping != Keeping::in_project) continue;
-    if (untouched) lender->second.before.inode = inode;
+    if (untouched) lender->second.before.identity = identity;
     if (!untouched) lender->second.keeping = Keeping::lost;
     note(owner, lender->second);
-    if (untouched) lent_.emplace(inode, std::move(owner));
+    if (untouched) lent_.emplace(identity, std::move(owner));
   }
   if (!untouched && !edit.is_change() && !edit.open) {
     forget(known);
@@ -213,10 +210,15 @@ Result<> Keeper::prepare_one(const Step& step, const Terms& terms) {
   const auto stamp = stamp_of(step.path);
   if (edits_.contains(step.path)) TENON_CHECK(face_others_work(step, stamp, terms));
   if (is_plain_file(stamp) && (step.use == Use::write || step.use == Use::replace)) {
-    for (auto loan = lent_.find(stamp->inode); loan != lent_.end(); loan = lent_.find(stamp->inode)) {
+    for (auto loan = lent_.find(stamp->identity); loan != lent_.end(); loan = lent_.find(stamp->identity)) {
       const auto lender = edits_.find(loan->second);
       if (lender != edits_.end() && lender->second.keeping == Keeping::in_project) {
-        TENON_CHECK(keep_original(lender->first, lender->second, step, terms));
+        // Someone else may have moved it here, and changed it on the way.
+        if ((stamp->links == 1 && !edits_.contains(step.path)) || stamp->size != lender->second.before.size) {
+          lender->second.keeping = Keeping::lost;
+        } else {
+          TENON_CHECK(keep_original(lender->first, lender->second, step, terms));
+        }
         note(lender->first, lender->second);
       }
       lent_.erase(loan);
@@ -242,7 +244,7 @@ void Keeper::add_other_names(Steps& steps) const {
     const Step step = steps[i];
     const auto stamp = step.use == Use::write || step.use == Use::touch ? stamp_of(step.path) : std::nullopt;
     if (!stamp || stamp->links < 2) continue;
-    for (auto [name, end] = linked_.equal_range(stamp->inode); name != end; ++name) {
+    for (auto [name, end] = linked_.equal_range(stamp->identity); name != end; ++name) {
       const auto other = name->second != step.path ? stamp_of(name->second) : std::nullopt;
       if (other && other->same_entry(*stamp)) steps.push_back({name->second, step.use});
     }
@@ -270,7 +272,7 @@ std::optional<Obstacle> Keeper::prepare(Steps& steps, const Terms& terms) {
 }
 
 void Keeper::hand_out(const Descriptor& file, const std::string& sandbox) {
-  if (const auto stamp = stamp_at(file.get(), "")) open_files_.add(file, stamp->inode, sandbox);
+  if (const auto stamp = stamp_at(file.get(), "")) open_files_.add(file, stamp->identity, sandbox);
 }
 
 void Keeper::close(Edits::iterator edit, const std::optional<Stamp>& stamp) {
@@ -280,9 +282,9 @@ void Keeper::close(Edits::iterator edit, const std::optional<Stamp>& stamp) {
   closed.left = Mark::of(path, stamp, is_plain_file(stamp) && is_source(path));
   sorter_.notice(path);
   if (is_plain_file(stamp) && stamp->links > 1) {
-    const auto [first, last] = linked_.equal_range(stamp->inode);
+    const auto [first, last] = linked_.equal_range(stamp->identity);
     if (std::none_of(first, last, [&](const auto& name) { return name.second == path; }))
-      linked_.emplace(stamp->inode, path);
+      linked_.emplace(stamp->identity, path);
   }
   if (closed.before.type || closed.is_change()) return note(path, closed);
   forget(edit);
@@ -301,7 +303,7 @@ void Keeper::finish(const Steps& steps) {
     const auto edit = edits_.find(step.path);
     if (edit == edits_.end() || !edit->second.open) continue;
     const auto stamp = stamp_of(step.path);
-    OpenFile* file = is_plain_file(stamp) ? open_files_.find(stamp->inode) : nullptr;
+    OpenFile* file = is_plain_file(stamp) ? open_files_.find(stamp->identity) : nullptr;
     if (file != nullptr) file->paths.insert(step.path);
     if (file != nullptr && file->is_written()) {
       edit->second.left = Mark::of(step.path, stamp, false);
@@ -312,23 +314,23 @@ void Keeper::finish(const Steps& steps) {
   flush();
 }
 
-void Keeper::close_unless_replaced(const std::string& path, std::uint64_t inode) {
+void Keeper::close_unless_replaced(const std::string& path, std::uint64_t identity) {
   const auto edit = edits_.find(path);
-  if (edit == edits_.end() || !edit->second.open || edit->second.left.inode != inode) return;
-  if (const auto stamp = stamp_of(path); stamp && stamp->inode == inode) return close(edit, stamp);
+  if (edit == edits_.end() || !edit->second.open || edit->second.left.identity != identity) return;
+  if (const auto stamp = stamp_of(path); stamp && stamp->identity == identity) return close(edit, stamp);
   edit->second.open = false;
   edit->second.left = Mark::unknown();
   note(path, edit->second);
 }
 
 void Keeper::note_closings() {
-  for (const auto& [inode, shared] : open_files_.take_closings()) {
-    const OpenFile& file = *open_files_.find(inode);
+  for (const auto& [identity, shared] : open_files_.take_closings()) {
+    const OpenFile& file = *open_files_.find(identity);
     bool watched_on = file.opens > 0;
     for (const std::string& path : file.paths) {
-      if (file.opens == 0) close_unless_replaced(path, inode);
+      if (file.opens == 0) close_unless_replaced(path, identity);
       const auto edit = edits_.find(path);
-      if (edit == edits_.end() || edit->second.left.inode != inode) continue;
+      if (edit == edits_.end() || edit->second.left.identity != identity) continue;
       // A source stays watched. If it is closed once more, the first to close it may have been someone else,
       // whose work then went into the mark.
       watched_on |= !edit->second.left.content.empty();
@@ -337,7 +339,7 @@ void Keeper::note_closings() {
       edit->second.mixed = true;
       note(path, edit->second);
     }
-    if (!watched_on) open_files_.remove(inode);
+    if (!watched_on) open_files_.remove(identity);
   }
   flush();
 }
@@ -345,10 +347,10 @@ void Keeper::note_closings() {
 void Keeper::rest(const std::string& sandbox, bool gone) {
   if (open_files_.all().empty()) return;
   note_closings();
-  for (const std::uint64_t inode : open_files_.of_sandbox(sandbox)) {
-    const OpenFile& file = *open_files_.find(inode);
-    for (const std::string& path : file.paths) close_unless_replaced(path, inode);
-    gone || file.opens == 0 ? open_files_.remove(inode) : open_files_.set_resting(inode, true);
+  for (const std::uint64_t identity : open_files_.of_sandbox(sandbox)) {
+    const OpenFile& file = *open_files_.find(identity);
+    for (const std::string& path : file.paths) close_unless_replaced(path, identity);
+    gone || file.opens == 0 ? open_files_.remove(identity) : open_files_.set_resting(identity, true);
   }
   flush();
 }
@@ -362,13 +364,13 @@ void Keeper::wake(const std::string& sandbox) {
   look_again();
   if (open_files_.all().empty()) return;
   Steps steps;
-  for (const std::uint64_t inode : open_files_.of_sandbox(sandbox)) {
-    const OpenFile& file = *open_files_.find(inode);
+  for (const std::uint64_t identity : open_files_.of_sandbox(sandbox)) {
+    const OpenFile& file = *open_files_.find(identity);
     if (!file.resting) continue;
     for (const std::string& path : file.paths) {
-      if (file.opens > 0 && stamp_of(path).value_or(Stamp()).inode == inode) steps.push_back({path, Use::write});
+      if (file.opens > 0 && stamp_of(path).value_or(Stamp()).identity == identity) steps.push_back({path, Use::write});
     }
-    open_files_.set_resting(inode, false);
+    open_files_.set_resting(identity, false);
   }
   // The shell has these open already, so nothing can hold it back.
   for (const Step& step : steps) std::ignore = prepare_one(step, {.waived = true});

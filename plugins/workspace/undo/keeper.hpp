@@ -102,7 +102,7 @@ class Keeper {
   Result<std::string> copy_to_store(const std::string& path);
   std::string new_file_name();
   void close(Edits::iterator edit, const std::optional<Stamp>& stamp);
-  void close_unless_replaced(const std::string& path, std::uint64_t inode);
+  void close_unless_replaced(const std::string& path, std::uint64_t identity);
   void note(const std::string& path, const Edit& edit);
   Edits::iterator forget(Edits::iterator edit);
   void forget_unchanged();
@@ -116,7 +116,7 @@ class Keeper {
   Sorter sorter_;
   TrialOutput trial_output_;
   OpenFiles open_files_;
-  /// By inode: the paths whose former content is that file, and those of a file with several names.
+  /// By identity: the paths whose former content is that file, and those of a file with several names.
   std::multimap<std::uint64_t, std::string> lent_;
   std::multimap<std::uint64_t, std::string> linked_;
   /// A file is stored by giving it a second name just before it loses its first. Should it keep that after

@@ -20,7 +20,7 @@ void take_number(std::string_view& text, Number& number) {
 
 Mark Mark::of(const std::string& path, const std::optional<Stamp>& stamp, bool by_content) {
   if (!stamp) return {};
-  Mark mark{stamp->type, stamp->mode, stamp->links, stamp->inode, stamp->size, stamp->modified};
+  Mark mark{stamp->type, stamp->mode, stamp->identity, stamp->size, stamp->modified};
   if (stamp->type == FileType::link) mark.content = link_target(path).value_or("");
   if (stamp->type == FileType::file && by_content && stamp->size <= largest_read)
     mark.content = digest_of_file(path, stamp->size);
@@ -29,7 +29,7 @@ Mark Mark::of(const std::string& path, const std::optional<Stamp>& stamp, bool b
 
 std::string Mark::text() const {
   if (!type) return {};
-  return concat(name_of(*type), ' ', mode, ' ', links, ' ', inode, ' ', size, ' ', modified, ' ', content);
+  return concat(name_of(*type), ' ', mode, ' ', identity, ' ', size, ' ', modified, ' ', content);
 }
 
 Mark Mark::parse(std::string_view text) {
@@ -38,8 +38,7 @@ Mark Mark::parse(std::string_view text) {
   Mark mark{enum_named<FileType>(kind).value_or(FileType::other)};
   text.remove_prefix(kind.size() + 1);
   take_number(text, mark.mode);
-  take_number(text, mark.links);
-  take_number(text, mark.inode);
+  take_number(text, mark.identity);
   take_number(text, mark.size);
   take_number(text, mark.modified);
   mark.content = text;
@@ -60,7 +59,7 @@ bool Mark::is_like(const Mark& other) const {
   if (type != other.type || (type != FileType::link && mode != other.mode)) return false;
   if (!is_file()) return true;
   if (!content.empty() && !other.content.empty()) return content == other.content;
-  return inode == other.inode && size == other.size && modified == other.modified;
+  return identity == other.identity && size == other.size && modified == other.modified;
 }
 
 }  // namespace tenon::workspace

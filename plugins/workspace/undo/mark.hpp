@@ -11,8 +11,7 @@ struct Mark {
   /// Absent where nothing is.
   std::optional<FileType> type;
   mode_t mode = 0;
-  std::uint32_t links = 0;
-  std::uint64_t inode = 0;
+  std::uint64_t identity = 0;
   std::uint64_t size = 0;
   std::int64_t modified = 0;
   /// A link's target, or a file's digest. Without one, a file is known by its size and its time.

@@ -44,7 +44,7 @@ Mark from_fingerprint(const std::string& path, std::string_view text) {
   if (words[0] == "file" && words.size() == 3)
     return {.type = FileType::file, .mode = mode, .size = number_in(words[2]), .content = std::string(words[2])};
   if (words.size() != 5) return {};
-  return {FileType::file, mode, 1, number_in(words[2]), number_in(words[3]),
+  return {FileType::file, mode, 0, number_in(words[3]),
           static_cast<std::int64_t>(number_in(words[4]))};
 }
 

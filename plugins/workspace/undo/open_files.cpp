@@ -13,43 +13,43 @@ void OpenFiles::alter(OpenFile& file, Change apply) {
   written_ += static_cast<int>(file.is_written()) - static_cast<int>(was_written);
 }
 
-void OpenFiles::add(const Descriptor& opened, std::uint64_t inode, const std::string& sandbox) {
+void OpenFiles::add(const Descriptor& opened, std::uint64_t identity, const std::string& sandbox) {
   if (!events_) events_ = Descriptor(::inotify_init1(IN_NONBLOCK | IN_CLOEXEC));
   descriptor_ = events_.get();
   const int watch = ::inotify_add_watch(events_.get(), path_of(opened).c_str(), IN_CLOSE_WRITE);
-  // The inode of a deleted file is given out again.
-  if (const OpenFile* known = find(inode); known != nullptr && known->watch != watch) remove(inode);
-  OpenFile& file = files_[inode];
+  // Where files have no time of birth, a new one may have the identity of a deleted one.
+  if (const OpenFile* known = find(identity); known != nullptr && known->watch != watch) remove(identity);
+  OpenFile& file = files_[identity];
   file.sandbox = sandbox;
   file.watch = watch;
-  if (watch >= 0) watched_[watch] = inode;
+  if (watch >= 0) watched_[watch] = identity;
   alter(file, [&] {
     ++file.opens;
     file.resting = false;
   });
 }
 
-OpenFile* OpenFiles::find(std::uint64_t inode) {
-  const auto found = files_.find(inode);
+OpenFile* OpenFiles::find(std::uint64_t identity) {
+  const auto found = files_.find(identity);
   return found != files_.end() ? &found->second : nullptr;
 }
 
-void OpenFiles::remove(std::uint64_t inode) {
-  auto gone = files_.extract(inode);
+void OpenFiles::remove(std::uint64_t identity) {
+  auto gone = files_.extract(identity);
   alter(gone.mapped(), [&] { gone.mapped().opens = 0; });
   if (watched_.erase(gone.mapped().watch) > 0) ::inotify_rm_watch(events_.get(), gone.mapped().watch);
 }
 
 std::vector<std::uint64_t> OpenFiles::of_sandbox(const std::string& sandbox) const {
-  std::vector<std::uint64_t> inodes;
-  for (const auto& [inode, file] : files_) {
-    if (file.sandbox == sandbox) inodes.push_back(inode);
+  std::vector<std::uint64_t> identities;
+  for (const auto& [identity, file] : files_) {
+    if (file.sandbox == sandbox) identities.push_back(identity);
   }
-  return inodes;
+  return identities;
 }
 
-void OpenFiles::set_resting(std::uint64_t inode, bool resting) {
-  OpenFile& file = files_.at(inode);
+void OpenFiles::set_resting(std::uint64_t identity, bool resting) {
+  OpenFile& file = files_.at(identity);
   alter(file, [&] { file.resting = resting; });
 }
 

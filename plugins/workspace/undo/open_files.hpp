@@ -26,14 +26,14 @@ struct OpenFile {
   bool is_written() const { return opens > 0 && !resting; }
 };
 
-/// By inode.
+/// By identity.
 class OpenFiles {
  public:
-  void add(const Descriptor& opened, std::uint64_t inode, const std::string& sandbox);
-  OpenFile* find(std::uint64_t inode);
-  void remove(std::uint64_t inode);
+  void add(const Descriptor& opened, std::uint64_t identity, const std::string& sandbox);
+  OpenFile* find(std::uint64_t identity);
+  void remove(std::uint64_t identity);
   std::vector<std::uint64_t> of_sandbox(const std::string& sandbox) const;
-  void set_resting(std::uint64_t inode, bool resting);
+  void set_resting(std::uint64_t identity, bool resting);
 
   /// The files that were closed since the last time. True for one that someone else has written too.
   std::map<std::uint64_t, bool> take_closings();

@@ -17,12 +17,6 @@ struct Restoration {
   std::string holder;
   /// What is here now is the former file of another path.
   bool holds = false;
-
-  /// A file with other names, which the history may not know, gets its bytes back in place.
-  bool is_in_place() const {
-    return edit->keeping == Keeping::stored && edit->before.links > 1 && present && !holds &&
-           present->inode == edit->before.inode;
-  }
 };
 
 class Restorer {
@@ -79,7 +73,7 @@ class Restorer {
     // Another file may have the same size and time.
     const bool as_before = edit.before.fits(path, item.present) &&
                            (edit.before.type != FileType::file || !edit.before.content.empty() ||
-                            item.present->inode == edit.before.inode);
+                            item.present->identity == edit.before.identity);
     if (!edit.is_change() || (as_before && edit.theirs.empty()) || (how_.spares && how_.spares(path, edit)))
       return item;
     const bool as_left = edit.left.fits(path, item.present) || trial_output_.holds(path, item.present);
@@ -151,10 +145,11 @@ class Restorer {
   bool has_a_place(std::string_view path) const {
     if (path.size() <= layout_.root.size()) return true;
     const auto parent = parent_of(path);
-    if (const auto item = plan_.find(parent); item != plan_.end() && item->second.verdict == Verdict::restored)
-      return !item->second.edit->before.is_file();
+    const auto item = plan_.find(parent);
+    const Verdict verdict = item != plan_.end() ? item->second.verdict : Verdict::stays;
+    if (verdict == Verdict::restored) return !item->second.edit->before.is_file();
     const auto stamp = stamp_of(parent);
-    return stamp ? stamp->is_folder() : has_a_place(parent);
+    return stamp ? stamp->is_folder() : verdict != Verdict::conflict && has_a_place(parent);
   }
 
   Undone report() const {
@@ -199,7 +194,7 @@ class Restorer {
       for (auto way = parent_of(path); item.edit->before.type && !plan_.contains(way) && !stamp_of(way);
            way = parent_of(way))
         missing.emplace(way);
-      const Use use = item.holder == path ? Use::touch : item.holds ? Use::move : item.is_in_place() ? Use::write : Use::replace;
+      const Use use = item.holder == path ? Use::touch : item.holds ? Use::move : Use::replace;
       all.push_back({path, use});
     }
     for (const std::string& folder : missing) all.push_back({folder});
@@ -213,7 +208,7 @@ class Restorer {
       return transaction_.folder(jailed(path), before.mode);
     }
     if (before.type == FileType::link) return transaction_.link(jailed(path), before.content);
-    if (before.type != FileType::file || item.is_in_place()) return {};
+    if (before.type != FileType::file) return {};
     if (item.holder.empty())
       return transaction_.place(jailed(path), history_.path_of(item.edit->file), before.mode, time_for(before));
     if (item.holder != path) TENON_CHECK(transaction_.move(jailed(aside), jailed(path)));
@@ -227,7 +222,7 @@ class Restorer {
   Result<> change_files() {
     std::map<std::string, std::string> set_aside;
     for (const auto& [path, item] : plan_ | std::views::reverse) {
-      if (item.verdict != Verdict::restored || !item.present || item.holder == path || item.is_in_place()) continue;
+      if (item.verdict != Verdict::restored || !item.present || item.holder == path) continue;
       const Mark& before = item.edit->before;
       // A file or a link is replaced in one step.
       const bool replaced = before.is_file() && item.holder.empty() && !item.present->is_folder();
@@ -244,22 +239,11 @@ class Restorer {
     return transaction_.commit();
   }
 
-  /// What a transaction cannot take back.
-  Result<> finish_files() const {
-    for (const auto& [path, item] : plan_) {
-      if (item.verdict != Verdict::restored || !item.is_in_place()) continue;
-      const Mark& before = item.edit->before;
-      set_mode(path, before.mode | S_IWUSR);
-      const Descriptor stored = open_exact(history_.path_of(item.edit->file), O_RDONLY);
-      const Descriptor file = stored ? open_exact(path, O_WRONLY | O_TRUNC) : Descriptor();
-      if (!file || !copy_content(stored.get(), file.get()) || !set_mode(path, before.mode))
-        return fail(system_error("restore", layout_.shown(path)));
-      set_modified(path, time_for(before));
-    }
+  /// After the commit, which removes what it has set aside in them.
+  void close_folders() const {
     for (const auto& [folder, mode] : final_modes_ | std::views::reverse) {
       if (stamp_of(folder).value_or(Stamp()).is_folder()) set_mode(folder, mode);
     }
-    return {};
   }
 
   Result<> carry_out() {
@@ -268,8 +252,8 @@ class Restorer {
       return fail(obstacle->cause.code, concat("nothing was undone, since ", obstacle->cause.message),
                   concat(obstacle->cause.hint, " With --force, the undo goes on without a way back."));
     }
-    const auto done = change_files().and_then([&] { return finish_files(); });
-    if (!done) transaction_.roll_back();
+    const auto done = change_files();
+    done ? close_folders() : transaction_.roll_back();
     if (!changes.empty()) how_.keeper->finish(changes);
     TENON_CHECK(done);
     std::string records;
@@ -297,13 +281,13 @@ class Restorer {
 
 Holders::Holders(const Edits& edits) {
   for (const auto& entry : edits) {
-    if (entry.second.left.type == FileType::file) by_inode_.emplace(entry.second.left.inode, &entry);
+    if (entry.second.left.type == FileType::file) by_identity_.emplace(entry.second.left.identity, &entry);
   }
 }
 
 const Edits::value_type* Holders::of(const Edits::value_type& lender) const {
   const Edits::value_type* found = nullptr;
-  for (auto [each, end] = by_inode_.equal_range(lender.second.before.inode); each != end; ++each) {
+  for (auto [each, end] = by_identity_.equal_range(lender.second.before.identity); each != end; ++each) {
     if (each->second->second.left.size == lender.second.before.size && found != &lender) found = each->second;
   }
   return found;

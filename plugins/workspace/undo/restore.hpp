@@ -29,7 +29,7 @@ class Holders {
   const Edits::value_type* of(const Edits::value_type& lender) const;
 
  private:
-  std::unordered_multimap<std::uint64_t, const Edits::value_type*> by_inode_;
+  std::unordered_multimap<std::uint64_t, const Edits::value_type*> by_identity_;
 };
 
 }  // namespace tenon::workspace

@@ -10,7 +10,7 @@ namespace tenon::workspace {
 Trial::Trial(const Layout& layout, Descriptor turn)
     : layout_(layout), turn_(std::move(turn)), watchdog_(turn_.get(), [&layout] {
         // The sandbox's processes outlive the host by a moment.
-        std::this_thread::sleep_for(std::chrono::milliseconds(100));
+        std::this_thread::sleep_for(std::chrono::milliseconds(50));
         std::ignore = put_back(layout);
       }) {}
 
