@@ -27,6 +27,10 @@ struct Committed {
                     field("notes", &Committed::notes, "What git would have done besides"));
 };
 
+Error in_conflict(const Repository& repository, const std::string& name) {
+  return {Code::conflict, concat(repository.path_of(name), " is in conflict"), "Resolve it, and stage it with git_add."};
+}
+
 /// The names of the tracked files with changes that are not staged. It refuses while any is in conflict.
 Result<Words> unstaged_names(const Repository& repository) {
   TENON_TRY(specs, repository.pathspecs({}));
@@ -34,17 +38,21 @@ Result<Words> unstaged_names(const Repository& repository) {
   Words names;
   for (const Item& item : state.items) {
     if (item.kind == Item::Kind::conflicted)
-      return fail(Code::conflict, concat(repository.path_of(item.name), " is in conflict"),
-                  "Resolve it, and stage it with git_add.");
+      return fail(in_conflict(repository, item.name));
     if (item.unstaged != '.') names.push_back(item.name);
   }
   return names;
 }
 
 Result<> check_staged(const Repository& repository) {
-  TENON_TRY(text, repository.read({"diff", "--cached", "--name-only", "-z", "--no-renames", "--no-relative",
+  TENON_TRY(text, repository.read({"diff", "--cached", "--name-status", "-z", "--no-renames", "--no-relative",
                                    "--ignore-submodules=dirty"}));
-  const Words names = nul_items(text);
+  const Words items = nul_items(text);
+  Words names;
+  for (std::size_t i = 1; i < items.size(); i += 2) {
+    if (items[i - 1] == "U" && repository.shows(items[i])) return fail(in_conflict(repository, items[i]));
+    names.push_back(items[i]);
+  }
   std::error_code ignored;
   if (names.empty() && !std::filesystem::exists(repository.site().own_folder + "/MERGE_HEAD", ignored))
     return fail(Code::conflict, "nothing is staged", "Stage the changes with git_add, or give `all`.");
@@ -57,8 +65,10 @@ Result<Committed> run_commit(const CommitInput& input, Call& call) {
   if (trim(input.message).empty() || input.message.find('\0') != std::string::npos)
     return fail(Code::validation, "the message is blank or holds a NUL byte", "Say what the commit does.");
   TENON_TRY(repository, Repository::open(call));
-  TENON_TRY(unstaged, unstaged_names(repository));
-  if (input.all) TENON_CHECK(stage(repository, unstaged));
+  if (input.all) {
+    TENON_TRY(unstaged, unstaged_names(repository));
+    TENON_CHECK(stage(repository, unstaged));
+  }
   TENON_CHECK(check_staged(repository));
   const std::string given = input.message.ends_with('\n') ? input.message : input.message + '\n';
   TENON_TRY(message, input.no_verify ? Result<std::string>(given) : run_commit_hooks(repository, given));

@@ -8,7 +8,6 @@ constexpr std::size_t most_listed_files = 1000;
 /// Pathspecs that leave out the hidden ones among the files that differ. Git then never opens them, and
 /// finds no rename to or from one.
 Result<Words> exclusions(const Repository& repository, const Words& command, const Words& specs) {
-  if (!repository.hides_anything()) return {};
   TENON_TRY(text, repository.read(command +
                                   Words{"--name-only", "-z", "--no-renames", "--no-relative", "--"} + specs));
   std::set<std::string> excluded;
@@ -26,10 +25,10 @@ Result<Words> exclusions(const Repository& repository, const Words& command, con
   return Words(excluded.begin(), excluded.end());
 }
 
-/// Reads the output of `--numstat -z`.
-void add_counts(Patch& patch, std::string_view text) {
-  while (!text.empty() && patch.files.size() < most_listed_files) {
-    auto line = take_until(text, '\0');
+/// Takes the output of `--numstat -z` off the text, with the NUL that parts it from a patch.
+std::vector<FileLines> take_counts(std::string_view& text) {
+  std::vector<FileLines> files;
+  for (auto line = take_until(text, '\0'); !line.empty(); line = take_until(text, '\0')) {
     const std::string added(take_until(line, '\t'));
     const std::string deleted(take_until(line, '\t'));
     FileLines file{.path = std::string(line), .binary = added == "-"};
@@ -39,9 +38,35 @@ void add_counts(Patch& patch, std::string_view text) {
       file.from = take_until(text, '\0');
       file.path = take_until(text, '\0');
     }
-    patch.files.push_back(std::move(file));
+    files.push_back(std::move(file));
   }
-  patch.truncated = !text.empty();
+  return files;
+}
+
+/// In one pass of git's over the files, where that can be. It lists them all.
+Result<Patch> read_patch(const Repository& repository, const Words& command, const Words& scope, const Comparison& comparison) {
+  constexpr std::uint32_t room_for_counts = 1U << 20;
+  const Words counts{"--numstat", "-z"};
+  const Words lines{concat("--unified=", comparison.context)};
+  std::pair<std::string, bool> start;
+  if (!comparison.counts_only) {
+    TENON_TRY(both, repository.read_start(command + counts + lines + scope, comparison.max_bytes + room_for_counts));
+    start = std::move(both);
+  }
+  const auto end_of_counts = start.first.find(std::string_view("\0\0", 2));
+  // Git prints the patch of a file in conflict before the counts.
+  if ((!start.second && end_of_counts >= room_for_counts) || start.first.starts_with("diff ")) {
+    TENON_TRY(listing, repository.read(command + counts + scope));
+    TENON_TRY(text, comparison.counts_only ? std::pair(std::string(), true)
+                                           : repository.read_start(command + lines + scope, comparison.max_bytes));
+    start = {concat(listing, '\0', text.first), text.second};
+  }
+  std::string_view rest = start.first;
+  Patch patch{.files = take_counts(rest)};
+  patch.patch = rest.substr(0, comparison.max_bytes);
+  patch.truncated = !start.second || rest.size() > comparison.max_bytes;
+  if (patch.truncated) cut_at_line(patch.patch);
+  return patch;
 }
 
 }  // namespace
@@ -52,25 +77,27 @@ void cut_at_line(std::string& text) {
 
 Result<Patch> compare(const Repository& repository, const Comparison& comparison) {
   TENON_TRY(specs, repository.pathspecs(comparison.paths));
-  Words command =
+  const Words command =
       comparison.command +
       Words{
           "--no-ext-diff",   "--no-textconv",  "--no-color", "--submodule=short", "--ignore-submodules=dirty",
           "--src-prefix=a/", "--dst-prefix=b/"};
-  TENON_TRY(excluded, exclusions(repository, command, specs));
-  command.emplace_back("--find-renames");
-  command.push_back(repository.prefix().empty() ? "--no-relative" : "--relative=" + repository.prefix());
-  const Words scope = Words{"--"} + specs + excluded;
-
-  Patch patch;
-  TENON_TRY(counts, repository.read(command + Words{"--numstat", "-z"} + scope));
-  add_counts(patch, counts);
-  if (comparison.counts_only || patch.files.empty()) return patch;
-  TENON_TRY(start, repository.read_start(command + Words{concat("--unified=", comparison.context)} + scope,
-                                         comparison.max_bytes));
-  patch.patch = std::move(start.first);
-  if (!start.second) cut_at_line(patch.patch);
-  patch.truncated |= !start.second;
+  const Words whole =
+      command + Words{"--find-renames", repository.prefix().empty() ? "--no-relative" : "--relative=" + repository.prefix()};
+  auto patch = read_patch(repository, whole, Words{"--"} + specs, comparison);
+  // Most changes touch nothing that is hidden, so git is asked which to leave out only once one does.
+  const auto is_hidden = [&](const FileLines& file) {
+    return repository.is_hidden(repository.prefix() + file.path) ||
+           (file.from && repository.is_hidden(repository.prefix() + *file.from));
+  };
+  if (repository.hides_anything() && (!patch || std::ranges::any_of(patch->files, is_hidden))) {
+    TENON_TRY(excluded, exclusions(repository, command, specs));
+    patch = read_patch(repository, whole, Words{"--"} + specs + excluded, comparison);
+  }
+  if (patch && patch->files.size() > most_listed_files) {
+    patch->files.resize(most_listed_files);
+    patch->truncated = true;
+  }
   return patch;
 }
 

@@ -177,6 +177,20 @@ def test_calls_behave_as_they_do_outside_and_can_be_undone(tenon, rules):
     assert os.listdir(tenon.root) == []
 
 
+def test_threads_that_make_the_same_folders_never_meet_the_read_only_mount(host):
+    script = """
+import os
+from concurrent.futures import ThreadPoolExecutor
+def early(n):
+    try:
+        os.mkdir(f'r{n // 2}' + '/inner' * (n % 2 == 0))
+    except FileNotFoundError:
+        pass
+list(ThreadPoolExecutor(4).map(early, range(4000)))
+"""
+    assert host.call("sandbox.run", arguments=[sys.executable, "-c", script])["status"] == 0
+
+
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="only for x86")
 def test_a_32_bit_program_meets_the_same_gate(tenon, host):
     program = """

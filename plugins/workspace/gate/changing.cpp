@@ -36,6 +36,8 @@ class Attempt {
 
   Attempted run() {
     Answer answer = decide();
+    // By the time that the kernel looks, another thread may have made what is missing. It would then say EROFS.
+    if (answer.kind == Answer::Kind::kernel && missing_ != 0) answer = Answer::failure(missing_);
     return {std::move(answer), std::move(obstacle_)};
   }
 
@@ -68,6 +70,7 @@ class Attempt {
   /// Nothing where the kernel is to answer.
   std::optional<Spot> locate(const std::optional<std::string>& whole, bool last_too) {
     const auto route = whole ? requester_.follow(*whole, last_too) : std::nullopt;
+    if (whole && !route && (errno == ENOENT || errno == ENOTDIR)) missing_ = errno;
     const Area* area = route && !route->nameless ? area_of(at_.layout.areas, route->path) : nullptr;
     if (area == nullptr || area->ruling.access != Access::writable) return std::nullopt;
     if (!moving_ && !staying_) {
@@ -76,6 +79,7 @@ class Attempt {
     // The folders on its way may add rules.
     for (const std::string& link : route->links) at_.rules.closing(link);
     Spot spot{route->path, area, open_parent(route->path), leaf_of(route->path)};
+    if (!spot.folder && errno == ENOENT) missing_ = errno;
     if (!spot.folder) return std::nullopt;
     spot.stamp = stamp_at(spot.folder.get(), spot.name.c_str());
     // The sandbox may have something of its own at that path, as it has at the home folder.
@@ -97,6 +101,7 @@ class Attempt {
   std::optional<Spot> locate_file(bool last_too) {
     const auto whole = requester_.path_for(call_.first, call_.flags);
     auto spot = locate(whole, call_.first.address && (last_too || (whole && whole->ends_with('/'))));
+    if (spot && !spot->stamp) missing_ = ENOENT;
     if (!spot || !spot->stamp || (spot->name.ends_with('/') && !spot->is_folder())) return std::nullopt;
     spot->name = leaf_of(spot->path);
     return spot;
@@ -156,9 +161,9 @@ class Attempt {
     // Programs then make a file with a name, which the rules can judge.
     if ((flags & O_TMPFILE) == O_TMPFILE) return Answer::failure(EOPNOTSUPP);
     const bool writes = (flags & (O_ACCMODE | O_TRUNC)) != 0;
-    if (spot->name.ends_with('/') || (flags & O_DIRECTORY) != 0 ||
-        (spot->stamp ? only_new || !writes || spot->stamp->type != FileType::file : !creates))
-      return {};
+    if (spot->name.ends_with('/') || (flags & O_DIRECTORY) != 0) return {};
+    if (spot->stamp ? only_new : !creates) return Answer::failure(spot->stamp ? EEXIST : ENOENT);
+    if (spot->stamp && (!writes || spot->stamp->type != FileType::file)) return {};
     if (is_closed(spot->path)) return Answer::failure(EROFS);
     const mode_t mode = spot->stamp ? 0 : creation_mode(call_.values[0]);
     // Should the user have removed it by now, it must not come back without its mode.
@@ -179,7 +184,8 @@ class Attempt {
   Answer make_entry() {
     const auto spot = locate_name(requester_.path_for(call_.first, 0));
     const auto target = spot && call_.act == Act::make_link ? requester_.text_at(call_.values[0]) : "";
-    if (!spot || spot->stamp || !target) return {};
+    if (!spot || !target) return {};
+    if (spot->stamp) return Answer::failure(EEXIST);
     if (is_closed(spot->path, call_.act == Act::make_link)) return Answer::failure(EROFS);
     const mode_t mode = call_.act == Act::make_link ? 0 : creation_mode(call_.values[0]);
     const int folder = spot->folder.get();
@@ -199,7 +205,8 @@ class Attempt {
       return {};
     const std::string given(address.sun_path, ::strnlen(address.sun_path, sizeof address.sun_path));
     const auto spot = locate_name(requester_.absolute(AT_FDCWD, given));
-    if (!spot || spot->stamp) return {};
+    if (!spot) return {};
+    if (spot->stamp) return Answer::failure(EADDRINUSE);
     if (is_closed(spot->path)) return Answer::failure(EROFS);
     const Descriptor socket = requester_.copy_of_descriptor(static_cast<int>(call_.values[0]));
     if (!socket) return Answer::failure();
@@ -217,7 +224,8 @@ class Attempt {
   Answer make_hard_link() {
     const auto from = locate_file((call_.flags & AT_SYMLINK_FOLLOW) != 0);
     const auto to = locate_name(requester_.path_for(call_.second, 0));
-    if ((!from && !to) || (to && to->stamp)) return {};
+    if (missing_ != 0 || (!from && !to)) return {};
+    if (to && to->stamp) return Answer::failure(EEXIST);
     if (!from || !to || from->area != to->area) return across_areas();
     if (is_closed(from->path) || is_closed(to->path, from->is_link())) return Answer::failure(EROFS);
     if (from->stamp->links == 1) at_.own_links.emplace(from->stamp->device, from->stamp->identity);
@@ -227,15 +235,7 @@ class Attempt {
   }
 
   /// As between two mounts. The caller then copies and removes, which the gate sees.
-  Answer across_areas() const {
-    for (const Naming* naming : {&call_.first, &call_.second}) {
-      const auto whole = requester_.path_for(*naming, 0);
-      const auto route = whole ? requester_.follow(*whole, false) : std::nullopt;
-      if (!route || (naming == &call_.first && !stamp_at(route->folder.get(), leaf_of(route->path).c_str())))
-        return Answer::failure();
-    }
-    return Answer::failure(EXDEV);
-  }
+  static Answer across_areas() { return Answer::failure(EXDEV); }
 
   Answer remove() {
     const auto spot = locate_name(requester_.path_for(call_.first, 0));
@@ -267,7 +267,7 @@ class Attempt {
   Answer rename() {
     const auto from = locate_name(requester_.path_for(call_.first, 0));
     const auto to = locate_name(requester_.path_for(call_.second, 0));
-    if (!from && !to) return {};
+    if (missing_ != 0 || (!from && !to)) return {};
     if (!from || !to || from->area != to->area) return across_areas();
     const bool exchanges = (call_.flags & RENAME_EXCHANGE) != 0;
     if (!from->stamp || (exchanges && !to->stamp)) return Answer::failure(ENOENT);
@@ -308,6 +308,8 @@ class Attempt {
   const Terms& terms_;
   std::unique_lock<std::shared_mutex> moving_;
   std::shared_lock<std::shared_mutex> staying_;
+  /// Why a path leads nowhere, if one does not.
+  int missing_ = 0;
   std::optional<Obstacle> obstacle_;
 };
 
