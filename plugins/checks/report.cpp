@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "output/absences.hpp"
+#include "output/programs.hpp"
+
 namespace tenon::checks {
 namespace {
 
@@ -29,6 +32,7 @@ std::string end_of(std::string_view text) {
 }
 
 std::string counts_text(const Check& check) {
+  if (check.missing_program) return absence_of(*check.missing_program);
   std::vector<std::string> parts;
   const auto add = [&](std::uint64_t count, std::string_view one, std::string_view many) {
     if (count > 0) parts.push_back(concat(count, ' ', count == 1 ? one : many));
@@ -68,6 +72,10 @@ Check assess(const Run& run, const Project& project) {
     }
   }
   check.status = status_of(run, check, reading);
+  const bool found_fault = check.errors > 0 || (check.tests && check.tests->failed > 0);
+  if (!run.timed_out && !found_fault && (run.exit_status != 0 || tests_run(check) == 0))
+    check.missing_program = missing_program(plain, run.exit_status);
+  if (check.missing_program) check.status = Status::nothing_ran;
   if (check.status != Status::passed) check.output = end_of(plain);
   return check;
 }
@@ -78,6 +86,9 @@ Status overall_status(const std::vector<Check>& checks) {
   };
   if (any(Status::failed)) return Status::failed;
   if (any(Status::timed_out)) return Status::timed_out;
+  // What such a check would have found is unknown, whatever the others found.
+  if (std::ranges::any_of(checks, [](const Check& check) { return check.missing_program.has_value(); }))
+    return Status::nothing_ran;
   // A linter's pass does not make up for a test command that ran nothing, but another runner's tests do.
   const bool tested = std::ranges::any_of(checks, [](const Check& check) { return tests_run(check) > 0; });
   return checks.empty() || (any(Status::nothing_ran) && !tested) ? Status::nothing_ran : Status::passed;
@@ -96,6 +107,7 @@ std::string report_text(const Report& report) {
   if (report.checks.empty()) {
     text += "No validation command was found. Name yours in tenon.json, under project.validationCommands.\n";
   }
+  for (const auto& gap : report.unchecked.value_or(std::vector<std::string>())) text += concat("Not checked: ", gap, '\n');
   return concat(text, "Status: ", name_of(report.status), '\n');
 }
 

@@ -2,6 +2,8 @@
 
 #include <chrono>
 
+#include "alternatives.hpp"
+#include "project_view.hpp"
 #include "report.hpp"
 #include "tenon/contracts/policy.hpp"
 #include "tenon/contracts/project.hpp"
@@ -11,34 +13,28 @@ namespace tenon::checks {
 namespace {
 
 /// One question covers all the commands, and none runs if one is denied.
-Result<> obtain_leave(const project::Profile& profile, Call& call) {
+Result<> obtain_leave(const std::vector<std::string>& commands, bool untrusted, Call& call) {
   std::string reason;
-  for (const auto& command : profile.validation_commands) {
-    TENON_TRY(ruling, call.use(policy::judge_command, {command, !profile.commands_untrusted}));
+  for (const auto& command : commands) {
+    TENON_TRY(ruling, call.use(policy::judge_command, {command, !untrusted}));
     if (ruling.decision == Decision::deny) return fail(ruling.refusal());
     if (ruling.decision == Decision::ask && reason.empty()) reason = ruling.reason;
   }
-  if (profile.commands_untrusted) reason = "its commands come from a settings file that is not trusted";
+  if (untrusted) reason = "its commands come from a settings file that is not trusted";
   if (reason.empty()) return {};
-  return call.use(host::approve,
-                  {reason, Json::object({{"preview", join(profile.validation_commands, "\n")}}),
-                   profile.commands_untrusted});
+  return call.use(host::approve, {reason, Json::object({{"preview", join(commands, "\n")}}), untrusted});
 }
 
-Result<Check> run_check(const std::string& command, const Options& options, Call& call) {
+Result<Check> run_check(const std::string& command, const Project& project, const Options& options, Call& call) {
   call.emit({{"type", "progress"}, {"message", concat("Running ", command)}});
-  sandbox::Command wanted{.command = command, .environment = {{"CI", "true"}}, .merge_output = true};
+  // dotnet would report in the user's language, which is not read.
+  sandbox::Command wanted{.command = command, .environment = {{"CI", "true"}, {"DOTNET_CLI_UI_LANGUAGE", "en"}}, .merge_output = true};
   if (options.timeout_seconds)
     wanted.timeout_ms = static_cast<std::uint32_t>(*options.timeout_seconds * 1000);
   const auto start = std::chrono::steady_clock::now();
   TENON_TRY(outcome, sandbox::run(call, wanted));
   const auto took = std::chrono::steady_clock::now() - start;
 
-  const auto root = call.instance().root();
-  const Project project{root, [&](const std::string& path) {
-                          std::error_code ignored;
-                          return std::filesystem::exists(root / path, ignored);
-                        }};
   Check check = assess({command, outcome.out, outcome.status, outcome.timed_out}, project);
   check.duration_ms = std::chrono::duration_cast<std::chrono::milliseconds>(took).count();
   check.notes = std::move(outcome.notes);
@@ -47,13 +43,25 @@ Result<Check> run_check(const std::string& command, const Options& options, Call
 
 Result<Report> run_all(const Options& options, Call& call) {
   TENON_TRY(profile, call.use(project::profile));
-  if (!profile.validation_commands.empty()) TENON_CHECK(obtain_leave(profile, call));
+  const auto& commands = profile.validation_commands;
+  if (!commands.empty()) TENON_CHECK(obtain_leave(commands, profile.commands_untrusted, call));
   Report report;
-  for (const auto& command : profile.validation_commands) {
-    TENON_TRY(check, run_check(command, options, call));
+  // A wrapper's alternative is often another of the commands.
+  std::map<std::string, Check> done;
+  for (const auto& command : commands) {
+    const auto plan = plan_for(command, profile);
+    const Project project = project_as_seen_by(plan, profile, call);
+    const auto run = [&](const std::string& line) -> Result<Check> {
+      if (const auto known = done.find(line); known != done.end() && line != command) return known->second;
+      if (!has(commands, line)) TENON_CHECK(obtain_leave({line}, false, call));
+      TENON_TRY(check, run_check(line, project, options, call));
+      return done[line] = std::move(check);
+    };
+    TENON_TRY(check, run_plan(plan, run));
     report.checks.push_back(std::move(check));
   }
   report.status = overall_status(report.checks);
+  if (!profile.unchecked.empty()) report.unchecked = profile.unchecked;
   if (report.status != Status::passed) call.set_status(1);
   return report;
 }

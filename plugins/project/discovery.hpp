@@ -1,4 +1,4 @@
-// From a folder and settings to a found.
+// From a folder and settings to a profile.
 #pragma once
 
 #include <cstddef>
@@ -16,6 +16,8 @@ struct Settings {
   std::string package_manager = "auto";
   std::optional<std::vector<std::string>> validation_commands;
   std::size_t max_validation_commands = 2;
+  /// The user gave that number, so it caps the whole project and not each part.
+  bool sets_max_validation_commands = false;
 
   static constexpr auto fields =
       tenon::fields(field("packageManager", &Settings::package_manager).defaulted(),

@@ -28,6 +28,8 @@ Result<Profile> current_profile(const Nothing& /*input*/, Call& call) {
   const Instance& instance = call.instance();
   TENON_CHECK(permit_path(call.info().caller, instance.root().native(), false));
   TENON_TRY(settings, instance.settings<Settings>("project"));
+  settings.sets_max_validation_commands =
+      instance.source_of("project.maxValidationCommands").origin != SettingSource().origin;
   Folder root(instance.root());
   TENON_TRY(detections, contributed_detections(root, call));
   Profile found = discover(std::move(root), settings, detections);

@@ -1,41 +1,50 @@
-// What the detectors have found so far, and their one way to read a manifest.
+// What the detectors have found so far, in all folders.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include "folder.hpp"
-#include "tenon/json.hpp"
+#include "scripts/reach.hpp"
+#include "scripts/selection.hpp"
 
 namespace tenon::project {
 
-struct Survey {
-  Folder root;
-  /// The one from the settings, else the first that a detector settles on.
-  std::string package_manager;
-  std::vector<std::string> stacks;
-  /// Best first. Steps that depend on one another are one command.
-  std::vector<std::string> commands;
-  std::vector<std::string> evidence;
+/// A command that could validate one folder.
+struct Proposal {
+  /// As typed in that folder. Steps that depend on one another are one command.
+  std::string command;
+  Role role = Role::tests;
+  /// Commands that do the same without one of its programs, best first.
+  Words alternatives;
+  /// It also checks the folders below that have the same stack.
+  bool covers_below = false;
 
-  /// Records "FILE: FACT" on one line.
-  void note(std::string_view file, std::string_view fact);
-  /// Adds a stack, with the file that shows it as evidence.
-  void found(std::string_view stack, std::string_view file, std::string_view fact);
-  void propose(std::string command);
-
-  /// A file that is absent gives nothing; so does one that cannot be used, which also leaves evidence.
-  /// `file` is relative to the root.
-  std::optional<std::string> text(std::string_view file);
-  /// Null unless `file` holds a JSON object.
-  Json json(std::string_view file);
-  /// Null unless `file` holds TOML.
-  Json toml(std::string_view file);
+  std::string folder;
+  std::string stack;
+  Reach reach;
+  /// An earlier proposal runs it.
+  bool redundant = false;
 };
 
-/// `text` without control characters. A repository's names must not start a line or steer a terminal.
-std::string one_line(std::string text);
+struct Survey {
+  explicit Survey(Folder root) : tree(std::move(root)), parts(find_parts(tree)), catalog(tree, parts) {}
+  Survey(const Survey&) = delete;
+  Survey& operator=(const Survey&) = delete;
+
+  Tree tree;
+  Parts parts;
+  Catalog catalog;
+  /// From the settings, or "".
+  std::string wanted_manager;
+  /// That one, else the first that a detector settles on.
+  std::string package_manager;
+  Words stacks;
+  std::vector<Proposal> proposals;
+  /// What no command checks, though it could be broken.
+  Words unchecked;
+};
 
 }  // namespace tenon::project

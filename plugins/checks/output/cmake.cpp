@@ -59,8 +59,7 @@ std::optional<TestCounts> ctest_counts(Lines lines) {
 void read_cmake(Lines lines, Reading& reading) {
   for (std::size_t at = 0; at < lines.size(); ++at) {
     read_cmake_error(lines, at, reading);
-    if (lines[at] == "No tests were found!!!" || lines[at] == "No test configuration file found!" ||
-        lines[at] == "No tests defined.") {  // The last is Meson's.
+    if (lines[at] == "No tests were found!!!" || lines[at] == "No test configuration file found!") {
       reading.count_none();
     }
   }

@@ -35,9 +35,8 @@ void read_compilers(Lines lines, Reading& reading) {
     read_assertion(line, reading);
     if (const auto start = line.rest.find(": undefined reference to "); start != std::string_view::npos) {
       reading.add({}, line.rest.substr(start + 2));
-    } else if (line.rest.starts_with("make") || line.rest.starts_with("gmake") ||
-               line.rest.starts_with("ninja")) {
-      if (line.until(": Entering directory ")) reading.folders.emplace_back(trim(line.rest, "`'"));
+    } else if (line.take("ninja: Entering directory ")) {
+      reading.folders = {std::string(trim(line.rest, "`'"))};
     } else if (const auto problem = line.place();
                problem && (line.rest == ": Failure" || line.rest == ": FAILED:")) {
       reading.add(*problem, text_after(lines, at));  // GoogleTest and Catch2.

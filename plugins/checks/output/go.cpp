@@ -37,13 +37,15 @@ class GoPackage {
 
   /// Tests print bare file names, so the package's path must tell their folder.
   void end(std::string_view path, bool passed, Reading& reading) {
+    constexpr std::size_t most_folders = 8;
+    for (Scanner folder{path}; folder.until("/") && reading.folders.size() < most_folders;)
+      reading.folders.emplace_back(folder.rest);
     for (const auto test : failed_) {
       const auto& logged = logged_[test];
       for (const Problem& problem : logged) reading.add(problem, problem.message, test);
       if (logged.empty() && !logged_below(test)) reading.add({}, panic_.empty() ? "it failed" : panic_, test);
     }
-    for (Scanner folder{path}; !failed_.empty() && folder.until("/");)
-      reading.folders.emplace_back(folder.rest);
+    reading.folders.clear();
     // Without -v a package that passes names no tests, and counts as one.
     if (passed && counts_.passed + counts_.skipped == 0) counts_.passed = 1;
     reading.count(counts_);

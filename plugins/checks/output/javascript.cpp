@@ -13,11 +13,7 @@ void read_tsc(std::string_view text, Reading& reading) {
   const auto place = text.substr(0, start);
   if (place.empty()) return reading.add({}, message);
   if (place.ends_with("): ")) {
-    const auto open = place.rfind('(');
-    Scanner numbers{place.substr(open + 1)};
-    const auto line = numbers.number();
-    if (line && numbers.take(","))
-      reading.add({std::string(place.substr(0, open)), line, numbers.number()}, message);
+    if (const auto problem = bracketed_place(place)) reading.add(*problem, message);
   } else if (const auto problem = Scanner{place}.place(); problem && place.ends_with(" - ")) {
     reading.add(*problem, message);
   }
@@ -36,19 +32,6 @@ void read_eslint(Scanner line, std::string_view file, Reading& reading) {
   }
   const auto message = line.skip().until("  ");
   reading.add(problem, message ? concat(*message, " [", trim(line.rest), ']') : line.rest);
-}
-
-/// The place in a stack frame, if it is in the project's own code: "at f (FILE:1:2)", "❯ f FILE:1:2".
-std::optional<Problem> own_frame(std::string_view text) {
-  Scanner line{trim(text)};
-  if (line.take("at ")) {
-    line.until(" (");
-  } else if (line.take("❯ ")) {
-    if (const auto space = line.rest.find(' '); space < line.rest.find_first_of("/:")) line.until(" ");
-  } else {
-    return std::nullopt;
-  }
-  return contains(line.rest, "node_modules/") ? std::nullopt : line.place();
 }
 
 bool starts_failure(std::string_view text) {
@@ -109,6 +92,18 @@ void read_javascript_counts(std::string_view text, Reading& reading) {
 
 }  // namespace
 
+std::optional<Problem> own_frame(std::string_view text) {
+  Scanner line{trim(text)};
+  if (line.take("at ")) {
+    if (!line.until(" (")) line.take("async ");
+  } else if (line.take("❯ ")) {
+    if (const auto space = line.rest.find(' '); space < line.rest.find_first_of("/:")) line.until(" ");
+  } else {
+    return std::nullopt;
+  }
+  return contains(line.rest, "node_modules/") ? std::nullopt : line.place();
+}
+
 void read_javascript(Lines lines, Reading& reading) {
   std::string_view last_heading;
   std::string_view jest_file;
@@ -128,7 +123,7 @@ void read_javascript(Lines lines, Reading& reading) {
       read_failure(lines, at, file.value_or(line.rest.substr(0, line.rest.find(" ["))), file ? line.rest : "",
                    reading);
     } else if (line.take(" RUN  v") && line.until(" ")) {
-      reading.folders.emplace_back(trim(line.rest));
+      reading.folders = {std::string(trim(line.rest))};
     }
   }
 }

@@ -1,4 +1,4 @@
-// pytest and unittest.
+// pytest, unittest and Ruff.
 
 #include "output/reading.hpp"
 
@@ -64,8 +64,11 @@ void read_unittest(Lines lines, std::size_t at, Reading& reading) {
   Scanner line{lines[at]};
   if (at > 0 && lines[at - 1].starts_with("==========") && (line.take("FAIL: ") || line.take("ERROR: "))) {
     Problem problem;
-    for (at += 2; at < lines.size() && (lines[at].starts_with(' ') || lines[at].starts_with("Traceback"));
-         ++at) {
+    const auto comes_before_error = [](std::string_view text) {
+      return text.starts_with(' ') || text.starts_with("Traceback") ||
+             text.starts_with("ImportError: Failed to import test module");
+    };
+    for (at += 2; at < lines.size() && comes_before_error(lines[at]); ++at) {
       const auto frame = traceback_frame({lines[at]});
       if (frame && !is_library_code(*frame->file)) problem = *frame;
     }
@@ -75,13 +78,25 @@ void read_unittest(Lines lines, std::size_t at, Reading& reading) {
   const auto total = line.take("Ran ") ? line.number() : std::nullopt;
   if (!total || !(line.take(" tests in ") || line.take(" test in "))) return;
   if (*total == 0) return reading.count_none();
-  const auto number_of = [&](std::string_view key) -> std::uint64_t {
-    Scanner verdict{text_after(lines, at)};
-    return verdict.until(key) ? verdict.number().value_or(0) : 0;
-  };
-  const auto failed = number_of("(failures=") + number_of("errors=");
-  const auto skipped = number_of("skipped=");
-  reading.count({*total - std::min<std::uint64_t>(*total, failed + skipped), failed, skipped});
+  const auto number_of = [&](std::string_view key) { return number_after(text_after(lines, at), key); };
+  reading.count_total(*total, number_of("(failures=") + number_of("errors="), number_of("skipped="));
+}
+
+bool starts_with_rule_code(Scanner line) {
+  const auto letters = line.rest.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+  if (letters == 0 || letters == std::string_view::npos) return line.take("invalid-syntax: ");
+  line.rest.remove_prefix(letters);
+  return line.number() && line.take(" ");
+}
+
+/// CODE MESSAGE above " --> FILE:LINE:COLUMN", or as Flake8 has it, FILE:LINE:COLUMN: CODE MESSAGE
+void read_ruff(Lines lines, std::size_t at, Reading& reading) {
+  Scanner line{lines[at]};
+  const bool below = at > 0 && line.skip().take("--> ");
+  const auto problem = line.place();
+  if (!problem || !problem->file->ends_with(".py") || !(below || line.take(": "))) return;
+  const auto message = below ? lines[at - 1] : line.rest;
+  if (starts_with_rule_code({message})) reading.add(*problem, message);
 }
 
 }  // namespace
@@ -94,6 +109,7 @@ void read_python(Lines lines, Reading& reading) {
     if (const auto title = pytest_title(line.rest, '='); !title.empty()) section = title;
     read_pytest_counts(line.rest, reading);
     read_unittest(lines, at, reading);
+    read_ruff(lines, at, reading);
     if ((section == "FAILURES" || section == "ERRORS") && !pytest_title(line.rest, '_').empty()) {
       read_pytest_failure(lines, at, reading);
       described = true;
@@ -104,7 +120,7 @@ void read_python(Lines lines, Reading& reading) {
       const auto test = line.until(" - ");
       if (file) reading.add({std::string(*file)}, test ? line.rest : "it failed", test.value_or(line.rest));
     } else if (line.take("rootdir: ")) {
-      reading.folders.emplace_back(line.rest.substr(0, line.rest.find(", ")));
+      reading.folders = {std::string(line.rest.substr(0, line.rest.find(", ")))};
     }
   }
 }

@@ -1,67 +1,25 @@
 #include "output/reading.hpp"
 
 #include <algorithm>
-#include <map>
 #include <set>
+
+#include "output/sections.hpp"
 
 namespace tenon::checks {
 namespace {
 
 constexpr std::size_t longest_message = 500;
 
-/// The lines of one package's script, where pnpm or turbo put its name before each. "" has the others.
-std::map<std::string_view, std::vector<std::string_view>> streams_of(std::string_view output) {
-  std::map<std::string_view, std::vector<std::string_view>> streams;
-  for (const auto line : split(output, '\n')) {
-    // pnpm starts one with "packages/a test$ vitest", and turbo with "a:test: cache miss, executing".
-    const auto start = line.substr(0, std::min(line.find("$ "), line.find(": cache ")));
-    const bool announces =
-        line.substr(start.size()).starts_with('$')
-            ? std::ranges::count(start, ' ') == 1 && !start.starts_with(' ') && !start.ends_with(' ')
-            : contains(start, ":") && !contains(start, " ");
-    if (start.size() < line.size() && announces) streams[start];
-    const auto name =
-        line.substr(0, line.ends_with(':') ? std::min(line.find(": "), line.size() - 1) : line.find(": "));
-    const auto stream = name.empty() || name.size() == line.size() ? streams.end() : streams.find(name);
-    if (stream == streams.end()) {
-      streams[""].push_back(line);
-    } else {
-      stream->second.push_back(line.substr(std::min(line.size(), name.size() + 2)));
-    }
-  }
-  return streams;
-}
-
-Reading read_stream(Lines lines) {
+Reading read_section(Lines lines) {
   Reading reading;
-  for (const auto reader : {read_compilers, read_cmake, read_cargo, read_javascript, read_python, read_go}) {
+  for (const auto reader : {read_compilers, read_cmake, read_cargo, read_javascript, read_mocha, read_jasmine, read_ava,
+                            read_bun, read_deno, read_python, read_go, read_maven, read_gradle, read_dotnet, read_ruby,
+                            read_phpunit, read_exunit, read_zig, read_swift, read_meson}) {
+    reading.folders.clear();
     reader(lines, reading);
   }
   if (const auto outer = ctest_counts(lines); outer && outer->failed > 0) reading.tests = outer;
   return reading;
-}
-
-/// Any word of the command may be a folder that it changes to, or a manifest in one.
-std::vector<std::string> folders_named_in(std::string_view command) {
-  std::vector<std::string> folders;
-  for (const auto word : split(command, ' ')) {
-    const std::filesystem::path path(trim(word.substr(word.find('=') + 1), "'\"();"));
-    folders.push_back(path.has_extension() ? path.parent_path() : path);
-  }
-  return folders;
-}
-
-std::string locate(const std::string& file, const std::vector<std::string>& folders, const Project& project) {
-  const auto from_root = [&](const std::string& folder) {
-    const auto whole = (project.root / folder / file).lexically_normal();
-    const auto relative = whole.lexically_relative(project.root);
-    return relative.empty() || *relative.begin() == ".." ? whole.string() : relative.string();
-  };
-  for (const auto& folder : folders) {
-    if (auto path = from_root(folder); !path.starts_with('/') && project.has_file(path)) return path;
-  }
-  const auto path = from_root("");
-  return path.starts_with('/') ? file : path;
 }
 
 }  // namespace
@@ -72,6 +30,7 @@ void Reading::add(Problem problem, std::string_view message, std::string_view te
                                                      : std::string(message);
   if (!test.empty()) problem.test = trim(test);
   problems.push_back(std::move(problem));
+  folders_of_problems.push_back(folders);
 }
 
 void Reading::count(const TestCounts& more) {
@@ -84,6 +43,11 @@ std::string_view text_after(Lines lines, std::size_t at) {
     if (!trim(lines[at]).empty()) return trim(lines[at]);
   }
   return {};
+}
+
+std::string_view numbered_title(std::string_view text) {
+  Scanner line{text};
+  return line.skip().number() && line.take(") ") ? trim(line.rest) : "";
 }
 
 std::string without_terminal_codes(std::string_view output) {
@@ -108,27 +72,18 @@ std::string without_terminal_codes(std::string_view output) {
 }
 
 Reading read_output(std::string_view command, std::string_view plain_output, const Project& project) {
-  constexpr std::size_t most_folders = 32;
   Reading all;
+  // Without a project of tests it prints nothing, and succeeds.
+  if (contains(command, "dotnet test")) all.count({});
+  Locator locator(project, command);
   std::set<std::string> seen;
-  for (const auto& [name, lines] : streams_of(plain_output)) {
-    Reading reading = read_stream(lines);
+  for (const Section& section : sections_of(plain_output, project)) {
+    Reading reading = read_section(section.lines);
     if (reading.tests) all.count(*reading.tests);
     all.found_no_tests |= reading.found_no_tests;
-
-    std::vector<std::string> folders{std::string(name.substr(0, name.find(' ')))};
-    for (const auto& more : {reading.folders, folders_named_in(command)}) {
-      for (const auto& folder : more) {
-        if (folders.size() < most_folders && !has(folders, folder)) folders.push_back(folder);
-      }
-    }
-    std::map<std::string, std::string> located;
-    for (Problem& problem : reading.problems) {
-      if (problem.file) {
-        const auto [known, added] = located.try_emplace(*problem.file);
-        if (added) known->second = locate(*problem.file, folders, project);
-        problem.file = known->second;
-      }
+    for (std::size_t i = 0; i < reading.problems.size(); ++i) {
+      Problem& problem = reading.problems[i];
+      if (problem.file) problem.file = locator.locate(*problem.file, section.folder, reading.folders_of_problems[i]);
       // A header's fault is printed for each file that includes it, and Jest lists failures twice.
       const auto key = concat(problem.file.value_or(""), ':', problem.line.value_or(0), ':',
                               problem.column.value_or(0), problem.test.value_or(""), problem.message);

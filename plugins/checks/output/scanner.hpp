@@ -57,6 +57,21 @@ struct Scanner {
   }
 };
 
+/// FILE(LINE,COLUMN) at the start of `text`, as Microsoft's compilers write it.
+inline std::optional<Problem> bracketed_place(std::string_view text) {
+  const auto open = text.rfind('(');
+  Scanner numbers{text.substr(open + 1)};
+  const auto line = numbers.number();
+  if (open == std::string_view::npos || !line || !numbers.take(",")) return std::nullopt;
+  return Problem{std::string(trim(text.substr(0, open))), line, numbers.number()};
+}
+
+/// The N in "Failures: N", where `label` is "Failures:". It is 0 where the summary has no such part.
+inline std::uint64_t number_after(std::string_view summary, std::string_view label) {
+  Scanner line{summary};
+  return line.until(label) ? line.skip().number().value_or(0) : 0;
+}
+
 /// The N in "N passed", where `word` is "passed". It is 0 where the summary has no such part.
 inline std::uint64_t count_of(std::string_view summary, std::string_view word) {
   const auto end = summary.find(concat(' ', word));

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "survey.hpp"
+#include "scripts/hazards.hpp"
+#include "scripts/reach.hpp"
 #include "tenon/support/text.hpp"
 
 namespace tenon::project {
@@ -21,9 +22,10 @@ using Rank = std::optional<std::size_t>;
 
 /// The place of a name in `names`, where segments are joined by colons.
 Rank place_in(const Words& segments, std::string_view names) {
+  const auto name = join(segments, ":");
+  if (!is_among(name, names)) return {};
   const auto list = split(names, ' ');
-  const auto found = std::ranges::find(list, join(segments, ":"));
-  return found == list.end() ? Rank() : Rank(found - list.begin());
+  return std::ranges::find(list, name) - list.begin();
 }
 
 Rank as_test(const Words& segments) {
@@ -47,9 +49,9 @@ Rank as_partial_test(const Words& segments) {
 }
 
 Rank as_health(const Words& segments) {
+  if (!any_among(segments, health_words)) return {};
   const auto words = split(health_words, ' ');
   const auto word = std::ranges::find_if(words, [&](auto wanted) { return has(segments, wanted); });
-  if (word == words.end()) return {};
   const bool narrow = std::ranges::any_of(segments, [](const auto& segment) {
     return !is_among(segment, health_words) && !is_among(segment, whole_repository_words);
   });
@@ -70,44 +72,84 @@ bool can_be_spelt(std::string_view name) {
   return !name.starts_with('-') && one_line(std::string(name)) == name;
 }
 
-/// Chooses the best usable script for one role, and tells whether there is one.
-bool fill_role(const Scripts& scripts, std::string_view role, Rank (*rank)(const Words&),
-               Selection& selection) {
-  std::vector<std::pair<std::size_t, std::string_view>> candidates;
-  for (const auto& script : scripts) {
-    const Words segments = name_segments(script.first);
-    const Rank place = rank(segments);
-    if (place && !any_among(segments, chore_words) && !is_hook(scripts, script.first) &&
-        can_be_spelt(script.first)) {
-      candidates.emplace_back(*place, script.first);
-    }
-  }
-  std::ranges::sort(candidates);
-  for (const auto& candidate : candidates) {
-    const auto name = candidate.second;
-    if (has(selection.chosen, name)) return true;
-    const auto fault =
-        is_placeholder(scripts.find(name)->second.body) ? "it is a placeholder" : hazard_of(scripts, name);
-    selection.reasons.push_back(fault ? concat("script '", name, "' is left out: ", *fault)
-                                      : concat("script '", name, "' is the ", role));
-    if (fault) continue;
-    selection.chosen.emplace_back(name);
-    return true;
-  }
-  return false;
+Rank as_self_contained_test(const Words& segments) {
+  return as_partial_test(segments) == 0 ? Rank(0) : Rank();
 }
+
+class Chooser {
+ public:
+  Chooser(const std::string& folder, Runner runner, Catalog& catalog)
+      : folder_(folder), runner_(runner), catalog_(catalog), scripts_(catalog.scripts(folder, runner)) {}
+
+  /// Chooses the best usable script for one role, and tells whether there is one.
+  bool fill(std::string_view title, Rank (*rank)(const Words&)) {
+    for (const auto& [place, name] : candidates(rank)) {
+      if (std::ranges::count(selection.chosen, name, &Choice::name) > 0) return true;
+      const Words segments = name_segments(name);
+      const Role role = as_lint(segments) ? Role::lint : as_typecheck(segments) ? Role::types : Role::tests;
+      if (is_placeholder(scripts_.find(name)->second.body)) {
+        selection.reasons.push_back(concat("script '", name, "' is left out: it is a placeholder"));
+      } else if (const auto fault = fault_of(name, role)) {
+        selection.reasons.push_back(concat("script '", name, "' is left out: ", *fault));
+        if (rank == as_test && selection.refused_tests.empty()) selection.refused_tests = selection.reasons.back();
+      } else {
+        // A monorepo's members would fill the evidence with what the commands show anyway.
+        if (folder_.empty()) selection.reasons.push_back(concat("script '", name, "' is the ", title));
+        selection.chosen.push_back({name, role});
+        return true;
+      }
+    }
+    return false;
+  }
+
+  Selection selection;
+
+ private:
+  std::vector<std::pair<std::size_t, std::string>> candidates(Rank (*rank)(const Words&)) const {
+    std::vector<std::pair<std::size_t, std::string>> found;
+    for (const auto& [name, segments] : names_) {
+      const Rank place = rank(segments);
+      if (place && !any_among(segments, chore_words) && !is_hook(scripts_, name) && can_be_spelt(name))
+        found.emplace_back(*place, name);
+    }
+    std::ranges::sort(found);
+    return found;
+  }
+
+  std::optional<std::string> fault_of(const std::string& name, Role role) {
+    const Reach reach = reach_of({folder_, runner_, name}, catalog_);
+    // Linters are where fixers hide, and a project loses little without one.
+    if (!reach.hazard && reach.passes_limit && role == Role::lint)
+      return concat("it runs in packages past the first ", most_parts, ", which were not read");
+    return reach.hazard;
+  }
+
+  std::vector<std::pair<std::string, Words>> segmented_names() const {
+    std::vector<std::pair<std::string, Words>> names;
+    names.reserve(scripts_.size());
+    for (const auto& script : scripts_) names.emplace_back(script.first, name_segments(script.first));
+    return names;
+  }
+
+  const std::string& folder_;
+  Runner runner_;
+  Catalog& catalog_;
+  const Scripts& scripts_;
+  std::vector<std::pair<std::string, Words>> names_ = segmented_names();
+};
 
 }  // namespace
 
-Selection select_scripts(const Scripts& scripts) {
-  Selection selection;
-  if (!fill_role(scripts, "test script", as_test, selection) &&
-      !fill_role(scripts, "health script", as_health, selection)) {
-    fill_role(scripts, "test script", as_partial_test, selection);
+Selection select_scripts(const std::string& folder, Runner runner, Catalog& catalog) {
+  Chooser chooser(folder, runner, catalog);
+  if (chooser.fill("test script", as_test)) {
+    chooser.selection.refused_tests.clear();
+  } else if (!chooser.fill("health script", as_health)) {
+    chooser.fill("test script", folder.empty() ? as_partial_test : as_self_contained_test);
   }
-  fill_role(scripts, "type check", as_typecheck, selection);
-  fill_role(scripts, "linter", as_lint, selection);
-  return selection;
+  chooser.fill("type check", as_typecheck);
+  chooser.fill("linter", as_lint);
+  return std::move(chooser.selection);
 }
 
 }  // namespace tenon::project

@@ -5,9 +5,11 @@
 #include <string_view>
 #include <vector>
 
+#include "words.hpp"
+
 namespace tenon::project {
 
-using Words = std::vector<std::string>;
+
 
 /// The simple commands in `script`, each as its words without their quotes. None is empty.
 std::vector<Words> shell_commands(std::string_view script);

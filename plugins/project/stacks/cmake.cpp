@@ -15,17 +15,18 @@ bool enables_ctest(std::string_view text) {
 
 }  // namespace
 
-void detect_cmake(Survey& survey) {
-  if (!survey.root.has_file("CMakeLists.txt")) return;
-  survey.found("cmake", "CMakeLists.txt", "a CMake project");
-  const auto text = survey.text("CMakeLists.txt").value_or("");
+void detect_cmake(Site& site) {
+  if (!site.files.has_file("CMakeLists.txt") || site.is_built_from_above()) return;
+  const auto text = site.text("CMakeLists.txt").value_or("");
+  if (!site.is_root() && calls_of("project", without_comments(text, cmake_comments)).empty()) return;
+  site.found("cmake", "CMakeLists.txt", "a CMake project");
   // Testing is often enabled in an included file, which a folder of tests gives away.
   const bool has_tests = enables_ctest(text) || std::ranges::any_of(cmake_subfolders(text), [](auto& folder) {
                            return folder == "test" || folder == "tests";
                          });
-  auto chain = choose_presets(survey).value_or(PresetChain{});
+  auto chain = choose_presets(site).value_or(PresetChain{});
   if (!chain.configure.empty()) {
-    survey.note("CMakePresets.json", concat("the configure preset is '", chain.configure, '\''));
+    site.note("CMakePresets.json", concat("the configure preset is '", chain.configure, '\''));
   }
   // A step without a preset has to name the build folder. Where that is unknown, all steps name `build`.
   const bool by_presets_alone = !chain.build.empty() && (!chain.test.empty() || !has_tests);
@@ -41,7 +42,7 @@ void detect_cmake(Survey& survey) {
   } else if (has_tests || !chain.test.empty()) {
     command += concat(" && ctest --test-dir ", folder, " --output-on-failure");
   }
-  survey.propose(std::move(command));
+  site.propose({.command = std::move(command), .role = has_tests ? Role::tests : Role::build});
 }
 
 }  // namespace tenon::project

@@ -91,13 +91,13 @@ class PresetList {
   std::vector<const Json*> presets_;
 };
 
-std::vector<Json> preset_files(Survey& survey) {
+std::vector<Json> preset_files(Site& site) {
   constexpr std::size_t most_files = 32;
   std::vector<std::filesystem::path> names{"CMakePresets.json"};
   std::vector<Json> files;
   while (files.size() < std::min(names.size(), most_files)) {
     const auto name = names[files.size()];
-    for (const auto& included : member(files.emplace_back(survey.json(name.native())), "include")) {
+    for (const auto& included : member(files.emplace_back(site.json(name.native())), "include")) {
       if (!included.is_string()) continue;
       const auto path = (name.parent_path() / included.get<std::string>()).lexically_normal();
       if (path.is_relative() && !path.native().starts_with("..") && !has(names, path)) names.push_back(path);
@@ -114,8 +114,8 @@ std::string binary_folder(const std::string& declared, std::string_view preset) 
 
 }  // namespace
 
-std::optional<PresetChain> choose_presets(Survey& survey) {
-  const auto files = preset_files(survey);
+std::optional<PresetChain> choose_presets(Site& site) {
+  const auto files = preset_files(site);
   const PresetList configure(files, "configurePresets");
   const PresetList build(files, "buildPresets");
   const PresetList test(files, "testPresets");

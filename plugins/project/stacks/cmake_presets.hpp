@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "survey.hpp"
+#include "site.hpp"
 
 namespace tenon::project {
 
@@ -18,6 +18,6 @@ struct PresetChain {
 };
 
 /// The first visible configure preset that works on Linux; one with a test preset goes before the rest.
-std::optional<PresetChain> choose_presets(Survey& survey);
+std::optional<PresetChain> choose_presets(Site& site);
 
 }  // namespace tenon::project

@@ -14,7 +14,7 @@ struct Installation {
   std::string_view usual;
 };
 
-constexpr std::array<Installation, 19> installations{{{"RUSTUP_HOME", ".rustup"},
+constexpr std::array<Installation, 23> installations{{{"RUSTUP_HOME", ".rustup"},
                                                       {"PYENV_ROOT", ".pyenv"},
                                                       {"NVM_DIR", ".nvm"},
                                                       {"RBENV_ROOT", ".rbenv"},
@@ -24,6 +24,10 @@ constexpr std::array<Installation, 19> installations{{{"RUSTUP_HOME", ".rustup"}
                                                       {"MISE_DATA_DIR", ".local/share/mise"},
                                                       {"", ".sdkman/candidates"},
                                                       {"", ".ghcup"},
+{"", ".gem/ruby"},
+{"", ".local/share/gem/ruby"},
+{"", ".mix/archives"},
+{"DOTNET_ROOT", ""},
                                                       {"", ".local/share/uv/python"},
                                                       {"", ".local/share/uv/tools"},
                                                       {"", ".local/share/pipx/venvs"},
@@ -34,6 +38,8 @@ constexpr std::array<Installation, 19> installations{{{"RUSTUP_HOME", ".rustup"}
                                                       {"VIRTUAL_ENV", ""},
                                                       {"CONDA_PREFIX", ""}}};
 
+constexpr std::array downloads{"/go/pkg/mod", "/.m2/repository", "/.nuget/packages", "/.pub-cache/hosted",
+"/.cache/deno/remote", "/.cache/deno/npm", "/.cache/zig/p"};
 constexpr std::array mixed_folders{".local", ".local/share", ".local/state", ".config", ".cache"};
 constexpr std::array key_folders{".ssh", ".gnupg", ".aws", ".kube", ".docker"};
 constexpr std::array credential_files{"credentials", "credentials.toml", ".npmrc", ".condarc", ".env"};
@@ -61,7 +67,7 @@ class ToolchainSearch {
     // With no network, builds need what was downloaded before. With one, they need to write these places.
     if (!around_.network) {
       for (const char* name : {"/registry", "/git"}) show(cargo_home_ + name);
-      for (const char* name : {"/go/pkg/mod", "/.m2/repository"}) show(around_.home + name);
+      for (const char* name : downloads) show(around_.home + name);
     }
     std::ranges::sort(found_, {}, &workspace::Mount::path);
     std::vector<workspace::Mount> mounts;

@@ -61,6 +61,8 @@ struct Check {
   std::vector<Problem> problems;
   std::string output;
   std::vector<std::string> notes;
+  std::optional<std::string> missing_program;
+  std::optional<std::string> instead_of;
 
   static constexpr auto fields = tenon::fields(
       field("command", &Check::command), field("status", &Check::status),
@@ -69,15 +71,21 @@ struct Check {
       field("errors", &Check::errors), field("warnings", &Check::warnings),
       field("problems", &Check::problems, "The first fifty, errors before warnings"),
       field("output", &Check::output, "The end of what it printed, unless it passed"),
-      field("notes", &Check::notes, "From the sandbox: hints for refused writes, and limits that were hit"));
+      field("notes", &Check::notes, "Hints for refused writes and missing programs, and limits that were hit"),
+      field("missingProgram", &Check::missing_program,
+            "It could not run, since this is not installed and no alternative worked. The status is nothing_ran"),
+      field("insteadOf", &Check::instead_of,
+            "The project's own command, where its program is not installed and this one ran in its place"));
 };
 
 struct Report {
   Status status = Status::nothing_ran;
   std::vector<Check> checks;
+  std::optional<std::vector<std::string>> unchecked;
 
   static constexpr auto fields =
-      tenon::fields(field("status", &Report::status), field("checks", &Report::checks));
+      tenon::fields(field("status", &Report::status), field("checks", &Report::checks),
+                    field("unchecked", &Report::unchecked, "Tests and builds that no check covers, and why"));
 };
 
 struct Options {

@@ -9,6 +9,29 @@
 
 namespace tenon::project {
 
+/// How one validation command runs. It says nothing of what is installed, so it is the same on any machine.
+struct CommandPlan {
+  std::string command;
+  std::string folder;
+  std::vector<std::string> programs;
+  std::vector<std::string> alternatives;
+
+  static constexpr auto fields = tenon::fields(
+      field("command", &CommandPlan::command),
+      field("folder", &CommandPlan::folder, "The folder that it changes to; empty for the root"),
+      field("programs", &CommandPlan::programs, "What it and its scripts start in that folder"),
+      field("alternatives", &CommandPlan::alternatives,
+            "Commands that check the same where one of its programs is not installed, best first"));
+};
+
+struct Package {
+  std::string name;
+  std::string folder;
+
+  static constexpr auto fields =
+      tenon::fields(field("name", &Package::name), field("folder", &Package::folder, "Relative to the root"));
+};
+
 struct Profile {
   std::string root;
   std::string kind = "unknown";
@@ -19,6 +42,9 @@ struct Profile {
   std::vector<std::string> evidence;
   bool commands_configured = false;
   bool commands_untrusted = false;
+  std::vector<CommandPlan> plans;
+  std::vector<Package> packages;
+  std::vector<std::string> unchecked;
 
   static constexpr auto fields = tenon::fields(
       field("root", &Profile::root, "The project root, in which the commands run"),
@@ -33,7 +59,11 @@ struct Profile {
       field("commandsConfigured", &Profile::commands_configured,
             "The commands come from the settings, not from discovery"),
       field("commandsUntrusted", &Profile::commands_untrusted,
-            "They come from a settings file that is not trusted, so they must ask before they run"));
+            "They come from a settings file that is not trusted, so they must ask before they run"),
+      field("plans", &Profile::plans, "One for each of validationCommands").defaulted(),
+      field("packages", &Profile::packages, "The named Node packages below the root").defaulted(),
+      field("unchecked", &Profile::unchecked, "Tests and builds that the commands leave out, and why")
+          .defaulted());
 };
 
 /// Looks at the files on each call, so it follows edits.

@@ -1,0 +1,18 @@
+#include "stacks/detectors.hpp"
+
+namespace tenon::project {
+
+void detect_php(Site& site) {
+  const auto settings = site.files.first_file({"phpunit.xml", "phpunit.dist.xml", "phpunit.xml.dist"});
+  const auto manifest = site.files.first_file({"composer.json", settings});
+  if (manifest.empty()) return;
+  site.found("php", manifest, "a PHP project");
+  if (site.propose_scripts(Runner::composer, "composer run-script") && settings.empty()) return;
+  const bool pest = site.files.has_folder("tests") && site.folder("tests").has_file("Pest.php");
+  const bool wants_phpunit = member(site.json("composer.json"), "require-dev").contains("phpunit/phpunit");
+  if (settings.empty() && !pest && !(wants_phpunit && site.files.has_folder("tests"))) return;
+  const auto runner = concat(pest ? "pest" : "phpunit", settings.empty() && !pest ? " tests" : "");
+  site.propose({.command = "vendor/bin/" + runner, .alternatives = {runner}});
+}
+
+}  // namespace tenon::project
