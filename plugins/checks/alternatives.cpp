@@ -30,6 +30,7 @@ Result<Check> run_plan(const project::CommandPlan& plan, const std::function<Res
   for (const auto& command : plan.alternatives) {
     auto other = run(command);
     if (!other && other.error().code != Code::forbidden) return other;
+    if (other && other->missing_program == own.missing_program) continue;
     const auto obstacle = other ? obstacle_to(*other) : other.error().message;
     if (!obstacle.empty()) {
       own.notes.push_back(concat('`', command, "` cannot run in its place: ", obstacle, '.'));

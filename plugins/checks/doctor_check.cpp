@@ -27,6 +27,8 @@ on_path() {
     [[ $PWD != "$top" && $PWD != / ]] && cd .. || return
   done
 }
+# A wrapper has its program, or can download it.
+downloaded() { [[ ! -d $1 ]] || compgen -G "$HOME/$2" || (( $(grep -c : /proc/net/dev) > 1 )); }
 importable() {
   "$1" -c 'import sys; del sys.path[0]; import importlib.util as it; sys.exit(not it.find_spec(sys.argv[1]))' "$2"
 }
@@ -38,6 +40,8 @@ void add_needs(const project::CommandPlan& plan, std::string_view starter, std::
   const std::string name(path.substr(path.rfind('/') + 1));
   // A script's other words may be its own functions, files that it builds, or for another system.
   if (!is_known_program(name) && (contains(path, "/") || !plan.command.starts_with(path))) return;
+  if (name == "gradlew") return needs.push_back({&plan, name, "downloaded gradle/wrapper '.gradle/wrapper/dists/*/*/*.ok'"});
+  if (name == "mvnw") return needs.push_back({&plan, name, "downloaded .mvn/wrapper '.m2/wrapper/dists/*'"});
   // Yarn's Plug'n'Play keeps no folder of programs.
   needs.push_back({&plan, name, concat("on_path ", shell_word(path), is_node_dependency(name) ? " || [[ -e $top/.pnp.cjs ]]" : "")});
   if (words.size() < 3 || !is_known_program(words.back())) return;
@@ -48,10 +52,11 @@ void add_needs(const project::CommandPlan& plan, std::string_view starter, std::
 }
 
 doctor::Finding finding_for(const Need& need) {
-  const auto& others = need.plan->alternatives;
+  // The alternatives do without the command's own program, and still need those of its scripts.
+  const bool has_way_around = !need.plan->alternatives.empty() && !is_node_dependency(need.program);
   return {doctor::Health::warning,
           concat(absence_of(need.program), ", so the check `", need.plan->command, "` cannot run",
-                 others.empty() ? "" : concat(". `project check` tries `", join(others, "`, then `"), "` in its place")),
+                 has_way_around ? concat(". `project check` tries `", join(need.plan->alternatives, "`, then `"), "` in its place") : ""),
           install_hint(need.program)};
 }
 

@@ -47,7 +47,8 @@ void run_detectors(Survey& survey) {
       detect(site);
     }
   }
-  if (survey.parts.complete) return;
+  const auto tests_the_rest = [](const Proposal& it) { return it.role == Role::tests && it.reach.passes_limit; };
+  if (survey.parts.complete || std::ranges::any_of(survey.proposals, tests_the_rest)) return;
   survey.unchecked.push_back(concat("the search for folders with a manifest stops at ", most_parts,
                                     ", so the others have no command of their own"));
   survey.tree.note("", survey.unchecked.back());

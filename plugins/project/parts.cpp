@@ -10,8 +10,7 @@ namespace {
 
 constexpr std::string_view dependency_folders = "node_modules bower_components jspm_packages __pycache__";
 /// Folders whose own folders are the parts.
-constexpr std::string_view group_folders =
-    "apps packages bridges services libs crates modules pkgs projects plugins clients sdks bindings";
+constexpr std::string_view group_folders = "apps packages bridges services libs crates modules pkgs projects";
 /// These are looked at first, so that no number of other folders hides them.
 constexpr std::string_view likely_folders = "client server frontend backend web api app ui src src-tauri";
 
@@ -19,8 +18,10 @@ bool has_dotnet_manifest(const Folder& folder) {
   return !folder.ending_in({".sln", ".slnx", ".csproj", ".fsproj", ".vbproj"}).empty();
 }
 
-/// A Makefile alone makes no part: beside other folders' manifests it only drives them.
+/// A Makefile does not count, since it may only drive the folders below it.
 bool has_manifest(const Folder& folder) {
+  // Each name costs a system call there, and few projects keep hundreds of files beside their manifest.
+  if (!folder.is_listed()) return !folder.first_file({"package.json", "go.mod", "pyproject.toml"}).empty();
   return !folder
               .first_file({"package.json", "project.json", "deno.json", "deno.jsonc", "Cargo.toml", "go.mod",
                            "go.work", "pyproject.toml", "setup.py", "requirements.txt", "Pipfile", "manage.py",
@@ -137,6 +138,7 @@ class PartSearch {
       const Folder& folder = tree_.folder(path);
       if (!has_manifest(folder)) {
         plain.push_back(path);
+        if (folder.is_listed() && folder.has_file("Makefile") && !root_.has_file("Makefile")) add(path);
         // A submodule is another project, unless the root is nothing but a holder of such.
       } else if (bare_root_ || !folder.has_file(".git")) {
         add(path);

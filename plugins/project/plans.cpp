@@ -41,7 +41,8 @@ bool calls_itself_repo_wide(const Proposal& proposal) {
 
 /// Whether `outer` does the work of `member`, which it does not call, by a program that looks through all folders.
 bool sweeps_over(const Proposal& outer, const Proposal& member, const Survey& survey) {
-  if (outer.stack != "node" || member.stack != "node" || outer.role != member.role) return false;
+  if (outer.role != member.role || !is_below(member.folder, outer.folder)) return false;
+  if (outer.stack != "node" || member.stack != "node") return false;
   const auto part = std::ranges::find(survey.parts.list, member.folder, &Part::folder);
   if (part->node_workspace != outer.folder) return false;
   // A workspace's linter and type check are for all of it, and its own tests for all but its examples.

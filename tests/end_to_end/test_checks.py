@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from check_output.samples import RUNS
 
 OUTPUTS = Path(__file__).parent / "check_output"
 
@@ -18,8 +19,8 @@ def check(tenon, *words, status=1):
 def replay(tenon, name):
     status, output = (OUTPUTS / f"{name}.txt").read_text().split("\n", 1)
     tenon.write("output", output.replace("/project", str(tenon.root)))
-    for file in ("sub/a_test.go", "packages/a/a.test.js", "packages/b/src/a.ts"):
-        tenon.write(file, "")
+    for file, content in RUNS[name][0].items():
+        tenon.write(file, content)
     commands(tenon, f"cat output; exit {status}")
     (result,) = check(tenon, status=None)["checks"]
     return result
@@ -27,6 +28,9 @@ def replay(tenon, name):
 
 C_ERRORS = [("src/b.h", 2, "conflicting types"), ("src/a.c", 4, "missing")]
 PYTEST = ((1, 1, 1), [("tests/test_a.py", 6, "assert (1 + 1) == 3")])
+IN_MEMBER = (None, [("packages/b/src/a.ts", 2, "TS2322")])
+JAVA_TEST = "src/test/java/shop/CartTest.java"
+JAVA_ERROR = ((0, 0, 0), [("core/src/main/java/shop/Cart.java", 3, "cannot find symbol")])
 FAILURES = {
     "gcc": (None, [*C_ERRORS, ("src/a.c", 3, "unused variable")]),
     "gcc_link": (None, [("link.c", 2, "undefined reference to `gone'")]),
@@ -52,6 +56,35 @@ FAILURES = {
     "go_build": (None, [("sub/a.go", 3, "missing")]),
     "go_test": ((0, 1, 0), [("sub/a_test.go", 6, "got 2, want 3")]),
     "go_verbose": ((1, 1, 1), [("sub/a_test.go", 6, "got 2, want 3")]),
+    **dict.fromkeys(["npm_workspaces", "yarn_workspaces", "bun_workspaces", "turbo", "lerna", "nx"], IN_MEMBER),
+    "make_folders": (None, [("one/a.c", 1, "first"), ("two/a.c", 2, "second")]),
+    "mocha": ((1, 1, 1), [("test/a.js", 5, "2 == 3")]),
+    "mocha_broken": (None, [("test/a.js", 1, "Cannot find module")]),
+    "ava": ((0, 1, 1), [("test/a.js", 5, "it failed")]),
+    "jasmine": ((1, 1, 1), [("a.spec.js", 4, "Expected 2 to be 3")]),
+    "bun": ((1, 1, 1), [("src/a.test.js", 4, "Expected: 3; Received: 2")]),
+    "deno": ((1, 1, 1), [("src/a.test.ts", 4, "2 is not 3")]),
+    "deno_check": (None, [("src/a.test.ts", 2, "TS2322: Type 'string'")]),
+    "deno_lint": (None, [("src/a.ts", 2, "[no-debugger]")]),
+    "maven": ((1, 1, 1), [(f"core/{JAVA_TEST}", 7, "expected:<3> but was:<2>")]),
+    "maven_old": ((1, 1, 1), [(JAVA_TEST, 7, "expected:<3> but was:<2>")]),
+    "maven_broken": JAVA_ERROR,
+    "gradle": ((1, 1, 1), [(f"core/{JAVA_TEST}", 7, "AssertionError")]),
+    "gradle_broken": JAVA_ERROR,
+    "dotnet": ((1, 1, 1), [("CartTest.cs", 4, "2 is not 3")]),
+    "dotnet_broken": (None, [("Cart.cs", 2, "CS0103: The name 'missing'")]),
+    "rspec": ((1, 1, 1), [("spec/a_spec.rb", 5, "expected: 3; got: 2")]),
+    "rspec_broken": ((0, 0, 0), [("spec/a_spec.rb", 2, "cannot load such file -- gone")]),
+    "minitest": ((1, 2, 1), [("test/a_test.rb", 6, "Expected: 3; Actual: 2"), ("test/a_test.rb", 9, "no cart")]),
+    "test_unit": ((1, 2, 1), [("test/a_test.rb", 9, "no cart"), ("test/a_test.rb", 6, "assertion")]),
+    "phpunit": ((1, 1, 1), [("tests/CartTest.php", 6, "2 is identical to 3")]),
+    "exunit": ((1, 1, 1), [("test/a_test.exs", 7, "Assertion with == failed")]),
+    "exunit_broken": (None, [("lib/a.ex", 2, "undefined function missing/0")]),
+    "zig": ((1, 1, 1), [("src/a.zig", 4, "expected 3, found 2")]),
+    "dart_analyze": (None, [("lib/a.dart", 2, "Undefined name 'missing'")]),
+    "meson": ((1, 1, 0), [(None, None, "exit status 1")]),
+    "ruff": (None, [("src/a.py", 2, "F401")]),
+    "mypy": (None, [("src/a.py", 2, "Incompatible types")]),
 }
 
 
@@ -73,10 +106,46 @@ def test_zero_tests_is_not_a_pass(tenon, name):
     assert replay(tenon, name)["status"] == "nothing_ran"
 
 
-@pytest.mark.parametrize("name", ["cargo_good", "go_good"])
+@pytest.mark.parametrize("name", sorted(file.stem for file in OUTPUTS.glob("*_good.txt")))
 def test_a_part_without_tests_does_not_spoil_a_pass(tenon, name):
     result = replay(tenon, name)
     assert (result["status"], result["tests"]["passed"], result["problems"]) == ("passed", 1, [])
+
+
+def test_each_recorded_output_is_tested():
+    assert {file.stem for file in OUTPUTS.glob("*.txt")} == set(RUNS)
+    assert {name for name in RUNS if not name.endswith(("_none", "_good"))} == set(FAILURES)
+
+
+def test_a_module_without_tests_does_not_hide_a_later_failure(tenon):
+    commands(tenon, "echo '[INFO] No tests to run.'; echo '[ERROR] Could not resolve dependencies'; false")
+    assert check(tenon)["status"] == "failed"
+
+
+def test_dotnet_without_a_project_of_tests_ran_nothing(tenon):
+    commands(tenon, "dotnet() { echo '  Determining projects to restore...'; }; dotnet test")
+    assert check(tenon)["status"] == "nothing_ran"
+
+
+@pytest.mark.parametrize(
+    ("printed", "files", "wanted"),
+    [
+        ("> cd web && tsc\n\nERROR", ["src/a.ts", "web/src/a.ts"], "web/src/a.ts"),
+        ("> types\n> tsc\nERROR\nnpm error path ROOT/web", ["api/src/a.ts", "web/src/a.ts"], "web/src/a.ts"),
+        ("[1] ERROR\n[1] tsc exited with code 2", ["web/src/a.ts"], "web/src/a.ts"),
+        ("➤ YN0000: [shop]: ERROR", ["api/src/a.ts", "web/src/a.ts"], "web/src/a.ts"),
+        ("ERROR", ["api/src/a.ts", "web/src/a.ts"], "src/a.ts"),
+        ("ERROR", ["node_modules/x/src/a.ts"], "src/a.ts"),
+    ],
+)
+def test_a_path_follows_the_folder_and_is_never_guessed_between_two_files(tenon, printed, files, wanted):
+    tenon.write("web/package.json", {"name": "shop"})
+    for file in files:
+        tenon.write(file, "")
+    error = "src/a.ts(4,7): error TS2304: Cannot find name 'sum'."
+    tenon.write("output", printed.replace("ERROR", error).replace("ROOT", str(tenon.root)))
+    commands(tenon, "cat output; false")
+    assert [it["file"] for it in check(tenon)["checks"][0]["problems"]] == [wanted]
 
 
 def test_a_discovered_cmake_project_is_built_and_tested(tenon):

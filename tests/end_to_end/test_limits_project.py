@@ -29,25 +29,44 @@ def test_toml_that_could_nest_without_end_is_not_read(tenon, limit):
         assert bool(limit.is_named_in(str(tenon.calls("project_profile")["evidence"]))) == (count > limit.value)
 
 
-@trips("Members of `apps/`, `packages/` or `bridges/`")
-def test_late_members_add_no_stack(tenon, limit):
-    fill(tenon, "packages/{:03}", limit.value)
-    finds_up_to(tenon, limit.value, "a rust member", lambda place: (f"packages/{place:03}/Cargo.toml", ""))
+@trips("Folders with a manifest, below the root")
+def test_late_members_are_not_checked_and_the_report_says_so(tenon, limit):
+    tenon.write("package.json", {"workspaces": ["packages/*"], "scripts": {"lint": "npm run lint --workspaces"}})
+    for place in range(limit.value):
+        tenon.write(f"packages/{place:03}/package.json", {"scripts": {"test": "jest"}})
+    profile = tenon.calls("project_profile")
+    assert (len(profile["validationCommands"]), profile["unchecked"]) == (limit.value + 1, [])
+    assert f"and {limit.value + 1 - 12} more" in tenon.run("agents-md").out
+    tenon.write("packages/late/package.json", {"scripts": {"test": "jest", "lint": "eslint --fix"}})
+    profile = tenon.calls("project_profile")
+    assert len(profile["validationCommands"]) == limit.value and limit.is_named_in(str(profile["unchecked"]))
 
 
-@trips("Other folders of a monorepo, in the search for a Tauri app")
-def test_a_late_app_is_not_found(tenon, limit):
-    tenon.write("turbo.json", {})
+@trips("Folders without a manifest, in one step of the search for those")
+def test_a_late_folder_is_not_found(tenon, limit):
     fill(tenon, "{:03}", limit.value)
-    finds_up_to(tenon, limit.value, "tauri", lambda place: (f"{place:03}/src-tauri/tauri.conf.json", {}))
+    tenon.write("server/go.mod", "")
+    finds_up_to(tenon, limit.value, "cargo check", lambda place: (f"{place:03}/Cargo.toml", ""))
+    assert "cd server && go test ./..." in tenon.calls("project_profile")["validationCommands"]
 
 
 @trips("Folders in the search for Python tests")
-def test_late_tests_are_not_found(tenon, limit):
-    tenon.write("pyproject.toml", "")
-    fill(tenon, "{:03}", limit.value)
-    # The root comes first.
-    finds_up_to(tenon, limit.value - 1, "pytest file", lambda place: (f"{place:03}/tests/test_a.py", ""))
+def test_pytest_takes_over_where_the_tests_have_too_many_folders(tenon, limit):
+    tenon.write("tests/test_a.py", "class A(unittest.TestCase): ...")
+    fill(tenon, "tests/{:03}", limit.value - 1)
+    assert "unittest" in tenon.calls("project_profile")["validationCommands"][0]
+    fill(tenon, "tests/late{}", 1)
+    assert tenon.calls("project_profile")["validationCommands"] == ["python3 -m pytest"]
+
+
+@trips("Rust sources read for a sign of tests")
+def test_a_crate_with_more_sources_is_taken_to_have_tests(tenon, limit):
+    tenon.write("Cargo.toml", "")
+    for place in range(limit.value):
+        tenon.write(f"src/{place}.rs", "")
+    assert tenon.calls("project_profile")["validationCommands"] == ["cargo check"]
+    tenon.write("src/late.rs", "")
+    assert tenon.calls("project_profile")["validationCommands"] == ["cargo test"]
 
 
 @trips("Files of CMake presets")
@@ -58,9 +77,8 @@ def test_late_presets_are_not_read(tenon, limit):
     finds_up_to(tenon, limit.value, "planted", lambda place: (f"{place}.json", presets))
 
 
-@trips("Discovered checks")
+@trips("Discovered checks of one stack in one folder, unless they are tests")
 def test_further_checks_are_left_out(tenon, limit):
     tenon.write("package.json", {"scripts": {"typecheck": "tsc", "lint": "eslint .", "test": "jest"}})
-    tenon.write("Cargo.toml", '[package]\nname = "a"')
     profile = tenon.calls("project_profile")
     assert len(profile["validationCommands"]) == limit.value and limit.is_named_in(str(profile["evidence"]))

@@ -67,6 +67,10 @@ std::string_view not_downloaded(std::string_view output) {
   if (contains_any(output, {"MavenWrapperMain", "maven-wrapper.", "apache-maven-"}) && !contains(output, "Scanning for projects")) return "mvnw";
   if (contains(output, "corepack") && contains_any(output, {"Error when performing the request", "Network access disabled"}))
     return contains(output, "/pnpm") ? "pnpm" : "yarn";
+  // npx fetches a program that the project has not installed.
+  if (Scanner request{output}; request.until("npm error request to ") || request.until("npm error network request to ")) {
+    if (const auto name = last_name(request.until(" failed").value_or("")); is_node_dependency(name)) return name;
+  }
   if (contains(output, "However the current global version of Yarn is")) return "yarn";
   if (contains(output, "Bundler::GemNotFound") || contains(output, "Run `bundle install` to install missing gems")) return "gems";
   return {};
@@ -88,7 +92,7 @@ bool names_absent_library(std::string_view text) {
   Scanner node{text};
   if (node.until("Cannot find module '") || node.until("Cannot find package '"))
     return !node.rest.starts_with('.') && !node.rest.starts_with('/');
-  return contains_any(text, {"cannot load such file", "PackageNotFoundError", "error: unrecognized arguments: ",
+  return contains_any(text, {"cannot load such file", "vendor/autoload.php", "PackageNotFoundError", "error: unrecognized arguments: ",
                              "Cannot find implementation or library stub", "Library stubs not installed"}) ||
          (contains(text, "fixture '") && text.ends_with("' not found"));
 }

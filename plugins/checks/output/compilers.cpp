@@ -19,6 +19,15 @@ bool read_diagnostic(Scanner line, Reading& reading) {
   return true;
 }
 
+/// error - FILE:LINE:COLUMN - MESSAGE - RULE, from Dart's analyzer.
+void read_dart_diagnostic(Scanner line, Reading& reading) {
+  const bool warning = line.skip().take("warning - ");
+  auto problem = warning || line.take("error - ") ? line.place() : std::nullopt;
+  if (!problem || !line.take(" - ")) return;
+  if (warning) problem->severity = Severity::warning;
+  reading.add(*problem, line.rest);
+}
+
 /// PROGRAM: FILE:LINE: FUNCTION: Assertion `x' failed.
 void read_assertion(Scanner line, Reading& reading) {
   if (!line.rest.ends_with("' failed.") || !line.until(": ")) return;
@@ -33,6 +42,7 @@ void read_compilers(Lines lines, Reading& reading) {
     Scanner line{lines[at]};
     if (read_diagnostic(line, reading)) continue;
     read_assertion(line, reading);
+    read_dart_diagnostic(line, reading);
     if (const auto start = line.rest.find(": undefined reference to "); start != std::string_view::npos) {
       reading.add({}, line.rest.substr(start + 2));
     } else if (line.take("ninja: Entering directory ")) {

@@ -23,6 +23,7 @@ constexpr std::array sources{
     Source{"pytest mypy ruff flake8 pylint pyright black coverage",
            "Install it in the project's environment, for example with `python3 -m pip install %`"},
     Source{"pnpm yarn bun", "Install it, for example with `npm install --global %`"},
+    Source{"bunx", "Install Bun"},
     Source{"node npm npx", "Install Node.js"},
     Source{"python python3", "Install Python, so that `%` is on PATH"},
     Source{"cargo rustc", "Install Rust, for example with rustup"},

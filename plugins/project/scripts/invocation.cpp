@@ -35,6 +35,7 @@ std::string Invocation::starter() const {
   const auto word = std::ranges::find_if(
       words_, [](const std::string& it) { return !contains(it, "=") && !is_among(it, shell_keywords); });
   if (word == words_.end()) return {};
+  if (*word == "php" && contains(words_[first_], "vendor/bin/")) return words_[first_];
   const bool module = base_name(*word).starts_with("python") && words_.end() - word > 2 && word[1] == "-m";
   return module ? concat(*word, " -m ", word[2]) : *word;
 }

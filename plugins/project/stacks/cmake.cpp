@@ -6,8 +6,7 @@
 namespace tenon::project {
 namespace {
 
-bool enables_ctest(std::string_view text) {
-  const auto code = without_comments(text, cmake_comments);
+bool enables_ctest(std::string_view code) {
   return !calls_of("enable_testing", code).empty() ||
          std::ranges::any_of(calls_of("include", code),
                              [](auto module) { return trim(module, " \t\r\n\"") == "CTest"; });
@@ -17,11 +16,14 @@ bool enables_ctest(std::string_view text) {
 
 void detect_cmake(Site& site) {
   if (!site.files.has_file("CMakeLists.txt") || site.is_built_from_above()) return;
-  const auto text = site.text("CMakeLists.txt").value_or("");
-  if (!site.is_root() && calls_of("project", without_comments(text, cmake_comments)).empty()) return;
+  const auto code = without_comments(site.text("CMakeLists.txt").value_or(""), cmake_comments);
+  const auto declaration = join(calls_of("project", code), " ");
+  if (!site.is_root() && declaration.empty()) return;
+  // Swift's own tool builds it better.
+  if (site.files.has_file("Package.swift") && has(words_in(declaration), "Swift")) return;
   site.found("cmake", "CMakeLists.txt", "a CMake project");
   // Testing is often enabled in an included file, which a folder of tests gives away.
-  const bool has_tests = enables_ctest(text) || std::ranges::any_of(cmake_subfolders(text), [](auto& folder) {
+  const bool has_tests = enables_ctest(code) || std::ranges::any_of(cmake_subfolders(code), [](auto& folder) {
                            return folder == "test" || folder == "tests";
                          });
   auto chain = choose_presets(site).value_or(PresetChain{});

@@ -4,9 +4,12 @@
 namespace tenon::project {
 
 void detect_dotnet(Site& site) {
-  const auto solutions = site.files.ending_in({".sln", ".slnx"});
+  if (site.is_covered("dotnet")) return;
+  auto solutions = site.files.ending_in({".sln", ".slnx"});
+  // Visual Studio keeps C++ in solutions too.
+  std::erase_if(solutions, [&](const std::string& file) { return contains(site.text(file).value_or(""), ".vcxproj"); });
   const auto projects = site.files.ending_in({".csproj", ".fsproj", ".vbproj"});
-  if ((solutions.empty() && projects.empty()) || site.is_covered("dotnet")) return;
+  if (solutions.empty() && projects.empty()) return;
   const auto& files = solutions.empty() ? projects : solutions;
   site.found("dotnet", files.front(), "a .NET project");
   for (const auto& file : files) {

@@ -3,6 +3,16 @@
 #include "stacks/detectors.hpp"
 
 namespace tenon::project {
+namespace {
+
+/// A C library often has a manifest for each language that wants to use it, and is developed with none of them.
+bool has_native_build(const Site& site) {
+  return std::ranges::any_of(site.survey.proposals, [&](const Proposal& own) {
+    return own.folder == site.path && is_among(own.stack, "cmake meson");
+  });
+}
+
+}  // namespace
 
 void detect_elixir(Site& site) {
   if (!site.files.has_file("mix.exs") || site.is_covered("elixir")) return;
@@ -11,7 +21,7 @@ void detect_elixir(Site& site) {
 }
 
 void detect_swift(Site& site) {
-  if (!site.files.has_file("Package.swift")) return;
+  if (!site.files.has_file("Package.swift") || has_native_build(site)) return;
   site.found("swift", "Package.swift", "a Swift package");
   const bool has_tests = contains(site.text("Package.swift").value_or(""), "testTarget");
   site.propose(has_tests ? Proposal{"swift test"} : Proposal{"swift build", Role::build});
@@ -28,7 +38,7 @@ void detect_dart(Site& site) {
 }
 
 void detect_zig(Site& site) {
-  if (!site.files.has_file("build.zig")) return;
+  if (!site.files.has_file("build.zig") || has_native_build(site)) return;
   site.found("zig", "build.zig", "a Zig project");
   const bool has_tests = contains(site.text("build.zig").value_or(""), "\"test\"");
   // Without the summary Zig prints nothing for a pass, and so nothing for zero tests.

@@ -1,6 +1,7 @@
 #include "stacks/detectors.hpp"
 #include "stacks/python_tests.hpp"
 #include "tenon/internal/workspace_members.hpp"
+#include "tenon/support/quoting.hpp"
 
 namespace tenon::project {
 namespace {
@@ -84,19 +85,22 @@ bool limits_pytest_to_some_folders(Site& site) {
 
 class PythonCommands {
  public:
-  PythonCommands(Site& site, std::string_view manager) : site_(site), launchers_(python_launchers(site, manager)) {}
+  PythonCommands(Site& site, std::string_view manager)
+      : site_(site), launchers_(python_launchers(site, manager)) {}
 
   /// `run` is a module with its arguments. `fallbacks` together do the same without that module.
   void propose(const std::string& run, Role role, const Words& fallbacks = {}, bool covers_below = false) {
     Words commands;
     for (const auto& launcher : launchers_) {
+      // Outside the project's environment, a type checker finds faults that are not there.
+      if (role == Role::types && !commands.empty() && &launcher == &launchers_.back()) break;
       commands.push_back(line(launcher, run));
       Words steps;
       for (const auto& fallback : fallbacks) steps.push_back(line(launcher, fallback));
       if (!steps.empty()) commands.push_back(join(steps, " && "));
     }
-    // A linter is often installed as a program alone.
-    if (role != Role::tests) commands.push_back(run);
+    // These are often installed as programs alone, as by pipx.
+    if (role == Role::lint || run == "pytest") commands.push_back(run);
     site_.propose({commands.front(), role, Words(commands.begin() + 1, commands.end()), covers_below});
   }
 
@@ -125,6 +129,7 @@ void propose_python_tests(Site& site, PythonCommands& commands, const PythonTest
   } else if (django) {
     site.note("manage.py", "the tests use Django's runner");
     commands.propose("manage test", Role::tests);
+    for (const auto& folder : tests.outside_packages) commands.propose("manage test " + shell_word(folder), Role::tests);
   } else if (!unittest.empty()) {
     site.note(tests.sign, "the tests use unittest");
     for (const auto& run : unittest) commands.propose(run, Role::tests);
@@ -158,7 +163,11 @@ void detect_python(Site& site) {
   PythonCommands commands(site, manager);
   propose_python_tests(site, commands, tests);
   const Json& tools = member(site.toml("pyproject.toml"), "tool");
-  if (tools.contains("mypy") || site.files.has_file("mypy.ini")) commands.propose("mypy .", Role::types);
+  if (tools.contains("mypy") || site.files.has_file("mypy.ini")) {
+    const Json& mypy = member(tools, "mypy");
+    const bool names_files = mypy.contains("files") || mypy.contains("packages") || contains(site.text("mypy.ini").value_or(""), "\nfiles");
+    commands.propose(names_files ? "mypy" : "mypy .", Role::types);
+  }
   if (tools.contains("ruff") || !site.files.first_file({"ruff.toml", ".ruff.toml"}).empty()) {
     // Ruff's own settings can switch fixing on.
     commands.propose("ruff check --no-fix", Role::lint);

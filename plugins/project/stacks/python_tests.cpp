@@ -40,7 +40,9 @@ class PythonTestSearch {
     PythonTests found{sign_};
     if (wants_pytest_ || !has_test_case_) return found;
     for (const auto& [start, pattern] : starts_) {
-      const bool from_top = relative_imports_ && !start.empty() && is_package_chain("", start);
+      const bool in_packages = is_package_chain("", start);
+      if (!in_packages && pattern == usual_pattern) found.outside_packages.push_back(start);
+      const bool from_top = relative_imports_ && !start.empty() && in_packages;
       found.unittest_runs.push_back(concat("discover -s ", start.empty() ? "." : shell_word(start), from_top ? " -t ." : "",
                                            pattern == usual_pattern ? "" : " -p " + shell_word(pattern)));
     }

@@ -10,6 +10,8 @@ struct PythonTests {
   std::string sign;
   /// The arguments of each `unittest discover` that it takes to run them all. Empty unless that would.
   Words unittest_runs;
+  /// The folders among those that a discovery from the top does not enter, for want of an __init__.py.
+  Words outside_packages;
 };
 
 PythonTests find_python_tests(Site& site);

@@ -21,6 +21,17 @@ constexpr std::string_view harmless_variables =
 constexpr std::array proxy_variables{"http_proxy", "https_proxy", "no_proxy",
                                      "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"};
 
+/// For the tools that write into a folder which the sandbox shows read-only.
+void point_past_read_only_folders(Variables& chosen, bool network) {
+  const std::string home = chosen["HOME"];
+  if (!network && is_present(home + "/.gradle/caches/modules-2"))
+    chosen["GRADLE_RO_DEP_CACHE"] = concat(home, gradle_downloads);
+  if (is_present(home + "/.dotnet/dotnet")) {
+    chosen["DOTNET_CLI_HOME"] = home + "/.dotnet-state";
+    chosen["NUGET_PACKAGES"] = home + "/.nuget/packages";
+  }
+}
+
 }  // namespace
 
 std::string_view variable(const char* name) {
@@ -46,6 +57,7 @@ Variables usual_environment(const Settings& settings, std::string_view client_fo
   for (const char* name : proxy_variables) {
     if (settings.network && !contains(variable(name), "@")) pass(name);
   }
+  if (!settings.run_unconfined) point_past_read_only_folders(chosen, settings.network);
   // A refused write is recognised by the system's own words for it.
   if (!variable("LC_ALL").empty()) chosen["LANG"] = variable("LC_ALL");
   chosen["LC_MESSAGES"] = "C";

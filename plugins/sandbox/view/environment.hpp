@@ -12,6 +12,9 @@ namespace tenon::sandbox {
 
 using Variables = std::map<std::string, std::string>;
 
+/// Where, below the home folder, a sandbox without a network shows the libraries that Gradle has downloaded.
+inline constexpr std::string_view gradle_downloads = "/.gradle-downloads";
+
 /// Of this process. Empty if unset.
 std::string_view variable(const char* name);
 

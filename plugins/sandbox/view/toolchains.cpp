@@ -38,7 +38,7 @@ constexpr std::array<Installation, 23> installations{{{"RUSTUP_HOME", ".rustup"}
                                                       {"VIRTUAL_ENV", ""},
                                                       {"CONDA_PREFIX", ""}}};
 
-constexpr std::array downloads{"/go/pkg/mod", "/.m2/repository", "/.nuget/packages", "/.pub-cache/hosted",
+constexpr std::array downloads{"/go/pkg/mod", "/.m2/repository", "/.m2/wrapper/dists", "/.nuget/packages", "/.pub-cache/hosted",
 "/.cache/deno/remote", "/.cache/deno/npm", "/.cache/zig/p"};
 constexpr std::array mixed_folders{".local", ".local/share", ".local/state", ".config", ".cache"};
 constexpr std::array key_folders{".ssh", ".gnupg", ".aws", ".kube", ".docker"};
@@ -68,6 +68,7 @@ class ToolchainSearch {
     if (!around_.network) {
       for (const char* name : {"/registry", "/git"}) show(cargo_home_ + name);
       for (const char* name : downloads) show(around_.home + name);
+      show_gradle_downloads();
     }
     std::ranges::sort(found_, {}, &workspace::Mount::path);
     std::vector<workspace::Mount> mounts;
@@ -136,6 +137,24 @@ class ToolchainSearch {
           ::stat(real->c_str(), &status) != 0 || !S_ISREG(status.st_mode) || (status.st_mode & 0111) == 0)
         continue;
       mounts.push_back({workspace::MountKind::read_only, std::move(place), *real});
+    }
+  }
+
+  /// Gradle writes locks beside what it has downloaded, so those folders themselves stay writable.
+  void show_gradle_downloads() {
+    const auto first = found_.size();
+    if (show(around_.home + "/.gradle/caches/modules-2") && found_.size() > first) {
+      found_.resize(first + 1);
+      found_.back().path = concat(around_.home, gradle_downloads, "/modules-2");
+    }
+    // dists/VERSION/HASH/ holds the unpacked program, and a file that says that it is complete.
+    std::error_code fault;
+    for (std::filesystem::recursive_directory_iterator entry(around_.home + "/.gradle/wrapper/dists", fault);
+         !fault && entry != end(entry); entry.increment(fault)) {
+      if (entry.depth() < 2) continue;
+      entry.disable_recursion_pending();
+      std::error_code ignored;
+      if (entry->is_directory(ignored) || entry->path().extension() == ".ok") show(entry->path());
     }
   }
 

@@ -13,15 +13,17 @@ TEST_CASE("the package manager comes from settings, then the field, then the loc
         manager);
 }
 
-TEST_CASE("cargo check stands in where no script is of use") {
+TEST_CASE("a crate is checked beside scripts that do not check it") {
   CHECK(commands_of({{"Cargo.toml", ""}}) == Strings{"cargo check"});
   CHECK(commands_of({{"Cargo.toml", ""}, {"package.json", package_with({{"dev", "x"}})}}) ==
         Strings{"cargo check"});
   CHECK(commands_of({{"Cargo.toml", ""}, {"package.json", package_with({{"ci", "x"}})}}) ==
+        Strings{"npm run ci", "cargo check"});
+  CHECK(commands_of({{"Cargo.toml", ""}, {"package.json", package_with({{"ci", "cargo check --locked"}})}}) ==
         Strings{"npm run ci"});
   CHECK(commands_of(
             {{"apps/my app/src-tauri/tauri.conf.json", ""}, {"apps/my app/src-tauri/Cargo.toml", ""}}) ==
-        Strings{"cargo check --manifest-path 'apps/my app/src-tauri/Cargo.toml'"});
+        Strings{"cd 'apps/my app/src-tauri' && cargo check"});
 }
 
 TEST_CASE("Go tests each module of a workspace") {
