@@ -24,7 +24,8 @@ project::CommandPlan plan_for(const std::string& command, const project::Profile
   return plan == profile.plans.end() ? project::CommandPlan{command} : *plan;
 }
 
-Result<Check> run_plan(const project::CommandPlan& plan, const std::function<Result<Check>(const std::string&)>& run) {
+Result<Check> run_plan(const project::CommandPlan& plan,
+                       const std::function<Result<Check>(const std::string&)>& run) {
   TENON_TRY(own, run(plan.command));
   if (!own.missing_program) return own;
   for (const auto& command : plan.alternatives) {
@@ -37,7 +38,8 @@ Result<Check> run_plan(const project::CommandPlan& plan, const std::function<Res
       continue;
     }
     other->instead_of = plan.command;
-    other->notes.push_back(concat("It ran in place of `", plan.command, "`, since ", absence_of(*own.missing_program), '.'));
+    other->notes.push_back(
+        concat("It ran in place of `", plan.command, "`, since ", absence_of(*own.missing_program), '.'));
     return other;
   }
   own.notes.push_back(install_hint(*own.missing_program));

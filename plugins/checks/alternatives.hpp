@@ -13,6 +13,7 @@ namespace tenon::checks {
 project::CommandPlan plan_for(const std::string& command, const project::Profile& profile);
 
 /// The check of the first way that can run here. Where none can, that of the project's own command.
-Result<Check> run_plan(const project::CommandPlan& plan, const std::function<Result<Check>(const std::string&)>& run);
+Result<Check> run_plan(const project::CommandPlan& plan,
+                       const std::function<Result<Check>(const std::string&)>& run);
 
 }  // namespace tenon::checks

@@ -40,15 +40,19 @@ void add_needs(const project::CommandPlan& plan, std::string_view starter, std::
   const std::string name(path.substr(path.rfind('/') + 1));
   // A script's other words may be its own functions, files that it builds, or for another system.
   if (!is_known_program(name) && (contains(path, "/") || !plan.command.starts_with(path))) return;
-  if (name == "gradlew") return needs.push_back({&plan, name, "downloaded gradle/wrapper '.gradle/wrapper/dists/*/*/*.ok'"});
+  if (name == "gradlew")
+    return needs.push_back({&plan, name, "downloaded gradle/wrapper '.gradle/wrapper/dists/*/*/*.ok'"});
   if (name == "mvnw") return needs.push_back({&plan, name, "downloaded .mvn/wrapper '.m2/wrapper/dists/*'"});
   // Yarn's Plug'n'Play keeps no folder of programs.
-  needs.push_back({&plan, name, concat("on_path ", shell_word(path), is_node_dependency(name) ? " || [[ -e $top/.pnp.cjs ]]" : "")});
+  needs.push_back(
+      {&plan, name,
+       concat("on_path ", shell_word(path), is_node_dependency(name) ? " || [[ -e $top/.pnp.cjs ]]" : "")});
   if (words.size() < 3 || !is_known_program(words.back())) return;
   const auto environment = path.substr(0, path.find("/bin/"));
   needs.push_back({&plan, std::string(words.back()),
-                   contains(path, "/") ? concat("ls -d ", shell_word(environment), "/lib/*/site-packages/", words.back())
-                                       : concat("importable ", shell_word(path), ' ', words.back())});
+                   contains(path, "/")
+                       ? concat("ls -d ", shell_word(environment), "/lib/*/site-packages/", words.back())
+                       : concat("importable ", shell_word(path), ' ', words.back())});
 }
 
 doctor::Finding finding_for(const Need& need) {
@@ -56,7 +60,9 @@ doctor::Finding finding_for(const Need& need) {
   const bool has_way_around = !need.plan->alternatives.empty() && !is_node_dependency(need.program);
   return {doctor::Health::warning,
           concat(absence_of(need.program), ", so the check `", need.plan->command, "` cannot run",
-                 has_way_around ? concat(". `project check` tries `", join(need.plan->alternatives, "`, then `"), "` in its place") : ""),
+                 has_way_around ? concat(". `project check` tries `",
+                                         join(need.plan->alternatives, "`, then `"), "` in its place")
+                                : ""),
           install_hint(need.program)};
 }
 
@@ -75,7 +81,8 @@ Result<Findings> check_programs(const Nothing& /*input*/, Call& call) {
   if (needs.empty()) return findings;
   std::string script(probe_functions);
   for (const Need& need : needs) {
-    script += concat("(cd ", shell_word("./" + need.plan->folder), " && { ", need.test, "; }) >/dev/null; echo $?\n");
+    script += concat("(cd ", shell_word("./" + need.plan->folder), " && { ", need.test,
+                     "; }) >/dev/null; echo $?\n");
   }
   const auto probed = sandbox::run(call, {.arguments = {"bash"}, .timeout_ms = 20'000}, script);
   // The sandbox has a check of its own, which says why it does not start.

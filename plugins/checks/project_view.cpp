@@ -5,13 +5,16 @@
 namespace tenon::checks {
 namespace {
 
-/// From inside the sandbox, so that a hidden path stays hidden. A listing that fails only leaves paths as printed.
+/// From inside the sandbox, so that a hidden path stays hidden. A listing that fails only leaves paths as
+/// printed.
 std::vector<std::string> list_source_files(Call& call) {
   constexpr std::uint32_t listing_time_ms = 5000;
   const auto listing = sandbox::run(
-      call, {.command = "find . -mindepth 1 -type d \\( -name '.*' -o -name node_modules -o -name target -o -name build "
-                        "-o -name dist -o -name venv -o -name vendor \\) -prune -o -type f -printf '%P\\0'",
-             .timeout_ms = listing_time_ms});
+      call,
+      {.command =
+           "find . -mindepth 1 -type d \\( -name '.*' -o -name node_modules -o -name target -o -name build "
+           "-o -name dist -o -name venv -o -name vendor \\) -prune -o -type f -printf '%P\\0'",
+       .timeout_ms = listing_time_ms});
   // A part of the list could make a file seem to be the only one of its name.
   if (!listing || listing->timed_out || listing->truncated) return {};
   const auto paths = split(listing->out, '\0');

@@ -107,7 +107,8 @@ std::string report_text(const Report& report) {
   if (report.checks.empty()) {
     text += "No validation command was found. Name yours in tenon.json, under project.validationCommands.\n";
   }
-  for (const auto& gap : report.unchecked.value_or(std::vector<std::string>())) text += concat("Not checked: ", gap, '\n');
+  for (const auto& gap : report.unchecked.value_or(std::vector<std::string>()))
+    text += concat("Not checked: ", gap, '\n');
   return concat(text, "Status: ", name_of(report.status), '\n');
 }
 

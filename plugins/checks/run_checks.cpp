@@ -25,10 +25,13 @@ Result<> obtain_leave(const std::vector<std::string>& commands, bool untrusted, 
   return call.use(host::approve, {reason, Json::object({{"preview", join(commands, "\n")}}), untrusted});
 }
 
-Result<Check> run_check(const std::string& command, const Project& project, const Options& options, Call& call) {
+Result<Check> run_check(const std::string& command, const Project& project, const Options& options,
+                        Call& call) {
   call.emit({{"type", "progress"}, {"message", concat("Running ", command)}});
   // dotnet would report in the user's language, which is not read.
-  sandbox::Command wanted{.command = command, .environment = {{"CI", "true"}, {"DOTNET_CLI_UI_LANGUAGE", "en"}}, .merge_output = true};
+  sandbox::Command wanted{.command = command,
+                          .environment = {{"CI", "true"}, {"DOTNET_CLI_UI_LANGUAGE", "en"}},
+                          .merge_output = true};
   if (options.timeout_seconds)
     wanted.timeout_ms = static_cast<std::uint32_t>(*options.timeout_seconds * 1000);
   const auto start = std::chrono::steady_clock::now();

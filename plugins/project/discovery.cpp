@@ -13,9 +13,11 @@ constexpr std::string_view supporting_stacks = "just make tauri desktop bridge m
 
 /// Languages and build systems, then other modules' stacks by name, then the layout.
 void order_stacks(std::vector<std::string>& stacks) {
-  const auto order =
-      split("node deno rust go python cmake meson maven gradle dotnet ruby php elixir swift dart zig sbt haskell bazel "
-            "just make * tauri desktop bridge monorepo", ' ');
+  const auto order = split(
+      "node deno rust go python cmake meson maven gradle dotnet ruby php elixir swift dart zig sbt haskell "
+      "bazel "
+      "just make * tauri desktop bridge monorepo",
+      ' ');
   std::ranges::sort(stacks, {}, [&](const std::string& stack) {
     const auto place = std::ranges::find(order, has(order, stack) ? std::string_view(stack) : "*");
     return std::pair(place - order.begin(), stack);
@@ -40,14 +42,16 @@ void classify(Profile& found) {
 void run_detectors(Survey& survey) {
   for (const Part& part : survey.parts.list) {
     Site site(survey, part);
-    for (const auto detect :
-         {detect_node, detect_deno, detect_rust, detect_go, detect_python, detect_cmake, detect_meson, detect_maven,
-          detect_gradle, detect_dotnet, detect_ruby, detect_php, detect_elixir, detect_swift, detect_dart,
-          detect_zig, detect_other_builds, detect_layout, detect_just, detect_make}) {
+    for (const auto detect : {detect_node,  detect_deno,         detect_rust,   detect_go,     detect_python,
+                              detect_cmake, detect_meson,        detect_maven,  detect_gradle, detect_dotnet,
+                              detect_ruby,  detect_php,          detect_elixir, detect_swift,  detect_dart,
+                              detect_zig,   detect_other_builds, detect_layout, detect_just,   detect_make}) {
       detect(site);
     }
   }
-  const auto tests_the_rest = [](const Proposal& it) { return it.role == Role::tests && it.reach.passes_limit; };
+  const auto tests_the_rest = [](const Proposal& it) {
+    return it.role == Role::tests && it.reach.passes_limit;
+  };
   if (survey.parts.complete || std::ranges::any_of(survey.proposals, tests_the_rest)) return;
   survey.unchecked.push_back(concat("the search for folders with a manifest stops at ", most_parts,
                                     ", so the others have no command of their own"));
@@ -121,8 +125,8 @@ std::string summary(const Profile& found) {
     commands.push_back(concat("and ", found.validation_commands.size() - most_shown, " more"));
   }
   return concat("Project profile: ", one_line(found.kind), "; workspace: ", found.workspace,
-                "; stacks: ", listed(found.stacks, ", "),
-                "\nValidation commands: ", listed(commands, "; "), '\n');
+                "; stacks: ", listed(found.stacks, ", "), "\nValidation commands: ", listed(commands, "; "),
+                '\n');
 }
 
 }  // namespace tenon::project

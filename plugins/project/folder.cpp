@@ -26,8 +26,8 @@ Folder::Folder(std::filesystem::path path, Listing listing) : path_(std::move(pa
     if (name == "." || name == "..") continue;
     const bool unknown = entry->d_type == DT_LNK || entry->d_type == DT_UNKNOWN;
     if (unknown && ::fstatat(::dirfd(stream.get()), entry->d_name, &status, 0) != 0) continue;
-    entries_.push_back(
-        {std::string(name), unknown ? S_ISDIR(status.st_mode) : entry->d_type == DT_DIR, entry->d_type == DT_LNK});
+    entries_.push_back({std::string(name), unknown ? S_ISDIR(status.st_mode) : entry->d_type == DT_DIR,
+                        entry->d_type == DT_LNK});
   }
   std::ranges::sort(entries_, {}, &Entry::name);
 }

@@ -23,11 +23,31 @@ bool has_manifest(const Folder& folder) {
   // Each name costs a system call there, and few projects keep hundreds of files beside their manifest.
   if (!folder.is_listed()) return !folder.first_file({"package.json", "go.mod", "pyproject.toml"}).empty();
   return !folder
-              .first_file({"package.json", "project.json", "deno.json", "deno.jsonc", "Cargo.toml", "go.mod",
-                           "go.work", "pyproject.toml", "setup.py", "requirements.txt", "Pipfile", "manage.py",
-                           "CMakeLists.txt", "meson.build", "pom.xml", "build.gradle", "build.gradle.kts",
-                           "settings.gradle", "settings.gradle.kts", "Gemfile", "composer.json", "mix.exs",
-                           "Package.swift", "pubspec.yaml", "build.zig"})
+              .first_file({"package.json",
+                           "project.json",
+                           "deno.json",
+                           "deno.jsonc",
+                           "Cargo.toml",
+                           "go.mod",
+                           "go.work",
+                           "pyproject.toml",
+                           "setup.py",
+                           "requirements.txt",
+                           "Pipfile",
+                           "manage.py",
+                           "CMakeLists.txt",
+                           "meson.build",
+                           "pom.xml",
+                           "build.gradle",
+                           "build.gradle.kts",
+                           "settings.gradle",
+                           "settings.gradle.kts",
+                           "Gemfile",
+                           "composer.json",
+                           "mix.exs",
+                           "Package.swift",
+                           "pubspec.yaml",
+                           "build.zig"})
               .empty() ||
          has_dotnet_manifest(folder) || folder.has_folder("src-tauri");
 }
@@ -101,8 +121,9 @@ class PartSearch {
       // Beside a manifest these hold the shells of a React Native or Flutter app.
       return is_side_folder(name) || (!bare_root_ && is_among(name, "android ios macos windows linux"));
     });
-    std::ranges::stable_partition(
-        names, [](const auto& name) { return is_among(name, likely_folders) || is_among(name, group_folders); });
+    std::ranges::stable_partition(names, [](const auto& name) {
+      return is_among(name, likely_folders) || is_among(name, group_folders);
+    });
     Words others;
     for (const auto& name : look_at("", names)) {
       if (!is_among(name, group_folders)) {
@@ -187,11 +208,12 @@ bool is_side_folder(std::string_view name) {
   const std::string lowered = lower_case(name);
   return is_among(lowered, dependency_folders) || lowered.starts_with('_') || lowered.starts_with("build-") ||
          lowered.starts_with("cmake-build-") ||
-         is_among(lowered,
-                  "vendor vendored third_party third-party thirdparty 3rdparty external extern deps subprojects "
-                  "venv env build builddir dist out target bin obj tmp temp coverage doc docs documentation "
-                  "website example examples sample samples demo demos template templates playground test tests "
-                  "testdata fixtures e2e bench benches benchmark benchmarks fuzz fuzzing");
+         is_among(
+             lowered,
+             "vendor vendored third_party third-party thirdparty 3rdparty external extern deps subprojects "
+             "venv env build builddir dist out target bin obj tmp temp coverage doc docs documentation "
+             "website example examples sample samples demo demos template templates playground test tests "
+             "testdata fixtures e2e bench benches benchmark benchmarks fuzz fuzzing");
 }
 
 }  // namespace tenon::project

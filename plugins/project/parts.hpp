@@ -1,4 +1,5 @@
-// The folders of a project that have a manifest of their own. The search is bounded, whatever the tree's size.
+// The folders of a project that have a manifest of their own. The search is bounded, whatever the tree's
+// size.
 #pragma once
 
 #include <optional>

@@ -20,7 +20,8 @@ Words operands_of(const Invocation& command) {
   return operands;
 }
 
-/// Whether `outer` runs the proposal's script, or its one program on the same operands with at least its flags.
+/// Whether `outer` runs the proposal's script, or its one program on the same operands with at least its
+/// flags.
 bool runs(const Reach& outer, const Proposal& proposal) {
   if (proposal.reach.steps.empty()) return false;
   const Step& own = proposal.reach.steps.front();
@@ -29,7 +30,8 @@ bool runs(const Reach& outer, const Proposal& proposal) {
   const Words& words = own.command.words();
   return proposal.reach.steps.size() == 1 && std::ranges::any_of(outer.steps, [&](const Step& step) {
            return step.folder == own.folder && operands_of(step.command) == operands_of(own.command) &&
-                  std::all_of(words.begin() + static_cast<std::ptrdiff_t>(own.command.first()) + 1, words.end(),
+                  std::all_of(words.begin() + static_cast<std::ptrdiff_t>(own.command.first()) + 1,
+                              words.end(),
                               [&](const std::string& word) { return has(step.command.words(), word); });
          });
 }
@@ -39,7 +41,8 @@ bool calls_itself_repo_wide(const Proposal& proposal) {
   return any_among(name_segments(proposal.command), "repo monorepo");
 }
 
-/// Whether `outer` does the work of `member`, which it does not call, by a program that looks through all folders.
+/// Whether `outer` does the work of `member`, which it does not call, by a program that looks through all
+/// folders.
 bool sweeps_over(const Proposal& outer, const Proposal& member, const Survey& survey) {
   if (outer.role != member.role || !is_below(member.folder, outer.folder)) return false;
   if (outer.stack != "node" || member.stack != "node") return false;
@@ -83,9 +86,10 @@ const Proposal* direct_way(const Step& step, const Proposal& wrapper, const Surv
   for (const Proposal& other : survey.proposals) {
     if (&other == &wrapper || other.folder != step.folder || other.reach.steps.size() != 1) continue;
     const auto& own = other.reach.steps.front().command;
-    const bool same = own.program() == program &&
-                      (!is_among(program, "cargo go deno mix") || own.subcommand() == step.command.subcommand());
-    if (same || (is_among(program, "tox nox pytest") && is_among(own.program(), "pytest unittest"))) return &other;
+    const bool same = own.program() == program && (!is_among(program, "cargo go deno mix") ||
+                                                   own.subcommand() == step.command.subcommand());
+    if (same || (is_among(program, "tox nox pytest") && is_among(own.program(), "pytest unittest")))
+      return &other;
   }
   return nullptr;
 }
@@ -104,7 +108,8 @@ Words unwrapped(const Proposal& wrapper, const Survey& survey) {
   };
   for (const Proposal& other : survey.proposals) {
     const bool inner = other.folder != wrapper.folder || other.stack != wrapper.stack;
-    if (inner && other.redundant && !other.reach.scripts.empty() && runs(wrapper.reach, other)) ways.push_back(&other);
+    if (inner && other.redundant && !other.reach.scripts.empty() && runs(wrapper.reach, other))
+      ways.push_back(&other);
   }
   for (const Step& step : wrapper.reach.steps) {
     if (!step.calls.empty() || only_prepares(step.command) || is_within_a_way(step)) continue;
@@ -114,12 +119,13 @@ Words unwrapped(const Proposal& wrapper, const Survey& survey) {
   }
   // The first alternative of each, then the second, and so on. One that has run out repeats its last.
   Words commands;
-  for (std::size_t turn = 0; std::ranges::any_of(ways, [&](auto* way) { return turn <= way->alternatives.size(); });
-       ++turn) {
+  for (std::size_t turn = 0;
+       std::ranges::any_of(ways, [&](auto* way) { return turn <= way->alternatives.size(); }); ++turn) {
     Words parts;
     for (const Proposal* way : ways) {
       const auto own_turn = std::min(turn, way->alternatives.size());
-      const auto line = in_folder(way->folder, own_turn == 0 ? way->command : way->alternatives[own_turn - 1]);
+      const auto line =
+          in_folder(way->folder, own_turn == 0 ? way->command : way->alternatives[own_turn - 1]);
       parts.push_back(ways.size() > 1 && !way->folder.empty() ? concat('(', line, ')') : line);
     }
     commands.push_back(join(parts, " && "));
@@ -160,7 +166,8 @@ std::vector<CommandPlan> plan_proposals(Survey& survey, Cap cap) {
       continue;
     }
     CommandPlan& plan = plans.emplace_back(plan_of(command, proposal->folder, proposal->reach));
-    for (const auto& other : proposal->alternatives) plan.alternatives.push_back(in_folder(proposal->folder, other));
+    for (const auto& other : proposal->alternatives)
+      plan.alternatives.push_back(in_folder(proposal->folder, other));
     for (auto& other : unwrapped(*proposal, survey)) plan.alternatives.push_back(std::move(other));
   }
   return plans;

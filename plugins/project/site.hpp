@@ -9,7 +9,10 @@ namespace tenon::project {
 class Site {
  public:
   Site(Survey& whole, const Part& part)
-      : survey(whole), path(part.folder), node_workspace(part.node_workspace), files(whole.tree.folder(path)) {}
+      : survey(whole),
+        path(part.folder),
+        node_workspace(part.node_workspace),
+        files(whole.tree.folder(path)) {}
 
   Survey& survey;
   const std::string& path;

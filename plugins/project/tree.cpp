@@ -9,7 +9,8 @@
 namespace tenon::project {
 namespace {
 
-/// The settings of Deno, Turborepo and Nx may have them. Each becomes a space, so that lines keep their numbers.
+/// The settings of Deno, Turborepo and Nx may have them. Each becomes a space, so that lines keep their
+/// numbers.
 std::string without_trailing_commas(std::string text) {
   auto comma = std::string::npos;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -96,7 +97,8 @@ std::string_view folder_of(std::string_view path) {
 }
 
 bool is_below(std::string_view path, std::string_view folder) {
-  return path.size() > folder.size() && (folder.empty() || (path.starts_with(folder) && path[folder.size()] == '/'));
+  return path.size() > folder.size() &&
+         (folder.empty() || (path.starts_with(folder) && path[folder.size()] == '/'));
 }
 
 std::optional<std::string> resolve_from(std::string_view folder, std::string_view path) {

@@ -46,8 +46,10 @@ Words node_workspaces(Tree& tree, std::string_view folder) {
 }
 
 Words other_workspaces(Tree& tree, std::string_view folder) {
-  Words patterns = strings_of(member(member(tree.toml(path_in(folder, "Cargo.toml")), "workspace"), "members"));
-  const Json& uv = member(member(member(tree.toml(path_in(folder, "pyproject.toml")), "tool"), "uv"), "workspace");
+  Words patterns =
+      strings_of(member(member(tree.toml(path_in(folder, "Cargo.toml")), "workspace"), "members"));
+  const Json& uv =
+      member(member(member(tree.toml(path_in(folder, "pyproject.toml")), "tool"), "uv"), "workspace");
   append(patterns, strings_of(member(uv, "members")));
   append(patterns, yaml_list(tree.text(path_in(folder, "pubspec.yaml")).value_or(""), "workspace"));
   const std::string module = tree.text(path_in(folder, "go.mod")).value_or("");

@@ -127,6 +127,28 @@ def test_dotnet_without_a_project_of_tests_ran_nothing(tenon):
     assert check(tenon)["status"] == "nothing_ran"
 
 
+SWIFT = (
+    "Test Suite 'All tests' passed at 2025\n\t Executed 0 tests, with 0 failures (0 unexpected) in 0.0 (0.0) seconds\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("printed", "passed"),
+    [
+        (SWIFT, 0),
+        (SWIFT + "✔ Test run with 3 tests in 1 suite passed after 0.001 seconds.", 3),
+        ("Test run summary: Passed!\n  total: 3\n  failed: 0\n  succeeded: 2\n  skipped: 1", 2),
+        ("Test summary: total: 2, failed: 0, succeeded: 2, skipped: 0, duration: 1s", 2),
+        ("Test Run Successful.\nTotal tests: 2\n     Passed: 2\n Total time: 1 Seconds", 2),
+        ("> Task :app:testDebugUnitTest NO-SOURCE\n> Task :app:test UP-TO-DATE", 0),
+    ],
+)
+def test_summaries_without_a_recording_are_counted(tenon, printed, passed):
+    tenon.write("output", printed)
+    commands(tenon, "cat output")
+    assert check(tenon, status=0 if passed else 1)["checks"][0]["tests"]["passed"] == passed
+
+
 @pytest.mark.parametrize(
     ("printed", "files", "wanted"),
     [

@@ -1,7 +1,7 @@
 """Checks whose program is not installed."""
 
 import pytest
-from conftest import write_script
+from conftest import write_file, write_script
 
 CASE = "import unittest\nclass T(unittest.TestCase):\n    def test_it(self):\n        self.assertEqual(1, %d)\n"
 UV = {"uv.lock": "", "pyproject.toml": "[tool.pytest.ini_options]\n"}
@@ -124,3 +124,23 @@ def test_the_doctor_names_each_missing_program_with_its_fix(tenon):
     assert not (tenon.root / "ran").exists()
     tenon.settings({"project": {"validationCommands": ["no-such-program --all"]}})
     assert "no-such-program is not installed" in doctor_on_checks(tenon)[0]["message"]
+
+
+def test_a_check_reads_what_its_tools_have_downloaded_and_not_their_credentials(tenon):
+    home = tenon.top / "user"
+    dist = ".gradle/wrapper/dists/gradle-9-bin/hash"
+    for name in (
+        ".nuget/packages/a",
+        ".gradle/caches/modules-2/a",
+        f"{dist}/gradle-9/a",
+        f"{dist}/gradle-9-bin.zip.ok",
+    ):
+        write_file(home / name, "")
+    for name in (".nuget/NuGet/NuGet.Config", ".gradle/gradle.properties", ".gem/credentials"):
+        write_file(home / name, "the-secret")
+    tenon.env["HOME"] = str(home)
+    reads = f'cat ~/.nuget/packages/a "$GRADLE_RO_DEP_CACHE/modules-2/a" ~/{dist}/*/a ~/{dist}/*.ok'
+    locks = f"touch ~/{dist}/lock && mkdir -p ~/.gradle/caches/modules-2/new"
+    tenon.settings({"project": {"validationCommands": [reads, locks, "! grep -r secret ~"]}})
+    check(tenon, {}, 0)
+    assert not (home / dist / "lock").exists()

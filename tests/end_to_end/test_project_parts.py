@@ -54,7 +54,10 @@ LAYOUTS = {
         {"client/package.json": package(test="x"), "client/yarn.lock": "", "server/pom.xml": "", "docs/Gemfile": ""},
         ["cd client && yarn run test", "cd server && mvn test"],
     ),
-    "siblings further down": ({"code/api/go.mod": "", "-x/go.mod": ""}, ["cd ./-x && go test ./...", "cd code/api && go test ./..."]),
+    "siblings further down": (
+        {"code/api/go.mod": "", "-x/go.mod": ""},
+        ["cd ./-x && go test ./...", "cd code/api && go test ./..."],
+    ),
     "a sibling that the root's script runs": (
         {
             "package.json": package(test="npm test --prefix client"),
@@ -64,7 +67,11 @@ LAYOUTS = {
         ["npm run test", "cd server && npm run test"],
     ),
     "a sibling that Make runs": (
-        {"Makefile": "test:\n\tcd api && go test -race ./...\n", "api/go.mod": "", "web/package.json": package(test="x")},
+        {
+            "Makefile": "test:\n\tcd api && go test -race ./...\n",
+            "api/go.mod": "",
+            "web/package.json": package(test="x"),
+        },
         ["make test", "cd web && npm run test"],
     ),
     "workspaces without a root script": (
@@ -72,7 +79,10 @@ LAYOUTS = {
         ["cd packages/a && npm run test"],
     ),
     "a pnpm workspace": (
-        {"pnpm-workspace.yaml": "packages:\r\n  # all\r\n  - 'tools/**'\r\nx:\r\n  - y", "tools/a/b/package.json": package(test="x")},
+        {
+            "pnpm-workspace.yaml": "packages:\r\n  # all\r\n  - 'tools/**'\r\nx:\r\n  - y",
+            "tools/a/b/package.json": package(test="x"),
+        },
         ["cd tools/a/b && pnpm run test"],
     ),
     "a workspace in a sibling": (
@@ -102,7 +112,12 @@ LAYOUTS = {
     "Maven modules": ({"pom.xml": "<module>a</module>", "a/pom.xml": ""}, ["mvn test"]),
     "Gradle projects": ({"settings.gradle": "include 'a'", "a/build.gradle": ""}, ["gradle test"]),
     "unittest folders that are no packages": (
-        {"tests/test_a.py": CASE, "tests/tax/test_b.py": CASE, "tests/pay/__init__.py": "", "tests/pay/test_c.py": CASE},
+        {
+            "tests/test_a.py": CASE,
+            "tests/tax/test_b.py": CASE,
+            "tests/pay/__init__.py": "",
+            "tests/pay/test_c.py": CASE,
+        },
         [f"{UNITTEST} tests", f"{UNITTEST} tests/tax"],
     ),
     "unittest files under another pattern": (

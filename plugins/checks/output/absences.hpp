@@ -10,10 +10,12 @@
 
 namespace tenon::checks {
 
-/// The program whose absence ended the command. A file of the project that is gone is a fault, and gives nothing.
+/// The program whose absence ended the command. A file of the project that is gone is a fault, and gives
+/// nothing.
 std::optional<std::string> missing_program(std::string_view plain_output, int exit_status);
 
 /// The line that shows a library to be absent, where that explains each of the errors.
-std::optional<std::string> missing_library(std::string_view plain_output, const std::vector<Problem>& problems);
+std::optional<std::string> missing_library(std::string_view plain_output,
+                                           const std::vector<Problem>& problems);
 
 }  // namespace tenon::checks

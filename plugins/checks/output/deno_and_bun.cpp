@@ -7,7 +7,9 @@
 namespace tenon::checks {
 
 void read_deno(Lines lines, Reading& reading) {
-  const auto starts_next = [](std::string_view text) { return text.starts_with("error: ") || contains(text, " [ERROR]: "); };
+  const auto starts_next = [](std::string_view text) {
+    return text.starts_with("error: ") || contains(text, " [ERROR]: ");
+  };
   for (std::size_t at = 0; at < lines.size(); ++at) {
     const auto text = lines[at];
     if (text == "error: No test modules found") reading.count_none();
@@ -17,12 +19,14 @@ void read_deno(Lines lines, Reading& reading) {
     line.take("error: ");
     const auto code = line.rest.starts_with("TS") ? line.until(" [ERROR]: ") : std::nullopt;
     if (code) {
-      reading.add(place_after(lines, at, own_frame, starts_next).value_or(Problem{}), concat(*code, ": ", line.rest));
+      reading.add(place_after(lines, at, own_frame, starts_next).value_or(Problem{}),
+                  concat(*code, ": ", line.rest));
     } else if (Scanner heading{at > 0 ? lines[at - 1] : ""}; text.starts_with("error: ")) {
       // NAME => FILE:LINE:COLUMN
       const auto test = heading.until(" => ");
       const auto declared = test ? heading.place() : std::nullopt;
-      if (declared) reading.add(place_after(lines, at, own_frame, starts_next).value_or(*declared), line.rest, *test);
+      if (declared)
+        reading.add(place_after(lines, at, own_frame, starts_next).value_or(*declared), line.rest, *test);
     }
   }
 }

@@ -29,13 +29,15 @@ std::optional<Problem> dotnet_frame(std::string_view text) {
 /// A summary in one line, or in the four that start at `at`.
 void read_dotnet_counts(Lines lines, std::size_t at, Reading& reading) {
   const auto text = trim(lines[at]);
-  const bool one_line = contains(text, "! - Failed: ") || contains(text, "!  - Failed: ") || text.starts_with("Test summary: ");
+  const bool one_line =
+      contains(text, "! - Failed: ") || contains(text, "!  - Failed: ") || text.starts_with("Test summary: ");
   if (text.starts_with("Tests succeeded: '")) return reading.count({.passed = 1});
   if (!one_line && !text.starts_with("Total tests: ") && !text.starts_with("Test run summary: ")) return;
   constexpr std::size_t longest_summary = 12;
-  const auto summary = lower_case(join(lines.subspan(at, one_line ? 1 : std::min(lines.size() - at, longest_summary)), " "));
-  reading.count({number_after(summary, " passed:") + number_after(summary, " succeeded:"), number_after(summary, " failed:"),
-                 number_after(summary, " skipped:")});
+  const auto summary =
+      lower_case(join(lines.subspan(at, one_line ? 1 : std::min(lines.size() - at, longest_summary)), " "));
+  reading.count({number_after(summary, " passed:") + number_after(summary, " succeeded:"),
+                 number_after(summary, " failed:"), number_after(summary, " skipped:")});
 }
 
 }  // namespace
@@ -46,10 +48,12 @@ void read_dotnet(Lines lines, Reading& reading) {
     const auto text = lines[at];
     read_msbuild_diagnostic(text, reading);
     read_dotnet_counts(lines, at, reading);
-    if (text.starts_with("No test is available in ") || text.starts_with("No test matches the given")) reading.count({});
-    if (Scanner line{text}; line.take("  Failed ") && at + 1 < lines.size() && lines[at + 1] == "  Error Message:") {
-      reading.add(place_after(lines, at, dotnet_frame, starts_next).value_or(Problem{}), text_after(lines, at + 1),
-                  line.rest.substr(0, line.rest.rfind(" [")));
+    if (text.starts_with("No test is available in ") || text.starts_with("No test matches the given"))
+      reading.count({});
+    if (Scanner line{text};
+        line.take("  Failed ") && at + 1 < lines.size() && lines[at + 1] == "  Error Message:") {
+      reading.add(place_after(lines, at, dotnet_frame, starts_next).value_or(Problem{}),
+                  text_after(lines, at + 1), line.rest.substr(0, line.rest.rfind(" [")));
     }
   }
 }

@@ -13,7 +13,8 @@ void read_mocha_failure(Lines lines, std::size_t at, Reading& reading) {
     title += concat(' ', trim(lines[++at]));
   if (!title.ends_with(':')) return;
   title.pop_back();
-  reading.add(place_after(lines, at, own_frame, is_numbered).value_or(Problem{}), text_after(lines, at), title);
+  reading.add(place_after(lines, at, own_frame, is_numbered).value_or(Problem{}), text_after(lines, at),
+              title);
 }
 
 }  // namespace
@@ -26,7 +27,8 @@ void read_mocha(Lines lines, Reading& reading) {
     if (line.take("Error: No test files found")) reading.count_none();
     if (line.take("Exception during run: "))
       reading.add(place_after(lines, at, own_frame, is_numbered).value_or(Problem{}), line.rest);
-    if (undescribed > 0 && lines[at].starts_with("  ") && !lines[at].starts_with("   ") && is_numbered(lines[at])) {
+    if (undescribed > 0 && lines[at].starts_with("  ") && !lines[at].starts_with("   ") &&
+        is_numbered(lines[at])) {
       --undescribed;
       read_mocha_failure(lines, at, reading);
     }
@@ -47,11 +49,12 @@ void read_jasmine(Lines lines, Reading& reading) {
     const auto text = lines[at];
     Scanner line{text};
     if (text == "No specs found") reading.count_none();
-    if (const auto total = line.number(); total && (line.take(" specs, ") || line.take(" spec, ")) && contains(text, " failure")) {
+    if (const auto total = line.number();
+        total && (line.take(" specs, ") || line.take(" spec, ")) && contains(text, " failure")) {
       reading.count_total(*total, count_of(text, "failure"), count_of(text, "pending"));
     } else if (is_numbered(text) && at + 1 < lines.size() && lines[at + 1] == "  Message:") {
-      reading.add(place_after(lines, at, own_frame, is_numbered).value_or(Problem{}), text_after(lines, at + 1),
-                  numbered_title(text));
+      reading.add(place_after(lines, at, own_frame, is_numbered).value_or(Problem{}),
+                  text_after(lines, at + 1), numbered_title(text));
     }
   }
 }
@@ -69,10 +72,12 @@ void read_ava(Lines lines, Reading& reading) {
       if (line.rest == "passed") reading.count({.passed = *number});
       if (line.rest == "failed") reading.count({.failed = *number});
       if (line.rest == "skipped" || line.rest == "todo") reading.count({.skipped = *number});
-    } else if (const auto place = failed.empty() || at < 2 ? std::nullopt : Scanner{lines[at].substr(2)}.place()) {
+    } else if (const auto place =
+                   failed.empty() || at < 2 ? std::nullopt : Scanner{lines[at].substr(2)}.place()) {
       // The list has the title and the message on one line, and the details have the title above the place.
       const auto title = trim(lines[at - 2]);
-      const auto entry = std::ranges::find_if(failed, [&](auto it) { return !title.empty() && it.starts_with(title); });
+      const auto entry =
+          std::ranges::find_if(failed, [&](auto it) { return !title.empty() && it.starts_with(title); });
       if (entry == failed.end()) continue;
       reading.add(*place, entry->size() > title.size() ? entry->substr(title.size()) : "it failed", title);
       failed.erase(entry);

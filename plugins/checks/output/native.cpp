@@ -16,7 +16,8 @@ void read_zig(Lines lines, Reading& reading) {
     has_test_step |= summary && line.rest.starts_with("test ");
     const auto test = line.take("error: '") ? line.until("' failed") : std::nullopt;
     if (!test) continue;
-    const auto problem = place_after(lines, at, own_zig_frame, [](auto text) { return text.starts_with("error: "); });
+    const auto problem =
+        place_after(lines, at, own_zig_frame, [](auto text) { return text.starts_with("error: "); });
     reading.add(problem.value_or(Problem{}), line.skip(": ").rest.empty() ? "it failed" : line.rest, *test);
   }
   // "1/3 steps succeeded; 1 failed; 1/3 tests passed; 1 skipped; 1 failed"
@@ -24,7 +25,9 @@ void read_zig(Lines lines, Reading& reading) {
   if (const auto before = counts.until(" tests passed")) {
     const auto passed = Scanner{before->substr(before->rfind(' ') + 1)}.number().value_or(0);
     reading.count({passed, count_of(counts.rest, "failed"), count_of(counts.rest, "skipped")});
-  } else if (has_test_step && std::ranges::none_of(lines, [](auto text) { return contains(text, "- run ") && text.ends_with(" cached"); })) {
+  } else if (has_test_step && std::ranges::none_of(lines, [](auto text) {
+               return contains(text, "- run ") && text.ends_with(" cached");
+             })) {
     reading.count({});
   }
 }
@@ -32,7 +35,8 @@ void read_zig(Lines lines, Reading& reading) {
 void read_swift(Lines lines, Reading& reading) {
   for (std::size_t at = 0; at < lines.size(); ++at) {
     const auto text = lines[at];
-    if (at > 0 && lines[at - 1].starts_with("Test Suite 'All tests' ") && trim(text).starts_with("Executed ")) {
+    if (at > 0 && lines[at - 1].starts_with("Test Suite 'All tests' ") &&
+        trim(text).starts_with("Executed ")) {
       reading.count_total(number_after(text, "Executed"), count_of(text, "failure"),
                           contains(text, " skipped") ? number_after(text, "with") : 0);
     } else if (contains(text, " Test run with ") && contains(text, " passed after ")) {
@@ -56,7 +60,9 @@ void read_meson(Lines lines, Reading& reading) {
     if (!summing_up) continue;
     const auto number = number_after(text, ":");
     const bool failed = label == "Fail" || label == "Unexpected Pass" || label == "Timeout";
-    reading.count(label == "Ok" ? TestCounts{.passed = number} : failed ? TestCounts{.failed = number} : TestCounts{.skipped = number});
+    reading.count(label == "Ok" ? TestCounts{.passed = number}
+                  : failed      ? TestCounts{.failed = number}
+                                : TestCounts{.skipped = number});
   }
 }
 

@@ -10,11 +10,13 @@ Locator::Locator(const Project& project, std::string_view command) : project_(pr
   for (const auto word : split(command, ' ')) {
     const std::filesystem::path path(trim(word.substr(word.find('=') + 1), "'\"();"));
     const std::string folder = path.has_extension() ? path.parent_path() : path;
-    if (named_in_command_.size() < most_folders && !has(named_in_command_, folder)) named_in_command_.push_back(folder);
+    if (named_in_command_.size() < most_folders && !has(named_in_command_, folder))
+      named_in_command_.push_back(folder);
   }
 }
 
-std::string Locator::locate(const std::string& file, const std::string& folder, const std::vector<std::string>& hints) {
+std::string Locator::locate(const std::string& file, const std::string& folder,
+                            const std::vector<std::string>& hints) {
   const auto [known, added] = located_.try_emplace(concat(file, '\n', folder, '\n', join(hints, "\n")));
   if (!added) return known->second;
   std::vector<std::string> folders;
@@ -37,7 +39,8 @@ std::string Locator::search(const std::string& file, const std::vector<std::stri
 }
 
 /// Java's tests print only a file's name or package, and a script may have changed folders without a word.
-std::optional<std::string> Locator::only_file_ending_in(const std::string& ending, const std::vector<std::string>& folders) {
+std::optional<std::string> Locator::only_file_ending_in(const std::string& ending,
+                                                        const std::vector<std::string>& folders) {
   const auto last_name = [](const std::string& path) { return path.substr(path.rfind('/') + 1); };
   if (!files_) {
     files_.emplace();
@@ -47,7 +50,9 @@ std::optional<std::string> Locator::only_file_ending_in(const std::string& endin
   const std::string tail = '/' + ending;
   for (const auto& folder : folders) {
     const std::string head = folder.empty() ? "" : folder + '/';
-    const auto fits = [&](const auto& entry) { return entry.second.ends_with(tail) && entry.second.starts_with(head); };
+    const auto fits = [&](const auto& entry) {
+      return entry.second.ends_with(tail) && entry.second.starts_with(head);
+    };
     if (std::count_if(first, last, fits) == 1) return std::find_if(first, last, fits)->second;
   }
   return std::nullopt;

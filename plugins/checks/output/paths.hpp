@@ -30,11 +30,13 @@ class Locator {
 
   /// The program ran in `folder`, and `hints` are the folders that it named, from there. A path that leads
   /// to no file stays as it was printed.
-  std::string locate(const std::string& file, const std::string& folder, const std::vector<std::string>& hints);
+  std::string locate(const std::string& file, const std::string& folder,
+                     const std::vector<std::string>& hints);
 
  private:
   std::string search(const std::string& file, const std::vector<std::string>& folders);
-  std::optional<std::string> only_file_ending_in(const std::string& ending, const std::vector<std::string>& folders);
+  std::optional<std::string> only_file_ending_in(const std::string& ending,
+                                                 const std::vector<std::string>& folders);
   /// Absolute where it lies outside the project.
   std::string from_root(const std::filesystem::path& path) const;
 

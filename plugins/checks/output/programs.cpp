@@ -14,7 +14,8 @@ struct Source {
 };
 
 constexpr std::string_view node_dependencies =
-    "vitest jest mocha ava jasmine tap tsc vue-tsc tsx ts-node eslint prettier biome oxlint turbo nx lerna playwright "
+    "vitest jest mocha ava jasmine tap tsc vue-tsc tsx ts-node eslint prettier biome oxlint turbo nx lerna "
+    "playwright "
     "react-scripts ng next vite svelte-check nyc c8 run-s run-p npm-run-all concurrently cross-env";
 
 constexpr std::array sources{
@@ -36,13 +37,15 @@ constexpr std::array sources{
     Source{"phpunit pest phpstan", "Install the project's dependencies with `composer install`"},
     Source{"mix", "Install Elixir"},
     Source{"cmake ctest", "Install CMake"},
-    Source{"go deno php composer swift dart flutter zig sbt stack cabal bazel just make meson ninja gcc g++ cc c++ "
+    Source{"go deno php composer swift dart flutter zig sbt stack cabal bazel just make meson ninja gcc g++ "
+           "cc c++ "
            "clang clang++ docker golangci-lint shellcheck",
            "Install %"},
 };
 
 const Source* source_of(std::string_view program) {
-  const auto* found = std::ranges::find_if(sources, [&](const Source& it) { return has(split(it.programs, ' '), program); });
+  const auto* found =
+      std::ranges::find_if(sources, [&](const Source& it) { return has(split(it.programs, ' '), program); });
   return found == sources.end() ? nullptr : found;
 }
 
@@ -57,7 +60,8 @@ bool is_node_dependency(std::string_view name) {
 }
 
 std::string absence_of(std::string_view program) {
-  if (program == "mvnw" || program == "gradlew") return concat("the program behind ", program, " is not installed");
+  if (program == "mvnw" || program == "gradlew")
+    return concat("the program behind ", program, " is not installed");
   return program == "gems" ? "the project's gems are not installed" : concat(program, " is not installed");
 }
 

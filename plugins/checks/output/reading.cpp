@@ -12,9 +12,10 @@ constexpr std::size_t longest_message = 500;
 
 Reading read_section(Lines lines) {
   Reading reading;
-  for (const auto reader : {read_compilers, read_cmake, read_cargo, read_javascript, read_mocha, read_jasmine, read_ava,
-                            read_bun, read_deno, read_python, read_go, read_maven, read_gradle, read_dotnet, read_ruby,
-                            read_phpunit, read_exunit, read_zig, read_swift, read_meson}) {
+  for (const auto reader :
+       {read_compilers, read_cmake,   read_cargo,  read_javascript, read_mocha, read_jasmine, read_ava,
+        read_bun,       read_deno,    read_python, read_go,         read_maven, read_gradle,  read_dotnet,
+        read_ruby,      read_phpunit, read_exunit, read_zig,        read_swift, read_meson}) {
     reading.folders.clear();
     reader(lines, reading);
   }
@@ -83,7 +84,8 @@ Reading read_output(std::string_view command, std::string_view plain_output, con
     all.found_no_tests |= reading.found_no_tests;
     for (std::size_t i = 0; i < reading.problems.size(); ++i) {
       Problem& problem = reading.problems[i];
-      if (problem.file) problem.file = locator.locate(*problem.file, section.folder, reading.folders_of_problems[i]);
+      if (problem.file)
+        problem.file = locator.locate(*problem.file, section.folder, reading.folders_of_problems[i]);
       // A header's fault is printed for each file that includes it, and Jest lists failures twice.
       const auto key = concat(problem.file.value_or(""), ':', problem.line.value_or(0), ':',
                               problem.column.value_or(0), problem.test.value_or(""), problem.message);

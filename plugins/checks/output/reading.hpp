@@ -60,7 +60,8 @@ void read_zig(Lines lines, Reading& reading);
 void read_swift(Lines lines, Reading& reading);
 void read_meson(Lines lines, Reading& reading);
 
-/// The place in a JavaScript stack frame, if it is in the project's own code: "at f (FILE:1:2)", "❯ f FILE:1:2".
+/// The place in a JavaScript stack frame, if it is in the project's own code: "at f (FILE:1:2)", "❯ f
+/// FILE:1:2".
 std::optional<Problem> own_frame(std::string_view text);
 
 /// The counts of CTest alone, which leave out what a runner inside one of its tests reports.

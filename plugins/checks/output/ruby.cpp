@@ -21,7 +21,8 @@ void read_rspec_failure(Lines lines, std::size_t at, std::string_view test, Read
     if (trim(text).starts_with("# ")) break;
     if (!trim(text).empty()) message.push_back(trim(text));
   }
-  reading.add(place_after(lines, at, own_ruby_frame, is_numbered).value_or(Problem{}), join(message, "; "), test);
+  reading.add(place_after(lines, at, own_ruby_frame, is_numbered).value_or(Problem{}), join(message, "; "),
+              test);
 }
 
 /// After "Failure:" or "Error:" comes "TEST [FILE:LINE]:" or "TEST:", and then the message.
@@ -30,17 +31,23 @@ void read_minitest_failure(Lines lines, std::size_t at, Reading& reading) {
   Scanner heading{trim(lines[at + 1], ":")};
   const auto test = heading.until(" [");
   auto problem = test ? heading.place() : place_after(lines, at + 1, own_ruby_frame, is_numbered);
-  const auto more = at + 3 < lines.size() && lines[at + 3].starts_with("  Actual: ") ? trim(lines[at + 3]) : "";
-  reading.add(problem.value_or(Problem{}), concat(lines[at + 2], more.empty() ? "" : "; ", more), test.value_or(heading.rest));
+  const auto more =
+      at + 3 < lines.size() && lines[at + 3].starts_with("  Actual: ") ? trim(lines[at + 3]) : "";
+  reading.add(problem.value_or(Problem{}), concat(lines[at + 2], more.empty() ? "" : "; ", more),
+              test.value_or(heading.rest));
 }
 
 /// "Failure: TEST(CLASS)" or "Error: TEST(CLASS): MESSAGE", between rules.
 void read_test_unit_failure(Lines lines, std::size_t at, Reading& reading) {
   Scanner line{lines[at]};
-  if (at == 0 || !lines[at - 1].starts_with("==========") || !(line.take("Failure: ") || line.take("Error: "))) return;
+  if (at == 0 || !lines[at - 1].starts_with("==========") ||
+      !(line.take("Failure: ") || line.take("Error: ")))
+    return;
   const auto test = line.until("): ");
-  const auto problem = place_after(lines, at, own_ruby_frame, [](auto text) { return text.starts_with("====="); });
-  reading.add(problem.value_or(Problem{}), test ? line.rest : "an assertion failed", test ? concat(*test, ')') : line.rest);
+  const auto problem =
+      place_after(lines, at, own_ruby_frame, [](auto text) { return text.starts_with("====="); });
+  reading.add(problem.value_or(Problem{}), test ? line.rest : "an assertion failed",
+              test ? concat(*test, ')') : line.rest);
 }
 
 void read_ruby_counts(std::string_view text, Reading& reading) {

@@ -26,8 +26,10 @@ std::string_view announced_prefix(std::string_view line, const Project& project)
   const auto rest = line.substr(prefix.size());
   const bool turbo = rest.starts_with(": cache ") && contains(prefix, ":") && !contains(prefix, " ");
   const bool bun = rest.starts_with(": Exited with code ");
-  const bool lerna = (rest.starts_with(": > ") || rest.starts_with(": $ ")) && project.packages.contains(prefix);
-  const bool yarn = rest.starts_with(": ") && prefix.starts_with('[') && project.packages.contains(trim(prefix, "[]"));
+  const bool lerna =
+      (rest.starts_with(": > ") || rest.starts_with(": $ ")) && project.packages.contains(prefix);
+  const bool yarn =
+      rest.starts_with(": ") && prefix.starts_with('[') && project.packages.contains(trim(prefix, "[]"));
   const bool concurrently = prefix.starts_with('[') && contains(rest, " exited with code ");
   return turbo || bun || lerna || yarn || concurrently ? prefix : "";
 }
@@ -69,13 +71,15 @@ std::string folder_of_stream(std::string_view prefix, const Project& project) {
 /// Follows the folder through the lines of one stream.
 class FolderTrail {
  public:
-  FolderTrail(std::string start, const Project& project) : project_(project), entered_{start}, runs_{{std::move(start)}} {}
+  FolderTrail(std::string start, const Project& project)
+      : project_(project), entered_{start}, runs_{{std::move(start)}} {}
 
   void read(std::string_view text) {
     Scanner line{text};
     if ((text.starts_with("make") || text.starts_with("gmake")) && line.until(": ")) {
       read_make(line);
-    } else if (line.take("npm error path ") || line.take("npm ERR! path ") || line.take("npm ERR!   at location: ")) {
+    } else if (line.take("npm error path ") || line.take("npm ERR! path ") ||
+               line.take("npm ERR!   at location: ")) {
       // It follows the script's output, and is the only sign of a package that has no version.
       if (!std::exchange(settled_, true)) runs_.back().folder = line.rest;
     } else {
@@ -108,7 +112,8 @@ class FolderTrail {
     const std::string folder(trim(line.rest, "`'"));
     if (enters) {
       entered_.push_back(folder);
-    } else if (const auto left = std::find(entered_.rbegin(), entered_.rend() - 1, folder); left != entered_.rend() - 1) {
+    } else if (const auto left = std::find(entered_.rbegin(), entered_.rend() - 1, folder);
+               left != entered_.rend() - 1) {
       entered_.erase(left.base() - 1);
     }
     move_to(entered_.back());

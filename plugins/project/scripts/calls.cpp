@@ -39,10 +39,12 @@ Words callee_names(const Invocation& command) {
 
 /// Adds the tasks that Turborepo or Nx runs before those in `names`. One of the root keeps its "//#".
 void add_prerequisite_tasks(Words& names, const std::string& folder, Tree& tree) {
-  const Json& turbo = tree.json(path_in(folder, tree.folder(folder).has_file("turbo.jsonc") ? "turbo.jsonc" : "turbo.json"));
+  const Json& turbo =
+      tree.json(path_in(folder, tree.folder(folder).has_file("turbo.jsonc") ? "turbo.jsonc" : "turbo.json"));
   const Json& nx = tree.json(path_in(folder, "nx.json"));
   for (std::size_t i = 0; i < names.size(); ++i) {
-    for (const Json* tasks : {&member(turbo, "tasks"), &member(turbo, "pipeline"), &member(nx, "targetDefaults")}) {
+    for (const Json* tasks :
+         {&member(turbo, "tasks"), &member(turbo, "pipeline"), &member(nx, "targetDefaults")}) {
       Words more = strings_of(member(member(*tasks, names[i]), "dependsOn"));
       if (tasks->contains("//#" + names[i])) more.push_back("//#" + names[i]);
       for (const auto& task : more) {
@@ -64,7 +66,8 @@ Words package_selectors(const Invocation& command) {
   if (nx) add(join(command.values_of("-p --projects"), ","));
   const bool one_project = nx && !command.names("run-many affected");
   for (const std::string_view word : command.words()) {
-    if (one_project || (command.names("turbo") && contains(word, "#"))) add(word.substr(0, word.find_first_of("#:")));
+    if (one_project || (command.names("turbo") && contains(word, "#")))
+      add(word.substr(0, word.find_first_of("#:")));
   }
   std::erase_if(selectors, [](const std::string& selector) { return selector.starts_with('!'); });
   return selectors;
@@ -74,7 +77,8 @@ bool is_selected(const Part& part, std::string_view selector, const std::string&
   // These add what a package depends on, or what has changed.
   if (contains(selector, "...") || contains(selector, "[")) return true;
   const auto name = catalog.package_name(part.folder);
-  if (name_matches(selector, name) || selector == base_name(name) || selector == base_name(part.folder)) return true;
+  if (name_matches(selector, name) || selector == base_name(name) || selector == base_name(part.folder))
+    return true;
   const auto path = resolve_from(from, trim(selector, "{}"));
   return path && (Glob(*path).matches(part.folder) || (!path->empty() && is_below(part.folder, *path)));
 }
@@ -90,7 +94,9 @@ Words packages_meant_by(const Invocation& command, const std::string& from, Cata
   const Words selectors = package_selectors(command);
   Words folders;
   for (const Part& part : catalog.parts().list) {
-    const auto selects = [&](const std::string& selector) { return is_selected(part, selector, from, catalog); };
+    const auto selects = [&](const std::string& selector) {
+      return is_selected(part, selector, from, catalog);
+    };
     if (std::ranges::any_of(selectors, selects)) folders.push_back(part.folder);
     spreads |= !folders.empty() && contains(join(selectors, ""), "*");
   }

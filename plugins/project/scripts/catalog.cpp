@@ -10,7 +10,8 @@ template <class Reader>
 Scripts scripts_in(const Json& declared, Reader read) {
   Scripts scripts;
   if (!declared.is_object()) return scripts;
-  for (const auto& [name, value] : declared.get_ref<const Json::object_t&>()) scripts[name] = read(name, value);
+  for (const auto& [name, value] : declared.get_ref<const Json::object_t&>())
+    scripts[name] = read(name, value);
   return scripts;
 }
 

@@ -106,7 +106,8 @@ std::string_view effect_of_name(std::string_view name) {
 }
 
 std::optional<Hazard> hazard_of(const Invocation& command, bool unwatched) {
-  for (const auto& hazard : {hazard_of_flags(command), hazard_of_program(command), hazard_of_operands(command)}) {
+  for (const auto& hazard :
+       {hazard_of_flags(command), hazard_of_program(command), hazard_of_operands(command)}) {
     if (hazard && !(hazard->effect == watches && (unwatched || command.is_unwatched()))) return hazard;
   }
   return std::nullopt;

@@ -45,8 +45,9 @@ bool Invocation::names(std::string_view programs) const {
 }
 
 bool Invocation::takes_commands() const {
-  return names("sh bash zsh eval concurrently conc cross-env-shell npm-run-all run-s run-p "
-               "start-server-and-test -c");
+  return names(
+      "sh bash zsh eval concurrently conc cross-env-shell npm-run-all run-s run-p "
+      "start-server-and-test -c");
 }
 
 bool Invocation::runs_scripts() const {
@@ -88,8 +89,9 @@ Words Invocation::values_of(std::string_view options) const {
 bool Invocation::is_option_value(std::size_t i) const {
   if (i == 0) return false;
   const std::string& option = words_[i - 1];
-  return is_among(option, "--filter -F --workspace workspace --scope --projects --prefix --cwd --dir "
-                          "--directory -C --config") ||
+  return is_among(option,
+                  "--filter -F --workspace workspace --scope --projects --prefix --cwd --dir "
+                  "--directory -C --config") ||
          (option == "-w" && has(words_, "npm")) || (option == "-e" && has(words_, "dotenv"));
 }
 

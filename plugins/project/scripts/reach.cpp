@@ -80,7 +80,8 @@ class Walk {
     if (subshells || path == "-") after.push_back(owner.folder);
     for (const auto& from : folders) {
       for (auto& folder : folders_meant_by(path, from, catalog_)) {
-        const bool exists = folder.empty() || catalog_.tree().folder(folder_of(folder)).has_folder(base_name(folder));
+        const bool exists =
+            folder.empty() || catalog_.tree().folder(folder_of(folder)).has_folder(base_name(folder));
         if (exists && !has(after, folder) && after.size() <= most_parts) after.push_back(std::move(folder));
       }
     }

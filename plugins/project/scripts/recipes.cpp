@@ -93,9 +93,11 @@ Scripts parse_justfile(std::string_view text) {
     current = nullptr;
     const auto colon = line.find(':');
     const auto head = words_in(line.substr(0, colon), " \t@");
-    if (colon == std::string_view::npos || contains(line, ":=") || line.starts_with('[') || head.empty()) continue;
+    if (colon == std::string_view::npos || contains(line, ":=") || line.starts_with('[') || head.empty())
+      continue;
     current = &recipes[std::string(head.front())];
-    for (const auto needed : words_in(line.substr(colon + 1), " \t()&")) current->companions.emplace_back(needed);
+    for (const auto needed : words_in(line.substr(colon + 1), " \t()&"))
+      current->companions.emplace_back(needed);
   }
   return recipes;
 }

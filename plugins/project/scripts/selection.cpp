@@ -91,7 +91,8 @@ class Chooser {
         selection.reasons.push_back(concat("script '", name, "' is left out: it is a placeholder"));
       } else if (const auto fault = fault_of(name, role)) {
         selection.reasons.push_back(concat("script '", name, "' is left out: ", *fault));
-        if (rank == as_test && selection.refused_tests.empty()) selection.refused_tests = selection.reasons.back();
+        if (rank == as_test && selection.refused_tests.empty())
+          selection.refused_tests = selection.reasons.back();
       } else {
         // A monorepo's members would fill the evidence with what the commands show anyway.
         if (folder_.empty()) selection.reasons.push_back(concat("script '", name, "' is the ", title));

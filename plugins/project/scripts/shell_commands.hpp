@@ -9,8 +9,6 @@
 
 namespace tenon::project {
 
-
-
 /// The simple commands in `script`, each as its words without their quotes. None is empty.
 std::vector<Words> shell_commands(std::string_view script);
 

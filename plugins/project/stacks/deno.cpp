@@ -8,7 +8,8 @@ bool tests_all_folders(const Proposal& proposal) {
   return std::ranges::any_of(proposal.reach.steps, [&](const Step& step) {
     const Words& words = step.command.words();
     return step.folder == proposal.folder && words.size() > 1 && words[0] == "deno" && words[1] == "test" &&
-           std::all_of(words.begin() + 2, words.end(), [](const auto& word) { return word.starts_with('-'); });
+           std::all_of(words.begin() + 2, words.end(),
+                       [](const auto& word) { return word.starts_with('-'); });
   });
 }
 

@@ -7,7 +7,8 @@ void detect_dotnet(Site& site) {
   if (site.is_covered("dotnet")) return;
   auto solutions = site.files.ending_in({".sln", ".slnx"});
   // Visual Studio keeps C++ in solutions too.
-  std::erase_if(solutions, [&](const std::string& file) { return contains(site.text(file).value_or(""), ".vcxproj"); });
+  std::erase_if(solutions,
+                [&](const std::string& file) { return contains(site.text(file).value_or(""), ".vcxproj"); });
   const auto projects = site.files.ending_in({".csproj", ".fsproj", ".vbproj"});
   if (solutions.empty() && projects.empty()) return;
   const auto& files = solutions.empty() ? projects : solutions;
@@ -21,7 +22,8 @@ void detect_dotnet(Site& site) {
     if (solutions.empty() && !site.is_root() && !contains(text, "test") && !contains(text, "unit")) {
       site.propose({build, Role::build});
     } else {
-      site.propose({.command = concat(build, " && dotnet test", operand, " --no-build"), .covers_below = !solutions.empty()});
+      site.propose({.command = concat(build, " && dotnet test", operand, " --no-build"),
+                    .covers_below = !solutions.empty()});
     }
     // Further solutions are views of the same projects.
     if (!solutions.empty()) return;

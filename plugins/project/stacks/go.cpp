@@ -28,7 +28,8 @@ void detect_go(Site& site) {
   // `./...` stops at the edge of a module, so each module of a workspace is named.
   Words patterns;
   for (const auto& member : go_work_members(site.text("go.work").value_or(""))) {
-    if (const auto folder = resolve_from("", member)) patterns.push_back(shell_word("./" + path_in(*folder, "...")));
+    if (const auto folder = resolve_from("", member))
+      patterns.push_back(shell_word("./" + path_in(*folder, "...")));
   }
   if (patterns.empty() && manifest == "go.mod") patterns.emplace_back("./...");
   if (patterns.empty()) return;

@@ -5,7 +5,8 @@ namespace tenon::project {
 namespace {
 
 /// The project's wrapper script goes first. It has to download its program, so the installed one is next.
-Proposal jvm_tests(const Folder& files, std::string_view wrapper, std::string_view program, bool has_members) {
+Proposal jvm_tests(const Folder& files, std::string_view wrapper, std::string_view program,
+                   bool has_members) {
   Proposal proposal{.command = concat(program, " test"), .covers_below = has_members};
   if (!files.has_file(wrapper)) return proposal;
   proposal.alternatives = {proposal.command};

@@ -5,9 +5,11 @@ namespace {
 
 void detect_tauri(Site& app) {
   if (!app.files.has_folder("src-tauri")) return;
-  const auto settings = app.folder("src-tauri").first_file({"tauri.conf.json", "tauri.conf.json5", "Tauri.toml"});
+  const auto settings =
+      app.folder("src-tauri").first_file({"tauri.conf.json", "tauri.conf.json5", "Tauri.toml"});
   if (settings.empty()) return;
-  for (const auto* stack : {"rust", "tauri"}) app.found_layout(stack, concat("src-tauri/", settings), "a Tauri app");
+  for (const auto* stack : {"rust", "tauri"})
+    app.found_layout(stack, concat("src-tauri/", settings), "a Tauri app");
 }
 
 }  // namespace
@@ -27,7 +29,8 @@ void detect_layout(Site& site) {
     site.found_layout("monorepo", concat(name, '/'),
                       concat("holds ", members.size(), members.size() == 1 ? " folder" : " folders"));
     if (name == "bridges") site.found_layout("bridge", concat("bridges/", members.front()), "a bridge");
-    if (name == "apps" && group.has_folder("desktop")) site.found_layout("desktop", "apps/desktop", "a desktop app");
+    if (name == "apps" && group.has_folder("desktop"))
+      site.found_layout("desktop", "apps/desktop", "a desktop app");
   }
 }
 

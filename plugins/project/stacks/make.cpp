@@ -31,7 +31,8 @@ bool is_usable_target(Site& site, Runner runner, const std::string& name) {
   if (target == targets.end()) return false;
   auto fault = reach_of({site.path, runner, name}, catalog).hazard;
   if (target->second.companions.empty() && is_placeholder(target->second.body)) fault = "it is a placeholder";
-  if (fault) site.note(catalog.file_name(site.path, runner), concat("target '", name, "' is left out: ", *fault));
+  if (fault)
+    site.note(catalog.file_name(site.path, runner), concat("target '", name, "' is left out: ", *fault));
   return !fault;
 }
 
@@ -55,7 +56,8 @@ void detect_just(Site& site) {
 
 void detect_make(Site& site) {
   const auto file = site.survey.catalog.file_name(site.path, Runner::make);
-  // A Makefile beside a CMake cache is CMake's output. One below the root counts only for want of other tests.
+  // A Makefile beside a CMake cache is CMake's output. One below the root counts only for want of other
+  // tests.
   if (file.empty() || site.files.has_file("CMakeCache.txt")) return;
   if (!site.is_root() && (site.has_proposal(Role::tests, Role::tests) || site.is_built_from_above())) return;
   const bool alone = !site.has_proposal();

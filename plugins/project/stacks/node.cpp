@@ -43,7 +43,8 @@ std::string manager_named_in(Tree& tree, std::string_view folder) {
 
 std::string node_manager(Site& site) {
   if (is_among(site.survey.wanted_manager, node_managers)) return site.survey.wanted_manager;
-  for (std::string_view folder = site.node_workspace ? *site.node_workspace : site.path;; folder = folder_of(folder)) {
+  for (std::string_view folder = site.node_workspace ? *site.node_workspace : site.path;;
+       folder = folder_of(folder)) {
     if (auto name = manager_named_in(site.survey.tree, folder); !name.empty()) return name;
     if (folder.empty()) return "npm";
   }
@@ -52,7 +53,9 @@ std::string node_manager(Site& site) {
 bool has_test_files(Site& site) {
   return std::ranges::any_of(std::array{"", "test", "tests", "src"}, [&](std::string_view name) {
     return (name.empty() || site.files.has_folder(name)) &&
-           !site.folder(name).ending_in({".test.ts", ".test.tsx", ".test.js", ".spec.ts", ".spec.js"}).empty();
+           !site.folder(name)
+                .ending_in({".test.ts", ".test.tsx", ".test.js", ".spec.ts", ".spec.js"})
+                .empty();
   });
 }
 
@@ -60,7 +63,9 @@ bool has_test_files(Site& site) {
 void propose_nx_tests(Site& site) {
   const std::string command = "node_modules/.bin/nx run-many -t test";
   const Reach reach = reach_of(command, site.path, site.survey.catalog);
-  const auto has_own_targets = [&](const Part& part) { return site.survey.tree.folder(part.folder).has_file("project.json"); };
+  const auto has_own_targets = [&](const Part& part) {
+    return site.survey.tree.folder(part.folder).has_file("project.json");
+  };
   if (std::ranges::none_of(site.survey.parts.list, has_own_targets)) return;
   if (!reach.hazard) return site.propose({command});
   site.survey.unchecked.push_back(concat("the target 'test' of Nx is left out: ", *reach.hazard));
@@ -80,7 +85,8 @@ void detect_node(Site& site) {
     site.found_layout("monorepo", "package.json", "declares workspaces");
   }
   // npm runs any manager's scripts on the node_modules that it left.
-  if (site.propose_scripts(Runner::package, manager + " run", manager == "npm" ? Words{} : Words{"npm run"})) return;
+  if (site.propose_scripts(Runner::package, manager + " run", manager == "npm" ? Words{} : Words{"npm run"}))
+    return;
   if (site.files.has_file("nx.json")) propose_nx_tests(site);
   if (manager == "bun" && !site.is_built_from_above() && has_test_files(site)) site.propose({"bun test"});
 }

@@ -8,7 +8,9 @@ void detect_php(Site& site) {
   if (manifest.empty()) return;
   // A JavaScript library may have a composer.json only to be installed with it.
   const Json& composer = site.json("composer.json");
-  if (site.has_proposal() && settings.empty() && !composer.contains("scripts") && !composer.contains("autoload")) return;
+  if (site.has_proposal() && settings.empty() && !composer.contains("scripts") &&
+      !composer.contains("autoload"))
+    return;
   site.found("php", manifest, "a PHP project");
   if (site.propose_scripts(Runner::composer, "composer run-script") && settings.empty()) return;
   const bool pest = site.files.has_folder("tests") && site.folder("tests").has_file("Pest.php");

@@ -5,7 +5,8 @@
 namespace tenon::project {
 namespace {
 
-/// A C library often has a manifest for each language that wants to use it, and is developed with none of them.
+/// A C library often has a manifest for each language that wants to use it, and is developed with none of
+/// them.
 bool has_native_build(const Site& site) {
   return std::ranges::any_of(site.survey.proposals, [&](const Proposal& own) {
     return own.folder == site.path && is_among(own.stack, "cmake meson");
@@ -17,7 +18,8 @@ bool has_native_build(const Site& site) {
 void detect_elixir(Site& site) {
   if (!site.files.has_file("mix.exs") || site.is_covered("elixir")) return;
   site.found("elixir", "mix.exs", "an Elixir project");
-  site.propose({.command = "mix test", .covers_below = contains(site.text("mix.exs").value_or(""), "apps_path")});
+  site.propose(
+      {.command = "mix test", .covers_below = contains(site.text("mix.exs").value_or(""), "apps_path")});
 }
 
 void detect_swift(Site& site) {
@@ -30,11 +32,13 @@ void detect_swift(Site& site) {
 void detect_dart(Site& site) {
   if (!site.files.has_file("pubspec.yaml")) return;
   site.found("dart", "pubspec.yaml", "a Dart package");
-  const std::string program = contains(site.text("pubspec.yaml").value_or(""), "sdk: flutter") ? "flutter" : "dart";
+  const std::string program =
+      contains(site.text("pubspec.yaml").value_or(""), "sdk: flutter") ? "flutter" : "dart";
   const bool has_tests = site.files.has_folder("test");
   if (has_tests) site.propose({program + " test"});
   // Tests compile only what they import. Flutter alone fails on hints of style.
-  site.propose({program + (program == "dart" ? " analyze" : " analyze --no-fatal-infos"), has_tests ? Role::types : Role::build});
+  site.propose({program + (program == "dart" ? " analyze" : " analyze --no-fatal-infos"),
+                has_tests ? Role::types : Role::build});
 }
 
 void detect_zig(Site& site) {
@@ -58,7 +62,8 @@ void detect_other_builds(Site& site) {
     use("haskell", "stack.yaml", "stack test");
   } else if (!cabal.empty()) {
     use("haskell", cabal.front(), "cabal test all");
-  } else if (const auto file = site.files.first_file({"MODULE.bazel", "WORKSPACE.bazel", "WORKSPACE"}); !file.empty()) {
+  } else if (const auto file = site.files.first_file({"MODULE.bazel", "WORKSPACE.bazel", "WORKSPACE"});
+             !file.empty()) {
     use("bazel", file, "bazel test //...");
   }
 }

@@ -69,7 +69,8 @@ std::string pytest_sign(Site& site) {
   }
   auto files = site.files.matching("*requirements*.txt");
   if (site.files.has_folder("requirements")) {
-    for (const auto& name : site.folder("requirements").matching("*.txt")) files.push_back("requirements/" + name);
+    for (const auto& name : site.folder("requirements").matching("*.txt"))
+      files.push_back("requirements/" + name);
   }
   files.insert(files.end(), {"setup.cfg", "tox.ini", "setup.py", "Pipfile"});
   for (const auto& file : files) {
@@ -79,8 +80,9 @@ std::string pytest_sign(Site& site) {
 }
 
 bool limits_pytest_to_some_folders(Site& site) {
-  return std::ranges::any_of(std::array{"pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini"},
-                             [&](const char* file) { return contains(site.text(file).value_or(""), "testpaths"); });
+  return std::ranges::any_of(
+      std::array{"pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini"},
+      [&](const char* file) { return contains(site.text(file).value_or(""), "testpaths"); });
 }
 
 class PythonCommands {
@@ -129,7 +131,8 @@ void propose_python_tests(Site& site, PythonCommands& commands, const PythonTest
   } else if (django) {
     site.note("manage.py", "the tests use Django's runner");
     commands.propose("manage test", Role::tests);
-    for (const auto& folder : tests.outside_packages) commands.propose("manage test " + shell_word(folder), Role::tests);
+    for (const auto& folder : tests.outside_packages)
+      commands.propose("manage test " + shell_word(folder), Role::tests);
   } else if (!unittest.empty()) {
     site.note(tests.sign, "the tests use unittest");
     for (const auto& run : unittest) commands.propose(run, Role::tests);
@@ -139,8 +142,11 @@ void propose_python_tests(Site& site, PythonCommands& commands, const PythonTest
 /// Without a manifest, only test files show a project, and only where nothing else tests the root.
 bool may_be_bare_python(Site& site) {
   if (!site.is_root() || site.has_proposal(Role::tests, Role::build)) return false;
-  if (!site.files.first_file({"CMakeLists.txt", "meson.build", "Makefile", "pom.xml", "build.gradle"}).empty()) return false;
-  return site.files.has_folder("tests") || site.files.has_folder("test") || !site.files.matching("*test*.py").empty();
+  if (!site.files.first_file({"CMakeLists.txt", "meson.build", "Makefile", "pom.xml", "build.gradle"})
+           .empty())
+    return false;
+  return site.files.has_folder("tests") || site.files.has_folder("test") ||
+         !site.files.matching("*test*.py").empty();
 }
 
 }  // namespace
@@ -165,7 +171,8 @@ void detect_python(Site& site) {
   const Json& tools = member(site.toml("pyproject.toml"), "tool");
   if (tools.contains("mypy") || site.files.has_file("mypy.ini")) {
     const Json& mypy = member(tools, "mypy");
-    const bool names_files = mypy.contains("files") || mypy.contains("packages") || contains(site.text("mypy.ini").value_or(""), "\nfiles");
+    const bool names_files = mypy.contains("files") || mypy.contains("packages") ||
+                             contains(site.text("mypy.ini").value_or(""), "\nfiles");
     commands.propose(names_files ? "mypy" : "mypy .", Role::types);
   }
   if (tools.contains("ruff") || !site.files.first_file({"ruff.toml", ".ruff.toml"}).empty()) {

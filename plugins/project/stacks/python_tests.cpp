@@ -8,7 +8,8 @@ namespace {
 /// unittest would pass over such a file's tests, or fail on them.
 bool needs_pytest(std::string_view text) {
   return std::ranges::any_of(split(text, '\n'), [](std::string_view line) {
-    const bool plain_class = line.starts_with("class Test") && (!contains(line, "(") || contains(line, "(object)"));
+    const bool plain_class =
+        line.starts_with("class Test") && (!contains(line, "(") || contains(line, "(object)"));
     return plain_class || line.starts_with("def test") || line.starts_with("async def test") ||
            trim(line).starts_with("import pytest") || line.starts_with("from pytest");
   });
@@ -43,7 +44,8 @@ class PythonTestSearch {
       const bool in_packages = is_package_chain("", start);
       if (!in_packages && pattern == usual_pattern) found.outside_packages.push_back(start);
       const bool from_top = relative_imports_ && !start.empty() && in_packages;
-      found.unittest_runs.push_back(concat("discover -s ", start.empty() ? "." : shell_word(start), from_top ? " -t ." : "",
+      found.unittest_runs.push_back(concat("discover -s ", start.empty() ? "." : shell_word(start),
+                                           from_top ? " -t ." : "",
                                            pattern == usual_pattern ? "" : " -p " + shell_word(pattern)));
     }
     return found;
@@ -51,18 +53,24 @@ class PythonTestSearch {
 
  private:
   void visit(const std::string& path, bool holds_tests) {
-    const Folder& folder = holds_tests ? site_.survey.tree.listed(path_in(site_.path, path)) : site_.folder(path);
+    const Folder& folder =
+        holds_tests ? site_.survey.tree.listed(path_in(site_.path, path)) : site_.folder(path);
     // A project of its own gets commands of its own.
-    if (!path.empty() && !holds_tests && !folder.first_file({"pyproject.toml", "setup.py", "requirements.txt"}).empty()) return;
+    if (!path.empty() && !holds_tests &&
+        !folder.first_file({"pyproject.toml", "setup.py", "requirements.txt"}).empty())
+      return;
     const bool may_hold_code = holds_tests || path.empty() || folder.has_file("__init__.py");
     for (const auto& name : may_hold_code ? folder.ending_in({".py"}) : Words{}) {
-      const bool usual = name.starts_with(holds_tests ? "test" : "test_") || name == "tests.py" || name == "test.py";
+      const bool usual =
+          name.starts_with(holds_tests ? "test" : "test_") || name == "tests.py" || name == "test.py";
       if (usual || name.ends_with("_test.py")) take(path, name, usual ? usual_pattern : "*_test.py");
     }
     wants_pytest_ |= !sign_.empty() && folder.has_file("conftest.py");
     for (const auto& name : folder.subfolders()) {
       const auto below = path_in(path, name);
-      if (holds_tests ? is_among(name, "__pycache__ node_modules fixtures testdata") : path.empty() && is_side_folder(name)) continue;
+      if (holds_tests ? is_among(name, "__pycache__ node_modules fixtures testdata")
+                      : path.empty() && is_side_folder(name))
+        continue;
       if (holds_tests || is_among(name, "tests test")) {
         in_tests_.push_back(below);
       } else if ((may_hold_code || path == "src") && !is_side_folder(name)) {
@@ -83,7 +91,9 @@ class PythonTestSearch {
     }
     if (sign_.empty() || wants_pytest_) sign_ = file;
     // Discovery goes down only through packages.
-    const auto finds_it = [&](const auto& start) { return start.second == pattern && is_package_chain(start.first, path); };
+    const auto finds_it = [&](const auto& start) {
+      return start.second == pattern && is_package_chain(start.first, path);
+    };
     if (std::ranges::none_of(starts_, finds_it)) starts_.emplace_back(path, pattern);
   }
 

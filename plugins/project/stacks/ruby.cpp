@@ -8,7 +8,8 @@ std::string minitest_command(Site& site) {
   if (!site.files.has_folder("test")) return {};
   if (site.files.has_folder("bin") && site.folder("bin").has_file("rails")) return "rails test";
   const auto rakefile = site.text("Rakefile").value_or("");
-  const bool has_task = contains(rakefile, "TestTask") || contains(rakefile, "task :test") || contains(rakefile, "task test:");
+  const bool has_task =
+      contains(rakefile, "TestTask") || contains(rakefile, "task :test") || contains(rakefile, "task test:");
   return has_task ? "rake test" : "";
 }
 

@@ -13,8 +13,9 @@ std::string rust_test_sign(Site& site, bool with_members) {
     if (part.folder != site.path && !(with_members && is_below(part.folder, site.path))) continue;
     if (!crate.has_file("Cargo.toml")) continue;
     const auto tests = path_in(part.folder, "tests");
-    if (crate.has_folder("tests") && (!tree.folder(tests).is_listed() || !tree.folder(tests).ending_in({".rs"}).empty() ||
-                                      !tree.folder(tests).subfolders().empty()))
+    if (crate.has_folder("tests") &&
+        (!tree.folder(tests).is_listed() || !tree.folder(tests).ending_in({".rs"}).empty() ||
+         !tree.folder(tests).subfolders().empty()))
       return tests;
     if (crate.has_folder("src")) folders.push_back(path_in(part.folder, "src"));
   }
@@ -36,7 +37,8 @@ std::string rust_test_sign(Site& site, bool with_members) {
   return {};
 }
 
-/// Cargo builds a crate below a workspace with it, unless the crate has a workspace of its own or is excluded.
+/// Cargo builds a crate below a workspace with it, unless the crate has a workspace of its own or is
+/// excluded.
 bool is_workspace_member(Site& site) {
   if (!site.is_covered("rust") || site.toml("Cargo.toml").contains("workspace")) return false;
   for (auto above = folder_of(site.path);; above = folder_of(above)) {
@@ -56,11 +58,13 @@ void detect_rust(Site& site) {
   site.found("rust", "Cargo.toml", "a Rust project");
   const Json& workspace = member(site.toml("Cargo.toml"), "workspace");
   // An empty [workspace] table only keeps a package out of the workspace above it.
-  if (!member(workspace, "members").empty()) site.found_layout("monorepo", "Cargo.toml", "declares workspace members");
+  if (!member(workspace, "members").empty())
+    site.found_layout("monorepo", "Cargo.toml", "declares workspace members");
   const auto sign = rust_test_sign(site, workspace.is_object());
   if (!sign.empty()) site.survey.tree.note(sign, "a sign of Rust tests");
   // Without the flag, Cargo takes only the root package or the default members.
-  site.propose({.command = concat(sign.empty() ? "cargo check" : "cargo test", workspace.is_object() ? " --workspace" : ""),
+  site.propose({.command = concat(sign.empty() ? "cargo check" : "cargo test",
+                                  workspace.is_object() ? " --workspace" : ""),
                 .role = sign.empty() ? Role::build : Role::tests,
                 .covers_below = workspace.is_object()});
 }

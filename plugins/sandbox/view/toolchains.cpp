@@ -24,10 +24,10 @@ constexpr std::array<Installation, 23> installations{{{"RUSTUP_HOME", ".rustup"}
                                                       {"MISE_DATA_DIR", ".local/share/mise"},
                                                       {"", ".sdkman/candidates"},
                                                       {"", ".ghcup"},
-{"", ".gem/ruby"},
-{"", ".local/share/gem/ruby"},
-{"", ".mix/archives"},
-{"DOTNET_ROOT", ""},
+                                                      {"", ".gem/ruby"},
+                                                      {"", ".local/share/gem/ruby"},
+                                                      {"", ".mix/archives"},
+                                                      {"DOTNET_ROOT", ""},
                                                       {"", ".local/share/uv/python"},
                                                       {"", ".local/share/uv/tools"},
                                                       {"", ".local/share/pipx/venvs"},
@@ -38,8 +38,9 @@ constexpr std::array<Installation, 23> installations{{{"RUSTUP_HOME", ".rustup"}
                                                       {"VIRTUAL_ENV", ""},
                                                       {"CONDA_PREFIX", ""}}};
 
-constexpr std::array downloads{"/go/pkg/mod", "/.m2/repository", "/.m2/wrapper/dists", "/.nuget/packages", "/.pub-cache/hosted",
-"/.cache/deno/remote", "/.cache/deno/npm", "/.cache/zig/p"};
+constexpr std::array downloads{"/go/pkg/mod",      "/.m2/repository",    "/.m2/wrapper/dists",
+                               "/.nuget/packages", "/.pub-cache/hosted", "/.cache/deno/remote",
+                               "/.cache/deno/npm", "/.cache/zig/p"};
 constexpr std::array mixed_folders{".local", ".local/share", ".local/state", ".config", ".cache"};
 constexpr std::array key_folders{".ssh", ".gnupg", ".aws", ".kube", ".docker"};
 constexpr std::array credential_files{"credentials", "credentials.toml", ".npmrc", ".condarc", ".env"};

@@ -192,7 +192,11 @@ MAVEN = {
 MVN = "mvn --no-transfer-progress test"
 BUILD_GRADLE = "plugins { id 'java' }\nrepositories { mavenCentral() }\n"
 BUILD_GRADLE += "dependencies { testImplementation 'junit:junit:4.13.2' }\n"
-GRADLE = {"settings.gradle": "include 'api', 'core'\n", "api/build.gradle": BUILD_GRADLE, "core/build.gradle": BUILD_GRADLE}
+GRADLE = {
+    "settings.gradle": "include 'api', 'core'\n",
+    "api/build.gradle": BUILD_GRADLE,
+    "core/build.gradle": BUILD_GRADLE,
+}
 GRADLE_TEST = "gradle --no-daemon test"
 CSPROJ = """<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><TargetFramework>net10.0</TargetFramework>
 <AssemblyName>Shop.TestAdapter</AssemblyName></PropertyGroup>%s</Project>
@@ -238,7 +242,9 @@ public class Adapter : ITestDiscoverer, ITestExecutor {
 }
 """,
 }
-RSPEC_TESTS = "describe 'cart' do\n  it('good') {}\n  xit('later') {}\n  it 'sum' do\n    expect(2).to eq(3)\n  end\nend\n"
+RSPEC_TESTS = (
+    "describe 'cart' do\n  it('good') {}\n  xit('later') {}\n  it 'sum' do\n    expect(2).to eq(3)\n  end\nend\n"
+)
 RAKEFILE = "require 'rake/testtask'\nRake::TestTask.new { |t| t.pattern = 'test/*_test.rb' }\n"
 MINITESTS = """require 'minitest/autorun'
 class CartTest < Minitest::Test

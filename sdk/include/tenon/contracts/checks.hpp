@@ -71,9 +71,11 @@ struct Check {
       field("errors", &Check::errors), field("warnings", &Check::warnings),
       field("problems", &Check::problems, "The first fifty, errors before warnings"),
       field("output", &Check::output, "The end of what it printed, unless it passed"),
-      field("notes", &Check::notes, "Hints for refused writes and missing programs, and limits that were hit"),
+      field("notes", &Check::notes,
+            "Hints for refused writes and missing programs, and limits that were hit"),
       field("missingProgram", &Check::missing_program,
-            "It could not run, since this is not installed and no alternative worked. The status is nothing_ran"),
+            "It could not run, since this is not installed and no alternative worked. The status is "
+            "nothing_ran"),
       field("insteadOf", &Check::instead_of,
             "The project's own command, where its program is not installed and this one ran in its place"));
 };
