@@ -39,6 +39,19 @@ void classify(Profile& found) {
   if (languages.size() > 1) found.workspace = "mixed";
 }
 
+/// A manifest that does not parse gives no scripts, so the other parts' pass would hide it. Its own tool says
+/// what is wrong with it, and runs nothing.
+void expose_broken_manifests(Survey& survey) {
+  if (survey.proposals.empty()) return;
+  for (const Part& part : survey.parts.list) {
+    Site site(survey, part);
+    for (const auto& [file, command] :
+         {std::pair("package.json", "npm run"), {"composer.json", "composer validate"}}) {
+      if (site.json(file).is_null() && site.text(file)) site.propose({command, Role::build});
+    }
+  }
+}
+
 void run_detectors(Survey& survey) {
   for (const Part& part : survey.parts.list) {
     Site site(survey, part);
@@ -49,6 +62,7 @@ void run_detectors(Survey& survey) {
       detect(site);
     }
   }
+  expose_broken_manifests(survey);
   const auto tests_the_rest = [](const Proposal& it) {
     return it.role == Role::tests && it.reach.passes_limit;
   };

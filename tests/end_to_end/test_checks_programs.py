@@ -76,7 +76,7 @@ def test_the_tests_of_one_part_do_not_make_up_for_a_part_that_cannot_run(tenon):
 
 
 def test_a_rule_that_denies_the_other_way_holds(tenon):
-    tenon.settings({"permissions": {"shell": {"deny": ["python3 *"]}}})
+    tenon.settings({"permissions": {"shell": {"deny": ["python3 *", "pytest"]}}})
     (result,) = check(tenon, {**UV, "tests/test_a.py": "def test_a(): pass"}, 1)["checks"]
     assert result["missingProgram"] == "uv" and "denied" in result["notes"][0]
 

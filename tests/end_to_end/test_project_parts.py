@@ -109,6 +109,10 @@ LAYOUTS = {
         {"pyproject.toml": '[tool.uv.workspace]\nmembers = ["py/*"]', "py/a/pyproject.toml": "[tool.pytest]"},
         ["cd py/a && uv run pytest"],
     ),
+    "a sibling whose manifest is broken": (
+        {"api/go.mod": "", "web/package.json": '{"scripts": {"test": "x",}}'},
+        ["cd api && go test ./...", "cd web && npm run"],
+    ),
     "Maven modules": ({"pom.xml": "<module>a</module>", "a/pom.xml": ""}, ["mvn test"]),
     "Gradle projects": ({"settings.gradle": "include 'a'", "a/build.gradle": ""}, ["gradle test"]),
     "unittest folders that are no packages": (

@@ -80,28 +80,28 @@ TEST_CASE("a pipe in a manifest's place does not block") {
 
 TEST_CASE("another module's detector adds to the profile where its marker exists") {
   const Scratch scratch;
-  scratch.write("src/App.csproj", "");
+  scratch.write("src/App.nimble", "");
   const project::Folder root(scratch.path());
-  Json descriptor{{"name", "dotnet"},
-                  {"module", "sharp"},
-                  {"markers", {"*.sln", "src/*.csproj"}},
-                  {"stack", "dotnet"},
-                  {"commands", {"dotnet test"}}};
+  Json descriptor{{"name", "nim"},
+                  {"module", "crown"},
+                  {"markers", {"*.nims", "src/*.nimble"}},
+                  {"stack", "nim"},
+                  {"commands", {"nimble test"}}};
   Result<project::Detection> answer = project::Detection{.commands = {"more"}};
   const auto detected = [&] {
     return project::discover(root, {}, {project::apply_detector(descriptor, root, [&] { return answer; })});
   };
-  CHECK(detected().kind == "dotnet");
-  CHECK(detected().validation_commands == Strings{"dotnet test"});
-  CHECK(detected().evidence == Strings{"src/App.csproj: matches detector 'dotnet' of module 'sharp'"});
+  CHECK(detected().kind == "nim");
+  CHECK(detected().validation_commands == Strings{"nimble test"});
+  CHECK(detected().evidence == Strings{"src/App.nimble: matches detector 'nim' of module 'crown'"});
 
   descriptor["handler"] = true;
-  CHECK(detected().validation_commands == Strings{"dotnet test", "more"});
+  CHECK(detected().validation_commands == Strings{"nimble test", "more"});
   answer = fail(Code::timeout, "too slow");
-  CHECK(detected().evidence == Strings{"detector 'dotnet' of module 'sharp' is left out: too slow"});
-  descriptor["markers"] = {"*.sln", "../*"};
+  CHECK(detected().evidence == Strings{"detector 'nim' of module 'crown' is left out: too slow"});
+  descriptor["markers"] = {"*.nims", "../*"};
   CHECK(detected().evidence.empty());
-  descriptor["markers"] = "*.sln";
+  descriptor["markers"] = "*.nims";
   CHECK_THAT(evidence_of(detected()), says("markers: expected an array"));
 }
 
