@@ -121,11 +121,14 @@ class PartSearch {
       // Beside a manifest these hold the shells of a React Native or Flutter app.
       return is_side_folder(name) || (!bare_root_ && is_among(name, "android ios macos windows linux"));
     });
-    std::ranges::stable_partition(names, [](const auto& name) {
+    const auto is_likely = [](const std::string& name) {
       return is_among(name, likely_folders) || is_among(name, group_folders);
-    });
+    };
+    Words ordered;
+    std::ranges::copy_if(names, std::back_inserter(ordered), is_likely);
+    std::ranges::remove_copy_if(names, std::back_inserter(ordered), is_likely);
     Words others;
-    for (const auto& name : look_at("", names)) {
+    for (const auto& name : look_at("", ordered)) {
       if (!is_among(name, group_folders)) {
         others.push_back(name);
         // With an __init__.py it is one Python package, as Django's `apps` often is.

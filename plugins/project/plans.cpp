@@ -151,7 +151,8 @@ std::vector<CommandPlan> plan_proposals(Survey& survey, Cap cap) {
   for (const Proposal& proposal : survey.proposals) {
     if (!proposal.redundant) ranked.push_back(&proposal);
   }
-  std::ranges::stable_sort(ranked, {}, &Proposal::role);
+  // They lie in one array, so their addresses keep the order of discovery.
+  std::ranges::sort(ranked, {}, [](const Proposal* it) { return std::pair(it->role, it); });
 
   std::vector<CommandPlan> plans;
   std::map<std::pair<std::string_view, std::string_view>, std::size_t> taken;

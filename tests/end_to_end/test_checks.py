@@ -122,8 +122,9 @@ def test_a_module_without_tests_does_not_hide_a_later_failure(tenon):
     assert check(tenon)["status"] == "failed"
 
 
-def test_dotnet_without_a_project_of_tests_ran_nothing(tenon):
-    commands(tenon, "dotnet() { echo '  Determining projects to restore...'; }; dotnet test")
+@pytest.mark.parametrize(("program", "printed"), [("dotnet", "Restore complete"), ("mvn", "[INFO] BUILD SUCCESS")])
+def test_a_runner_that_says_nothing_of_tests_ran_none(tenon, program, printed):
+    commands(tenon, f"{program}() {{ echo '{printed}'; }}; {program} test")
     assert check(tenon)["status"] == "nothing_ran"
 
 

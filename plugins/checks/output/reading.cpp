@@ -74,8 +74,9 @@ std::string without_terminal_codes(std::string_view output) {
 
 Reading read_output(std::string_view command, std::string_view plain_output, const Project& project) {
   Reading all;
-  // Without a project of tests it prints nothing, and succeeds.
-  if (contains(command, "dotnet test")) all.count({});
+  // Where no project or module can have tests, these succeed without a word on them.
+  const bool maven = command.ends_with("mvn test") || command.ends_with("mvnw test");
+  if (contains(command, "dotnet test") || (maven && contains(plain_output, "BUILD SUCCESS"))) all.count({});
   Locator locator(project, command);
   std::set<std::string> seen;
   for (const Section& section : sections_of(plain_output, project)) {

@@ -63,7 +63,7 @@ std::optional<std::string> package_folder(std::string_view text, const Project& 
 
 std::string folder_of_stream(std::string_view prefix, const Project& project) {
   // Before a task, pnpm has the package's folder where the others have its name.
-  const std::string folder = std::filesystem::path(project.folder) / prefix.substr(0, prefix.find(' '));
+  std::string folder = std::filesystem::path(project.folder) / prefix.substr(0, prefix.find(' '));
   if (contains(prefix, " ") && project.has_file(folder + "/package.json")) return folder;
   return package_folder(trim(prefix, "[]"), project).value_or(project.folder);
 }
