@@ -137,6 +137,10 @@ void Narration::take(const Json& event) {
     if (status == "nothing_ran" && text_of(event, "phase") == "before") return;
     remark(concat("Checks ", text_of(event, "phase"),
                   " the changes: ", status == "nothing_ran" ? "nothing ran" : status));
+    for (const Json& check : member(member(event, "report"), "checks")) {
+      if (check.contains("missingProgram"))
+        remark(concat("  `", text_of(check, "command"), "` did not run: ", text_of(check, "missingProgram"), " is not installed"));
+    }
   } else if (type == "runFinished") {
     if (const auto outcome = decode<agent::Outcome>(event)) take_outcome(*outcome);
   }

@@ -287,6 +287,16 @@ class TestChecksThatARunStarts:
 
         model.plays(shell("echo x > other"), call("run_checks"), done).run("--yes", "--max-repairs", 0, status=1)
 
+    @pytest.mark.parametrize(
+        ("commands", "status"),
+        [(["no-such-linter", "test -e new"], "completed"), (["true", "no-such-runner test"], "checks_failed")],
+    )
+    def test_a_missing_program_is_named_and_fails_the_run_only_if_nothing_else_tests(self, project, model, commands, status):
+        project.settings({"project": {"validationCommands": commands}})
+        model.plays(call("write_file", path="new", content="x"), "Done.")
+        assert "is not installed" in project.run("--yes", *model.words(), status=None).err
+        assert (project.json("history", "list")[0]["status"], len(model.prompts)) == (status, 2)
+
     @pytest.mark.parametrize("ignored", [False, True])
     def test_a_cmake_build_is_one_line_and_blocks_no_undo(self, tenon, model, ignored):
         lists = "cmake_minimum_required(VERSION 3.20)\nproject(p C)\nenable_testing()\nadd_executable(p main.c)\n"

@@ -40,6 +40,17 @@ def test_the_strictest_rule_decides_and_says_where_it_came_from(tenon):
         assert host.call("decide", path="conf/a")["allowed"]
 
 
+def test_where_the_file_system_ignores_case_the_rules_do_too(tenon):
+    tenon.write(".Env", "KEY")
+    with driving(tenon, {"hidden": [".env"]}) as host:
+        assert host.access(".GIT/config") == "writable"
+    # No such file system can be made here. A second spelling of the root is how Tenon tells one.
+    (tenon.top / "Project").symlink_to("project")
+    with driving(tenon) as host:
+        assert (host.access(".GIT/config"), host.access(".Env")) == ("read_only", "hidden")
+        assert not host.shell_may_write("TENON.json") and host.attempt("cat .Env")["stdout"] == ""
+
+
 def test_a_negated_pattern_is_an_error_and_not_ignored(tenon):
     with driving(tenon, {"hidden": ["!.env.example"]}) as host:
         assert "!.env.example" in host.error("read", path="a")["message"]

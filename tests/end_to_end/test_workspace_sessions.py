@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from workspace_driver import driving, repository, snapshot, write
+from workspace_driver import driving, git, repository, snapshot, write
 
 
 def data_file(tenon, module, path):
@@ -83,6 +83,38 @@ def test_each_session_has_its_own_tmp(tenon):
         host.change(write("/tmp/scratch.txt", "x"))
         host.call("open")
         assert host.error("read", path="/tmp/scratch.txt")["code"] == "not_found"
+
+
+IGNORED = """
+*.log
+!keep.log
+/top
+only-folder/
+docs/**/*.tmp
+a/**
+**/cache
+\\#hash
+trailing\x20\x20
+{brace,x}
+[0-9].txt
+"""
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_new_file_is_build_output_where_git_ignores_it(tenon, ending):
+    tenon.write(".gitignore", "\ufeff" + IGNORED.replace("\n", ending))
+    tenon.write("sub/.gitignore", "!back.log\n/own\n")
+    repository(tenon.root)
+    tenon.write(".git/info/exclude", "local\n")
+    names = "x.log keep.log top only-folder/x docs/a.tmp docs/b/c/a.tmp a/b cache/x #hash trailing {brace,x} brace 1.txt"
+    paths = [folder + name for folder in ("", "sub/") for name in [*names.split(), "back.log", "own", "local"]]
+    paths.append("file/only-folder")
+    with driving(tenon) as host:
+        host.call("open")
+        host.command("".join(f"install -D /dev/null '{path}';" for path in paths))
+        output = {it["path"] for it in host.call("changes") if it.get("buildOutput")}
+    assert output == set(git(tenon.root, "check-ignore", *paths, text=True).splitlines())
+    assert 10 < len(output) < len(paths) - 10
 
 
 def test_the_tracker_reports_the_agents_changes_and_not_the_users(tenon):

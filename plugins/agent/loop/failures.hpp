@@ -9,4 +9,7 @@ namespace tenon::agent {
 /// with edits, so they do not count. Without `before`, all are new.
 Validation compare_reports(const std::optional<checks::Report>& before, const checks::Report& after);
 
+/// Where a program is missing, and no other check makes up for the one that needs it.
+std::optional<Error> why_unchecked(const checks::Report& report);
+
 }  // namespace tenon::agent

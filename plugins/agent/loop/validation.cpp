@@ -70,6 +70,10 @@ Result<> ask_for_repair(Run& run, const checks::Report& report, const Validation
       {{.text = ours}, {.text = both_ends(theirs, run.settings.max_result_bytes), .untrusted = true}});
 }
 
+Ending unchecked(const Error& cause) {
+  return {Status::checks_failed, concat("the changes are not checked: ", cause.message), cause.hint};
+}
+
 Ending give_up_repairing(Run& run, std::size_t failures) {
   Ending ending{
       Status::checks_failed,
@@ -135,13 +139,14 @@ Next validate_changes(Run& run) {
   if (!changed) return Ending{};
   Result<checks::Report> report;
   TENON_GO_ON(run_checks(run, false, report));
-  if (!report)
-    return Ending{Status::checks_failed, concat("the changes are not checked: ", report.error().message),
-                  report.error().hint};
+  if (!report) return unchecked(report.error());
 
   const auto before = decode<std::optional<checks::Report>>(run.progress().baseline.value_or(Json()));
   const Validation& found = run.validation.emplace(compare_reports(before.value_or(std::nullopt), *report));
-  if (found.new_failures.empty() && found.old_failures.empty()) return Ending{};
+  if (found.new_failures.empty() && found.old_failures.empty()) {
+    const auto cause = why_unchecked(*report);
+    return cause ? unchecked(*cause) : Ending{};
+  }
   // The model hears of old failures once, since they may be its task.
   const bool may_repair = run.progress().repairs < run.progress().task.limits.repairs.value_or(0);
   if (found.new_failures.empty() && (run.progress().repairs > 0 || !may_repair)) {

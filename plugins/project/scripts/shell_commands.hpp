@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-namespace tenon::project {
+#include "words.hpp"
 
-using Words = std::vector<std::string>;
+namespace tenon::project {
 
 /// The simple commands in `script`, each as its words without their quotes. None is empty.
 std::vector<Words> shell_commands(std::string_view script);

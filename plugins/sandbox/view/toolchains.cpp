@@ -14,7 +14,7 @@ struct Installation {
   std::string_view usual;
 };
 
-constexpr std::array<Installation, 19> installations{{{"RUSTUP_HOME", ".rustup"},
+constexpr std::array<Installation, 23> installations{{{"RUSTUP_HOME", ".rustup"},
                                                       {"PYENV_ROOT", ".pyenv"},
                                                       {"NVM_DIR", ".nvm"},
                                                       {"RBENV_ROOT", ".rbenv"},
@@ -24,6 +24,10 @@ constexpr std::array<Installation, 19> installations{{{"RUSTUP_HOME", ".rustup"}
                                                       {"MISE_DATA_DIR", ".local/share/mise"},
                                                       {"", ".sdkman/candidates"},
                                                       {"", ".ghcup"},
+                                                      {"", ".gem/ruby"},
+                                                      {"", ".local/share/gem/ruby"},
+                                                      {"", ".mix/archives"},
+                                                      {"DOTNET_ROOT", ""},
                                                       {"", ".local/share/uv/python"},
                                                       {"", ".local/share/uv/tools"},
                                                       {"", ".local/share/pipx/venvs"},
@@ -34,6 +38,9 @@ constexpr std::array<Installation, 19> installations{{{"RUSTUP_HOME", ".rustup"}
                                                       {"VIRTUAL_ENV", ""},
                                                       {"CONDA_PREFIX", ""}}};
 
+constexpr std::array downloads{"/go/pkg/mod",      "/.m2/repository",    "/.m2/wrapper/dists",
+                               "/.nuget/packages", "/.pub-cache/hosted", "/.cache/deno/remote",
+                               "/.cache/deno/npm", "/.cache/zig/p"};
 constexpr std::array mixed_folders{".local", ".local/share", ".local/state", ".config", ".cache"};
 constexpr std::array key_folders{".ssh", ".gnupg", ".aws", ".kube", ".docker"};
 constexpr std::array credential_files{"credentials", "credentials.toml", ".npmrc", ".condarc", ".env"};
@@ -61,7 +68,8 @@ class ToolchainSearch {
     // With no network, builds need what was downloaded before. With one, they need to write these places.
     if (!around_.network) {
       for (const char* name : {"/registry", "/git"}) show(cargo_home_ + name);
-      for (const char* name : {"/go/pkg/mod", "/.m2/repository"}) show(around_.home + name);
+      for (const char* name : downloads) show(around_.home + name);
+      show_gradle_downloads();
     }
     std::ranges::sort(found_, {}, &workspace::Mount::path);
     std::vector<workspace::Mount> mounts;
@@ -130,6 +138,24 @@ class ToolchainSearch {
           ::stat(real->c_str(), &status) != 0 || !S_ISREG(status.st_mode) || (status.st_mode & 0111) == 0)
         continue;
       mounts.push_back({workspace::MountKind::read_only, std::move(place), *real});
+    }
+  }
+
+  /// Gradle writes locks beside what it has downloaded, so those folders themselves stay writable.
+  void show_gradle_downloads() {
+    const auto first = found_.size();
+    if (show(around_.home + "/.gradle/caches/modules-2") && found_.size() > first) {
+      found_.resize(first + 1);
+      found_.back().path = concat(around_.home, gradle_downloads, "/modules-2");
+    }
+    // dists/VERSION/HASH/ holds the unpacked program, and a file that says that it is complete.
+    std::error_code fault;
+    for (std::filesystem::recursive_directory_iterator entry(around_.home + "/.gradle/wrapper/dists", fault);
+         !fault && entry != end(entry); entry.increment(fault)) {
+      if (entry.depth() < 2) continue;
+      entry.disable_recursion_pending();
+      std::error_code ignored;
+      if (entry->is_directory(ignored) || entry->path().extension() == ".ok") show(entry->path());
     }
   }
 

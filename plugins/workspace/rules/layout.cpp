@@ -124,6 +124,15 @@ void add_default_rules(Layout& layout, const Instance& instance) {
   }
 }
 
+bool has_other_spelling(const std::string& path) {
+  std::string name = leaf_of(path);
+  const auto letter = std::ranges::find_if(name, [](char it) { return (it | 0x20) >= 'a' && (it | 0x20) <= 'z'; });
+  if (letter == name.end()) return false;
+  *letter ^= 0x20;
+  std::error_code absent;
+  return std::filesystem::equivalent(child_of(parent_of(path), name), path, absent);
+}
+
 /// Adds a rule for each link on the way from `path` to its target, and for the target.
 void add_link_targets(Rules& rules, std::string path, const Ruling& ruling) {
   constexpr int most_links = 40;
@@ -162,6 +171,7 @@ Result<Layout> Layout::load(const Call& call) {
   layout.has_patterns = std::ranges::any_of(layout.rules, &Rule::spans_folders);
   TENON_TRY(undo_mib, instance.settings<std::uint64_t>("workspace.undoMiB"));
   layout.undo_bytes = undo_mib << 20;
+  layout.ignores_case = has_other_spelling(layout.root) || has_other_spelling(child_of(layout.root, ".git"));
   add_default_rules(layout, instance);
   std::ranges::copy_if(layout.rules, std::back_inserter(layout.hiding_rules),
                        [](const Rule& rule) { return rule.ruling().access == Access::hidden; });
@@ -202,6 +212,7 @@ Rules Layout::with_link_targets(Rules all, const Folders& folders) const {
     for (const auto& folder : all_below(folders, rule.base())) look_in(folder);
   }
   all.insert(all.end(), targets.begin(), targets.end());
+  for (std::size_t i = 0, count = ignores_case ? all.size() : 0; i < count; ++i) all.push_back(all[i].in_any_case());
   return all;
 }
 

@@ -36,6 +36,8 @@ struct Layout {
   Rules hiding_rules;
   /// A setting or a module has a pattern that can name something far down in the project.
   bool has_patterns = false;
+  /// To its file system, `.GIT` is `.git`.
+  bool ignores_case = false;
 
   static Result<Layout> load(const Call& call);
 

@@ -68,6 +68,8 @@ bool Rule::fits(std::string_view name) const {
 }
 
 bool Rule::covers(std::string_view path) const {
+  const std::string lowered = any_case_ ? lower_case(path) : std::string();
+  if (any_case_) path = lowered;
   if (!lies_in(path, base_)) return false;
   if (name_.empty()) return true;
   for (; path.size() > base_.size(); path = parent_of(path)) {
@@ -76,16 +78,17 @@ bool Rule::covers(std::string_view path) const {
   return false;
 }
 
-bool Rule::reaches_into(std::string_view folder) const {
-  if (lies_in(base_, folder) || applies_in(folder)) return true;
-  return !between_.empty() && !floats() && lies_in(folder, base_) &&
-         folders_.may_match_below(below(folder, base_));
-}
-
 Rule Rule::moved_to(std::string base) const {
   Rule moved = *this;
   moved.base_ = std::move(base);
   return moved;
+}
+
+Rule Rule::in_any_case() const {
+  Rule lowered(lower_case(base_), lower_case(between_), lower_case(name_), ruling_);
+  lowered.plain_ = plain_;
+  lowered.any_case_ = true;
+  return lowered;
 }
 
 std::string Rule::glob() const {

@@ -31,8 +31,6 @@ class Rule {
   const std::string& base() const { return base_; }
   const std::string& name() const { return name_; }
   bool name_is_plain() const { return plain_; }
-  /// Whether it names one path.
-  bool is_exact() const { return plain_ && between_.empty(); }
   bool spans_folders() const { return !between_.empty(); }
   /// Whether it applies at any depth. Such a rule stops at `.git`, where a branch may have any name.
   bool floats() const { return between_.starts_with("**"); }
@@ -40,10 +38,10 @@ class Rule {
   bool applies_in(std::string_view folder) const;
   bool fits(std::string_view name) const;
   bool covers(std::string_view path) const;
-  /// Whether it may name something in `folder` or further down.
-  bool reaches_into(std::string_view folder) const;
 
   Rule moved_to(std::string base) const;
+  /// One that covers the same paths, whatever the case of their ASCII letters.
+  Rule in_any_case() const;
   /// As a Glob over absolute paths.
   std::string glob() const;
 
@@ -54,6 +52,7 @@ class Rule {
   Ruling ruling_;
   Glob folders_;
   bool plain_;
+  bool any_case_ = false;
   std::string ending_;  // What every fitting name ends with, which spares most names the matcher.
 };
 

@@ -2,46 +2,15 @@
 
 #include <sys/file.h>
 
-#include "disk/paths.hpp"
-#include "disk/records.hpp"
 #include "undo/migration.hpp"
 
 namespace tenon::workspace {
 namespace {
 
 constexpr std::size_t largest_log = std::size_t{4} << 30;
-constexpr std::size_t record_fields = 7;
 
 /// For the last sign of life to be late, and for the sandbox's processes to follow their host.
 constexpr std::int64_t time_to_die = 250 * millisecond;
-
-struct Log {
-  Edits edits;
-  std::size_t whole = 0;  ///< Without a last record that a kill cut short.
-};
-
-Result<Log> parse_log(const Layout& layout, std::string_view text, const std::string& path) {
-  TENON_TRY(kept, after_mark(text, History::log_mark, path));
-  Log log{.whole = text.starts_with(History::log_mark) ? History::log_mark.size() : 0};
-  for (auto& record : parse_records<record_fields>(kept)) {
-    for (const std::string& field : record) log.whole += field.size() + 1;
-    auto& [relative, before, left, keeping, file, theirs, flags] = record;
-    std::string whole = child_of(layout.root, relative);
-    if (keeping.empty()) {
-      log.edits.erase(whole);
-      continue;
-    }
-    log.edits[std::move(whole)] = {Mark::parse(before),
-                                   Mark::parse(left),
-                                   enum_named<Keeping>(keeping).value_or(Keeping::lost),
-                                   std::move(file),
-                                   std::move(theirs),
-                                   contains(flags, "o"),
-                                   contains(flags, "m"),
-                                   contains(flags, "t")};
-  }
-  return log;
-}
 
 /// What is there now is the session's work, unless it has changed since the session was last alive.
 void close_edit(const std::string& path, Edit& edit, std::int64_t alive) {
@@ -56,13 +25,6 @@ void close_edit(const std::string& path, Edit& edit, std::int64_t alive) {
 }
 
 }  // namespace
-
-std::string record_of(const Layout& layout, const std::string& path, const Edit& edit) {
-  return record_text<record_fields>(
-      {std::string(below(path, layout.root)), edit.before.text(), edit.left.text(),
-       std::string(name_of(edit.keeping)), edit.file, edit.theirs,
-       concat(edit.open ? "o" : "", edit.mixed ? "m" : "", edit.by_tool ? "t" : "")});
-}
 
 std::string History::folder_of(const Layout& layout, std::string_view id) {
   return concat(layout.project_state(), "/undo/", digest(id));
@@ -93,7 +55,7 @@ Result<Edits> History::read() const {
   const auto stamp = stamp_at(log_.get(), "");
   if (!stamp || ::lseek(log_.get(), 0, SEEK_SET) != 0) return fail(system_error("read", path));
   TENON_TRY(text, read_all(log_.get(), path, largest_log));
-  TENON_TRY(log, parse_log(*layout_, text, path));
+  TENON_TRY(log, parse_log(layout_->root, text, path));
   std::string mended(log.whole == 0 ? log_mark : "");
   for (auto& [changed, edit] : log.edits) {
     if (!edit.open) continue;
@@ -121,14 +83,14 @@ bool History::append(std::string_view records) const {
 }
 
 std::string History::record(const std::string& path, const Edit& edit) const {
-  return record_of(*layout_, path, edit);
+  return record_of(layout_->root, path, edit);
 }
 
 std::string History::drop(const std::string& path, const Edit& edit) const {
   for (const std::string* file : {&edit.file, &edit.theirs}) {
     if (!file->empty()) ::unlink(path_of(*file).c_str());
   }
-  return record_text<record_fields>({std::string(below(path, layout_->root))});
+  return removal_of(layout_->root, path);
 }
 
 bool History::is_incomplete() const {

@@ -1,54 +1,16 @@
 // What a kept session leaves on the disk: a log of the paths that it changed, and their former files.
 #pragma once
 
-#include <map>
 #include <string>
 
 #include "rules/layout.hpp"
-#include "undo/mark.hpp"
+#include "undo/log.hpp"
 
 namespace tenon::workspace {
-
-/// Where the former content of a file is to be had.
-enum class Keeping : std::uint8_t {
-  needless,
-  stored,
-  /// It was only moved, or got another mode or name. So it is in the project, under one of the log's paths.
-  in_project,
-  lost,
-};
-constexpr auto names_of(Keeping /*any*/) {
-  return std::array{"needless", "stored", "in_project", "lost"};
-}
-
-struct Edit {
-  Mark before;
-  Mark left;
-  Keeping keeping = Keeping::needless;
-  std::string file;    ///< The name of the stored file.
-  std::string theirs;  ///< That of someone else's version, which the session changed again.
-  /// It is being changed, so `left` is not final.
-  bool open = false;
-  /// Someone else changed it in between.
-  bool mixed = false;
-  bool by_tool = false;
-
-  bool is_change() const { return !before.is_like(left) || !theirs.empty(); }
-};
-
-/// By absolute path.
-using Edits = std::map<std::string, Edit, std::less<>>;
-
-inline Effect effect_of(bool was_file, bool is_file) {
-  if (!was_file) return Effect::added;
-  return is_file ? Effect::changed : Effect::deleted;
-}
 
 /// Only one is open for a folder at a time, among all processes.
 class History {
  public:
-  static constexpr std::string_view log_mark = "tenon undo log 2\n";
-
   static std::string folder_of(const Layout& layout, std::string_view id);
   /// That of the session's undo, which a redo takes back.
   static std::string folder_of_undo(const Layout& layout, std::string_view id) {
@@ -83,7 +45,5 @@ class History {
   std::string folder_;
   Descriptor log_;
 };
-
-std::string record_of(const Layout& layout, const std::string& path, const Edit& edit);
 
 }  // namespace tenon::workspace

@@ -201,7 +201,7 @@ Result<bool> migrate_from_first_format(const Layout& layout, const std::string& 
   TENON_TRY(blobs, read_blobs(layout, edits));
   const Descriptor copies = open_exact(folder + "/copies", O_RDONLY);
 
-  std::string records(History::log_mark);
+  std::string records(log_mark);
   std::size_t count = 0;
   for (const auto& [relative, first] : edits) {
     const auto& [source, place, mode] = first.original;
@@ -219,7 +219,7 @@ Result<bool> migrate_from_first_format(const Layout& layout, const std::string& 
       edit.before = {FileType::file, mode};
       edit.keeping = Keeping::lost;
     }
-    records += record_of(layout, child_of(layout.root, relative), edit);
+    records += record_of(layout.root, child_of(layout.root, relative), edit);
   }
   // Until this rename, all is as the first format left it.
   TENON_CHECK(replace_file(folder + "/log", records));

@@ -43,7 +43,7 @@ Pruned prune_histories(const Layout& layout, const Pruning& wanted) {
   for (const std::string& id : wanted.spare) spared.insert(digest(id));
   const auto age = static_cast<std::int64_t>(wanted.days * one_day);
   for_each_history(layout, wanted.everywhere, age, [&](const std::string& folder, const Descriptor& log) {
-    const bool empty = stamp_at(log.get(), "").value_or(Stamp()).size <= History::log_mark.size();
+    const bool empty = stamp_at(log.get(), "").value_or(Stamp()).size <= log_mark.size();
     if (empty || spared.contains(leaf_of(folder))) return;
     ++pruned.sessions;
     pruned.bytes += bytes_in(folder);

@@ -112,8 +112,9 @@
  *   error?: Failure | string | null }} Checked
  * @typedef {Stamp & { type: "compacted", message: { parts: Part[] }, kept: number, usage?: Usage }} Compacted
  * @typedef {Stamp & { type: "runFinished", status: string, steps: number, usage: Usage, reason?: string, hint?: string,
- *   changed: { path: string, effect: string }[], rolledBack: boolean, diff?: string, output?: unknown }} Finished
- * @typedef {Stamp & { type: "undone" }} Undone
+ *   changed: { path: string, effect: string, buildOutput?: boolean }[], rolledBack: boolean,
+ *   buildOutput?: { files: number, places: string[] }, diff?: string, output?: unknown }} Finished
+ * @typedef {Stamp & { type: "undone" | "redone" }} Undone
  * @typedef {Began | Said | Delta | Remark | CallStarted | CallFinished | Requested | Answered | Checked | Compacted |
  *   Finished | Undone} RunEvent
  */

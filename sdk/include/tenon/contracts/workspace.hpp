@@ -1,4 +1,4 @@
-// The `workspace` module: the path rules, the jail, virtual files, the dirty tracker and undo.
+// The `workspace` module: the path rules, the jail, virtual files, the gate and undo.
 //
 // A path is one in the agent's view: relative to the project root, or absolute. The view holds the project
 // at its real path, a private /tmp, the virtual files and the folders that settings add. A path in a result

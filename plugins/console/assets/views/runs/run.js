@@ -94,7 +94,7 @@ export function runDetail(id, signal, changed) {
     events.take(event);
     if (follows) scrollTo(0, page.scrollHeight);
     if (event.type === "message" && event.source === "steering") fill(steer.outcome);
-    if (["runResumed", "runFinished", "undone"].includes(event.type)) refresh();
+    if (["runResumed", "runFinished", "undone", "redone"].includes(event.type)) refresh();
   };
   void followRun(id, signal, take, events.dropDeltas);
 

@@ -46,17 +46,19 @@ function messageEntry({ source, message: { parts }, usage }) {
 }
 
 /** @param {Finished} event */
-function endEntry({ status, reason, hint, changed, rolledBack, diff, output }) {
+function endEntry({ status, reason, hint, changed, buildOutput, rolledBack, diff, output }) {
   const isParked = status === "parked";
-  const files = changed.map((it) => h("li", {}, h("span", { class: "muted" }, `${it.effect} `), it.path));
+  const own = changed.filter((it) => !it.buildOutput);
+  const files = own.map((it) => h("li", {}, h("span", { class: "muted" }, `${it.effect} `), it.path));
   return entry(
     toneOf(status),
     [who(isParked ? "Waits for a person" : "Ended"), badge(status), rolledBack && badge("rolled back")],
-    !isParked && changed.length > 0 && count(changed.length, "file"),
+    !isParked && own.length > 0 && count(own.length, "file"),
     !isParked && reason && h("p", { class: "prose" }, reason),
     !isParked && hint && h("p", { class: "muted" }, ...withCode(hint)),
     !isParked && files.length > 0 && h("ul", { class: "names mono" }, ...files),
-    diff && diffBlock(diff),
+    !isParked && buildOutput && h("p", { class: "muted" }, `Build output: ${count(buildOutput.files, "file")} (${buildOutput.places.join(", ")})`),
+    !isParked && diff && diffBlock(diff),
     output !== undefined && valueBlock(output),
   );
 }
@@ -116,6 +118,8 @@ export function timeline() {
         );
       case "runFinished":
         return now.before(endEntry(event));
+      case "redone":
+        return now.before(entry("plain", [who("Its changes are back")], ""));
       case "undone":
         return now.before(entry("plain", [who("Its changes are undone")], ""));
       case "callStarted":

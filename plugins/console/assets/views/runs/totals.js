@@ -20,7 +20,7 @@ export function totals() {
 
   /** @param {RunEvent} event */
   const take = (event) => {
-    if (event.time === undefined || event.type === "undone") return;
+    if (event.time === undefined || event.type === "undone" || event.type === "redone") return;
     // The time that it stood parked or stopped does not count.
     if (event.type !== "runStarted" && event.type !== "runResumed") worked += event.time - latest;
     latest = event.time;

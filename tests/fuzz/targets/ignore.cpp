@@ -1,0 +1,12 @@
+// A path, and then the text of a .gitignore.
+#include "fuzz.hpp"
+#include "rules/ignore_file.hpp"
+
+void fuzz(std::string_view input) {
+  using tenon::workspace::IgnoreFile;
+  const auto path = take_part(input);
+  const auto verdict = IgnoreFile(input).ignores(path, true);
+  expect(verdict || !IgnoreFile(input).ignores(path, false), "what matches a file matches a folder too");
+  expect(IgnoreFile(tenon::concat("# remark\n\n", input)).ignores(path, true) == verdict, "a remark changes nothing");
+  expect(IgnoreFile(tenon::concat(input, "\n!*")).ignores(path, true) == false, "the last pattern decides");
+}
