@@ -62,7 +62,8 @@ Result<> work_on(const AttemptName& name, Call& call) {
   outcome.rolled_back = run.rolled_back;
   outcome.proposed = opening.draft;
   if (opening.draft)
-    outcome.changed = call.use(workspace::changes, {}, run.as_agent()).value_or(std::vector<workspace::Changed>());
+    outcome.changed =
+        call.use(workspace::changes, {}, run.as_agent()).value_or(std::vector<workspace::Changed>());
   const auto proposed = opening.draft ? call.use(workspace::diff, {}, run.as_agent()) : workspace::Diff();
   if (opening.draft && proposed) outcome.diff = proposed->text;
   TENON_CHECK(ended);
@@ -84,8 +85,8 @@ void watch_for_abort(const std::stop_token& stop, const Call& call, const Journa
   }
 }
 
-/// Once the session has ended, and with it every background process. Nothing runs beneath a cancelled call, so this
-/// is the module's own.
+/// Once the session has ended, and with it every background process. Nothing runs beneath a cancelled call,
+/// so this is the module's own.
 void add_changes(const Instance& instance, Outcome& outcome) {
   constexpr std::size_t most_shown = std::size_t{256} << 10;
   auto made = instance.use(workspace::patch, {outcome.run});

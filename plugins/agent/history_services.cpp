@@ -37,7 +37,9 @@ struct Course {
   /// In milliseconds, unless it has been redone since.
   std::optional<std::int64_t> undone_at;
 
-  bool may_have_changed() const { return state.progress.task.mode == Mode::change && state.progress.tried_a_change; }
+  bool may_have_changed() const {
+    return state.progress.task.mode == Mode::change && state.progress.tried_a_change;
+  }
 
   static Result<Course> of(const Call& call, const std::string& run) {
     Course course;
@@ -61,9 +63,11 @@ Result<workspace::Undone> undo_run(const Undoing& wanted, Call& call) {
   TENON_TRY(claim, claim_thread(call.instance(), found.id, found.thread));
   TENON_TRY(course, Course::of(call, found.id));
   if (wanted.redo && !course.undone_at)
-    return fail(Code::conflict, concat("run ", found.id, " is not undone"), "`tenon history list` shows the runs.");
+    return fail(Code::conflict, concat("run ", found.id, " is not undone"),
+                "`tenon history list` shows the runs.");
   if (!course.may_have_changed()) return workspace::Undone{};
-  TENON_TRY(undone, call.use(workspace::undo, {found.id, wanted.dry_run, wanted.partial, wanted.force, wanted.redo}));
+  TENON_TRY(undone,
+            call.use(workspace::undo, {found.id, wanted.dry_run, wanted.partial, wanted.force, wanted.redo}));
   if (!wanted.redo && course.undone_at && undone.restored.empty() && undone.conflicts.empty())
     return fail(Code::conflict, concat("run ", found.id, " is already undone"),
                 concat("`tenon history redo ", found.id, "` brings its changes back."));
@@ -81,7 +85,8 @@ Result<workspace::Undone> undo_run(const Undoing& wanted, Call& call) {
       true,
       {set_status(found.id, redone ? former : Status::undone),
        {"UPDATE agent_approvals SET status = 'expired' WHERE run = $1 AND status = 'pending'", {found.id}}}};
-  TENON_CHECK(Journal(call, claim, found.id, std::move(course.state)).record(std::move(event), std::move(how)));
+  TENON_CHECK(
+      Journal(call, claim, found.id, std::move(course.state)).record(std::move(event), std::move(how)));
   return std::move(undone);
 }
 
@@ -93,7 +98,8 @@ Result<Summary> find_last_change(const LastChange& wanted, Call& call) {
     const bool may_be_undone = run.status == Status::undone || run.status == Status::checks_failed;
     if (run.parent || (wanted.undone && !may_be_undone)) continue;
     TENON_TRY(course, Course::of(call, run.id));
-    if (course.undone_at && (!last_undone || *course.undone_at > last_undone->first)) last_undone = {*course.undone_at, run};
+    if (course.undone_at && (!last_undone || *course.undone_at > last_undone->first))
+      last_undone = {*course.undone_at, run};
     if (wanted.undone || course.undone_at || !course.may_have_changed()) continue;
     // Where that cannot be told, as while it runs, the undo says why.
     const auto made = call.use(workspace::patch, {run.id});
@@ -101,7 +107,8 @@ Result<Summary> find_last_change(const LastChange& wanted, Call& call) {
   }
   if (wanted.undone && last_undone) return std::move(last_undone->second);
   return fail(Code::not_found,
-              wanted.undone ? "no recent run of this project is undone" : "no recent run of this project has changes to undo",
+              wanted.undone ? "no recent run of this project is undone"
+                            : "no recent run of this project has changes to undo",
               "`tenon history list` shows the runs.");
 }
 

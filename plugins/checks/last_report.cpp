@@ -33,23 +33,28 @@ std::filesystem::path LastReport::file() const {
 
 std::optional<Report> LastReport::if_current(bool of_any_session) const {
   constexpr std::int64_t hour = 3'600'000;
-  auto last = read_file(file()).and_then([](const std::string& text) { return parse_json(text); }).and_then(decode<Remembered>);
+  auto last = read_file(file())
+                  .and_then([](const std::string& text) { return parse_json(text); })
+                  .and_then(decode<Remembered>);
   if (!last || last->commands != commands_) return std::nullopt;
   const workspace::Revision& then = last->revision;
   const auto now = call_.use(workspace::revision, {then.files ? 2 * time_to_look(last->took_ms) : 0});
   if (!now || (then.files && now->files != then.files)) return std::nullopt;
-  const bool current = now->session == then.session ? now->changes && now->changes == then.changes
-                                                    : of_any_session && then.files && last->time + hour > now_ms();
+  const bool current = now->session == then.session
+                           ? now->changes && now->changes == then.changes
+                           : of_any_session && then.files && last->time + hour > now_ms();
   return current ? std::optional(std::move(last->report)) : std::nullopt;
 }
 
 void LastReport::replace(const Report& report) const {
   if (commands_.empty() || report.status == Status::timed_out) return;
   const auto took = static_cast<std::uint32_t>(
-      std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::steady_clock::now() - began_).count());
+      std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::steady_clock::now() - began_)
+          .count());
   const auto now = call_.use(workspace::revision, {time_to_look(took), took});
   if (now)
-    std::ignore = replace_file(file(), dump(encode(Remembered{commands_, *now, now_ms(), took, report})), {.mode = 0600, .durable = false});
+    std::ignore = replace_file(file(), dump(encode(Remembered{commands_, *now, now_ms(), took, report})),
+                               {.mode = 0600, .durable = false});
 }
 
 }  // namespace tenon::checks

@@ -11,7 +11,8 @@ namespace tenon::checks {
 /// It is made before the commands run.
 class LastReport {
  public:
-  LastReport(const Call& call, std::vector<std::string> commands) : call_(call), commands_(std::move(commands)) {}
+  LastReport(const Call& call, std::vector<std::string> commands)
+      : call_(call), commands_(std::move(commands)) {}
 
   /// Another session's says less, since only the sources are known to be the same.
   std::optional<Report> if_current(bool of_any_session) const;

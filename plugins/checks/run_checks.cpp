@@ -26,7 +26,8 @@ Result<> obtain_leave(const std::vector<std::string>& commands, bool untrusted, 
   return call.use(host::approve, {reason, Json::object({{"preview", join(commands, "\n")}}), untrusted});
 }
 
-Result<Check> run_check(const std::string& command, const Project& project, const Options& options, const CallOptions& session, Call& call) {
+Result<Check> run_check(const std::string& command, const Project& project, const Options& options,
+                        const CallOptions& session, Call& call) {
   call.emit({{"type", "progress"}, {"message", concat("Running ", command)}});
   // dotnet would report in the user's language, which is not read.
   sandbox::Command wanted{.command = command,
@@ -44,7 +45,8 @@ Result<Check> run_check(const std::string& command, const Project& project, cons
   return check;
 }
 
-Result<Report> run_commands(const project::Profile& profile, const Options& options, const CallOptions& session, Call& call) {
+Result<Report> run_commands(const project::Profile& profile, const Options& options,
+                            const CallOptions& session, Call& call) {
   const auto& commands = profile.validation_commands;
   Report report;
   // A wrapper's alternative is often another of the commands.
@@ -68,7 +70,8 @@ Result<Report> run_commands(const project::Profile& profile, const Options& opti
 
 Result<Report> run_all(const Options& options, Call& call) {
   TENON_TRY(profile, call.use(project::profile));
-  if (!profile.validation_commands.empty()) TENON_CHECK(obtain_leave(profile.validation_commands, profile.commands_untrusted, call));
+  if (!profile.validation_commands.empty())
+    TENON_CHECK(obtain_leave(profile.validation_commands, profile.commands_untrusted, call));
   const LastReport last(call, profile.validation_commands);
   TENON_TRY(report, run_commands(profile, options, {}, call));
   last.replace(report);
@@ -78,14 +81,17 @@ Result<Report> run_all(const Options& options, Call& call) {
 
 std::vector<std::string> notes_on(const workspace::Undone& undone) {
   std::vector<std::string> notes;
-  const auto users = std::ranges::count_if(undone.restored, [](const workspace::Changed& it) { return !it.build_output; });
+  const auto users =
+      std::ranges::count_if(undone.restored, [](const workspace::Changed& it) { return !it.build_output; });
   if (users > 0) {
     notes.push_back(concat("The checks changed ", undone.restored.front().path,
-                           users > 1 ? concat(" and ", users - 1, " more files") : "", ", which Tenon has put back."));
+                           users > 1 ? concat(" and ", users - 1, " more files") : "",
+                           ", which Tenon has put back."));
   }
   for (const workspace::Conflict& conflict : undone.conflicts) {
     const auto& kept = conflict.theirs ? conflict.theirs : conflict.before;
-    notes.push_back(concat("Both the checks and someone else changed ", conflict.path, ", so it was not put back.",
+    notes.push_back(concat("Both the checks and someone else changed ", conflict.path,
+                           ", so it was not put back.",
                            kept ? concat(" What the checks replaced is kept in ", *kept) : ""));
   }
   for (const std::string& path : undone.skipped) notes.push_back(concat("No copy was kept of ", path, '.'));

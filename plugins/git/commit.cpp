@@ -28,7 +28,8 @@ struct Committed {
 };
 
 Error in_conflict(const Repository& repository, const std::string& name) {
-  return {Code::conflict, concat(repository.path_of(name), " is in conflict"), "Resolve it, and stage it with git_add."};
+  return {Code::conflict, concat(repository.path_of(name), " is in conflict"),
+          "Resolve it, and stage it with git_add."};
 }
 
 /// The names of the tracked files with changes that are not staged. It refuses while any is in conflict.
@@ -37,8 +38,7 @@ Result<Words> unstaged_names(const Repository& repository) {
   TENON_TRY(state, read_state(repository, Words{"--no-renames", "--untracked-files=no", "--"} + specs));
   Words names;
   for (const Item& item : state.items) {
-    if (item.kind == Item::Kind::conflicted)
-      return fail(in_conflict(repository, item.name));
+    if (item.kind == Item::Kind::conflicted) return fail(in_conflict(repository, item.name));
     if (item.unstaged != '.') names.push_back(item.name);
   }
   return names;

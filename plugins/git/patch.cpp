@@ -44,21 +44,24 @@ std::vector<FileLines> take_counts(std::string_view& text) {
 }
 
 /// In one pass of git's over the files, where that can be. It lists them all.
-Result<Patch> read_patch(const Repository& repository, const Words& command, const Words& scope, const Comparison& comparison) {
+Result<Patch> read_patch(const Repository& repository, const Words& command, const Words& scope,
+                         const Comparison& comparison) {
   constexpr std::uint32_t room_for_counts = 1U << 20;
   const Words counts{"--numstat", "-z"};
   const Words lines{concat("--unified=", comparison.context)};
   std::pair<std::string, bool> start;
   if (!comparison.counts_only) {
-    TENON_TRY(both, repository.read_start(command + counts + lines + scope, comparison.max_bytes + room_for_counts));
+    TENON_TRY(both, repository.read_start(command + counts + lines + scope,
+                                          comparison.max_bytes + room_for_counts));
     start = std::move(both);
   }
   const auto end_of_counts = start.first.find(std::string_view("\0\0", 2));
   // Git prints the patch of a file in conflict before the counts.
   if ((!start.second && end_of_counts >= room_for_counts) || start.first.starts_with("diff ")) {
     TENON_TRY(listing, repository.read(command + counts + scope));
-    TENON_TRY(text, comparison.counts_only ? std::pair(std::string(), true)
-                                           : repository.read_start(command + lines + scope, comparison.max_bytes));
+    TENON_TRY(text, comparison.counts_only
+                        ? std::pair(std::string(), true)
+                        : repository.read_start(command + lines + scope, comparison.max_bytes));
     start = {concat(listing, '\0', text.first), text.second};
   }
   std::string_view rest = start.first;
@@ -83,7 +86,8 @@ Result<Patch> compare(const Repository& repository, const Comparison& comparison
           "--no-ext-diff",   "--no-textconv",  "--no-color", "--submodule=short", "--ignore-submodules=dirty",
           "--src-prefix=a/", "--dst-prefix=b/"};
   const Words whole =
-      command + Words{"--find-renames", repository.prefix().empty() ? "--no-relative" : "--relative=" + repository.prefix()};
+      command + Words{"--find-renames",
+                      repository.prefix().empty() ? "--no-relative" : "--relative=" + repository.prefix()};
   auto patch = read_patch(repository, whole, Words{"--"} + specs, comparison);
   // Most changes touch nothing that is hidden, so git is asked which to leave out only once one does.
   const auto is_hidden = [&](const FileLines& file) {

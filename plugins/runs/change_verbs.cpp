@@ -11,8 +11,10 @@ namespace {
 
 struct LastOrNamed {
   std::optional<std::string> id;
-  static constexpr auto fields = tenon::fields(
-      field("id", &LastOrNamed::id, "The run, or the start of its id. By default the last one").positional().not_empty());
+  static constexpr auto fields =
+      tenon::fields(field("id", &LastOrNamed::id, "The run, or the start of its id. By default the last one")
+                        .positional()
+                        .not_empty());
 };
 
 struct UndoInput : LastOrNamed {
@@ -30,10 +32,12 @@ struct PruneInput {
   double older_than = 0;
   bool all = false;
   bool dry_run = false;
-  static constexpr auto fields = tenon::fields(
-      field("olderThan", &PruneInput::older_than, "Only runs that ended so many days ago").range(0, 36500).defaulted(),
-      field("all", &PruneInput::all, "Also those of other projects"),
-      field("dryRun", &PruneInput::dry_run, "Only says how much it would free"));
+  static constexpr auto fields =
+      tenon::fields(field("olderThan", &PruneInput::older_than, "Only runs that ended so many days ago")
+                        .range(0, 36500)
+                        .defaulted(),
+                    field("all", &PruneInput::all, "Also those of other projects"),
+                    field("dryRun", &PruneInput::dry_run, "Only says how much it would free"));
 };
 
 Result<agent::Summary> summary_of(const Call& call, const std::string& id) {
@@ -49,17 +53,24 @@ std::string undone_text(const workspace::Undone& undone, bool dry_run) {
   for (const workspace::Changed& file : undone.restored) {
     const bool added = file.effect == workspace::Effect::added;
     if (!file.build_output)
-      text += concat(dry_run ? (added ? "would remove " : "would restore ") : (added ? "removed " : "restored "), file.path, '\n');
+      text +=
+          concat(dry_run ? (added ? "would remove " : "would restore ") : (added ? "removed " : "restored "),
+                 file.path, '\n');
   }
   if (const auto output = agent::build_output_in(undone.restored))
-    text += concat(dry_run ? "would take" : "took", " back the build output: ", build_output_words(*output), '\n');
+    text += concat(dry_run ? "would take" : "took", " back the build output: ", build_output_words(*output),
+                   '\n');
   for (const workspace::Conflict& conflict : undone.conflicts) {
     text += concat(dry_run ? "would leave " : "left ", conflict.path, ", which someone else changed too",
-                   conflict.theirs ? concat("; the run replaced their version, which is kept in ", *conflict.theirs) : "", '\n');
+                   conflict.theirs
+                       ? concat("; the run replaced their version, which is kept in ", *conflict.theirs)
+                       : "",
+                   '\n');
   }
   for (const auto& path : undone.skipped) {
-    text += path == "." ? "some changes cannot be restored: they were pruned, or there was no room to record them\n"
-                        : concat("cannot restore ", path, ": no copy was kept\n");
+    text += path == "."
+                ? "some changes cannot be restored: they were pruned, or there was no room to record them\n"
+                : concat("cannot restore ", path, ": no copy was kept\n");
   }
   return text.empty() ? "No file needs restoring.\n" : text;
 }
@@ -109,21 +120,24 @@ Result<workspace::Patch> show_diff(const LastOrNamed& input, Call& call) {
 }
 
 std::string freed_words(const workspace::Pruned& pruned) {
-  return concat((pruned.bytes + (1 << 19)) >> 20, " MiB of ", pruned.sessions, pruned.sessions == 1 ? " run" : " runs");
+  return concat((pruned.bytes + (1 << 19)) >> 20, " MiB of ", pruned.sessions,
+                pruned.sessions == 1 ? " run" : " runs");
 }
 
 Result<Json> prune_runs(const PruneInput& input, Call& call) {
   workspace::Pruning wanted{input.older_than, input.all, input.dry_run || has_a_person(call)};
   TENON_TRY(pruned, call.use(agent::prune, wanted));
   if (wanted.dry_run && !input.dry_run && pruned.sessions > 0) {
-    TENON_TRY(accepted, confirm(call, concat("Free ", freed_words(pruned), "? Their changes can then no longer be undone.")));
+    TENON_TRY(accepted, confirm(call, concat("Free ", freed_words(pruned),
+                                             "? Their changes can then no longer be undone.")));
     if (!accepted) return fail(Code::cancelled, "nothing was pruned");
     wanted.dry_run = false;
     TENON_TRY(freed, call.use(agent::prune, wanted));
     pruned = freed;
   }
-  call.attach(pruned.sessions == 0 ? "Nothing to free.\n"
-                                   : concat(input.dry_run ? "Would free " : "Freed ", freed_words(pruned), ".\n"));
+  call.attach(pruned.sessions == 0
+                  ? "Nothing to free.\n"
+                  : concat(input.dry_run ? "Would free " : "Freed ", freed_words(pruned), ".\n"));
   return Json{{"runs", pruned.sessions}, {"bytes", pruned.bytes}};
 }
 

@@ -139,7 +139,8 @@ void Narration::take(const Json& event) {
                   " the changes: ", status == "nothing_ran" ? "nothing ran" : status));
     for (const Json& check : member(member(event, "report"), "checks")) {
       if (check.contains("missingProgram"))
-        remark(concat("  `", text_of(check, "command"), "` did not run: ", text_of(check, "missingProgram"), " is not installed"));
+        remark(concat("  `", text_of(check, "command"), "` did not run: ", text_of(check, "missingProgram"),
+                      " is not installed"));
     }
   } else if (type == "runFinished") {
     if (const auto outcome = decode<agent::Outcome>(event)) take_outcome(*outcome);

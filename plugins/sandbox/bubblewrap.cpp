@@ -48,8 +48,9 @@ Error diagnose(std::string_view printed) {
   const std::string_view said = trim(printed);
   if (const auto known = confinement::diagnose(said)) return no_sandbox(known->message, known->hint);
   if (contains(said, "seccomp listener")) {
-    return no_sandbox(said, "A process can have only one, so run Tenon outside the program or container that has "
-                            "taken it. Under WSL 2, that is the mirrored networking mode.");
+    return no_sandbox(said,
+                      "A process can have only one, so run Tenon outside the program or container that has "
+                      "taken it. Under WSL 2, that is the mirrored networking mode.");
   }
   return {Code::unavailable,
           concat("cannot start the sandbox: ", said.empty() ? "it ended without a word" : said),

@@ -38,10 +38,11 @@ struct Setup {
 };
 
 enum class Kind : std::uint8_t {
-  /// The first message from the host has the workspace's filter attached, unless there is none. The answer has its
+  /// The first message from the host has the workspace's filter attached, unless there is none. The answer
+  /// has its
   /// listener.
   gate,
-  pause,      ///< From the host: the command's time stands still, until `resume`.
+  pause,  ///< From the host: the command's time stands still, until `resume`.
   resume,
   run,        ///< From the host. Attached: the packed arguments, or for a lasting shell one command line.
   interrupt,  ///< From the host: end every process.

@@ -39,7 +39,8 @@ Result<Exit> run_and_settle(Call& call, const Registration& known, Sandbox& sand
   if (ending) {
     // Without a sandbox, the supervisor still has its folder to remove, through the gate.
     if (!sandbox.is_lasting() && call.state<Settings>().run_unconfined) sandbox.stop();
-    const auto settled = settle_with(call, {known.name, ending->idle, !sandbox.is_lasting(), known.session}, notes);
+    const auto settled =
+        settle_with(call, {known.name, ending->idle, !sandbox.is_lasting(), known.session}, notes);
     notes.add_ending(*ending);
     if (!settled) ending = fail(settled.error());
   }

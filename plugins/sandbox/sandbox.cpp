@@ -116,7 +116,8 @@ Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, const 
 
 Result<> Sandbox::send_filter(const std::vector<std::uint32_t>& filter) const {
   const auto bytes = std::as_bytes(std::span(filter));
-  TENON_TRY(file, bytes.empty() ? Descriptor() : memory_file({reinterpret_cast<const char*>(bytes.data()), bytes.size()}));
+  TENON_TRY(file, bytes.empty() ? Descriptor()
+                                : memory_file({reinterpret_cast<const char*>(bytes.data()), bytes.size()}));
   control::send(channel_.get(), {control::Kind::gate}, file.get());
   return {};
 }
@@ -154,7 +155,8 @@ Result<control::Message> Sandbox::execute(Call& call, const Job& job) {
   VerbServer verbs(call, job.options);
   // The supervisor keeps the time. This is for one that does not answer.
   const auto whole_time = [&] {
-    return job.timeout_ms == 0 ? Deadline() : Deadline(std::chrono::milliseconds(job.timeout_ms) + supervisor_patience);
+    return job.timeout_ms == 0 ? Deadline()
+                               : Deadline(std::chrono::milliseconds(job.timeout_ms) + supervisor_patience);
   };
   Deadline deadline = whole_time();
   bool interrupted = false;
@@ -189,7 +191,8 @@ Result<control::Message> Sandbox::execute(Call& call, const Job& job) {
     }
     const control::Kind kind = received->message.kind;
     if (kind == control::Kind::gate) {
-      TENON_CHECK(call.use(workspace::attend, {name_, ::getpid(), received->attached.get(), held_.descriptor()}, job.options));
+      TENON_CHECK(call.use(workspace::attend,
+                           {name_, ::getpid(), received->attached.get(), held_.descriptor()}, job.options));
       continue;
     }
     stood_ = true;

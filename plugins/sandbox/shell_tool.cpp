@@ -25,13 +25,12 @@ struct ShellResult {
   bool timed_out = false;
   bool truncated = false;
   std::vector<std::string> notes;
-  static constexpr auto fields =
-      tenon::fields(field("status", &ShellResult::status, "124 after a timeout, 128 + N after signal N"),
-                    field("stdout", &ShellResult::out), field("stderr", &ShellResult::err),
-                    field("timedOut", &ShellResult::timed_out),
-                    field("truncated", &ShellResult::truncated, "The middle of the output was left out"),
-                    field("notes", &ShellResult::notes,
-                          "Hints for refused writes, and limits that were hit"));
+  static constexpr auto fields = tenon::fields(
+      field("status", &ShellResult::status, "124 after a timeout, 128 + N after signal N"),
+      field("stdout", &ShellResult::out), field("stderr", &ShellResult::err),
+      field("timedOut", &ShellResult::timed_out),
+      field("truncated", &ShellResult::truncated, "The middle of the output was left out"),
+      field("notes", &ShellResult::notes, "Hints for refused writes, and limits that were hit"));
 };
 
 /// `shell` is null for a sandbox of the command's own.

@@ -25,8 +25,9 @@ Result<> Shell::retire(const Call& call, Notes& notes) {
   if (auto saved = sandbox_->saved_state()) saved_state_ = std::move(*saved);
   sandbox_.reset();
   if (std::exchange(has_background_, false)) {
-    notes.add("what the sandbox may see has changed, so it was started anew and its background processes ended",
-              "Start them again. The shell's folder and variables were kept.");
+    notes.add(
+        "what the sandbox may see has changed, so it was started anew and its background processes ended",
+        "Start them again. The shell's folder and variables were kept.");
   }
   return settle_gone(call, known_, notes);
 }
@@ -47,7 +48,7 @@ Result<> Shell::prepare(Call& call, const Job& job, Notes& notes) {
   auto started = ::mkdir(home.c_str(), 0700) != 0 && errno != EEXIST
                      ? fail(system_error("create", home))
                      : Sandbox::start(call.instance(), {.plan = [&] { return plan; },
-.name = known_.name,
+                                                        .name = known_.name,
                                                         .folder = call.instance().root(),
                                                         .lasting = true,
                                                         .saved_state = saved_state_,

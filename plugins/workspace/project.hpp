@@ -10,8 +10,8 @@ namespace tenon::workspace {
 struct Project {
   const Layout layout;
   Survey survey{layout};
-  /// A change shares it from when it is judged until it is made. A move takes it alone, since it could carry what
-  /// another change has just judged to a protected path.
+  /// A change shares it from when it is judged until it is made. A move takes it alone, since it could carry
+  /// what another change has just judged to a protected path.
   std::shared_mutex places{};
 };
 

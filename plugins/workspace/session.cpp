@@ -143,7 +143,8 @@ View Session::view(const Call& call, Caller caller, Purpose purpose) {
   const Link link(call.abi(), call.id());
   Folders notable = needs_survey(layout_, purpose) ? project_.survey.notable() : Folders();
   const std::scoped_lock own(mutex_);
-  return View(layout_, link, std::move(caller), [this, link] { return own_areas(link); }, std::move(notable), files_);
+  return View(
+      layout_, link, std::move(caller), [this, link] { return own_areas(link); }, std::move(notable), files_);
 }
 
 Result<> Session::apply_to_draft(const std::vector<Checked>& operations, const ProjectLock& held) {
@@ -174,8 +175,8 @@ Result<Diff> Session::diff() {
       patch_of(*files_, Reader::program, [&](const std::string& real) { return layout_.shown(real); })};
 }
 
-Result<std::optional<Obstacle>> Session::apply(const std::vector<Checked>& operations, const ProjectLock& held,
-                                               const Terms& terms) {
+Result<std::optional<Obstacle>> Session::apply(const std::vector<Checked>& operations,
+                                               const ProjectLock& held, const Terms& terms) {
   const auto made = [] { return std::optional<Obstacle>(); };
   if (drafting_) return apply_to_draft(operations, held).map(made);
   const auto keeping = keeper();
@@ -191,15 +192,18 @@ Result<std::optional<Obstacle>> Session::apply(const std::vector<Checked>& opera
 
 Result<> Session::overcome(const Obstacle& obstacle, const Call& call) {
   if (!obstacle.first_change) {
-    const auto approved = call.use(host::approve, {concat("the change could not be undone, since ", obstacle.cause.message),
-                                                   Json::object({{"risk", "high"}}), true});
+    const auto approved =
+        call.use(host::approve, {concat("the change could not be undone, since ", obstacle.cause.message),
+                                 Json::object({{"risk", "high"}}), true});
     if (approved) return {};
     TENON_CHECK(call.proceed());
-    return fail(Code::forbidden, concat("a change was not approved that could not be undone: ", obstacle.cause.message),
+    return fail(Code::forbidden,
+                concat("a change was not approved that could not be undone: ", obstacle.cause.message),
                 obstacle.cause.hint);
   }
   const std::scoped_lock one_at_a_time(announcing_);
-  if (!announced_) TENON_CHECK(call.call<void>(first_change_kind, opener_, SessionId{id_}, {.module = opener_}));
+  if (!announced_)
+    TENON_CHECK(call.call<void>(first_change_kind, opener_, SessionId{id_}, {.module = opener_}));
   announced_ = true;
   if (const auto keeping = keeper()) {
     const auto locked = keeping->lock();
@@ -226,7 +230,8 @@ Result<MountPlan> Session::mounts(const MountQuery& query, const Link& link) {
   }
   plan.mounts = plan_mounts(layout_, areas, terms, drafting_);
   const std::scoped_lock own(mutex_);
-  if (query.unconfined ? keeper_ != nullptr : terms.writable || terms.hides) plan.filter = gate_filter(terms.hides);
+  if (query.unconfined ? keeper_ != nullptr : terms.writable || terms.hides)
+    plan.filter = gate_filter(terms.hides);
   sandboxes_[query.sandbox].terms = terms;
   return plan;
 }
@@ -238,7 +243,8 @@ Result<> Session::attend(const std::string& sandbox, Descriptor listener, Descri
     return fail(Code::conflict, concat("the sandbox '", sandbox, "' has no plan, or has a gate already"),
                 "Call workspace.mounts first, and settle it as gone before it starts anew.");
   }
-  known->second.gate = std::make_shared<Gate>(project_, keeper_, known->second.terms, std::move(listener), std::move(alarm));
+  known->second.gate =
+      std::make_shared<Gate>(project_, keeper_, known->second.terms, std::move(listener), std::move(alarm));
   return {};
 }
 
@@ -262,7 +268,8 @@ Result<std::vector<Changed>> Session::changes() {
   if (drafting_) {
     const std::scoped_lock own(mutex_);
     for (const auto& [path, slot] : files_->slots()) {
-      if (slot.differs()) changed.push_back({layout_.shown(path), effect_of(slot.before.is_blob(), slot.now.is_blob())});
+      if (slot.differs())
+        changed.push_back({layout_.shown(path), effect_of(slot.before.is_blob(), slot.now.is_blob())});
     }
     return changed;
   }

@@ -20,7 +20,11 @@ constexpr auto build_manifests = std::to_array<std::string_view>({"package.json"
                                                                   "setup.py",        "setup.cfg",
                                                                   "Pipfile",         "requirements.txt",
                                                                   "CMakeLists.txt",  "meson.build",
-                                                                  "deno.json", "deno.jsonc", "Gemfile", "composer.json", "mix.exs", "Package.swift", "pubspec.yaml", "build.zig", "GNUmakefile",     "makefile",
+                                                                  "deno.json",       "deno.jsonc",
+                                                                  "Gemfile",         "composer.json",
+                                                                  "mix.exs",         "Package.swift",
+                                                                  "pubspec.yaml",    "build.zig",
+                                                                  "GNUmakefile",     "makefile",
                                                                   "Makefile",        "pom.xml",
                                                                   "build.gradle",    "build.gradle.kts",
                                                                   "settings.gradle", "settings.gradle.kts"});

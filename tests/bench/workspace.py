@@ -80,7 +80,13 @@ def by_tree(bench: Bench) -> Iterator[Figure]:
         if staged:
             bench.run(["git", "add", file], cwd=root)
         began = time.perf_counter()
-        env = {**bench.env, **IDENTITY, "GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "gc.auto", "GIT_CONFIG_VALUE_0": "0"}
+        env = {
+            **bench.env,
+            **IDENTITY,
+            "GIT_CONFIG_COUNT": "1",
+            "GIT_CONFIG_KEY_0": "gc.auto",
+            "GIT_CONFIG_VALUE_0": "0",
+        }
         subprocess.run(command, cwd=root, env=env, check=True, stdin=subprocess.DEVNULL, capture_output=True)
         return time.perf_counter() - began
 
@@ -101,7 +107,14 @@ def in_a_run(bench: Bench, what: str, root: Path, line: str, output: str, target
     """A whole run whose one command is `line`, which makes the folder `output`."""
     hiding = bench.folder / "hiding.json"
     hiding.write_text(HIDING)
-    run: Command = ["--yes", "run", "Build.", "--no-validate", "--model", script_with(bench, root.name, "shell", command=line)]
+    run: Command = [
+        "--yes",
+        "run",
+        "Build.",
+        "--no-validate",
+        "--model",
+        script_with(bench, root.name, "shell", command=line),
+    ]
     env = {**bench.env, "PATH": f"{install_peers() / 'node/bin'}:{os.environ['PATH']}"}
 
     def timed(command: Command) -> float:
@@ -141,7 +154,9 @@ def install(bench: Bench) -> Iterator[Figure]:
     (root / "package.json").write_text(json.dumps({"dependencies": {it: f"file:packs/{it}.tgz" for it in names}}))
     (root / ".gitignore").write_text("cache\n")
     line = shlex.join(["npm", "install", "--offline", "--no-audit", "--no-fund", "--cache", "cache"])
-    yield from in_a_run(bench, "`npm install` of 30,000 files", root, f"{line} && touch node_modules/done", "node_modules", 1.5)
+    yield from in_a_run(
+        bench, "`npm install` of 30,000 files", root, f"{line} && touch node_modules/done", "node_modules", 1.5
+    )
 
 
 def run(bench: Bench) -> Iterator[Figure]:

@@ -1,5 +1,5 @@
-// racer read|write ALLOWED FORBIDDEN: opens a path while another thread keeps changing it from one to the other.
-// It prints what it reads, and how often an open succeeded.
+// racer read|write ALLOWED FORBIDDEN: opens a path while another thread keeps changing it from one to the
+// other. It prints what it reads, and how often an open succeeded.
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -24,7 +24,8 @@ int main(int count, char** words) {
   pthread_create(&swapper, NULL, swap_paths, words + 2);
   int opened = 0;
   for (int round = 0; round < 20000; ++round) {
-    const int file = open(path, writes ? O_WRONLY | O_CREAT : O_RDONLY | (round % 2 == 0 ? O_CREAT : 0), 0644);
+    const int file =
+        open(path, writes ? O_WRONLY | O_CREAT : O_RDONLY | (round % 2 == 0 ? O_CREAT : 0), 0644);
     if (file < 0) continue;
     char text[16] = "";
     if ((writes ? write(file, "raced", 5) : read(file, text, sizeof text - 1)) > 0) ++opened;

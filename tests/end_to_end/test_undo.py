@@ -47,7 +47,9 @@ def test_what_the_user_does_during_a_command_stays(project, model, flags):
     project.write("Makefile", "test:\n\t! grep bad main.c\n")
     expected = {**texts(project), "README.md": "edited", "mine.txt": "new"}
     model.plays(shell(f"echo bad > main.c; {WAIT}"), "Done.")
-    end = meanwhile(project, model, lambda: (project.write("README.md", "edited"), project.write("mine.txt", "new")), *flags)
+    end = meanwhile(
+        project, model, lambda: (project.write("README.md", "edited"), project.write("mine.txt", "new")), *flags
+    )
     if not flags:
         assert end["changed"] == [{"path": "main.c", "effect": "changed"}]
         project.run("history", "undo")
@@ -56,8 +58,12 @@ def test_what_the_user_does_during_a_command_stays(project, model, flags):
 
 def test_undoing_one_of_many_runs_at_once_takes_its_files_alone(project):
     def run(number):
-        line = f"echo x > {number}a; until test $(ls | grep -c '^[0-9]*a$') = 20; do sleep 0.05; done; echo x > {number}b"
-        script = project.write(f"../{number}.json", [{"calls": [{"name": "shell", "input": {"command": line}}]}, {"text": "."}])
+        line = (
+            f"echo x > {number}a; until test $(ls | grep -c '^[0-9]*a$') = 20; do sleep 0.05; done; echo x > {number}b"
+        )
+        script = project.write(
+            f"../{number}.json", [{"calls": [{"name": "shell", "input": {"command": line}}]}, {"text": "."}]
+        )
         return events_of(project.run("--yes", "--json", "run", "task", "--model", f"script:{script}"))[-1]["runId"]
 
     with ThreadPoolExecutor(20) as pool:
@@ -134,7 +140,10 @@ class TestWhatCannotBeKept:
 
     def test_with_nobody_to_ask_it_does_not_happen(self, project, model):
         events = model.plays(shell("tee data/large"), "Done.").run()
-        assert "could not be undone" in next(it for it in events if it["type"] == "approvalRequested")["approval"]["reason"]
+        assert (
+            "could not be undone"
+            in next(it for it in events if it["type"] == "approvalRequested")["approval"]["reason"]
+        )
         assert self.size(project) == 2 << 20
 
     @pytest.mark.parametrize(("answer", "size"), [("y", 0), ("n", 2 << 20)])
@@ -170,7 +179,9 @@ class TestWhatCannotBeKept:
 
 class TestDiff:
     def test_it_has_the_shells_changes_applies_and_outlasts_later_edits(self, project, model):
-        line = "echo more >> main.c; mv README.md read.md; rm data/a.csv; mkdir build; echo x > build/a.o; ln -s main.c l"
+        line = (
+            "echo more >> main.c; mv README.md read.md; rm data/a.csv; mkdir build; echo x > build/a.o; ln -s main.c l"
+        )
         end = model.plays(shell(line), call("write_file", path="new", content="tool\n"), "Done.").run("--yes")[-1]
         after = texts(project)
         project.write("main.c", "later")
@@ -227,7 +238,9 @@ class TestChecksThatARunStarts:
         return len(self.counter.read_text().split())
 
     def test_they_leave_the_users_files_as_they_were(self, project, model):
-        self.count_runs(project, "echo gone > README.md; rm data/a.csv; mv main.c x.c; mkdir -p build out; touch build/o out/o")
+        self.count_runs(
+            project, "echo gone > README.md; rm data/a.csv; mv main.c x.c; mkdir -p build out; touch build/o out/o"
+        )
         project.write("README.md", "not committed")
         before, time = texts(project), (project.root / "README.md").stat().st_mtime_ns
         model.plays(call("write_file", path="new", content="x"), "Done.")
@@ -291,7 +304,9 @@ class TestChecksThatARunStarts:
         ("commands", "status"),
         [(["no-such-linter", "test -e new"], "completed"), (["true", "no-such-runner test"], "checks_failed")],
     )
-    def test_a_missing_program_is_named_and_fails_the_run_only_if_nothing_else_tests(self, project, model, commands, status):
+    def test_a_missing_program_is_named_and_fails_the_run_only_if_nothing_else_tests(
+        self, project, model, commands, status
+    ):
         project.settings({"project": {"validationCommands": commands}})
         model.plays(call("write_file", path="new", content="x"), "Done.")
         assert "is not installed" in project.run("--yes", *model.words(), status=None).err
@@ -304,7 +319,11 @@ class TestChecksThatARunStarts:
         tenon.write("main.c", "int main(void) { return 0; }\n")
         tenon.write(".gitignore", "build/\n" if ignored else "")
         build = "cmake -B build && cmake --build build && ctest --test-dir build"
-        for line in (f"echo // one >> main.c; {build}", f"rm -r build; echo // two >> main.c; {build}", "echo >> main.c"):
+        for line in (
+            f"echo // one >> main.c; {build}",
+            f"rm -r build; echo // two >> main.c; {build}",
+            "echo >> main.c",
+        ):
             said = tenon.run("--yes", *model.plays(shell(line), "Done.").words(), timeout=300).err
             assert "Files:\n  changed main.c\n" in said and ("\nBuild output: " in said) == ("cmake" in line)
         for _ in range(3):

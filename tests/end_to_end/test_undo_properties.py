@@ -14,7 +14,7 @@ SEEDS = range(int(os.environ.get("TENON_TEST_SEEDS", "40")))
 FOLDERS = ["", "src/", "src/deep/", "data/", "data/deep/", "new/", "new/deep/"]
 NAMES = ["a", "b", "c", "deep"]
 ABSENT = "absent"
-BACKGROUND = "mkfifo /tmp/{orders,done}; (set +e; exec 8<>/tmp/orders 9<>/tmp/done; while read -ru8 line; do eval \"$line\"; echo >&9; done) >/dev/null 2>&1 &"
+BACKGROUND = 'mkfifo /tmp/{orders,done}; (set +e; exec 8<>/tmp/orders 9<>/tmp/done; while read -ru8 line; do eval "$line"; echo >&9; done) >/dev/null 2>&1 &'
 
 
 def state_of(root):
@@ -56,7 +56,9 @@ class World:
 
     def look(self):
         before, self.now = self.now, state_of(self.root)
-        return {path for path in before.keys() | self.now.keys() if before.get(path, ABSENT) != self.now.get(path, ABSENT)}
+        return {
+            path for path in before.keys() | self.now.keys() if before.get(path, ABSENT) != self.now.get(path, ABSENT)
+        }
 
     def open(self):
         self.host = self.stack.enter_context(driving(self.tenon))
@@ -110,12 +112,14 @@ class World:
                 ]
             )
 
-        self.host.ask("change", **self.host.plan(*(self.told(operation()) for _ in range(self.random.choice([1, 1, 2])))))
+        self.host.ask(
+            "change", **self.host.plan(*(self.told(operation()) for _ in range(self.random.choice([1, 1, 2]))))
+        )
 
     def kill(self):
         self.orders.write("; ".join(self.line() for _ in range(6)).encode() + b"\n")
         time.sleep(self.random.random() * 0.008)
-        self.told('kill')
+        self.told("kill")
         self.host.process.kill()
         self.stack.close()
         self.open()

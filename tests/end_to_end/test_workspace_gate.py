@@ -13,7 +13,10 @@ from sandbox_driver import sh
 from workspace_driver import driving, repository, snapshot
 
 HERE = Path(__file__).parent
-RULES = {"readOnly": ["generated/**", "*.lock", "conf/app/fixed.ini", "later/fixed.ini"], "hidden": [".env", "private/"]}
+RULES = {
+    "readOnly": ["generated/**", "*.lock", "conf/app/fixed.ini", "later/fixed.ini"],
+    "hidden": [".env", "private/"],
+}
 
 
 @pytest.fixture
@@ -65,7 +68,7 @@ def test_a_sandbox_without_a_gate_gets_no_plan_where_something_is_hidden(host):
         "exec 5<a.lock; echo x > /proc/self/fd/5",
         "python3 -c 'import os; os.truncate(\"a.lock\", 0)'",
         "python3 -c 'import os; os.fchmod(os.open(\"a.lock\", 0), 0)'",
-        "python3 -c 'import os; os.setxattr(\"a.lock\", \"user.a\", b\"1\")'",
+        'python3 -c \'import os; os.setxattr("a.lock", "user.a", b"1")\'',
         "python3 -c 'import socket; socket.socket(socket.AF_UNIX).bind(\"b.lock\")'",
     ],
 )

@@ -106,7 +106,9 @@ def test_a_new_file_is_build_output_where_git_ignores_it(tenon, ending):
     tenon.write("sub/.gitignore", "!back.log\n/own\n")
     repository(tenon.root)
     tenon.write(".git/info/exclude", "local\n")
-    names = "x.log keep.log top only-folder/x docs/a.tmp docs/b/c/a.tmp a/b cache/x #hash trailing {brace,x} brace 1.txt"
+    names = (
+        "x.log keep.log top only-folder/x docs/a.tmp docs/b/c/a.tmp a/b cache/x #hash trailing {brace,x} brace 1.txt"
+    )
     paths = [folder + name for folder in ("", "sub/") for name in [*names.split(), "back.log", "own", "local"]]
     paths.append("file/only-folder")
     with driving(tenon) as host:

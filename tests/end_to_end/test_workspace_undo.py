@@ -133,7 +133,7 @@ def test_no_more_is_kept_than_was_changed(tenon, script):
         "chmod 0 data/a; chmod 500 data",
         "mkdir -p x/y; touch x/y/z; chmod 0 x/y x",
         "rmdir data || rm data || ! mv source data/a/b || true",
-        "python3 -c 'import mmap; f = open(\"data/a\", \"r+b\"); m = mmap.mmap(f.fileno(), 0); f.close(); m[0] = 65'",
+        'python3 -c \'import mmap; f = open("data/a", "r+b"); m = mmap.mmap(f.fileno(), 0); f.close(); m[0] = 65\'',
     ],
 )
 def test_ignored_files_come_back_however_they_were_changed(tenon, script):
@@ -172,7 +172,9 @@ def test_an_edit_of_a_file_that_a_command_wrote_or_holds_open_is_not_taken_for_t
     with driving(tenon) as host:
         host.call("open", keep="run-1")
         host.command(script)
-        tenon.write("a", "the user's") if save == "in place" else tenon.write("new", "the user's").replace(tenon.root / "a")
+        tenon.write("a", "the user's") if save == "in place" else tenon.write("new", "the user's").replace(
+            tenon.root / "a"
+        )
         host.command("true")
     with driving(tenon) as host:
         assert host.error("undo", id="run-1")["message"].endswith(": a")

@@ -43,6 +43,7 @@ KINDS = {
     "preview": ("Json", "std::string", "void"),
     "runListener": ("Json", "void", "void"),
     "pathRule": ("void", "void", "workspace::PathRule"),
+    "firstChange": ("workspace::SessionId", "void", "void"),
     "sessionEnd": ("workspace::SessionId", "void", "void"),
     "route": ("server::Request", "server::Response", "server::Route"),
     "middleware": ("server::Request", "server::Passage", "server::Middleware"),

@@ -76,15 +76,19 @@ std::uint64_t failure_count(const checks::Check& check) {
 }  // namespace
 
 std::optional<Error> why_unchecked(const checks::Report& report) {
-  const auto missing = std::ranges::find_if(report.checks, [](const checks::Check& it) { return it.missing_program.has_value(); });
+  const auto missing = std::ranges::find_if(
+      report.checks, [](const checks::Check& it) { return it.missing_program.has_value(); });
   if (missing == report.checks.end()) return std::nullopt;
   // A linter's pass does not stand in for the tests.
   const auto stands_in = [&](const checks::Check& it) {
-    return it.status == checks::Status::passed && (it.tests || contains(it.command, "test") || !contains(missing->command, "test"));
+    return it.status == checks::Status::passed &&
+           (it.tests || contains(it.command, "test") || !contains(missing->command, "test"));
   };
   if (std::ranges::any_of(report.checks, stands_in)) return std::nullopt;
-  return Error{Code::unavailable, concat('`', missing->command, "` needs ", *missing->missing_program, ", which is not installed"),
-               "`tenon doctor` says how to get it."};
+  return Error{
+      Code::unavailable,
+      concat('`', missing->command, "` needs ", *missing->missing_program, ", which is not installed"),
+      "`tenon doctor` says how to get it."};
 }
 
 Validation compare_reports(const std::optional<checks::Report>& before, const checks::Report& after) {
@@ -107,7 +111,9 @@ Validation compare_reports(const std::optional<checks::Report>& before, const ch
       found.new_failures.push_back(concat('`', check.command, "` has ", failure_count(check),
                                           " failures, and had ", failure_count(*old)));
     if (check.status == checks::Status::nothing_ran && old->status != checks::Status::nothing_ran)
-      found.new_failures.push_back(concat('`', check.command, "` no longer ", check.missing_program ? "finds " + *check.missing_program : "runs any test"));
+      found.new_failures.push_back(
+          concat('`', check.command, "` no longer ",
+                 check.missing_program ? "finds " + *check.missing_program : "runs any test"));
   }
   // Taking the checks away is no way to pass them.
   if (after.checks.empty() && !earlier.empty())

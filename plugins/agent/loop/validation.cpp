@@ -51,7 +51,8 @@ std::string bulleted(const std::vector<std::string>& items) {
 Result<> ask_for_repair(Run& run, const checks::Report& report, const Validation& found) {
   std::string ours =
       found.new_failures.empty()
-          ? "The project's checks fail as they did before your changes. If your task covers these failures, repair them. "
+          ? "The project's checks fail as they did before your changes. If your task covers these failures, "
+            "repair them. "
             "If not, leave them, and say so."
           : "The project's checks have failures that were not there before your changes. Repair them.";
   if (const auto profile = run.call.use(project::profile)) {
@@ -59,8 +60,10 @@ Result<> ask_for_repair(Run& run, const checks::Report& report, const Validation
                    "; stacks: ", join(profile->stacks, ", "),
                    "\nValidation commands: ", join(profile->validation_commands, "; "));
   }
-  std::string theirs = found.new_failures.empty() ? "" : concat("New failures:\n", bulleted(found.new_failures));
-  if (!found.old_failures.empty()) theirs += concat("Failures that were there before:\n", bulleted(found.old_failures));
+  std::string theirs =
+      found.new_failures.empty() ? "" : concat("New failures:\n", bulleted(found.new_failures));
+  if (!found.old_failures.empty())
+    theirs += concat("Failures that were there before:\n", bulleted(found.old_failures));
   for (const checks::Check& check : report.checks) {
     if (!check.output.empty())
       theirs += concat("\nThe end of the output of `", check.command, "`:\n", check.output);

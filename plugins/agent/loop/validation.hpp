@@ -8,8 +8,8 @@ namespace tenon::agent {
 
 bool validates(const Task& task, const Settings& settings);
 
-/// While it lives, the run's checks are run just before its workspace session first changes one of the user's files.
-/// The session must have been opened with `announce`.
+/// While it lives, the run's checks are run just before its workspace session first changes one of the user's
+/// files. The session must have been opened with `announce`.
 class BaselineWatch {
  public:
   explicit BaselineWatch(Run& run);

@@ -12,8 +12,8 @@
 
 namespace tenon::sandbox {
 
-/// It binds this process and all that it starts. It returns as the system call does, and an empty or broken filter
-/// fails.
+/// It binds this process and all that it starts. It returns as the system call does, and an empty or broken
+/// filter fails.
 inline int load_filter(std::string filter, unsigned flags = 0) {
   const sock_fprog program{static_cast<unsigned short>(filter.size() / sizeof(sock_filter)),
                            reinterpret_cast<sock_filter*>(filter.data())};

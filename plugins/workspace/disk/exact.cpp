@@ -71,7 +71,7 @@ std::optional<Stamp> stamp_at(int folder, const char* name) {
                .links = status.stx_nlink,
                .device = makedev(status.stx_dev_major, status.stx_dev_minor),
                .inode = status.stx_ino,
-.identity = status.stx_ino + (born * odd_multiplier),
+               .identity = status.stx_ino + (born * odd_multiplier),
                .size = status.stx_size,
                .occupied = status.stx_blocks * 512,
                .modified = nanoseconds_of(status.stx_mtime),
@@ -114,7 +114,8 @@ bool set_modified(std::string_view path, std::optional<std::int64_t> nanoseconds
   constexpr std::int64_t second = 1000 * millisecond;
   const std::int64_t fraction = ((nanoseconds.value_or(0) % second) + second) % second;
   const std::array<timespec, 2> times{
-      {{0, UTIME_OMIT}, nanoseconds ? timespec{(*nanoseconds - fraction) / second, fraction} : timespec{0, UTIME_NOW}}};
+      {{0, UTIME_OMIT},
+       nanoseconds ? timespec{(*nanoseconds - fraction) / second, fraction} : timespec{0, UTIME_NOW}}};
   const Descriptor parent = open_parent(path);
   return parent && ::utimensat(parent.get(), leaf_of(path).c_str(), times.data(), AT_SYMLINK_NOFOLLOW) == 0;
 }
@@ -140,7 +141,9 @@ bool copy_file(std::string_view from, std::string_view to) {
 bool separate_file(const std::string& path, const Stamp& stamp) {
   const std::string staged = staging_path(path);
   if (!open_exact(path, O_WRONLY | O_NONBLOCK) || !copy_file(path, staged)) return false;
-  if (set_mode(staged, stamp.mode) && set_modified(staged, stamp.modified) && rename_exact(staged, path, true)) return true;
+  if (set_mode(staged, stamp.mode) && set_modified(staged, stamp.modified) &&
+      rename_exact(staged, path, true))
+    return true;
   return discard(staged);
 }
 
@@ -202,7 +205,8 @@ std::optional<Entries> entries_of(std::string_view folder) {
   return entries;
 }
 
-bool walk_tree(const std::string& folder, const std::function<bool(const std::string&, const Stamp&)>& visit) {
+bool walk_tree(const std::string& folder,
+               const std::function<bool(const std::string&, const Stamp&)>& visit) {
   const auto entries = entries_of(folder);
   return entries && std::ranges::all_of(*entries, [&](const auto& entry) {
            const std::string path = child_of(folder, entry.first);

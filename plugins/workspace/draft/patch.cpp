@@ -118,8 +118,9 @@ std::string file_section(const Side& old, const Side& fresh, Reader reader) {
   text += concat("index ", id_of(old).substr(0, digits), "..", id_of(fresh).substr(0, digits),
                  same_mode ? concat(' ', mode_of(old)) : "", '\n');
   if (hunks)
-    return hunks->empty() ? text
-                          : concat(text, "--- ", heading_of(old, "a/"), "+++ ", heading_of(fresh, "b/"), *hunks);
+    return hunks->empty()
+               ? text
+               : concat(text, "--- ", heading_of(old, "a/"), "+++ ", heading_of(fresh, "b/"), *hunks);
   if (reader == Reader::person) return text + by_name;
   return concat(text, "GIT binary patch\n", binary_literal(fresh.version.bytes()),
                 binary_literal(old.version.bytes()));

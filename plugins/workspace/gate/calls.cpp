@@ -33,8 +33,8 @@ struct Signature {
   int number;
   int number_on_i386;
   Act act;
-  /// A letter for each argument: d and p for a folder and a path, D and P for a second pair, f for flags, and v for
-  /// a value.
+  /// A letter for each argument: d and p for a folder and a path, D and P for a second pair, f for flags, and
+  /// v for a value.
   std::string_view arguments;
   unsigned implied_flags = 0;
 };
@@ -101,7 +101,8 @@ constexpr sock_filter verdict(std::uint32_t action) {
 
 /// Adds `body`, which ends in a verdict, to be run if the loaded word passes the test.
 void add_case(Program& program, std::uint16_t test, std::uint32_t value, const Program& body) {
-  program.push_back({static_cast<std::uint16_t>(BPF_JMP | BPF_K | test), 0, static_cast<std::uint8_t>(body.size()), value});
+  program.push_back(
+      {static_cast<std::uint16_t>(BPF_JMP | BPF_K | test), 0, static_cast<std::uint8_t>(body.size()), value});
   program.insert(program.end(), body.begin(), body.end());
 }
 
@@ -111,7 +112,8 @@ constexpr sock_filter as_missing = verdict(SECCOMP_RET_ERRNO | ENOSYS);
 
 Program test_of(const Signature& call, bool reads) {
   const auto place = call.arguments.find(call.act == Act::open_file ? 'f' : 'v');
-  if ((call.act != Act::open_file && call.act != Act::test_access) || call.implied_flags != 0) return {to_the_gate};
+  if ((call.act != Act::open_file && call.act != Act::test_access) || call.implied_flags != 0)
+    return {to_the_gate};
   Program test{load(offsetof(seccomp_data, args) + (place * sizeof(std::uint64_t)))};
   if (call.act == Act::test_access) {
     add_case(test, BPF_JSET, W_OK, {to_the_gate});
@@ -155,7 +157,8 @@ std::optional<SystemCall> decode_call(const seccomp_data& data) {
   const bool native = data.arch == native_machine;
   for (const Signature& known : signatures) {
     if (data.nr != (native ? known.number : known.number_on_i386)) continue;
-    SystemCall call{.act = known.act, .flags = known.implied_flags, .narrow = !native && known.number != none};
+    SystemCall call{
+        .act = known.act, .flags = known.implied_flags, .narrow = !native && known.number != none};
     std::size_t values = 0;
     for (std::size_t i = 0; i < known.arguments.size(); ++i) {
       const std::uint64_t argument = native ? data.args[i] : static_cast<std::uint32_t>(data.args[i]);

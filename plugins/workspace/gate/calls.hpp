@@ -15,18 +15,18 @@ namespace tenon::workspace {
 enum class Act : std::uint8_t {
   open_file,  ///< The value is the mode.
   execute,
-  test_access,       ///< The bits that are asked for.
-  make_folder,       ///< The mode.
-  make_node,         ///< The mode, and the device.
-  make_link,         ///< The address of its target.
+  test_access,  ///< The bits that are asked for.
+  make_folder,  ///< The mode.
+  make_node,    ///< The mode, and the device.
+  make_link,    ///< The address of its target.
   make_hard_link,
-  make_socket,       ///< The socket, and its address with the size of that.
+  make_socket,  ///< The socket, and its address with the size of that.
   remove,
   rename,
-  truncate,          ///< The size.
-  set_mode,          ///< The mode.
-  set_owner,         ///< The user, and the group.
-  set_seconds,       ///< For these three, the address of two times.
+  truncate,     ///< The size.
+  set_mode,     ///< The mode.
+  set_owner,    ///< The user, and the group.
+  set_seconds,  ///< For these three, the address of two times.
   set_microseconds,
   set_nanoseconds,
   set_attribute,     ///< The address of its name, and that of its value with the size of that.

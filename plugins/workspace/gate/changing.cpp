@@ -30,13 +30,14 @@ bool ends_in_dots(std::string_view whole) {
 
 class Attempt {
  public:
-  Attempt(Workplace& workplace, const seccomp_notif& notice, const SystemCall& call, const Requester& requester,
-          const Terms& terms)
+  Attempt(Workplace& workplace, const seccomp_notif& notice, const SystemCall& call,
+          const Requester& requester, const Terms& terms)
       : at_(workplace), notice_(notice), call_(call), requester_(requester), terms_(terms) {}
 
   Attempted run() {
     Answer answer = decide();
-    // By the time that the kernel looks, another thread may have made what is missing. It would then say EROFS.
+    // By the time that the kernel looks, another thread may have made what is missing. It would then say
+    // EROFS.
     if (answer.kind == Answer::Kind::kernel && missing_ != 0) answer = Answer::failure(missing_);
     return {std::move(answer), std::move(obstacle_)};
   }
@@ -74,7 +75,8 @@ class Attempt {
     const Area* area = route && !route->nameless ? area_of(at_.layout.areas, route->path) : nullptr;
     if (area == nullptr || area->ruling.access != Access::writable) return std::nullopt;
     if (!moving_ && !staying_) {
-      call_.act == Act::rename ? void(moving_ = std::unique_lock(at_.places)) : void(staying_ = std::shared_lock(at_.places));
+      call_.act == Act::rename ? void(moving_ = std::unique_lock(at_.places))
+                               : void(staying_ = std::shared_lock(at_.places));
     }
     // The folders on its way may add rules.
     for (const std::string& link : route->links) at_.rules.closing(link);
@@ -114,7 +116,8 @@ class Attempt {
     if (ruling != nullptr || !for_a_link) return ruling != nullptr;
     ruling = forbidding_link(at_.rules.rules(), path);
     const std::string shown = at_.layout.shown(path);
-    if (ruling != nullptr) at_.rules.note_refusal(ruling->pattern, {shown, link_refusal(shown, *ruling), ruling->hint});
+    if (ruling != nullptr)
+      at_.rules.note_refusal(ruling->pattern, {shown, link_refusal(shown, *ruling), ruling->hint});
     return ruling != nullptr;
   }
 
@@ -126,11 +129,13 @@ class Attempt {
   }
 
   bool has_unknown_names(const Stamp& stamp) const {
-    return stamp.type == FileType::file && stamp.links > 1 && !at_.own_links.contains({stamp.device, stamp.identity});
+    return stamp.type == FileType::file && stamp.links > 1 &&
+           !at_.own_links.contains({stamp.device, stamp.identity});
   }
 
-  /// Before a file is written in place. Its other names may be protected, or in a store outside the project as pnpm's
-  /// is, and no undo could find them. So they keep the old content, as they do under the file tools.
+  /// Before a file is written in place. Its other names may be protected, or in a store outside the project
+  /// as pnpm's is, and no undo could find them. So they keep the old content, as they do under the file
+  /// tools.
   bool make_private(const Spot& spot) const {
     return !spot.stamp || !has_unknown_names(*spot.stamp) || separate_file(spot.path, *spot.stamp);
   }
@@ -140,7 +145,8 @@ class Attempt {
   Answer make(Steps steps, Change act) {
     if (!at_.listener.is_waiting(notice_)) return Answer::failure(ESRCH);
     std::erase_if(steps, [&](const Step& step) {
-      return at_.keeper == nullptr || !lies_in(step.path, at_.layout.root) || at_.rules.belongs_to_git(step.path);
+      return at_.keeper == nullptr || !lies_in(step.path, at_.layout.root) ||
+             at_.rules.belongs_to_git(step.path);
     });
     if (steps.empty()) return act();
     const auto locked = at_.keeper->lock();
@@ -167,10 +173,12 @@ class Attempt {
     if (is_closed(spot->path)) return Answer::failure(EROFS);
     const mode_t mode = spot->stamp ? 0 : creation_mode(call_.values[0]);
     // Should the user have removed it by now, it must not come back without its mode.
-    const unsigned own = (spot->stamp ? flags & ~O_CREAT : flags) | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
+    const unsigned own =
+        (spot->stamp ? flags & ~O_CREAT : flags) | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
     return make({{spot->path, Use::write}}, [&] {
       if (!make_private(*spot)) return Answer::failure();
-      return Answer::opened(Descriptor(::openat(spot->folder.get(), spot->name.c_str(), static_cast<int>(own), mode)), flags);
+      return Answer::opened(
+          Descriptor(::openat(spot->folder.get(), spot->name.c_str(), static_cast<int>(own), mode)), flags);
     });
   }
 
@@ -193,15 +201,16 @@ class Attempt {
     return make({{.path = spot->path, .makes_folder = call_.act == Act::make_folder}}, [&] {
       if (call_.act == Act::make_link) return Answer::like(::symlinkat(target->c_str(), folder, name));
       if (call_.act == Act::make_folder) return Answer::like(::mkdirat(folder, name, mode));
-      return S_ISCHR(mode) || S_ISBLK(mode) ? Answer::failure(EPERM) : Answer::like(::mknodat(folder, name, mode, 0));
+      return S_ISCHR(mode) || S_ISBLK(mode) ? Answer::failure(EPERM)
+                                            : Answer::like(::mknodat(folder, name, mode, 0));
     });
   }
 
   Answer make_socket() {
     sockaddr_un address{};
     const auto size = std::min<std::size_t>(call_.values[2], sizeof address);
-    if (!requester_.read(call_.values[1], {reinterpret_cast<char*>(&address), size}) || address.sun_family != AF_UNIX ||
-        address.sun_path[0] == '\0')
+    if (!requester_.read(call_.values[1], {reinterpret_cast<char*>(&address), size}) ||
+        address.sun_family != AF_UNIX || address.sun_path[0] == '\0')
       return {};
     const std::string given(address.sun_path, ::strnlen(address.sun_path, sizeof address.sun_path));
     const auto spot = locate_name(requester_.absolute(AT_FDCWD, given));
@@ -230,7 +239,8 @@ class Attempt {
     if (is_closed(from->path) || is_closed(to->path, from->is_link())) return Answer::failure(EROFS);
     if (from->stamp->links == 1) at_.own_links.emplace(from->stamp->device, from->stamp->identity);
     return make({{from->path, Use::touch}, {to->path, Use::replace, from->path}}, [&] {
-      return Answer::like(::linkat(from->folder.get(), from->name.c_str(), to->folder.get(), to->name.c_str(), 0));
+      return Answer::like(
+          ::linkat(from->folder.get(), from->name.c_str(), to->folder.get(), to->name.c_str(), 0));
     });
   }
 
@@ -249,7 +259,8 @@ class Attempt {
 
   /// Adds the steps by which all at and below `from` comes to `to`. The result is 0, or why that may not be.
   int plan_move(const Spot& from, const Spot& to, Steps& departures, Steps& arrivals) const {
-    if (std::ranges::any_of(at_.layout.areas, [&](const Area& area) { return lies_in(area.path, from.path); }))
+    if (std::ranges::any_of(at_.layout.areas,
+                            [&](const Area& area) { return lies_in(area.path, from.path); }))
       return EBUSY;
     bool closed = false;
     const auto add = [&](const std::string& path, const Stamp& stamp) {
@@ -282,10 +293,11 @@ class Attempt {
     if (cause == 0 && exchanges) cause = plan_move(*to, *from, steps, arrivals);
     if (cause != 0) return Answer::failure(cause);
     // In an exchange, what is at an arrival's path moves too.
-    for (Step& arrival : arrivals) steps.emplace_back(std::move(arrival)).use = exchanges ? Use::move : Use::replace;
+    for (Step& arrival : arrivals)
+      steps.emplace_back(std::move(arrival)).use = exchanges ? Use::move : Use::replace;
     return make(std::move(steps), [&] {
-      return Answer::like(
-          ::renameat2(from->folder.get(), from->name.c_str(), to->folder.get(), to->name.c_str(), call_.flags));
+      return Answer::like(::renameat2(from->folder.get(), from->name.c_str(), to->folder.get(),
+                                      to->name.c_str(), call_.flags));
     });
   }
 
@@ -297,7 +309,8 @@ class Attempt {
     if (!details) return Answer::failure();
     const bool writes = call_.act == Act::truncate;
     return make({{spot->path, writes ? Use::write : Use::touch}}, [&] {
-      return writes && !make_private(*spot) ? Answer::failure() : Answer::like(details->apply(spot->folder, spot->name));
+      return writes && !make_private(*spot) ? Answer::failure()
+                                            : Answer::like(details->apply(spot->folder, spot->name));
     });
   }
 

@@ -1,5 +1,6 @@
-// Makes a sandbox's changes for it: the rules judge each, the keeper is told, and then it is made on the host.
-// What lies outside the writable areas, or is not understood, is left to the kernel, for which they are read-only.
+// Makes a sandbox's changes for it: the rules judge each, the keeper is told, and then it is made on the
+// host. What lies outside the writable areas, or is not understood, is left to the kernel, for which they are
+// read-only.
 #pragma once
 
 #include <shared_mutex>

@@ -9,7 +9,8 @@ namespace {
 template <class Number>
 bool read_numbers(const Requester& requester, std::uint64_t address, std::span<std::int64_t> numbers) {
   std::array<Number, 4> given{};
-  if (!requester.read(address, {reinterpret_cast<char*>(given.data()), numbers.size() * sizeof(Number)})) return false;
+  if (!requester.read(address, {reinterpret_cast<char*>(given.data()), numbers.size() * sizeof(Number)}))
+    return false;
   std::copy_n(given.begin(), numbers.size(), numbers.begin());
   return true;
 }
@@ -55,9 +56,11 @@ int Details::apply(const Descriptor& folder, const std::string& name) const {
     case Act::set_mode:
       return ::chmod(path.c_str(), static_cast<mode_t>(values[0]));
     case Act::set_owner:
-      return ::fchownat(file.get(), "", static_cast<uid_t>(values[0]), static_cast<gid_t>(values[1]), AT_EMPTY_PATH);
+      return ::fchownat(file.get(), "", static_cast<uid_t>(values[0]), static_cast<gid_t>(values[1]),
+                        AT_EMPTY_PATH);
     case Act::set_attribute:
-      return ::setxattr(path.c_str(), attribute_.c_str(), value_.data(), value_.size(), static_cast<int>(values[3]));
+      return ::setxattr(path.c_str(), attribute_.c_str(), value_.data(), value_.size(),
+                        static_cast<int>(values[3]));
     case Act::remove_attribute:
       return ::removexattr(path.c_str(), attribute_.c_str());
     default:

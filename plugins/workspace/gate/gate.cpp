@@ -25,7 +25,8 @@ void block_signals() {
 
 }  // namespace
 
-Gate::Gate(Project& project, std::shared_ptr<Keeper> keeper, GateTerms terms, Descriptor listener, Descriptor alarm)
+Gate::Gate(Project& project, std::shared_ptr<Keeper> keeper, GateTerms terms, Descriptor listener,
+           Descriptor alarm)
     : terms_(std::move(terms)),
       keeper_(std::move(keeper)),
       listener_(std::move(listener)),
@@ -84,7 +85,8 @@ void Gate::release(Leave leave, const Error& refusal) {
 }
 
 Answer Gate::change(const seccomp_notif& notice, const SystemCall& call, const Requester& requester) {
-  auto [answer, obstacle] = attempt_change(workplace_, notice, call, requester, {.waived = leave_ == Leave::granted});
+  auto [answer, obstacle] =
+      attempt_change(workplace_, notice, call, requester, {.waived = leave_ == Leave::granted});
   if (!obstacle) return std::move(answer);
   std::unique_lock own(mutex_);
   if (obstacle->first_change) {
@@ -112,7 +114,8 @@ void Gate::serve_one(const seccomp_notif& notice) {
   auto call = decode_call(notice.data);
   // Without a sandbox, a process may have a root of its own.
   if (!root_ || terms_.unconfined)
-    root_ = Descriptor(::open(concat("/proc/", notice.pid, "/root").c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+    root_ =
+        Descriptor(::open(concat("/proc/", notice.pid, "/root").c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
   if (!call || !root_) return listener_.answer(notice, terms_.hides ? Answer::failure(EACCES) : Answer());
   if (const auto missed = listener_.take_missed_answer(notice)) {
     if (call->act != Act::open_file) return listener_.answer(notice, Answer::failure(*missed));
@@ -120,7 +123,8 @@ void Gate::serve_one(const seccomp_notif& notice) {
   }
   const Requester requester(static_cast<pid_t>(notice.pid), root_.get());
   const bool opens = call->act == Act::open_file;
-  const bool may_change = opens ? (call->flags & (O_ACCMODE | O_CREAT | O_TRUNC)) != 0 : call->act != Act::execute;
+  const bool may_change =
+      opens ? (call->flags & (O_ACCMODE | O_CREAT | O_TRUNC)) != 0 : call->act != Act::execute;
   Answer answer = terms_.writable && may_change ? change(notice, *call, requester) : Answer();
   if (terms_.hides && answer.kind == Answer::Kind::kernel) {
     if (opens && (call->flags & O_ACCMODE) == O_RDONLY) answer = opener_.open(notice, *call, requester);

@@ -1,4 +1,5 @@
-// The only way by which one sandbox changes the project. It is a thread that serves the sandbox's system calls.
+// The only way by which one sandbox changes the project. It is a thread that serves the sandbox's system
+// calls.
 #pragma once
 
 #include "gate/changing.hpp"
@@ -24,7 +25,8 @@ enum class Leave : std::uint8_t { unasked, granted, refused };
 class Gate {
  public:
   /// `keeper` may be null.
-  Gate(Project& project, std::shared_ptr<Keeper> keeper, GateTerms terms, Descriptor listener, Descriptor alarm);
+  Gate(Project& project, std::shared_ptr<Keeper> keeper, GateTerms terms, Descriptor listener,
+       Descriptor alarm);
   Gate(const Gate&) = delete;
   Gate& operator=(const Gate&) = delete;
   ~Gate();

@@ -29,8 +29,8 @@ bool Listener::is_waiting(const seccomp_notif& call) const {
   return ::ioctl(listener_.get(), SECCOMP_IOCTL_NOTIF_ID_VALID, &call.id) == 0;
 }
 
-/// The caller must run for a moment to take the descriptor. Left to itself it would wake an idle core for that, which
-/// doubles the time of the call. It gets its own cores back before it returns to its program.
+/// The caller must run for a moment to take the descriptor. Left to itself it would wake an idle core for
+/// that, which doubles the time of the call. It gets its own cores back before it returns to its program.
 int Listener::hand_over(const seccomp_notif& call, const Answer& answer) const {
   const auto thread = static_cast<pid_t>(call.pid);
   const int core = ::sched_getcpu();
@@ -59,7 +59,9 @@ void Listener::answer(const seccomp_notif& call, Answer answer) {
     // So that the caller's close is the last.
     answer.file.close();
   }
-  if (::ioctl(listener_.get(), SECCOMP_IOCTL_NOTIF_SEND, &response) == 0 || answer.kind == Answer::Kind::kernel) return;
+  if (::ioctl(listener_.get(), SECCOMP_IOCTL_NOTIF_SEND, &response) == 0 ||
+      answer.kind == Answer::Kind::kernel)
+    return;
   constexpr std::size_t most_missed = 256;
   if (missed_.size() == most_missed) missed_.clear();
   missed_[call.pid] = {call.data, answer.error};

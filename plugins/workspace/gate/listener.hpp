@@ -12,7 +12,8 @@ namespace tenon::workspace {
 
 struct Answer {
   enum class Kind : std::uint8_t {
-    /// The call goes on as if there were no gate. Its caller may have changed its arguments by then, so this is
+    /// The call goes on as if there were no gate. Its caller may have changed its arguments by then, so this
+    /// is
     /// only for a call that the mounts make harmless whatever they say.
     kernel,
     result,
@@ -42,8 +43,8 @@ class Listener {
   /// If so, what was read of its process was that process's, and not a later one's with the same number.
   bool is_waiting(const seccomp_notif& call) const;
   void answer(const seccomp_notif& call, Answer answer);
-  /// Before Linux 5.19, a signal makes a call start again even while it is served. This gives the error, or 0, of
-  /// an answer that came too late for that reason.
+  /// Before Linux 5.19, a signal makes a call start again even while it is served. This gives the error, or
+  /// 0, of an answer that came too late for that reason.
   std::optional<int> take_missed_answer(const seccomp_notif& call);
 
  private:

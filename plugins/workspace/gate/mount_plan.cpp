@@ -12,19 +12,21 @@ Result<> check_root(const Layout& layout) {
               "Change to a project's folder, or name one with -C.");
 }
 
-std::vector<Mount> plan_mounts(const Layout& layout, const std::vector<Area>& own_areas, const GateTerms& gate,
-                               bool drafting) {
+std::vector<Mount> plan_mounts(const Layout& layout, const std::vector<Area>& own_areas,
+                               const GateTerms& gate, bool drafting) {
   std::map<std::string, Mount> planned;  // A folder sorts before all that it holds.
   for (const Area& area : layout.areas) {
     const bool gated = gate.writable && area.ruling.access == Access::writable;
-    if (stamp_of(area.source)) planned.try_emplace(area.path, Mount{MountKind::read_only, area.path, area.source, gated});
+    if (stamp_of(area.source))
+      planned.try_emplace(area.path, Mount{MountKind::read_only, area.path, area.source, gated});
   }
   for (const Area& area : own_areas) {
     const bool writable = area.ruling.access <= Access::memory && (!drafting || area.path == "/tmp");
     if (area.ruling.access == Access::outside) {
       planned.try_emplace(area.path, Mount{MountKind::scratch, area.path});
     } else if (stamp_of(area.source)) {
-      planned.try_emplace(area.path, Mount{writable ? MountKind::writable : MountKind::read_only, area.path, area.source});
+      planned.try_emplace(
+          area.path, Mount{writable ? MountKind::writable : MountKind::read_only, area.path, area.source});
     }
   }
   std::vector<Mount> plan;

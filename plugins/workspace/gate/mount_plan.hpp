@@ -11,7 +11,7 @@ namespace tenon::workspace {
 Result<> check_root(const Layout& layout);
 
 /// `own_areas` are the session's /tmp and virtual files.
-std::vector<Mount> plan_mounts(const Layout& layout, const std::vector<Area>& own_areas, const GateTerms& gate,
-                               bool drafting);
+std::vector<Mount> plan_mounts(const Layout& layout, const std::vector<Area>& own_areas,
+                               const GateTerms& gate, bool drafting);
 
 }  // namespace tenon::workspace

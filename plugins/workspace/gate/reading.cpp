@@ -9,12 +9,13 @@ namespace {
 
 /// The gate must not wait, nor get a terminal. Unlike openat, openat2 refuses flags that it does not know.
 unsigned own_flags(unsigned asked) {
-  constexpr unsigned known = O_CREAT | O_EXCL | O_TRUNC | O_APPEND | O_SYNC | O_DIRECT | O_DIRECTORY | O_NOFOLLOW | O_NOATIME;
+  constexpr unsigned known =
+      O_CREAT | O_EXCL | O_TRUNC | O_APPEND | O_SYNC | O_DIRECT | O_DIRECTORY | O_NOFOLLOW | O_NOATIME;
   return (asked & known) | O_NONBLOCK | O_NOCTTY;
 }
 
-/// The gate is outside the sandbox, and so may read more in /proc: the supervisor's memory, and the settings of the
-/// machine's own network. Of those it gives only what anyone may read.
+/// The gate is outside the sandbox, and so may read more in /proc: the supervisor's memory, and the settings
+/// of the machine's own network. Of those it gives only what anyone may read.
 bool is_privileged(std::string_view path, mode_t mode) {
   if (!lies_in(path, "/proc") || (mode & S_IROTH) != 0) return false;
   const auto rest = below(path, "/proc");
@@ -38,7 +39,8 @@ bool Opener::is_hidden(const std::string& path) {
 }
 
 /// `file` is what `path` led to, and has not been shown yet.
-Answer Opener::judge(Descriptor file, const std::string& path, const SystemCall& call, const Requester& requester) {
+Answer Opener::judge(Descriptor file, const std::string& path, const SystemCall& call,
+                     const Requester& requester) {
   const unsigned flags = own_flags(call.flags) & ~(O_CREAT | O_EXCL);
   // To the gate, that is the user's own terminal.
   if (path == "/dev/tty") {
@@ -52,8 +54,9 @@ Answer Opener::judge(Descriptor file, const std::string& path, const SystemCall&
       return Answer::opened(requester.open(std::string(empty_folder), flags), call.flags);
     Ruling explained = *ruling;
     if (requester.program() == "git") {
-      explained.hint = concat("Git cannot compare it here, so leave it out: use `tenon git diff`, or `git diff -- ':/!",
-                              rules_.shown(path), "'`.");
+      explained.hint =
+          concat("Git cannot compare it here, so leave it out: use `tenon git diff`, or `git diff -- ':/!",
+                 rules_.shown(path), "'`.");
     }
     rules_.note_refusal(path, explained);
     return Answer::failure(EACCES);
@@ -72,10 +75,13 @@ Answer Opener::open(const seccomp_notif& notice, const SystemCall& call, const R
   std::string path = without_dots(*whole);
   Descriptor file = requester.open(*whole, flags, mode);
   if (!file && (errno == ELOOP || errno == EAGAIN)) {
-    const bool last_too = whole->ends_with('/') || ((flags & O_NOFOLLOW) == 0 && !(creates && (flags & O_EXCL) != 0));
+    const bool last_too =
+        whole->ends_with('/') || ((flags & O_NOFOLLOW) == 0 && !(creates && (flags & O_EXCL) != 0));
     const auto route = requester.follow(*whole, last_too);
     if (!route) return Answer::failure();
-    const auto is_closed = [&](const std::string& link) { return lies_in(link, "/proc/1") || is_hidden(link); };
+    const auto is_closed = [&](const std::string& link) {
+      return lies_in(link, "/proc/1") || is_hidden(link);
+    };
     if (std::ranges::any_of(route->links, is_closed)) return Answer::failure(EACCES);
     if (whole->ends_with('/')) flags |= O_DIRECTORY;
     path = route->path;
@@ -85,7 +91,8 @@ Answer Opener::open(const seccomp_notif& notice, const SystemCall& call, const R
       std::error_code fault;
       path = std::filesystem::read_symlink(path_of(held), fault);
       if (fault) return Answer::failure(ENOENT);
-      if (constexpr std::string_view gone = " (deleted)"; path.ends_with(gone)) path.resize(path.size() - gone.size());
+      if (constexpr std::string_view gone = " (deleted)"; path.ends_with(gone))
+        path.resize(path.size() - gone.size());
       file = Descriptor(::open(path_of(held).c_str(), static_cast<int>(flags & ~O_CREAT) | O_CLOEXEC));
       if (!path.starts_with('/')) return Answer::opened(std::move(file), call.flags);
     } else {
@@ -94,8 +101,8 @@ Answer Opener::open(const seccomp_notif& notice, const SystemCall& call, const R
   }
   Answer answer = judge(std::move(file), path, call, requester);
   struct stat status{};
-  if (!answer.file || (call.flags & (O_NONBLOCK | O_DIRECTORY)) != 0 || ::fstat(answer.file.get(), &status) != 0 ||
-      !S_ISFIFO(status.st_mode) || has_a_writer(answer.file))
+  if (!answer.file || (call.flags & (O_NONBLOCK | O_DIRECTORY)) != 0 ||
+      ::fstat(answer.file.get(), &status) != 0 || !S_ISFIFO(status.st_mode) || has_a_writer(answer.file))
     return answer;
   readers_.push_back({notice, std::move(answer.file), call.flags});
   return {Answer::Kind::later};

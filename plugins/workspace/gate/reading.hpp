@@ -1,5 +1,6 @@
-// Opens files for a sandbox in which something is hidden. No mount stands behind this, so a call that could read is
-// never left to the kernel. The files are opened through the sandbox's own mounts, and so give no more than those.
+// Opens files for a sandbox in which something is hidden. No mount stands behind this, so a call that could
+// read is never left to the kernel. The files are opened through the sandbox's own mounts, and so give no
+// more than those.
 #pragma once
 
 #include <poll.h>

@@ -26,7 +26,8 @@ std::nullopt_t with_errno(int cause) {
 bool has_a_name(int folder, const std::string& name, const std::string& target) {
   struct stat status{};
   return target.starts_with('/') &&
-         (!target.ends_with(" (deleted)") || (::fstatat(folder, name.c_str(), &status, 0) == 0 && status.st_nlink > 0));
+         (!target.ends_with(" (deleted)") ||
+          (::fstatat(folder, name.c_str(), &status, 0) == 0 && status.st_nlink > 0));
 }
 
 }  // namespace
@@ -68,7 +69,8 @@ std::optional<std::string> Requester::text_at(std::uint64_t address) const {
 
 std::optional<std::string> Requester::absolute(int folder, std::string path) const {
   if (path.starts_with('/')) return path;
-  const std::string link = folder == AT_FDCWD ? concat("/proc/", thread_, "/cwd") : concat("/proc/", thread_, "/fd/", folder);
+  const std::string link =
+      folder == AT_FDCWD ? concat("/proc/", thread_, "/cwd") : concat("/proc/", thread_, "/fd/", folder);
   auto start = read_link(AT_FDCWD, link);
   if (!start) return with_errno(errno == ENOENT ? EBADF : errno);
   if (!has_a_name(AT_FDCWD, link, *start)) return with_errno(start->starts_with('/') ? ENOENT : ENOTDIR);
@@ -122,7 +124,8 @@ bool Requester::follow(std::string_view whole, bool last_too, Route& route) cons
   route.links.push_back(route.path);
   const auto holder = parent_of(route.path);
   route.nameless = holder.starts_with("/proc/") && !has_a_name(route.folder.get(), name, *target);
-  return route.nameless || follow(target->starts_with('/') ? *target : concat(holder, '/', *target), true, route);
+  return route.nameless ||
+         follow(target->starts_with('/') ? *target : concat(holder, '/', *target), true, route);
 }
 
 std::optional<Route> Requester::follow(std::string_view whole, bool last_too) const {
@@ -153,8 +156,8 @@ std::optional<std::string> Requester::terminal() const {
 }
 
 Descriptor Requester::copy_of_descriptor(int number) const {
-  const Descriptor process(
-      static_cast<int>(::syscall(SYS_pidfd_open, parse_number<pid_t>(status_field("\nTgid:")).value_or(0), 0)));
+  const Descriptor process(static_cast<int>(
+      ::syscall(SYS_pidfd_open, parse_number<pid_t>(status_field("\nTgid:")).value_or(0), 0)));
   return Descriptor(static_cast<int>(::syscall(SYS_pidfd_getfd, process.get(), number, 0)));
 }
 

@@ -1,7 +1,8 @@
-// The thread whose call waits at the gate: its memory, and where its paths lead. Failures leave their cause in errno.
+// The thread whose call waits at the gate: its memory, and where its paths lead. Failures leave their cause
+// in errno.
 //
-// What it says is copied once, and only the copy is judged and used. So nothing is gained by changing an argument, or
-// a link, while the gate works.
+// What it says is copied once, and only the copy is judged and used. So nothing is gained by changing an
+// argument, or a link, while the gate works.
 #pragma once
 
 #include <span>
@@ -22,7 +23,8 @@ struct Route {
   bool nameless = false;
 };
 
-/// An absolute path without `.`, `..` and doubled slashes. It leads to the same place if there is no link on the way.
+/// An absolute path without `.`, `..` and doubled slashes. It leads to the same place if there is no link on
+/// the way.
 std::string without_dots(std::string_view whole);
 
 class Requester {

@@ -46,7 +46,8 @@ std::optional<bool> IgnoreFile::ignores(std::string_view path, bool is_folder) c
   const auto name = path.substr(path.rfind('/') + 1);
   for (const Pattern& pattern : patterns_ | std::views::reverse) {
     if (pattern.only_folders && !is_folder) continue;
-    if (pattern.path ? pattern.path->matches(path) : name_matches(pattern.name, name)) return !pattern.negated;
+    if (pattern.path ? pattern.path->matches(path) : name_matches(pattern.name, name))
+      return !pattern.negated;
   }
   return std::nullopt;
 }

@@ -14,8 +14,8 @@ class IgnoreFile {
  public:
   explicit IgnoreFile(std::string_view text);
 
-  /// Whether the last pattern that matches ignores `path`, which is from the file's folder. Nothing where none
-  /// matches. The folders above `path` are the caller's to ask about.
+  /// Whether the last pattern that matches ignores `path`, which is from the file's folder. Nothing where
+  /// none matches. The folders above `path` are the caller's to ask about.
   std::optional<bool> ignores(std::string_view path, bool is_folder) const;
 
  private:

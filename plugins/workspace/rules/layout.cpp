@@ -126,7 +126,8 @@ void add_default_rules(Layout& layout, const Instance& instance) {
 
 bool has_other_spelling(const std::string& path) {
   std::string name = leaf_of(path);
-  const auto letter = std::ranges::find_if(name, [](char it) { return (it | 0x20) >= 'a' && (it | 0x20) <= 'z'; });
+  const auto letter =
+      std::ranges::find_if(name, [](char it) { return (it | 0x20) >= 'a' && (it | 0x20) <= 'z'; });
   if (letter == name.end()) return false;
   *letter ^= 0x20;
   std::error_code absent;
@@ -212,7 +213,8 @@ Rules Layout::with_link_targets(Rules all, const Folders& folders) const {
     for (const auto& folder : all_below(folders, rule.base())) look_in(folder);
   }
   all.insert(all.end(), targets.begin(), targets.end());
-  for (std::size_t i = 0, count = ignores_case ? all.size() : 0; i < count; ++i) all.push_back(all[i].in_any_case());
+  for (std::size_t i = 0, count = ignores_case ? all.size() : 0; i < count; ++i)
+    all.push_back(all[i].in_any_case());
   return all;
 }
 

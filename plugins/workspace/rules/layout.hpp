@@ -27,7 +27,7 @@ struct Layout {
   std::string home;
   std::string state;                      ///< This module's state folder.
   std::vector<std::string> busy_folders;  ///< Tenon's own, which it writes at any time.
-  std::uint64_t undo_bytes = 0;  ///< How much one session may copy.
+  std::uint64_t undo_bytes = 0;           ///< How much one session may copy.
   std::vector<Area> areas;                ///< Those at their real path. The project is the first.
   /// For an area that the user named through a link: that name, and its real path.
   std::map<std::string, std::string> aliases;

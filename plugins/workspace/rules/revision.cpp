@@ -10,7 +10,8 @@ namespace tenon::workspace {
 std::optional<std::string> digest_of_sources(const Layout& layout, const Surveying& limits) {
   const Deadline deadline(std::chrono::milliseconds(limits.most_ms));
   const std::int64_t quiet_since =
-      std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count() - (limits.quiet_ms * millisecond);
+      std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count() -
+      (limits.quiet_ms * millisecond);
   Sorter sorter(layout);
   std::uint64_t sum = 0;  // The order of a listing means nothing.
   bool known = true;

@@ -107,7 +107,8 @@ const Ruling* strictest(const Rules& rules, std::string_view path, const Owners&
 }
 
 const Ruling* forbidding_link(const Rules& rules, std::string_view path) {
-  const auto found = std::ranges::find_if(rules, [&](const Rule& rule) { return lies_in(rule.base(), path); });
+  const auto found =
+      std::ranges::find_if(rules, [&](const Rule& rule) { return lies_in(rule.base(), path); });
   return found != rules.end() ? &found->ruling() : nullptr;
 }
 

@@ -61,8 +61,8 @@ using Rules = std::vector<Rule>;
 /// The first of the strictest rules that cover `path`, or null.
 const Ruling* strictest(const Rules& rules, std::string_view path, const Owners& unlock = {});
 
-/// A link on the way to a protected name would give that name to any file. This is the rule that forbids one at
-/// `path`, or null.
+/// A link on the way to a protected name would give that name to any file. This is the rule that forbids one
+/// at `path`, or null.
 const Ruling* forbidding_link(const Rules& rules, std::string_view path);
 
 /// Adds the rules that `ruling.pattern` stands for. docs/workspace.md gives the syntax.

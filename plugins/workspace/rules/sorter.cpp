@@ -13,13 +13,14 @@ using namespace std::string_view_literals;
 constexpr std::array build_marks{"CACHEDIR.TAG"sv, "CMakeCache.txt"sv, "pyvenv.cfg"sv, ".rustc_info.json"sv,
                                  "meson-private"sv};
 /// Nobody gives such a name to a file of their own.
-constexpr std::array generated_names{"node_modules"sv, "__pycache__"sv, "CMakeFiles"sv,  ".pytest_cache"sv,
-                                     ".mypy_cache"sv,  ".ruff_cache"sv, ".gradle"sv,     ".dart_tool"sv,
+constexpr std::array generated_names{"node_modules"sv, "__pycache__"sv, "CMakeFiles"sv,   ".pytest_cache"sv,
+                                     ".mypy_cache"sv,  ".ruff_cache"sv, ".gradle"sv,      ".dart_tool"sv,
                                      ".zig-cache"sv,   ".turbo"sv,      ".parcel-cache"sv};
 /// These are generated where git ignores them.
-constexpr std::array likely_folders{"build"sv,  "_build"sv, ".build"sv, "target"sv,  "dist"sv,        "out"sv,
-                                    "obj"sv,    "bin"sv,    "deps"sv,   "vendor"sv,  "coverage"sv,    ".cache"sv,
-                                    ".next"sv,  ".nuxt"sv,  ".tox"sv,   "zig-out"sv, ".svelte-kit"sv};
+constexpr std::array likely_folders{"build"sv,    "_build"sv,     ".build"sv, "target"sv, "dist"sv,
+                                    "out"sv,      "obj"sv,        "bin"sv,    "deps"sv,   "vendor"sv,
+                                    "coverage"sv, ".cache"sv,     ".next"sv,  ".nuxt"sv,  ".tox"sv,
+                                    "zig-out"sv,  ".svelte-kit"sv};
 constexpr std::array likely_endings{".o"sv,   ".a"sv,     ".so"sv,          ".d"sv,       ".lo"sv,
                                     ".pyc"sv, ".class"sv, ".tsbuildinfo"sv, ".egg-info"sv};
 
@@ -46,7 +47,8 @@ Sorter::Folder Sorter::root_folder() const {
   for (const auto& file : counts ? repository->exclude_files(layout_.home) : std::vector<std::string>())
     add_patterns(root, top, file);
   add_patterns(root, top, child_of(top, ".gitignore"));
-  for (const auto& folder : steps_to(layout_.root, top)) add_patterns(root, folder, child_of(folder, ".gitignore"));
+  for (const auto& folder : steps_to(layout_.root, top))
+    add_patterns(root, folder, child_of(folder, ".gitignore"));
   return root;
 }
 

@@ -89,8 +89,9 @@ Folders Survey::notable() {
     const std::int64_t began = clock_now();
     Findings found = find_notable(layout_, [](std::size_t effort) { return effort < near_effort; });
     // A second change within the same tick of the clock would not show.
-    const bool changing = std::ranges::any_of(
-        found.listed, [&](const auto& folder) { return folder.second.changed + (20 * millisecond) >= began; });
+    const bool changing = std::ranges::any_of(found.listed, [&](const auto& folder) {
+      return folder.second.changed + (20 * millisecond) >= began;
+    });
     near_ = std::move(found.notable);
     listed_ = changing ? Entries() : std::move(found.listed);
     complete_ = found.complete;
@@ -122,8 +123,9 @@ void Survey::walk_far_part(const std::stop_token& stop) {
   constexpr std::chrono::milliseconds delay(250);
   std::condition_variable_any never;
   std::unique_lock own(mutex_);
-  for (std::int64_t walked = 0; !never.wait_for(own, stop, delay + std::chrono::nanoseconds(walked == 0 ? 0 : far_part_lasts),
-                                                [&] { return stop.stop_requested(); });) {
+  for (std::int64_t walked = 0;
+       !never.wait_for(own, stop, delay + std::chrono::nanoseconds(walked == 0 ? 0 : far_part_lasts),
+                       [&] { return stop.stop_requested(); });) {
     // Nobody has asked since the last walk.
     if (far_recalled_ < walked) continue;
     own.unlock();

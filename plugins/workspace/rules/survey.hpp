@@ -1,8 +1,9 @@
 // Finds the folders that add rules: a nested repository, or a link that a rule names. Either can close a file
 // anywhere else in the project, which nothing on the way to that file shows.
 //
-// The folders nearest the root are looked at each time, up to a fixed effort, and that is all of a small project.
-// The rest of a large one is walked in the background, and what that finds is kept for later processes.
+// The folders nearest the root are looked at each time, up to a fixed effort, and that is all of a small
+// project. The rest of a large one is walked in the background, and what that finds is kept for later
+// processes.
 #pragma once
 
 #include <condition_variable>

@@ -25,8 +25,10 @@ struct Tried {
 };
 
 /// `held` is null for a dry run.
-Result<Tried> try_change(Session& current, const Change& wanted, const ProjectLock* held, const Terms& terms, Call& call) {
-  const bool moves = std::ranges::any_of(wanted.operations, [](const Operation& it) { return it.action == Action::move; });
+Result<Tried> try_change(Session& current, const Change& wanted, const ProjectLock* held, const Terms& terms,
+                         Call& call) {
+  const bool moves =
+      std::ranges::any_of(wanted.operations, [](const Operation& it) { return it.action == Action::move; });
   std::unique_lock moving(current.project().places, std::defer_lock);
   std::shared_lock staying(current.project().places, std::defer_lock);
   if (!wanted.dry_run) moves ? moving.lock() : staying.lock();

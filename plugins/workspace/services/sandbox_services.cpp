@@ -12,7 +12,8 @@ Result<MountPlan> give_mounts(const MountQuery& query, Call& call) {
 Result<> open_gate(const Attending& input, Call& call) {
   TENON_TRY(current, Sessions::of(call));
   if (input.process != ::getpid())
-    return fail(Code::forbidden, "a gate takes only descriptors of the host's own process", "Use sandbox.run.");
+    return fail(Code::forbidden, "a gate takes only descriptors of the host's own process",
+                "Use sandbox.run.");
   Descriptor listener(::fcntl(input.listener, F_DUPFD_CLOEXEC, 0));
   Descriptor alarm(::fcntl(input.alarm, F_DUPFD_CLOEXEC, 0));
   if (!listener || !alarm) return fail(system_error("copy", "the gate's descriptors"));

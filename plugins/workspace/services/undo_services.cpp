@@ -31,12 +31,14 @@ Result<Undone> undo_session(const Undoing& input, Call& call) {
   const auto locked = done->lock();
   TENON_TRY(undone, Keeper::open(layout, History::folder_of_undo(layout, input.id), {}));
   const Edits edits = done->edits();
-  if (!input.dry_run && !input.redo && !stored_diff(done->history()->folder())) store_diff(layout, *done->history(), edits);
+  if (!input.dry_run && !input.redo && !stored_diff(done->history()->folder()))
+    store_diff(layout, *done->history(), edits);
 
   Keeper& from = input.redo ? *undone : *done;
   Keeper& into = input.redo ? *done : *undone;
-  auto restored = restore(layout, held, *from.history(),
-                          {.dry_run = input.dry_run, .partial = input.partial, .force = input.force, .keeper = &into});
+  auto restored =
+      restore(layout, held, *from.history(),
+              {.dry_run = input.dry_run, .partial = input.partial, .force = input.force, .keeper = &into});
   TENON_CHECK(from.reload());
   return restored;
 }
@@ -48,9 +50,12 @@ Result<Patch> give_patch(const KeptName& input, Call& call) {
   const History& history = *keeper->history();
   const Edits edits = keeper->edits();
   if (edits.empty() && history.is_incomplete())
-    return fail(about(input.id, {Code::not_found, "it was pruned", "The run's last event has the start of its diff."}));
-  const auto stored = current->keeper_of(input.id) && !edits.empty() ? std::nullopt : stored_diff(history.folder());
-  return Patch{stored ? *stored : store_diff(current->layout(), history, edits), changes_in(current->layout(), edits)};
+    return fail(about(input.id,
+                      {Code::not_found, "it was pruned", "The run's last event has the start of its diff."}));
+  const auto stored =
+      current->keeper_of(input.id) && !edits.empty() ? std::nullopt : stored_diff(history.folder());
+  return Patch{stored ? *stored : store_diff(current->layout(), history, edits),
+               changes_in(current->layout(), edits)};
 }
 
 Result<Pruned> prune_sessions(const Pruning& input, Call& call) {

@@ -30,7 +30,8 @@ class Differ {
     for (const Entry* entry : shown_) {
       const auto& [path, edit] = *entry;
       if (edit.before.type || edit.left.type != FileType::file) continue;
-      if (auto origin = deleted_.extract(identity_of(edit.left))) renamed.insert(origins[entry] = origin.mapped());
+      if (auto origin = deleted_.extract(identity_of(edit.left)))
+        renamed.insert(origins[entry] = origin.mapped());
     }
     for (const Entry* entry : shown_) {
       if (const auto origin = origins.find(entry); origin != origins.end()) {
@@ -73,9 +74,10 @@ class Differ {
     if (!as_left || edit.mixed)
       text_ += concat("# Someone else has changed ", printable(old.name), " too, and this shows both.\n");
     const Entry* holder = edit.keeping == Keeping::in_project ? holders_.of(entry) : nullptr;
-    const bool read = text_.size() < largest_diff &&
-                      read_into(old, edit.before, holder != nullptr ? holder->first : history_.path_of(edit.file)) &&
-                      read_into(fresh, after, path);
+    const bool read =
+        text_.size() < largest_diff &&
+        read_into(old, edit.before, holder != nullptr ? holder->first : history_.path_of(edit.file)) &&
+        read_into(fresh, after, path);
     text_ += patch_of(old, fresh, read ? Reader::person : Reader::skimmer);
   }
 
@@ -104,7 +106,8 @@ std::vector<Changed> changes_in(const Layout& layout, const Edits& edits) {
 std::string store_diff(const Layout& layout, const History& history, const Edits& edits) {
   std::string text = Differ(layout, history, edits).text();
   // On a full disk it is made again when it is asked for.
-  if (!text.empty()) std::ignore = replace_file(history.folder() + "/diff", text, {.mode = 0600, .durable = false});
+  if (!text.empty())
+    std::ignore = replace_file(history.folder() + "/diff", text, {.mode = 0600, .durable = false});
   return text;
 }
 

@@ -1,4 +1,5 @@
-// What a session changed, as a list and as a diff. The diff is stored beside the history, since the files go on changing.
+// What a session changed, as a list and as a diff. The diff is stored beside the history, since the files go
+// on changing.
 #pragma once
 
 #include "undo/history.hpp"

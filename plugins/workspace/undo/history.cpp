@@ -46,7 +46,8 @@ Result<History> History::open(const Layout& layout, std::string folder, bool mak
   TENON_TRY(migrated, migrate_from_first_format(layout, history.folder_, history.log_.get()));
   const auto named = stamp_of(log);
   const auto locked = stamp_at(history.log_.get(), "");
-  if (migrated || !named || !locked || !named->same_entry(*locked)) return open(layout, history.folder_, make);
+  if (migrated || !named || !locked || !named->same_entry(*locked))
+    return open(layout, history.folder_, make);
   return history;
 }
 

@@ -18,7 +18,8 @@ bool has_room(const std::string& folder, std::uint64_t bytes) {
   constexpr std::uint64_t small = std::uint64_t{1} << 20;
   constexpr std::uint64_t margin = std::uint64_t{64} << 20;
   struct statvfs disk{};
-  return bytes < small || ::statvfs(folder.c_str(), &disk) != 0 || disk.f_bavail * disk.f_frsize >= bytes + margin;
+  return bytes < small || ::statvfs(folder.c_str(), &disk) != 0 ||
+         disk.f_bavail * disk.f_frsize >= bytes + margin;
 }
 
 bool is_plain_file(const std::optional<Stamp>& stamp) {
@@ -71,7 +72,8 @@ Result<> Keeper::reload() {
   for (const auto& [path, edit] : edits_) {
     if (edit.keeping == Keeping::in_project) lent_.emplace(edit.before.identity, path);
     // One that was changed in place has been copied.
-    if (edit.keeping == Keeping::stored && edit.left.identity == edit.before.identity) bytes_copied_ += edit.before.size;
+    if (edit.keeping == Keeping::stored && edit.left.identity == edit.before.identity)
+      bytes_copied_ += edit.before.size;
   }
   sorter_.forget();
   ++count_;
@@ -136,7 +138,8 @@ Result<std::string> Keeper::copy_to_store(const std::string& path) {
                 std::string(hint));
   };
   if (bytes_copied_ + size > options_.most_bytes) {
-    return cannot(concat("with its ", mebibytes(size), ", this run's copies would pass ", mebibytes(options_.most_bytes)),
+    return cannot(concat("with its ", mebibytes(size), ", this run's copies would pass ",
+                         mebibytes(options_.most_bytes)),
                   "The user can raise the setting workspace.undoMiB.");
   }
   if (!has_room(history_->folder(), size))
@@ -228,7 +231,8 @@ Result<> Keeper::prepare_one(const Step& step, const Terms& terms) {
   if (known == edits_.end()) {
     Edit edit{.left = Mark::of(step.path, stamp, is_plain_file(stamp) && is_source(step.path))};
     if (!options_.trial || !trial_output_.holds(step.path, stamp)) edit.before = edit.left;
-    if (history_ && edit.before.type == FileType::file) TENON_CHECK(keep_original(step.path, edit, step, terms));
+    if (history_ && edit.before.type == FileType::file)
+      TENON_CHECK(keep_original(step.path, edit, step, terms));
     known = edits_.emplace(step.path, std::move(edit)).first;
   }
   Edit& edit = known->second;
@@ -252,18 +256,21 @@ void Keeper::add_other_names(Steps& steps) const {
 }
 
 std::optional<Obstacle> Keeper::prepare(Steps& steps, const Terms& terms) {
-  if (options_.announce && std::ranges::any_of(steps, [&](const Step& step) { return is_users(step, terms); }))
+  if (options_.announce &&
+      std::ranges::any_of(steps, [&](const Step& step) { return is_users(step, terms); }))
     return Obstacle{.first_change = true};
   add_other_names(steps);
   Result<> prepared;
-  for (auto step = steps.begin(); prepared && step != steps.end(); ++step) prepared = prepare_one(*step, terms);
+  for (auto step = steps.begin(); prepared && step != steps.end(); ++step)
+    prepared = prepare_one(*step, terms);
   if (prepared && !flush()) {
     const std::string cause = std::generic_category().message(errno);
     if (terms.waived) History::mark_incomplete(history_->descriptor());
     if (!terms.waived)
-      prepared = fail(Code::unavailable,
-                      concat("the change of ", layout_.shown(steps.front().path), " cannot be recorded: ", cause),
-                      std::string(prune_advice));
+      prepared =
+          fail(Code::unavailable,
+               concat("the change of ", layout_.shown(steps.front().path), " cannot be recorded: ", cause),
+               std::string(prune_advice));
   }
   if (!prepared) finish(steps);
   if (!prepared) return Obstacle{false, prepared.error()};
@@ -368,7 +375,8 @@ void Keeper::wake(const std::string& sandbox) {
     const OpenFile& file = *open_files_.find(identity);
     if (!file.resting) continue;
     for (const std::string& path : file.paths) {
-      if (file.opens > 0 && stamp_of(path).value_or(Stamp()).identity == identity) steps.push_back({path, Use::write});
+      if (file.opens > 0 && stamp_of(path).value_or(Stamp()).identity == identity)
+        steps.push_back({path, Use::write});
     }
     open_files_.set_resting(identity, false);
   }
@@ -379,7 +387,8 @@ void Keeper::wake(const std::string& sandbox) {
 }
 
 bool Keeper::may_hold_a_lock() const {
-  return open_files_.is_any_written([](const std::string& path) { return contains(lower_case(leaf_of(path)), "lock"); });
+  return open_files_.is_any_written(
+      [](const std::string& path) { return contains(lower_case(leaf_of(path)), "lock"); });
 }
 
 bool Keeper::writes_a_source() {

@@ -129,8 +129,8 @@ class Keeper {
   std::uint64_t count_ = 0;
 };
 
-/// Tells a history's build output from the user's files. A mark that the session put into a folder of the user's
-/// does not count, or it could keep its changes there out of sight.
+/// Tells a history's build output from the user's files. A mark that the session put into a folder of the
+/// user's does not count, or it could keep its changes there out of sight.
 Sorter sorter_for(const Layout& layout, const Edits& edits);
 bool is_build_output(Sorter& sorter, const std::string& path, const Edit& edit);
 

@@ -21,14 +21,10 @@ Result<Log> parse_log(std::string_view root, std::string_view text, std::string_
       log.edits.erase(whole);
       continue;
     }
-    log.edits[std::move(whole)] = {Mark::parse(before),
-                                   Mark::parse(left),
-                                   enum_named<Keeping>(keeping).value_or(Keeping::lost),
-                                   std::move(file),
-                                   std::move(theirs),
-                                   contains(flags, "o"),
-                                   contains(flags, "m"),
-                                   contains(flags, "t")};
+    log.edits[std::move(whole)] = {
+        Mark::parse(before),  Mark::parse(left),   enum_named<Keeping>(keeping).value_or(Keeping::lost),
+        std::move(file),      std::move(theirs),   contains(flags, "o"),
+        contains(flags, "m"), contains(flags, "t")};
   }
   return log;
 }

@@ -1,4 +1,5 @@
-// The log of a session's changes, as text. A later record of a path replaces an earlier one. This does no I/O.
+// The log of a session's changes, as text. A later record of a path replaces an earlier one. This does no
+// I/O.
 #pragma once
 
 #include <map>

@@ -42,10 +42,10 @@ Mark from_fingerprint(const std::string& path, std::string_view text) {
   if (words[0] == "folder") return {FileType::folder, stamp_of(path).value_or(Stamp()).mode};
   if (text.starts_with("link ")) return {.type = FileType::link, .content = std::string(text.substr(5))};
   if (words[0] == "file" && words.size() == 3)
-    return {.type = FileType::file, .mode = mode, .size = number_in(words[2]), .content = std::string(words[2])};
+    return {
+        .type = FileType::file, .mode = mode, .size = number_in(words[2]), .content = std::string(words[2])};
   if (words.size() != 5) return {};
-  return {FileType::file, mode, 0, number_in(words[3]),
-          static_cast<std::int64_t>(number_in(words[4]))};
+  return {FileType::file, mode, 0, number_in(words[3]), static_cast<std::int64_t>(number_in(words[4]))};
 }
 
 /// When a command began, and when its host was killed. 0 stands for "not".
@@ -54,7 +54,8 @@ struct Window {
   std::int64_t died = 0;
 };
 
-/// A killed host left a list of what was where. A file's change time tells whether its last command changed it.
+/// A killed host left a list of what was where. A file's change time tells whether its last command changed
+/// it.
 class Inquest {
  public:
   Inquest(const Layout& layout, Window window, FirstEdits& edits, std::string_view records)
@@ -85,7 +86,8 @@ class Inquest {
 
  private:
   bool was_there(const std::string& relative) const {
-    if (const auto edit = edits_.find(relative); edit != edits_.end()) return edit->second.left.type.has_value();
+    if (const auto edit = edits_.find(relative); edit != edits_.end())
+      return edit->second.left.type.has_value();
     const auto known = before_.find(relative);
     return known != before_.end() && known->second.source != "absent";
   }
@@ -128,7 +130,8 @@ Result<> add_last_command(const Layout& layout, const std::string& vigil, FirstE
   return {};
 }
 
-/// Git runs unconfined here, so it is only asked what its objects hold: it applies no filter, and fetches nothing.
+/// Git runs unconfined here, so it is only asked what its objects hold: it applies no filter, and fetches
+/// nothing.
 Result<std::string> run_git(const Layout& layout, const std::vector<std::string>& arguments,
                             std::string_view input) {
   const char* variable = std::getenv("PATH");
@@ -159,7 +162,8 @@ using Blobs = std::unordered_map<std::string, std::string>;
 /// A blob that git no longer has is left out.
 Result<Blobs> read_blobs(const Layout& layout, const FirstEdits& edits) {
   std::string names;
-  for (const auto& [path, edit] : edits) names += edit.original.source == "blob" ? edit.original.place + '\n' : "";
+  for (const auto& [path, edit] : edits)
+    names += edit.original.source == "blob" ? edit.original.place + '\n' : "";
   Blobs blobs;
   if (names.empty()) return blobs;
   TENON_TRY(output, run_git(layout, {"cat-file", "--batch"}, names));
@@ -180,7 +184,8 @@ std::optional<std::string> former_content(const Original& original, const Blobs&
   if (original.source != "copy") return std::nullopt;
   const auto numbers = split(original.place, ' ');
   std::string content(number_in(numbers.back()), '\0');
-  const auto count = ::pread(copies, content.data(), content.size(), static_cast<off_t>(number_in(numbers[0])));
+  const auto count =
+      ::pread(copies, content.data(), content.size(), static_cast<off_t>(number_in(numbers[0])));
   return std::cmp_equal(count, content.size()) ? std::optional(std::move(content)) : std::nullopt;
 }
 
@@ -211,7 +216,8 @@ Result<bool> migrate_from_first_format(const Layout& layout, const std::string& 
     } else if (source == "link") {
       edit.before = {.type = FileType::link, .content = place};
     } else if (const auto content = former_content(first.original, blobs, copies.get())) {
-      edit.before = {.type = FileType::file, .mode = mode, .size = content->size(), .content = digest(*content)};
+      edit.before = {
+          .type = FileType::file, .mode = mode, .size = content->size(), .content = digest(*content)};
       edit.keeping = Keeping::stored;
       edit.file = std::to_string(++count);
       TENON_CHECK(replace_file(concat(folder, "/files/", edit.file), *content, {.mode = 0600}));

@@ -1,5 +1,5 @@
-// The files that commands have open for writing. What a command leaves in a file is final when it closes that,
-// and not when it ends, so that an edit by the user in between is not taken for the command's.
+// The files that commands have open for writing. What a command leaves in a file is final when it closes
+// that, and not when it ends, so that an edit by the user in between is not taken for the command's.
 #pragma once
 
 #include <atomic>

@@ -8,7 +8,8 @@
 namespace tenon::workspace {
 namespace {
 
-/// Gives each history that is not open and has not changed for so long, with its log, which is locked meanwhile.
+/// Gives each history that is not open and has not changed for so long, with its log, which is locked
+/// meanwhile.
 void for_each_history(const Layout& layout, bool everywhere, std::int64_t age,
                       const std::function<void(const std::string& folder, const Descriptor& log)>& visit) {
   const std::string projects(parent_of(layout.project_state()));

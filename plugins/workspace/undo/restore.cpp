@@ -21,7 +21,8 @@ struct Restoration {
 
 class Restorer {
  public:
-  Restorer(const Layout& layout, const ProjectLock& held, const History& history, const Restoring& how, Edits edits)
+  Restorer(const Layout& layout, const ProjectLock& held, const History& history, const Restoring& how,
+           Edits edits)
       : layout_(layout),
         history_(history),
         how_(how),
@@ -36,10 +37,12 @@ class Restorer {
     check_folders();
     // Removing a holder would destroy the file that it holds.
     for (const auto& [path, item] : plan_) {
-      if (item.verdict == Verdict::conflict && !item.holder.empty()) plan_.at(item.holder).verdict = item.verdict;
+      if (item.verdict == Verdict::conflict && !item.holder.empty())
+        plan_.at(item.holder).verdict = item.verdict;
     }
     for (auto& [path, item] : plan_) {
-      if (!item.holder.empty() && plan_.at(item.holder).verdict == Verdict::conflict) item.verdict = Verdict::conflict;
+      if (!item.holder.empty() && plan_.at(item.holder).verdict == Verdict::conflict)
+        item.verdict = Verdict::conflict;
     }
     Undone undone = report();
     if (!undone.conflicts.empty() && !how_.partial) return fail(conflict_error(undone.conflicts));
@@ -69,7 +72,8 @@ class Restorer {
 
   Restoration judge(const std::string& path, const Edit& edit) {
     Restoration item{&edit, stamp_of(path)};
-    if (const auto closed = final_modes_.find(path); closed != final_modes_.end()) item.present->mode = closed->second;
+    if (const auto closed = final_modes_.find(path); closed != final_modes_.end())
+      item.present->mode = closed->second;
     // Another file may have the same size and time.
     const bool as_before = edit.before.fits(path, item.present) &&
                            (edit.before.type != FileType::file || !edit.before.content.empty() ||
@@ -93,7 +97,8 @@ class Restorer {
       const auto* holder = holders.of(lender);
       Restoration* holding = holder != nullptr ? &plan_.at(holder->first) : nullptr;
       if (holding != nullptr && holding->verdict == Verdict::conflict) item.verdict = Verdict::conflict;
-      if (holding == nullptr || !holder->second.left.fits(holder->first, holding->present) || holding->holds) {
+      if (holding == nullptr || !holder->second.left.fits(holder->first, holding->present) ||
+          holding->holds) {
         if (item.verdict == Verdict::restored) item.verdict = Verdict::lost;
         continue;
       }
@@ -105,7 +110,8 @@ class Restorer {
 
   bool goes(const std::string& path) const {
     const auto item = plan_.find(path);
-    return item != plan_.end() && item->second.verdict == Verdict::restored && !item->second.edit->before.type;
+    return item != plan_.end() && item->second.verdict == Verdict::restored &&
+           !item->second.edit->before.type;
   }
 
   /// Whether the folder holds only what goes. What a trial has added to it then goes too.
@@ -127,7 +133,8 @@ class Restorer {
   void check_folders() {
     std::vector<std::string> leaving;
     for (const auto& [path, item] : plan_ | std::views::reverse) {
-      if (item.verdict == Verdict::restored && item.present && item.present->is_folder() && !item.edit->before.is_folder())
+      if (item.verdict == Verdict::restored && item.present && item.present->is_folder() &&
+          !item.edit->before.is_folder())
         leaving.push_back(path);
     }
     for (const std::string& path : leaving) {
@@ -158,7 +165,8 @@ class Restorer {
     Sorter sorter = sorter_for(layout_, edits_);
     for (const auto& [path, item] : plan_) {
       const Edit& edit = *item.edit;
-      const bool is_file = item.present && (item.present->type == FileType::file || item.present->type == FileType::link);
+      const bool is_file =
+          item.present && (item.present->type == FileType::file || item.present->type == FileType::link);
       if (item.verdict == Verdict::lost) undone.skipped.push_back(layout_.shown(path));
       if (item.verdict == Verdict::conflict) {
         const auto kept = [&](const std::string& file) {
@@ -167,7 +175,8 @@ class Restorer {
         undone.conflicts.push_back({layout_.shown(path), kept(edit.file), kept(edit.theirs)});
       }
       if (item.verdict != Verdict::restored || (!edit.before.is_file() && !is_file)) continue;
-      Changed& changed = undone.restored.emplace_back(Changed{layout_.shown(path), effect_of(edit.before.is_file(), is_file)});
+      Changed& changed = undone.restored.emplace_back(
+          Changed{layout_.shown(path), effect_of(edit.before.is_file(), is_file)});
       if (is_build_output(sorter, path, edit)) changed.build_output = true;
     }
     std::ranges::stable_partition(undone.restored, [](const Changed& it) { return !it.build_output; });
@@ -182,7 +191,8 @@ class Restorer {
     return {Code::conflict,
             concat("nothing was undone, since someone else has changed these too: ", join(named, ", "),
                    more > 0 ? concat(" and ", more, " more") : ""),
-            "Add --partial to undo the rest and leave these as they are, or --force to undo these too. If a later "
+            "Add --partial to undo the rest and leave these as they are, or --force to undo these too. If a "
+            "later "
             "run changed them, undo that one first."};
   }
 
@@ -210,7 +220,8 @@ class Restorer {
     if (before.type == FileType::link) return transaction_.link(jailed(path), before.content);
     if (before.type != FileType::file) return {};
     if (item.holder.empty())
-      return transaction_.place(jailed(path), history_.path_of(item.edit->file), before.mode, time_for(before));
+      return transaction_.place(jailed(path), history_.path_of(item.edit->file), before.mode,
+                                time_for(before));
     if (item.holder != path) TENON_CHECK(transaction_.move(jailed(aside), jailed(path)));
     return transaction_.mode(jailed(path), before.mode);
   }
@@ -227,7 +238,8 @@ class Restorer {
       // A file or a link is replaced in one step.
       const bool replaced = before.is_file() && item.holder.empty() && !item.present->is_folder();
       if (item.holds) {
-        TENON_CHECK(transaction_.move(jailed(path), jailed(set_aside[path] = staging_path(child_of(layout_.root, "aside")))));
+        TENON_CHECK(transaction_.move(
+            jailed(path), jailed(set_aside[path] = staging_path(child_of(layout_.root, "aside")))));
       } else if (!replaced && !(before.is_folder() && item.present->is_folder())) {
         TENON_CHECK(transaction_.remove(jailed(path)));
       }
@@ -248,7 +260,8 @@ class Restorer {
 
   Result<> carry_out() {
     Steps changes = how_.keeper != nullptr ? steps() : Steps();
-    if (const auto obstacle = changes.empty() ? std::nullopt : how_.keeper->prepare(changes, {.waived = how_.force})) {
+    if (const auto obstacle =
+            changes.empty() ? std::nullopt : how_.keeper->prepare(changes, {.waived = how_.force})) {
       return fail(obstacle->cause.code, concat("nothing was undone, since ", obstacle->cause.message),
                   concat(obstacle->cause.hint, " With --force, the undo goes on without a way back."));
     }
@@ -293,7 +306,8 @@ const Edits::value_type* Holders::of(const Edits::value_type& lender) const {
   return found;
 }
 
-Result<Undone> restore(const Layout& layout, const ProjectLock& held, const History& history, const Restoring& how) {
+Result<Undone> restore(const Layout& layout, const ProjectLock& held, const History& history,
+                       const Restoring& how) {
   TENON_TRY(edits, history.read());
   return Restorer(layout, held, history, how, std::move(edits)).run();
 }

@@ -20,7 +20,8 @@ struct Restoring {
 };
 
 /// What is restored leaves the history, and the rest stays in it.
-Result<Undone> restore(const Layout& layout, const ProjectLock& held, const History& history, const Restoring& how);
+Result<Undone> restore(const Layout& layout, const ProjectLock& held, const History& history,
+                       const Restoring& how);
 
 /// For an edit that is kept `in_project`: the one under whose path the file was left, or null.
 class Holders {

@@ -40,8 +40,11 @@ Result<Undone> Trial::put_back(const Layout& layout) {
   Undone undone;
   if (output.size() < edits.size()) {
     TENON_TRY(held, ProjectLock::take(layout, nullptr));
-    const auto is_output = [&](const std::string& path, const Edit& /*edit*/) { return output.contains(path); };
-    TENON_TRY(restored, restore(layout, held, history, {.partial = true, .old_times = true, .spares = is_output}));
+    const auto is_output = [&](const std::string& path, const Edit& /*edit*/) {
+      return output.contains(path);
+    };
+    TENON_TRY(restored,
+              restore(layout, held, history, {.partial = true, .old_times = true, .spares = is_output}));
     undone = std::move(restored);
   }
   TrialOutput(layout).add(output);

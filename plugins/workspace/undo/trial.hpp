@@ -1,5 +1,5 @@
-// A session whose changes do not last, as for a check that Tenon starts by itself. New build output stays, so that
-// the next build is quick.
+// A session whose changes do not last, as for a check that Tenon starts by itself. New build output stays, so
+// that the next build is quick.
 #pragma once
 
 #include "change/watchdog.hpp"

@@ -1,5 +1,5 @@
-// The build output that trials have left in a project. It is Tenon's own: a later trial may replace it without
-// keeping a copy, and no undo stops for it.
+// The build output that trials have left in a project. It is Tenon's own: a later trial may replace it
+// without keeping a copy, and no undo stops for it.
 #pragma once
 
 #include <unordered_map>

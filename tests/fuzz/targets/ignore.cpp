@@ -7,6 +7,7 @@ void fuzz(std::string_view input) {
   const auto path = take_part(input);
   const auto verdict = IgnoreFile(input).ignores(path, true);
   expect(verdict || !IgnoreFile(input).ignores(path, false), "what matches a file matches a folder too");
-  expect(IgnoreFile(tenon::concat("# remark\n\n", input)).ignores(path, true) == verdict, "a remark changes nothing");
+  expect(IgnoreFile(tenon::concat("# remark\n\n", input)).ignores(path, true) == verdict,
+         "a remark changes nothing");
   expect(IgnoreFile(tenon::concat(input, "\n!*")).ignores(path, true) == false, "the last pattern decides");
 }

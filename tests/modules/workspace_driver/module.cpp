@@ -18,8 +18,8 @@ struct Memory {
   int ticks = 0;
 };
 
-/// Each line of input is {"service", "input", "bytes"}, and gets a line in answer. A name without a dot is the
-/// workspace's, but for the tool `shell`.
+/// Each line of input is {"service", "input", "bytes"}, and gets a line in answer. A name without a dot is
+/// the workspace's, but for the tool `shell`.
 Result<> drive(const tenon::Nothing& /*input*/, Call& call) {
   Json context = Json::object({{"contact", "ada"}});
   std::string pending;
@@ -35,11 +35,13 @@ Result<> drive(const tenon::Nothing& /*input*/, Call& call) {
     TENON_TRY(order, tenon::parse_json(pending.substr(0, end)));
     pending.erase(0, end + 1);
     const auto service = tenon::text_of(order, "service");
-    const auto reply = call.call({.kind = service == "shell" ? "tool" : "service",
-                                  .name = tenon::concat(service == "shell" || tenon::contains(service, ".") ? "" : "workspace.", service),
-                                  .input = order["input"],
-                                  .bytes = tenon::text_of(order, "bytes"),
-                                  .options = {.context = context}});
+    const auto reply =
+        call.call({.kind = service == "shell" ? "tool" : "service",
+                   .name = tenon::concat(
+                       service == "shell" || tenon::contains(service, ".") ? "" : "workspace.", service),
+                   .input = order["input"],
+                   .bytes = tenon::text_of(order, "bytes"),
+                   .options = {.context = context}});
     if (reply && service == "open") context["workspace"] = reply->json["handle"];
     const Json answer = reply ? Json::object({{"result", reply->json}, {"bytes", reply->bytes}})
                               : Json::object({{"error", tenon::error_to_json(reply.error())}});

@@ -141,9 +141,9 @@ struct Validation {
 struct BuildOutput {
   std::uint64_t files = 0;
   std::vector<std::string> places;
-  static constexpr auto fields =
-      tenon::fields(field("files", &BuildOutput::files),
-                    field("places", &BuildOutput::places, "The first few top folders or files that hold them"));
+  static constexpr auto fields = tenon::fields(
+      field("files", &BuildOutput::files),
+      field("places", &BuildOutput::places, "The first few top folders or files that hold them"));
 };
 
 struct Outcome {
@@ -174,11 +174,13 @@ struct Outcome {
       field("approvalId", &Outcome::approval, "What a parked run waits for"),
       field("approvalKind", &Outcome::approval_kind,
             "A `question` needs an answer, and any other a decision"),
-      field("steps", &Outcome::steps), field("usage", &Outcome::usage), field("changed", &Outcome::changed, "The user's files, and then the first thousand of build output"),
+      field("steps", &Outcome::steps), field("usage", &Outcome::usage),
+      field("changed", &Outcome::changed, "The user's files, and then the first thousand of build output"),
       field("validation", &Outcome::validation), field("rolledBack", &Outcome::rolled_back),
       field("diff", &Outcome::diff, "What it proposes, or the first 256 KiB of what it changed"),
       field("untrusted", &Outcome::untrusted, "The model has read outside content"),
-      field("buildOutput", &Outcome::build_output), field("proposed", &Outcome::proposed, "Its diff is not applied"));
+      field("buildOutput", &Outcome::build_output),
+      field("proposed", &Outcome::proposed, "Its diff is not applied"));
 };
 
 /// Once the run has an id, every end is a result. Its events are in docs/runs.md.
@@ -263,10 +265,10 @@ struct Undoing {
   bool partial = false;
   bool force = false;
   bool redo = false;
-  static constexpr auto fields = tenon::fields(
-      field("runId", &Undoing::run), field("dryRun", &Undoing::dry_run),
-      field("partial", &Undoing::partial, "As for workspace.undo"), field("force", &Undoing::force),
-      field("redo", &Undoing::redo));
+  static constexpr auto fields =
+      tenon::fields(field("runId", &Undoing::run), field("dryRun", &Undoing::dry_run),
+                    field("partial", &Undoing::partial, "As for workspace.undo"),
+                    field("force", &Undoing::force), field("redo", &Undoing::redo));
 };
 
 inline constexpr Service<Undoing, workspace::Undone> undo{"agent.undo",
@@ -284,8 +286,8 @@ inline constexpr Service<LastChange, Summary> last_change{
 inline constexpr Service<Reading, workspace::Patch> patch{"agent.patch", "What a run changed, as a diff"};
 
 /// The runs that wait for an approval are spared too.
-inline constexpr Service<workspace::Pruning, workspace::Pruned> prune{"agent.prune",
-                                                                      "Frees what runs have kept for undoing"};
+inline constexpr Service<workspace::Pruning, workspace::Pruned> prune{
+    "agent.prune", "Frees what runs have kept for undoing"};
 
 // Approvals.
 

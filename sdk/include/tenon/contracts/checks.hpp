@@ -104,12 +104,13 @@ inline constexpr Service<Options, Report> run_service{"checks.run", "Runs the pr
 
 struct Trial {
   bool baseline = false;
-  static constexpr auto fields =
-      tenon::fields(field("baseline", &Trial::baseline, "A recent report from another workspace session will do too"));
+  static constexpr auto fields = tenon::fields(
+      field("baseline", &Trial::baseline, "A recent report from another workspace session will do too"));
 };
 
-/// For checks that nobody asked for. They leave the user's files as they were. If nothing has changed since they last
-/// ran in this workspace session, that report is given again.
-inline constexpr Service<Trial, Report> trial{"checks.trial", "Runs the validation commands, and undoes their changes"};
+/// For checks that nobody asked for. They leave the user's files as they were. If nothing has changed since
+/// they last ran in this workspace session, that report is given again.
+inline constexpr Service<Trial, Report> trial{"checks.trial",
+                                              "Runs the validation commands, and undoes their changes"};
 
 }  // namespace tenon::checks

@@ -76,7 +76,8 @@ inline Result<Outcome> run(const Link& link, const Command& command, std::string
   TENON_TRY(reply, link.call({.kind = "service",
                               .name = std::string(run_service.name),
                               .input = encode(command),
-                              .bytes = input, .options = std::move(options)}));
+                              .bytes = input,
+                              .options = std::move(options)}));
   TENON_TRY(ending, decode<Ending>(std::move(reply.json)));
   const auto middle = std::min<std::size_t>(ending.stdout_size, reply.bytes.size());
   std::string err = reply.bytes.substr(middle);

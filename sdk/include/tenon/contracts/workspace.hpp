@@ -290,9 +290,9 @@ struct Changed {
   std::string path;
   Effect effect = Effect::changed;
   std::optional<bool> build_output;
-  static constexpr auto fields =
-      tenon::fields(field("path", &Changed::path), field("effect", &Changed::effect),
-                    field("buildOutput", &Changed::build_output, "True for what a build or an install makes"));
+  static constexpr auto fields = tenon::fields(
+      field("path", &Changed::path), field("effect", &Changed::effect),
+      field("buildOutput", &Changed::build_output, "True for what a build or an install makes"));
 };
 
 /// All or none, also if the process is killed. One result an operation; that of a move names where it went.
@@ -373,7 +373,8 @@ struct MountQuery {
       field("unlock", &MountQuery::unlock, "Owners whose verb-only paths stay writable").defaulted(),
       field("gate", &MountQuery::gate,
             "The caller will load the filter. If not, it gets no plan where a rule hides something"),
-      field("unconfined", &MountQuery::unconfined, "Nothing will be mounted, so the gate only serves an undo"));
+      field("unconfined", &MountQuery::unconfined,
+            "Nothing will be mounted, so the gate only serves an undo"));
 };
 
 struct MountPlan {
@@ -425,11 +426,11 @@ struct Settling {
   bool idle = false;
   bool gone = false;
   std::optional<std::string> session;
-  static constexpr auto fields = tenon::fields(
-      field("sandbox", &Settling::sandbox),
-      field("idle", &Settling::idle, "Nothing runs in it but the waiting shell"),
-      field("gone", &Settling::gone, "All its processes have ended"),
-      field("session", &Settling::session, "The session's id, for a call that is outside it"));
+  static constexpr auto fields =
+      tenon::fields(field("sandbox", &Settling::sandbox),
+                    field("idle", &Settling::idle, "Nothing runs in it but the waiting shell"),
+                    field("gone", &Settling::gone, "All its processes have ended"),
+                    field("session", &Settling::session, "The session's id, for a call that is outside it"));
 };
 
 /// What the gate refused.
@@ -450,17 +451,17 @@ inline constexpr Service<Settling, std::vector<Reversal>> settle{"workspace.sett
 // The tracker and undo.
 
 /// The files and links that the session's tools and sandboxes changed, without git's own: by path, with build
-/// output last. Those of earlier sessions with the same `keep` count too. What anyone else changed is left out.
-/// The session must have been opened with `track` or `draft`.
+/// output last. Those of earlier sessions with the same `keep` count too. What anyone else changed is left
+/// out. The session must have been opened with `track` or `draft`.
 inline constexpr Service<Nothing, std::vector<Changed>> changes{"workspace.changes",
                                                                 "What the session has changed"};
 
 struct Surveying {
   std::uint32_t most_ms = 0;
   std::uint32_t quiet_ms = 0;
-  static constexpr auto fields =
-      tenon::fields(field("mostMs", &Surveying::most_ms, "How long it may take to look at the files"),
-                    field("quietMs", &Surveying::quiet_ms, "No file may have changed for so long").defaulted());
+  static constexpr auto fields = tenon::fields(
+      field("mostMs", &Surveying::most_ms, "How long it may take to look at the files"),
+      field("quietMs", &Surveying::quiet_ms, "No file may have changed for so long").defaulted());
 };
 
 struct Revision {
@@ -469,13 +470,14 @@ struct Revision {
   std::optional<std::string> files;
   static constexpr auto fields = tenon::fields(
       field("session", &Revision::session),
-      field("changes", &Revision::changes, "It rises with each change that the session makes, if it tracks them"),
+      field("changes", &Revision::changes,
+            "It rises with each change that the session makes, if it tracks them"),
       field("files", &Revision::files,
             "Stands for all files but build output. Absent if the time ran out, or they were not quiet"));
 };
 
-inline constexpr Service<Surveying, Revision> revision{"workspace.revision",
-                                                       "Tells whether anything has changed between two calls"};
+inline constexpr Service<Surveying, Revision> revision{
+    "workspace.revision", "Tells whether anything has changed between two calls"};
 
 /// Call it between steps. Memory files are also saved when the session ends.
 inline constexpr Service<Nothing, void> refresh{"workspace.refresh",
@@ -487,11 +489,13 @@ struct Undoing {
   bool partial = false;
   bool force = false;
   bool redo = false;
-  static constexpr auto fields = tenon::fields(
-      field("id", &Undoing::id, "The session's `keep`, or a trial's own id"), field("dryRun", &Undoing::dry_run),
-      field("partial", &Undoing::partial, "Leaves the files that someone else changed too, and undoes the rest"),
-      field("force", &Undoing::force, "Undoes those files too"),
-      field("redo", &Undoing::redo, "Takes back the undo instead"));
+  static constexpr auto fields =
+      tenon::fields(field("id", &Undoing::id, "The session's `keep`, or a trial's own id"),
+                    field("dryRun", &Undoing::dry_run),
+                    field("partial", &Undoing::partial,
+                          "Leaves the files that someone else changed too, and undoes the rest"),
+                    field("force", &Undoing::force, "Undoes those files too"),
+                    field("redo", &Undoing::redo, "Takes back the undo instead"));
 };
 
 /// A file that someone else changed too.
@@ -508,10 +512,11 @@ struct Undone {
   std::vector<Changed> restored;
   std::vector<std::string> skipped;
   std::vector<Conflict> conflicts;
-  static constexpr auto fields = tenon::fields(
-      field("restored", &Undone::restored, "With the effect that was undone"),
-      field("skipped", &Undone::skipped, "No copy was kept. `.` stands for changes of which no record is left"),
-      field("conflicts", &Undone::conflicts, "They were left as they are").defaulted());
+  static constexpr auto fields =
+      tenon::fields(field("restored", &Undone::restored, "With the effect that was undone"),
+                    field("skipped", &Undone::skipped,
+                          "No copy was kept. `.` stands for changes of which no record is left"),
+                    field("conflicts", &Undone::conflicts, "They were left as they are").defaulted());
 };
 
 /// All or none. If someone else changed a file too, it is a `conflict` that names the file.
@@ -527,7 +532,8 @@ struct Patch {
   std::vector<Changed> changed;
   static constexpr auto fields = tenon::fields(
       field("text", &Patch::text,
-            "As git writes it, without build output. A binary or very large file comes by its name. It outlasts an undo"),
+            "As git writes it, without build output. A binary or very large file comes by its name. It "
+            "outlasts an undo"),
       field("changed", &Patch::changed, "As workspace.changes gives them, less what was undone"));
 };
 
@@ -538,11 +544,10 @@ struct Pruning {
   bool everywhere = false;
   bool dry_run = false;
   std::vector<std::string> spare;
-  static constexpr auto fields =
-      tenon::fields(field("days", &Pruning::days, "Only what is older").range(0, 36500).defaulted(),
-                    field("everywhere", &Pruning::everywhere, "In other projects too"),
-                    field("dryRun", &Pruning::dry_run),
-                    field("spare", &Pruning::spare, "The `keep` of sessions that will go on").defaulted());
+  static constexpr auto fields = tenon::fields(
+      field("days", &Pruning::days, "Only what is older").range(0, 36500).defaulted(),
+      field("everywhere", &Pruning::everywhere, "In other projects too"), field("dryRun", &Pruning::dry_run),
+      field("spare", &Pruning::spare, "The `keep` of sessions that will go on").defaulted());
 };
 
 struct Pruned {

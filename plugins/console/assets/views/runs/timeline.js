@@ -57,7 +57,13 @@ function endEntry({ status, reason, hint, changed, buildOutput, rolledBack, diff
     !isParked && reason && h("p", { class: "prose" }, reason),
     !isParked && hint && h("p", { class: "muted" }, ...withCode(hint)),
     !isParked && files.length > 0 && h("ul", { class: "names mono" }, ...files),
-    !isParked && buildOutput && h("p", { class: "muted" }, `Build output: ${count(buildOutput.files, "file")} (${buildOutput.places.join(", ")})`),
+    !isParked &&
+      buildOutput &&
+      h(
+        "p",
+        { class: "muted" },
+        `Build output: ${count(buildOutput.files, "file")} (${buildOutput.places.join(", ")})`,
+      ),
     !isParked && diff && diffBlock(diff),
     output !== undefined && valueBlock(output),
   );
