@@ -144,7 +144,7 @@ Result<Json> prune_runs(const PruneInput& input, Call& call) {
 }  // namespace
 
 void add_change_verbs(Module& module) {
-  module.verb("history diff", "Show what a run changed, as a diff", show_diff).read_only();
+  module.verb("history diff", "Show what a run changed, as a diff", show_diff).read_only().render([](const workspace::Patch& /*attached*/) { return std::string(); });
   module.verb("history undo", "Restore the files that a run changed",
               [](const UndoInput& input, Call& call) { return take_back(input, call, false); });
   module.verb("history redo", "Take an undo back",

@@ -47,7 +47,7 @@ def test_where_the_file_system_ignores_case_the_rules_do_too(tenon):
     # No such file system can be made here. A second spelling of the root is how Tenon tells one.
     (tenon.top / "Project").symlink_to("project")
     with driving(tenon) as host:
-        assert (host.access(".GIT/config"), host.access(".Env")) == ("read_only", "hidden")
+        assert (host.access(".GIT/config"), host.access(".Env")) == ("verb_only", "hidden")
         assert not host.shell_may_write("TENON.json") and host.attempt("cat .Env")["stdout"] == ""
 
 

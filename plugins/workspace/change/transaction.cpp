@@ -6,6 +6,7 @@
 #include "disk/lock.hpp"
 #include "disk/paths.hpp"
 #include "disk/records.hpp"
+#include "tenon/support/number.hpp"
 
 namespace tenon::workspace {
 namespace {
@@ -25,6 +26,10 @@ bool take_back(const Transaction::Step& step) {
   if (kind == "stage") return !stamp_of(path) || remove_tree(path);
   if (kind == "move" || kind == "remove")
     return stamp_of(path) || !stamp_of(other) || rename_exact(other, path);
+  if (kind == "overwrite") {
+    if (!stamp_of(other) || !stamp_of(path)) return true;
+    return copy_over(other, path) && set_modified(path, parse_number<std::int64_t>(identity));
+  }
   if (kind != "install") return true;
   // A file that someone has edited since stays.
   const std::string now = identity_of(path);
@@ -42,7 +47,7 @@ void drop_leftovers(const std::vector<Transaction::Step>& steps) {
         leftovers.insert(rebased(leftover, path, other));
       }
     }
-    if (kind == "install" || kind == "remove") leftovers.insert(other);
+    if (kind == "install" || kind == "remove" || kind == "overwrite") leftovers.insert(other);
   }
   for (const auto& leftover : leftovers) remove_tree(leftover);
 }
@@ -182,6 +187,22 @@ Result<> Transaction::place(const JailedPath& path, const std::string& source, m
     return fail(system_error("restore", path.shown()));
   set_modified(staged, modified);
   return install(staged, path);
+}
+
+Result<> Transaction::overwrite(const JailedPath& path, const std::string& source, mode_t mode,
+                                std::optional<std::int64_t> modified) {
+  const auto present = stamp_of(path.real());
+  TENON_TRY(staged, stage(path));
+  // Another user's file can be replaced, but cannot get its mode and its time back.
+  if (!present || !this->mode(path, present->mode | S_IRUSR | S_IWUSR) || !copy_file(path.real(), staged) ||
+      !open_exact(path.real(), O_WRONLY | O_NONBLOCK)) {
+    remove_tree(staged);
+    return place(path, source, mode, modified);
+  }
+  TENON_CHECK(log({"overwrite", path.real(), staged, std::to_string(present->modified)}));
+  if (!copy_over(source, path.real())) return fail(system_error("restore", path.shown()));
+  set_modified(path.real(), modified);
+  return this->mode(path, mode);
 }
 
 Result<> Transaction::link(const JailedPath& path, const std::string& target) {

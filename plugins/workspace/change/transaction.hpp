@@ -53,6 +53,9 @@ class Transaction {
   /// Gives `path` the file `source`, which is outside the project: as another name for it, or else as a copy.
   Result<> place(const JailedPath& path, const std::string& source, mode_t mode,
                  std::optional<std::int64_t> modified);
+  /// Like place(), but the file at `path` stays the same file.
+  Result<> overwrite(const JailedPath& path, const std::string& source, mode_t mode,
+                     std::optional<std::int64_t> modified);
   Result<> link(const JailedPath& path, const std::string& target);
   Result<> folder(const JailedPath& path, mode_t mode);
   Result<> remove(const JailedPath& path);

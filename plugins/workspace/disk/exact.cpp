@@ -1,5 +1,7 @@
 #include "disk/exact.hpp"
 
+#include <csignal>
+
 #include <dirent.h>
 #include <linux/fs.h>
 #include <sys/ioctl.h>
@@ -136,6 +138,21 @@ bool copy_file(std::string_view from, std::string_view to) {
   keep_owner(target.get(), old);
   copy_attributes(from, target.get());
   return true;
+}
+
+bool copy_over(std::string_view from, std::string_view to) {
+  const Descriptor source = open_exact(from, O_RDONLY | O_NONBLOCK | O_NOCTTY);
+  const Descriptor target = source ? open_exact(to, O_WRONLY | O_TRUNC | O_NONBLOCK | O_NOCTTY) : Descriptor();
+  if (!target || !copy_content(source.get(), target.get())) return false;
+  copy_attributes(from, target.get());
+  return true;
+}
+
+bool has_a_writer(std::string_view path) {
+  const Descriptor file = open_exact(path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
+  // Whoever opens it during the lease raises a signal here, and this one is ignored.
+  return file && ::fcntl(file.get(), F_SETSIG, SIGURG) == 0 && ::fcntl(file.get(), F_SETLEASE, F_RDLCK) != 0 &&
+         errno == EAGAIN;
 }
 
 bool separate_file(const std::string& path, const Stamp& stamp) {

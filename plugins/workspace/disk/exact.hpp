@@ -43,6 +43,10 @@ bool set_modified(std::string_view path, std::optional<std::int64_t> nanoseconds
 bool make_hard_link(std::string_view from, std::string_view to);
 /// A new file, for its owner alone, with the bytes and attributes of `from`.
 bool copy_file(std::string_view from, std::string_view to);
+/// The same for a file that exists. It stays the same file, for those who have it open too.
+bool copy_over(std::string_view from, std::string_view to);
+/// Whether any process has it open for writing. False where the kernel does not tell.
+bool has_a_writer(std::string_view path);
 /// Gives `path` a file of its own in place of one that has other names too.
 bool separate_file(const std::string& path, const Stamp& stamp);
 bool make_folder(std::string_view path, mode_t mode = 0777);

@@ -75,7 +75,7 @@ class Attempt {
     const Area* area = route && !route->nameless ? area_of(at_.layout.areas, route->path) : nullptr;
     if (area == nullptr || area->ruling.access != Access::writable) return std::nullopt;
     if (!moving_ && !staying_) {
-      call_.act == Act::rename ? void(moving_ = std::unique_lock(at_.places))
+      call_.act == Act::rename || call_.act == Act::make_socket ? void(moving_ = std::unique_lock(at_.places))
                                : void(staying_ = std::shared_lock(at_.places));
     }
     // The folders on its way may add rules.
@@ -213,19 +213,24 @@ class Attempt {
         address.sun_family != AF_UNIX || address.sun_path[0] == '\0')
       return {};
     const std::string given(address.sun_path, ::strnlen(address.sun_path, sizeof address.sun_path));
-    const auto spot = locate_name(requester_.absolute(AT_FDCWD, given));
+    const auto whole = requester_.absolute(AT_FDCWD, given);
+    const auto spot = locate_name(whole);
     if (!spot) return {};
     if (spot->stamp) return Answer::failure(EADDRINUSE);
     if (is_closed(spot->path)) return Answer::failure(EROFS);
     const Descriptor socket = requester_.copy_of_descriptor(static_cast<int>(call_.values[0]));
     if (!socket) return Answer::failure();
-    // bind() takes no folder, and would follow links in a whole path.
-    const std::string name = concat(path_of(spot->folder), '/', spot->name);
+    // bind() takes no folder, and follows links. With none on the way the socket gets the name that was given,
+    // which its program may pass on.
+    const bool direct = at_.own_umask && !contains(given, "..") && without_dots(whole.value_or("")) == spot->path;
+    const std::string from = direct && !given.starts_with('/') ? requester_.absolute(AT_FDCWD, ".").value_or("/") : "/";
+    const std::string name = direct ? given : concat(path_of(spot->folder), '/', spot->name);
     if (name.size() >= sizeof address.sun_path) return Answer::failure(ENAMETOOLONG);
     address = {.sun_family = AF_UNIX};
     name.copy(address.sun_path, name.size());
     creation_mode(0);
     return make({{.path = spot->path, .makes_folder = true}}, [&] {
+      if (direct && ::fchdir(open_exact(without_dots(from), O_PATH | O_DIRECTORY).get()) != 0) return Answer::failure();
       return Answer::like(::bind(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address));
     });
   }

@@ -91,8 +91,10 @@ Answer Gate::change(const seccomp_notif& notice, const SystemCall& call, const R
   std::unique_lock own(mutex_);
   if (obstacle->first_change) {
     auto locked = keeper_->lock();
-    // Whoever hears of it may want to build, and would wait for that lock for ever.
-    if (!attended_ || keeper_->may_hold_a_lock()) {
+    // Whoever hears of it may want to build, and would wait for the command's lock or disturb its files.
+    keeper_->note_closings();
+    if (!attended_ || keeper_->open_files().any_is_written() || requester.sandbox_holds_a_lock() ||
+        keeper_->is_build_folder(without_dots(requester.absolute(AT_FDCWD, ".").value_or("/")))) {
       keeper_->stop_announcing();
       locked.unlock();
       own.unlock();

@@ -22,7 +22,7 @@ bool is_privileged(std::string_view path, mode_t mode) {
   return parse_number<pid_t>(rest.substr(0, rest.find('/'))).value_or(1) == 1;
 }
 
-bool has_a_writer(const Descriptor& pipe) {
+bool pipe_has_a_writer(const Descriptor& pipe) {
   pollfd ready{pipe.get(), POLLIN};
   if (::poll(&ready, 1, 0) > 0) return true;
   // This gives 0 for an empty pipe without a writer, and takes nothing out.
@@ -102,7 +102,7 @@ Answer Opener::open(const seccomp_notif& notice, const SystemCall& call, const R
   Answer answer = judge(std::move(file), path, call, requester);
   struct stat status{};
   if (!answer.file || (call.flags & (O_NONBLOCK | O_DIRECTORY)) != 0 ||
-      ::fstat(answer.file.get(), &status) != 0 || !S_ISFIFO(status.st_mode) || has_a_writer(answer.file))
+      ::fstat(answer.file.get(), &status) != 0 || !S_ISFIFO(status.st_mode) || pipe_has_a_writer(answer.file))
     return answer;
   readers_.push_back({notice, std::move(answer.file), call.flags});
   return {Answer::Kind::later};
@@ -122,7 +122,7 @@ void Opener::watch(std::vector<pollfd>& watched) const {
 void Opener::admit_readers() {
   std::erase_if(readers_, [&](Reader& reader) {
     if (!listener_.is_waiting(reader.notice)) return true;
-    if (!has_a_writer(reader.pipe)) return false;
+    if (!pipe_has_a_writer(reader.pipe)) return false;
     listener_.answer(reader.notice, Answer::opened(std::move(reader.pipe), reader.flags));
     return true;
   });

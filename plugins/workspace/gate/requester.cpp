@@ -142,6 +142,24 @@ std::string Requester::status_field(std::string_view label) const {
   return std::string(trim(value.substr(0, value.find('\n'))));
 }
 
+std::vector<std::string> Requester::arguments() const {
+  const std::string text = read_file(concat("/proc/", thread_, "/cmdline")).value_or("");
+  const auto words = split(text, '\0');
+  return {words.begin(), words.end()};
+}
+
+bool Requester::sandbox_holds_a_lock() const {
+  const std::string own = concat("/proc/", thread_, "/ns/mnt");
+  const std::string locks = read_file("/proc/locks").value_or("");
+  return std::ranges::any_of(split(locks, '\n'), [&](std::string_view line) {
+    // "1: FLOCK  ADVISORY  WRITE 812 fe:01:5243 0 EOF"
+    auto words = split(line, ' ');
+    std::erase(words, "");
+    std::error_code gone;
+    return words.size() > 4 && std::filesystem::equivalent(concat("/proc/", words[4], "/ns/mnt"), own, gone);
+  });
+}
+
 mode_t Requester::umask() const {
   return parse_number<mode_t>(status_field("\nUmask:"), 8).value_or(077);
 }

@@ -45,6 +45,9 @@ class Requester {
 
   std::string program() const { return status_field("Name:"); }
   mode_t umask() const;
+  std::vector<std::string> arguments() const;
+  /// Whether any process of its sandbox has a file locked.
+  bool sandbox_holds_a_lock() const;
   /// The path of its terminal.
   std::optional<std::string> terminal() const;
   Descriptor copy_of_descriptor(int number) const;

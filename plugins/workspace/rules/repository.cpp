@@ -6,6 +6,7 @@
 #include "disk/exact.hpp"
 #include "disk/paths.hpp"
 #include "rules/git_config.hpp"
+#include "rules/git_index.hpp"
 
 namespace tenon::workspace {
 namespace {
@@ -91,6 +92,15 @@ std::vector<std::string> Repository::exclude_files(const std::string& home) cons
     }
   }
   return {users, child_of(common_folder, "info/exclude")};
+}
+
+std::vector<std::string> Repository::tracked_names() const {
+  std::size_t id_bytes = 20;
+  for (const auto& [key, value] :
+       parse_git_config(read_text(child_of(common_folder, "config"), git_file_limit).value_or(""))) {
+    if (key == "extensions.objectformat" && value == "sha256") id_bytes = 32;
+  }
+  return names_in_index(read_file(child_of(own_folder, "index"), std::size_t{1} << 30).value_or(""), id_bytes);
 }
 
 bool Repository::is_genuine() const {

@@ -64,6 +64,20 @@ Sort Sorter::sort_in(const Folder& parent, const std::string& path, bool is_fold
   return looks_generated(name, is_folder) ? Sort::generated : Sort::ignored;
 }
 
+bool Sorter::is_tracked(const std::string& path, bool is_folder) {
+  if (!std::exchange(index_is_current_, true)) {
+    const auto repository = Repository::around(layout_.root);
+    const auto index = repository ? stamp_of(child_of(repository->own_folder, "index")) : std::nullopt;
+    if (std::exchange(index_, index) != index) {
+      tracked_ = repository ? repository->tracked_names() : std::vector<std::string>();
+      work_tree_ = repository ? repository->work_tree : "";
+    }
+  }
+  const std::string name = concat(below(path, work_tree_), is_folder ? "/" : "");
+  const auto next = std::ranges::lower_bound(tracked_, name);
+  return next != tracked_.end() && (is_folder ? next->starts_with(name) : *next == name);
+}
+
 const Sorter::Folder& Sorter::folder_at(const std::string& path) {
   if (const auto known = folders_.find(path); known != folders_.end()) return known->second;
   if (path.size() <= layout_.root.size()) return folders_[path] = root_folder();
@@ -71,7 +85,7 @@ const Sorter::Folder& Sorter::folder_at(const std::string& path) {
   folder.sort = sort_in(folder, path, true);
   const auto is_marked = [&](std::string_view name) {
     const std::string mark = child_of(path, name);
-    return ::access(mark.c_str(), F_OK) == 0 && (!believes_ || believes_(mark));
+    return ::access(mark.c_str(), F_OK) == 0 && (!believes_ || believes_(mark)) && !is_tracked(path, true);
   };
   if (folder.sort != Sort::generated && std::ranges::any_of(build_marks, is_marked))
     folder.sort = Sort::generated;
@@ -80,7 +94,9 @@ const Sorter::Folder& Sorter::folder_at(const std::string& path) {
 }
 
 Sort Sorter::sort_of(const std::string& path, bool is_folder) {
-  return is_folder ? folder_at(path).sort : sort_in(folder_at(std::string(parent_of(path))), path, false);
+  if (is_folder) return folder_at(path).sort;
+  const Sort sort = sort_in(folder_at(std::string(parent_of(path))), path, false);
+  return sort == Sort::source || is_tracked(path, false) ? Sort::source : sort;
 }
 
 void Sorter::notice(const std::string& path) {

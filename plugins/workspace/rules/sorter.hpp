@@ -5,6 +5,7 @@
 #include <memory>
 #include <unordered_map>
 
+#include "disk/exact.hpp"
 #include "rules/ignore_file.hpp"
 #include "rules/layout.hpp"
 
@@ -27,7 +28,10 @@ class Sorter {
   Sort sort_of(const std::string& path, bool is_folder);
   /// To be told of each change, since some bear on other files.
   void notice(const std::string& path);
-  void forget() { folders_.clear(); }
+  void forget() {
+    folders_.clear();
+    index_is_current_ = false;
+  }
 
  private:
   /// The patterns of one file, and of those that it overrules.
@@ -43,12 +47,18 @@ class Sorter {
 
   const Folder& folder_at(const std::string& path);
   Folder root_folder() const;
+  /// Whether git tracks that file, or one in that folder. No pattern or mark speaks for such a file.
+  bool is_tracked(const std::string& path, bool is_folder);
   static Sort sort_in(const Folder& parent, const std::string& path, bool is_folder);
   static void add_patterns(Folder& folder, const std::string& base, const std::string& file);
 
   const Layout& layout_;
   std::function<bool(const std::string&)> believes_;
   std::unordered_map<std::string, Folder> folders_;
+  bool index_is_current_ = false;
+  std::optional<Stamp> index_;
+  std::string work_tree_;
+  std::vector<std::string> tracked_;
 };
 
 }  // namespace tenon::workspace

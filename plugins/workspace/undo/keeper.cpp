@@ -2,6 +2,8 @@
 
 #include <sys/statvfs.h>
 
+#include <thread>
+
 #include "disk/paths.hpp"
 
 namespace tenon::workspace {
@@ -24,6 +26,15 @@ bool has_room(const std::string& folder, std::uint64_t bytes) {
 
 bool is_plain_file(const std::optional<Stamp>& stamp) {
   return stamp && stamp->type == FileType::file;
+}
+
+/// The kernel tells of a close a moment before that writer stops counting.
+bool is_still_written(const std::string& path) {
+  for (std::chrono::microseconds wait(20); has_a_writer(path); wait *= 2) {
+    if (wait > std::chrono::milliseconds(100)) return true;
+    std::this_thread::sleep_for(wait);
+  }
+  return false;
 }
 
 std::vector<std::string> take_all(std::multimap<std::uint64_t, std::string>& paths, std::uint64_t identity) {
@@ -162,7 +173,10 @@ Result<> Keeper::keep_original(const std::string& owner, Edit& edit, const Step&
     lent_.emplace(edit.before.identity, owner);
     return {};
   }
-  if (step.use == Use::replace && stamp_of(step.path).value_or(Stamp()).links == 1) {
+  // One with other names gets a file of its own before it is written, and a trial soon joins them again.
+  const Stamp stamp = stamp_of(step.path).value_or(Stamp());
+  if (stamp.links == 1 ? step.use == Use::replace
+                       : options_.trial && step.use != Use::move && !linked_.contains(stamp.identity)) {
     if (std::string name = new_file_name(); make_hard_link(step.path, history_->path_of(name))) {
       edit.keeping = Keeping::stored;
       edit.file = std::move(name);
@@ -282,11 +296,38 @@ void Keeper::hand_out(const Descriptor& file, const std::string& sandbox) {
   if (const auto stamp = stamp_at(file.get(), "")) open_files_.add(file, stamp->identity, sandbox);
 }
 
+/// A file that was written may have its old size and time, as after `cp -p`.
+void Keeper::tell_apart(const std::string& path, Edit& edit) const {
+  if (edit.keeping != Keeping::stored || !edit.left.content.empty() || edit.left.type != FileType::file ||
+      !edit.before.is_like(edit.left))
+    return;
+  Mark before = edit.before;
+  Mark left = edit.left;
+  before.add_digest(history_->path_of(edit.file));
+  left.add_digest(path);
+  if (before.is_like(left)) return;
+  edit.before = std::move(before);
+  edit.left = std::move(left);
+}
+
+/// A source that is moved into place keeps its time. What a trial has built since from the old source would
+/// then pass for up to date.
+void Keeper::outdate_builds(const std::string& path, Edit& edit) const {
+  if (options_.trial || edit.before.type != FileType::file || edit.left.type != FileType::file ||
+      edit.left.content.empty() || edit.left.content == edit.before.content ||
+      edit.left.modified > trial_output_.last_added())
+    return;
+  set_modified(path, std::nullopt);
+  edit.left.modified = stamp_of(path).value_or(Stamp()).modified;
+}
+
 void Keeper::close(Edits::iterator edit, const std::optional<Stamp>& stamp) {
   const std::string& path = edit->first;
   Edit& closed = edit->second;
   closed.open = false;
   closed.left = Mark::of(path, stamp, is_plain_file(stamp) && is_source(path));
+  tell_apart(path, closed);
+  outdate_builds(path, closed);
   sorter_.notice(path);
   if (is_plain_file(stamp) && stamp->links > 1) {
     const auto [first, last] = linked_.equal_range(stamp->identity);
@@ -301,7 +342,7 @@ void Keeper::finish(const Steps& steps) {
   for (const auto& [owner, path] : std::exchange(stored_by_name_, {})) {
     Edit& edit = edits_.at(owner);
     const auto stored = stamp_of(history_->path_of(edit.file));
-    if (!stored || stored->links == 1) continue;
+    if (!stored || !stored->same_entry(stamp_of(path).value_or(Stamp()))) continue;
     ::unlink(history_->path_of(std::exchange(edit.file, {})).c_str());
     std::ignore = keep_original(owner, edit, {path, Use::touch}, {});
     note(owner, edit);
@@ -338,11 +379,13 @@ void Keeper::note_closings() {
       if (file.opens == 0) close_unless_replaced(path, identity);
       const auto edit = edits_.find(path);
       if (edit == edits_.end() || edit->second.left.identity != identity) continue;
-      // A source stays watched. If it is closed once more, the first to close it may have been someone else,
-      // whose work then went into the mark.
-      watched_on |= !edit->second.left.content.empty();
-      if (!shared || file.resting || stamp_of(path).value_or(Stamp()).modified != edit->second.left.modified)
-        continue;
+      // A file of the user's stays watched. If it is closed once more, or is still being written, the first to
+      // close it may have been someone else, whose work then went into the mark.
+      const bool is_users = edit->second.before.type || !edit->second.left.content.empty();
+      watched_on |= is_users;
+      const bool closed_again =
+          shared && stamp_of(path).value_or(Stamp()).modified == edit->second.left.modified;
+      if (file.resting || !(closed_again || (is_users && file.opens == 0 && is_still_written(path)))) continue;
       edit->second.mixed = true;
       note(path, edit->second);
     }
@@ -386,9 +429,8 @@ void Keeper::wake(const std::string& sandbox) {
   finish(steps);
 }
 
-bool Keeper::may_hold_a_lock() const {
-  return open_files_.is_any_written(
-      [](const std::string& path) { return contains(lower_case(leaf_of(path)), "lock"); });
+bool Keeper::is_build_folder(const std::string& path) {
+  return lies_in(path, layout_.root) && sorter_.sort_of(path, true) != Sort::source;
 }
 
 bool Keeper::writes_a_source() {

@@ -79,8 +79,8 @@ class Keeper {
   void rest(const std::string& sandbox, bool gone);
   void wake(const std::string& sandbox);
 
-  /// Whether a command has a file open that may be a lock, which another build would wait for.
-  bool may_hold_a_lock() const;
+  /// Whether a build may remove that folder, and a command's place to work with it.
+  bool is_build_folder(const std::string& path);
   bool writes_a_source();
   void stop_announcing() { options_.announce = false; }
 
@@ -101,6 +101,8 @@ class Keeper {
   Result<> keep_original(const std::string& owner, Edit& edit, const Step& step, const Terms& terms);
   Result<std::string> copy_to_store(const std::string& path);
   std::string new_file_name();
+  void tell_apart(const std::string& path, Edit& edit) const;
+  void outdate_builds(const std::string& path, Edit& edit) const;
   void close(Edits::iterator edit, const std::optional<Stamp>& stamp);
   void close_unless_replaced(const std::string& path, std::uint64_t identity);
   void note(const std::string& path, const Edit& edit);

@@ -27,6 +27,10 @@ Mark Mark::of(const std::string& path, const std::optional<Stamp>& stamp, bool b
   return mark;
 }
 
+void Mark::add_digest(const std::string& file) {
+  content = digest_of_file(file, size);
+}
+
 std::string Mark::text() const {
   if (!type) return {};
   return concat(name_of(*type), ' ', mode, ' ', identity, ' ', size, ' ', modified, ' ', content);

@@ -21,6 +21,8 @@ struct Mark {
   static constexpr std::uint64_t largest_read = std::uint64_t{16} << 20;
 
   static Mark of(const std::string& path, const std::optional<Stamp>& stamp, bool by_content);
+  /// Gives a file's mark the digest of `file`, whatever its size.
+  void add_digest(const std::string& file);
   /// For a file that someone else changed before it could be marked. Nothing fits it.
   static Mark unknown() { return {.type = FileType::file, .content = "unknown"}; }
   static Mark parse(std::string_view text);

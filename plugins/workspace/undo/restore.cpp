@@ -19,6 +19,12 @@ struct Restoration {
   bool holds = false;
 };
 
+/// A file that was changed in place is restored in place, since others may have it open.
+bool stays_in_place(const Restoration& item) {
+  return item.present && item.present->type == FileType::file && item.present->links == 1 &&
+         item.present->identity == item.edit->before.identity && item.holder.empty() && !item.holds;
+}
+
 class Restorer {
  public:
   Restorer(const Layout& layout, const ProjectLock& held, const History& history, const Restoring& how,
@@ -81,7 +87,7 @@ class Restorer {
     if (!edit.is_change() || (as_before && edit.theirs.empty()) || (how_.spares && how_.spares(path, edit)))
       return item;
     const bool as_left = edit.left.fits(path, item.present) || trial_output_.holds(path, item.present);
-    const bool is_lost = edit.keeping == Keeping::lost ||
+    const bool is_lost = edit.keeping == Keeping::lost || edit.before.type == FileType::other ||
                          (edit.keeping == Keeping::stored && !stamp_of(history_.path_of(edit.file)));
     item.verdict = (!as_left || edit.mixed) && !how_.force ? Verdict::conflict
                    : is_lost                               ? Verdict::lost
@@ -204,7 +210,10 @@ class Restorer {
       for (auto way = parent_of(path); item.edit->before.type && !plan_.contains(way) && !stamp_of(way);
            way = parent_of(way))
         missing.emplace(way);
-      const Use use = item.holder == path ? Use::touch : item.holds ? Use::move : Use::replace;
+      const Use use = item.holder == path ? Use::touch
+                      : item.holds        ? Use::move
+                      : stays_in_place(item) ? Use::write
+                                             : Use::replace;
       all.push_back({path, use});
     }
     for (const std::string& folder : missing) all.push_back({folder});
@@ -219,9 +228,11 @@ class Restorer {
     }
     if (before.type == FileType::link) return transaction_.link(jailed(path), before.content);
     if (before.type != FileType::file) return {};
-    if (item.holder.empty())
-      return transaction_.place(jailed(path), history_.path_of(item.edit->file), before.mode,
-                                time_for(before));
+    if (item.holder.empty()) {
+      const std::string stored = history_.path_of(item.edit->file);
+      return stays_in_place(item) ? transaction_.overwrite(jailed(path), stored, before.mode, time_for(before))
+                      : transaction_.place(jailed(path), stored, before.mode, time_for(before));
+    }
     if (item.holder != path) TENON_CHECK(transaction_.move(jailed(aside), jailed(path)));
     return transaction_.mode(jailed(path), before.mode);
   }

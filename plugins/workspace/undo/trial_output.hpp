@@ -14,6 +14,8 @@ class TrialOutput {
 
   /// Whether `path`, which has that stamp, is as a trial left it.
   bool holds(const std::string& path, const std::optional<Stamp>& stamp);
+  /// When it last grew, in nanoseconds, or 0.
+  std::int64_t last_added() const { return stamp_of(file()).value_or(Stamp()).modified; }
   /// Adds what these edits left, and forgets what has changed since. The caller runs the trial.
   void add(const Edits& edits);
 
