@@ -228,6 +228,8 @@ Result<Approval> decide_call(const Decision& decision, Call& call) {
 void add_run_services(Module& module) {
   module.init([](Instance& instance) -> Result<> {
     TENON_TRY(settings, instance.settings<Settings>("agent"));
+    const char* flag = std::getenv("TENON_MODE");
+    settings.is_auto = (flag != nullptr && *flag != '\0' ? Json(flag) : instance.setting("permissions.mode")) == "auto";
     instance.emplace<SecretMask>(find_keys(instance));
     instance.emplace<Settings>(std::move(settings));
     return {};

@@ -16,6 +16,8 @@ struct Settings {
   double approval_hours = 0;
   double lease_seconds = 0;
   std::uint32_t max_depth = 0;
+  /// From permissions.mode, or --mode.
+  bool is_auto = false;
 
   static constexpr auto fields = tenon::fields(
       field("limits", &Settings::limits), field("validate", &Settings::validate),

@@ -87,7 +87,6 @@ std::string added_text(const Added& added) {
 void add_add(Module& module) {
   module.action("git add", "Stage changes for the next commit, or unstage them", run_add)
       .audience(Audience::all)
-      .needs_approval()
       .idempotent()
       .untrusted()
       .render(added_text);

@@ -2,6 +2,7 @@
 #include "actions.hpp"
 #include "history.hpp"
 #include "hooks.hpp"
+#include "tenon/contracts/agent.hpp"
 #include "work_tree.hpp"
 
 namespace tenon::git {
@@ -81,6 +82,18 @@ Result<Committed> run_commit(const CommitInput& input, Call& call) {
   return committed;
 }
 
+/// Staging asks nobody, so this question shows what was staged.
+Result<std::string> preview_commit(const CommitInput& input, Call& call) {
+  TENON_TRY(repository, Repository::open(call));
+  TENON_TRY(state, read_state(repository, {"--no-renames", "--untracked-files=no"}));
+  std::string text = concat(trim(input.message), "\n\n", input.no_verify ? "Without the repository's hooks.\n" : "");
+  for (const Item& item : state.items) {
+    const char change = item.staged == '.' && input.all ? item.unstaged : item.staged;
+    if (change != '.') text += concat("  ", change, ' ', repository.path_of(item.name), '\n');
+  }
+  return text;
+}
+
 std::string committed_text(const Committed& committed) {
   std::string text =
       concat("Committed ", short_id(committed.commit.id), ": ", committed.commit.subject, '\n');
@@ -91,6 +104,7 @@ std::string committed_text(const Committed& committed) {
 }  // namespace
 
 void add_commit(Module& module) {
+  module.contribute(std::string(agent::preview_kind), "git_commit", preview_commit);
   module.action("git commit", "Commit what is staged", run_commit)
       .audience(Audience::all)
       .needs_approval()

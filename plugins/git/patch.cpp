@@ -12,7 +12,7 @@ Result<Words> exclusions(const Repository& repository, const Words& command, con
                                   Words{"--name-only", "-z", "--no-renames", "--no-relative", "--"} + specs));
   std::set<std::string> excluded;
   for (std::string& name : nul_items(text)) {
-    if (!repository.is_hidden(name)) continue;
+    if (!repository.conceals(name)) continue;
     // One for a whole hidden folder. A name that is not UTF-8 cannot be sent, so its folder goes too.
     for (auto end = name.rfind('/'); end != std::string::npos; end = name.rfind('/')) {
       if (is_utf8(name) && !repository.is_hidden(name.substr(0, end))) break;
@@ -91,10 +91,10 @@ Result<Patch> compare(const Repository& repository, const Comparison& comparison
   auto patch = read_patch(repository, whole, Words{"--"} + specs, comparison);
   // Most changes touch nothing that is hidden, so git is asked which to leave out only once one does.
   const auto is_hidden = [&](const FileLines& file) {
-    return repository.is_hidden(repository.prefix() + file.path) ||
-           (file.from && repository.is_hidden(repository.prefix() + *file.from));
+    return repository.conceals(repository.prefix() + file.path) ||
+           (file.from && repository.conceals(repository.prefix() + *file.from));
   };
-  if (repository.hides_anything() && (!patch || std::ranges::any_of(patch->files, is_hidden))) {
+  if (!patch || std::ranges::any_of(patch->files, is_hidden)) {
     TENON_TRY(excluded, exclusions(repository, command, specs));
     patch = read_patch(repository, whole, Words{"--"} + specs + excluded, comparison);
   }

@@ -3,6 +3,8 @@
 #include <cstdlib>
 
 #include "tenon/contracts/workspace.hpp"
+#include "tenon/internal/open_exact.hpp"
+#include "tenon/internal/secret_files.hpp"
 
 namespace tenon::git {
 namespace {
@@ -72,6 +74,7 @@ Result<Repository> Repository::open(const Call& call) {
   repository.root_ = call.instance().root();
   TENON_TRY(area, call.use(workspace::search_area));
   for (const auto& pattern : area.hidden) repository.hidden_.emplace_back(pattern);
+  for (const auto& pattern : area.opened) repository.opened_.emplace_back(pattern);
   TENON_TRY(site, find_site(repository.root_));
   if (site.top != repository.root_) repository.prefix_ = repository.root_.substr(site.top.size() + 1) + '/';
   repository.site_ = std::move(site);
@@ -96,7 +99,7 @@ sandbox::Command Repository::command_for(Words arguments, bool writes) const {
 Result<sandbox::Outcome> Repository::run_git(const Words& words, std::string_view input, bool writes,
                                              std::uint32_t limit) const {
   auto command = command_for(Words{"git", "--no-pager", "--no-optional-locks"} + words, writes);
-  command.alone = true;
+  command.sees_secrets = true;
   command.output_bytes = limit;
   auto settings = settings_without_programs(site_);
   settings.insert(site_.settings.begin(), site_.settings.end());
@@ -167,7 +170,7 @@ Result<std::string> Repository::name_of(const std::string& path) const {
   std::string name = whole == site_.top ? "." : whole.substr(site_.top.size() + 1);
   if (!is_hidden(name)) return name;
   return fail(Code::forbidden, concat(path, " is hidden"),
-              "Work without it, or ask the user to take it off workspace.hidden.");
+              "Work without it, or ask the user: see the settings workspace.hidden and workspace.allow.");
 }
 
 Result<Words> Repository::pathspecs(const Words& paths) const {
@@ -181,7 +184,17 @@ Result<Words> Repository::pathspecs(const Words& paths) const {
 
 bool Repository::is_hidden(std::string_view name) const {
   const std::string whole = concat(site_.top, '/', name);
-  return std::ranges::any_of(hidden_, [&](const Glob& glob) { return glob.matches(whole); });
+  if (std::ranges::any_of(hidden_, [&](const Glob& glob) { return glob.matches(whole); })) return true;
+  if (!is_utf8(whole) || !is_at_or_below(whole, root_)) return false;
+  if (!secret_form_of(whole) && !starts_as_a_private_key(open_exact(whole, O_RDONLY | O_NONBLOCK | O_NOCTTY).get()))
+    return false;
+  const auto decision = call_->use(workspace::decide, {whole});
+  return !decision || decision->access == workspace::Access::hidden;
+}
+
+bool Repository::conceals(std::string_view name) const {
+  const std::string whole = concat(site_.top, '/', name);
+  return is_hidden(name) || (secret_form_of(whole) && std::ranges::none_of(opened_, [&](const Glob& glob) { return glob.matches(whole); }));
 }
 
 }  // namespace tenon::git

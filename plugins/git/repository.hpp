@@ -47,8 +47,10 @@ class Repository {
   /// The project's name with a slash after it, or nothing where it is the top.
   const std::string& prefix() const { return prefix_; }
 
-  bool hides_anything() const { return !hidden_.empty(); }
+  /// As the file is now.
   bool is_hidden(std::string_view name) const;
+  /// That, or it may have held a secret in another version.
+  bool conceals(std::string_view name) const;
   bool shows(std::string_view name) const { return name.starts_with(prefix_) && !is_hidden(name); }
 
  private:
@@ -61,6 +63,7 @@ class Repository {
   std::string root_;
   std::string prefix_;
   std::vector<Glob> hidden_;
+  std::vector<Glob> opened_;
 };
 
 /// Refuses text that git could take for an option.

@@ -44,6 +44,10 @@ struct Shown {
 Result<OldFile> read_old_file(const Repository& repository, const std::string& id, const std::string& path,
                               std::uint32_t max_bytes) {
   TENON_TRY(name, repository.name_of(path));
+  if (repository.conceals(name)) {
+    return fail(Code::forbidden, concat(path, " may have held secrets"),
+                "To open it, the user adds its path to the setting workspace.allow.");
+  }
   TENON_TRY(entry, repository.read({"ls-tree", "-z", id, "--", ":(literal)" + name}));
   // "MODE TYPE ID\tNAME"
   std::string_view rest = entry;

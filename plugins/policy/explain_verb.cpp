@@ -54,7 +54,9 @@ Result<Explanation> explain(const Subject& subject, Call& call) {
   if (subject.url) return explain_url(*subject.url, call);
   if (subject.command) {
     TENON_TRY(ruling, rule_on({*subject.command}, call));
-    return Explanation{ruling.decision, ruling.rule, ruling.origin, ruling.reason, "", ruling.parts};
+    TENON_TRY(found, course_for({*subject.command}, call));
+    const char* hint = found.by_effect ? "Without network it starts unasked, and asks before its first change to your files." : "";
+    return Explanation{ruling.decision, ruling.rule, ruling.origin, ruling.reason, hint, ruling.parts};
   }
   const bool write = subject.write.has_value();
   TENON_TRY(path, call.use(workspace::decide, {write ? *subject.write : *subject.read, write}));

@@ -12,10 +12,12 @@ Result<Verdict> guard_patch(const HookedCall& hooked, Call& call) {
     return Verdict{decision, concat("patches are denied by permissions.patchApply (", origin, ')'),
                    "Show the patch to the user, who can apply it or change that setting."};
   }
+  const bool by_rule = call.instance().source_of("permissions.patchApply.decision").origin != SettingSource().origin;
   return Verdict{.decision = decision,
                  .reason = "it applies a patch",
                  .details = Json::object({{"preview", member(hooked.input, "patch")},
                                           {"risk", member(rule, "risk")},
+{"undoable", !by_rule},
                                           {"defaultAnswer", member(rule, "defaultAnswer")}})};
 }
 

@@ -1,7 +1,7 @@
 #include "shell_guard.hpp"
 
 #include "contributions.hpp"
-#include "rules/judge.hpp"
+#include "rules/course.hpp"
 #include "tenon/contracts/project.hpp"
 
 namespace tenon::policy {
@@ -30,9 +30,16 @@ Result<> load_rules(Instance& instance) {
 Result<Verdict> guard_shell(const HookedCall& hooked, Call& call) {
   // Without a command it is a person's interactive shell.
   if (!member(hooked.input, "command").is_string()) return Verdict{};
-  TENON_TRY(ruling, rule_on({std::string(text_of(hooked.input, "command"))}, call));
-  const Error refusal = ruling.refusal();
-  return Verdict{ruling.decision, ruling.reason, ruling.decision == Decision::deny ? refusal.hint : ""};
+  const auto command = text_of(hooked.input, "command");
+  const auto& rules = call.state<ShellRules>();
+  const Ruling ruling = judge(command, rules, nullptr);
+  if (ruling.decision == Decision::deny) return Verdict{Decision::deny, ruling.reason, ruling.refusal().hint};
+  const Course found = course_of(command, rules, ruling);
+  if (ruling.decision == Decision::allow || found.by_effect) return Verdict{Decision::allow};
+  // An "always" is for this rule's questions, and no others.
+  std::vector<std::string> kinds;
+  for (const std::string& kind : found.kinds) kinds.push_back(ruling.origin == "built in" ? kind : concat(kind, " (", ruling.rule, ')'));
+  return Verdict{.decision = Decision::ask, .reason = ruling.reason, .details = Json::object({{"always", kinds}})};
 }
 
 }  // namespace
@@ -45,13 +52,23 @@ Result<Ruling> rule_on(const CommandLine& line, Call& call) {
     return profile && !profile->commands_untrusted ? std::move(profile->validation_commands)
                                                    : std::vector<std::string>();
   };
-  return judge(line.command, rules, discovered, line.validation && rules.inherit_defaults);
+  const Discovery discovery{discovered, [&](const std::string& script) {
+                              const auto verdict = call.use(project::judge_script, {script});
+                              return verdict && !verdict->hazard;
+                            }};
+  return judge(line.command, rules, &discovery, line.validation && rules.inherit_defaults);
+}
+
+Result<Course> course_for(const CommandLine& line, Call& call) {
+  const auto& rules = call.state<ShellRules>();
+  return course_of(line.command, rules, judge(line.command, rules, nullptr));
 }
 
 void add_shell_guard(Module& module) {
   module.init(load_rules);
   module.guard("shell rules", {.names = {"sh", "shell"}}, guard_shell);
   module.service(judge_command, rule_on).read_only();
+  module.service(course, course_for).read_only();
 }
 
 }  // namespace tenon::policy

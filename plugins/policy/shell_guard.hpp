@@ -7,5 +7,6 @@ namespace tenon::policy {
 
 /// Applies the settings' shell rules.
 Result<Ruling> rule_on(const CommandLine& line, Call& call);
+Result<Course> course_for(const CommandLine& line, Call& call);
 
 }  // namespace tenon::policy

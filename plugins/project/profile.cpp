@@ -4,6 +4,8 @@
 
 #include "contributed.hpp"
 #include "discovery.hpp"
+#include "scripts/hazards.hpp"
+#include "survey.hpp"
 #include "tenon/support/permissions.hpp"
 
 namespace tenon::project {
@@ -41,6 +43,13 @@ Result<Profile> current_profile(const Nothing& /*input*/, Call& call) {
   return found;
 }
 
+Result<ScriptVerdict> judge_root_script(const ScriptName& script, Call& call) {
+  if (const auto effect = effect_of_name(script.name); !effect.empty()) return ScriptVerdict{concat("its name says it ", effect)};
+  TENON_CHECK(permit_path(call.info().caller, call.instance().root().native(), false));
+  Survey survey(Folder(call.instance().root()));
+  return ScriptVerdict{reach_of({"", Runner::package, script.name}, survey.catalog).hazard};
+}
+
 std::string profile_text(const Profile& found) {
   std::string text = summary(found);
   if (!found.evidence.empty()) text += "Evidence:\n";
@@ -58,6 +67,7 @@ void add_profile(Module& module) {
       .untrusted()
       .render(profile_text);
   module.service(profile, current_profile).read_only();
+  module.service(judge_script, judge_root_script).read_only();
   module.fragment("Project", 50, [](Call& call) { return current_profile({}, call).map(summary); });
 }
 

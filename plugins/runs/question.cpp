@@ -106,20 +106,28 @@ Result<agent::Decision> ask_at_terminal(Call& call, const agent::Approval& appro
   const Json details = approval.details.value_or(Json());
   const bool yes_by_default = text_of(details, "defaultAnswer") == "approve";
   const bool offers_always = text_of(details, "risk") != "high";
+  const bool offers_auto = is_true(details, "undoable");
+  const Json& kinds = member(details, "always");
+  const std::string covered = kinds.is_string() ? kinds.get<std::string>() : join(decode<std::vector<std::string>>(kinds).value_or(std::vector<std::string>()), ", ");
   // What was typed before the question is no answer to it.
   ::tcflush(STDIN_FILENO, TCIFLUSH);
   call.print_error(approval_text(approval, wants_colour()));
   while (true) {
-    call.print_error(concat("Allow it? y: once", offers_always ? ", a: always in this thread" : "",
-                            ", n [REASON]: no ", yes_by_default ? "[Y/n] " : "[y/N] "));
+    call.print_error(printable(concat("Allow it? y [NOTE]: once", offers_always ? ", a: always in this thread" : "",
+                            offers_always && !covered.empty() ? concat(" (", covered, ')') : "",
+                            offers_auto ? ", auto: all that can be undone" : "",
+                            ", n [REASON]: no ", yes_by_default ? "[Y/n] " : "[y/N] ")));
     TENON_TRY(line, read_line(call, interruption));
     const auto end = std::min(line.find_first_of(" ,:"), line.size());
     const std::string word = lower_case(line.substr(0, end));
+    const std::string words(trim(line.substr(end), " ,:"));
     if (line.empty()) return agent::Decision{.approved = yes_by_default};
-    if (word == "n" || word == "no")
-      return agent::Decision{.reason = std::string(trim(line.substr(end), " ,:"))};
+    if (word == "n" || word == "no") return agent::Decision{.reason = words};
+    if (word == "y" || word == "yes") return agent::Decision{.approved = true, .reason = words};
+    // "a moment, please" is no answer.
     if (end < line.size()) continue;
-    if (word == "y" || word == "yes" || word == "once") return agent::Decision{.approved = true};
+    if (word == "once") return agent::Decision{.approved = true};
+    if (offers_auto && word == "auto") return agent::Decision{.approved = true, .turns_auto = true};
     if (offers_always && (word == "a" || word == "always"))
       return agent::Decision{.approved = true, .always = true};
   }

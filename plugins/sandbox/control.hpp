@@ -19,7 +19,8 @@ enum Slot : int {
   input,
   output,
   errors,
-  setup,  ///< A Setup, and then packed words: bash's path, the first folder and the environment.
+  setup,  ///< A Setup, and then packed words: bash's path, the first folder, the lines of the writable
+          ///< ones, and the environment.
   state,  ///< What an earlier lasting shell saved.
   /// A SOCK_SEQPACKET like the channel. The supervisor sends its mount namespace, and gets `ready` once that
   /// is furnished and the setup is written.
@@ -35,6 +36,8 @@ struct Setup {
   bool network = false;
   /// The command gets SIGTERM and a moment before it is killed, so that it can remove its lock files.
   bool gentle = false;
+  bool has_disk_margin = false;
+  std::uint64_t disk_margin = 0;
 };
 
 enum class Kind : std::uint8_t {
@@ -56,6 +59,7 @@ struct Message {
   bool timed_out = false;
   bool out_of_memory = false;
   bool too_many_tasks = false;
+  bool out_of_disk = false;
   /// Nothing is left that can run.
   bool idle = false;
   std::int32_t status = 0;

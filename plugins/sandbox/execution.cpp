@@ -20,8 +20,8 @@ CallOptions as_agent() {
   return {.caller = Narrowing{.audience = Audience::agent, .transport = "sandbox"}};
 }
 
-workspace::MountQuery query_for(const Call& call, std::string name) {
-  return {.sandbox = std::move(name), .gate = true, .unconfined = call.state<Settings>().run_unconfined};
+workspace::MountQuery query_for(const Call& call, std::string name, const Job& job) {
+  return {.sandbox = std::move(name), .gate = true, .unconfined = call.state<Settings>().run_unconfined, .asks = job.asks};
 }
 
 Result<> check_text(std::string_view text, std::string_view what) {
@@ -51,12 +51,14 @@ Result<Exit> run_and_settle(Call& call, const Registration& known, Sandbox& sand
     return fail(ending.error());
   }
   TENON_CHECK(call.proceed());
+  if (auto denial = sandbox.take_denial()) return fail(std::move(*denial));
   return Exit{ending->timed_out ? timed_out_status : ending->status, ending->timed_out, !ending->idle,
               ending->folder.data()};
 }
 
 Result<Exit> run_once(Call& call, Blueprint blueprint, const Job& job, Notes& notes) {
-  workspace::MountQuery query = query_for(call, random_token());
+  workspace::MountQuery query = query_for(call, random_token(), job);
+  query.sees_secrets = blueprint.sees_secrets;
   if (blueprint.verb_writes) query.unlock.emplace_back(workspace::git_owner);
   std::optional<Registration> known;
   blueprint.name = query.sandbox;

@@ -28,7 +28,7 @@ struct Registration {
 CallOptions as_agent();
 
 /// What a sandbox of that name asks the workspace for.
-workspace::MountQuery query_for(const Call& call, std::string name);
+workspace::MountQuery query_for(const Call& call, std::string name, const Job& job);
 
 /// Refuses text that no program can be given.
 Result<> check_text(std::string_view text, std::string_view what);

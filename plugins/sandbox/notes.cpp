@@ -63,6 +63,10 @@ void Notes::add_ending(const control::Message& ending) {
                " processes and threads, so all were killed"),
         "Run fewer at once, or raise the setting sandbox.maxProcesses.");
   }
+  if (ending.out_of_disk) {
+    add("the disk is nearly full, so every process in the sandbox was killed",
+        "Remove what the command wrote. The user can lower the setting sandbox.minFreeDiskMiB.");
+  }
   if (ending.timed_out) {
     add(concat("the command timed out after ", duration_text(job_.timeout_ms),
                ", so every process in the sandbox was killed"),

@@ -15,7 +15,7 @@ Result<> check_command(const Command& command) {
     return fail(Code::validation, "sandbox.run takes either arguments or a command",
                 "Give exactly one of them.");
   }
-  if ((command.alone || command.verb_writes) && command.arguments.empty()) {
+  if ((command.alone || command.verb_writes || command.sees_secrets) && command.arguments.empty()) {
     return fail(Code::validation, "bash can start nothing under `alone` or `verbWrites`",
                 "Give `arguments`.");
   }
@@ -43,8 +43,9 @@ Result<Ending> run_for_module(const Command& command, Call& call) {
                       .environment = command.environment,
                       .input = std::move(input),
                       .merge_output = command.merge_output,
-                      .alone = command.alone || command.verb_writes,
-                      .verb_writes = command.verb_writes};
+                      .alone = command.alone || command.verb_writes || command.sees_secrets,
+                      .verb_writes = command.verb_writes,
+ .sees_secrets = command.sees_secrets || command.verb_writes};
   for (const auto& path : command.writable)
     blueprint.extra_mounts.push_back({workspace::MountKind::writable, normal_path(path)});
   for (const auto& path : command.readable)

@@ -21,10 +21,10 @@ std::string setup_text(const Settings& settings, const Blueprint& blueprint, con
   if (blueprint.lasting || blueprint.loads_builtin)
     environment.try_emplace("BASH_ENV", programs + "/libexec/builtin.bash");
   for (const auto& [name, value] : blueprint.environment) environment[name] = value;
-  std::vector<std::string> words{bash, blueprint.folder};
+  std::vector<std::string> words{bash, blueprint.folder, join(writable, "\n")};
   for (const auto& [name, value] : environment) words.push_back(concat(name, '=', value));
   const control::Setup setup{settings.memory_bytes(), settings.max_processes, blueprint.lasting,
-                             settings.network, blueprint.alone};
+                             settings.network, blueprint.alone, settings.min_free_disk_mib.has_value(), settings.min_free_disk_mib.value_or(0) << 20};
   return concat(std::string_view(reinterpret_cast<const char*>(&setup), sizeof(setup)), pack(words));
 }
 
@@ -122,12 +122,17 @@ Result<> Sandbox::send_filter(const std::vector<std::uint32_t>& filter) const {
   return {};
 }
 
-Result<> Sandbox::consult(const Call& call, const Job& job) const {
+Result<> Sandbox::consult(const Call& call, const Job& job, bool ended) {
   held_.clear();
-  control::send(channel_.get(), {control::Kind::pause});
-  const auto decided = call.use(workspace::consult, {name_}, job.options);
-  control::send(channel_.get(), {control::Kind::resume});
-  return call.cancelled() ? Result<>() : decided;
+  if (!ended) control::send(channel_.get(), {control::Kind::pause});
+  auto held = call.use(workspace::consult, {name_, ended}, job.options);
+  if (held && held->change && job.ask) {
+    const auto approved = job.ask(*held);
+    if (!approved) denial_ = approved.error();
+    held = call.use(workspace::consult, {name_, ended, *held, approved.has_value()}, job.options);
+  }
+  if (!ended) control::send(channel_.get(), {control::Kind::resume});
+  return held || call.cancelled() ? Result<>() : fail(held.error());
 }
 
 Result<> Sandbox::submit(const Job& job) const {
@@ -175,13 +180,14 @@ Result<control::Message> Sandbox::execute(Call& call, const Job& job) {
       if (watched[i].revents == 0) continue;
       wanted &= forward(static_cast<Stream>(i), job, std::max<std::size_t>(1, bytes_waiting(streams_[i])));
     }
-    if (!wanted && !std::exchange(interrupted, true)) {
-      control::send(channel_.get(), {control::Kind::interrupt});
-      deadline = Deadline(supervisor_patience);
-    }
-    if (watched[4].revents != 0 && !interrupted) {
+    // After its end, a command's time is over and there is nothing to interrupt.
+    if (watched[4].revents != 0 && wanted && !interrupted && watched[2].revents == 0) {
       TENON_CHECK(consult(call, job));
       deadline = whole_time();
+    }
+    if ((!wanted || denial_) && !std::exchange(interrupted, true)) {
+      control::send(channel_.get(), {control::Kind::interrupt});
+      deadline = Deadline(supervisor_patience);
     }
     if (watched[2].revents == 0) continue;
     auto received = control::receive(channel_.get());
@@ -207,6 +213,7 @@ Result<control::Message> Sandbox::execute(Call& call, const Job& job) {
     for (const std::size_t i : {0, 1}) {
       if (const auto waiting = bytes_waiting(streams_[i])) forward(static_cast<Stream>(i), job, waiting);
     }
+    if (job.asks && !denial_) TENON_CHECK(consult(call, job, true));
     if (!lasting_ && view_) call.state<Departures>().add(std::move(process_));
     return received->message;
   }

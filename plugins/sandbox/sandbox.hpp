@@ -30,6 +30,7 @@ struct Blueprint {
   bool alone = false;
   /// .git is writable. It takes `alone`.
   bool verb_writes = false;
+  bool sees_secrets = false;
   /// Of the host, beyond the workspace's mounts.
   Mounts extra_mounts;
   /// It holds a shell that runs one command after another, starting from `saved_state`.
@@ -55,6 +56,9 @@ struct Job {
   /// Returns false to stop the command.
   std::function<bool(Stream, std::string_view)> on_output;
   bool serves_verbs = true;
+  /// Its first change to the user's files waits for `ask`. So may one of a process that runs beside it.
+  bool asks = false;
+  std::function<Result<>(const workspace::Held&)> ask;
 };
 
 class Sandbox {
@@ -70,6 +74,9 @@ class Sandbox {
   /// After an error the sandbox is of no more use.
   Result<control::Message> execute(Call& call, const Job& job);
 
+  /// Why the last command was ended, if a change of its was not approved.
+  std::optional<Error> take_denial() { return std::exchange(denial_, std::nullopt); }
+
   /// Returns once all its processes have ended.
   void stop();
   bool is_intact() const;
@@ -84,7 +91,7 @@ class Sandbox {
   Result<> send_filter(const std::vector<std::uint32_t>& filter) const;
   Result<> submit(const Job& job) const;
   /// Has the workspace decide on the changes that it holds back. That time is not the command's.
-  Result<> consult(const Call& call, const Job& job) const;
+  Result<> consult(const Call& call, const Job& job, bool ended = false);
   bool forward(Stream stream, const Job& job, std::size_t most);
   Error failure();
 
@@ -104,6 +111,7 @@ class Sandbox {
   Wakeup cancelled_;
   /// The workspace raises it when it holds a change back.
   Wakeup held_;
+  std::optional<Error> denial_;
 };
 
 }  // namespace tenon::sandbox

@@ -17,6 +17,7 @@ struct Settings {
   std::vector<std::string> environment;
   double timeout_seconds = 600;
   std::optional<std::uint64_t> memory_mib;
+  std::optional<std::uint64_t> min_free_disk_mib;
   std::uint32_t max_processes = 4096;
   std::uint32_t kept_output_bytes = 32768;
   std::uint64_t max_output_mib = 256;
@@ -26,7 +27,7 @@ struct Settings {
   static constexpr auto fields = tenon::fields(
       field("network", &Settings::network), field("environment", &Settings::environment).defaulted(),
       field("timeoutSeconds", &Settings::timeout_seconds).defaulted(),
-      field("memoryMiB", &Settings::memory_mib), field("maxProcesses", &Settings::max_processes).defaulted(),
+      field("memoryMiB", &Settings::memory_mib), field("minFreeDiskMiB", &Settings::min_free_disk_mib), field("maxProcesses", &Settings::max_processes).defaulted(),
       field("keptOutputBytes", &Settings::kept_output_bytes).defaulted(),
       field("maxOutputMiB", &Settings::max_output_mib).defaulted(),
       field("bubblewrap", &Settings::bubblewrap), field("runUnconfined", &Settings::run_unconfined));

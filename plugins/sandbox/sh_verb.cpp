@@ -1,4 +1,5 @@
 // `tenon sh`: a person runs a command as the agent would.
+#include "consent.hpp"
 #include "contributions.hpp"
 #include "execution.hpp"
 #include "input_feed.hpp"
@@ -21,6 +22,7 @@ Result<int> run_typed_command(const ShInput& input, const std::string& command, 
   Job job{.command = command,
           .timeout_ms = call.state<Settings>().timeout_ms(input.timeout_seconds),
           .options = as_agent()};
+  TENON_CHECK(require_consent(call, job));
   Blueprint blueprint{.folder = call.instance().start_folder()};
   blueprint.loads_builtin = contains(command, "tenon ");
   Notes notes(call, job, blueprint.folder);

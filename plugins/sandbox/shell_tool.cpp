@@ -1,5 +1,6 @@
 // The tool `shell`.
 #include "capture.hpp"
+#include "consent.hpp"
 #include "contributions.hpp"
 #include "shell_memory.hpp"
 #include "shells.hpp"
@@ -56,6 +57,7 @@ Result<ShellResult> run_in_shell(const ShellInput& input, Call& call) {
   Job job{.command = input.command,
           .timeout_ms = call.state<Settings>().timeout_ms(input.timeout_seconds),
           .options = as_agent()};
+  TENON_CHECK(require_consent(call, job));
   job.options.context = Json::object({{waiting_shell_key, session.id}});
   if (text_of(call.info().context, waiting_shell_key) == session.id)
     return run_captured(call, std::move(job), nullptr);

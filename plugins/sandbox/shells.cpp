@@ -34,7 +34,7 @@ Result<> Shell::retire(const Call& call, Notes& notes) {
 
 Result<> Shell::prepare(Call& call, const Job& job, Notes& notes) {
   if (sandbox_ && !sandbox_->is_intact()) TENON_CHECK(retire(call, notes));
-  workspace::MountQuery query = query_for(call, known_.name);
+  workspace::MountQuery query = query_for(call, known_.name, job);
   if (sandbox_) query.known = token_;
   TENON_TRY(plan, call.use(workspace::mounts, query, job.options));
   if (sandbox_ && plan.token == token_) return {};

@@ -179,6 +179,14 @@ Result<std::optional<Obstacle>> Session::apply(const std::vector<Checked>& opera
                                                const ProjectLock& held, const Terms& terms) {
   const auto made = [] { return std::optional<Obstacle>(); };
   if (drafting_) return apply_to_draft(operations, held).map(made);
+  for (const Checked& checked : operations) {
+    for (const JailedPath& path : {checked.path, checked.to.value_or(checked.path)}) {
+      if (terms.unasked && !terms.waived && path.real() == path.path() && !lies_in(path.real(), layout_.root)) {
+        return Obstacle{.cause = {Code::forbidden, concat(path.shown(), " is outside the project"),
+                                  "Ask the user to make that change."}};
+      }
+    }
+  }
   const auto keeping = keeper();
   Steps steps = keeping ? steps_of(operations, layout_.root) : Steps();
   if (steps.empty()) return perform(operations, held, nullptr).map(made);
@@ -215,8 +223,9 @@ Result<> Session::overcome(const Obstacle& obstacle, const Call& call) {
 Result<MountPlan> Session::mounts(const MountQuery& query, const Link& link) {
   TENON_CHECK(check_root(layout_));
   TENON_TRY(areas, own_areas(link));
+  const bool masks = query.gate && !query.sees_secrets && !query.unconfined;
   const GateTerms terms{query.sandbox, query.unlock, query.gate && !drafting_,
-                        !layout_.hiding_rules.empty() && !query.unconfined, query.unconfined};
+                        (masks || !layout_.hiding_rules.empty()) && !query.unconfined, query.unconfined, masks, query.asks};
   if (terms.hides && !query.gate) {
     return fail(Code::forbidden, "a sandbox without a gate would see the hidden files",
                 "Give `gate`, and load the plan's filter. Or use sandbox.run.");
@@ -225,7 +234,7 @@ Result<MountPlan> Session::mounts(const MountQuery& query, const Link& link) {
   for (const Area& area : areas) summary += concat(' ', area.path, name_of(area.ruling.access));
   MountPlan plan{.session = id_, .token = digest(summary), .storage = folder_};
   if (plan.token == query.known) {
-    if (const auto gate = gate_of(query.sandbox)) gate->begin_command();
+    if (const auto gate = gate_of(query.sandbox)) gate->begin_command(query.asks);
     return plan;
   }
   plan.mounts = plan_mounts(layout_, areas, terms, drafting_);

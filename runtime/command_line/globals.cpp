@@ -28,7 +28,10 @@ Result<bool> Globals::take_one(Words& words) {
   if (name == "--config" && config) {
     return fail(Code::validation, "--config is given twice", "Name one file.");
   }
+  if (name == "--mode" && value != "ask" && value != "auto")
+    return fail(Code::validation, concat("there is no mode '", value, "'"), "Write --mode ask or --mode auto.");
 
+  if (name == "--mode") mode = value;
   if (name == "-C") folders.push_back(value);
   if (name == "--config") config = value;
   if (name == "--profile") profile = value;
@@ -52,6 +55,7 @@ std::string_view Globals::privileged_flag() const {
   if (config) return "--config";
   if (!profile.empty()) return "--profile";
   if (!remote.empty()) return "--remote";
+  if (!mode.empty()) return "--mode";
   return yes ? "--yes" : "";
 }
 

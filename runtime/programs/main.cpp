@@ -35,12 +35,15 @@ Result<Host> open_host(const Globals& globals) {
   if (fault) return fail(Code::unavailable, "cannot find where Tenon is installed", "Mount /proc.");
   HostOptions options{
       .prefix = program.parent_path().parent_path(), .config = globals.config, .profile = globals.profile};
-  // The profile says which module reads the variable.
+  // The profile says which modules read these variables.
+  if (!globals.mode.empty()) ::setenv("TENON_MODE", globals.mode.c_str(), 1);
   if (!globals.remote.empty()) ::setenv("TENON_REMOTE", globals.remote.c_str(), 1);
   if (const char* remote = std::getenv("TENON_REMOTE"); remote != nullptr && *remote != '\0') {
     if (!globals.profile.empty())
       return fail(Code::validation, "a server chooses its own modules",
                   "Leave out --profile, or --remote and TENON_REMOTE.");
+    if (!globals.mode.empty())
+      return fail(Code::validation, "a server chooses its own mode", "Leave out --mode, and set permissions.mode there.");
     options.profile = "remote";
   }
   for (const auto& folder : globals.folders)

@@ -54,6 +54,8 @@ tenon_add_fuzzer(cron FROM ${plugins}/jobs SOURCES cron/pattern.cpp)
 tenon_add_fuzzer(expression FROM ${plugins}/calculator SOURCES expression.cpp functions.cpp number.cpp
                  LIBRARIES ${TENON_MPFR_LIBRARY} ${TENON_GMP_LIBRARY})
 tenon_add_fuzzer(check_output FROM ${plugins}/checks SOURCES output/*.cpp)
+tenon_add_fuzzer(git_index FROM ${plugins}/workspace SOURCES rules/git_index.cpp)
+tenon_add_fuzzer(masking FROM ${plugins}/workspace SOURCES secrets/masking.cpp)
 tenon_add_fuzzer(ignore FROM ${plugins}/workspace SOURCES rules/ignore_file.cpp)
 tenon_add_fuzzer(undo_log FROM ${plugins}/workspace SOURCES disk/exact.cpp undo/log.cpp undo/mark.cpp)
 tenon_add_fuzzer(json)

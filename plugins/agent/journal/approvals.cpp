@@ -19,6 +19,13 @@ Approval approval_of(std::string id, std::string run, const Json& question, std:
   return made;
 }
 
+/// Without the details that only say which answers can be given.
+Json what_is_shown(const Json& details) {
+  Json shown = details.is_object() ? details : Json::object();
+  for (const char* key : {"always", "undoable", "setting", "byRule"}) shown.erase(key);
+  return shown;
+}
+
 Result<std::vector<StoredApproval>> select_approvals(const Link& link, std::string_view rest,
                                                      std::vector<Json> params) {
   TENON_TRY(found, db::query(link,
@@ -32,7 +39,7 @@ Result<std::vector<StoredApproval>> select_approvals(const Link& link, std::stri
     Approval approval = approval_of(row[0], row[1], question, row[3]);
     approval.status = enum_named<Standing>(row[4].get<std::string>()).value_or(Standing::expired);
     if (approval.status != Standing::rejected && row[3] <= now_ms()) approval.status = Standing::expired;
-    stored.push_back({std::move(approval), row[5] == 1, row[6]});
+    stored.push_back({std::move(approval), (row[5].get<int>() & 1) != 0, row[6], (row[5].get<int>() & 2) != 0});
   }
   return stored;
 }
@@ -46,9 +53,12 @@ Result<std::optional<StoredApproval>> find_approval(const Link& link, const std:
   for (auto& stored : found) {
     const Approval& it = stored.approval;
     // What the person saw counts too: the same call may have come to mean other commands.
+    const Json& details = member(question, "details");
+    const bool same_words = it.reason == text_of(question, "reason") && what_is_shown(it.details.value_or(Json())) == what_is_shown(details);
+    // A command that starts again may come to another of its files first.
     const bool same = it.kind == text_of(question, "kind") && it.name == text_of(question, "name") &&
-                      it.input == member(question, "input") && it.reason == text_of(question, "reason") &&
-                      it.details.value_or(Json()) == member(question, "details");
+                      it.input == member(question, "input") &&
+                      (same_words || (details.contains("changes") && is_true(details, "undoable")));
     if (it.status == Standing::rejected || (same && it.status != Standing::expired)) return std::move(stored);
   }
   return std::nullopt;
@@ -90,7 +100,7 @@ Result<Approval> decide_approval(const Link& link, const Decision& decision) {
   TENON_TRY(updated, db::query(link,
                                "UPDATE agent_approvals SET status = $2, always = $3, reason = $4 "
                                "WHERE id = $1 AND status = 'pending' AND expires > $5",
-                               {id, decision.approved ? "approved" : "rejected", decision.always ? 1 : 0,
+                               {id, decision.approved ? "approved" : "rejected", (decision.always ? 1 : 0) | (decision.turns_auto ? 2 : 0),
                                 decision.reason, now_ms()}));
   TENON_TRY(found, select_approvals(link, "WHERE id = $1", {id}));
   Approval& approval = found.at(0).approval;

@@ -10,6 +10,7 @@ struct StoredApproval {
   Approval approval;
   bool always = false;
   std::string reason;
+  bool turns_auto = false;
 };
 
 /// The latest for that call and exactly that question, unless it has expired. A rejection never does, and

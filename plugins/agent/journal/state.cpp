@@ -130,6 +130,8 @@ void State::apply(const Json& event) {
       call->started = is_true(event, "approved");
     }
     if (event.contains("always")) conversation.standing_approvals.emplace(text_of(event, "always"));
+    for (const Json& kind : member(event, "kinds")) conversation.standing_approvals.insert(dump(kind));
+    conversation.is_auto |= is_true(event, "auto");
   } else if (type == "callFinished" && call != nullptr) {
     call->result = member_as<std::vector<model::Part>>(event, "parts");
     progress.delegated_steps += member_as<std::uint32_t>(event, "steps");

@@ -47,6 +47,8 @@ struct Conversation {
   std::set<std::string> loaded_tools;
   /// What was approved for good.
   std::set<std::string> standing_approvals;
+  /// A person has switched the thread to the mode auto.
+  bool is_auto = false;
 };
 
 /// What belongs to the thread's latest run.

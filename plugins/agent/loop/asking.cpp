@@ -8,11 +8,19 @@
 namespace tenon::agent {
 namespace {
 
-/// What "always" covers.
-std::string standing_key(const Json& question) {
-  return dump({member(question, "kind"), member(question, "name"), member(question, "reason"),
-               member(member(question, "input"), "command"),
-               member(question, "input").empty() ? member(member(question, "details"), "preview") : Json()});
+/// What "always" covers: the kinds that the question lists, or else the calls that ask for the same reason.
+Json kinds_of(const Json& question) {
+  const Json& details = member(question, "details");
+  const Json& listed = member(details, "always");
+  Json kinds = Json::array();
+  // A yes for what can be undone is none for what cannot.
+  for (const Json& kind : listed.is_string() ? Json::array({listed}) : listed.is_array() ? listed : Json())
+    kinds.push_back({member(question, "module"), kind, is_true(details, "undoable")});
+  if (!kinds.empty()) return kinds;
+  kinds.push_back({member(question, "kind"), member(question, "name"), member(question, "reason"),
+                   member(member(question, "input"), "command"),
+                   member(question, "input").empty() ? member(details, "preview") : Json()});
+  return kinds;
 }
 
 /// Without one the person sees the input. It fails where a path rule refuses the call, whatever they would
@@ -50,25 +58,29 @@ Result<> Asker::ask_a_person(const Approval& approval) {
   return {};
 }
 
-Result<Decision> Asker::settle(const Json& asked, bool own) {
+Result<Decision> Asker::settle(Json asked, bool own) {
   if (own && manner_ == Manner::drafting) return Decision{.approved = true};
   const std::scoped_lock one_at_a_time(run_.asking);
-  const std::string standing = standing_key(asked);
-  if (run_.journal.peek(
-          [&](const State& it) { return it.conversation.standing_approvals.contains(standing); }))
-    return Decision{.approved = true};
+  // A question with a reason is a guard's, and not the tool's own.
+  if (own && manner_ == Manner::undoable && text_of(asked, "reason").empty()) asked["details"]["undoable"] = true;
+  const Json kinds = kinds_of(asked);
+  const bool stands = run_.journal.peek([&](const State& it) {
+    return std::ranges::all_of(kinds, [&](const Json& kind) { return it.conversation.standing_approvals.contains(dump(kind)); });
+  });
+  if (stands || (is_true(member(asked, "details"), "undoable") && run_.is_auto())) return Decision{.approved = true};
   // The files may change while a person thinks, and a yes is for the diff that they saw.
   TENON_TRY(question, with_preview(run_, asked));
   while (true) {
-    TENON_TRY(decision, decide_on(question, standing, own));
+    TENON_TRY(decision, decide_on(question, kinds, own));
     if (!decision.approved) return decision;
     TENON_TRY(now, with_preview(run_, asked));
+    if (!decision.reason.empty()) notes_.push_back(decision.reason);
     if (now == question) return decision;
     question = std::move(now);
   }
 }
 
-Result<Decision> Asker::decide_on(const Json& question, const std::string& standing, bool own) {
+Result<Decision> Asker::decide_on(const Json& question, const Json& kinds, bool own) {
   // A question from beneath, such as of a verb in a shell, can come any number of times, and each needs its
   // answer.
   const std::string key = own ? key_ : concat(key_, '/', random_token());
@@ -102,7 +114,8 @@ Result<Decision> Asker::decide_on(const Json& question, const std::string& stand
              {"approved", decision.approved},
              {"reason", decision.reason}};
   const bool high_risk = text_of(member(question, "details"), "risk") == "high";
-  if (decision.approved && decision.always && !high_risk) event["always"] = standing;
+  if (decision.approved && decision.always && !high_risk) event["kinds"] = kinds;
+  if (decision.approved && stored->turns_auto) event["auto"] = true;
   TENON_CHECK(run_.journal.record(std::move(event), {.durable = true}));
   return decision;
 }
@@ -120,7 +133,7 @@ Result<Reply> Asker::relay_question(const Json& asked, bool own) {
     if (!stored || stored->approval.status == Standing::pending)
       return fail(Code::unavailable, "it has no answer yet");
   }
-  const auto decision = decide_on(question, "", true);
+  const auto decision = decide_on(question, Json::array(), true);
   if (!decision) return fail(fault_.emplace(decision.error()));
   return Reply{{{"answered", decision->approved}, {"text", decision->reason}}};
 }
@@ -134,8 +147,9 @@ std::optional<Result<Reply>> Asker::call(Request request) {
     if (text_of(question, "type") == "runQuestion")
       return relay_question(question, text_of(question, "tool") == name);
     if (text_of(question, "type") != "approval") return std::nullopt;
-    const bool own = member(question, "call") == id.load() && manner_ != Manner::at_once;
+    const bool own = member(question, "call") == id.load() && manner_ != Manner::at_once && !under_way_;
     const auto decision = settle(question, own);
+    under_way_ |= own && member(question, "details").contains("changes");
     if (!decision && decision.error().code == Code::read_only) {
       if (own) refusal = decision.error();
       return Reply{

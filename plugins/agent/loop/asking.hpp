@@ -9,6 +9,7 @@ class Asker {
  public:
   enum class Manner : std::uint8_t {
     usual,
+    undoable,  ///< An undo can take all of the call back.
     drafting,  ///< The call applies nothing, so it needs no approval itself.
     at_once,   ///< The run cannot wait for this call, so with nobody to ask it is refused.
   };
@@ -20,10 +21,12 @@ class Asker {
   std::optional<Result<Reply>> call(Request request);
   /// The journal's failure, where there was one, ends the run.
   Next parked() const;
+  /// What people said with their approvals.
+  const std::vector<std::string>& notes() const { return notes_; }
 
  private:
-  Result<Decision> settle(const Json& asked, bool own);
-  Result<Decision> decide_on(const Json& question, const std::string& standing, bool own);
+  Result<Decision> settle(Json asked, bool own);
+  Result<Decision> decide_on(const Json& question, const Json& kinds, bool own);
   Result<Reply> relay_question(const Json& asked, bool own);
   Result<> ask_a_person(const Approval& approval);
 
@@ -32,6 +35,9 @@ class Asker {
   const Manner manner_;
   std::optional<Approval> waits_for_;
   std::optional<Error> fault_;
+  std::vector<std::string> notes_;
+  /// It is a command that has made changes, so it could not start again.
+  bool under_way_ = false;
 };
 
 }  // namespace tenon::agent

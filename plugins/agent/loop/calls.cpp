@@ -106,13 +106,16 @@ Next perform_call(Run& run, const Planned& planned) {
     if (event.contains("message"))
       run.journal.show({{"type", "progress"}, {"call", key}, {"message", event["message"]}});
   };
-  Asker asker(run, open.key, tool->drafts ? Asker::Manner::drafting : Asker::Manner::usual);
+  Asker asker(run, open.key, tool->drafts ? Asker::Manner::drafting : tool->undoable ? Asker::Manner::undoable : Asker::Manner::usual);
   const auto outcome = asker.call(std::move(request));
   if (!outcome) return asker.parked();
   // It stays open, and so counts as interrupted.
   if (!*outcome) TENON_CHECK(run.call.proceed());
   const bool refused = !*outcome && has(std::array{Code::forbidden, Code::read_only}, outcome->error().code);
-  return record_result(run, open, result_parts(run, open, *outcome, tool->untrusted && !refused),
+  auto parts = result_parts(run, open, *outcome, tool->untrusted && !refused);
+  // Outside the result, which may be marked as text that gives no orders.
+  for (const std::string& note : asker.notes()) parts.push_back({.text = concat("The user approved the call of ", name, ", and said: ", note)});
+  return record_result(run, open, parts,
                        tool->drafts && *outcome ? Json{{"drafted", true}} : Json::object());
 }
 

@@ -22,12 +22,20 @@ CallOptions agent_options(const Assignment& assignment, const std::string& run, 
   return options;
 }
 
+bool Run::is_auto() const {
+  return settings.is_auto || journal.peek([&](const State& state) {
+    return state.conversation.is_auto ||
+           (state.progress.role.parent && is_true(member(call.info().context, context_key), auto_key));
+  });
+}
+
 CallOptions Run::as_agent() const {
   CallOptions options = journal.peek([&](const State& state) {
     return agent_options({state.progress.task, state.progress.role}, journal.run(), thread,
                          state.conversation.untrusted);
   });
   options.context->update(session.context());
+  (*options.context)[std::string(context_key)][std::string(auto_key)] = is_auto();
   return options;
 }
 

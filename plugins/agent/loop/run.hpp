@@ -47,6 +47,9 @@ struct Run {
   const Progress& progress() const { return journal.state().progress; }
   const Conversation& conversation() const { return journal.state().conversation; }
 
+  /// Whether all that an undo can take back runs unasked.
+  bool is_auto() const;
+
   /// For a call with the agent's rights, in the run's workspace session.
   CallOptions as_agent() const;
 

@@ -33,7 +33,8 @@ Toolbox::Toolbox(const std::vector<Json>& descriptors, std::vector<KnownTool> ow
                    is_true(it, "readOnly") || is_true(it, keeps_to_run_mark),
                    is_true(it, "readOnly") || is_true(it, "idempotent"),
                    is_true(it, "untrusted")};
-    tool.drafts = mode == Mode::propose && !tool.read_only && is_true(it, workspace::drafts_mark);
+    tool.undoable = !tool.read_only && is_true(it, workspace::drafts_mark);
+    tool.drafts = mode == Mode::propose && tool.undoable;
     // What an interrupted call did to the draft has gone with it.
     tool.idempotent |= tool.drafts;
     if (tool.read_only || tool.drafts || mode == Mode::change) {

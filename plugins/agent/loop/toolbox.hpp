@@ -18,6 +18,8 @@ struct KnownTool {
   /// Its changes go into the run's draft.
   bool drafts = false;
   OwnTool own = OwnTool::none;
+  /// It changes files through the workspace, and nothing else.
+  bool undoable = false;
 };
 
 class Toolbox {

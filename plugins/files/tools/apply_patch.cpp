@@ -1,5 +1,5 @@
 #include "patch/draft.hpp"
-#include "tools/tools.hpp"
+#include "tools/plan.hpp"
 
 namespace tenon::files {
 namespace {
@@ -34,6 +34,10 @@ Result<PatchOutcome> apply_patch(const PatchInput& input, Call& call) {
 }  // namespace
 
 void add_apply_patch(Module& module) {
+  fail_before_asking<PatchInput>(module, "apply_patch", [](const PatchInput& input, Call& call) -> Result<> {
+    if (!input.dry_run) TENON_CHECK(apply_patch({input.patch, true}, call));
+    return {};
+  });
   module.tool("apply_patch", "Change, add, delete and rename files with a patch, all or none", apply_patch)
       .needs_approval()
       .set(workspace::drafts_mark, true)

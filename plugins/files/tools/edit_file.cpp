@@ -26,6 +26,8 @@ struct EditPlan : Plan {
 };
 
 Result<EditPlan> plan_edit(const EditInput& input, Call& call) {
+  TENON_TRY(decision, call.use(workspace::decide, {input.path, true}));
+  if (!decision.allowed) return fail(decision.refusal());
   TENON_TRY(old, workspace::read_content(call, {input.path}));
   auto edited = apply_edits(old.bytes, input.edits);
   if (!edited)
@@ -38,8 +40,6 @@ Result<EditPlan> plan_edit(const EditInput& input, Call& call) {
 }
 
 Result<EditOutcome> edit_file(const EditInput& input, Call& call) {
-  TENON_TRY(decision, call.use(workspace::decide, {input.path, true}));
-  if (!decision.allowed) return fail(decision.refusal());
   TENON_TRY(held, call.use(workspace::lock));
   TENON_TRY(plan, plan_edit(input, call));
   if (plan.outcome.changed) TENON_CHECK(carry_out(plan, call, held.handle));

@@ -1,6 +1,7 @@
 #include "search/hits.hpp"
 #include "search/ripgrep.hpp"
 #include "tenon/internal/open_exact.hpp"
+#include "tenon/internal/secret_files.hpp"
 #include "text/document.hpp"
 #include "tools/tools.hpp"
 
@@ -56,6 +57,8 @@ class Witness {
  public:
   explicit Witness(std::string_view real) : file_(open_exact(real, O_RDONLY | O_NONBLOCK | O_NOCTTY)) {}
 
+  bool may_be_a_key() const { return starts_as_a_private_key(file_.get()); }
+
   bool confirms(std::uint64_t offset, std::string_view text) {
     if (!file_) return false;
     std::string found(text.size(), '\0');
@@ -70,6 +73,11 @@ class Witness {
   Descriptor file_;
   std::optional<std::string> decoded_;
 };
+
+bool may_be_read(const Call& call, const std::string& path) {
+  const auto decision = call.use(workspace::decide, {path.starts_with('/') ? path : "./" + path});
+  return decision && decision->allowed;
+}
 
 /// Ripgrep cuts lines further out than we do, so the remark that it adds is never shown.
 std::vector<std::string> grep_options(const GrepInput& input) {
@@ -98,6 +106,7 @@ Result<Matches> grep(const GrepInput& input, Call& call) {
   visit_in_order(hits_by_file(output), [&](const FileHits& file) {
     if (!search.admits(file.path)) return true;
     Witness witness(file.path);
+    if ((secret_form_of(file.path) || witness.may_be_a_key()) && !may_be_read(call, search.shown(file.path))) return true;
     for (const Hit& hit : hits_in(file)) {
       const auto text = utf8_prefix(hit.text, widest_hit);
       const bool cut = text.size() < hit.text.size();

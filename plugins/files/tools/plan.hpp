@@ -16,6 +16,19 @@ inline Result<workspace::Changed> carry_out(const Plan& plan, Call& call, std::o
   return changed.at(0);
 }
 
+/// A call that could only fail does so before anyone is asked about it. `rehearse` must change nothing.
+template <class Input, class Rehearse>
+void fail_before_asking(Module& module, const std::string& tool, Rehearse rehearse) {
+  const auto guard = [rehearse](const HookedCall& hooked, Call& call) -> Result<Verdict> {
+    if (call.info().caller.assume_yes) return Verdict();
+    const Result<> rehearsed = decode<Input>(hooked.input).and_then([&](const Input& input) { return rehearse(input, call); });
+    if (rehearsed) return Verdict();
+    const Error& error = rehearsed.error();
+    return Verdict{Decision::deny, error.message, error.hint, std::string(name_of(error.code))};
+  };
+  module.guard(concat(tool, " can apply"), {.names = {tool}, .kinds = {"tool"}}, guard).set("timeoutMs", 60'000);
+}
+
 /// `make_plan` gives a Plan, or something derived from one.
 template <class Input, class Planned>
 void add_preview(Module& module, std::string tool, Result<Planned> (*make_plan)(const Input&, Call&)) {
@@ -27,6 +40,11 @@ void add_preview(Module& module, std::string tool, Result<Planned> (*make_plan)(
                                 .bytes = plan.bytes}));
     return std::string(text_of(reply.json, "text"));
   };
+  fail_before_asking<Input>(module, tool, [make_plan](const Input& input, Call& call) -> Result<> {
+    TENON_TRY(plan, make_plan(input, call));
+    TENON_CHECK(workspace::apply(call, {.operations = {plan.operation}, .dry_run = true}, plan.bytes));
+    return {};
+  });
   module.contribute(std::string(agent::preview_kind), std::move(tool), show);
 }
 

@@ -41,9 +41,25 @@ constexpr std::array defaults{
     Default{"git", "remote get-url *", "", "--push --all"},
 };
 
+/// By whole words, so `checkout` is none.
+bool is_named_a_check(std::string_view script) {
+  std::string spaced;
+  for (const unsigned char letter : script) {
+    const bool hump = std::isupper(letter) != 0 && !spaced.empty() && std::islower(static_cast<unsigned char>(spaced.back())) != 0;
+    spaced += std::isalnum(letter) == 0 ? " " : concat(hump ? " " : "", static_cast<char>(letter));
+  }
+  spaced = lower_case(spaced);
+  const auto words = split(spaced, ' ');
+  const auto has_any = [&](std::initializer_list<std::string_view> wanted) {
+    return std::ranges::any_of(words, [&](std::string_view word) { return has(wanted, word); });
+  };
+  return has_any({"check", "checks", "typecheck", "healthcheck", "doctor", "health", "verify", "validate"}) &&
+         !has_any({"clean", "delete", "out", "remove", "reset", "update"});
+}
+
 }  // namespace
 
-std::vector<Rule> default_rules(std::string_view program) {
+std::vector<Rule> default_rules(std::string_view program, const std::function<bool(const std::string&)>& only_checks) {
   std::vector<Rule> rules;
   for (const Default& entry : defaults) {
     if (!has(split(entry.programs, ' '), program)) continue;
@@ -52,6 +68,8 @@ std::vector<Rule> default_rules(std::string_view program) {
       Words words;
       for (const auto word : split(text, ' ')) words.push_back(Word::of(word));
       rules.push_back({text, "default", {Pattern::with_wildcards(words)}, entry.except, entry.only, true});
+      if (arguments.starts_with("run "))
+        rules.back().admits = [only_checks](const std::string& script) { return is_named_a_check(script) && only_checks(script); };
     }
   }
   return rules;

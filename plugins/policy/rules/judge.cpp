@@ -93,7 +93,7 @@ class Judgement {
       const Hazard& hazard = plan_.hazards[i];
       const auto text = excerpt(hazard.text);
       add({text, Decision::ask, std::string(hazard.reason), "built in",
-           concat('`', text, "` always asks: ", hazard.reason)},
+           concat('`', text, "` is allowed by no rule: ", hazard.reason)},
           false);
     }
     for (std::size_t i = 0; i < plan_.steps.size(); ++i) {
@@ -148,18 +148,18 @@ class Judgement {
 }  // namespace
 
 Ruling judge(std::string_view command_line, const ShellRules& rules,
-             const std::function<std::vector<std::string>()>& discovered, bool vouched) {
+             const Discovery* discovery, bool vouched) {
   Judgement judgement(command_line, rules);
   std::vector<Rule> shipped;
   std::vector<Rule> found;
   const auto append = [](std::vector<Rule>& all, std::vector<Rule> more) {
     std::ranges::move(more, std::back_inserter(all));
   };
-  if (rules.inherit_defaults && !vouched) {
-    for (const auto& program : judgement.unmatched_programs()) append(shipped, default_rules(program));
+  if (rules.inherit_defaults && discovery != nullptr && !vouched) {
+    for (const auto& program : judgement.unmatched_programs()) append(shipped, default_rules(program, discovery->only_checks));
     judgement.allow(shipped);
     if (!judgement.unmatched_programs().empty()) {
-      for (const auto& command : discovered()) append(found, rules_for_exactly(command, "project"));
+      for (const auto& command : discovery->validation_commands()) append(found, rules_for_exactly(command, "project"));
       judgement.allow(found);
     }
   }

@@ -15,9 +15,13 @@ struct ShellRules {
   bool inherit_defaults = true;
 };
 
-/// `discovered` gives the project's validation commands. It is called at most once, where no other rule
-/// allows a command. In a `vouched` line, only a rule can ask or deny.
-Ruling judge(std::string_view command_line, const ShellRules& rules,
-             const std::function<std::vector<std::string>()>& discovered, bool vouched = false);
+/// What the project says. Each is asked only where no other rule allows a command.
+struct Discovery {
+  std::function<std::vector<std::string>()> validation_commands;
+  std::function<bool(const std::string& script)> only_checks;
+};
+
+/// Without a `discovery`, the defaults are left out. In a `vouched` line, only a rule can ask or deny.
+Ruling judge(std::string_view command_line, const ShellRules& rules, const Discovery* discovery, bool vouched = false);
 
 }  // namespace tenon::policy

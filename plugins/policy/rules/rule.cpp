@@ -21,6 +21,7 @@ bool is_spelling_of(std::string_view option, std::string_view word) {
 bool Rule::allows(const Pattern& pattern, const Words& command) const {
   if (!pattern.covers(command)) return false;
   if (names_only && pattern.has_option_at_wildcard(command)) return false;
+  if (admits && !admits(command.back().text)) return false;
   if (except.empty() && only.empty()) return true;
   bool options_ended = false;
   for (std::size_t i = pattern.size(); i < command.size(); ++i) {

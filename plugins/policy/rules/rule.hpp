@@ -1,6 +1,8 @@
 // Shell rules: those of the settings, and the defaults.
 #pragma once
 
+#include <functional>
+
 #include "rules/pattern.hpp"
 #include "tenon/error.hpp"
 
@@ -17,6 +19,8 @@ struct Rule {
   std::string_view only;
   /// Its wildcards stand for names, so `*check*` does not fit `--check`.
   bool names_only = false;
+  /// For one that runs a script: whether that is a check.
+  std::function<bool(const std::string& script)> admits{};
 
   bool allows(const Pattern& pattern, const Words& command) const;
 };
@@ -27,6 +31,7 @@ Result<Rule> read_rule(std::string_view text, std::string_view origin);
 std::vector<Rule> rules_for_exactly(std::string_view command_line, std::string_view origin);
 
 /// Those for `program` alone, so that a command pays for no others.
-std::vector<Rule> default_rules(std::string_view program);
+/// `only_checks` says whether a script does nothing else.
+std::vector<Rule> default_rules(std::string_view program, const std::function<bool(const std::string&)>& only_checks);
 
 }  // namespace tenon::policy

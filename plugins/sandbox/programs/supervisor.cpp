@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "control.hpp"
+#include "disk_watch.hpp"
 #include "filter.hpp"
 #include "frames.hpp"
 #include "lasting_bash.hpp"
@@ -61,9 +62,12 @@ class Supervisor {
     std::memcpy(&setup_, given.data(), sizeof(setup_));
     const auto words = unpack(std::string_view(given).substr(sizeof(setup_)));
     plain_ = {.arguments = {words.at(0)},
-              .environment = {words.begin() + 2, words.end()},
+              .environment = {words.begin() + 3, words.end()},
               .descriptors = {control::input, control::output, control::errors},
               .folder = words.at(1)};
+    std::vector<std::string> written{"/tmp"};
+    for (const auto folder : split(words.at(2), '\n')) written.emplace_back(folder);
+    disks_.watch(written, setup_.has_disk_margin ? std::optional(setup_.disk_margin) : std::nullopt);
     TENON_CHECK(harden(setup_.max_tasks, setup_.network));
     TENON_CHECK(choose_folder());
     TENON_CHECK(listen());
@@ -129,6 +133,7 @@ class Supervisor {
       deadline_ = Deadline(std::chrono::milliseconds(time_left_ms_));
     if (received->message.kind != Kind::run) return true;
     running_ = true;
+    disks_.begin_command();
     const auto timeout = std::chrono::milliseconds(received->message.timeout_ms);
     deadline_ = timeout > 0ms ? Deadline(timeout) : Deadline();
     next_census_ = Deadline(census_interval);
@@ -263,7 +268,9 @@ class Supervisor {
     report_.timed_out = running_ && deadline_.passed();
     const bool crowded = !members || tasks > setup_.max_tasks;
     report_.too_many_tasks |= crowded;
-    if (report_.timed_out || crowded) {
+    const bool fills_a_disk = tasks > 0 && disks_.is_short();
+    report_.out_of_disk |= fills_a_disk;
+    if (report_.timed_out || crowded || fills_a_disk) {
       stop_command();
     } else if (over_memory(*members)) {
       report_.out_of_memory = true;
@@ -288,6 +295,7 @@ class Supervisor {
 
   control::Setup setup_;
   Launch plain_;
+  DiskWatch disks_;
   std::string folder_;
   Descriptor listener_;
   Descriptor children_;

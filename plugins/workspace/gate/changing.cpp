@@ -112,6 +112,10 @@ class Attempt {
   /// Notes the refusal, if a rule closes `path`.
   bool is_closed(const std::string& path, bool for_a_link = false) const {
     const Ruling* ruling = at_.rules.closing(path);
+    const bool may_be_secret = ruling == nullptr && at_.effects != nullptr && !at_.effects->is_fresh(path) &&
+                               !at_.layout.holds_a_dependency(path);
+    const auto secret = may_be_secret ? at_.rules.secret(path) : std::nullopt;
+    if (secret) ruling = &secret->ruling;
     if (ruling != nullptr) at_.rules.note_refusal(path, *ruling);
     if (ruling != nullptr || !for_a_link) return ruling != nullptr;
     ruling = forbidding_link(at_.rules.rules(), path);
@@ -144,6 +148,27 @@ class Attempt {
   template <class Change>
   Answer make(Steps steps, Change act) {
     if (!at_.listener.is_waiting(notice_)) return Answer::failure(ESRCH);
+    if (at_.effects == nullptr) return make_and_keep(std::move(steps), act);
+    auto assessment = at_.effects->assess(steps, at_.consent, is_temporary());
+    if (const std::string& path = assessment.objection; !path.empty()) {
+      const bool undoable = lies_in(path, at_.layout.root) && at_.keeper != nullptr && at_.keeper->history();
+      obstacle_ = Obstacle{.held = {at_.layout.shown(path), undoable}};
+      return {Answer::Kind::later};
+    }
+    Answer answer = make_and_keep(std::move(steps), act);
+    if (!obstacle_ && answer.error == 0) at_.effects->note(std::move(assessment));
+    return answer;
+  }
+
+  /// As mkstemp and mkdtemp make their entries.
+  bool is_temporary() const {
+    const mode_t mode = call_.values[0] & 0777;
+    return call_.act == Act::make_folder ? mode == 0700
+                                         : call_.act == Act::open_file && (call_.flags & O_EXCL) != 0 && mode == 0600;
+  }
+
+  template <class Change>
+  Answer make_and_keep(Steps steps, Change act) {
     std::erase_if(steps, [&](const Step& step) {
       return at_.keeper == nullptr || !lies_in(step.path, at_.layout.root) ||
              at_.rules.belongs_to_git(step.path);

@@ -5,6 +5,7 @@
 
 #include <shared_mutex>
 
+#include "gate/effects.hpp"
 #include "gate/listener.hpp"
 #include "gate/requester.hpp"
 #include "gate/rulebook.hpp"
@@ -22,6 +23,9 @@ struct Workplace {
   /// It may be null.
   Keeper* keeper;
   std::string sandbox;
+  /// Null where no change needs consent, and secrets are seen.
+  Effects* effects = nullptr;
+  std::atomic<Consent> consent = Consent::all;
   /// Whether this thread has a umask of its own. Otherwise the host's applies too.
   bool own_umask = false;
   /// The files that have several names only because this sandbox gave them those.

@@ -31,8 +31,9 @@ Gate::Gate(Project& project, std::shared_ptr<Keeper> keeper, GateTerms terms, De
       keeper_(std::move(keeper)),
       listener_(std::move(listener)),
       rules_(project.layout, project.survey, terms_.unlock),
-      opener_(listener_, rules_),
-      workplace_{project.layout, project.places, listener_, rules_, keeper_.get(), terms_.sandbox},
+      effects_(project.layout, terms_.unlock.empty() && !(keeper_ && keeper_->is_trial())),
+      opener_(listener_, rules_, terms_.masks ? &effects_ : nullptr),
+      workplace_{project.layout, project.places, listener_, rules_, keeper_.get(), terms_.sandbox, terms_.masks ? &effects_ : nullptr, terms_.asks ? Consent::none : Consent::all},
       alarm_(std::move(alarm)),
       thread_([this](const std::stop_token& stop) { serve(stop); }) {}
 
@@ -45,25 +46,49 @@ Gate::~Gate() {
   keeper_->rest(terms_.sandbox, true);
 }
 
-void Gate::begin_command() {
+void Gate::begin_command(bool asks) {
   rules_.begin_command();
   {
     const std::scoped_lock own(mutex_);
     attended_ = true;
+    // What an earlier command left running must not borrow this one's consent.
+    workplace_.consent = asks || in_background_ == Consent::none ? Consent::none : Consent::all;
+    if (std::exchange(obstacle_, std::nullopt)) wakeup_.raise();
   }
   if (!keeper_) return;
   const auto locked = keeper_->lock();
   keeper_->wake(terms_.sandbox);
 }
 
+Held Gate::leftover() {
+  const auto path = workplace_.consent == Consent::none ? effects_.leftover() : std::nullopt;
+  return path ? Held{workplace_.layout.shown(*path), keeper_ && keeper_->history()} : Held();
+}
+
+void Gate::answer(bool approved, const Held& held) {
+  const std::scoped_lock own(mutex_);
+  denied_ = !approved;
+  if (!approved) return;
+  workplace_.consent = held.undoable ? Consent::undoable : Consent::all;
+  obstacle_.reset();
+  wakeup_.raise();
+}
+
 std::vector<Reversal> Gate::end_command(bool idle) {
+  bool takes_back = false;
   {
     const std::scoped_lock own(mutex_);
+    takes_back = std::exchange(denied_, false) && workplace_.consent == Consent::none;
+    in_background_ =
+        idle ? std::nullopt : std::optional(std::max(in_background_.value_or(Consent::none), workplace_.consent.load()));
+    workplace_.consent = in_background_.value_or(Consent::none);
     attended_ = false;
     leave_ = Leave::unasked;
     refusal_ = {};
     if (std::exchange(obstacle_, std::nullopt)) wakeup_.raise();
   }
+  if (takes_back) effects_.take_back(keeper_.get());
+  effects_.end_command();
   if (keeper_ && idle) {
     const auto locked = keeper_->lock();
     keeper_->rest(terms_.sandbox, false);
@@ -101,7 +126,8 @@ Answer Gate::change(const seccomp_notif& notice, const SystemCall& call, const R
       return change(notice, call, requester);
     }
   }
-  if (!attended_ || leave_ == Leave::refused) {
+  // What needs consent waits for the next command, beneath which somebody can be asked.
+  if (!obstacle->held.change && (!attended_ || leave_ == Leave::refused)) {
     const Error& cause = refusal_.message.empty() ? obstacle->cause : refusal_;
     rules_.note_refusal("", {"", cause.message, cause.hint});
     return Answer::failure(obstacle->first_change ? ECANCELED : EDQUOT);

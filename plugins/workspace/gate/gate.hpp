@@ -16,6 +16,10 @@ struct GateTerms {
   /// It opens the files that are read, too.
   bool hides = false;
   bool unconfined = false;
+  /// Files that hold secrets are masked, and closed to changes.
+  bool masks = true;
+  /// See MountQuery::asks. This is for its first command.
+  bool asks = false;
 };
 
 /// What becomes of the changes that meet an obstacle, until the command ends.
@@ -31,12 +35,16 @@ class Gate {
   Gate& operator=(const Gate&) = delete;
   ~Gate();
 
-  void begin_command();
+  void begin_command(bool asks = false);
   /// Gives what was refused. With `idle`, nothing in the sandbox runs until the next command.
   std::vector<Reversal> end_command(bool idle);
 
   /// Why changes are held back, if any are.
   std::optional<Obstacle> obstacle();
+  /// Once the command has ended: what it has left that needs consent.
+  Held leftover();
+  /// The answer to the question for `held`. After a no, nothing more is changed until the command has ended.
+  void answer(bool approved, const Held& held);
   /// Tries them again. A `refusal` is for whoever ran the command.
   void release(Leave leave, const Error& refusal = {});
 
@@ -49,6 +57,7 @@ class Gate {
   const std::shared_ptr<Keeper> keeper_;
   Listener listener_;
   Rulebook rules_;
+  Effects effects_;
   Opener opener_;
   Workplace workplace_;
   const Descriptor alarm_;
@@ -59,6 +68,9 @@ class Gate {
   std::mutex mutex_;
   /// A command runs, so somebody can be asked.
   bool attended_ = true;
+  /// What the commands had whose processes still run. Nothing if none does.
+  std::optional<Consent> in_background_;
+  bool denied_ = false;
   std::optional<Obstacle> obstacle_;
   Error refusal_;
   std::atomic<Leave> leave_ = Leave::unasked;

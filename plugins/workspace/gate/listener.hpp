@@ -12,8 +12,7 @@ namespace tenon::workspace {
 
 struct Answer {
   enum class Kind : std::uint8_t {
-    /// The call goes on as if there were no gate. Its caller may have changed its arguments by then, so this
-    /// is
+    /// The call goes on as if there were no gate. Its caller may have changed its arguments by then, so this is
     /// only for a call that the mounts make harmless whatever they say.
     kernel,
     result,

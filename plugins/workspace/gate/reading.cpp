@@ -1,6 +1,8 @@
 #include "gate/reading.hpp"
 
 #include "disk/paths.hpp"
+#include "rules/repository.hpp"
+#include "secrets/history.hpp"
 #include "tenon/support/number.hpp"
 #include "tenon/support/process.hpp"
 
@@ -30,7 +32,41 @@ bool pipe_has_a_writer(const Descriptor& pipe) {
   return !scratch || ::tee(pipe.get(), scratch->writer.get(), 1, SPLICE_F_NONBLOCK) != 0;
 }
 
+/// A file for reading alone, with that content.
+Answer stand_in(std::string_view content, const SystemCall& call) {
+  const auto file = memory_file(content);
+  return file ? Answer::opened(Descriptor(::open(path_of(*file).c_str(), O_RDONLY | O_CLOEXEC)), call.flags)
+              : Answer::failure(ENOMEM);
+}
+
 }  // namespace
+
+std::optional<Answer> Opener::answer_git(const Descriptor& file, const std::string& path, const SystemCall& call,
+                                         const Requester& requester) {
+  const bool attributes = path.ends_with("/info/attributes");
+  const Layout& layout = rules_.layout();
+  if ((!attributes && !path.ends_with("/config")) || area_of(layout.areas, path) == nullptr ||
+      !requester.program().starts_with("git"))
+    return std::nullopt;
+  const std::string folder = without_dots(requester.absolute(AT_FDCWD, ".").value_or("/"));
+  const std::string own(parent_of(attributes ? parent_of(path) : path));
+  auto repository = Repository::around(folder);
+  if (!repository || repository->common_folder != own) repository = Repository::around(own);
+  if (!repository || (repository->common_folder != own && !stamp_of(child_of(own, "objects")))) return std::nullopt;
+  const std::string& work_tree = lies_in(layout.root, repository->work_tree) || lies_in(repository->work_tree, layout.root)
+                                     ? repository->work_tree
+                                     : layout.root;
+  rules_.hiding(path);
+  if (attributes) {
+    return stand_in((file ? read_file(path_of(file)).value_or("") : "") +
+                        concealing_attributes(layout, rules_.hiding_rules(), work_tree),
+                    call);
+  }
+  auto refusal = history_refusal(layout, rules_.hiding_rules(), work_tree, folder, requester.arguments());
+  if (!refusal) return std::nullopt;
+  rules_.note_refusal("git", std::move(*refusal));
+  return Answer::failure(EACCES);
+}
 
 bool Opener::is_hidden(const std::string& path) {
   const Ruling* ruling = rules_.hiding(path);
@@ -39,7 +75,7 @@ bool Opener::is_hidden(const std::string& path) {
 }
 
 /// `file` is what `path` led to, and has not been shown yet.
-Answer Opener::judge(Descriptor file, const std::string& path, const SystemCall& call,
+Answer Opener::judge(Descriptor file, const std::string& path, const std::vector<std::string>& links, const SystemCall& call,
                      const Requester& requester) {
   const unsigned flags = own_flags(call.flags) & ~(O_CREAT | O_EXCL);
   // To the gate, that is the user's own terminal.
@@ -47,7 +83,9 @@ Answer Opener::judge(Descriptor file, const std::string& path, const SystemCall&
     const auto terminal = requester.terminal();
     return terminal ? Answer::opened(requester.open(*terminal, flags), call.flags) : Answer::failure();
   }
-  if (!file) return Answer::failure();
+  const int cause = errno;
+  if (auto answer = effects_ != nullptr ? answer_git(file, path, call, requester) : std::nullopt) return std::move(*answer);
+  if (!file) return Answer::failure(cause);
   if (const Ruling* ruling = rules_.hiding(path)) {
     // As for the file tools it is empty, so that a walk through the project goes on.
     if (stamp_at(file.get(), "").value_or(Stamp()).is_folder())
@@ -61,6 +99,14 @@ Answer Opener::judge(Descriptor file, const std::string& path, const SystemCall&
     rules_.note_refusal(path, explained);
     return Answer::failure(EACCES);
   }
+  const auto secret = effects_ != nullptr && (flags & O_DIRECTORY) == 0 ? rules_.secret(path, file.get(), links) : std::nullopt;
+  if (secret && !effects_->is_fresh(path)) {
+    // Every git command reads its settings.
+    const std::string shown = rules_.shown(path);
+    if (!contains(path, "/.git/"))
+      rules_.note_refusal("masked", {"", concat(shown, " was read with its secrets masked"), secret->ruling.hint});
+    return stand_in(secret->masked, call);
+  }
   if (path.starts_with("/proc/") && is_privileged(path, stamp_at(file.get(), "").value_or(Stamp()).mode))
     return Answer::failure(EACCES);
   return Answer::opened(std::move(file), call.flags);
@@ -73,6 +119,7 @@ Answer Opener::open(const seccomp_notif& notice, const SystemCall& call, const R
   const mode_t mode = creates ? call.values[0] & 07777 & ~requester.umask() : 0;
   unsigned flags = own_flags(call.flags);
   std::string path = without_dots(*whole);
+  std::vector<std::string> links;
   Descriptor file = requester.open(*whole, flags, mode);
   if (!file && (errno == ELOOP || errno == EAGAIN)) {
     const bool last_too =
@@ -85,6 +132,7 @@ Answer Opener::open(const seccomp_notif& notice, const SystemCall& call, const R
     if (std::ranges::any_of(route->links, is_closed)) return Answer::failure(EACCES);
     if (whole->ends_with('/')) flags |= O_DIRECTORY;
     path = route->path;
+    links = route->links;
     if (route->nameless) {
       // By now the descriptor may be another, so the one that is judged is our own.
       const Descriptor held(::openat(route->folder.get(), leaf_of(path).c_str(), O_PATH | O_CLOEXEC));
@@ -99,7 +147,7 @@ Answer Opener::open(const seccomp_notif& notice, const SystemCall& call, const R
       file = requester.open(path, flags, mode);
     }
   }
-  Answer answer = judge(std::move(file), path, call, requester);
+  Answer answer = judge(std::move(file), path, links, call, requester);
   struct stat status{};
   if (!answer.file || (call.flags & (O_NONBLOCK | O_DIRECTORY)) != 0 ||
       ::fstat(answer.file.get(), &status) != 0 || !S_ISFIFO(status.st_mode) || pipe_has_a_writer(answer.file))

@@ -1,10 +1,11 @@
-// Opens files for a sandbox in which something is hidden. No mount stands behind this, so a call that could
+// Opens files for a sandbox, from which secrets and hidden files are kept. No mount stands behind this, so a call that could
 // read is never left to the kernel. The files are opened through the sandbox's own mounts, and so give no
 // more than those.
 #pragma once
 
 #include <poll.h>
 
+#include "gate/effects.hpp"
 #include "gate/listener.hpp"
 #include "gate/requester.hpp"
 #include "gate/rulebook.hpp"
@@ -16,7 +17,8 @@ inline constexpr std::string_view empty_folder = "/run/tenon-hidden";
 
 class Opener {
  public:
-  Opener(Listener& listener, Rulebook& rules) : listener_(listener), rules_(rules) {}
+  /// Without `effects`, secrets are not masked.
+  Opener(Listener& listener, Rulebook& rules, Effects* effects) : listener_(listener), rules_(rules), effects_(effects) {}
 
   Answer open(const seccomp_notif& notice, const SystemCall& call, const Requester& requester);
   /// A program is run by the kernel, so this can only refuse the plain way to run a hidden one.
@@ -34,10 +36,13 @@ class Opener {
   };
 
   bool is_hidden(const std::string& path);
-  Answer judge(Descriptor file, const std::string& path, const SystemCall& call, const Requester& requester);
+  Answer judge(Descriptor file, const std::string& path, const std::vector<std::string>& links, const SystemCall& call, const Requester& requester);
+  /// For the files of a repository by which git learns what it may print.
+  std::optional<Answer> answer_git(const Descriptor& file, const std::string& path, const SystemCall& call, const Requester& requester);
 
   Listener& listener_;
   Rulebook& rules_;
+  Effects* effects_;
   std::vector<Reader> readers_;
 };
 

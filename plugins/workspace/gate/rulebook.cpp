@@ -37,6 +37,10 @@ const Ruling* Rulebook::hiding(const std::string& path) {
   return strictest(hiding_rules_, path);
 }
 
+std::optional<Secret> Rulebook::secret(const std::string& path, int file, const std::vector<std::string>& links) const {
+  return file < 0 ? secret_at(layout_, path, links) : secret_in(layout_, path, file, links);
+}
+
 bool Rulebook::belongs_to_git(const std::string& path) const {
   const Ruling* unlocked = unlock_.empty() ? nullptr : strictest(rules_, path);
   return unlocked != nullptr && unlocked->owner == git_owner;

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "rules/survey.hpp"
+#include "secrets/secret.hpp"
 
 namespace tenon::workspace {
 
@@ -18,6 +19,10 @@ class Rulebook {
   const Ruling* closing(const std::string& path);
   /// The rule that hides `path`, or null.
   const Ruling* hiding(const std::string& path);
+  /// For a file that no rule hides. `file` is open on it for reading, if it is given.
+  std::optional<Secret> secret(const std::string& path, int file = -1, const std::vector<std::string>& links = {}) const;
+  const Layout& layout() const { return layout_; }
+  const Rules& hiding_rules() const { return hiding_rules_; }
   /// As the last question left them.
   const Rules& rules() const { return rules_; }
   /// For a path that is not closed: whether it is the repository's own.

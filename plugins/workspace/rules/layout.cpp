@@ -6,8 +6,10 @@
 
 #include "disk/exact.hpp"
 #include "disk/paths.hpp"
+#include "rules/defaults.hpp"
 #include "rules/repository.hpp"
 #include "tenon/contracts/host.hpp"
+#include "tenon/internal/secret_files.hpp"
 
 namespace tenon::workspace {
 namespace {
@@ -84,43 +86,17 @@ Result<> add_configured_rules(Layout& layout, const Call& call) {
   return {};
 }
 
-void add_default_rules(Layout& layout, const Instance& instance) {
-  constexpr const char* settings_hint = "Only the user changes Tenon's settings. Tell them what you need.";
-  constexpr const char* program_hint = "The running Tenon loads this. Build into another folder.";
-  const auto close = [&](const std::string& path, const char* hint) {
-    const std::string real = real_path(path);
-    if (lies_in(layout.root, real) ||
-        (area_of(layout.areas, path) == nullptr && area_of(layout.areas, real) == nullptr))
-      return;
-    layout.rules.push_back(Rule::exact(path, {Access::read_only, layout.shown(path), "default", hint}));
-  };
-  layout.rules.emplace_back(layout.root, "**", ".git", git_ruling(".git", Access::verb_only));
-  for (const char* name : {"tenon.json", ".brass-agent.json"}) {
-    layout.rules.emplace_back(layout.root, "**", name,
-                              Ruling{Access::read_only, name, "default", settings_hint});
-  }
-  for (const auto& file : instance.settings_files()) close(normal_path("/", file), settings_hint);
-  for (const char* which : {"settings", "data", "state", "cache"})
-    close(instance.host_folder(which), settings_hint);
-  for (const char* part : {"bin/tenon", "lib/tenon", "libexec/tenon", "share/tenon"})
-    close(instance.host_folder("prefix") / part, program_hint);
-  for (const auto& listed : instance.module_folders()) {
-    close(listed, program_hint);
-    const std::string folder = real_path(listed);
-    const Ruling ruling{Access::read_only, "module.json", "default", program_hint};
-    if (folder == parent_of(layout.root) && stamp_of(child_of(layout.root, "module.json")))
-      layout.rules.emplace_back(layout.root, "", "*.so", ruling);
-    if (!lies_in(layout.root, folder)) continue;
-    layout.rules.emplace_back(folder, "*", "module.json", ruling);
-    if (folder != layout.root) continue;
-    for (const auto& [name, stamp] : entries_of(folder).value_or(Entries())) {
-      if (stamp_of(concat(folder, '/', name, "/module.json"))) close(child_of(folder, name), program_hint);
-    }
-  }
-  if (lies_in(layout.home, layout.root)) {
-    layout.rules.emplace_back(layout.home, "", ".*",
-                              Ruling{Access::hidden, "~/.*", "default",
-                                     "Start Tenon in a project's folder, not in the home folder."});
+Result<> add_openings(Layout& layout, const Instance& instance) {
+  TENON_TRY(rulings, listed_in(instance, "allow", Access::writable, ""));
+  for (const Ruling& ruling : rulings) TENON_CHECK(add_pattern(layout.openings, ruling, layout.root, layout.home));
+  layout.rules.insert(layout.rules.end(), layout.openings.begin(), layout.openings.end());
+  return {};
+}
+
+void find_secret_links(Layout& layout) {
+  for (const auto& [name, listed] : entries_of(layout.root).value_or(Entries())) {
+    const std::string link = listed.type == FileType::link ? child_of(layout.root, name) : "";
+    if (secret_form_of(link)) layout.secret_links.emplace(real_path(link), link);
   }
 }
 
@@ -174,6 +150,8 @@ Result<Layout> Layout::load(const Call& call) {
   layout.undo_bytes = undo_mib << 20;
   layout.ignores_case = has_other_spelling(layout.root) || has_other_spelling(child_of(layout.root, ".git"));
   add_default_rules(layout, instance);
+  TENON_CHECK(add_openings(layout, instance));
+  find_secret_links(layout);
   std::ranges::copy_if(layout.rules, std::back_inserter(layout.hiding_rules),
                        [](const Rule& rule) { return rule.ruling().access == Access::hidden; });
   return layout;
@@ -183,7 +161,7 @@ Rules Layout::rules_with(const Folders& folders) const {
   Rules all = rules;
   if (const auto repository = Repository::around(root)) repository->add_rules(all, home);
   for (const auto& folder : all_below(folders, root)) {
-    if (const auto repository = Repository::at(folder)) repository->add_rules(all, home);
+    if (const auto repository = is_fetched(below(folder, root)) ? std::nullopt : Repository::at(folder)) repository->add_rules(all, home);
   }
   return with_link_targets(std::move(all), folders);
 }
@@ -191,6 +169,8 @@ Rules Layout::rules_with(const Folders& folders) const {
 Rules Layout::with_link_targets(Rules all, const Folders& folders) const {
   Rules targets;
   for (const Rule& written : all) {
+    // Or a link at an open path would open any other.
+    if (written.opens()) continue;
     const bool linked = written.base() != root && !open_exact(written.base(), O_PATH) && errno == ELOOP;
     const Rule rule = linked ? written.moved_to(real_path(written.base())) : written;
     if (linked) targets.push_back(rule);
@@ -220,6 +200,10 @@ Rules Layout::with_link_targets(Rules all, const Folders& folders) const {
 
 std::string Layout::project_state() const {
   return concat(state, "/projects/", digest(root));
+}
+
+bool Layout::holds_a_dependency(std::string_view path) const {
+  return lies_in(path, root) && is_a_dependency(below(path, root));
 }
 
 std::string Layout::shown(std::string_view path) const {

@@ -34,6 +34,10 @@ struct Layout {
   Rules rules;
   /// Those among them that hide. A repository adds none.
   Rules hiding_rules;
+  /// Those among them that open what a default closes.
+  Rules openings;
+  /// For a link at the root that has the name of a file of secrets: its target, and its own path.
+  std::map<std::string, std::string> secret_links;
   /// A setting or a module has a pattern that can name something far down in the project.
   bool has_patterns = false;
   /// To its file system, `.GIT` is `.git`.
@@ -49,6 +53,7 @@ struct Layout {
 
   /// Where this project's lock, journal and undo data are.
   std::string project_state() const;
+  bool holds_a_dependency(std::string_view path) const;
   /// A path as results and messages give it.
   std::string shown(std::string_view path) const;
 };

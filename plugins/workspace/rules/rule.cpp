@@ -1,5 +1,9 @@
 #include "rules/rule.hpp"
 
+#include <utf8proc.h>
+
+#include <set>
+
 #include "disk/exact.hpp"
 #include "disk/paths.hpp"
 
@@ -20,9 +24,6 @@ std::string glob_for(std::string_view text) {
 }
 
 void add_anchored(Rules& rules, std::string base, std::string_view pattern, const Ruling& ruling) {
-  // Frameworks give files such names as [id].tsx.
-  if (contains(pattern, "[") && !contains(pattern, "*"))
-    rules.push_back(Rule::exact(normal_path(base, pattern), ruling));
   std::vector<std::string_view> names;
   for (const auto name : split(pattern, '/')) {
     if (name.empty() || name == ".") continue;
@@ -39,7 +40,86 @@ void add_anchored(Rules& rules, std::string base, std::string_view pattern, cons
   rules.emplace_back(std::move(base), join(names, "/"), name, ruling);
 }
 
+bool has_folder_among(std::string_view relative, std::initializer_list<std::string_view> names) {
+  for (auto end = relative.find('/'); end != std::string_view::npos; end = relative.find('/')) {
+    if (has(names, relative.substr(0, end))) return true;
+    relative.remove_prefix(end + 1);
+  }
+  return false;
+}
+
+/// `options` are utf8proc's.
+std::string converted(const std::string& text, unsigned options) {
+  utf8proc_uint8_t* made = nullptr;
+  ::utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.c_str()), 0, &made,
+                 static_cast<utf8proc_option_t>(options | UTF8PROC_NULLTERM | UTF8PROC_STABLE));
+  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owned(made, &std::free);
+  return made != nullptr ? std::string(reinterpret_cast<const char*>(made)) : text;
+}
+
+std::string without_stray_spaces(std::string_view pattern) {
+  std::string kept;
+  std::size_t name_end = 0;  // Of `kept` without the spaces that it ends in.
+  for (const char letter : pattern) {
+    const bool divides = contains("/{,}", std::string_view(&letter, 1));
+    const bool is_space = contains(" \t\r\n", std::string_view(&letter, 1));
+    if (divides) kept.resize(name_end);
+    if (!is_space || (!kept.empty() && !contains("/{,", kept.substr(kept.size() - 1)))) kept += letter;
+    if (!is_space) name_end = kept.size();
+  }
+  return kept.substr(0, name_end);
+}
+
+/// All that its writer may have meant by a pattern, which includes what it says.
+std::set<std::string> readings_of(const std::string& pattern) {
+  std::set<std::string> readings{pattern};
+  const auto also = [&](auto reread) {
+    for (const std::string& known : std::set(readings)) readings.insert(reread(known));
+  };
+  // Macs save names in another Unicode form, and what is pasted has spaces that nobody sees.
+  if (std::ranges::any_of(pattern, [](unsigned char byte) { return byte >= 0x80; })) {
+    also([](const std::string& it) { return converted(it, UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_IGNORE); });
+    also([](const std::string& it) { return converted(it, UTF8PROC_COMPOSE); });
+    also([](const std::string& it) { return converted(it, UTF8PROC_DECOMPOSE); });
+  }
+  also(without_stray_spaces);
+  // As on Windows, unless a backslash keeps a bracket or the like.
+  also([](std::string it) {
+    for (auto at = it.find('\\'); at != std::string::npos && it.find("\\]") == std::string::npos; at = it.find('\\'))
+      it[at] = '/';
+    return it.starts_with("/!") ? std::string() : it;
+  });
+  // Frameworks give files and folders such names as [id].tsx.
+  also([](const std::string& it) {
+    std::string literal;
+    for (const char letter : it)
+      literal += (letter == '[' || letter == ']') && !literal.ends_with('\\') ? concat('\\', letter) : concat(letter);
+    return literal;
+  });
+  also([](const std::string& it) { return it.starts_with("$HOME/") ? '~' + it.substr(5) : it; });
+  return readings;
+}
+
 }  // namespace
+
+bool is_fetched(std::string_view relative) {
+  return has_folder_among(relative, {"node_modules", "site-packages", "_deps", ".build"});
+}
+
+bool is_a_dependency(std::string_view relative) {
+  return is_fetched(relative) || has_folder_among(relative, {"vendor", "deps", "Pods", "bower_components"});
+}
+
+Rule Rule::for_any_of(std::span<const std::string_view> names, std::string base, std::string between, Ruling ruling) {
+  Rule rule(std::move(base), std::move(between), "*", std::move(ruling));
+  rule.names_ = names;
+  return rule;
+}
+
+bool Rule::passes(std::string_view path) const {
+  return lies_in(base_, path) || (floats() && between_ != "**" && lies_in(path, base_) && applies_in(path) &&
+                                  !names_.empty());
+}
 
 Rule Rule::exact(std::string_view path, Ruling ruling) {
   Rule rule(std::string(parent_of(path)), "", leaf_of(path), std::move(ruling));
@@ -64,6 +144,7 @@ bool Rule::applies_in(std::string_view folder) const {
 }
 
 bool Rule::fits(std::string_view name) const {
+  if (!names_.empty()) return has(names_, name);
   return plain_ ? name == name_ : name.ends_with(ending_) && name_matches(name_, name);
 }
 
@@ -87,6 +168,7 @@ Rule Rule::moved_to(std::string base) const {
 Rule Rule::in_any_case() const {
   Rule lowered(lower_case(base_), lower_case(between_), lower_case(name_), ruling_);
   lowered.plain_ = plain_;
+  lowered.names_ = names_;
   lowered.any_case_ = true;
   return lowered;
 }
@@ -100,25 +182,39 @@ const Ruling* strictest(const Rules& rules, std::string_view path, const Owners&
   for (const Rule& rule : rules) {
     const Ruling& ruling = rule.ruling();
     if (found != nullptr && ruling.access <= found->access) continue;
-    if (ruling.access == Access::verb_only && has(unlock, ruling.owner)) continue;
-    if (rule.covers(path)) found = &ruling;
+    if (rule.opens() || (ruling.access == Access::verb_only && has(unlock, ruling.owner))) continue;
+    if (!rule.covers(path)) continue;
+    // The folders on the way to an open path can be made.
+    const auto is_open = [&](const Rule& other) {
+      return other.opens() && (other.covers(path) || lies_in(other.base(), path));
+    };
+    const auto relative = below(path, rule.base());
+    if (ruling.yields && (has(unlock, git_owner) || is_a_dependency(relative) || std::ranges::any_of(rules, is_open)))
+      continue;
+    // A build may clone what it depends on.
+    if (rule.floats() && ruling.owner == git_owner && is_fetched(relative)) continue;
+    found = &ruling;
   }
   return found;
 }
 
 const Ruling* forbidding_link(const Rules& rules, std::string_view path) {
   const auto found =
-      std::ranges::find_if(rules, [&](const Rule& rule) { return lies_in(rule.base(), path); });
+      std::ranges::find_if(rules, [&](const Rule& rule) { return rule.passes(path); });
   return found != rules.end() ? &found->ruling() : nullptr;
 }
 
 Result<> add_pattern(Rules& rules, const Ruling& ruling, const std::string& root, const std::string& home) {
-  if (ruling.pattern.starts_with('!') || ruling.pattern.find('\0') != std::string::npos) {
+  if (trim(ruling.pattern).starts_with('!') || trim(ruling.pattern).empty() || ruling.pattern.find('\0') != std::string::npos) {
     return fail(
         Code::validation, concat(ruling.origin, ": '", ruling.pattern, "' is no path pattern"),
         "Rules have no exceptions: list what they should cover. Write \\! for a name that starts with !.");
   }
-  for (const std::string& pattern : expand_braces(ruling.pattern)) {
+  std::set<std::string> patterns;
+  for (const std::string& reading : readings_of(ruling.pattern)) {
+    for (std::string& pattern : expand_braces(reading)) patterns.insert(std::move(pattern));
+  }
+  for (const std::string& pattern : patterns) {
     const std::string_view names = trim(pattern, "/");
     if (pattern == "~" || pattern.starts_with("~/")) {
       add_anchored(rules, home, pattern.substr(1), ruling);
@@ -132,7 +228,6 @@ Result<> add_pattern(Rules& rules, const Ruling& ruling, const std::string& root
       add_anchored(rules, root, pattern, ruling);
     } else if (!names.empty()) {
       rules.emplace_back(root, "**", std::string(names), ruling);
-      if (contains(names, "[")) rules.emplace_back(root, "**", glob_for(names), ruling);
     }
   }
   return {};

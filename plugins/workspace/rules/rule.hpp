@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -19,11 +20,15 @@ struct Ruling {
   std::string origin = "default";
   std::string hint;
   std::string owner;
+  /// It gives way to the setting workspace.allow, and does not reach into dependencies.
+  bool yields = false;
 };
 
 class Rule {
  public:
   static Rule exact(std::string_view path, Ruling ruling);
+  /// For each of `names`, which must outlive it and be in lower case.
+  static Rule for_any_of(std::span<const std::string_view> names, std::string base, std::string between, Ruling ruling);
   /// For `name` in the folders below `base` that match `between`, or in `base` itself if that is empty.
   Rule(std::string base, std::string between, std::string name, Ruling ruling);
 
@@ -31,6 +36,10 @@ class Rule {
   const std::string& base() const { return base_; }
   const std::string& name() const { return name_; }
   bool name_is_plain() const { return plain_; }
+  /// It closes nothing, but takes its paths from the rules that yield.
+  bool opens() const { return ruling_.access == Access::writable; }
+  /// Whether a link at `path` would give a name that it covers to another file.
+  bool passes(std::string_view path) const;
   bool spans_folders() const { return !between_.empty(); }
   /// Whether it applies at any depth. Such a rule stops at `.git`, where a branch may have any name.
   bool floats() const { return between_.starts_with("**"); }
@@ -52,11 +61,17 @@ class Rule {
   Ruling ruling_;
   Glob folders_;
   bool plain_;
+  std::span<const std::string_view> names_;
   bool any_case_ = false;
   std::string ending_;  // What every fitting name ends with, which spares most names the matcher.
 };
 
 using Rules = std::vector<Rule>;
+
+/// Whether a path from the root lies where package managers and builds put other people's files.
+bool is_a_dependency(std::string_view relative);
+/// The same, but not for the folders in which people keep their submodules too.
+bool is_fetched(std::string_view relative);
 
 /// The first of the strictest rules that cover `path`, or null.
 const Ruling* strictest(const Rules& rules, std::string_view path, const Owners& unlock = {});

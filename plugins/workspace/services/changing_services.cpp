@@ -2,6 +2,7 @@
 #include "draft/patch.hpp"
 #include "services/services.hpp"
 #include "sessions.hpp"
+#include "tenon/contracts/agent.hpp"
 #include "tenon/support/encoding.hpp"
 
 namespace tenon::workspace {
@@ -49,7 +50,8 @@ Result<Tried> try_change(Session& current, const Change& wanted, const ProjectLo
 Result<std::vector<Changed>> change_files(const Change& wanted, Call& call) {
   TENON_TRY(current, Sessions::of(call));
   TENON_TRY(held, wanted.lock ? call.take<ProjectLock>(*wanted.lock) : std::shared_ptr<ProjectLock>());
-  for (Terms terms{.by_tool = true};;) {
+  const bool unasked = is_true(member(call.info().context, agent::context_key), agent::auto_key);
+  for (Terms terms{.by_tool = true, .unasked = unasked};;) {
     if (!held && !wanted.dry_run) {
       TENON_TRY(taken, wait_for_lock(*current, call));
       held = std::move(taken);

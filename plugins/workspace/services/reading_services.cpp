@@ -1,4 +1,5 @@
 #include "disk/paths.hpp"
+#include "secrets/secret.hpp"
 #include "services/services.hpp"
 #include "sessions.hpp"
 
@@ -112,6 +113,10 @@ Result<SearchArea> find_search_area(const Location& location, Call& call) {
   for (const Rule& rule : view.rules()) {
     if (rule.ruling().access == Access::hidden && path.real() == path.path())
       area.hidden.push_back(rule.glob());
+    if (rule.opens()) area.opened.push_back(rule.glob());
+  }
+  for (const auto& [target, link] : view.layout().secret_links) {
+    if (secret_at(view.layout(), target)) area.hidden.push_back(Rule::exact(target, {}).glob());
   }
   return area;
 }

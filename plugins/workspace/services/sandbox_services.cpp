@@ -20,17 +20,21 @@ Result<> open_gate(const Attending& input, Call& call) {
   return current->attend(input.sandbox, std::move(listener), std::move(alarm));
 }
 
-Result<> decide_on_held_changes(const SandboxName& input, Call& call) {
+Result<Held> decide_on_held_changes(const Consulting& input, Call& call) {
   TENON_TRY(current, Sessions::of(call));
   const auto gate = current->gate_of(input.sandbox);
-  const auto obstacle = gate ? gate->obstacle() : std::nullopt;
-  if (!obstacle) return {};
+  if (!gate) return Held();
+  if (input.asked) gate->answer(input.approved, *input.asked);
+  if (input.asked) return Held();
+  if (input.ended) return gate->leftover();
+  const auto obstacle = gate->obstacle();
+  if (!obstacle || obstacle->held.change) return obstacle.value_or(Obstacle()).held;
   if (const auto overcome = current->overcome(*obstacle, call); !overcome) {
     gate->release(Leave::refused, overcome.error());
   } else {
     gate->release(obstacle->first_change ? Leave::unasked : Leave::granted);
   }
-  return {};
+  return Held();
 }
 
 Result<std::vector<Reversal>> settle_sandbox(const Settling& input, Call& call) {

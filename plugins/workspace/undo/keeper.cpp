@@ -270,7 +270,7 @@ void Keeper::add_other_names(Steps& steps) const {
 }
 
 std::optional<Obstacle> Keeper::prepare(Steps& steps, const Terms& terms) {
-  if (options_.announce &&
+  if (options_.announce && !terms.quiet &&
       std::ranges::any_of(steps, [&](const Step& step) { return is_users(step, terms); }))
     return Obstacle{.first_change = true};
   add_other_names(steps);

@@ -33,12 +33,18 @@ struct Obstacle {
   /// It is the first, and that is to be announced. Otherwise it could not be undone.
   bool first_change = false;
   Error cause;
+  /// Or it needs the user's consent, which the caller of the sandbox asks for.
+  Held held{};
 };
 
 struct Terms {
   bool by_tool = false;
   /// The user has agreed to do without an undo.
   bool waived = false;
+  /// It is no first change to announce.
+  bool quiet = false;
+  /// Nobody was asked, in the belief that it can be undone.
+  bool unasked = false;
 };
 
 class Keeper {
@@ -82,6 +88,7 @@ class Keeper {
   /// Whether a build may remove that folder, and a command's place to work with it.
   bool is_build_folder(const std::string& path);
   bool writes_a_source();
+  bool is_trial() const { return options_.trial; }
   void stop_announcing() { options_.announce = false; }
 
   /// With what is being written as it is now.

@@ -10,7 +10,8 @@ namespace tenon::workspace {
 
 class TrialOutput {
  public:
-  explicit TrialOutput(const Layout& layout) : layout_(layout) {}
+  /// Under another name, it is a list of its own.
+  explicit TrialOutput(const Layout& layout, const char* name = "trial-output") : layout_(layout), name_(name) {}
 
   /// Whether `path`, which has that stamp, is as a trial left it.
   bool holds(const std::string& path, const std::optional<Stamp>& stamp);
@@ -20,10 +21,11 @@ class TrialOutput {
   void add(const Edits& edits);
 
  private:
-  std::string file() const { return layout_.project_state() + "/trial-output"; }
+  std::string file() const { return concat(layout_.project_state(), '/', name_); }
   void load();
 
   const Layout& layout_;
+  const char* name_;
   std::optional<Stamp> loaded_;
   std::unordered_map<std::string, Mark> marks_;
 };

@@ -4,6 +4,7 @@
 
 #include "disk/exact.hpp"
 #include "disk/paths.hpp"
+#include "secrets/secret.hpp"
 #include "tenon/contracts/host.hpp"
 #include "tenon/support/permissions.hpp"
 
@@ -155,6 +156,10 @@ Result<Decision> View::decide(std::string_view typed, const Intent& intent) {
   }
   Decision made = decision(
       route.path, route.escapes ? outside_ruling() : ruling_for(route.path, intent.unlock), intent.write);
+  if (made.allowed && made.real_path == route.path && !(intent.write && layout_.holds_a_dependency(route.path))) {
+    if (const auto secret = secret_at(layout_, route.path, route.links))
+      return decision(route.path, secret->ruling, intent.write);
+  }
   if (route.escapes && !route.links.empty())
     made.reason = concat(typed, " leads outside the workspace, through a link");
   if (made.allowed) TENON_CHECK(permit_path(caller_, route.path, intent.write));
@@ -175,6 +180,8 @@ Result<> View::admit_contents(const std::string& real, const std::string& folder
     const std::string path = child_of(folder, name);
     const Ruling ruling = ruling_for(path, unlock);
     if (ruling.access > Access::memory) return fail(decision(path, ruling, true).refusal());
+    const auto secret = layout_.holds_a_dependency(path) ? std::nullopt : secret_at(layout_, child_of(real, name));
+    if (secret) return fail(decision(path, secret->ruling, true).refusal());
     if (stamp.is_folder()) TENON_CHECK(admit_contents(child_of(real, name), path, unlock));
   }
   return {};

@@ -1,6 +1,6 @@
 // A command line, and then a rule.
 #include "fuzz.hpp"
-#include "rules/judge.hpp"
+#include "rules/course.hpp"
 #include "shell/wrappers.hpp"
 
 void fuzz(std::string_view input) {
@@ -8,7 +8,10 @@ void fuzz(std::string_view input) {
   const auto line = take_part(input);
   ShellRules rules{.deny = {*read_rule("git push *", "")}};
   if (auto rule = read_rule(input, ""); passed(rule)) rules.allow.push_back(std::move(*rule));
-  const Ruling ruling = judge(line, rules, [] { return std::vector<std::string>{"make test"}; });
+  const Discovery discovery{[] { return std::vector<std::string>{"make test"}; }, [](const std::string& /*script*/) { return true; }};
+  const Ruling ruling = judge(line, rules, &discovery);
+  const Ruling listed = judge(line, rules, nullptr);
+  expect(name_of(listed.decision) == "ask" || !course_of(line, rules, listed).by_effect, "a rule decides first");
 
   const Script script = parse_script(line);
   expect(script.hazards.empty() || name_of(ruling.decision) != "allow", "no rule allows a hazard");

@@ -32,9 +32,10 @@ export const pendingApprovals = {
 };
 
 /** The run then goes on. @param {Approval} approval @param {Decision} decision */
-export async function decide(approval, { approved, always, reason }) {
+export async function decide(approval, { approved, always, auto, reason }) {
   await send("POST", `v1/approvals/${encodeURIComponent(approval.id)}/${approved ? "approve" : "reject"}`, {
     always,
+    auto,
     reason,
   });
   pendingApprovals.refresh();

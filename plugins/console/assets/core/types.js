@@ -76,11 +76,11 @@
  * @property {string} name
  * @property {unknown} input
  * @property {string} [reason]
- * @property {{ preview?: string, risk?: string }} [details]
+ * @property {{ preview?: string, risk?: string, undoable?: boolean }} [details]
  */
 
 /** @typedef {Request & { id: string, runId: string, expires: string }} Approval */
-/** @typedef {{ approved: boolean, always: boolean, reason: string }} Decision */
+/** @typedef {{ approved: boolean, always: boolean, auto: boolean, reason: string }} Decision */
 /** @typedef {{ input: number, output: number, cacheRead: number, cost?: number }} Usage */
 /** @typedef {{ type: string, text: string, error?: boolean, mediaType?: string }} Part */
 

@@ -29,6 +29,7 @@ export function approvalCard(asked, decide, inRun) {
   const errors = h("div", { class: "slot" });
   const reason = h("input", { type: "text", autocomplete: "off" });
   const always = h("input", { type: "checkbox" });
+  const auto = h("input", { type: "checkbox" });
   const controls = h("div", { class: "controls" });
   const element = h(
     "div",
@@ -49,7 +50,7 @@ export function approvalCard(asked, decide, inRun) {
   };
   const give = (/** @type {boolean} */ approved) => () => {
     const work = async () => {
-      await decide({ approved, always: always.checked, reason: reason.value });
+      await decide({ approved, always: always.checked, auto: auto.checked, reason: reason.value });
       settle(approved ? "approved" : "rejected", reason.value);
     };
     void attempt(controls, work, errors);
@@ -61,6 +62,9 @@ export function approvalCard(asked, decide, inRun) {
       !isQuestion &&
       !risky &&
       h("label", { title: "Also the thread's later calls like this one" }, always, "Always"),
+    inRun &&
+      asked.details?.undoable === true &&
+      h("label", { title: "From now on in the thread, all that an undo can take back" }, auto, "Auto"),
     button(isQuestion ? "Send the answer" : "Approve", give(true), "primary"),
     button(isQuestion ? "Decline" : "Reject", give(false)),
   );

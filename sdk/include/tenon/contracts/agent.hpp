@@ -325,12 +325,13 @@ struct Decision {
   bool approved = false;
   bool always = false;
   std::string reason;
+  bool turns_auto = false;
   static constexpr auto fields = tenon::fields(
       field("id", &Decision::id, "Not needed in the answer to a question").defaulted(),
       field("approved", &Decision::approved),
       field("always", &Decision::always,
-            "Also later calls of the thread that ask for the same reason, and run the same "
-            "command if they run one"),
+            "Also the thread's later calls of that kind: what `details.always` lists, or else that tool's"),
+      field("auto", &Decision::turns_auto, "From now on in the thread, all that an undo can take back runs unasked"),
       field("reason", &Decision::reason, "For the model. A question needs it, as its answer").defaulted());
 };
 
@@ -342,6 +343,8 @@ inline constexpr Service<Decision, Approval> decide{"agent.decide", "Approves or
 /// Beneath a run, the run context has this member: {"id", "threadId", "depth", "agent", "untrusted"}. The
 /// last is true once the model has read outside content.
 inline constexpr std::string_view context_key = "run";
+/// True within that, where all that an undo can take back runs unasked.
+inline constexpr std::string_view auto_key = "auto";
 
 /// True in the run context of whoever starts or resumes a run: another process is to go on with it if this
 /// call is cancelled. So it then ends as `interrupted`.

@@ -50,6 +50,18 @@ struct CommandLine {
 /// For a module that runs a command line for its caller. It runs nothing, and asks nobody.
 inline constexpr Service<CommandLine, Ruling> judge_command{"policy.command", "What the shell rules say"};
 
+struct Course {
+  bool by_effect = false;
+  std::vector<std::string> kinds;
+
+  static constexpr auto fields = tenon::fields(
+      field("byEffect", &Course::by_effect, "No rule of the user's decides, so the caller must ask before the first change"),
+      field("kinds", &Course::kinds, "Of its commands, such as `npm install`: what \"always\" would cover"));
+};
+
+/// For the `shell` tool and `tenon sh`, once their guard has let a command through.
+inline constexpr Service<CommandLine, Course> course{"policy.course", "Whether a command is judged by its effects"};
+
 struct Url {
   std::string url;
   static constexpr auto fields = tenon::fields(field("url", &Url::url));

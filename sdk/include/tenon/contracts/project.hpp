@@ -88,6 +88,19 @@ struct DetectorRule {
       field("commands", &DetectorRule::commands).defaulted());
 };
 
+struct ScriptName {
+  std::string name;
+  static constexpr auto fields = tenon::fields(field("name", &ScriptName::name, "In the root's package.json"));
+};
+
+struct ScriptVerdict {
+  std::optional<std::string> hazard;
+  static constexpr auto fields =
+      tenon::fields(field("hazard", &ScriptVerdict::hazard, "Why it is no check: it fixes, watches, deploys or publishes"));
+};
+
+inline constexpr Service<ScriptName, ScriptVerdict> judge_script{"project.script", "Whether a script only checks"};
+
 struct DetectorQuery {
   std::string root;
   static constexpr auto fields = tenon::fields(field("root", &DetectorQuery::root, "The project root"));

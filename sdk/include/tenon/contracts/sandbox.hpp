@@ -25,6 +25,7 @@ struct Command {
   bool verb_writes = false;
   std::vector<std::string> readable;
   std::vector<std::string> writable;
+  bool sees_secrets = false;
 
   static constexpr auto fields = tenon::fields(
       field("arguments", &Command::arguments, "A program, looked up on the sandbox's PATH, and its arguments")
@@ -39,6 +40,7 @@ struct Command {
       field("mergeOutput", &Command::merge_output, "Sends stderr to stdout, in the order written"),
       field("alone", &Command::alone,
             "The program can start no other, and gets a bare environment whose PATH no agent can write"),
+      field("seesSecrets", &Command::sees_secrets, "Nothing is masked, so the caller must keep secrets out of what it passes on. It implies `alone`"),
       field("verbWrites", &Command::verb_writes, "Leaves .git writable. It implies `alone`"),
       field("readable", &Command::readable,
             "Absolute paths outside the workspace that it may read too. Never let an agent choose them")

@@ -210,14 +210,17 @@ struct SearchArea {
   std::string real_path;
   FileType type = FileType::folder;
   std::vector<std::string> hidden;
+  std::vector<std::string> opened;
   static constexpr auto fields = tenon::fields(
       field("path", &SearchArea::path, "With links followed"), field("realPath", &SearchArea::real_path),
       field("type", &SearchArea::type),
       field("hidden", &SearchArea::hidden,
-            "For tenon::Glob, over absolute real paths. Each ends in /**, so one match a file is enough"));
+            "For tenon::Glob, over absolute real paths. Each ends in /**, so one match a file is enough"),
+      field("opened", &SearchArea::opened, "The same for the setting workspace.allow").defaulted());
 };
 
 /// For a program that walks real folders, such as ripgrep. It must follow no link, and drop what is hidden.
+/// Whether a file holds secrets depends on its content, so ask workspace.decide before showing any of that.
 inline constexpr Service<Location, SearchArea> search_area{
     "workspace.searchArea", "Where a file or folder really is, and what it hides"};
 
@@ -367,6 +370,8 @@ struct MountQuery {
   std::vector<std::string> unlock;
   bool gate = false;
   bool unconfined = false;
+  bool asks = false;
+  bool sees_secrets = false;
   static constexpr auto fields = tenon::fields(
       field("sandbox", &MountQuery::sandbox, "The caller's name for it. A session may have several at once"),
       field("known", &MountQuery::known, "The token of the plan that it runs with").defaulted(),
@@ -374,7 +379,9 @@ struct MountQuery {
       field("gate", &MountQuery::gate,
             "The caller will load the filter. If not, it gets no plan where a rule hides something"),
       field("unconfined", &MountQuery::unconfined,
-            "Nothing will be mounted, so the gate only serves an undo"));
+            "Nothing will be mounted, so the gate only serves an undo"),
+      field("asks", &MountQuery::asks, "The next command's first change to the user's files waits: see workspace.consult"),
+      field("seesSecrets", &MountQuery::sees_secrets, "Files that hold secrets are not masked"));
 };
 
 struct MountPlan {
@@ -412,14 +419,29 @@ struct Attending {
 
 inline constexpr Service<Attending, void> attend{"workspace.attend", "Opens a sandbox's gate"};
 
-struct SandboxName {
+/// A change that waits for the user's consent.
+struct Held {
+  std::optional<std::string> change;
+  bool undoable = false;
+  static constexpr auto fields = tenon::fields(field("change", &Held::change, "Its path. Absent if none waits"),
+                                               field("undoable", &Held::undoable));
+};
+
+struct Consulting {
   std::string sandbox;
-  static constexpr auto fields = tenon::fields(field("sandbox", &SandboxName::sandbox));
+  bool ended = false;
+  std::optional<Held> asked;
+  bool approved = false;
+  static constexpr auto fields = tenon::fields(
+      field("sandbox", &Consulting::sandbox),
+      field("ended", &Consulting::ended, "The command is over, and may have left a temporary file"),
+      field("asked", &Consulting::asked, "What an earlier call gave, now that the caller has asked about it"),
+      field("approved", &Consulting::approved, "If not, the caller must end the command"));
 };
 
 /// It may ask for an approval, or announce the first change, and so take long.
-inline constexpr Service<SandboxName, void> consult{"workspace.consult",
-                                                    "Decides on the changes that a gate holds back"};
+inline constexpr Service<Consulting, Held> consult{"workspace.consult",
+                                                   "Decides on the changes that a gate holds back"};
 
 struct Settling {
   std::string sandbox;

@@ -1,0 +1,129 @@
+// The files that usually hold secrets. Whether one does is the workspace's decision: see workspace.decide.
+#pragma once
+
+#include <unistd.h>
+
+#include <array>
+#include <optional>
+
+#include "tenon/support/glob.hpp"
+
+namespace tenon {
+
+enum class SecretForm : std::uint8_t {
+  variables,  ///< NAME=VALUE, where any value may be a secret.
+  settings,   ///< Ordinary settings, with a password or a token among them.
+  key,        ///< A private key, unless it is a certificate or a public key.
+  whole,
+};
+
+struct SecretName {
+  /// A glob over the name in lower case, after the name of its folder where that counts.
+  std::string_view pattern;
+  SecretForm form;
+};
+
+inline constexpr auto secret_names = [] {
+  using enum SecretForm;
+  return std::to_array<SecretName>({
+      {".env", variables},
+      {".env[._-]*", variables},
+      {"*.env", variables},
+      {".envrc", variables},
+      {".envrc.*", variables},
+      {".flaskenv", variables},
+      {".dev.vars*", variables},
+      {".aws/credentials", variables},
+      {"*.pem", key},
+      {"*.asc", key},
+      {"id_rsa", key},
+      {"id_dsa", key},
+      {"id_ecdsa", key},
+      {"id_ed25519", key},
+      {"*.key", whole},
+      {"*.ppk", whole},
+      {"*.p8", whole},
+      {"*.p12", whole},
+      {"*.pfx", whole},
+      {"*.jks", whole},
+      {"*.keystore", whole},
+      {".netrc", whole},
+      {"_netrc", whole},
+      {".pgpass", whole},
+      {".htpasswd", whole},
+      {".git-credentials", whole},
+      {".vault-token", whole},
+      {"*.tfstate", whole},
+      {"*.tfstate.backup", whole},
+      {".gem/credentials", whole},
+      {".azure/*token*", whole},
+      {"gcloud/*.db", whole},
+      {".npmrc", settings},
+      {".yarnrc", settings},
+      {".yarnrc.yml", settings},
+      {"bunfig.toml", settings},
+      {".pypirc", settings},
+      {"pip.conf", settings},
+      {"nuget.config", settings},
+      {"gradle.properties", settings},
+      {".m2/settings.xml", settings},
+      {".cargo/credentials*", settings},
+      {".bundle/config", settings},
+      {"auth.json", settings},
+      {"credentials.json", settings},
+      {"*_credentials.json", settings},
+      {"client_secret*.json", settings},
+      {"*service[_-]account*.json", settings},
+      {"*serviceaccount*.json", settings},
+      {"*adminsdk*.json", settings},
+      {".aws/config", settings},
+      {".docker/config.json", settings},
+      {".dockercfg", settings},
+      {".kube/config", settings},
+      {"kubeconfig", settings},
+      {"*.kubeconfig", settings},
+      {"gh/hosts.yml", settings},
+      {".s3cfg", settings},
+      {".boto", settings},
+      {".terraformrc", settings},
+      {"*.tfrc.json", settings},
+      {"*.tfvars", settings},
+      {".gitconfig", settings},
+  });
+}();
+
+/// These take a name off that list again.
+inline constexpr auto sample_names = std::to_array<std::string_view>(
+    {"*[._-]example", "*[._-]sample", "*[._-]template", "*.tmpl", "*.tpl", "*.dist", "*.defaults", "*.schema",
+     "*.example.*", "*.sample.*", "example.env", "sample.env", "template.env", "*.md", "*.d.ts",
+     "debug.keystore"});
+
+/// By its name alone.
+inline std::optional<SecretForm> secret_form_of(std::string_view path) {
+  const auto slash = path.rfind('/');
+  const auto before = slash == 0 || slash == std::string_view::npos ? slash : path.rfind('/', slash - 1);
+  const std::string with_folder = lower_case(path.substr(before + 1));
+  const auto name = std::string_view(with_folder).substr(with_folder.rfind('/') + 1);
+  if (name.empty()) return std::nullopt;
+  if ((name == "config" || name == "config.worktree") && contains(path, ".git/") && !contains(path, "/refs/"))
+    return SecretForm::settings;
+  for (const auto& [pattern, form] : secret_names) {
+    // This is asked of every file that a sandbox opens.
+    if (pattern.back() == '*' ? pattern.front() != name.front() && pattern.front() != with_folder.front()
+                              : pattern.back() != name.back())
+      continue;
+    if (!name_matches(pattern, contains(pattern, "/") ? with_folder : name)) continue;
+    const auto is_sample = [&](std::string_view sample) { return name_matches(sample, name); };
+    return std::ranges::any_of(sample_names, is_sample) ? std::nullopt : std::optional(form);
+  }
+  return std::nullopt;
+}
+
+/// A private key may have any name. `file` must be a regular file.
+inline bool starts_as_a_private_key(int file) {
+  std::array<char, 64> start{};
+  const std::string_view text(start.data(), std::max<ssize_t>(0, ::pread(file, start.data(), start.size(), 0)));
+  return text.starts_with("-----BEGIN ") && contains(text, "PRIVATE KEY");
+}
+
+}  // namespace tenon
