@@ -1,14 +1,18 @@
 // The tool `fetch_url`, which is the verb `fetch`.
+#include "approved_hosts.hpp"
 #include "charset.hpp"
 #include "contributions.hpp"
+#include "rules.hpp"
 #include "tenon/support/base64.hpp"
 #include "tenon/support/image.hpp"
+#include "tenon/support/permissions.hpp"
 #include "tenon/support/process.hpp"
 
 namespace tenon::fetching {
 namespace {
 
 constexpr std::size_t largest_image = std::size_t{5} << 20;
+constexpr int most_origins = 11;
 
 struct Wish {
   std::string url;
@@ -45,32 +49,47 @@ struct Limits {
       tenon::fields(field("maxBytes", &Limits::max_bytes), field("timeoutSeconds", &Limits::timeout_seconds));
 };
 
-Result<> check_decision(const Wish& wish, const Call& call) {
-  TENON_TRY(decision, call.instance().settings<Decision>("permissions.fetch.decision"));
-  if (decision == Decision::deny)
-    return fail(Code::forbidden, "permissions.fetch.decision denies every fetch",
-                "Work without the page, or ask the user for it.");
-  return decision == Decision::ask ? call.use(host::approve, {concat("it fetches ", wish.url)}) : Result<>();
+/// Gives what the request must keep to.
+Result<http::Reach> permit(const std::string& url, const Call& call) {
+  TENON_TRY(ruling, rule_on(url, call));
+  if (ruling.part.decision == Decision::deny) return fail(ruling.refusal);
+  if (ruling.part.decision == Decision::ask) {
+    TENON_CHECK(permit_network(call.info().caller));
+    TENON_CHECK(ruling.asks_once ? call.state<ApprovedHosts>().obtain(ruling.host, url, call)
+                                 : call.use(host::approve, {concat("it fetches ", url)}));
+  }
+  return std::move(ruling.reach);
 }
 
-Result<http::Response> download(const std::string& url, const Call& call) {
-  TENON_TRY(limits, call.instance().settings<Limits>("fetch"));
-  TENON_TRY(reach, reach_of(call.instance()));
-  TENON_TRY(judged, call.use(http::judge_url, {url, reach}));
-  if (!judged.allowed && !judged.is_http)
-    return fail(Code::validation, judged.reason, "Give a URL that starts with https://.");
-  http::Request request{.url = url,
-                        .headers = {{"Accept", "text/markdown, text/html;q=0.9, text/*;q=0.8, */*;q=0.5"}}};
-  request.max_bytes = limits.max_bytes;
-  request.timeout_ms = static_cast<std::uint32_t>(limits.timeout_seconds * 1000);
-  request.reach = std::move(reach);
-  auto response = http::fetch(call, request);
-  if (response) return response;
-  Error& error = response.error();
+Error with_own_hint(Error error) {
   if (contains(error.message, " is refused, as ")) error.hint = listing_hint;
   if (contains(error.message, "the response from "))
     error.hint = "Fetch a smaller page. The user can raise fetch.maxBytes.";
-  return response;
+  return error;
+}
+
+/// A redirect to another origin is judged like the first URL.
+Result<http::Response> download(const std::string& url, const Call& call) {
+  using Clock = std::chrono::steady_clock;
+  TENON_TRY(limits, call.instance().settings<Limits>("fetch"));
+  http::Request request{.url = url,
+                        .headers = {{"Accept", "text/markdown, text/html;q=0.9, text/*;q=0.8, */*;q=0.5"}},
+                        .max_bytes = limits.max_bytes,
+                        .same_origin = true};
+  // The time that a person takes to answer does not count.
+  std::chrono::duration<double, std::milli> left(limits.timeout_seconds * 1000);
+  for (int visited = 0; visited < most_origins; ++visited) {
+    TENON_TRY(reach, permit(request.url, call));
+    request.reach = std::move(reach);
+    request.timeout_ms = static_cast<std::uint32_t>(std::max(left.count(), 1.0));
+    const auto began = Clock::now();
+    auto response = http::fetch(call, request).map_error(with_own_hint);
+    if (!response || !response->next) return response;
+    left -= Clock::now() - began;
+    request.url = *response->next;
+  }
+  return fail(Code::conflict, concat("the page redirects more than ", most_origins - 1, " times"),
+              "Use the final address. The redirects may go in a circle.");
 }
 
 /// Its first line is the title.
@@ -117,7 +136,6 @@ Result<> take_text(const Wish& wish, http::Response& response, Fetched& fetched,
 }
 
 Result<Fetched> fetch_url(const Wish& wish, Call& call) {
-  TENON_CHECK(check_decision(wish, call));
   TENON_TRY(response, download(std::string(trim(wish.url)), call));
   const auto type = response.header("content-type");
   Fetched fetched{response.url, response.status, lower_case(trim(type.substr(0, type.find(';'))))};

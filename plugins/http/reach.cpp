@@ -13,7 +13,7 @@ bool is_listed_as(const Address& address, std::string_view entry) {
   const std::string host = lower_case(has_port ? entry.substr(0, colon) : entry);
   if (const auto ip = ip_in(host)) return ip == ip_in(address.host);
   const auto name = trim(address.host, ".");
-  return host.starts_with("*.") ? name.ends_with(host.substr(1)) : name == trim(host, ".");
+  return host.starts_with("*.") ? name.ends_with(concat('.', trim(host, "*."))) : name == trim(host, ".");
 }
 
 bool environment_names_a_proxy() {

@@ -97,8 +97,10 @@ Result<> keep_within(const Reach& reach, Hop& hop) {
 Result<Judgement> judge_destination(const Destination& wanted, Call& call) {
   TENON_TRY(curl, call.state<Connections>().libcurl());
   const auto address = Address::parse(*curl, wanted.url);
-  return address ? judge(*address, wanted.reach)
-                 : Judgement{.reason = address.error().message, .is_http = false};
+  if (!address) return Judgement{.reason = address.error().message, .is_http = false};
+  Judgement judged = judge(*address, wanted.reach);
+  judged.host = trim(address->host, ".");
+  return judged;
 }
 
 Result<Head> make_request(const Request& request, Call& call) {
@@ -113,6 +115,9 @@ Result<Head> make_request(const Request& request, Call& call) {
     TENON_TRY(head, make_hop(*curl, hop, call));
     if (request.max_redirects == 0 || !is_redirect(head)) return head;
     TENON_CHECK(follow(*curl, hop, head));
+    if (!request.same_origin || hop.address.origin == address.origin) continue;
+    head.next = hop.address.url;
+    return head;
   }
   return fail(Code::conflict,
               concat(address.origin, " redirects more than ", request.max_redirects, " times"),

@@ -1,73 +1,11 @@
 #include "settings_text.hpp"
 
+#include "tenon/internal/json_editing.hpp"
+
 namespace tenon::mcp {
 namespace {
 
-/// Offsets in the text.
-struct Member {
-  std::string name;
-  std::size_t start = 0;
-  std::size_t value = 0;
-  std::size_t end = 0;
-};
-
-/// Past white space and comments.
-std::size_t next_token(std::string_view text, std::size_t at) {
-  while ((at = text.find_first_not_of(" \t\r\n", at)) < text.size() && text[at] == '/')
-    at = text[at + 1] == '/' ? text.find_first_of("\r\n", at) : text.find("*/", at + 2) + 2;
-  return std::min(at, text.size());
-}
-
-std::size_t end_of_value(std::string_view text, std::size_t at) {
-  for (int depth = 0;; at = next_token(text, at)) {
-    const char first = text[at++];
-    if (first == '"') {
-      while (text[at] != '"') at += text[at] == '\\' ? 2 : 1;
-      ++at;
-    } else if (first == '{' || first == '[') {
-      ++depth;
-    } else if (first == '}' || first == ']') {
-      --depth;
-    } else if (depth == 0) {
-      at = text.find_first_of(",}/ \t\r\n", at);
-    }
-    if (depth == 0) return at;
-  }
-}
-
-std::vector<Member> members_at(std::string_view text, std::size_t brace) {
-  std::vector<Member> members;
-  for (std::size_t at = next_token(text, brace + 1); text[at] == '"';) {
-    const std::size_t after_name = end_of_value(text, at);
-    const std::size_t value = next_token(text, next_token(text, after_name) + 1);
-    members.push_back({Json::parse(text.substr(at, after_name - at)), at, value, end_of_value(text, value)});
-    at = next_token(text, members.back().end);
-    if (text[at] == ',') at = next_token(text, at + 1);
-  }
-  return members;
-}
-
-/// As the first member, where no comment can be parted from what it speaks of.
-void insert_member(std::string& text, std::size_t brace, const std::string& name, const Json& value,
-                   int depth) {
-  const std::string line = '\n' + std::string(std::size_t{2} * depth, ' ');
-  const bool alone = members_at(text, brace).empty();
-  text.insert(brace + 1,
-              concat(line, dump(name), ": ", join(split(dump(value, 2), '\n'), line), alone ? "" : ",",
-                     text[brace + 1] == '}' ? line.substr(0, line.size() - 2) : ""));
-}
-
-void erase_member(std::string& text, std::size_t brace, const std::string& name) {
-  const auto members = members_at(text, brace);
-  const auto gone = std::ranges::find(members, name, &Member::name);
-  const bool last = gone + 1 == members.end();
-  if (!last) text.erase(next_token(text, gone->end), 1);
-  // The line break before it stays where a comment needs it.
-  const bool owns_lines = text.find_first_of("\r\n", gone->end) == text.find_first_not_of(" \t", gone->end);
-  const std::size_t start = owns_lines ? text.find_last_not_of(" \t\r\n", gone->start - 1) + 1 : gone->start;
-  text.erase(start, gone->end - start);
-  if (last && gone != members.begin()) text.erase(next_token(text, (gone - 1)->end), 1);
-}
+using namespace json_editing;
 
 std::optional<std::size_t> brace_of_servers(std::string_view text) {
   const auto members = members_at(text, next_token(text, 0));

@@ -16,6 +16,7 @@ void define_builtins(tenon::Module& module) {
   add_services(module);
   add_settings_verbs(module);
   add_tool_verbs(module);
+  add_trust_verb(module);
 }
 
 }  // namespace

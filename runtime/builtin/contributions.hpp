@@ -15,6 +15,7 @@ void add_module_verbs(tenon::Module& module);
 void add_services(tenon::Module& module);
 void add_settings_verbs(tenon::Module& module);
 void add_tool_verbs(tenon::Module& module);
+void add_trust_verb(tenon::Module& module);
 
 inline Core& core_of(const Call& call) {
   return *call.state<Core*>();

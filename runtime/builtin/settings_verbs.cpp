@@ -1,6 +1,5 @@
 #include "builtin/contributions.hpp"
 #include "command_line/render.hpp"
-#include "settings/project_modules.hpp"
 #include "tenon/support/file.hpp"
 
 namespace tenon::runtime {
@@ -13,11 +12,6 @@ struct SettingRow {
   static constexpr auto fields =
       tenon::fields(field("key", &SettingRow::key), field("value", &SettingRow::value),
                     field("source", &SettingRow::source));
-};
-
-struct TrustInput {
-  bool revoke = false;
-  static constexpr auto fields = tenon::fields(field("revoke", &TrustInput::revoke, "Stop trusting them"));
 };
 
 /// Settings get pasted into bug reports, so keys, tokens and the password and query of a URL are not shown.
@@ -74,38 +68,6 @@ std::string settings_table(const std::vector<SettingRow>& settings) {
   return printable(align_rows(rows));
 }
 
-Result<Json> trust_project(const TrustInput& input, Call& call) {
-  const Core& core = core_of(call);
-  const TrustStore store(core.places.state);
-  Json files = Json::array();
-  std::string text;
-  for (const Layer& layer : core.settings.layers()) {
-    if (layer.scope != Scope::project) continue;
-    if (!input.revoke) TENON_CHECK(core.settings.check_as_trusted(layer, core.catalog));
-    TENON_CHECK(input.revoke ? store.revoke(layer.file) : store.give(layer.file, layer.text));
-    files.push_back(layer.file.native());
-    text += input.revoke ? concat("No longer trusting ", layer.file.native(), ".\n")
-                         : concat("Trusting ", layer.file.native(), " until its content changes.\n");
-  }
-  for (const Module* module : core.catalog.by_name()) {
-    if (module->provenance != Provenance::project || has(files, module->folder().native())) continue;
-    TENON_CHECK(set_trust_in_folder(store, module->folder(), !input.revoke));
-    files.push_back(module->folder().native());
-    const Json permissions = member(module->document().value_or(Json()), "permissions");
-    text += input.revoke
-                ? concat("No longer trusting module '", module->name, "'.\n")
-                : concat("Trusting module '", module->name, "' until its files change. Its permissions: ",
-                         permissions.empty() ? "none" : printable(dump(permissions)), '\n');
-  }
-  if (files.empty()) {
-    return fail(Code::not_found,
-                concat("no ", settings_file_name, " is at or above ", core.places.start.native()),
-                "Create one with `tenon init`.");
-  }
-  call.attach(std::move(text));
-  return Json{{"files", files}, {"trusted", !input.revoke}};
-}
-
 Result<Json> init_project(const Nothing& /*input*/, Call& call) {
   const Core& core = core_of(call);
   const auto file = core.places.root / settings_file_name;
@@ -128,8 +90,6 @@ Result<Json> init_project(const Nothing& /*input*/, Call& call) {
 
 void add_settings_verbs(tenon::Module& module) {
   module.verb("init", "Create the project's settings file", init_project);
-  module.verb("trust", "Let the project's settings and modules apply in full, as they are now",
-              trust_project);
   module.verb("config show", "Show each setting with its source", show_settings)
       .read_only()
       .render(settings_table);

@@ -1,6 +1,7 @@
 #include "catalog/catalog.hpp"
 
 #include "boot/library.hpp"
+#include "catalog/guards.hpp"
 #include "catalog/resolve.hpp"
 #include "tenon/internal/names.hpp"
 #include "tenon/internal/worker_rules.hpp"
@@ -63,11 +64,15 @@ void merge_by_name(std::vector<Module*>& modules, std::size_t sorted) {
 Catalog::Catalog(const std::vector<ModuleFolder>& folders, const std::filesystem::path& cache_folder,
                  const Installed& own, std::map<std::string, std::string> instances, Checking checking)
     : instances_(std::move(instances)) {
-  add(own.manifest.name, own, Provenance::shipped);
-  for (const auto& folder : folders) {
+  add(own.manifest.name, own, Provenance::shipped, Owner::user);
+  for (const auto& folder : folders) folders_.emplace_back(folder, cache_folder, checking);
+  for (std::size_t i = 0; i < folders.size(); ++i) {
     const auto earlier = by_name_.size();
-    for (const Installed& installed : folders_.emplace_back(folder, cache_folder, checking).modules()) {
-      add(installed.manifest.name, installed, folder.provenance);
+    if (folders[i].owner == Owner::user) {
+      for (const Installed& installed : folders_[i].modules())
+        add(installed.manifest.name, installed, folders[i].provenance, Owner::user);
+    } else {
+      add_from_project(folders, i);
     }
     merge_by_name(by_name_, earlier);
   }
@@ -81,11 +86,40 @@ Catalog::Catalog(const std::vector<ModuleFolder>& folders, const std::filesystem
   }
 }
 
-Module& Catalog::add(std::string_view name, const Installed& installed, Provenance provenance) {
+void Catalog::add_from_project(const std::vector<ModuleFolder>& folders, std::size_t place) {
+  const ModuleFolder& folder = folders[place];
+  std::vector<const Installed*> own;
+  for (const Installed& installed : folders_[place].modules()) own.push_back(&installed);
+  std::vector<const Installed*> senior;
+  for (std::size_t i = 0; i < folders.size(); ++i) {
+    const bool outranks = folders[i].owner < folder.owner || (folders[i].owner == folder.owner && i > place);
+    if (!outranks || folders[i].provenance == Provenance::shipped ||
+        folders[i].provenance == Provenance::project)
+      continue;
+    for (const Installed& installed : folders_[i].modules()) senior.push_back(&installed);
+  }
+  const auto kept = guards_among(senior);
+  const auto guards = folder.owner == Owner::outer_project ? guards_among(own) : std::set<std::string_view>();
+  for (const Installed* installed : own) {
+    const auto name = installed->manifest.name;
+    if (folder.owner == Owner::outer_project && !guards.contains(name)) continue;
+    if (!kept.contains(name)) {
+      add(name, *installed, folder.provenance, folder.owner);
+      continue;
+    }
+    const auto other = std::ranges::find(senior, name, [](const Installed* it) { return it->manifest.name; });
+    std::error_code ignored;
+    if (!std::filesystem::equivalent(installed->folder(), (*other)->folder(), ignored))
+      hidden_.push_back(installed);
+  }
+}
+
+Module& Catalog::add(std::string_view name, const Installed& installed, Provenance provenance, Owner owner) {
   Module& module = modules_.emplace_back();
   module.name = name;
   module.installed = &installed;
   module.provenance = provenance;
+  module.owner = owner;
   by_name_.push_back(&module);
   return module;
 }
@@ -98,7 +132,9 @@ void Catalog::settle_namesakes() {
       return false;
     }
     if (first->installed.load()->parent != module->installed.load()->parent) {
-      hidden_.push_back(module->installed);
+      // That a project holds its own version of a bundle is no mistake.
+      if (first->owner == Owner::user || module->provenance != Provenance::installed)
+        hidden_.push_back(module->installed);
       return true;
     }
     const Error twice{Code::conflict,
@@ -121,7 +157,7 @@ void Catalog::add_instances() {
       warnings_.push_back(
           concat("modules.instances cannot use the name '", name, "'. Choose a free, lower-case one."));
     } else {
-      add(name, *module->installed, module->provenance);
+      add(name, *module->installed, module->provenance, module->owner);
       const auto added = by_name_.end() - 1;
       std::rotate(std::ranges::lower_bound(by_name_.begin(), added, name, {}, &Module::name), added,
                   by_name_.end());

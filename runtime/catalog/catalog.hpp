@@ -30,7 +30,7 @@ struct Selection {
 
 class Catalog {
  public:
-  /// An earlier folder's module hides a later one's of the same name.
+  /// An earlier folder's module hides a later one's of the same name, but a project's never hides a guard.
   /// `instances` maps further names to the modules that boot under them. `own` must outlive the catalog.
   Catalog(const std::vector<ModuleFolder>& folders, const std::filesystem::path& cache_folder,
           const Installed& own, std::map<std::string, std::string> instances, Checking checking);
@@ -53,7 +53,8 @@ class Catalog {
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
-  Module& add(std::string_view name, const Installed& installed, Provenance provenance);
+  Module& add(std::string_view name, const Installed& installed, Provenance provenance, Owner owner);
+  void add_from_project(const std::vector<ModuleFolder>& folders, std::size_t place);
   void add_instances();
   void settle_namesakes();
 

@@ -46,6 +46,7 @@ class Module {
   std::string_view name;  ///< The manifest's, unless settings boot it under another.
   std::atomic<const Installed*> installed = nullptr;
   Provenance provenance = Provenance::named;
+  Owner owner = Owner::user;
   /// It runs in a worker, and has only the permissions that it declares.
   bool confined = false;
   /// Its verbs act on another machine, in place of those of the modules that are `displaced`.

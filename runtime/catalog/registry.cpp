@@ -42,9 +42,9 @@ Registry::Registry(std::span<Module* const> boot_order, DescribeOwn describe_own
   owners_.reserve(count);
 
   const auto standing = [](const Module* module) {
-    return module->is_host() ? 0 : module->is_shipped() ? 1 : 2;
+    return module->is_host() ? 0 : module->is_shipped() ? 1 : 2 + static_cast<int>(module->owner);
   };
-  for (const int turn : {0, 1, 2}) {
+  for (const int turn : {0, 1, 2, 3, 4}) {
     for (Module* module : boot_order) {
       if (standing(module) == turn) enter(*module);
     }

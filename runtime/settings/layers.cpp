@@ -24,19 +24,18 @@ Result<Layer> read_layer(const std::filesystem::path& file, Scope scope) {
   return Layer{file, scope, Trust::given, std::move(*text), std::move(values), std::move(lines)};
 }
 
-/// A link that leads nowhere counts, so that it is reported.
-bool is_present(const std::filesystem::path& file) {
-  struct stat status{};
-  return ::lstat(file.c_str(), &status) == 0;
-}
+using ScopedFiles = std::vector<std::pair<std::filesystem::path, Scope>>;
 
-std::vector<std::filesystem::path> nearest_settings_files(const Places& places) {
-  std::vector<std::filesystem::path> files;
-  for (const auto& folder : places.upward()) {
-    for (const std::string_view name : {std::string_view(".brass-agent.json"), settings_file_name}) {
-      if (auto file = folder / name; is_present(file)) files.push_back(std::move(file));
+/// Outermost first.
+ScopedFiles project_files_in(const std::vector<std::filesystem::path>& upward) {
+  ScopedFiles files;
+  for (const auto& folder : upward) {
+    const Scope scope = files.empty() ? Scope::project : Scope::outer;
+    std::ptrdiff_t place = 0;
+    for (const auto name : project_file_names) {
+      if (auto file = folder / name; is_present(file))
+        files.emplace(files.begin() + place++, std::move(file), scope);
     }
-    if (!files.empty()) break;
   }
   return files;
 }
@@ -45,21 +44,28 @@ std::vector<std::filesystem::path> nearest_settings_files(const Places& places) 
 
 Result<std::vector<Layer>> read_layers(const Places& places,
                                        const std::optional<std::filesystem::path>& named) {
-  std::vector<std::pair<std::filesystem::path, Scope>> files;
+  ScopedFiles files;
   const auto own = places.settings / settings_file_name;
   const auto chosen = named ? (places.start / *named).lexically_normal() : std::filesystem::path();
+  const auto upward = places.upward();
   if (is_present(own)) files.emplace_back(own, Scope::user);
-  for (auto& file : nearest_settings_files(places)) {
+  for (auto& [file, scope] : project_files_in(upward)) {
     std::error_code ignored;
     if (file == own || (named && std::filesystem::equivalent(file, chosen, ignored))) continue;
-    files.emplace_back(std::move(file), Scope::project);
+    files.emplace_back(std::move(file), scope);
   }
   if (named) files.emplace_back(chosen, Scope::named);
+
+  std::vector<std::filesystem::path> read;
+  for (const auto& [file, scope] : files) read.push_back(file);
+  TENON_CHECK(check_no_near_miss(places.settings, read));
+  for (const auto& folder : upward) TENON_CHECK(check_no_near_miss(folder, read));
 
   std::vector<Layer> layers;
   for (const auto& [file, scope] : files) {
     TENON_TRY(layer, read_layer(file, scope));
-    if (scope == Scope::project) layer.trust = TrustStore(places.state).of(file, layer.text);
+    if (scope == Scope::project || scope == Scope::outer)
+      layer.trust = TrustStore(places.state).of(file, layer.text);
     layers.push_back(std::move(layer));
   }
   return layers;

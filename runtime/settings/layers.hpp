@@ -1,20 +1,21 @@
-// The settings files that apply, weakest first: the user's, the project's, and one named by --config.
+// The settings files that apply, weakest first: the user's, those around the project, the project's, and one
+// named by --config.
 #pragma once
 
 #include <optional>
 #include <vector>
 
+#include "settings/file_names.hpp"
 #include "settings/json_file.hpp"
 #include "settings/places.hpp"
 #include "settings/trust.hpp"
 
 namespace tenon::runtime {
 
-inline constexpr std::string_view settings_file_name = "tenon.json";
-
-enum class Scope : std::uint8_t { user, project, named };
+/// An `outer` file lies above the project's nearest one. Only its rules apply.
+enum class Scope : std::uint8_t { user, outer, project, named };
 constexpr auto names_of(Scope /*any*/) {
-  return std::array{"user", "project", "named"};
+  return std::array{"user", "outer", "project", "named"};
 }
 
 struct Layer {

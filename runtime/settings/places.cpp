@@ -3,6 +3,7 @@
 #include <pwd.h>
 
 #include "root/project_root.hpp"
+#include "tenon/internal/project_bundles.hpp"
 #include "tenon/support/file.hpp"
 
 namespace tenon::runtime {
@@ -22,6 +23,25 @@ fs::path home_folder(const Environment& environment) {
 fs::path absolute_folder(const fs::path& folder) {
   std::error_code ignored;
   return (fs::absolute(folder, ignored) / "").lexically_normal().parent_path();
+}
+
+std::vector<ModuleFolder> module_folders_of(const Places& places) {
+  std::vector<ModuleFolder> folders{{places.data / "modules", Provenance::installed}};
+  std::vector<ModuleFolder> local;
+  const bool any_sets = ::access(ProjectBundles::all_in(places.data).c_str(), F_OK) == 0;
+  for (const auto& root : places.upward()) {
+    if (!is_within(places.root, root)) continue;
+    const Owner owner = root == places.root ? Owner::project : Owner::outer_project;
+    if (const auto set = ProjectBundles::of(root, places.data); any_sets && set.root() == root.native())
+      folders.push_back({set.link(), Provenance::installed, true, owner});
+    if (auto own = root / project_modules_folder; ::access(own.c_str(), F_OK) == 0)
+      local.push_back({std::move(own), Provenance::project, false, owner});
+  }
+  folders.push_back({places.data / "installed", Provenance::installed, true});
+  folders.push_back({places.prefix / TENON_MODULES_FOLDER, Provenance::shipped});
+  // Outermost first, so that a subfolder's module hides no guard.
+  folders.insert(folders.end(), local.rbegin(), local.rend());
+  return folders;
 }
 
 }  // namespace
@@ -61,11 +81,7 @@ Result<Places> Places::find(const fs::path& start, const fs::path& prefix, const
   places.data = choose("data", "XDG_DATA_HOME", ".local/share");
 
   auto& folders = places.module_folders;
-  folders = {{places.data / "modules", Provenance::installed},
-             {places.data / "installed", Provenance::installed, true},
-             {prefix / TENON_MODULES_FOLDER, Provenance::shipped}};
-  if (auto local = places.root / project_modules_folder; ::access(local.c_str(), F_OK) == 0)
-    folders.push_back({std::move(local), Provenance::project});
+  folders = module_folders_of(places);
   const auto more = environment("TENON_MODULE_PATH");
   std::ptrdiff_t named = 0;
   for (const auto folder : split(more, ':')) {

@@ -27,8 +27,8 @@ struct Places {
   std::filesystem::path state;
   std::filesystem::path cache;
   std::filesystem::path data;
-  /// In order of precedence: TENON_MODULE_PATH, the user's installed modules, the shipped ones, the
-  /// project's.
+  /// In order of precedence: TENON_MODULE_PATH, the user's own modules, the project's bundles, the user's
+  /// bundles, the shipped modules, the project's.
   std::vector<ModuleFolder> module_folders;
 
   static Result<Places> find(const std::filesystem::path& start, const std::filesystem::path& prefix,

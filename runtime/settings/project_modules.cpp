@@ -44,13 +44,19 @@ Trust trust_in_folder(const TrustStore& store, const std::filesystem::path& fold
   return content ? store.of(folder, *content) : Trust::outdated;
 }
 
-Result<> set_trust_in_folder(const TrustStore& store, const std::filesystem::path& folder, bool trusted) {
-  const auto file = folder / "module.json";
-  if (!trusted) return store.revoke(file).and_then([&] { return store.revoke(folder); });
+Result<ModuleSnapshot> ModuleSnapshot::take(const std::filesystem::path& folder) {
   TENON_TRY(content, folder_content(folder));
-  TENON_TRY(manifest, read_file(file));
-  TENON_CHECK(store.give(folder, content));
-  return store.give(file, manifest);
+  TENON_TRY(manifest, read_file(folder / "module.json"));
+  return ModuleSnapshot{folder, std::move(manifest), std::move(content)};
+}
+
+Result<> give_trust(const TrustStore& store, const ModuleSnapshot& module) {
+  TENON_CHECK(store.give(module.folder, module.content));
+  return store.give(module.folder / "module.json", module.manifest);
+}
+
+Result<> revoke_trust(const TrustStore& store, const std::filesystem::path& folder) {
+  return store.revoke(folder / "module.json").and_then([&] { return store.revoke(folder); });
 }
 
 Error untrusted_module(Trust trust) {

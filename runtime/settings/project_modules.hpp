@@ -11,7 +11,17 @@ Trust trust_in_manifest(const TrustStore& store, const std::filesystem::path& fo
 /// Of every file in the folder.
 Trust trust_in_folder(const TrustStore& store, const std::filesystem::path& folder);
 
-Result<> set_trust_in_folder(const TrustStore& store, const std::filesystem::path& folder, bool trusted);
+/// A module as it was at one moment, so that what is trusted is what was shown.
+struct ModuleSnapshot {
+  std::filesystem::path folder;
+  std::string manifest;
+  std::string content;
+
+  static Result<ModuleSnapshot> take(const std::filesystem::path& folder);
+};
+
+Result<> give_trust(const TrustStore& store, const ModuleSnapshot& module);
+Result<> revoke_trust(const TrustStore& store, const std::filesystem::path& folder);
 
 /// Why a module with that trust is not used.
 Error untrusted_module(Trust trust);

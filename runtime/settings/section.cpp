@@ -3,11 +3,6 @@
 namespace tenon::runtime {
 namespace {
 
-const Json& member_schema(const Json& schema, const std::string& key) {
-  const Json& listed = member(member(schema, "properties"), key);
-  return listed.is_null() ? member(schema, "additionalProperties") : listed;
-}
-
 /// `rules` is the key's member_schema(). A schema that only lists properties knows no others.
 bool is_unknown_key(const Json& schema, const Json& rules) {
   for (const char* widening : {"patternProperties", "allOf", "anyOf", "oneOf", "$ref", "if"}) {
@@ -29,12 +24,18 @@ class SectionMerge {
 
   void merge(Json& into, const Json& value, const Json& schema, const std::string& pointer, bool allowed) {
     const Json& rule = member(schema, "x-untrusted");
-    if (rule.is_boolean() && !layer_.trusted()) allowed = rule.get<bool>();
+    const bool outer = layer_.scope == Scope::outer;
+    if (outer) {
+      allowed = text_of(schema, "x-merge") == "add" &&
+                (is_rule(schema) || (layer_.trusted() && is_true(schema, "x-inherited")));
+    } else if (rule.is_boolean() && !layer_.trusted()) {
+      allowed = rule.get<bool>();
+    }
     if (value.is_object() && (allowed || schema.contains("properties"))) {
       return merge_members(into, value, schema, pointer, allowed);
     }
     if (!allowed && !tightens(rule, into.is_null() ? member(schema, "default") : into, value)) {
-      if (value != into && value != Json::array())
+      if (!outer && value != into && value != Json::array())
         remarks_.untrusted_paths[&layer_].insert(schema::readable_path(pointer));
       return;
     }
@@ -75,7 +76,10 @@ class SectionMerge {
       if (is_unknown_key(schema, rules)) {
         std::vector<std::string_view> known;
         for (const auto& [name, ignored] : member(schema, "properties").items()) known.emplace_back(name);
-        remarks_.warnings.insert(unknown_key_warning(layer_, below, nearest(key, known)));
+        const auto close = nearest(key, known);
+        remarks_.warnings.insert(unknown_key_warning(layer_, below, close));
+        remarks_.strays.push_back(
+            {&layer_, below, close.empty() ? "" : concat(schema::readable_path(pointer), '.', close)});
         continue;
       }
       merge(merged[key], item, rules, below, allowed);
@@ -139,6 +143,7 @@ Result<> check_keys(const Layer& layer, const Json& values, const std::string& p
       const auto close = nearest(key, known);
       const auto dot = key.find('.');
       const bool flattened = dot != std::string::npos && known.contains(std::string_view(key).substr(0, dot));
+      remarks.strays.push_back({&layer, pointer, flattened ? path : close.empty() ? "" : prefix + close});
       remarks.warnings.insert(unknown_key_warning(
           layer, pointer,
           flattened       ? concat('"', key.substr(0, dot), R"(": {")", key.substr(dot + 1), "\": ...}")
@@ -159,6 +164,16 @@ Result<> check_keys(const Layer& layer, const Json& values, const std::string& p
 }
 
 }  // namespace
+
+const Json& member_schema(const Json& schema, const std::string& key) {
+  const Json& listed = member(member(schema, "properties"), key);
+  return listed.is_null() ? member(schema, "additionalProperties") : listed;
+}
+
+bool is_rule(const Json& schema) {
+  return member(schema, "x-untrusted").is_array() ||
+         (is_true(schema, "x-untrusted") && text_of(schema, "x-merge") == "add");
+}
 
 std::string pointer_to(std::string_view dotted_path) {
   std::string pointer;

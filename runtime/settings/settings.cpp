@@ -86,13 +86,30 @@ Result<> Settings::check(const Catalog& catalog) {
     }
     return std::string();
   };
-  return check_unclaimed(layers_, paths, home_of, remarks_);
+  TENON_CHECK(check_unclaimed(layers_, paths, home_of, remarks_));
+  if (remarks_.strays.empty()) return {};
+  const auto whole = shape(catalog);
+  for (const Stray& stray : remarks_.strays) TENON_CHECK(whole.check(stray));
+  return {};
+}
+
+SettingsShape Settings::shape(const Catalog& catalog) {
+  SettingsShape whole;
+  const Json published = Json::parse(settings_schema_text);
+  for (const auto& [path, rules] : member(published, "properties").items()) whole.add(path, rules);
+  for (const Module* module : catalog.by_name()) {
+    if (module->manifest().setting_paths.empty()) continue;
+    const Json schemas = module->settings_schemas().value_or(Json::object());
+    for (const auto& [path, rules] : schemas.items()) whole.add(path_in_files(*module, path), rules);
+  }
+  return whole;
 }
 
 bool Settings::configures(const Module& module, std::string_view path) const {
-  // An untrusted file loads no module.
+  // Neither an untrusted file nor an outer one gives its values to the module.
   return std::ranges::any_of(layers_, [&](const Layer& layer) {
-    return layer.trusted() && !value_at(layer.values, path_in_files(module, path)).is_null();
+    return layer.trusted() && layer.scope != Scope::outer &&
+           !value_at(layer.values, path_in_files(module, path)).is_null();
   });
 }
 

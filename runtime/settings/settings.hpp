@@ -2,7 +2,7 @@
 #pragma once
 
 #include "catalog/catalog.hpp"
-#include "settings/section.hpp"
+#include "settings/shape.hpp"
 
 namespace tenon::runtime {
 
@@ -35,6 +35,9 @@ class Settings {
   Result<SettingsView> of(const Module& module) const;
   /// The host's and all enabled modules', under the keys that the files use.
   SettingsView all(const Catalog& catalog) const;
+
+  /// It parses the schemas of every module, on or off.
+  static SettingsShape shape(const Catalog& catalog);
 
   const std::vector<Layer>& layers() const { return layers_; }
   std::vector<std::string> warnings() const;

@@ -23,6 +23,13 @@ Trust TrustStore::of(const std::filesystem::path& file, std::string_view content
   return *record == trust_record(file, content) ? Trust::given : Trust::outdated;
 }
 
+std::optional<std::string> TrustStore::last_trusted(const std::filesystem::path& file) const {
+  const auto record = read_file(record_of(file), 2 * default_read_limit);
+  const auto start = trust_record(file, "");
+  if (!record || !record->starts_with(start)) return std::nullopt;
+  return record->substr(start.size());
+}
+
 Result<> TrustStore::give(const std::filesystem::path& file, std::string_view content) const {
   return replace_file(record_of(file), trust_record(file, content), {.mode = 0600});
 }

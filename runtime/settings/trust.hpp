@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string_view>
 
 #include "tenon/error.hpp"
@@ -15,6 +16,8 @@ class TrustStore {
   explicit TrustStore(const std::filesystem::path& state_folder) : folder_(state_folder / "trust") {}
 
   Trust of(const std::filesystem::path& file, std::string_view content) const;
+  /// The content that the file had when it was last trusted.
+  std::optional<std::string> last_trusted(const std::filesystem::path& file) const;
   Result<> give(const std::filesystem::path& file, std::string_view content) const;
   Result<> revoke(const std::filesystem::path& file) const;
 

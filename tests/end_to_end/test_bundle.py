@@ -249,8 +249,8 @@ def test_a_lock_file_gives_a_teammate_the_same_set_and_trusts_nothing(tenon):
         other.write("below/a.txt", "")
         other.write("tenon.json", {})
         change = other.json("bundle", "sync", "--allow-unsigned", cwd="below")
-    assert actions(change) == {"base": "installed", "notes": "installed", "extra": "removed"}
-    assert installed(other) == installed(tenon)
+    assert actions(change) == {"base": "installed", "notes": "installed"}
+    assert installed(other) == {**installed(tenon), "extra": "1.0.0"}
     assert other.run("bundle", "sync").out == "Nothing to change.\n"
     other.run("bundle", "lock")
     assert (other.root / "tenon.lock").read_bytes() == (tenon.root / "tenon.lock").read_bytes()

@@ -43,10 +43,10 @@ class TestAddresses:
             [2001::1] [2001:db8::1]"""
         assert [host for host in hosts.split() if decision(tenon, f"http://{host}/") != "deny"] == []
 
-    def test_public_ones_are_allowed(self, tenon):
+    def test_public_ones_are_asked_about(self, tenon):
         hosts = """example.org 172.15.255.255 172.32.0.0 100.128.0.0 126.255.255.255 128.0.0.0 127.0.0.1@example.org
             localhost.example.org [2606:4700::1] [::ffff:172.32.0.1] [64:ff9b::172.32.0.1]"""
-        assert [host for host in hosts.split() if decision(tenon, f"https://{host}/") != "allow"] == []
+        assert [host for host in hosts.split() if decision(tenon, f"https://{host}/") != "ask"] == []
 
     @pytest.mark.parametrize("url", ["file:///etc/hostname", "ftp://example.org/", "data:,a", "example.org"])
     def test_only_http_and_https(self, tenon, url):

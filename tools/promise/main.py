@@ -9,6 +9,7 @@ from typing import Any
 from compare import breaks
 from gather import SOURCE, gather
 from schemas import shown
+from steps import advice, without_a_step
 
 REPORT = SOURCE / "sdk/promises.json"
 
@@ -30,23 +31,22 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="tools/promises", description=__doc__)
     parser.add_argument("build", type=Path, help=argparse.SUPPRESS)
     parser.add_argument("--report", type=Path, default=REPORT, help="another report, such as a release's")
-    parser.add_argument("--update", action="store_true", help="record the additions")
-    parser.add_argument("--allow-breaks", action="store_true", help="with --update, record the breaks too")
+    parser.add_argument("--update", action="store_true", help="record the additions, and the breaks that have a step")
     options = parser.parse_args()
 
     promised = json.loads(options.report.read_text())
     offered = gather(options.build.resolve())
     broken = breaks(promised, offered)
-    for line in broken:
-        print(line)
-    if broken and not (options.update and options.allow_breaks):
-        print("Keep these promises. If nothing that others wrote can break, use --update --allow-breaks.")
+    if unexcused := without_a_step(broken, (SOURCE / "MIGRATION.md").read_text()):
+        print(advice(unexcused))
         return 1
+    for line in broken:
+        print(f"Has an upgrade step: {line}")
     if options.update:
         options.report.write_text(laid_out(offered) + "\n")
         print(f"Wrote {options.report}.")
-    elif added := [label for label, facts in offered.items() if promised.get(label) != facts]:
-        print(f"Every promise is kept. Record these additions with --update: {', '.join(sorted(added))}.")
+    elif changed := [label for label in {*promised, *offered} if promised.get(label) != offered.get(label)]:
+        print(f"No break lacks a step. Record these changes with --update: {', '.join(sorted(changed))}.")
     else:
         print("Every promise is kept.")
     return 0

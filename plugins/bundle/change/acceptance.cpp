@@ -32,4 +32,12 @@ Result<> Acceptance::check_succession(const Installed& old, const Installed& rep
               concat("If it has a new author or key, add --trust-key ", signer.value_or("KEY"), '.'));
 }
 
+Result<> Acceptance::check_shadowing(const Bundles& users, const Installed& bundle) const {
+  for (const Installed& own : users) {
+    if (std::ranges::any_of(own.modules, [&](const InstalledModule& it) { return bundle.holds(it.name); }))
+      TENON_CHECK(check_succession(own, bundle));
+  }
+  return {};
+}
+
 }  // namespace tenon::bundle

@@ -25,6 +25,9 @@ class Acceptance {
   Result<> check_signer(const Reader& reader) const;
   /// One trusted signer must not replace the bundle of another unasked.
   Result<> check_succession(const Installed& old, const Installed& replacement) const;
+  /// A project's bundle takes the place of the user's modules of the same names, with their data and
+  /// settings.
+  Result<> check_shadowing(const Bundles& users, const Installed& bundle) const;
 
  private:
   bool named(const std::optional<std::string>& signer) const { return signer && has(named_, *signer); }

@@ -44,7 +44,7 @@ Result<Change> plan_change(const Call& call, const Store& store, const Generatio
                            const Bundles& after, const Bundles& asked) {
   TENON_TRY(warnings, check_requirements(call.instance(), store, before.bundles, after));
   const auto keyring = Keyring::read(call.instance()).value_or(Keyring{});
-  Change change{.generation = before.number, .warnings = std::move(warnings)};
+  Change change{.generation = before.number, .warnings = std::move(warnings), .scope = store.scope()};
   const auto report = [&](const Installed& it, Action action) -> BundleReport& {
     return change.bundles.emplace_back(
         BundleReport{it.name, it.version, action, {}, it.sha256, it.signer(), keyring.trusts(it.signer())});
@@ -67,16 +67,30 @@ Result<Change> plan_change(const Call& call, const Store& store, const Generatio
   return change;
 }
 
-Result<Change> make_change(const Call& call, Transaction& transaction, const Generation& before,
-                           Bundles after, const Bundles& asked, bool dry_run) {
-  TENON_TRY(change, plan_change(call, transaction, before, after, asked));
-  change.dry_run = dry_run;
-  std::ranges::sort(after, {}, &Installed::name);
-  if (dry_run || (encode(after) == encode(before.bundles) && transaction.check_links(before))) return change;
+Result<Change> make_change(const Call& call, Transaction& transaction, const Generation& before, Step step) {
+  TENON_TRY(change, plan_change(call, transaction, before, step.after, step.asked));
+  change.dry_run = step.dry_run;
+  std::ranges::sort(step.after, {}, &Installed::name);
+  if (const auto& root = transaction.root(); step.lock) {
+    step.lock->follow(before.bundles, step.after, step.asked, root);
+    for (const Installed& it : step.asked) warn_of_source(call, pin(it, root, root), root, change.warnings);
+  }
+  if (step.dry_run) return change;
   TENON_CHECK(call.proceed());
-  TENON_TRY(number, transaction.commit(std::move(after), before.number));
-  change.generation = number;
+  if (encode(step.after) != encode(before.bundles) || !transaction.check_links(before)) {
+    TENON_TRY(number, transaction.commit(std::move(step.after), before.number, step.lock.has_value()));
+    change.generation = number;
+  }
+  if (step.lock) TENON_CHECK(record_change(transaction, before, *step.lock, change));
   return change;
+}
+
+Result<> record_change(Transaction& transaction, const Generation& before, const LockFile& lock,
+                       Change& change) {
+  change.lock_file = transaction.root() / lock_file_name;
+  auto written = lock.write(*change.lock_file);
+  if (!written) TENON_CHECK(transaction.return_to(before.number));
+  return written;
 }
 
 std::string warnings_text(const std::vector<std::string>& warnings) {
@@ -86,13 +100,15 @@ std::string warnings_text(const std::vector<std::string>& warnings) {
 }
 
 std::string change_text(const Change& change) {
-  std::string text = change.bundles.empty() ? "Nothing to change.\n" : "";
+  std::string text = change.bundles.empty() && !change.lock_file ? "Nothing to change.\n" : "";
   for (const auto& it : change.bundles) {
     text += concat(it.name, ' ', it.previous_version ? *it.previous_version + " -> " : "", it.version, ": ",
                    name_of(it.action),
                    it.action == Action::removed ? "" : ", " + signer_text(it.signer, it.trusted), '\n',
                    modules_text(it.modules));
   }
+  if (change.scope == Scope::project && !change.bundles.empty()) text += "This is for this project alone.\n";
+  if (change.lock_file) text += concat("Recorded in ", one_line(*change.lock_file), ".\n");
   return concat(text, warnings_text(change.warnings),
                 change.dry_run ? "This was a dry run: nothing has changed.\n" : "");
 }

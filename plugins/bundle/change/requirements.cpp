@@ -23,6 +23,12 @@ void add_folder(World& world, const fs::path& folder) {
   }
 }
 
+void add_bundles(World& world, const Store& store, const Bundles& bundles) {
+  for (const Installed& bundle : bundles) {
+    for (const auto& module : bundle.modules) add_module(world, store.module_folder(bundle, module));
+  }
+}
+
 struct Surroundings {
   World earlier;
   World later;
@@ -43,11 +49,10 @@ struct Surroundings {
     }
   }
 
-  World with(const Store& store, const Bundles& bundles) const {
+  World with(const Store& store, const Bundles& first, const Bundles& beneath) const {
     World world = earlier;
-    for (const Installed& bundle : bundles) {
-      for (const auto& module : bundle.modules) add_module(world, store.module_folder(bundle, module));
-    }
+    add_bundles(world, store, first);
+    add_bundles(world, store, beneath);
     world.insert(later.begin(), later.end());
     return world;
   }
@@ -128,18 +133,95 @@ void warn_of_contested_names(const World& world, const Manifest& module, std::ve
   }
 }
 
+Result<> check_nothing_breaks(const World& before, const World& after) {
+  for (const auto& [name, manifest] : after) {
+    for (const auto& needed : manifest.requirements) {
+      if (is_met(before, needed) && !is_met(after, needed))
+        return fail(unmet(manifest, needed, before, after));
+    }
+  }
+  return {};
+}
+
+/// A project's bundle may require one of the user's.
+Result<> check_projects(const Surroundings& around, const Store& store, const Bundles& before,
+                        const Bundles& after) {
+  for (const Store& set : store.all_sets()) {
+    std::error_code ignored;
+    if (set.scope() == Scope::user || !fs::exists(set.root(), ignored)) continue;
+    const auto own = set.current().value_or(Generation{}).bundles;
+    auto kept = check_nothing_breaks(around.with(store, own, before), around.with(store, own, after));
+    if (kept) continue;
+    kept.error().message =
+        concat("in the project ", one_line(set.root().native()), ", ", kept.error().message);
+    return kept;
+  }
+  return {};
+}
+
+bool is_guard(const Manifest& manifest) {
+  return std::ranges::any_of(guarding_kinds, [&](std::string_view kind) {
+    const auto is_of_kind = [&](const Json& it) { return text_of(it, "kind") == kind; };
+    return has(member(manifest.document, "dynamic"), kind) ||
+           std::ranges::any_of(manifest.described(), is_of_kind) ||
+           std::ranges::any_of(member(manifest.document, "contributions"), is_of_kind);
+  });
+}
+
+/// Each guard and each module that one needs, with the name of that guard.
+std::map<std::string, std::string> guards_in(const World& world) {
+  std::vector<std::pair<std::string, std::string>> pending;
+  for (const auto& [name, manifest] : world) {
+    if (is_guard(manifest)) pending.emplace_back(name, name);
+  }
+  std::map<std::string, std::string> guards;
+  for (std::size_t i = 0; i < pending.size(); ++i) {
+    const auto [name, guard] = pending[i];
+    if (!world.contains(name) || !guards.emplace(name, guard).second) continue;
+    for (const auto& needed : world.at(name).requirements) pending.emplace_back(needed.name, guard);
+  }
+  return guards;
+}
+
+/// The host would keep the user's guard, and the project would not get what it asked for.
+Result<> check_guards_stay(const Surroundings& around, const Store& store, const Bundles& users,
+                           const Installed& bundle) {
+  World own = around.earlier;
+  add_bundles(own, store, users);
+  const auto guards = guards_in(own);
+  for (const Installed& users_bundle : users) {
+    for (const auto& module : users_bundle.modules) {
+      const auto guard = guards.find(module.name);
+      if (guard == guards.end() || !bundle.holds(module.name) || users_bundle.sha256 == bundle.sha256)
+        continue;
+      return fail(
+          Code::conflict,
+          concat("the project's '", bundle.name, "' ", bundle.version, " would take the place of your '",
+                 module.name, "' ", module.version,
+                 guard->second == module.name ? ", which is a guard"
+                                              : concat(", which your guard '", guard->second, "' needs")),
+          concat("If you want the project's, install it for yourself too, or run `tenon bundle remove ",
+                 users_bundle.name, "` and hold it in each project."));
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<std::vector<std::string>> check_requirements(const Instance& instance, const Store& store,
                                                     const Bundles& before, const Bundles& after) {
   TENON_CHECK(check_owners(after));
   const Surroundings surroundings(instance, store);
-  const World old_world = surroundings.with(store, before);
-  const World world = surroundings.with(store, after);
+  const bool of_project = store.scope() == Scope::project;
+  TENON_TRY(users, of_project ? Store(instance, Scope::user).current() : Generation{});
+  const World old_world = surroundings.with(store, before, users.bundles);
+  const World world = surroundings.with(store, after, users.bundles);
   std::vector<std::string> warnings;
 
   for (const Installed& bundle : after) {
     if (std::ranges::find(before, bundle.sha256, &Installed::sha256) != before.end()) continue;
+    if (of_project) TENON_CHECK(check_guards_stay(surroundings, store, users.bundles, bundle));
     for (const auto& module : bundle.modules) {
       if (surroundings.shipped.contains(module.name)) {
         return fail(Code::conflict,
@@ -160,12 +242,8 @@ Result<std::vector<std::string>> check_requirements(const Instance& instance, co
       warn_of_contested_names(world, manifest, warnings);
     }
   }
-  for (const auto& [name, manifest] : world) {
-    for (const auto& needed : manifest.requirements) {
-      if (is_met(old_world, needed) && !is_met(world, needed))
-        return fail(unmet(manifest, needed, old_world, world));
-    }
-  }
+  TENON_CHECK(check_nothing_breaks(old_world, world));
+  if (!of_project) TENON_CHECK(check_projects(surroundings, store, before, after));
   return warnings;
 }
 

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "tenon/codec.hpp"
+#include "tenon/internal/module_permissions.hpp"
 #include "tenon/support/file.hpp"
 
 namespace tenon::bundle {
@@ -38,11 +39,6 @@ template <class T>
 Result<T> read_document(const fs::path& file, std::string_view hint) {
   TENON_TRY(text, read_text(file));
   return parse_document<T>(text, file.native(), hint);
-}
-
-/// For text from a bundle within a line of ours, where it must not pass for another line.
-inline std::string one_line(std::string_view text) {
-  return printable(join(split(text, '\n'), "\\n"));
 }
 
 }  // namespace tenon::bundle

@@ -44,6 +44,26 @@ const Installed* bundle_named(const Bundles& bundles, std::string_view name) {
   return found == bundles.end() ? nullptr : &*found;
 }
 
+std::vector<Store> sets_here(const Instance& instance) {
+  std::vector<Store> sets;
+  if (Store own(instance, Scope::project); own.exists()) sets.push_back(std::move(own));
+  sets.emplace_back(instance, Scope::user);
+  return sets;
+}
+
+Store::Store(const Instance& instance, Scope scope)
+    : Store(bundles_folder(instance), scope == Scope::project ? instance.root() : fs::path()) {}
+
+std::vector<Store> Store::all_sets() const {
+  std::vector<Store> sets{Store(folder_, {})};
+  const auto projects = ProjectBundles::all_in(folder_.parent_path());
+  for (const auto& name : names_in(projects)) {
+    if (const auto root = ProjectBundles{projects / name}.root(); !root.empty())
+      sets.push_back(Store(folder_, root));
+  }
+  return sets;
+}
+
 std::optional<std::uint64_t> Store::number_behind(const fs::path& link) {
   std::error_code ignored;
   return number_in(fs::read_symlink(link, ignored).filename().native());
@@ -56,7 +76,7 @@ std::optional<std::uint64_t> Store::current_number() const {
 std::vector<std::uint64_t> Store::numbers() const {
   std::vector<std::uint64_t> found;
   const auto unfinished = number_behind(next_link());
-  for (const auto& name : names_in(folder_ / "generations")) {
+  for (const auto& name : names_in(set_folder() / "generations")) {
     if (const auto number = number_in(name); number && number != unfinished) found.push_back(*number);
   }
   std::ranges::sort(found);
@@ -65,7 +85,8 @@ std::vector<std::uint64_t> Store::numbers() const {
 
 Result<Generation> Store::generation(std::uint64_t number) const {
   if (number == 0) return Generation{};
-  const char* hint = "Go to a sound generation with `tenon bundle rollback --to N`; 0 is the empty set.";
+  const auto hint = concat("Go to a sound generation with `tenon bundle rollback ",
+                           root_.empty() ? "" : "--project ", "--to N`; 0 is the empty set.");
   const auto file = generation_folder(number) / generation_file;
   auto read = read_document<Generation>(file, hint);
   if (!read && read.error().code == Code::not_found) read.error().hint = hint;
@@ -75,8 +96,9 @@ Result<Generation> Store::generation(std::uint64_t number) const {
 
 bool Store::is_installed_folder(const fs::path& folder) const {
   std::error_code ignored;
-  return folder == link() || lies_in(fs::weakly_canonical(folder, ignored).native(),
-                                     fs::weakly_canonical(folder_, ignored).native());
+  return folder == folder_.parent_path() / "installed" ||
+         lies_in(fs::weakly_canonical(folder, ignored).native(),
+                 fs::weakly_canonical(folder_, ignored).native());
 }
 
 Result<> Store::check(const Installed& bundle) const {

@@ -40,17 +40,23 @@ class Unpacker {
 
 }  // namespace
 
-Result<std::unique_ptr<Transaction>> Transaction::begin(const Call& call) {
+Result<std::unique_ptr<Transaction>> Transaction::begin(const Call& call, Scope scope) {
   TENON_TRY(turn, take_turn(call));
-  const Store store(call.instance());
+  const Store store(call.instance(), scope);
   std::error_code ignored;
   if (fs::exists(fs::symlink_status(store.link(), ignored)) && !store.current_number()) {
     return fail(Code::conflict, concat(store.link().native(), " was not made by `tenon bundle`"),
                 "Move it away. Modules that you copy by hand belong in `modules` beside it.");
   }
-  std::unique_ptr<Transaction> self(new Transaction(call.instance(), std::move(turn)));
-  for (const char* part : {"work", "store", "generations/0"})
-    TENON_CHECK(make_folders(self->folder() / part));
+  std::unique_ptr<Transaction> self(new Transaction(store, std::move(turn)));
+  if (const auto owner = scope == Scope::project ? self->project().root() : "";
+      !owner.empty() && owner != store.root().native()) {
+    return fail(Code::conflict,
+                concat(self->set_folder().native(), " holds the bundles of ", one_line(owner)),
+                "Give this project's folder another name.");
+  }
+  for (const auto& part : {self->work(), self->folder() / "store", self->generation_folder(0)})
+    TENON_CHECK(make_folders(part));
   self->discard_unfinished();
   remove_tree(self->work());
   TENON_CHECK(make_folders(self->work()));
@@ -89,12 +95,20 @@ Result<> Transaction::write_generation(const Generation& generation) {
   return move_path(staged, place);
 }
 
-Result<std::uint64_t> Transaction::commit(Bundles bundles, std::uint64_t previous) {
+Result<std::uint64_t> Transaction::commit(Bundles bundles, std::uint64_t previous, bool recorded) {
   std::ranges::sort(bundles, {}, &Installed::name);
-  const auto number = std::max(numbers().back(), previous) + 1;
+  auto number = previous + 1;
+  for (const Store& set : all_sets()) {
+    if (const auto taken = set.numbers(); !taken.empty()) number = std::max(number, taken.back() + 1);
+  }
+  if (scope() == Scope::project && project().root().empty()) {
+    TENON_CHECK(replace_file(project().root_file(), root().native()));
+    TENON_CHECK(flush_folder(set_folder().parent_path()));
+  }
   TENON_CHECK(make_link(next_link(), target_of(number)));
-  TENON_CHECK(flush_folder(folder()));
-  TENON_CHECK(write_generation({number, previous, std::move(bundles)}));
+  TENON_CHECK(flush_folder(set_folder()));
+  TENON_CHECK(write_generation(
+      {number, previous, std::move(bundles), recorded ? std::optional(true) : std::nullopt}));
   TENON_CHECK(move_path(next_link(), link()));
   return number;
 }
@@ -116,27 +130,34 @@ void Transaction::discard_unfinished() const {
 }
 
 /// A host holds a shared lock on the generation that it started with.
-bool Transaction::retire(std::uint64_t number) const {
+void Transaction::retire(std::uint64_t number) const {
   const auto place = generation_folder(number);
   const Descriptor opened(::open(place.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (!opened || ::flock(opened.get(), LOCK_EX | LOCK_NB) != 0) return false;
-  return ::rename(place.c_str(), scratch().c_str()) == 0;
+  if (opened && ::flock(opened.get(), LOCK_EX | LOCK_NB) == 0) discard(place);
+}
+
+void Transaction::retire_old() const {
+  const auto all = numbers();
+  const auto now = current();
+  if (!now || !has(all, now->number)) return;
+  for (std::size_t i = 0; i + kept_generations < all.size(); ++i) {
+    if (all[i] != 0 && all[i] != now->number && all[i] != now->previous) retire(all[i]);
+  }
 }
 
 void Transaction::collect() const {
   discard_unfinished();
-  const auto all = numbers();
-  const auto now = current();
+  retire_old();
   // Whatever cannot be read might use any of the store.
-  bool known = now && has(all, now->number);
+  bool known = true;
   std::set<std::string> used;
-  for (std::size_t i = 0; known && i < all.size(); ++i) {
-    const bool wanted =
-        all[i] == 0 || all[i] == now->number || all[i] == now->previous || i + kept_generations >= all.size();
-    if (!wanted && retire(all[i])) continue;
-    const auto kept = generation(all[i]);
-    known = kept.has_value();
-    for (const Installed& bundle : kept.value_or(Generation{}).bundles) used.insert(bundle.sha256);
+  for (const Store& set : all_sets()) {
+    known = known && set.current().has_value();
+    for (const auto number : set.numbers()) {
+      const auto kept = set.generation(number);
+      known = known && kept.has_value();
+      for (const Installed& bundle : kept.value_or(Generation{}).bundles) used.insert(bundle.sha256);
+    }
   }
   for (const auto& name : names_in(folder() / "store")) {
     if (known && !used.contains(name)) discard(stored(name));

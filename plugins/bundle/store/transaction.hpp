@@ -8,7 +8,7 @@ namespace tenon::bundle {
 class Transaction : public Store {
  public:
   /// Waits for its turn, and clears what a killed one left.
-  static Result<std::unique_ptr<Transaction>> begin(const Call& call);
+  static Result<std::unique_ptr<Transaction>> begin(const Call& call, Scope scope);
   /// Removes whatever no kept generation uses.
   ~Transaction() { collect(); }
 
@@ -16,11 +16,11 @@ class Transaction : public Store {
   Result<Installed> unpack(Reader& reader, std::string source);
 
   /// Makes `bundles` the installed set, and returns its generation's number.
-  Result<std::uint64_t> commit(Bundles bundles, std::uint64_t previous);
+  Result<std::uint64_t> commit(Bundles bundles, std::uint64_t previous, bool recorded);
   Result<> return_to(std::uint64_t number);
 
  private:
-  Transaction(const Instance& instance, Descriptor turn) : Store(instance), turn_(std::move(turn)) {}
+  Transaction(Store store, Descriptor turn) : Store(std::move(store)), turn_(std::move(turn)) {}
 
   fs::path work() const { return folder() / "work"; }
   fs::path scratch() const { return work() / random_token(); }
@@ -32,7 +32,8 @@ class Transaction : public Store {
   /// One rename takes it out of sight, so a kill leaves no half of it in use.
   void discard(const fs::path& path) const;
   void discard_unfinished() const;
-  bool retire(std::uint64_t number) const;
+  void retire(std::uint64_t number) const;
+  void retire_old() const;
   void collect() const;
 
   Descriptor turn_;

@@ -8,12 +8,14 @@ namespace {
 
 struct InstallInput : Consent {
   std::vector<std::string> sources;
-  static constexpr auto fields =
-      std::tuple_cat(tenon::fields(field("file", &InstallInput::sources,
-                                         "A bundle's file or URL. Several are installed together")
-                                       .positional()
-                                       .not_empty()),
-                     Consent::fields);
+  bool project = false;
+  static constexpr auto fields = std::tuple_cat(
+      tenon::fields(
+          field("file", &InstallInput::sources, "A bundle's file or URL. Several are installed together")
+              .positional()
+              .not_empty(),
+          field("project", &InstallInput::project, "For this project alone, recorded in tenon.lock")),
+      Consent::fields);
 };
 
 /// A bundle that gains a module may also get another name.
@@ -34,17 +36,26 @@ Result<Change> install(const InstallInput& input, Call& call) {
     readers.push_back(std::move(reader));
   }
 
-  TENON_TRY(transaction, Transaction::begin(call));
+  TENON_TRY(transaction, Transaction::begin(call, input.project ? Scope::project : Scope::user));
+  Step step{.dry_run = input.dry_run};
+  Generation users;
+  if (input.project) {
+    TENON_TRY(lock, LockFile::of_project(call.instance()));
+    TENON_TRY(own, Store(call.instance(), Scope::user).current());
+    step.lock = std::move(lock);
+    users = std::move(own);
+  }
   TENON_TRY(before, transaction->current());
-  Bundles added;
+  Bundles& added = step.asked;
   for (std::size_t i = 0; i < readers.size(); ++i) {
     TENON_TRY(bundle, transaction->unpack(*readers[i], recorded_source(input.sources[i], start)));
     if (bundle_named(added, bundle.name) != nullptr)
       return fail(Code::validation, concat("two of the bundles are named '", bundle.name, "'"),
                   "Install one of them.");
+    TENON_CHECK(acceptance.check_shadowing(users.bundles, bundle));
     added.push_back(std::move(bundle));
   }
-  Bundles after;
+  Bundles& after = step.after;
   for (const Installed& old : before.bundles) {
     bool stays = true;
     for (const Installed& bundle : added) {
@@ -55,7 +66,7 @@ Result<Change> install(const InstallInput& input, Call& call) {
     if (stays) after.push_back(old);
   }
   after.insert(after.end(), added.begin(), added.end());
-  return make_change(call, *transaction, before, std::move(after), added, input.dry_run);
+  return make_change(call, *transaction, before, std::move(step));
 }
 
 }  // namespace

@@ -13,19 +13,23 @@ struct Listed {
   std::optional<std::string> signer;
   bool trusted = false;
   std::string source;
+  Scope scope = Scope::user;
   static constexpr auto fields = tenon::fields(
       field("name", &Listed::name), field("version", &Listed::version), field("modules", &Listed::modules),
       field("sha256", &Listed::sha256), field("signer", &Listed::signer), field("trusted", &Listed::trusted),
-      field("source", &Listed::source));
+      field("source", &Listed::source), field("scope", &Listed::scope, "Whose set it is in"));
 };
 
 Result<std::vector<Listed>> list_bundles(const Nothing& /*input*/, Call& call) {
-  TENON_TRY(current, Store(call.instance()).current());
   TENON_TRY(keyring, Keyring::read(call.instance()));
   std::vector<Listed> all;
-  for (const Installed& it : current.bundles)
-    all.push_back(
-        {it.name, it.version, it.modules, it.sha256, it.signer(), keyring.trusts(it.signer()), it.source});
+  for (const Store& set : sets_here(call.instance())) {
+    TENON_TRY(current, set.current());
+    for (const Installed& it : current.bundles) {
+      all.push_back({it.name, it.version, it.modules, it.sha256, it.signer(), keyring.trusts(it.signer()),
+                     it.source, set.scope()});
+    }
+  }
   return all;
 }
 
@@ -35,8 +39,9 @@ std::string listed_text(const std::vector<Listed>& all) {
     std::vector<std::string> modules;
     modules.reserve(it.modules.size());
     for (const auto& module : it.modules) modules.push_back(concat(module.name, ' ', module.version));
-    text += concat(it.name, ' ', it.version, ": ", signer_text(it.signer, it.trusted),
-                   "\n  modules: ", join(modules, ", "), "\n  source:  ", one_line(it.source), '\n');
+    text += concat(it.name, ' ', it.version, it.scope == Scope::project ? " (this project): " : ": ",
+                   signer_text(it.signer, it.trusted), "\n  modules: ", join(modules, ", "),
+                   "\n  source:  ", one_line(it.source), '\n');
   }
   return text;
 }
@@ -44,7 +49,9 @@ std::string listed_text(const std::vector<Listed>& all) {
 }  // namespace
 
 void add_list(Module& module) {
-  module.verb("bundle list", "List the installed bundles", list_bundles).read_only().render(listed_text);
+  module.verb("bundle list", "List this project's bundles and yours", list_bundles)
+      .read_only()
+      .render(listed_text);
 }
 
 }  // namespace tenon::bundle

@@ -1,35 +1,10 @@
-// tenon.lock comes with a repository. It says which bundles, and never whom to trust.
-
 #include "change/acceptance.hpp"
 #include "change/change.hpp"
 #include "change/source.hpp"
-#include "tenon/support/paths.hpp"
 #include "verbs/verbs.hpp"
 
 namespace tenon::bundle {
 namespace {
-
-struct Pinned {
-  std::string name;
-  std::string version;
-  std::string sha256;
-  std::optional<std::string> signer;
-  std::string source;
-  static constexpr auto fields = tenon::fields(
-      field("name", &Pinned::name), field("version", &Pinned::version), field("sha256", &Pinned::sha256),
-      field("signer", &Pinned::signer), field("source", &Pinned::source));
-
-  bool is(const Installed& bundle) const {
-    return bundle.name == name && bundle.version == version && bundle.sha256 == sha256 &&
-           bundle.signer() == signer;
-  }
-};
-
-struct LockFile {
-  static constexpr std::uint32_t format = 1;
-  std::vector<Pinned> bundles;
-  static constexpr auto fields = tenon::fields(field("bundles", &LockFile::bundles));
-};
 
 struct LockInput {
   std::optional<std::string> file;
@@ -39,7 +14,7 @@ struct LockInput {
           .path());
 
   fs::path path(const Instance& instance) const {
-    return recorded_source(file.value_or("tenon.lock"), instance.root());
+    return recorded_source(file.value_or(lock_file_name), instance.root());
   }
 };
 
@@ -51,50 +26,32 @@ struct Locked {
   std::string file;
   std::vector<Pinned> bundles;
   std::vector<std::string> warnings;
+  Scope scope = Scope::user;
   static constexpr auto fields = tenon::fields(
-      field("file", &Locked::file), field("bundles", &Locked::bundles), field("warnings", &Locked::warnings));
+      field("file", &Locked::file), field("bundles", &Locked::bundles), field("warnings", &Locked::warnings),
+      field("scope", &Locked::scope, "Whose set it holds"));
 };
-
-bool is_pinned(const Reader& reader, const Pinned& pinned) {
-  return pinned.is({reader.index().name, reader.index().version, reader.sha256(), reader.signature()});
-}
-
-/// Why a teammate may not get the bundle from its source, or nothing.
-std::string_view doubt_about(const Call& call, const Pinned& pinned, const fs::path& base) {
-  if (is_url(pinned.source))
-    return contains(pinned.source, "?") ? "has a query, which may hold a secret" : "";
-  const auto reader = open_source(call, pinned.source, base);
-  if (!reader || !is_pinned(**reader, pinned)) return "no longer holds it";
-  return pinned.source.starts_with('/') ? "is outside the project" : "";
-}
 
 Result<Locked> lock(const LockInput& input, Call& call) {
   const auto file = input.path(call.instance());
-  const auto base = file.parent_path();
-  TENON_TRY(current, Store(call.instance()).current());
-  Locked locked{file};
+  const Store set = sets_here(call.instance()).front();
+  TENON_TRY(current, set.current());
+  Locked locked{.file = file, .scope = set.scope()};
   for (const Installed& it : current.bundles) {
-    Pinned pinned{it.name, it.version, it.sha256, it.signer(), it.source};
-    if (lies_in_any(it.source, {base, call.instance().root()}))
-      pinned.source = fs::path(it.source).lexically_relative(base);
-    if (const auto doubt = doubt_about(call, pinned, base); !doubt.empty()) {
-      locked.warnings.push_back(
-          concat("the source of '", it.name, "' ", doubt,
-                 ". Install it from a plain URL or a file in the project, and lock again."));
-    }
-    locked.bundles.push_back(std::move(pinned));
+    locked.bundles.push_back(pin(it, file.parent_path(), call.instance().root()));
+    warn_of_source(call, locked.bundles.back(), file.parent_path(), locked.warnings);
   }
-  // A link of that name came with the repository, so it is replaced and not followed.
-  const Descriptor folder(::open(base.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
-  if (!folder) return fail(system_error("write", file.native()));
-  TENON_CHECK(
-      replace_file_at(folder.get(), file.filename(), document_text(LockFile{locked.bundles}), file.native()));
+  TENON_CHECK(LockFile{locked.bundles}.write(file));
   return locked;
 }
 
 std::string locked_text(const Locked& locked) {
   return concat("Locked ", locked.bundles.size(), locked.bundles.size() == 1 ? " bundle in " : " bundles in ",
-                one_line(locked.file), '\n', warnings_text(locked.warnings));
+                one_line(locked.file), '\n',
+                locked.scope == Scope::project
+                    ? "These are the project's own. `tenon bundle install --project` adds to them.\n"
+                    : "",
+                warnings_text(locked.warnings));
 }
 
 Result<std::unique_ptr<Reader>> open_pinned(const Call& call, const Pinned& pinned, const fs::path& file) {
@@ -109,44 +66,50 @@ Result<std::unique_ptr<Reader>> open_pinned(const Call& call, const Pinned& pinn
       concat(file.native(), " wants ", describe(pinned.name, pinned.version, pinned.sha256, pinned.signer),
              ", but ", reader->shown(), " is ",
              describe(reader->index().name, reader->index().version, reader->sha256(), reader->signer())),
-      "Find out why it changed. To move to it, install it and run `tenon bundle lock`.");
+      "Find out why it changed. To move to it, run `tenon bundle install --project` on it.");
 }
 
 Result<Change> sync_bundles(const SyncInput& input, Call& call) {
   const auto file = input.path(call.instance());
-  const char* hint = "Write it with `tenon bundle lock`, where the bundles are installed.";
-  auto wanted = read_document<LockFile>(file, hint);
-  if (!wanted && wanted.error().code == Code::not_found) wanted.error().hint = hint;
-  TENON_CHECK(wanted);
+  TENON_TRY(wanted, LockFile::read(file));
   TENON_TRY(acceptance, Acceptance::from(call.instance(), input));
-  TENON_TRY(transaction, Transaction::begin(call));
+  TENON_TRY(transaction, Transaction::begin(call, Scope::project));
   TENON_TRY(before, transaction->current());
+  TENON_TRY(users, Store(call.instance(), Scope::user).current());
 
-  Bundles after;
-  for (const Pinned& pinned : wanted->bundles) {
-    if (bundle_named(after, pinned.name) != nullptr)
-      return fail(Code::validation, concat(file.native(), " lists '", pinned.name, "' twice"), hint);
+  Step step{.dry_run = input.dry_run};
+  for (const Pinned& pinned : wanted.bundles) {
     const Installed* old = bundle_named(before.bundles, pinned.name);
-    if (old != nullptr && pinned.is(*old) && transaction->check(*old)) {
-      after.push_back(*old);
+    // Only these two were accepted for this project. Another project's copy in the store was not.
+    const auto is_ready = [&](const Installed* it) {
+      return it != nullptr && pinned.is(*it) && transaction->check(*it);
+    };
+    if (is_ready(old)) {
+      step.after.push_back(*old);
       continue;
     }
-    TENON_TRY(reader, open_pinned(call, pinned, file));
-    TENON_CHECK(acceptance.check_signer(*reader));
-    TENON_TRY(bundle, transaction->unpack(*reader, recorded_source(pinned.source, file.parent_path())));
-    if (old != nullptr) TENON_CHECK(acceptance.check_succession(*old, bundle));
-    after.push_back(std::move(bundle));
+    const auto source = recorded_source(pinned.source, file.parent_path());
+    if (const Installed* own = bundle_named(users.bundles, pinned.name); is_ready(own)) {
+      step.after.emplace_back(*own).source = source;
+    } else {
+      TENON_TRY(reader, open_pinned(call, pinned, file));
+      TENON_CHECK(acceptance.check_signer(*reader));
+      TENON_TRY(bundle, transaction->unpack(*reader, source));
+      TENON_CHECK(acceptance.check_shadowing(users.bundles, bundle));
+      step.after.push_back(std::move(bundle));
+    }
+    if (old != nullptr) TENON_CHECK(acceptance.check_succession(*old, step.after.back()));
   }
-  return make_change(call, *transaction, before, std::move(after), {}, input.dry_run);
+  return make_change(call, *transaction, before, std::move(step));
 }
 
 }  // namespace
 
 void add_lock(Module& module) {
-  module.verb("bundle lock", "Write the installed set of bundles to tenon.lock", lock)
+  module.verb("bundle lock", "Write the project's bundles, or yours where it has none, to tenon.lock", lock)
       .idempotent()
       .render(locked_text);
-  module.verb("bundle sync", "Install exactly the bundles in tenon.lock, and remove the rest", sync_bundles)
+  module.verb("bundle sync", "Give this project exactly the bundles in tenon.lock", sync_bundles)
       .idempotent()
       .render(change_text);
 }

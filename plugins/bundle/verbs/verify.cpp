@@ -38,31 +38,36 @@ Result<std::vector<Verified>> verify_archive(const Call& call, const std::string
   return std::vector{std::move(verified)};
 }
 
-Result<std::vector<Verified>> verify_installed(const Store& store, const std::optional<std::string>& only) {
-  TENON_TRY(current, store.current());
-  TENON_CHECK(store.check_links(current));
+Result<std::vector<Verified>> verify_installed(const std::vector<Store>& sets,
+                                               const std::optional<std::string>& only) {
   std::vector<Verified> all;
-  for (const Installed& bundle : current.bundles) {
-    if (only && bundle.name != only) continue;
-    TENON_CHECK(store.check(bundle));
-    all.push_back({bundle.name, bundle.version, bundle.sha256, bundle.signer()});
-    for (const auto& it : bundle.modules) {
-      TENON_TRY(manifest, Manifest::read(store.module_folder(bundle, it)));
-      all.back().modules.push_back({it.name, it.version, it.platform, permissions_of(manifest)});
+  for (const Store& store : sets) {
+    TENON_TRY(current, store.current());
+    TENON_CHECK(store.check_links(current));
+    for (const Installed& bundle : current.bundles) {
+      if (only && bundle.name != only) continue;
+      TENON_CHECK(store.check(bundle));
+      all.push_back({bundle.name, bundle.version, bundle.sha256, bundle.signer()});
+      for (const auto& it : bundle.modules) {
+        TENON_TRY(manifest, Manifest::read(store.module_folder(bundle, it)));
+        all.back().modules.push_back({it.name, it.version, it.platform, permissions_of(manifest)});
+      }
     }
   }
   return all;
 }
 
 Result<std::vector<Verified>> verify(const VerifyInput& input, Call& call) {
-  const Store store(call.instance());
+  const auto sets = sets_here(call.instance());
+  const auto holds_it = [&](const Store& set) {
+    return bundle_named(set.current().value_or(Generation{}).bundles, *input.source) != nullptr;
+  };
   std::error_code ignored;
   const bool installed =
-      !input.source ||
-      (!fs::is_regular_file(call.instance().start_folder() / *input.source, ignored) &&
-       bundle_named(store.current().value_or(Generation{}).bundles, *input.source) != nullptr);
+      !input.source || (!fs::is_regular_file(call.instance().start_folder() / *input.source, ignored) &&
+                        std::ranges::any_of(sets, holds_it));
   TENON_TRY(keyring, Keyring::read(call.instance()));
-  TENON_TRY(all, installed ? verify_installed(store, input.source) : verify_archive(call, *input.source));
+  TENON_TRY(all, installed ? verify_installed(sets, input.source) : verify_archive(call, *input.source));
   for (Verified& it : all) {
     it.trusted = keyring.trusts(it.signer);
     if (it.trusted || !input.require_trust) continue;

@@ -58,6 +58,21 @@ Result<> add_areas(Layout& layout, const Instance& instance) {
   return {};
 }
 
+/// The folders at which a rule's pattern starts. That of a settings file above the root starts at the file's
+/// folder, and at the top of the repository below it, wherever an inner file has put the root.
+std::vector<std::string> anchors_of(const Ruling& ruling, const Layout& layout, const Instance& instance) {
+  const std::string file = ruling.origin.substr(0, ruling.origin.rfind(':'));
+  if (!has(std::array{"tenon.json", ".brass-agent.json"}, leaf_of(file))) return {layout.root};
+  const std::string folder(parent_of(file));
+  if (!lies_in(layout.root, folder) || lies_in(layout.home, folder) || folder == "/tmp" ||
+      folder == instance.host_folder("settings").native())
+    return {layout.root};
+  for (std::string inner = layout.root; inner != folder; inner = std::string(parent_of(inner))) {
+    if (stamp_of(child_of(inner, ".git"))) return {folder, inner};
+  }
+  return {folder};
+}
+
 Result<> add_configured_rules(Layout& layout, const Call& call) {
   TENON_TRY(rulings, listed_in(call.instance(), "hidden", Access::hidden,
                                "Work without it, or ask the user to take it off workspace.hidden."));
@@ -79,8 +94,10 @@ Result<> add_configured_rules(Layout& layout, const Call& call) {
          rule->hint.empty() ? concat("Use the verbs and tools of the module '", module, "'.") : rule->hint,
          module});
   }
-  for (const Ruling& ruling : rulings)
-    TENON_CHECK(add_pattern(layout.rules, ruling, layout.root, layout.home));
+  for (const Ruling& ruling : rulings) {
+    for (const auto& anchor : anchors_of(ruling, layout, call.instance()))
+      TENON_CHECK(add_pattern(layout.rules, ruling, anchor, layout.home));
+  }
   return {};
 }
 

@@ -37,6 +37,7 @@ struct Request {
   bool streamed_body = false;
   std::optional<std::uint64_t> body_bytes;
   std::optional<Reach> reach;
+  bool same_origin = false;
 
   static constexpr auto fields = tenon::fields(
       field("method", &Request::method).defaulted(), field("url", &Request::url, "http or https"),
@@ -59,18 +60,22 @@ struct Request {
       field("streamedBody", &Request::streamed_body,
             "The body is the call's streamed input, and not its bytes"),
       field("bodyBytes", &Request::body_bytes, "The size of a streamed body. Without it, that goes in chunks")
-          .at_most(1e15));
+          .at_most(1e15),
+      field("sameOrigin", &Request::same_origin,
+            "A redirect to another scheme, host or port is the response, with `next` and no body"));
 };
 
 struct Head {
   int status = 0;
   std::string url;
   Headers headers;
+  std::optional<std::string> next;
 
   static constexpr auto fields = tenon::fields(
       field("status", &Head::status), field("url", &Head::url, "After redirects, without user and password"),
       field("headers", &Head::headers,
-            "As sent, with names in lower case. Repeats are joined by commas, and cookies by newlines"));
+            "As sent, with names in lower case. Repeats are joined by commas, and cookies by newlines"),
+      field("next", &Head::next, "With sameOrigin: the whole URL of the redirect that was not followed"));
 
   /// `name` is in lower case. A header that is absent is empty.
   std::string_view header(const std::string& name) const {
@@ -97,10 +102,12 @@ struct Judgement {
   std::string reason;
   std::optional<std::uint32_t> entry;
   bool is_http = true;
+  std::string host;
   static constexpr auto fields =
       tenon::fields(field("allowed", &Judgement::allowed), field("reason", &Judgement::reason),
                     field("entry", &Judgement::entry, "The place in allowHosts that lists it"),
-                    field("isHttp", &Judgement::is_http, "It is a valid http or https URL"));
+                    field("isHttp", &Judgement::is_http, "It is a valid http or https URL"),
+                    field("host", &Judgement::host, "In lower case, without a dot at its end").defaulted());
 };
 
 /// It contacts nothing, so a name that is allowed may still be refused for its address.
