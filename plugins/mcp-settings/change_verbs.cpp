@@ -1,6 +1,7 @@
 // `tenon mcp add` and `tenon mcp remove`.
 #include "settings_text.hpp"
 #include "tenon/support/file.hpp"
+#include "tenon/support/paths.hpp"
 #include "verbs.hpp"
 
 namespace tenon::mcp {
@@ -120,10 +121,24 @@ Result<Changed> add_server(const AddInput& input, Call& call) {
   return save(call, input.name, file, with_server(settings.text, input.name, entry));
 }
 
+/// A file further up than the project's gives it only rules. Its servers belong to the project around this
+/// one.
+bool is_outer(const std::filesystem::path& file, const Call& call) {
+  const std::string folder = file.parent_path();
+  return file != own_settings(call) &&
+         std::ranges::any_of(call.instance().settings_files(), [&](const std::filesystem::path& other) {
+           const std::string inner = other.parent_path();
+           return other != own_settings(call) && inner != folder && lies_in(inner, folder) &&
+                  lies_in(call.instance().start_folder().native(), inner) &&
+                  has(std::array{"tenon.json", ".brass-agent.json"}, other.filename().native());
+         });
+}
+
 Result<Changed> remove_server(const RemoveInput& input, Call& call) {
   std::vector<std::string> known;
   std::optional<Changed> changed;
   for (const auto& file : call.instance().settings_files()) {
+    if (is_outer(file, call)) continue;
     TENON_TRY(settings, read_settings(file));
     for (const auto& [name, entry] : settings.servers.items()) known.push_back(name);
     if (!settings.servers.contains(input.name)) continue;

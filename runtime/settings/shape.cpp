@@ -3,9 +3,16 @@
 namespace tenon::runtime {
 namespace {
 
+/// Whether `value` would restrict anything as that rule's.
+bool restricts(const Json& value, const Json& rule) {
+  const Json& order = member(rule, "x-untrusted");
+  if (order.is_array()) return has(order, value) && value != order.front();
+  return value.is_string() || (value.is_array() && !value.empty());
+}
+
 /// The dotted path of a rule that `value` would set at `path`, with slips in its keys corrected, or "".
 std::string rule_within(const Json& value, const Json& schema, const std::string& path) {
-  if (is_rule(schema)) return value.is_array() && value.empty() ? "" : path;
+  if (is_rule(schema)) return restricts(value, schema) ? path : "";
   if (!value.is_object()) return {};
   std::vector<std::string_view> known;
   for (const auto& [name, ignored] : member(schema, "properties").items()) known.emplace_back(name);

@@ -11,7 +11,7 @@ from loopback import Exchange, Server, without_proxies
 
 PROXY = 3128
 # fetch_url wants a public address before it asks the proxy for a tunnel. No route leads to it.
-HOSTS = "93.184.215.14 one.example two.example sub.one.example\n127.0.0.1 rebound.example\n"
+HOSTS = "93.184.215.14 one.example one.example. two.example sub.one.example\n127.0.0.1 rebound.example\n"
 
 
 def stand_in(tenon):

@@ -41,7 +41,10 @@ def test_two_projects_hold_two_versions_and_the_user_a_third(tenon, other):
     install(tenon, notes(tenon, "3.0.0"))
     assert [version(tenon, "notes", it) for it in (None, other, "..")] == ["1.0.0", "2.0.0", "3.0.0"]
     assert locked(tenon) == {"notes": "1.0.0"}
-    assert [(it["scope"], it["version"]) for it in tenon.json("bundle", "list")] == [("project", "1.0.0"), ("user", "3.0.0")]
+    assert [(it["scope"], it["version"]) for it in tenon.json("bundle", "list")] == [
+        ("project", "1.0.0"),
+        ("user", "3.0.0"),
+    ]
     assert len(tenon.json("bundle", "verify")) == 2
     assert "hidden by" not in tenon.run("doctor", status=None).text
 
@@ -151,5 +154,12 @@ def test_an_inner_project_keeps_only_the_guards_of_the_outer(tenon):
     install(tenon, guard(tenon, "rules"), notes(tenon), "--project")
     tenon.write("sub/tenon.json", {})
     assert (hides(tenon, "sub"), version(tenon, "notes", "sub")) == (True, None)
-    install(tenon, notes(tenon, "2.0.0", "rules"), "--project", cwd="sub", status=None)
-    assert hides(tenon, "sub")
+    assert "guard" in refusal(
+        tenon, "install", notes(tenon, "2.0.0", "rules"), "--project", "--allow-unsigned", "-C", "sub"
+    )
+
+
+def test_the_list_names_what_the_lock_has_and_the_project_lacks(tenon):
+    install(tenon, notes(tenon), "--project")
+    assert tenon.run("bundle", "list").err == ""
+    assert "notes 1.0.0. Run `tenon bundle sync`" in teammate(tenon).run("bundle", "list").err

@@ -58,6 +58,12 @@ def test_a_redirect_to_another_host_asks_before_it_is_followed(tenon, model, req
     assert "page of two.example" in model.prompts[-1].last[0]
 
 
+def test_redirects_between_hosts_come_to_an_end(tenon, requests):
+    way = "http://one.example/to?http://two.example/to?" * 5
+    tenon.run("fetch", way + "http://one.example/")
+    assert tenon.error("fetch", way + "http://one.example/to?http://two.example/")["code"] == "conflict"
+
+
 def test_yes_is_not_remembered(tenon, model, requests):
     model.plays(get("one.example/"), "Done.").run("--thread", "t", "--yes")
     assert model.plays(get("one.example/"), "Done.").run("--thread", "t", status=1)[-1]["status"] == "parked"
@@ -84,7 +90,9 @@ def test_a_typed_fetch_is_its_own_approval_and_one_in_the_shell_is_not(tenon, re
 
 def test_a_denied_host_is_refused_also_after_a_redirect(tenon, requests):
     tenon.settings({"permissions": {"network": {"allow": ["two.example"]}, "fetch": {"decision": "allow"}}})
-    tenon.write("tenon.json", {"permissions": {"network": {"deny": ["Two.example", "*.one.example.", "one.example:81"]}}})
+    tenon.write(
+        "tenon.json", {"permissions": {"network": {"deny": ["Two.example", "*.one.example.", "one.example:81"]}}}
+    )
     for url in ("two.example./", "sub.one.example/", "one.example:81/"):
         for start in ("", "http://one.example/to?"):
             assert "network.deny" in tenon.error("--yes", "fetch", f"{start}http://{url}")["message"]

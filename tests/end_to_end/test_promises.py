@@ -9,7 +9,9 @@ import pytest
 from conftest import BUILD, SOURCE, write_file
 
 sys.path.insert(0, str(SOURCE / "tools/promise"))
-compare, gather, headers, schemas, steps = map(importlib.import_module, ("compare", "gather", "headers", "schemas", "steps"))
+compare, gather, headers, schemas, steps = map(
+    importlib.import_module, ("compare", "gather", "headers", "schemas", "steps")
+)
 
 PROMISED = json.loads((SOURCE / "sdk/promises.json").read_text())
 TEXT, NUMBER, WHOLE, NULL = ({"type": it} for it in ("string", "number", "integer", "null"))
@@ -30,7 +32,10 @@ def test_the_build_keeps_every_promise():
 def test_a_break_passes_only_with_a_row_that_quotes_it_and_gives_a_step():
     one, other = 'flag --json: the pattern "a|b" was added', "verb sh: was removed"
     excuse = steps.excuse_for(one)
-    assert steps.without_a_step([one, other, one + " twice"], f"| It changed. | Do so. {excuse} |") == [other, one + " twice"]
+    assert steps.without_a_step([one, other, one + " twice"], f"| It changed. | Do so. {excuse} |") == [
+        other,
+        one + " twice",
+    ]
     for text in (excuse, f"| It changed. | {excuse} |", f"| | Do so. {excuse} |", f"| It changed. | {one} |"):
         assert steps.without_a_step([one], text) == [one]
 

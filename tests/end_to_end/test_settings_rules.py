@@ -41,9 +41,19 @@ class TestOuterFiles:
         shown = tenon.run("config", "show", cwd="sub")
         assert ("outer" in shown.out.replace(str(tenon.top), ""), '"todo"' in shown.out, shown.err) == (False, True, "")
 
+    def test_mcp_remove_leaves_the_outer_file_alone(self, tenon):
+        files = [tenon.write(it, {"mcpServers": {"s": {"command": "s"}}}) for it in ("tenon.json", "sub/tenon.json")]
+        tenon.run("mcp", "remove", "s", cwd="sub")
+        assert ["mcpServers" in it.read_text() for it in files] == [True, False]
+
     def test_a_trusted_guard_of_the_outer_project_stays(self, tenon):
         rule = {"kind": "pathRule", "name": "rule", "path": "notes.txt", "access": "hidden"}
-        manifest = {"name": "rules", "version": "1.0.0", "permissions": {"kinds": ["pathRule"]}, "contributions": [rule]}
+        manifest = {
+            "name": "rules",
+            "version": "1.0.0",
+            "permissions": {"kinds": ["pathRule"]},
+            "contributions": [rule],
+        }
         tenon.write(".tenon/modules/rules/module.json", manifest)
         tenon.run("trust")
         tenon.write("sub/tenon.json", {})
@@ -53,7 +63,9 @@ class TestOuterFiles:
 
 class TestSlips:
     @pytest.mark.parametrize("folder", [".", "sub", "../home"])
-    @pytest.mark.parametrize("name", ["Tenon.json", "tenon.jsonc", "TENON.JSON5", ".tenon.json", "tenon.json ", ".tenon/settings.json"])
+    @pytest.mark.parametrize(
+        "name", ["Tenon.json", "tenon.jsonc", "TENON.JSON5", ".tenon.json", "tenon.json ", ".tenon/settings.json"]
+    )
     def test_a_near_miss_is_refused(self, tenon, folder, name):
         tenon.write("sub/tenon.json", {})
         tenon.write(f"{folder}/{name}", {"workspace": {"hidden": ["a"]}})
@@ -88,6 +100,10 @@ class TestSlips:
     def test_a_rule_under_a_wrong_key_is_refused(self, tenon, values, meant):
         tenon.write("tenon.json", values)
         assert f"'{meant}'" in tenon.error("module", "list", status=2)["hint"]
+
+    def test_an_unknown_key_that_restricts_nothing_only_warns(self, tenon):
+        tenon.write("tenon.json", {"sampling": {"temperature": 1}, "sandbox": {"netwrok": True}})
+        assert "unknown setting" in tenon.run("module", "list").err
 
 
 class TestTrust:

@@ -22,4 +22,6 @@ def without_a_step(broken: list[str], migration: str) -> list[str]:
 
 def advice(broken: list[str]) -> str:
     rows = (f"| WHAT CHANGED | WHAT TO DO {excuse_for(line)} |" for line in broken)
-    return "\n".join([*broken, "Keep these promises. Where users gain from a break, give it a row in MIGRATION.md:", *rows])
+    return "\n".join(
+        [*broken, "Keep these promises. Where users gain from a break, give it a row in MIGRATION.md:", *rows]
+    )

@@ -183,28 +183,41 @@ std::map<std::string, std::string> guards_in(const World& world) {
   return guards;
 }
 
-/// The host would keep the user's guard, and the project would not get what it asked for.
-Result<> check_guards_stay(const Surroundings& around, const Store& store, const Bundles& users,
-                           const Installed& bundle) {
-  World own = around.earlier;
-  add_bundles(own, store, users);
-  const auto guards = guards_in(own);
-  for (const Installed& users_bundle : users) {
-    for (const auto& module : users_bundle.modules) {
+/// The host would keep the guard in `senior`, and the project would not get what it asked for.
+Result<> check_guards_stay(const Surroundings& around, const Store& senior, const Installed& bundle) {
+  TENON_TRY(current, senior.current());
+  World world = around.earlier;
+  add_bundles(world, senior, current.bundles);
+  const auto guards = guards_in(world);
+  const bool users = senior.scope() == Scope::user;
+  const auto where = users ? "your own bundles" : concat("the project ", one_line(senior.root().native()));
+  for (const Installed& held : current.bundles) {
+    for (const auto& module : held.modules) {
       const auto guard = guards.find(module.name);
-      if (guard == guards.end() || !bundle.holds(module.name) || users_bundle.sha256 == bundle.sha256)
-        continue;
+      if (guard == guards.end() || !bundle.holds(module.name) || held.sha256 == bundle.sha256) continue;
       return fail(
           Code::conflict,
-          concat("the project's '", bundle.name, "' ", bundle.version, " would take the place of your '",
-                 module.name, "' ", module.version,
+          concat("this project's '", bundle.name, "' ", bundle.version, " would take the place of '",
+                 module.name, "' ", module.version, " of ", where,
                  guard->second == module.name ? ", which is a guard"
-                                              : concat(", which your guard '", guard->second, "' needs")),
-          concat("If you want the project's, install it for yourself too, or run `tenon bundle remove ",
-                 users_bundle.name, "` and hold it in each project."));
+                                              : concat(", which the guard '", guard->second, "' needs")),
+          users
+              ? concat("If you want the project's, install it for yourself too, or run `tenon bundle remove ",
+                       held.name, "` and hold it in each project.")
+              : "Install the same bundle in both projects, or remove it from the outer one.");
     }
   }
   return {};
+}
+
+/// The other sets that the host uses beside a project's: the user's, and those of the projects around it.
+std::vector<Store> sets_above(const Instance& instance, const Store& store) {
+  if (store.scope() == Scope::user) return {};
+  auto sets = store.all_sets();
+  const auto folders = instance.module_folders();
+  std::erase_if(
+      sets, [&](const Store& it) { return it.root() == store.root() || !has(folders, it.link().native()); });
+  return sets;
 }
 
 }  // namespace
@@ -217,11 +230,12 @@ Result<std::vector<std::string>> check_requirements(const Instance& instance, co
   TENON_TRY(users, of_project ? Store(instance, Scope::user).current() : Generation{});
   const World old_world = surroundings.with(store, before, users.bundles);
   const World world = surroundings.with(store, after, users.bundles);
+  const auto seniors = sets_above(instance, store);
   std::vector<std::string> warnings;
 
   for (const Installed& bundle : after) {
     if (std::ranges::find(before, bundle.sha256, &Installed::sha256) != before.end()) continue;
-    if (of_project) TENON_CHECK(check_guards_stay(surroundings, store, users.bundles, bundle));
+    for (const Store& senior : seniors) TENON_CHECK(check_guards_stay(surroundings, senior, bundle));
     for (const auto& module : bundle.modules) {
       if (surroundings.shipped.contains(module.name)) {
         return fail(Code::conflict,

@@ -1,5 +1,5 @@
+#include "change/lock_file.hpp"
 #include "store/keyring.hpp"
-#include "store/store.hpp"
 #include "verbs/verbs.hpp"
 
 namespace tenon::bundle {
@@ -20,6 +20,18 @@ struct Listed {
       field("source", &Listed::source), field("scope", &Listed::scope, "Whose set it is in"));
 };
 
+void note_what_is_lacking(const std::vector<Listed>& all, Call& call) {
+  std::vector<std::string> lacking;
+  for (const Pinned& pinned : LockFile::of_project(call.instance()).value_or(LockFile{}).bundles) {
+    const auto used = std::ranges::find(all, pinned.name, &Listed::name);
+    if (used == all.end() || used->sha256 != pinned.sha256)
+      lacking.push_back(one_line(concat(pinned.name, ' ', pinned.version)));
+  }
+  if (lacking.empty() || !call.wants_text()) return;
+  call.print_error(concat("This project lacks what tenon.lock lists: ", join(lacking, ", "),
+                          ". Run `tenon bundle sync`.\n"));
+}
+
 Result<std::vector<Listed>> list_bundles(const Nothing& /*input*/, Call& call) {
   TENON_TRY(keyring, Keyring::read(call.instance()));
   std::vector<Listed> all;
@@ -30,6 +42,7 @@ Result<std::vector<Listed>> list_bundles(const Nothing& /*input*/, Call& call) {
                      it.source, set.scope()});
     }
   }
+  note_what_is_lacking(all, call);
   return all;
 }
 
