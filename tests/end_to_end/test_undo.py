@@ -330,3 +330,92 @@ class TestChecksThatARunStarts:
             assert "restored main.c" in tenon.run("history", "undo").out
         assert (tenon.root / "main.c").read_text() == "int main(void) { return 0; }\n"
         assert tenon.json("project", "check")["status"] == "passed"
+
+
+class TestFilesThatOthersUse:
+    def test_a_check_leaves_a_log_that_the_users_program_has_open(self, project, model):
+        project.write("Makefile", "test:\n\techo check >> data/a.csv\n")
+        with (project.root / "data/a.csv").open("a", buffering=1) as log:
+            model.plays(shell("echo x > x"), "Done.").run("--yes")
+            log.write("later\n")
+        assert (project.root / "data/a.csv").read_text().endswith("later\n")
+
+    def test_a_check_puts_a_file_back_as_the_same_file(self, project, model):
+        project.write("Makefile", "test:\n\techo check | tee -a README.md >> main.c\n")
+        (project.root / "twin").hardlink_to(project.root / "main.c")
+        with (project.root / "README.md").open() as opened:
+            model.plays(shell("echo x > x"), "Done.").run("--yes")
+            assert opened.read() == "README.md\n"
+        assert (project.root / "twin").samefile(project.root / "main.c")
+        assert (project.root / "main.c").read_text() == "main.c\n"
+
+    def test_an_undo_stops_at_a_line_that_the_user_added_while_the_file_was_open(self, project, model):
+        def append():
+            with (project.root / "data/a.csv").open("a") as file:
+                file.write("mine\n")
+
+        meanwhile(project, model.plays(shell(f"(echo run; {WAIT}) >> data/a.csv"), "Done."), append)
+        assert "data/a.csv" in project.error("history", "undo")["message"]
+
+
+def test_an_overwrite_with_the_same_size_and_time_is_undone(project, model):
+    other = project.write("data/b.csv", "data/b.csv\n")
+    os.utime(project.root / "data/a.csv", ns=(0, other.stat().st_mtime_ns))
+    model.plays(shell("cp -p data/b.csv data/a.csv"), "Done.").run("--yes")
+    project.run("history", "undo")
+    assert (project.root / "data/a.csv").read_text() == "data/a.csv\n"
+
+
+def test_what_the_baseline_built_does_not_pass_for_a_source_that_is_moved_into_place(project, model):
+    project.write("Makefile", "test: build/app\n\t! grep bad build/app\nbuild/app: main.c\n\tinstall -D main.c $@\n")
+    model.plays(shell("echo bad > /tmp/m; sleep 0.02; mv /tmp/m main.c"), "Done.")
+    assert model.run("--yes", "--max-repairs", 0, status=1)[-1]["status"] == "checks_failed"
+
+
+@pytest.mark.parametrize(
+    ("check", "command"),
+    [
+        ("echo t > data/log", "(echo a; echo x > new; echo b) > data/log; grep -c . data/log | grep 2"),
+        ("rm -r data; mkdir data", "cd data; echo x > ../new; echo y > y"),
+        ("flock README.md true", "flock README.md sh -c 'echo x > new'"),
+    ],
+)
+def test_no_baseline_disturbs_the_command_that_waits_for_it(project, model, check, command):
+    project.write("Makefile", f"test:\n\t{check}\n")
+    before = texts(project)
+    model.plays(shell(f"set -e; {command}"), "Done.").run("--yes")
+    assert '"status":0' in model.prompts[1].last[0]
+    project.run("history", "undo")
+    assert texts(project) == before
+
+
+@pytest.mark.parametrize("version", [2, 3, 4])
+def test_a_tracked_file_is_no_build_output(project, model, version):
+    for name in ("build/run.sh", "src/CMakeCache.txt", "src/a.c"):
+        project.write(name, "old")
+    git(project.root, "add", "-f", "build/run.sh", "src/a.c")
+    git(project.root, "update-index", "--skip-worktree" if version == 3 else "--no-skip-worktree", "README.md")
+    git(project.root, "update-index", "--index-version", version)
+    end = model.plays(shell("echo new | tee build/run.sh build/a.o src/a.c src/b.c"), "Done.").run("--yes")[-1]
+    assert [it["path"] for it in end["changed"]] == ["build/run.sh", "src/a.c", "src/b.c"]
+
+
+def test_a_build_clones_what_it_depends_on(project):
+    assert project.run("sh", "-c", "git clone -q . build/_deps/x-src; ls build/_deps/x-src").out.startswith("README")
+
+
+def test_a_socket_has_the_name_that_it_was_given(project):
+    code = "import socket; s = socket.socket(socket.AF_UNIX); s.bind('data/s'); print(s.getsockname())"
+    assert project.run("sh", "-c", f'python3 -c "{code}"').out == "data/s\n"
+
+
+def test_an_undo_says_that_a_named_pipe_does_not_come_back(project, model):
+    os.mkfifo(project.root / "pipe")
+    model.plays(shell("rm pipe main.c"), "Done.").run("--yes")
+    said = project.run("history", "undo", status=1)
+    assert "pipe" in said.out + said.err and (project.root / "main.c").exists()
+
+
+def test_the_diff_of_a_run_that_only_built_is_empty(project, model):
+    model.plays(shell("mkdir build; touch build/a"), "Done.").run("--yes")
+    assert project.run("history", "diff").out == ""

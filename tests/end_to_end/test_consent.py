@@ -1,0 +1,190 @@
+"""A command asks for its effects, and not for its words."""
+
+import shutil
+
+import pytest
+from puppet import call, events_of, turn
+from workspace_driver import git, repository, snapshot
+
+
+def shell(command):
+    return call("shell", command=command)
+
+
+def edit(old, new):
+    return call("edit_file", path="list.txt", edits=[{"old": old, "new": new}])
+
+
+@pytest.fixture
+def project(tenon):
+    tenon.write("list.txt", "plum\n")
+    tenon.write(".gitignore", "build/\n*.log\n")
+    repository(tenon.root)
+    tenon.write("build/mine.o", "mine")
+    tenon.write("mine.log", "mine")
+    return tenon
+
+
+def parks(project, model, *answers, flags=()):
+    assert model.plays(*answers).run(*flags, status=1)[-1]["status"] == "parked"
+    (waiting,) = project.json("approval", "list")
+    return waiting
+
+
+def approve(project, *flags, status=0):
+    (waiting,) = project.json("approval", "list")
+    return events_of(project.run("--json", "approval", "approve", waiting["id"], *flags, status=status))[-1]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git log | head -1; ls; N=2 bash -c 'echo $((N * 2))' > /tmp/x; cat /tmp/x",
+        "f() { cat list.txt; }; f | python3 -c 'print(input())'",
+        "tenon git status",
+        "echo a > build/new.o; echo b >> build/new.o; mv build/new.o build/b.o; echo c > new.log",
+        "python3 -c 'import tempfile; tempfile.TemporaryDirectory(dir=\".\").cleanup()'",
+    ],
+)
+def test_what_changes_no_file_of_the_users_runs_unasked(project, model, command):
+    assert model.plays(shell(command), "Done.").run()[-1]["status"] == "completed"
+    assert '"status":0' in model.prompts[-1].last[0]
+
+
+def test_a_later_run_replaces_what_tenons_commands_made_unless_the_user_has_changed_it(project, model):
+    build = shell("echo $RANDOM > build/app; rm -f run.log; echo x > run.log")
+    for _ in range(2):
+        model.plays(build, "Done.").run()
+    project.write("run.log", "my notes")
+    assert "run.log" in parks(project, model, build)["reason"]
+
+
+@pytest.mark.parametrize(
+    ("command", "named"),
+    [
+        ("echo x > new.log; mkdir build/sub; sed -i s/plum/fig/ list.txt; echo y > late.log", "list.txt"),
+        ("echo x > new.txt", "new.txt"),
+        ("rm mine.log", "mine.log"),
+        ("rm -r build", "build/mine.o"),
+        ("mv list.txt build/", "list.txt"),
+        ("chmod +x list.txt", "list.txt"),
+        ("echo '*' >> .gitignore", ".gitignore"),
+        ("mktemp left.XXXX", "left."),
+    ],
+)
+def test_any_other_change_waits_and_nothing_has_changed(project, model, command, named):
+    before = snapshot(project.root)
+    waiting = parks(project, model, shell(command), "Done.")
+    assert named in waiting["reason"] and snapshot(project.root) == before
+    assert approve(project)["status"] == "completed" and snapshot(project.root) != before
+    project.run("history", "undo")
+    assert snapshot(project.root) == before
+
+
+def test_an_approved_command_runs_once_from_where_it_began(project, model):
+    parks(project, model, shell("cd build"), shell("cd ..; echo x >> new.log; echo fig >> list.txt"), "Done.")
+    approve(project, "--reason", "Keep it sorted.")
+    assert [(project.root / it).read_text() for it in ("new.log", "list.txt")] == ["x\n", "plum\nfig\n"]
+    assert model.prompts[-1].last[-1].endswith("said: Keep it sorted.")
+
+
+def test_a_process_in_the_background_cannot_borrow_an_allowed_commands_consent(project, model):
+    project.settings({"permissions": {"shell": {"allow": ["sleep *", "touch /tmp/go"]}}})
+    lurker = shell("(until test -e /tmp/go; do sleep 0.01; done; rm list.txt) &")
+    assert "list.txt" in parks(project, model, lurker, shell("touch /tmp/go; sleep 60"))["reason"]
+    assert (project.root / "list.txt").exists()
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"permissions": {"shell": {"ask": ["cat *"]}}},
+        {"permissions": {"shell": {"ask": ["cat *"]}, "mode": "auto", "tools": {"allow": ["shell"]}}},
+        {"permissions": {"shell": {"inheritDefaults": False}}},
+        {"permissions": {"tools": {"ask": ["sh*"]}, "mode": "auto"}},
+        {"sandbox": {"network": True}, "permissions": {"mode": "auto"}},
+    ],
+)
+def test_the_users_rules_and_an_open_network_ask_before_it_starts(project, model, settings):
+    project.settings(settings)
+    assert "changes" not in parks(project, model, shell("cat list.txt")).get("details", {})
+
+
+def test_always_covers_the_kind_of_command(project, model):
+    later = shell("cd . && sed -i s/fig/pear/ list.txt | tail -1")
+    parks(project, model, shell("sed -i s/plum/fig/ list.txt"), later, shell("rm list.txt"), "Done.")
+    assert approve(project, "--always", status=1)["status"] == "parked"
+    assert (project.root / "list.txt").read_text() == "pear\n"
+
+
+class TestAuto:
+    WORK = (
+        edit("plum", "fig"),
+        shell("echo x > new.txt"),
+        call("apply_patch", patch="--- a/new.txt\n+++ b/new.txt\n@@ -1 +1 @@\n-x\n+y\n"),
+        call("git_add", paths=["list.txt", "new.txt"]),
+        call("git_commit", message="Change the list"),
+        "Done.",
+    )
+
+    def test_only_the_commit_asks_and_shows_what_is_staged(self, project, model):
+        waiting = parks(project, model, *self.WORK, flags=["--mode", "auto"])
+        assert waiting["details"]["preview"] == "Change the list\n\n  M list.txt\n  A new.txt\n"
+
+    def test_a_question_switches_the_thread(self, project, model, terminal):
+        person = terminal(*model.plays(*self.WORK).words())
+        person.expect("auto: all that can be undone")
+        person.type("auto\n")
+        person.expect("'git_commit' needs your approval")
+        person.type("n\n")
+        assert person.end() == 0 and (project.root / "new.txt").read_text() == "y\n"
+
+    def test_an_untrusted_project_cannot_choose_it(self, project, model):
+        project.write("tenon.json", {"permissions": {"mode": "auto", "tools": {"allow": ["*"]}}})
+        assert parks(project, model, *self.WORK)["name"] == "edit_file"
+
+    def test_what_lies_outside_the_project_still_asks(self, project, model):
+        file = project.write("../beside/a", "old")
+        project.settings({"workspace": {"writable": [str(file.parent)]}, "permissions": {"mode": "auto"}})
+        parks(project, model, call("write_file", path=str(file), content="new"), shell(f"echo new > {file}"))
+        assert file.read_text() == "old"
+
+
+def test_tools_are_allowed_and_denied_by_name(project, model):
+    project.settings({"permissions": {"tools": {"allow": ["*_file", "shell", "git_*"], "deny": ["git_log"]}}})
+    model.plays(turn(edit("plum", "fig"), shell("touch new"), call("git_log")), "Done.").run()
+    assert (project.root / "new").exists() and "permissions.tools.deny" in model.prompts[-1].last[2]
+    assert project.error("--yes", "tool", "call", "git_log")["code"] == "forbidden"
+    assert "permissions.tools.deny" in project.run("sh", "-c", "tenon git log", status=1).err
+
+
+def test_an_edit_that_cannot_apply_asks_nobody(project, model):
+    doomed = [
+        edit("absent", "fig"),
+        call("apply_patch", patch="--- a/list.txt\n+++ b/list.txt\n@@ -1 +1 @@\n-absent\n+y\n"),
+        call("delete_file", path="missing"),
+        call("move_file", {"from": "list.txt", "to": ".gitignore"}),
+    ]
+    model.plays(turn(*doomed), "Done.").run()
+    assert [it.startswith("error") for it in model.prompts[-1].last] == [True] * 4
+    assert git(project.root, "status", "--porcelain") == b""
+
+
+@pytest.mark.parametrize(
+    ("script", "decision"),
+    [
+        *[(it, "allow") for it in ("check", "repo:check", "typecheck", "checkTypes")],
+        *[(it, "ask") for it in ("checkout", "check:fix", "check:clean", "rechecked", "verify", "doctor")],
+    ],
+)
+def test_a_script_is_a_check_by_whole_words_and_by_what_it_runs(tenon, script, decision):
+    tenon.write("package.json", {"scripts": {"verify": "eslint --fix .", "doctor": "npm run verify"}})
+    assert tenon.json("policy", "explain", "--command", f"npm run {script}")["decision"] == decision
+
+
+@pytest.mark.parametrize("filler", ["dd if=/dev/zero of=big bs=1M count=3000", "fallocate -x -l 3000M /tmp/big"])
+def test_a_command_is_stopped_while_the_disk_still_has_room(tenon, filler):
+    tenon.settings({"sandbox": {"minFreeDiskMiB": (shutil.disk_usage(tenon.root).free >> 20) - 100}})
+    ran = tenon.run("sh", "-c", f"{filler}; echo finished", status=137)
+    assert "finished" not in ran.out and "sandbox.minFreeDiskMiB" in ran.err
+    assert tenon.run("sh", "-c", "rm -f big; sleep 0.1; echo cleaned").out == "cleaned\n"
