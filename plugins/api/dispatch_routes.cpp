@@ -1,28 +1,8 @@
 #include "relay.hpp"
-#include "tenon/contracts/host.hpp"
 #include "tenon/internal/verb_paths.hpp"
 
 namespace tenon::api {
 namespace {
-
-/// A person's paths start where the server did. An agent's pass the path rules.
-Result<> resolve_verb_paths(const Call& call, Dispatch& wanted) {
-  const auto resolve = [&](const Json& question) -> Result<Reply> {
-    const std::string path(text_of(question, "path"));
-    const auto start = call.instance().start_folder();
-    const std::string whole = path == "." ? start : start / path;
-    if (call.info().caller.audience == Audience::staff) return Reply{Json::object({{"path", whole}})};
-    return workspace::resolve_argument(call, whole, is_true(question, "write"));
-  };
-  TENON_TRY(
-      resolved,
-      call.call({.kind = "service",
-                 .name = std::string(host::resolve_paths.name),
-                 .input = encode(host::VerbInput{.input = std::move(wanted.input), .verb = wanted.name}),
-                 .on_question = resolve}));
-  wanted.input = std::move(resolved.json);
-  return {};
-}
 
 Result<> start_dispatch(Dispatch wanted, const server::Request& request, const Pending& call) {
   const bool streamed = contains(request.header("accept"), "text/event-stream");
@@ -30,7 +10,11 @@ Result<> start_dispatch(Dispatch wanted, const server::Request& request, const P
     return fail(Code::validation, "an interactive call needs a stream", "Send `Accept: text/event-stream`.");
   if (wanted.approved && call->info().caller.audience != Audience::staff)
     return fail(Code::forbidden, "an agent cannot approve its own call", "Ask a person to run it.");
-  if (wanted.kind == Kind::verb) TENON_CHECK(resolve_verb_paths(*call, wanted));
+  if (wanted.kind == Kind::verb) {
+    TENON_TRY(input, with_paths_from(call->instance().start_folder().native(), *call, wanted.name,
+                                     std::move(wanted.input)));
+    wanted.input = std::move(input);
+  }
   relay_call(std::move(wanted), streamed, call);
   return {};
 }

@@ -23,7 +23,8 @@ Result<> obtain_leave(const std::vector<std::string>& commands, bool untrusted, 
   }
   if (untrusted) reason = "its commands come from a settings file that is not trusted";
   if (reason.empty()) return {};
-  return call.use(host::approve, {reason, Json::object({{"preview", join(commands, "\n")}}), untrusted});
+  return call.use(host::approve,
+                  {reason, Json::object({{"preview", join(commands, "\n")}, {"byRule", true}}), untrusted});
 }
 
 Result<Check> run_check(const std::string& command, const Project& project, const Options& options,

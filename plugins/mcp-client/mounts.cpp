@@ -75,7 +75,9 @@ void mount_tools(Module& module, Server& server, const ToolCatalog& catalog, std
         .audience(Audience::all)
         .untrusted();
     if (tool.output_schema) declared.output_schema(*tool.output_schema);
-    if (decision != Decision::allow) declared.needs_approval();
+    if (decision == Decision::allow) continue;
+    declared.needs_approval().set(
+        "approvalDetails", Json{{"byRule", decision == Decision::ask}, {"setting", "permissions.mcp"}});
   }
 }
 

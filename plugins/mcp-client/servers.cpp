@@ -52,7 +52,7 @@ Decision Server::decide(std::string_view tool) const {
       if (rule == name_ || name_matches(rule.get<std::string>(), whole)) return decision;
     }
   }
-  return Decision::ask;
+  return Decision::pass;
 }
 
 std::optional<Result<ToolCatalog>> Server::catalog() {

@@ -25,6 +25,7 @@ class Server {
   /// Gives MCP's result.
   Result<Json> call_tool(Call& call, const std::string& tool, const Json& arguments);
   /// What permissions.mcp says: allow, ask or deny.
+  /// `pass` where no rule names the tool, which then asks too.
   Decision decide(std::string_view tool) const;
   void stop();
 

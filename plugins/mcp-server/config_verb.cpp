@@ -1,6 +1,7 @@
 // `tenon mcp config`: what to paste into a client's settings.
 #include "contributions.hpp"
 #include "offer.hpp"
+#include "protocol/rights.hpp"
 #include "tenon/contracts/workspace.hpp"
 #include "tenon/support/process.hpp"
 
@@ -13,38 +14,44 @@ enum class Client : std::uint8_t {
   codex,
   cursor,
   gemini,
+  opencode,
   vscode,
   windsurf,
   zed
 };
 constexpr auto names_of(Client /*any*/) {
-  return std::array{"claude-code", "claude-desktop", "codex",    "cursor",
-                    "gemini",      "vscode",         "windsurf", "zed"};
+  return std::array{"claude-code", "claude-desktop", "codex",    "cursor", "gemini",
+                    "opencode",    "vscode",         "windsurf", "zed"};
 }
 
 struct Dialect {
   const char* file;
   const char* key = "mcpServers";
+  bool in_project = true;
 };
 
 /// In the order of Client.
 constexpr std::array dialects{Dialect{".mcp.json"},
-                              Dialect{"claude_desktop_config.json"},
+                              Dialect{.file = "claude_desktop_config.json", .in_project = false},
                               Dialect{".codex/config.toml", "mcp_servers"},
                               Dialect{".cursor/mcp.json"},
                               Dialect{".gemini/settings.json"},
+                              Dialect{"opencode.json", "mcp"},
                               Dialect{".vscode/mcp.json", "servers"},
-                              Dialect{"~/.codeium/windsurf/mcp_config.json"},
+                              Dialect{.file = "~/.codeium/windsurf/mcp_config.json", .in_project = false},
                               Dialect{".zed/settings.json", "context_servers"}};
 
 struct ConfigInput {
   Client client{};
   std::vector<std::string> modules;
   std::optional<std::string> profile;
-  static constexpr auto fields =
-      tenon::fields(field("client", &ConfigInput::client, "Whose settings").positional(),
-                    field("modules", &ConfigInput::modules, "For `mcp serve`").defaulted(),
-                    field("profile", &ConfigInput::profile, "For `mcp serve`"));
+  Approvals approvals = Approvals::client;
+  static constexpr auto fields = tenon::fields(
+      field("client", &ConfigInput::client, "Whose settings").positional(),
+      field("modules", &ConfigInput::modules, "For `mcp serve`").defaulted(),
+      field("profile", &ConfigInput::profile, "For `mcp serve`"),
+      field("approvals", &ConfigInput::approvals, "With `ask`, Tenon asks again after the client has")
+          .defaulted());
 };
 
 struct Snippet {
@@ -74,15 +81,20 @@ Result<Snippet> write_snippet(const ConfigInput& input, Call& call) {
     if (!input.modules.empty()) TENON_CHECK(offer_of(input.modules, installed));
   }
   words.insert(words.end(), {"mcp", "serve"});
+  if (input.approvals == Approvals::client) words.insert(words.end(), {"--approvals", "client"});
   if (!input.modules.empty()) words.insert(words.end(), {"--modules", join(input.modules, ",")});
 
-  const auto& [file, key] = dialects.at(static_cast<std::size_t>(input.client));
+  const auto& [file, key, in_project] = dialects.at(static_cast<std::size_t>(input.client));
   if (call.wants_text()) call.print_error(concat("Add this to ", file, ":\n"));
   if (input.client == Client::codex)
     return Snippet{file,
                    concat('[', key, ".tenon]\ncommand = ", dump(command), "\nargs = ", dump(words), '\n')};
   Json entry{{"command", command}, {"args", words}};
   if (input.client == Client::vscode) entry["type"] = "stdio";
+  if (input.client == Client::opencode) {
+    words.insert(words.begin(), command.get<std::string>());
+    entry = {{"type", "local"}, {"command", words}};
+  }
   return Snippet{file, dump({{key, {{"tenon", std::move(entry)}}}}, 2) + '\n'};
 }
 
@@ -90,7 +102,7 @@ Result<Snippet> write_snippet(const ConfigInput& input, Call& call) {
 
 void add_config_verb(Module& module) {
   for (const Dialect& dialect : dialects) {
-    if (dialect.file[0] != '.') continue;  // It is not in the project.
+    if (!dialect.in_project) continue;
     const workspace::PathRule rule{
         .path = concat("./", dialect.file),
         .hint = "An editor runs what this names, outside the sandbox. Ask the user to change it."};

@@ -1,6 +1,7 @@
 // `tenon mcp serve`.
 #include "contributions.hpp"
 #include "offer.hpp"
+#include "own_key.hpp"
 #include "tenon/contracts/mcp.hpp"
 #include "tenon/contracts/server.hpp"
 #include "transports/stdio.hpp"
@@ -12,32 +13,40 @@ struct ServeInput {
   std::optional<std::string> http;
   bool require_key = false;
   std::vector<std::string> modules;
+  Approvals approvals = Approvals::ask;
   static constexpr auto fields = tenon::fields(
       field("http", &ServeInput::http, "HOST:PORT, to serve /mcp there in place of stdio"),
-      field("requireKey", &ServeInput::require_key, "Clients must sign in on loopback too"),
+      field("requireKey", &ServeInput::require_key, "Makes no key of its own, so that only API keys sign in"),
+      field("approvals", &ServeInput::approvals,
+            "With `client`, on stdio, a tool that the client calls counts as approved")
+          .defaulted(),
       field("modules", &ServeInput::modules, "Serves only these, separated by commas").defaulted());
 };
 
 Result<> serve_http(const ServeInput& input, Call& call, const Json& context) {
-  const std::string host = input.http->substr(0, input.http->rfind(':'));
-  const bool anonymous = !input.require_key && has(std::array{"127.0.0.1", "localhost", "[::1]"}, host);
-  Request request{
-      .kind = std::string(listener_kind),
-      .name = "http",
-      .input = encode(server::Listening{*input.http, {std::string(call.instance().name())}, anonymous}),
-      .options = {.context = context}};
-  request.on_event = [&](const Json& event, std::string_view /*bytes*/) {
-    if (text_of(event, "type") != "listening") return;
-    if (!call.wants_text()) call.print(dump(event) + '\n');
-    call.print_error(concat(
-        "MCP is at ", text_of(event, "url"), "/mcp\n",
-        anonymous ? "Every program on this machine can use it. --require-key asks for an API key.\n" : ""));
-  };
-  TENON_TRY(listeners, call.use(host::contributions, {request.kind}));
+  TENON_TRY(listeners, call.use(host::contributions, {std::string(listener_kind)}));
   if (listeners.empty()) {
     return fail(Code::unavailable, "--http needs the module 'mcp-http', which is off",
                 "Add it to the profile, or see `tenon module info mcp-http`.");
   }
+  server::Listening where{*input.http, {std::string(call.instance().name())}};
+  std::string advice = "Clients need an API key: see `tenon auth key create`.\n";
+  if (!input.require_key) {
+    TENON_TRY(key, own_key(call.instance()));
+    where.key = key.secret;
+    advice = concat("Clients must send this header:\n  Authorization: Bearer ", key.secret,
+                    "\nFor a new key, remove ", key.file.native(), " and start again.\n");
+  }
+  Request request{.kind = std::string(listener_kind),
+                  .name = "http",
+                  .input = encode(where),
+                  .options = {.context = context}};
+  request.on_event = [&](Json event, std::string_view /*bytes*/) {
+    if (text_of(event, "type") != "listening") return;
+    if (where.key) event["key"] = *where.key;
+    if (!call.wants_text()) call.print(dump(event) + '\n');
+    call.print_error(concat("MCP is at ", text_of(event, "url"), "/mcp\n", advice));
+  };
   TENON_CHECK(call.call(std::move(request)));
   return {};
 }
@@ -49,9 +58,16 @@ Result<> serve(const ServeInput& input, Call& call) {
     TENON_TRY(offer, offer_of(input.modules, installed));
     info.context[std::string(host::offer_key)] = encode(offer);
   }
+  if (input.http && input.approvals == Approvals::client) {
+    return fail(Code::validation,
+                "--approvals client is for stdio, where the client is the one that started Tenon",
+                "Leave it out, and allow tools under permissions.tools.allow.");
+  }
   if (input.http) return serve_http(input, call, info.context);
   if (input.require_key) return fail(Code::validation, "--require-key is for HTTP", "Add --http HOST:PORT.");
-  return serve_stdio(call, std::make_shared<const Rights>(info));
+  auto rights = std::make_shared<Rights>(info);
+  rights->approvals = input.approvals;
+  return serve_stdio(call, std::move(rights));
 }
 
 }  // namespace

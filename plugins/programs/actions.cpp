@@ -19,20 +19,6 @@ Request request_for(const Try& attempt, std::string_view kind, std::string_view 
   return request;
 }
 
-/// A verb trusts its paths, so an agent's pass the path rules first.
-Result<Json> with_resolved_paths(const Call& call, const std::string& verb, Json input) {
-  Request request{.kind = "service",
-                  .name = std::string(host::resolve_paths.name),
-                  .input = encode(host::VerbInput{.input = std::move(input), .verb = verb})};
-  request.on_question = [&](const Json& question) -> Result<Reply> {
-    const std::string path(text_of(question, "path"));
-    if (call.info().caller.audience != Audience::staff)
-      return workspace::resolve_argument(call, path, is_true(question, "write"));
-    return Reply{{{"path", (call.instance().root() / path).native()}}};
-  };
-  return call.call(std::move(request)).map([](Reply reply) { return std::move(reply.json); });
-}
-
 /// Knowing a name must not get round what the caller is offered.
 Result<> check_offered(const Call& call, const char* kind, const std::string& name) {
   if (member(call.info().context, host::offer_key).is_null()) return {};
@@ -62,7 +48,9 @@ Result<Reply> call_named(const Try& attempt, Json input) {
   TENON_CHECK(check_offered(attempt.call, kind, name));
   // A text or a list cannot be a verb's arguments, so it is only its stdin.
   if (input.is_null() || (!tool && !attempt.action.input && !input.is_object())) input = Json::object();
-  TENON_TRY(resolved, tool ? std::move(input) : with_resolved_paths(attempt.call, name, std::move(input)));
+  TENON_TRY(resolved, tool ? std::move(input)
+                           : with_paths_from(attempt.call.instance().root().native(), attempt.call, name,
+                                             std::move(input)));
   Request request = request_for(attempt, kind, name, std::move(resolved));
   request.options.context = Json{{context_key, true}};
   if (!tool) TENON_CHECK(pipe_into(request, attempt));

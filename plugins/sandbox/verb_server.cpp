@@ -139,7 +139,7 @@ class Connection {
   std::optional<Result<Reply>> answer(const Json& question) {
     const std::string path(text_of(question, "path"));
     if (text_of(question, "type") == "readFile") return read_inside(path);
-    if (text_of(question, "type") == "resolvePath") return resolve(path, is_true(question, "write"));
+    if (text_of(question, "type") == "resolvePath") return resolve(question);
     return std::nullopt;
   }
 
@@ -149,12 +149,11 @@ class Connection {
     return Reply{Json::object(), std::move(*content)};
   }
 
-  Result<Reply> resolve(const std::string& path, bool write) const {
-    if (!path.starts_with('/') && !folder_.starts_with('/')) {
+  Result<Reply> resolve(const Json& question) const {
+    if (!text_of(question, "path").starts_with('/') && !folder_.starts_with('/')) {
       return fail(Code::not_found, "the current folder no longer exists", "Change to one that does.");
     }
-    return workspace::resolve_argument(link_, path.starts_with('/') ? path : concat(folder_, '/', path),
-                                       write, options_);
+    return path_from(folder_, question);
   }
 
   Descriptor socket_;

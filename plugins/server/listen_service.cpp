@@ -17,6 +17,8 @@ Result<> listen_until_stopped(const Listening& wanted, Call& call) {
   }
   if (wanted.anonymous && wanted.modules.empty())
     return fail(Code::validation, "an anonymous listener must name its modules", "Pass `modules`.");
+  if (constexpr std::size_t shortest_key = 32; wanted.key && wanted.key->size() < shortest_key)
+    return fail(Code::validation, "a listener's key could be guessed", "Give 32 random characters or more.");
 
   TENON_TRY(settings, call.instance().settings<Settings>("server"));
   settings.allowed_hosts.push_back(address->host);

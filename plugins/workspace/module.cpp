@@ -8,4 +8,6 @@ TENON_MODULE(module) {
   tenon::workspace::add_changing_services(module);
   tenon::workspace::add_sandbox_services(module);
   tenon::workspace::add_undo_services(module);
+  tenon::workspace::add_path_judge(module);
+  tenon::workspace::add_worker_gate(module);
 }

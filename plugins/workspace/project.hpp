@@ -11,8 +11,9 @@ struct Project {
   const Layout layout;
   Survey survey{layout};
   /// A change shares it from when it is judged until it is made. A move takes it alone, since it could carry
-  /// what another change has just judged to a protected path.
-  std::shared_mutex places{};
+  /// what another change has just judged to a protected path. A worker's gate has a Project of its own, so
+  /// there is one for all.
+  static inline std::shared_mutex places{};
 };
 
 }  // namespace tenon::workspace

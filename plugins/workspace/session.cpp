@@ -230,8 +230,8 @@ Result<MountPlan> Session::mounts(const MountQuery& query, const Link& link) {
   }
   plan.mounts = plan_mounts(layout_, areas, terms, drafting_);
   const std::scoped_lock own(mutex_);
-  if (query.unconfined ? keeper_ != nullptr : terms.writable || terms.hides)
-    plan.filter = gate_filter(terms.hides);
+  if (query.unconfined ? keeper_ != nullptr : query.gate)
+    plan.filter = gate_filter(terms.hides, !query.unconfined);
   sandboxes_[query.sandbox].terms = terms;
   return plan;
 }

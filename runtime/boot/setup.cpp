@@ -84,6 +84,15 @@ Result<Proxy::Recipe> recipe_for(Core& core, const Module& module, const Install
                     member(core.settings.own().values, "modules")};
   for (const Layer& layer : core.settings.layers()) needs.settings_files.push_back(layer.file);
   TENON_TRY(plan, plan_worker(needs, core.places, core.environment));
+  if (plan.gated) {
+    TENON_TRY(gate, core.dispatcher.enforcer_of(host::worker_gate_kind).map_error([](Error error) {
+      error.message = concat("the path rules cannot be applied to it: ", error.message);
+      return error;
+    }));
+    plan.open_gate = [&core, entry = gate](const host::GatedWorker& worker) {
+      return core.dispatcher.call_enforcer(*entry, nullptr, encode(worker)).map([](const Json& /*none*/) {});
+    };
+  }
   TENON_TRY(setup, setup_of(core, module, plan.folder));
   const auto may_create = [&manifest = build.manifest, &document](const std::string& description) {
     return fingerprint(description) == manifest.code_fingerprint ? Result<>()

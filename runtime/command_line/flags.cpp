@@ -253,19 +253,14 @@ class ArgumentParser {
 
 Result<> resolve_paths_in(const Shape& shape, Json& value,
                           const std::function<Result<std::string>(const std::string&)>& resolve) {
-  if (value.is_string() && shape.keyword("format") == Json("path")) {
+  if (value.is_string() && shape.is_path()) {
     TENON_TRY(resolved, resolve(value.get_ref<const std::string&>()));
     value = std::move(resolved);
   } else if (value.is_array()) {
-    const Shape items = shape.items();
-    for (Json& item : value) TENON_CHECK(resolve_paths_in(items, item, resolve));
+    for (std::size_t i = 0; i < value.size(); ++i)
+      TENON_CHECK(resolve_paths_in(shape.at(i), value[i], resolve));
   } else if (value.is_object()) {
-    const auto members = shape.members();
-    const Shape others = shape.other_members();
-    for (const auto& [key, item] : value.items()) {
-      const auto listed = members.find(key);
-      TENON_CHECK(resolve_paths_in(listed == members.end() ? others : listed->second, item, resolve));
-    }
+    for (const auto& [key, item] : value.items()) TENON_CHECK(resolve_paths_in(shape.at(key), item, resolve));
   }
   return {};
 }

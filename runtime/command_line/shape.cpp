@@ -68,6 +68,50 @@ bool Shape::is_open() const {
   return others.is_null() ? keyword("properties").is_null() : others != Json(false);
 }
 
+std::vector<const Json*> Shape::possible_parts() const {
+  for (auto parts = parts_;;) {
+    auto more = parts;
+    for (const Json* part : parts) {
+      more.insert(more.end(), {&member(*part, "then"), &member(*part, "else")});
+      for (const Json& dependent : member(*part, "dependentSchemas")) more.push_back(&dependent);
+    }
+    more = Shape(*root_, more).parts_;
+    if (more.size() == parts.size()) return parts;
+    parts = std::move(more);
+  }
+}
+
+bool Shape::is_path() const {
+  return std::ranges::any_of(possible_parts(),
+                             [](const Json* part) { return text_of(*part, "format") == "path"; });
+}
+
+Shape Shape::at(const std::string& member_name) const {
+  std::vector<const Json*> listed;
+  std::vector<const Json*> others;
+  for (const Json* part : possible_parts()) {
+    if (const Json& own = member(member(*part, "properties"), member_name); !own.is_null()) {
+      listed.push_back(&own);
+      continue;
+    }
+    listed.push_back(&member(*part, "additionalProperties"));
+    others.push_back(&member(*part, "unevaluatedProperties"));
+    for (const Json& patterned : member(*part, "patternProperties")) others.push_back(&patterned);
+  }
+  if (std::ranges::none_of(listed, &Json::is_object)) listed = std::move(others);
+  return {*root_, listed};
+}
+
+Shape Shape::at(std::size_t index) const {
+  std::vector<const Json*> schemas;
+  for (const Json* part : possible_parts()) {
+    const Json& first = member(*part, "prefixItems");
+    const Json& rest = member(*part, part->contains("items") ? "items" : "unevaluatedItems");
+    schemas.push_back(first.is_array() && index < first.size() ? &first[index] : &rest);
+  }
+  return {*root_, schemas};
+}
+
 Shape Shape::below(std::string_view name) const {
   std::vector<const Json*> schemas;
   schemas.reserve(parts_.size());

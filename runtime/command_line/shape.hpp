@@ -29,8 +29,16 @@ class Shape {
   Shape other_members() const { return below("additionalProperties"); }
   Shape items() const { return below("items"); }
 
+  /// Whether any of its branches says "format": "path".
+  bool is_path() const;
+  /// All the schemas that may apply to one member or item, also under a condition or a pattern.
+  Shape at(const std::string& member_name) const;
+  Shape at(std::size_t index) const;
+
  private:
   Shape(const Json& root, const std::vector<const Json*>& schemas);
+  /// Its parts, with those that apply only under a condition.
+  std::vector<const Json*> possible_parts() const;
   Shape below(std::string_view name) const;
 
   const Json* root_;

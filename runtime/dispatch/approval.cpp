@@ -4,6 +4,11 @@
 
 namespace tenon::runtime {
 
+bool asks_by_rule(const std::optional<Json>& details, Asker asker) {
+  const bool says = details && member(*details, "byRule").is_boolean();
+  return says ? is_true(*details, "byRule") : asker == Asker::guard;
+}
+
 Result<Reply> Dispatcher::ask(CallState& call, const Json& question) {
   if (handles_.any_exclusive(call)) {
     return fail(Code::conflict,
@@ -22,13 +27,16 @@ Result<Reply> Dispatcher::ask(CallState& call, const Json& question) {
   return fail(Code::unavailable, "nobody is there to ask", "Run it at a terminal.");
 }
 
-Result<> Dispatcher::approve(CallState& call, const host::Approval& approval) {
+Result<> Dispatcher::approve(CallState& call, const host::Approval& approval, Asker asker) {
   const Frame& frame = *call.frame;
   if (frame.caller.assume_yes || (frame.typed && !approval.even_if_typed)) return {};
   Json question{{"type", "approval"},       {"kind", call.entry->kind()},
                 {"name", call.entry->name}, {"module", call.entry->module->name},
                 {"input", call.input},      {"reason", approval.reason}};
   question["call"] = call.id;
+  question["askedBy"] = asks_by_rule(approval.details, asker) ? "rule"
+                        : asker == Asker::handler             ? "handler"
+                                                              : "declaration";
   const CallState* first = &call;
   while (first->parent && first->parent->frame->derivations == frame.derivations) first = first->parent.get();
   if (!approval.even_if_typed) question["coveredBy"] = first->id;
@@ -36,9 +44,13 @@ Result<> Dispatcher::approve(CallState& call, const host::Approval& approval) {
   const auto answer = ask(call, question);
   if (call.should_stop()) return fail(call.why_stopped());
   if (!answer && answer.error().code == Code::unavailable) {
+    const bool by_name = asker == Asker::declaration && call.entry->kind() == "tool";
+    const auto setting =
+        text_of(member(question, "details"), "setting", by_name ? "permissions.tools.allow" : "");
     return fail(Code::approval_required,
                 concat(call.label(), " needs approval", approval.reason.empty() ? "" : ": ", approval.reason),
-                "A person can approve it at a terminal, or start Tenon with --yes.");
+                concat("A person can approve it at a terminal, ", setting.empty() ? "" : "allow it under ",
+                       setting, setting.empty() ? "" : ", ", "or start Tenon with --yes."));
   }
   TENON_CHECK(answer);
   if (is_true(answer->json, "approved")) return {};

@@ -48,8 +48,11 @@ CallPointer Dispatcher::start(Origin origin, const tenon_request& request, const
     started = address(*call, origin.module, request);
     enrol(call);
     call->outlet.announce(call->id);
-    if (started) started = admit(call, detail::from_abi(request.input.json));
-    if (started) started = invoke(call, request);
+    if (started) {
+      started = admit(call, detail::from_abi(request.input.json)).and_then([&](const std::string& input) {
+        return invoke(call, request, input);
+      });
+    }
   } catch (...) {
     started = fail(current_error());
   }
@@ -147,7 +150,7 @@ Result<> Dispatcher::address(CallState& call, const Module* maker, const tenon_r
   return maker != nullptr ? confine(call, *maker) : Result<>();
 }
 
-Result<> Dispatcher::admit(const CallPointer& call, std::string_view input) {
+Result<std::string> Dispatcher::admit(const CallPointer& call, std::string_view input) {
   if (call->deadline != (call->parent ? call->parent->deadline : Clock::time_point::max())) {
     timers_.add({call->deadline, call->id}, [stop = call->stop]() mutable { stop.request_stop(); });
   }
@@ -159,26 +162,33 @@ Result<> Dispatcher::admit(const CallPointer& call, std::string_view input) {
     return fail(
         schema::to_error(route->input->check(call->input), concat("invalid input for ", call->label())));
   }
-  if (route->guards.empty() && route->result_hooks.empty() && !route->needs_approval) return {};
+  if (route->guards.empty() && route->result_hooks.empty() && !route->needs_approval)
+    return judge_paths(call, *route);
 
   TENON_TRY(verdict, run_guards(call, *route));
   if (verdict.decision == Decision::deny) {
     return fail(code_named(verdict.code.value_or("forbidden")), verdict.reason, verdict.hint);
   }
-  if (verdict.decision == Decision::ask || (route->needs_approval && verdict.decision != Decision::allow)) {
-    return approve(*call, {verdict.reason, verdict.details});
+  TENON_TRY(judged, judge_paths(call, *route));
+  const Json& declared = member(route->descriptor, "approvalDetails");
+  if (verdict.decision == Decision::ask) {
+    TENON_CHECK(approve(*call, {verdict.reason, verdict.details}, Asker::guard));
+  } else if (route->needs_approval && verdict.decision != Decision::allow) {
+    TENON_CHECK(approve(*call, {.details = declared.is_object() ? std::optional(declared) : std::nullopt},
+                        Asker::declaration));
   }
-  return {};
+  return std::move(judged);
 }
 
-Result<> Dispatcher::invoke(const CallPointer& call, const tenon_request& request) {
+Result<> Dispatcher::invoke(const CallPointer& call, const tenon_request& request, std::string_view input) {
   const Entry& entry = *call->entry;
   TENON_CHECK(core_.booter.boot(*entry.module));
   if (call->should_stop()) return fail(call->why_stopped());
   Running& running = *entry.module->running;
   TENON_CHECK(gates_.enter(running, *call));
-  const tenon_request handed{sizeof(tenon_request), request.flags, detail::to_abi(entry.kind()),
-                             detail::to_abi(entry.contribution->name), request.input};
+  tenon_request handed{sizeof(tenon_request), request.flags, detail::to_abi(entry.kind()),
+                       detail::to_abi(entry.contribution->name), request.input};
+  if (!input.empty()) handed.input.json = detail::to_abi(input);
   std::optional<StopCallback> unblocks_reader;
   if (request.stream != nullptr) {
     unblocks_reader.emplace(call->stop.get_token(), [call] { call->outlet.close_input(); });

@@ -1,5 +1,5 @@
 // The one road that every call takes:
-//   audience and lane -> validate input -> guard hooks -> approval -> handler -> result hooks
+//   audience and lane -> validate input -> guard hooks -> path rules -> approval -> handler -> result hooks
 #pragma once
 
 #include <boost/unordered/unordered_flat_map.hpp>
@@ -30,8 +30,15 @@ struct Origin {
   std::shared_ptr<const Frame> frame;
 };
 
-/// Safe to use from any thread. dispatcher.cpp has the road, and confinement.cpp, hooks.cpp and approval.cpp
-/// stages of it.
+/// What an approval is asked for: a descriptor's needsApproval, a guard, or the handler as it runs.
+enum class Asker : std::uint8_t { declaration, guard, handler };
+
+/// Whether a rule of the user's asks, and not a default. A guard's question is one unless its details say
+/// `"byRule": false`, and any other only where they say `true`.
+bool asks_by_rule(const std::optional<Json>& details, Asker asker);
+
+/// Safe to use from any thread. dispatcher.cpp has the road, and confinement.cpp, hooks.cpp, paths.cpp and
+/// approval.cpp stages of it.
 class Dispatcher {
  public:
   explicit Dispatcher(Core& core) : core_(core) {}
@@ -48,7 +55,7 @@ class Dispatcher {
 
   /// Puts a question to the callers of `call` and of those above it, nearest first.
   Result<Reply> ask(CallState& call, const Json& question);
-  Result<> approve(CallState& call, const host::Approval& approval);
+  Result<> approve(CallState& call, const host::Approval& approval, Asker asker = Asker::handler);
   /// A CallInfo, as JSON.
   std::string info(const CallState& call);
 
@@ -58,6 +65,10 @@ class Dispatcher {
   Result<const Entry*> look_up(std::string_view kind, std::string_view name, std::string_view module,
                                const Frame& frame);
   Result<const Route*> route_of(const Entry& entry);
+  /// The contribution, booted, of a kind in tenon/contracts/path_rules.hpp. No hook sees a call to it.
+  Result<const Entry*> enforcer_of(std::string_view kind);
+  /// `parent` may be null.
+  Result<Json> call_enforcer(const Entry& entry, const CallPointer& parent, const Json& input);
   Gates& gates() { return gates_; }
   Handles& handles() { return handles_; }
 
@@ -74,8 +85,11 @@ class Dispatcher {
   Result<> address(CallState& call, const Module* maker, const tenon_request& request);
   /// Narrows a call beneath a confined module to its permissions, or refuses it.
   Result<> confine(CallState& call, const Module& maker);
-  Result<> admit(const CallPointer& call, std::string_view input);
-  Result<> invoke(const CallPointer& call, const tenon_request& request);
+  /// Each gives the input for the handler, or nothing where that is the caller's own.
+  Result<std::string> admit(const CallPointer& call, std::string_view input);
+  Result<std::string> judge_paths(const CallPointer& call, const Route& route);
+  /// `input` replaces that of the request, unless it is empty.
+  Result<> invoke(const CallPointer& call, const tenon_request& request, std::string_view input = {});
   void finish(const CallPointer& call, const Error& error);
   void conclude(const CallPointer& call, tenon_status status, const tenon_payload& outcome);
   /// Ends a call for its caller, though its handler has not.

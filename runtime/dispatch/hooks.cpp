@@ -84,7 +84,11 @@ Result<Verdict> Dispatcher::run_guards(const CallPointer& call, const Route& rou
     auto verdict = run_hook(*guard, call, input).and_then(decode<Verdict>);
     if (call->should_stop()) return fail(call->why_stopped());
     if (!verdict) return fail(hook_failure(*guard, verdict.error(), refused));
-    if (verdict->decision > strictest.decision) strictest = std::move(*verdict);
+    // A default's question must not stand for a rule's, which fewer may answer.
+    const bool outranks = verdict->decision == Decision::ask && strictest.decision == Decision::ask &&
+                          !asks_by_rule(strictest.details, Asker::guard) &&
+                          asks_by_rule(verdict->details, Asker::guard);
+    if (outranks || verdict->decision > strictest.decision) strictest = std::move(*verdict);
     if (strictest.decision != Decision::deny) continue;
     if (strictest.reason.empty()) strictest.reason = concat(refused, " by ", hook_label(*guard));
     break;

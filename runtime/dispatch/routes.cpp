@@ -35,6 +35,11 @@ bool applies_to(const HookMatch& match, const Entry& entry, const Json& descript
          covers(twin_kind, text_of(descriptor, "twin")) || covers(twin_kind, entry.contribution->twin);
 }
 
+bool marks_a_path(const Json& schema) {
+  return schema.is_structured() &&
+         (text_of(schema, "format") == "path" || std::ranges::any_of(schema, marks_a_path));
+}
+
 Result<std::optional<schema::Schema>> compile_part(const Entry& entry, const Json& descriptor,
                                                    const char* key) {
   if (!descriptor.contains(key)) return std::nullopt;
@@ -62,6 +67,8 @@ Result<const Route*> Routes::of(const Registry& registry, const Entry& entry) {
     route = {std::move(descriptor), std::move(input), std::move(output)};
     route.needs_approval = is_true(route.descriptor, "needsApproval");
     route.drains = is_true(route.descriptor, "drains");
+    route.takes_paths = (entry.kind() == "tool" || entry.kind() == "verb") &&
+                        marks_a_path(member(route.descriptor, "inputSchema"));
   }
   // No hook sees the host's own verbs, so a broken guard cannot block the commands that diagnose it.
   if (!entry.module->is_host() && entry.kind() != "hook") {

@@ -25,6 +25,8 @@ struct Route {
   std::optional<schema::Schema> output;
   bool needs_approval = false;
   bool drains = false;
+  /// It is a tool or a verb, and its input may hold a path.
+  bool takes_paths = false;
   /// In boot order. They include the hooks of modules that are on but cannot boot.
   std::vector<const Hook*> guards;
   std::vector<const Hook*> result_hooks;

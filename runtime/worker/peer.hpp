@@ -24,7 +24,9 @@ inline constexpr int control = 3;
 inline constexpr int channel = 4;
 /// The supervisor ends the worker when this closes, and writes to it how the worker ended.
 inline constexpr int lifeline = 5;
-inline constexpr int count = 6;
+/// Only a gated worker uses it: see host::worker_gate_kind. The supervisor keeps it open.
+inline constexpr int gate = 6;
+inline constexpr int count = 7;
 }  // namespace slot
 
 struct SocketPair {

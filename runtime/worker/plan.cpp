@@ -15,7 +15,11 @@ constexpr std::uint32_t default_memory_mebibytes = 1024;
 constexpr std::uint32_t default_busy_seconds = 120;
 constexpr std::uint32_t default_silence_seconds = 30;
 
-enum class Sight : std::uint8_t { read, write, hidden };
+/// It refuses Unix sockets too, since without a gate nothing could tell a worker's own from the user's.
+constexpr std::string_view ungated_filter_file = "lib/tenon/seccomp/ungated.bpf";
+
+/// What is `gated` is mounted read-only, and changed by the gate.
+enum class Sight : std::uint8_t { read, write, gated, hidden };
 
 /// What a worker sees of the files. In the order of their paths, a folder comes before all below it.
 class WorkerView {
@@ -37,8 +41,11 @@ class WorkerView {
   /// Only takes away.
   void limit(const std::filesystem::path& named, Sight most) {
     const std::string path = without_links(named);
-    if (const auto now = sight_of(path); now == Sight::write || (now == Sight::read && most == Sight::hidden))
-      show(path, most);
+    if (const auto now = sight_of(path); now && now != Sight::hidden) show(path, most);
+  }
+  void list_mounts(host::GatedWorker& worker) const {
+    for (const auto& [path, sight] : mounts_)
+      (sight == Sight::gated ? worker.writable : worker.other_mounts).push_back(path);
   }
 
   /// `start` is made to exist, so that relative paths mean what they do in the host.
@@ -108,6 +115,29 @@ void protect_host(WorkerView& view, const WorkerNeeds& needs, const Places& plac
     view.limit(places.prefix / part, Sight::read);
 }
 
+/// Whether its permissions reach into the project, or name a socket.
+bool needs_gate(const Permissions& granted, const Places& places) {
+  const std::string root = without_links(places.root);
+  return std::ranges::any_of(granted.read, [&](const std::string& path) {
+    std::error_code absent;
+    return lies_in(path, root) || lies_in(root, path) || std::filesystem::is_socket(path, absent);
+  });
+}
+
+/// A path that leads through a link in the project names nothing: whoever made the link chose its target.
+void list_named_paths(host::GatedWorker& worker, const WorkerNeeds& needs, const Places& places) {
+  for (const bool write : {false, true}) {
+    for (const Json& written : member(member(needs.manifest, "permissions"), write ? "write" : "read")) {
+      const std::string spelled = (place_of(written, places) / "").lexically_normal().parent_path();
+      const std::string real = without_links(spelled);
+      const bool in_project = lies_in(spelled, places.root.native()) || lies_in(real, places.root.native());
+      if (real != spelled && in_project) continue;
+      worker.named_to_read.push_back(real);
+      if (write) worker.named_to_write.push_back(real);
+    }
+  }
+}
+
 Result<> confine_worker(WorkerPlan& plan, const WorkerNeeds& needs, const Places& places,
                         const Environment& environment) {
   const Permissions& granted = needs.permissions;
@@ -117,11 +147,13 @@ Result<> confine_worker(WorkerPlan& plan, const WorkerNeeds& needs, const Places
   if (!found && lies_in("/usr", places.root.native())) found = confinement::find_trusted("bwrap", "", {});
   if (!found) return fail(cannot_confine("bubblewrap (bwrap) is not installed", confinement::install_advice));
   plan.bubblewrap = *found;
-  plan.filter = places.prefix / confinement::filter_file;
+  if (needs_gate(granted, places))
+    plan.gated = {.module = plan.name, .process = ::getpid(), .named_to_read = {plan.folder, plan.program}};
+  plan.filter = places.prefix / (plan.gated ? confinement::filter_file : ungated_filter_file);
 
   WorkerView view;
   std::vector<std::string> links;
-  for (const auto& path : granted.write) view.show(path, Sight::write);
+  for (const auto& path : granted.write) view.show(path, plan.gated ? Sight::gated : Sight::write);
   for (const auto& path : granted.read) view.reveal(path);
   const bool sees_all = view.sight_of("/").has_value();
   if (!sees_all) show_system(view, links, granted.network);
@@ -139,6 +171,11 @@ Result<> confine_worker(WorkerPlan& plan, const WorkerNeeds& needs, const Places
     std::error_code ignored;
     std::filesystem::create_directories(folder, ignored);
     view.show(view.sight_of(without_links(folder)) ? without_links(folder) : folder.native(), Sight::write);
+    if (plan.gated) plan.gated->named_to_read.push_back(without_links(folder));
+  }
+  if (plan.gated) {
+    view.list_mounts(*plan.gated);
+    list_named_paths(*plan.gated, needs, places);
   }
 
   auto& words = plan.bubblewrap_options = confinement::isolation_options(granted.network, slot::count);
@@ -154,6 +191,8 @@ Result<> confine_worker(WorkerPlan& plan, const WorkerNeeds& needs, const Places
     add_devices(words);
     words.insert(words.end(), {"--size", scratch_bytes, "--tmpfs", "/tmp"});
     view.add_options(words, plan.start_folder);
+    if (plan.gated && !view.sight_of(host::worker_empty_folder))
+      words.insert(words.end(), {"--dir", std::string(host::worker_empty_folder)});
     words.insert(words.end(), {"--remount-ro", "/"});
   }
   words.insert(words.end(), {"--chdir", plan.start_folder});

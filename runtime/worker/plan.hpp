@@ -2,12 +2,14 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "settings/places.hpp"
 #include "tenon/caller.hpp"
+#include "tenon/contracts/path_rules.hpp"
 #include "tenon/support/file.hpp"
 
 namespace tenon::runtime {
@@ -34,6 +36,11 @@ struct WorkerPlan {
   std::string bubblewrap;
   std::string filter;
   std::vector<std::string> bubblewrap_options;
+
+  /// Set where the path rules must bind it, all but `channel`.
+  std::optional<host::GatedWorker> gated;
+  /// For such a worker: returns once its gate stands.
+  std::function<Result<>(const host::GatedWorker&)> open_gate;
 };
 
 struct WorkerNeeds {

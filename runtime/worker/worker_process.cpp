@@ -25,9 +25,11 @@ Result<WorkerProcess> WorkerProcess::start(const WorkerPlan& plan, int control, 
   TENON_TRY(lifeline, SocketPair::make(SOCK_SEQPACKET, supervisor_patience));
   TENON_TRY(output, make_pipe());
   ::fcntl(output.reader.get(), F_SETFL, O_NONBLOCK);
-  Launch launch{
-      .arguments = {plan.program, concat(plan.memory_mebibytes), concat(plan.busy_seconds)},
-      .descriptors = {-1, output.writer.get(), output.writer.get(), control, channel, lifeline.far.get()}};
+  TENON_TRY(gate, plan.gated ? SocketPair::make(SOCK_SEQPACKET, plan.silence) : SocketPair());
+  Launch launch{.arguments = {plan.program, concat(plan.memory_mebibytes), concat(plan.busy_seconds),
+                              plan.gated ? "gated" : "ungated"},
+                .descriptors = {-1, output.writer.get(), output.writer.get(), control, channel,
+                                lifeline.far.get(), gate.far.get()}};
   std::array<Descriptor, 2> more;
   if (plan.bubblewrap.empty()) {
     launch.environment = plan.environment;
@@ -52,7 +54,18 @@ Result<WorkerProcess> WorkerProcess::start(const WorkerPlan& plan, int control, 
   started.process_ = std::move(process);
   started.lifeline_ = std::move(lifeline.near);
   started.output_ = std::move(output.reader);
-  return started;
+  if (!plan.gated) return started;
+
+  gate.far.close();
+  host::GatedWorker gated = *plan.gated;
+  gated.channel = gate.near.get();
+  const auto opened = plan.open_gate(gated);
+  if (opened) return started;
+  gate.near.close();
+  started.stop();
+  started.reap();
+  started.relay_output();
+  return fail(started.diagnosis().value_or(opened.error()));
 }
 
 void WorkerProcess::stop() const {

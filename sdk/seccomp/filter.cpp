@@ -1,5 +1,5 @@
-// Writes two seccomp filters to files: the one for all confined processes, and one that forbids new
-// processes. It runs at build time.
+// Writes three seccomp filters to files: the one for all confined processes, one that forbids new
+// processes, and the first again for a worker that has no gate. It runs at build time.
 #include <fcntl.h>
 #include <sched.h>
 #include <seccomp.h>
@@ -121,11 +121,22 @@ void forbid_ways_out(scmp_filter_ctx filter) {
   deny(filter, "socket", EAFNOSUPPORT, {{0, SCMP_CMP_GT, AF_NETLINK}});
 }
 
+/// A pair of connected sockets reaches nobody else, unless it is of datagrams.
+void forbid_ways_out_and_unix_sockets(scmp_filter_ctx filter) {
+  constexpr scmp_datum_t type_bits = 0xF;
+  forbid_ways_out(filter);
+  deny(filter, "socket", EAFNOSUPPORT, {{0, SCMP_CMP_EQ, AF_UNIX}});
+  for (const scmp_datum_t type : {SOCK_DGRAM, SOCK_RAW})
+    deny(filter, "socketpair", EACCES, {{1, SCMP_CMP_MASKED_EQ, type_bits, type}});
+  deny(filter, "socketcall", ENOSYS);
+}
+
 }  // namespace
 
 int main(int count, char** arguments) {
-  require(count == 3, "naming the outputs");
+  require(count == 4, "naming the outputs");
   compile(forbid_ways_out, arguments[1]);
   compile(forbid_new_processes, arguments[2]);
+  compile(forbid_ways_out_and_unix_sockets, arguments[3]);
   return 0;
 }

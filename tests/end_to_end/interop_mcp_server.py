@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from mcp_conformance import faults_in, required
 from peers import Peers
-from served import serve
+from served import serve, signing_in
 
 
 @pytest.fixture(scope="module")
@@ -21,8 +21,8 @@ def test_it_passes_every_required_scenario(tenon, peers, revision, count):
     tenon.fixture("shifting")
     tenon.env["TENON_MODULES_WORKERS"] = "shifting"
     results = tenon.top / "results"
-    with serve(tenon, "mcp", "serve", "--http", "127.0.0.1:0", key=None) as served:
-        words = "server", "--url", served.url + "/mcp", "--requirements", revision, "-o", results
+    with serve(tenon, "mcp", "serve", "--http", "127.0.0.1:0", key=None) as served, signing_in(served) as url:
+        words = "server", "--url", url + "/mcp", "--requirements", revision, "-o", results
         done = peers.run("conformance", *words, cwd=tenon.top)
     assert done.returncode == 0, done.stdout + done.stderr
     scenarios = required(peers, revision, "server")

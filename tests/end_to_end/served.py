@@ -2,10 +2,13 @@
 
 import http.client
 import json
+import re
 import signal
 import socket
+import socketserver
 import subprocess
-from contextlib import contextmanager
+import threading
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
@@ -87,13 +90,39 @@ class Served:
         return self.log.read_text()
 
 
+@contextmanager
+def signing_in(served):
+    """The URL of a relay that adds the key to each request, for a client that cannot send a header."""
+
+    def carry(source, target, header=b""):
+        with suppress(OSError):
+            while piece := source.recv(65536):
+                target.sendall(re.sub(rb"\A[A-Z]+ \S+ HTTP/1\.1\r\n", lambda line: line[0] + header, piece))
+        with suppress(OSError):
+            target.shutdown(socket.SHUT_RDWR)
+
+    class Relay(socketserver.BaseRequestHandler):
+        def handle(self):
+            with served.socket() as server:
+                threading.Thread(target=carry, args=(server, self.request), daemon=True).start()
+                carry(self.request, server, f"Authorization: Bearer {served.key}\r\n".encode())
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay) as relay:
+        relay.daemon_threads = True
+        threading.Thread(target=relay.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{relay.server_address[1]}"
+        finally:
+            relay.shutdown()
+
+
 def make_key(tenon, role="staff", *more):
     return tenon.json("auth", "key", "create", "--role", role, *more)["key"]
 
 
 @contextmanager
 def serve(tenon, *words, key=""):
-    """`words` replace those of `serve` on a free port."""
+    """`words` replace those of `serve` on a free port. With `key` None, it has the key that the server prints, if any."""
     key = make_key(tenon) if key == "" else key
     words = words or ("serve", "--listen", "127.0.0.1:0")
     log = next(file for n in range(99) if not (file := tenon.top / f"serve{n}.log").exists())
@@ -104,7 +133,7 @@ def serve(tenon, *words, key=""):
         try:
             first = json.loads(process.stdout.readline() or "{}")
             assert first.get("type") == "listening", (first, log.read_text())
-            served = Served(process, first["url"], key, log)
+            served = Served(process, first["url"], key or first.get("key"), log)
             yield served
             if process.poll() is None:
                 served.stop()

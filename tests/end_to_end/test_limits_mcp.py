@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from limits import add_exceed, capped, trips  # noqa: F401
 from mcp_clients import ACCEPT, over_stdio
 from served import serve
+from test_mcp_http import LEGACY, Remote
 
 # It answers each method with the value of an expression, in which `at` counts that method's requests.
 SERVER = """
@@ -162,6 +163,20 @@ def test_the_session_that_has_rested_longest_ends(tenon, limit):
         assert ping(first) == 200
         open_sessions(1)
         assert [ping(it) for it in (first, second, third)] == [200, 404, 200]
+
+
+@trips("Clients over HTTP with a shell and a `/tmp`")
+def test_the_client_that_has_rested_longest_loses_its_tmp(tenon, limit):
+    def has_its_note(client):
+        return "isError" not in client.call("read_file", path="/tmp/note")
+
+    with serve(tenon, "--yes", "mcp", "serve", "--http", "127.0.0.1:0", key=None) as server:
+        *clients, last = (Remote(server, LEGACY) for _ in range(limit.value + 1))
+        for client in clients:
+            client.call("write_file", path="/tmp/note", content="mine")
+        assert has_its_note(clients[0])
+        assert not has_its_note(last)
+        assert [has_its_note(it) for it in (clients[0], clients[2], clients[1])] == [True, True, False]
 
 
 @trips("Items in a page of a list")

@@ -111,13 +111,74 @@ def test_serve_needs_a_key(served):
     assert served.post("/mcp", {}, key=None).status == 401
 
 
-def test_alone_it_serves_only_mcp_and_can_ask_for_a_key(tenon):
+def test_alone_it_serves_only_mcp_and_can_take_only_api_keys(tenon):
     with alone(tenon) as served:
         assert served.get("/health").status == 404
         assert served.post("/mcp", {}, Origin="http://elsewhere.test").status == 403
     with serve(tenon, "mcp", "serve", "--http", "127.0.0.1:0", "--require-key") as served:
         assert served.post("/mcp", {}, key=None).status == 401
         assert "count_up" in Remote(served, MODERN).tools()
+        assert "Bearer" not in served.stop()
+
+
+def test_alone_it_needs_the_key_that_it_prints_and_keeps(tenon):
+    with alone(tenon) as served:
+        key = served.key
+        for wrong in (None, key[:-1], key + "0", key[:-1] + "x"):
+            assert served.post("/mcp", {}, key=wrong).status == 401
+        assert "printed" in served.post("/mcp", {}, key=None).error["hint"]
+        assert "count_up" in Remote(served, MODERN, key=make_key(tenon, "agent")).tools()
+        assert f"Authorization: Bearer {key}" in served.stop()
+    [file] = (tenon.home / "state/modules/mcp-server/keys").iterdir()
+    assert file.stat().st_mode & 0o777 == 0o600
+    with serve(tenon) as served:
+        assert served.post("/mcp", {}, key=key).status == 401
+    again = "mcp", "serve", "--http", "127.0.0.1:0"
+    with serve(tenon, *again, key=None) as served:
+        assert served.key == key
+    file.chmod(0o644)
+    with serve(tenon, *again, key=None) as served:
+        assert served.key != key
+
+
+@pytest.mark.parametrize("revision", [LEGACY, MODERN])
+def test_each_client_has_its_own_shell_and_tmp(tenon, revision):
+    with alone(tenon, "--yes") as served:
+        first = Remote(served, revision)
+        second = Remote(served, revision, key=make_key(tenon) if revision == MODERN else "")
+        first.call("shell", command="NOTE=mine; echo private > /tmp/note")
+        look = "echo [$NOTE]; cat /tmp/note"
+        assert first.call("shell", command=look)["structuredContent"]["stdout"] == "[mine]\nprivate\n"
+        assert first.text("fixture_peek", file="/tmp/note") == "private\n"
+        assert second.call("shell", command=look)["structuredContent"]["stdout"] == "[]\n"
+        assert second.call("read_file", path="/tmp/note")["isError"]
+        assert "warning" not in served.stop()
+    assert not list((tenon.home / "state/modules/workspace/sessions").iterdir())
+
+
+def test_clients_without_sessions_are_told_apart_by_name(tenon):
+    with alone(tenon, "--yes") as served:
+        client = Remote(served, MODERN)
+
+        def call(who, name, **arguments):
+            meta = {META + "clientInfo": {"name": who, "version": "1"}}
+            return client.result("tools/call", name=name, arguments=arguments, _meta=meta)
+
+        call("one", "write_file", path="/tmp/note", content="private")
+        assert ["isError" in call(who, "read_file", path="/tmp/note") for who in ("one", "two")] == [False, True]
+
+
+def test_a_clients_tmp_ends_with_its_session(tenon):
+    with alone(tenon, "--yes") as served:
+        client = Remote(served, LEGACY)
+        client.call("shell", command="echo private > /tmp/note")
+        assert list(tenon.home.rglob("note"))
+        served.ask("DELETE", "/mcp", **client.session)
+        eventually(lambda: not list(tenon.home.rglob("note")))
+
+
+def test_approvals_are_left_to_a_client_only_on_stdio(tenon):
+    assert "stdio" in tenon.error("mcp", "serve", "--http", "127.0.0.1:0", "--approvals", "client", status=2)["message"]
 
 
 def test_a_session_is_its_callers_own_until_it_is_ended(served, tenon):

@@ -371,7 +371,7 @@ def test_config_refuses_what_the_server_would(tenon, flag, cause):
     assert cause in tenon.run("mcp", "config", "vscode", flag, "flies", status=2).err
 
 
-@pytest.mark.parametrize("client", ["claude-code", "codex", "cursor", "gemini", "vscode", "zed"])
+@pytest.mark.parametrize("client", ["claude-code", "codex", "cursor", "gemini", "opencode", "vscode", "zed"])
 def test_an_agent_cannot_change_how_a_client_starts_its_servers(tenon, client):
     file = tenon.json("mcp", "config", client)["file"]
     assert tenon.tool("write_file", {"path": file, "content": "{}"}, status=1)["error"]["code"] == "read_only"

@@ -45,8 +45,10 @@ Result<Json> sample_for(const Call& call, const std::string& server, const Json&
     return fail(Code::forbidden, "permissions.mcp.sampling denies it");
   if (params.contains("tools")) return fail(Code::validation, "sampling with tools is not offered");
   if (!is_sampling(call.instance(), "allow")) {
-    TENON_CHECK(call.use(host::approve, {concat("the MCP server '", server, "' wants to use your model"),
-                                         Json{{"preview", prompt_preview(params)}}, true}));
+    TENON_CHECK(
+        call.use(host::approve,
+                 {concat("the MCP server '", server, "' wants to use your model"),
+                  Json{{"preview", prompt_preview(params)}, {"setting", "permissions.mcp.sampling"}}, true}));
   }
   return asking::sample_own_model(call, params);
 }

@@ -31,13 +31,12 @@ std::optional<Texts> match_template(std::string_view pattern, std::string_view u
   return uri == pattern ? std::optional(variables) : std::nullopt;
 }
 
-Result<> collect_files(const Link& link, const Rights& rights, const std::string& folder,
-                       std::vector<std::string>& files) {
-  TENON_TRY(listing, link.use(workspace::list, {folder}, rights.options));
+Result<> collect_files(const Scope& scope, const std::string& folder, std::vector<std::string>& files) {
+  TENON_TRY(listing, scope.link.use(workspace::list, {folder}, scope.options));
   for (const workspace::Entry& entry : listing.entries) {
     const std::string path = concat(folder, '/', entry.name);
     if (entry.type == workspace::FileType::file) files.push_back(path);
-    if (entry.type == workspace::FileType::folder) TENON_CHECK(collect_files(link, rights, path, files));
+    if (entry.type == workspace::FileType::folder) TENON_CHECK(collect_files(scope, path, files));
   }
   return {};
 }
@@ -50,19 +49,24 @@ Json contents_of(const std::string& uri, std::string_view media_type, std::strin
 
 }  // namespace
 
+Result<bool> has_workspace(const Link& link) {
+  TENON_TRY(services, link.use(host::contributions, {"service"}));
+  return has(services | std::views::transform([](const Json& it) { return text_of(it, "name"); }),
+             workspace::list.name);
+}
+
 Result<std::vector<std::string>> virtual_files(const Link& link, const Rights& rights) {
   std::vector<std::string> files;
-  TENON_TRY(services, link.use(host::contributions, {"service"}));
-  if (!has(services | std::views::transform([](const Json& it) { return text_of(it, "name"); }),
-           workspace::list.name))
-    return files;
-  TENON_CHECK(link.use(workspace::refresh, {}, rights.options));
-  TENON_TRY(top, link.use(workspace::list, {"/"}, rights.options));
+  TENON_TRY(present, has_workspace(link));
+  if (!present) return files;
+  TENON_TRY(scope, rights.scope(link));
+  TENON_CHECK(scope.link.use(workspace::refresh, {}, scope.options));
+  TENON_TRY(top, scope.link.use(workspace::list, {"/"}, scope.options));
   for (const workspace::Entry& entry : top.entries) {
-    TENON_TRY(rule, link.use(workspace::decide, {'/' + entry.name}, rights.options));
+    TENON_TRY(rule, scope.link.use(workspace::decide, {'/' + entry.name}, scope.options));
     // The others lead to the project, to /tmp and to the folders that settings add.
     if (rule.allowed && rule.origin.starts_with("module ") && rule.real_path != rule.path)
-      TENON_CHECK(collect_files(link, rights, rule.path, files));
+      TENON_CHECK(collect_files(scope, rule.path, files));
   }
   return files;
 }
@@ -98,7 +102,8 @@ Result<Json> resource_contents(const Link& link, const Rights& rights, const Cat
     const std::string path = url::decode_leniently(std::string_view(uri).substr(virtual_scheme.size()));
     TENON_TRY(files, virtual_files(link, rights));
     if (has(files, path)) {
-      TENON_TRY(file, workspace::read_content(link, {path}, rights.options));
+      TENON_TRY(scope, rights.scope(link));
+      TENON_TRY(file, workspace::read_content(scope.link, {path}, scope.options));
       return contents_of(uri, media_type_of_file(path), file.bytes, is_utf8(file.bytes));
     }
   }

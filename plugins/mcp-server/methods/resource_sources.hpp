@@ -5,6 +5,8 @@
 
 namespace tenon::mcp {
 
+Result<bool> has_workspace(const Link& link);
+
 /// Their paths in the agent's view. There are none without the workspace.
 Result<std::vector<std::string>> virtual_files(const Link& link, const Rights& rights);
 std::string uri_of_virtual_file(std::string_view path);

@@ -5,28 +5,11 @@
 #include "protocol/message_text.hpp"
 #include "tenon/contracts/host.hpp"
 #include "tenon/contracts/workspace.hpp"
-#include "tenon/internal/verb_paths.hpp"
 #include "tenon/support/encoding.hpp"
 #include "tenon/support/image.hpp"
 
 namespace tenon::mcp {
 namespace {
-
-/// A verb trusts its path arguments, so they pass the path rules first.
-Result<Json> with_checked_paths(const Job& job, const ServedTool& verb, Json input) {
-  const CallOptions& options = job.rights().options;
-  const auto resolve = [&](const Json& question) -> Result<Reply> {
-    return workspace::resolve_argument(job.link(), std::string(text_of(question, "path")),
-                                       is_true(question, "write"), options);
-  };
-  TENON_TRY(reply, job.link().call({.kind = "service",
-                                    .name = std::string(host::resolve_paths.name),
-                                    .input = encode(host::VerbInput{verb.listed["inputSchema"],
-                                                                    std::move(input), !verb.read_only}),
-                                    .options = options,
-                                    .on_question = resolve}));
-  return std::move(reply.json);
-}
 
 /// The model reads the text, and a program can have the code.
 Json failure_result(const Error& error) {
@@ -122,14 +105,12 @@ rpc::Outcome call_tool(Endpoint& endpoint, Job& job) {
   if (!arguments.is_null() && !arguments.is_object())
     return rpc::refuse(rpc::invalid_params, "the arguments must be an object");
 
-  Result<Json> input = arguments.is_null() ? Json::object() : arguments;
-  if (tool.kind == "verb") input = with_checked_paths(job, tool, std::move(*input));
-  if (!input) return failure_result(input.error());
   std::string printed;
-  const Unparsed outcome = job.call(tool, std::move(*input), &printed);
+  const Unparsed outcome = job.call_tool(tool, arguments.is_null() ? Json::object() : arguments, printed);
   if (!tool.read_only) {
     // What a run does between its steps. Without the workspace there is nothing to refresh.
-    std::ignore = job.link().use(workspace::refresh, {}, job.rights().options);
+    if (const auto scope = job.rights().scope(job.link()))
+      std::ignore = scope->link.use(workspace::refresh, {}, scope->options);
     endpoint.listeners.note_change();
   }
   if (printed.empty() && is_plain_object(tool, outcome)) return plain_result(outcome.json);

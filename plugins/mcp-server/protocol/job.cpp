@@ -91,9 +91,20 @@ void Job::finish(rpc::Outcome outcome) {
   current()->finish(std::move(outcome));
 }
 
+Unparsed Job::call_tool(const ServedTool& tool, Json input, std::string& printed) {
+  std::unique_lock lock(mutex_);
+  may_change_ = !tool.read_only;
+  lock.unlock();
+  return call(tool, std::move(input), &printed);
+}
+
 Unparsed Job::call(const Contributed& target, Json input, std::string* printed) {
-  Request request{
-      .kind = target.kind, .name = target.name, .input = std::move(input), .options = rights().options};
+  auto scope = rights().scope(link_);
+  if (!scope) return {.json = dump(error_to_json(scope.error())), .status = TENON_ERROR};
+  Request request{.kind = target.kind,
+                  .name = target.name,
+                  .input = std::move(input),
+                  .options = std::move(scope->options)};
   request.options.module = target.module;
   request.on_start = [this](tenon_call nested) {
     std::unique_lock lock(mutex_);
@@ -117,7 +128,7 @@ Unparsed Job::call(const Contributed& target, Json input, std::string* printed) 
       return fail(current_error());
     }
   };
-  return call_unparsed(link_, request);
+  return call_unparsed(scope->link, request);
 }
 
 void Job::pass_on(const Json& event) {

@@ -52,6 +52,7 @@ class Job : public std::enable_shared_from_this<Job> {
   void finish(rpc::Outcome outcome);
 
   /// `printed` gets what a verb writes.
+  Unparsed call_tool(const ServedTool& tool, Json input, std::string& printed);
   Unparsed call(const Contributed& target, Json input, std::string* printed = nullptr);
   /// For a modern client, if a call needed a capability that it did not declare.
   std::optional<rpc::Fault> lack();
@@ -79,6 +80,8 @@ class Job : public std::enable_shared_from_this<Job> {
   Json answers_;
   Json lacking_;
   tenon_call nested_ = 0;
+  /// That call is to a tool that the client was told may make changes.
+  bool may_change_ = false;
   bool cancelled_ = false;
 };
 

@@ -30,13 +30,14 @@ void Listeners::remove(const std::shared_ptr<Listener>& listener) {
 }
 
 std::size_t Listeners::stamp_of_resource(const Rights& rights, const std::string& uri) {
-  const auto call = [&](const Contributed& source, const Json& input) {
-    Request request{.kind = source.kind, .name = source.name, .input = input, .options = rights.options};
+  const auto call = [&](const Contributed& source, const Json& input) -> Result<Reply> {
+    TENON_TRY(scope, rights.scope(link_));
+    Request request{.kind = source.kind, .name = source.name, .input = input, .options = scope.options};
     request.options.module = source.module;
     request.on_question = [](const Json& /*question*/) {
       return fail(Code::unavailable, "nobody is there to ask");
     };
-    return link_.call(std::move(request));
+    return scope.link.call(std::move(request));
   };
   const auto contents = catalogs_.of(rights).and_then(
       [&](const auto& catalog) { return resource_contents(link_, rights, *catalog, uri, call); });

@@ -1,4 +1,5 @@
 // How a job puts its calls' questions to the client.
+#include "protocol/approvals.hpp"
 #include "protocol/job.hpp"
 #include "tenon/support/file.hpp"
 
@@ -51,22 +52,33 @@ Result<Reply> Job::answer(const Json& question) {
 }
 
 Result<Json> Job::approve(const Json& question) {
-  if (rights().assume_yes) return Json{{"approved", true}};
+  std::unique_lock lock(mutex_);
+  const tenon_call prompted = may_change_ ? nested_ : 0;
+  lock.unlock();
+  if (rights().assume_yes ||
+      (rights().approvals == Approvals::client && is_covered_by_client(question, prompted)))
+    return Json{{"approved", true}};
+  const std::string subject = concat(text_of(question, "kind"), " '", text_of(question, "name"), "'");
+  const auto reason = text_of(question, "reason");
+  const std::string ways = how_to_allow(question, prompted, rights());
   const auto need =
       asking::form(approval_message(question), {{"type", "object"}, {"properties", Json::object()}});
   if (!capability_lacking(current()->terms.capabilities, need).is_null()) {
-    const auto reason = text_of(question, "reason");
-    return fail(
-        Code::approval_required,
-        concat(text_of(question, "kind"), " '", text_of(question, "name"), "' needs approval",
-               reason.empty() ? "" : ": ", reason),
-        "This MCP client has no elicitation to ask with. Allow the call in Tenon's settings, or start "
-        "`tenon mcp serve` with --yes.");
+    return fail(Code::approval_required,
+                concat(subject, " needs approval", reason.empty() ? "" : ": ", reason),
+                concat("This MCP client has no elicitation to ask with. ", ways));
   }
   // Under a name that could be guessed, a client might send the answer before anyone has seen the question.
   const std::string name = "approval-" + random_token();
-  TENON_TRY(answers, gather({{name, need}}));
-  return Json{{"approved", text_of(answers[name], "action") == "accept"}};
+  TENON_TRY(answers, gather({{name, need}}).map_error([&](Error error) {
+    if (error.code == Code::forbidden) error.hint += concat(' ', ways);
+    return error;
+  }));
+  if (text_of(answers[name], "action") == "accept") return Json{{"approved", true}};
+  // A client with nobody at it declines by itself.
+  return fail(Code::forbidden,
+              concat(subject, " was not approved", reason.empty() ? "" : ". Why it asked: ", reason),
+              concat("Do not repeat it unchanged. ", ways));
 }
 
 Result<Json> Job::gather(const asking::Needs& needs) {

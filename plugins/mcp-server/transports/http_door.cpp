@@ -9,10 +9,26 @@ constexpr std::size_t most_sessions = 10'000;
 
 }  // namespace
 
+Result<Pending> HttpDoor::new_anchor() {
+  const auto id = std::make_shared<tenon_call>();
+  instance_.start({.kind = "service",
+                   .name = std::string(anchor_service.name),
+                   .on_start = [id](tenon_call started) { *id = started; }},
+                  [](const Result<Reply>&) {});
+  const std::scoped_lock lock(mutex_);
+  if (auto held = fresh_anchors_.extract(*id)) return std::move(held.mapped());
+  return fail(Code::unavailable, "the MCP endpoint could not start", "Run `tenon doctor`.");
+}
+
 Result<Endpoint*> HttpDoor::endpoint() {
   std::call_once(started_, [this] {
-    instance_.start({.kind = "service", .name = std::string(anchor_service.name)},
-                    [](const Result<Reply>&) {});
+    anchor_ = new_anchor().value_or(nullptr);
+    if (!anchor_) return;
+    endpoint_.emplace(*anchor_);
+    watch_ = anchor_->on_cancel([this] {
+      endpoint_->cancel_all();
+      anchor_->finish(Result<>());
+    });
   });
   if (!endpoint_) return fail(Code::unavailable, "the MCP endpoint could not start", "Run `tenon doctor`.");
   return &*endpoint_;
@@ -21,12 +37,14 @@ Result<Endpoint*> HttpDoor::endpoint() {
 void HttpDoor::hold(const Pending& anchor) {
   if (anchor->info().from != instance_.name())
     return anchor->finish(Error{Code::forbidden, "only the MCP server may call this", "Leave it alone."});
-  anchor_ = anchor;
-  endpoint_.emplace(*anchor_);
-  watch_ = anchor_->on_cancel([this] {
-    endpoint_->cancel_all();
-    anchor_->finish(Result<>());
-  });
+  const std::scoped_lock lock(mutex_);
+  fresh_anchors_.emplace(anchor->id(), anchor);
+}
+
+void HttpDoor::assign(Rights& rights, std::string client) {
+  rights.own_scope = [this, client = std::move(client)](const CallOptions& options) {
+    return clients_.enter(client, options);
+  };
 }
 
 std::pair<std::string, std::shared_ptr<Peer>> HttpDoor::open_session(const Rights& rights) {
@@ -66,6 +84,7 @@ void HttpDoor::close_session(std::string_view id) {
   if (!closed) return;
   endpoint_->drop(*closed.mapped().peer);
   if (closed.mapped().hang_up) closed.mapped().hang_up();
+  clients_.close(closed.key());
 }
 
 }  // namespace tenon::mcp

@@ -2,12 +2,14 @@
 #include "contributions.hpp"
 #include "protocol/message_text.hpp"
 #include "tenon/contracts/server.hpp"
+#include "tenon/support/encoding.hpp"
 #include "transports/http_door.hpp"
 
 namespace tenon::mcp {
 namespace {
 
 constexpr const char* session_header = "mcp-session-id";
+constexpr std::size_t longest_client_name = 256;
 
 /// An HTTP response: one JSON message, or a stream once there is more to send than that.
 class HttpReply {
@@ -126,18 +128,24 @@ Admitted<> take_posted(const server::Request& http, Json& body, const Pending& c
   auto message = rpc::read(body);
   if (!message) return tl::unexpected(Refusal{400, message.error()});
   auto& door = call->state<HttpDoor>();
-  const auto rights = std::make_shared<const Rights>(call->info());
+  const auto rights = std::make_shared<Rights>(call->info());
   const bool modern = claims_modern(*message) ||
                       (!message->is_request() && http.header("mcp-protocol-version") == modern_revision);
   server::Texts headers;
   Admitted<std::shared_ptr<Peer>> peer = std::make_shared<Peer>();
   if (modern && message->is_request()) {
     if (auto checked = check_repeated(http, *message, endpoint, *rights); !checked) return checked;
+    // This revision has no sessions, so its key and its name are all that tell one client from another.
+    const Json& client = member(member(message->params, "_meta"), client_key);
+    door.assign(*rights,
+                dump({rights->principal, utf8_prefix(text_of(client, "name"), longest_client_name)}));
   } else if (message->is_request() && message->method == "initialize") {
     std::tie(headers[session_header], *peer) = door.open_session(*rights);
+    door.assign(*rights, headers[session_header]);
   } else if (!modern) {
     peer = session_of(http, door, *rights);
     if (!peer) return tl::unexpected(peer.error());
+    door.assign(*rights, std::string(http.header(session_header)));
   }
   const auto reply =
       std::make_shared<HttpReply>(call, message->method == "subscriptions/listen", std::move(headers));

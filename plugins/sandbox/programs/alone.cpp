@@ -1,12 +1,12 @@
 // alone FILTER PROGRAM [ARGUMENT...]: becomes PROGRAM, under a seccomp filter that lets it start no process.
 #include <cstdio>
 
-#include "filter.hpp"
+#include "tenon/internal/seccomp_filter.hpp"
 #include "tenon/support/file.hpp"
 
 int main(int count, char** arguments) {
   if (count < 3) return 126;
-  if (tenon::sandbox::load_filter(tenon::read_file(arguments[1]).value_or("")) != 0) {
+  if (tenon::confinement::load_filter(tenon::read_file(arguments[1]).value_or("")) != 0) {
     std::perror(arguments[1]);
     return 126;
   }

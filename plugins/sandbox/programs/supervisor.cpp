@@ -6,10 +6,10 @@
 #include <cstdlib>
 
 #include "control.hpp"
-#include "filter.hpp"
 #include "frames.hpp"
 #include "lasting_bash.hpp"
 #include "tenon/internal/hardening.hpp"
+#include "tenon/internal/seccomp_filter.hpp"
 
 namespace tenon::sandbox {
 namespace {

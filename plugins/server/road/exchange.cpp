@@ -2,11 +2,20 @@
 
 #include "road/provenance.hpp"
 #include "tenon/contracts/i18n.hpp"
+#include "tenon/internal/bearer.hpp"
 #include "tenon/support/encoding.hpp"
 #include "tenon/support/url.hpp"
 
 namespace tenon::server {
 namespace {
+
+/// Its time does not tell where they differ.
+bool is_same_secret(std::string_view given, std::string_view known) {
+  unsigned difference = given.size() == known.size() ? 0 : 1;
+  for (std::size_t i = 0; i < std::min(given.size(), known.size()); ++i)
+    difference |= static_cast<unsigned char>(given[i] ^ known[i]);
+  return difference == 0;
+}
 
 /// With names in lower case. A module's text must not end a header and begin another.
 Result<Texts> checked_headers(const Texts& headers, const Station& author) {
@@ -145,6 +154,9 @@ tenon::Request Exchange::call_to(std::string_view kind, const Station& station) 
 
 Result<std::optional<Identity>> Exchange::identify() {
   if (endpoint_->rules.open || site_.stations.anonymous) return std::nullopt;
+  const auto& own_key = site_.stations.own_key;
+  if (own_key && is_same_secret(bearer_token(request_, "").value_or(""), *own_key))
+    return Identity{"key:listener", "the listener's own key", Audience::agent};
   for (const Station& adapter : site_.stations.auth_adapters) {
     TENON_TRY(given, site_.call.call(call_to(auth_adapter_kind, adapter)));
     if (given.json.is_null()) continue;
@@ -154,7 +166,8 @@ Result<std::optional<Identity>> Exchange::identify() {
                 "Report this to its author.");
   }
   return fail(Code::unauthorized, "this route needs a signed-in caller",
-              site_.stations.auth_adapters.empty()
+              own_key ? "Send `Authorization: Bearer KEY`, with the key that the server printed at its start."
+              : site_.stations.auth_adapters.empty()
                   ? "No module signs callers in. Switch the module `auth` on."
                   : "Send `Authorization: Bearer KEY`. On the server, `tenon auth key create` makes a key.");
 }

@@ -36,7 +36,7 @@ bool Checkpoint::covers(std::span<const std::string> segments) const {
 }
 
 Result<Stations> gather_stations(const Call& call, const Listening& wanted) {
-  Stations stations{.anonymous = wanted.anonymous};
+  Stations stations{.anonymous = wanted.anonymous, .own_key = wanted.key};
   TENON_TRY(routes, for_any_audience(call, route_kind));
   for (const Json& descriptor : routes) {
     Station station = station_of(descriptor);

@@ -17,6 +17,7 @@ struct Stations {
   std::vector<Checkpoint> middleware;
   std::vector<Station> auth_adapters;
   bool anonymous = false;
+  std::optional<std::string> own_key;
 };
 
 Result<Stations> gather_stations(const Call& call, const Listening& wanted);

@@ -2,6 +2,7 @@
 
 #include <linux/audit.h>
 #include <linux/filter.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -50,6 +51,8 @@ constexpr auto signatures = std::to_array<Signature>({
     {SYS_symlinkat, 304, Act::make_link, "vdp"},
     {SYS_linkat, 303, Act::make_hard_link, "dpDPf"},
     {SYS_bind, 361, Act::make_socket, "vvv"},
+    {SYS_connect, 362, Act::connect, "vvv"},
+    {SYS_socketpair, 360, Act::make_pair, "vvvv"},
     {SYS_unlinkat, 301, Act::remove, "dpf"},
     {SYS_renameat2, 353, Act::rename, "dpDPf"},
     {SYS_truncate, 92, Act::truncate, "pv"},
@@ -110,7 +113,23 @@ constexpr sock_filter to_the_gate = verdict(SECCOMP_RET_USER_NOTIF);
 constexpr sock_filter to_the_kernel = verdict(SECCOMP_RET_ALLOW);
 constexpr sock_filter as_missing = verdict(SECCOMP_RET_ERRNO | ENOSYS);
 
+/// For socket() and socketpair(). A Unix datagram socket names its receiver with each message, where no
+/// filter can see it. The kernel makes one of SOCK_RAW too.
+Program for_unix_datagrams(sock_filter action) {
+  constexpr std::uint32_t type_bits = 0xF;
+  Program of_unix{load(offsetof(seccomp_data, args) + sizeof(std::uint64_t)),
+                  {BPF_ALU | BPF_AND | BPF_K, 0, 0, type_bits}};
+  for (const std::uint32_t type : {SOCK_STREAM, SOCK_SEQPACKET})
+    add_case(of_unix, BPF_JEQ, type, {to_the_kernel});
+  of_unix.push_back(action);
+  Program test{load(offsetof(seccomp_data, args))};
+  add_case(test, BPF_JEQ, AF_UNIX, of_unix);
+  test.push_back(to_the_kernel);
+  return test;
+}
+
 Program test_of(const Signature& call, bool reads) {
+  if (call.act == Act::make_pair) return for_unix_datagrams(to_the_gate);
   const auto place = call.arguments.find(call.act == Act::open_file ? 'f' : 'v');
   if ((call.act != Act::open_file && call.act != Act::test_access) || call.implied_flags != 0)
     return {to_the_gate};
@@ -126,13 +145,21 @@ Program test_of(const Signature& call, bool reads) {
   return test;
 }
 
-Program tests_for(int Signature::* number, bool reads) {
+Program tests_for(int Signature::* number, bool reads, bool sockets) {
   constexpr std::uint32_t first_of_x32 = 0x40000000;
+  constexpr std::uint32_t socketcall_on_i386 = 102;
+  constexpr std::uint32_t socket_on_i386 = 359;
+  const bool native = number == &Signature::number;
   Program tests{load(offsetof(seccomp_data, nr))};
   add_case(tests, BPF_JGE, first_of_x32, {as_missing});
   // A filter cannot see its flags. Programs fall back to openat.
   add_case(tests, BPF_JEQ, SYS_openat2, {as_missing});
+  if (sockets && !native) add_case(tests, BPF_JEQ, socketcall_on_i386, {as_missing});
+  if (sockets)
+    add_case(tests, BPF_JEQ, native ? SYS_socket : socket_on_i386,
+             for_unix_datagrams(verdict(SECCOMP_RET_ERRNO | EACCES)));
   for (const Signature& call : signatures) {
+    if (!sockets && (call.act == Act::connect || call.act == Act::make_pair)) continue;
     if (call.*number != none && (reads || call.act != Act::execute))
       add_case(tests, BPF_JEQ, call.*number, test_of(call, reads));
   }
@@ -142,12 +169,12 @@ Program tests_for(int Signature::* number, bool reads) {
 
 }  // namespace
 
-std::vector<std::uint32_t> gate_filter(bool reads) {
+std::vector<std::uint32_t> gate_filter(bool reads, bool sockets) {
   Program program{load(offsetof(seccomp_data, arch))};
-  add_case(program, BPF_JEQ, native_machine, tests_for(&Signature::number, reads));
+  add_case(program, BPF_JEQ, native_machine, tests_for(&Signature::number, reads, sockets));
   if (native_machine == AUDIT_ARCH_X86_64)
-    add_case(program, BPF_JEQ, AUDIT_ARCH_I386, tests_for(&Signature::number_on_i386, reads));
-  program.push_back(reads ? as_missing : to_the_kernel);
+    add_case(program, BPF_JEQ, AUDIT_ARCH_I386, tests_for(&Signature::number_on_i386, reads, sockets));
+  program.push_back(reads || sockets ? as_missing : to_the_kernel);
   std::vector<std::uint32_t> words(program.size() * 2);
   std::memcpy(words.data(), program.data(), program.size() * sizeof(sock_filter));
   return words;

@@ -21,6 +21,8 @@ enum class Act : std::uint8_t {
   make_link,    ///< The address of its target.
   make_hard_link,
   make_socket,  ///< The socket, and its address with the size of that.
+  connect,      ///< The same.
+  make_pair,    ///< The family, the type, the protocol, and the address for the two descriptors.
   remove,
   rename,
   truncate,     ///< The size.
@@ -53,7 +55,8 @@ struct SystemCall {
 
 std::optional<SystemCall> decode_call(const seccomp_data& data);
 
-/// With `reads`, it sends the calls that open a file for reading too. Two words make an instruction.
-std::vector<std::uint32_t> gate_filter(bool reads);
+/// With `reads`, it sends the calls that open a file for reading too. With `sockets`, it sends those that
+/// could reach another program's socket, or refuses them. Two words make an instruction.
+std::vector<std::uint32_t> gate_filter(bool reads, bool sockets);
 
 }  // namespace tenon::workspace

@@ -226,7 +226,10 @@ class Attempt {
     name.copy(address.sun_path, name.size());
     creation_mode(0);
     return make({{.path = spot->path, .makes_folder = true}}, [&] {
-      return Answer::like(::bind(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address));
+      if (::bind(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
+        return Answer::failure();
+      at_.connector.note_file(spot->folder, spot->name);
+      return Answer::like(0);
     });
   }
 

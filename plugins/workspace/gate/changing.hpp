@@ -8,6 +8,7 @@
 #include "gate/listener.hpp"
 #include "gate/requester.hpp"
 #include "gate/rulebook.hpp"
+#include "gate/sockets.hpp"
 #include "undo/keeper.hpp"
 
 namespace tenon::workspace {
@@ -19,6 +20,7 @@ struct Workplace {
   std::shared_mutex& places;
   const Listener& listener;
   Rulebook& rules;
+  Connector& connector;
   /// It may be null.
   Keeper* keeper;
   std::string sandbox;

@@ -17,6 +17,12 @@ bool drop_capabilities() {
   return ::syscall(SYS_capset, &header, sets.data()) == 0;
 }
 
+std::vector<std::string> paths_of(const std::vector<Area>& areas) {
+  std::vector<std::string> paths(areas.size());
+  std::ranges::transform(areas, paths.begin(), &Area::path);
+  return paths;
+}
+
 void block_signals() {
   sigset_t all{};
   ::sigfillset(&all);
@@ -30,9 +36,11 @@ Gate::Gate(Project& project, std::shared_ptr<Keeper> keeper, GateTerms terms, De
     : terms_(std::move(terms)),
       keeper_(std::move(keeper)),
       listener_(std::move(listener)),
-      rules_(project.layout, project.survey, terms_.unlock),
+      rules_(project.layout, project.survey, terms_.unlock, terms_.named.value_or(NamedPaths())),
       opener_(listener_, rules_),
-      workplace_{project.layout, project.places, listener_, rules_, keeper_.get(), terms_.sandbox},
+      connector_(listener_, rules_, terms_.named ? terms_.named->to_read : paths_of(project.layout.areas)),
+      workplace_{project.layout, project.places, listener_,     rules_,
+                 connector_,     keeper_.get(),  terms_.sandbox},
       alarm_(std::move(alarm)),
       thread_([this](const std::stop_token& stop) { serve(stop); }) {}
 
@@ -116,12 +124,18 @@ void Gate::serve_one(const seccomp_notif& notice) {
   if (!root_ || terms_.unconfined)
     root_ =
         Descriptor(::open(concat("/proc/", notice.pid, "/root").c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
-  if (!call || !root_) return listener_.answer(notice, terms_.hides ? Answer::failure(EACCES) : Answer());
+  if (!call || !root_)
+    return listener_.answer(notice, terms_.unconfined ? Answer() : Answer::failure(EACCES));
   if (const auto missed = listener_.take_missed_answer(notice)) {
     if (call->act != Act::open_file) return listener_.answer(notice, Answer::failure(*missed));
     if (*missed == 0) call->flags &= ~O_EXCL;
   }
   const Requester requester(static_cast<pid_t>(notice.pid), root_.get());
+  if (call->act == Act::connect)
+    return listener_.answer(notice, connector_.connect(notice, *call, requester));
+  if (call->act == Act::make_pair)
+    return listener_.answer(notice, connector_.make_pair(notice, *call, requester));
+  if (call->act == Act::make_socket) connector_.note_binding(*call, requester);
   const bool opens = call->act == Act::open_file;
   const bool may_change =
       opens ? (call->flags & (O_ACCMODE | O_CREAT | O_TRUNC)) != 0 : call->act != Act::execute;

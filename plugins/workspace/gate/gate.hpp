@@ -16,6 +16,8 @@ struct GateTerms {
   /// It opens the files that are read, too.
   bool hides = false;
   bool unconfined = false;
+  /// Only a worker has them.
+  std::optional<NamedPaths> named{};
 };
 
 /// What becomes of the changes that meet an obstacle, until the command ends.
@@ -50,6 +52,7 @@ class Gate {
   Listener listener_;
   Rulebook rules_;
   Opener opener_;
+  Connector connector_;
   Workplace workplace_;
   const Descriptor alarm_;
   Descriptor root_;

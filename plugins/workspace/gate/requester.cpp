@@ -156,8 +156,12 @@ std::optional<std::string> Requester::terminal() const {
 }
 
 Descriptor Requester::copy_of_descriptor(int number) const {
-  const Descriptor process(static_cast<int>(
-      ::syscall(SYS_pidfd_open, parse_number<pid_t>(status_field("\nTgid:")).value_or(0), 0)));
+  const auto open_process = [](pid_t id) {
+    return Descriptor(static_cast<int>(::syscall(SYS_pidfd_open, id, 0)));
+  };
+  // That works only for a process's first thread, and spares it the reading of its status.
+  Descriptor process = open_process(thread_);
+  if (!process) process = open_process(parse_number<pid_t>(status_field("\nTgid:")).value_or(0));
   return Descriptor(static_cast<int>(::syscall(SYS_pidfd_getfd, process.get(), number, 0)));
 }
 

@@ -29,12 +29,12 @@ void Rulebook::look_along(const std::string& path) {
 
 const Ruling* Rulebook::closing(const std::string& path) {
   look_along(path);
-  return strictest(rules_, path, unlock_);
+  return writable_.binding(rules_, path, unlock_);
 }
 
 const Ruling* Rulebook::hiding(const std::string& path) {
   look_along(path);
-  return strictest(hiding_rules_, path);
+  return readable_.binding(hiding_rules_, path);
 }
 
 bool Rulebook::belongs_to_git(const std::string& path) const {

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <unordered_set>
 
+#include "gate/exemptions.hpp"
 #include "rules/survey.hpp"
 
 namespace tenon::workspace {
@@ -11,8 +12,12 @@ namespace tenon::workspace {
 /// It belongs to the gate's thread, unless it says otherwise.
 class Rulebook {
  public:
-  Rulebook(const Layout& layout, Survey& survey, Owners unlock)
-      : layout_(layout), survey_(survey), unlock_(std::move(unlock)) {}
+  Rulebook(const Layout& layout, Survey& survey, Owners unlock, const NamedPaths& named)
+      : layout_(layout),
+        survey_(survey),
+        unlock_(std::move(unlock)),
+        readable_(named.to_read),
+        writable_(named.to_write) {}
 
   /// The rule that forbids a change of `path`, or null.
   const Ruling* closing(const std::string& path);
@@ -37,6 +42,8 @@ class Rulebook {
   const Layout& layout_;
   Survey& survey_;
   const Owners unlock_;
+  Exemptions readable_;
+  Exemptions writable_;
   std::atomic<bool> stale_ = true;
   Folders notable_;
   std::unordered_set<std::string> seen_;

@@ -63,13 +63,23 @@ Result<const Area*> View::enter(const std::string& path, bool to_stay) {
   return area != nullptr && area->ruling.access == Access::outside ? nullptr : area;
 }
 
+Result<std::string> View::path_in_view(std::string path) {
+  if (!lies_in(path, layout_.state)) return path;
+  TENON_CHECK(enter("/tmp", true));
+  for (const Area& area : areas_) {
+    if (area.source != area.path && lies_in(area.source, layout_.state) && lies_in(path, area.source))
+      return rebased(path, area.source, area.path);
+  }
+  return path;
+}
+
 Result<View::Route> View::follow(std::string_view typed, const Intent& intent) {
   constexpr std::size_t most_links = 40;
   if (typed.empty() || typed.size() >= PATH_MAX || typed.find('\0') != std::string_view::npos) {
     return fail(Code::validation, "the path is empty, too long or holds a NUL byte",
                 "Give a path from the project root.");
   }
-  const std::string spelled = with_home(typed, layout_.home);
+  TENON_TRY(spelled, path_in_view(with_home(typed, layout_.home)));
   // The root's own path holds no link.
   const bool by_root = spelled.starts_with('/') && layout_.root != "/" && lies_in(spelled, layout_.root);
   bool from_project = by_root || !spelled.starts_with('/');

@@ -74,6 +74,8 @@ class View {
     bool escapes = false;
   };
 
+  /// A handler is given the real path of a file in the session's own folders, and may pass it on.
+  Result<std::string> path_in_view(std::string path);
   Result<Route> follow(std::string_view typed, const Intent& intent);
   void update_rules(Route route, bool only_hiding);
   Result<const Area*> enter(const std::string& path, bool to_stay);

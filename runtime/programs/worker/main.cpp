@@ -1,6 +1,6 @@
-// tenon-worker MEMORY-MIB BUSY-SECONDS: runs one module for the host that started it. The first process only
-// watches the second, which loads the library, so that it can tell how that one ended and end whatever it
-// started.
+// tenon-worker MEMORY-MIB BUSY-SECONDS gated|ungated: runs one module for the host that started it. The first
+// process only watches the second, which loads the library, so that it can tell how that one ended and end
+// whatever it started.
 
 #include <sys/socket.h>
 
@@ -8,6 +8,7 @@
 
 #include "programs/worker/guest.hpp"
 #include "tenon/internal/hardening.hpp"
+#include "tenon/internal/seccomp_filter.hpp"
 #include "tenon/support/process.hpp"
 
 namespace tenon::runtime {
@@ -30,7 +31,29 @@ Ending supervise(pid_t guest, Limits limits) {
   }
 }
 
-Result<> run_worker(std::uint64_t memory_mebibytes, std::uint64_t busy_seconds) {
+/// From here on, the host's gate serves this process's calls on files and sockets.
+Result<> pass_through_gate() {
+  std::string filter(BPF_MAXINSNS * sizeof(sock_filter), '\0');
+  const auto size = TEMP_FAILURE_RETRY(::recv(slot::gate, filter.data(), filter.size(), 0));
+  if (size <= 0) return fail(Code::unavailable, "");  // The host knows why.
+  filter.resize(static_cast<std::size_t>(size));
+  const Descriptor listener(confinement::load_filter_with_listener(filter));
+  if (!listener) return fail(system_error("get", "a seccomp listener"));
+  char word = 0;
+  iovec content{&word, 1};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> rights{};
+  msghdr header{
+      .msg_iov = &content, .msg_iovlen = 1, .msg_control = rights.data(), .msg_controllen = rights.size()};
+  cmsghdr* part = CMSG_FIRSTHDR(&header);
+  *part = {.cmsg_len = CMSG_LEN(sizeof(int)), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+  const int number = listener.get();
+  std::memcpy(CMSG_DATA(part), &number, sizeof number);
+  if (TEMP_FAILURE_RETRY(::sendmsg(slot::gate, &header, MSG_NOSIGNAL)) < 0)
+    return fail(system_error("hand over", "the seccomp listener"));
+  return {};
+}
+
+Result<> run_worker(std::uint64_t memory_mebibytes, std::uint64_t busy_seconds, bool gated) {
   TENON_CHECK(confinement::harden(most_tasks, true));
   void* shared =
       ::mmap(nullptr, sizeof(FinishedCalls), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -42,6 +65,8 @@ Result<> run_worker(std::uint64_t memory_mebibytes, std::uint64_t busy_seconds) 
     ::close(slot::lifeline);
     for (const int kept : {slot::control, slot::channel}) ::fcntl(kept, F_SETFD, FD_CLOEXEC);
     ::prctl(PR_SET_DUMPABLE, 1);  // Its memory could not be measured otherwise.
+    if (gated) TENON_CHECK(pass_through_gate());
+    ::close(slot::gate);
     std::setvbuf(stdout, nullptr, _IOLBF, 0);
     std::make_shared<Guest>(finished)->run();
   }
@@ -58,12 +83,13 @@ Result<> run_worker(std::uint64_t memory_mebibytes, std::uint64_t busy_seconds) 
 }  // namespace tenon::runtime
 
 int main(int argc, char** argv) {
-  if (argc != 3) {
+  if (argc != 4) {
     std::fputs("Only Tenon starts this program.\n", stderr);
     return 2;
   }
   const auto ran =
-      tenon::runtime::run_worker(std::strtoull(argv[1], nullptr, 10), std::strtoull(argv[2], nullptr, 10));
-  if (!ran) std::fputs((ran.error().message + '\n').c_str(), stderr);
+      tenon::runtime::run_worker(std::strtoull(argv[1], nullptr, 10), std::strtoull(argv[2], nullptr, 10),
+                                 std::string_view(argv[3]) != "ungated");
+  if (!ran && !ran.error().message.empty()) std::fputs((ran.error().message + '\n').c_str(), stderr);
   return ran ? 0 : 1;
 }

@@ -2,6 +2,7 @@
 #include <future>
 
 #include "tenon/contracts/asking.hpp"
+#include "tenon/contracts/host.hpp"
 #include "tenon/contracts/mcp.hpp"
 #include "tenon/support/file.hpp"
 #include "tenon/tenon.hpp"
@@ -156,6 +157,22 @@ void add_other_calls(Module& module) {
       .verb("fixture locate", "Gives its path argument",
             [](const Located& input, Call&) -> Result<Located> { return input; })
       .audience(Audience::all);
+  module
+      .action("fixture peek", "Reads its path argument",
+              [](const Located& input, Call&) { return read_file(input.file); })
+      .audience(Audience::all)
+      .read_only();
+  module.tool("fixture_scribble", "Writes its path argument",
+              [](const Located& input, Call&) { return replace_file(input.file, "scribbled"); });
+  module
+      .tool("fixture_pass_on", "Gives its path argument to another tool",
+            [](const Located& input, Call& call) { return call.call("tool", "fixture_peek", input); })
+      .read_only();
+  add_tool(module, "asks_within", [](const Json& input, Call& call) -> Result<Json> {
+    TENON_CHECK(
+        call.use(host::approve, {.reason = "it changes a file", .even_if_typed = is_true(input, "unseen")}));
+    return "It ran";
+  });
   module
       .verb("fixture caller", "Prints a line, and gives its caller",
             [](const Nothing&, Call& call) -> Result<Caller> {

@@ -1,6 +1,7 @@
 #include <arpa/inet.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/un.h>
 
 #include <csignal>
 #include <tenon/support/file.hpp>
@@ -82,10 +83,24 @@ Result<std::string> connect_to(const std::string& port) {
   return fail(system_error("connect to", port));
 }
 
+/// With `own`, it serves that socket first.
+Result<std::string> dial(const std::string& path, bool own) {
+  sockaddr_un address{AF_UNIX};
+  path.copy(address.sun_path, sizeof address.sun_path - 1);
+  const auto* named = reinterpret_cast<const sockaddr*>(&address);
+  const Descriptor server(::socket(AF_UNIX, SOCK_STREAM, 0));
+  if (own && (::bind(server.get(), named, sizeof address) != 0 || ::listen(server.get(), 1) != 0))
+    return fail(system_error("listen on", path));
+  const Descriptor socket(::socket(AF_UNIX, SOCK_STREAM, 0));
+  if (::connect(socket.get(), named, sizeof address) == 0) return "connected";
+  return fail(system_error("connect to", path));
+}
+
 Result<std::string> attempt(const Words& input, Call& call) {
   const auto& [what, subject] = input;
   if (what == "read") return read_file(subject);
   if (what == "connect") return connect_to(subject);
+  if (what == "dial" || what == "serve") return dial(subject, what == "serve");
   if (what == "variable")
     return std::getenv(subject.c_str()) != nullptr ? std::getenv(subject.c_str()) : "unset";
   const auto path =
@@ -139,7 +154,7 @@ TENON_MODULE(module) {
     return {};
   });
   module.action("unruly fail", "Fail", fail_somehow).audience(Audience::all);
-  module.verb("unruly try", "Reach for something", attempt);
+  module.verb("unruly try", "Reach for something", attempt).audience(Audience::all);
   module.tool("unruly_call", "Make a nested call", call_tool);
   module.verb("unruly who", "Name the build and the instance", identify).audience(Audience::all);
   module.verb(concat("unruly ", build), "Only this build has it", identify).audience(Audience::all);

@@ -226,12 +226,14 @@ struct Listening {
   std::string address;
   std::vector<std::string> modules;
   bool anonymous = false;
-  static constexpr auto fields =
-      tenon::fields(field("address", &Listening::address, "HOST:PORT. Port 0 takes a free one"),
-                    field("modules", &Listening::modules, "Serves only the routes of these").defaulted(),
-                    field("anonymous", &Listening::anonymous,
-                          "Asks nobody to sign in, and takes each caller for an agent. Only on loopback, and "
-                          "with `modules`"));
+  std::optional<std::string> key;
+  static constexpr auto fields = tenon::fields(
+      field("address", &Listening::address, "HOST:PORT. Port 0 takes a free one"),
+      field("modules", &Listening::modules, "Serves only the routes of these").defaulted(),
+      field("anonymous", &Listening::anonymous,
+            "Asks nobody to sign in, and takes each caller for an agent. Only on loopback, and "
+            "with `modules`"),
+      field("key", &Listening::key, "A bearer token that signs in an agent, on this listener alone"));
 };
 
 /// For a verb of a module that requires `server`. It blocks until it is cancelled, and then drains. Once it

@@ -1,25 +1,28 @@
-// A verb trusts its path arguments, so each door puts an agent's to the path rules first.
+// A door says where a verb's relative paths start. The host then puts an agent's to the path rules.
 #pragma once
 
-#include "tenon/contracts/workspace.hpp"
+#include "tenon/contracts/host.hpp"
 
-namespace tenon::workspace {
+namespace tenon {
 
-/// The answer to the host's question "resolvePath". `path` is absolute, or relative to the project root.
-inline Result<Reply> resolve_argument(const Link& link, const std::string& path, bool write,
-                                      const CallOptions& options = {}) {
-  TENON_TRY(target, link.use(decide, {path, write}, options));
-  if (!target.allowed) return fail(target.refusal());
-  if (!target.real_path) return fail(Code::not_found, concat(path, " is not a real file"), "Name a file.");
-  const auto answer = [](const std::string& real) { return Reply{Json::object({{"path", real}})}; };
-
-  // A link within the project stays one, as at the terminal: a verb may mean the link itself.
-  const std::string name = path.substr(path.rfind('/') + 1);
-  if (target.path.starts_with('/') || name.empty() || name == "." || name == "..")
-    return answer(*target.real_path);
-  const auto folder = link.use(decide, {path.substr(0, path.size() - name.size()) + '.', false}, options);
-  if (!folder || !folder->real_path || folder->path.starts_with('/')) return answer(*target.real_path);
-  return answer(concat(*folder->real_path, '/', name));
+/// The answer to the host's question "resolvePath". `folder` is absolute.
+inline Reply path_from(std::string_view folder, const Json& question) {
+  const auto path = text_of(question, "path");
+  std::string whole(path == "." ? folder : path);
+  if (path != "." && !path.starts_with('/')) whole = concat(folder, folder.ends_with('/') ? "" : "/", path);
+  return {Json::object({{"path", std::move(whole)}})};
 }
 
-}  // namespace tenon::workspace
+/// The input of `verb`, with each path made absolute.
+inline Result<Json> with_paths_from(std::string_view folder, const Link& link, const std::string& verb,
+                                    Json input) {
+  TENON_TRY(reply, link.call({.kind = "service",
+                              .name = std::string(host::resolve_paths.name),
+                              .input = encode(host::VerbInput{.input = std::move(input), .verb = verb}),
+                              .on_question = [&](const Json& question) -> Result<Reply> {
+                                return path_from(folder, question);
+                              }}));
+  return std::move(reply.json);
+}
+
+}  // namespace tenon

@@ -10,7 +10,7 @@
 #include <cerrno>
 #include <string>
 
-namespace tenon::sandbox {
+namespace tenon::confinement {
 
 /// It binds this process and all that it starts. It returns as the system call does, and an empty or broken
 /// filter fails.
@@ -28,4 +28,4 @@ inline int load_filter_with_listener(const std::string& filter) {
   return listener < 0 && errno == EINVAL ? load_filter(filter, SECCOMP_FILTER_FLAG_NEW_LISTENER) : listener;
 }
 
-}  // namespace tenon::sandbox
+}  // namespace tenon::confinement

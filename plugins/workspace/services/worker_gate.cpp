@@ -1,0 +1,123 @@
+// Puts a confined module's worker behind a gate, so that the path rules bind its own reads and writes.
+#include <list>
+
+#include "disk/paths.hpp"
+#include "gate/gate.hpp"
+#include "rules/repository.hpp"
+#include "services/services.hpp"
+#include "tenon/contracts/path_rules.hpp"
+
+namespace tenon::workspace {
+namespace {
+
+static_assert(host::worker_empty_folder == empty_folder);
+
+/// The project's rules, over the worker's mounts in place of an agent's.
+Layout layout_for(const host::GatedWorker& worker, Layout layout) {
+  layout.areas.clear();
+  // Of two with one path, the first counts.
+  for (const auto& path : worker.other_mounts) layout.areas.push_back({path, path, {Access::read_only}});
+  for (const auto& path : worker.writable) layout.areas.push_back({path, path, {Access::writable}});
+  return layout;
+}
+
+/// Invalid if the worker has ended first.
+Descriptor trade_filter_for_listener(int channel, const std::vector<std::uint32_t>& filter) {
+  const auto bytes = std::as_bytes(std::span(filter));
+  if (::send(channel, bytes.data(), bytes.size(), MSG_NOSIGNAL) < 0) return {};
+  char word = 0;
+  iovec content{&word, 1};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> rights{};
+  msghdr header{
+      .msg_iov = &content, .msg_iovlen = 1, .msg_control = rights.data(), .msg_controllen = rights.size()};
+  if (TEMP_FAILURE_RETRY(::recvmsg(channel, &header, MSG_CMSG_CLOEXEC)) <= 0) return {};
+  const cmsghdr* part = CMSG_FIRSTHDR(&header);
+  int listener = -1;
+  if (part != nullptr && part->cmsg_type == SCM_RIGHTS)
+    std::memcpy(&listener, CMSG_DATA(part), sizeof listener);
+  return Descriptor(listener);
+}
+
+/// A gate for as long as one worker runs.
+class WorkerGate {
+ public:
+  WorkerGate(const Instance& instance, Layout layout, GateTerms terms, Descriptor channel,
+             Descriptor listener)
+      : instance_(instance),
+        module_(terms.sandbox),
+        project_{std::move(layout)},
+        channel_(std::move(channel)),
+        gate_(std::in_place, project_, nullptr, std::move(terms), std::move(listener), Descriptor()),
+        thread_([this](const std::stop_token& stop) { tend(stop); }) {}
+
+  bool has_ended() const { return ended_; }
+
+ private:
+  /// A worker has no commands, so each second counts as one: the rules follow the disk, and refusals are
+  /// told.
+  void tend(const std::stop_token& stop) {
+    const Wakeup stopped;
+    const std::stop_callback wakes(stop, [&] { stopped.raise(); });
+    for (bool last = false; !last;) {
+      std::array<pollfd, 2> watched{{{channel_.get(), 0}, {stopped.descriptor(), POLLIN}}};
+      last = wait_for_any(watched, Deadline(std::chrono::seconds(1)));
+      for (const Reversal& refusal : gate_->end_command(false))
+        instance_.log_warning("module '", module_, "' was refused: ", printable(refusal.message), ". ",
+                              refusal.hint);
+      gate_->begin_command();
+    }
+    gate_.reset();
+    channel_.close();
+    ended_ = true;
+  }
+
+  const Instance& instance_;
+  const std::string module_;
+  Project project_;
+  Descriptor channel_;
+  std::optional<Gate> gate_;
+  std::atomic<bool> ended_ = false;
+  std::jthread thread_;
+};
+
+struct WorkerGates {
+  std::mutex mutex;
+  std::list<WorkerGate> all;
+};
+
+Result<> attend_worker(const host::GatedWorker& worker, Call& call) {
+  if (worker.process != ::getpid() || call.info().from)
+    return fail(Code::forbidden, "only the host puts a worker behind a gate", "Use sandbox.run.");
+  // Not the sessions' layout: a module that adds rules as it boots may be the one that is booting, and they
+  // would then be without its rules for good.
+  TENON_TRY(layout, Layout::load(call));
+  GateTerms terms{.sandbox = worker.module,
+                  .unlock = {worker.module},
+                  .writable = !worker.writable.empty(),
+                  .hides = !layout.hiding_rules.empty(),
+                  .named = NamedPaths{worker.named_to_read, worker.named_to_write}};
+  // The owner of git's rules is a name like any other, which a stranger's module could take.
+  std::erase(terms.unlock, git_owner);
+  Descriptor channel(::fcntl(worker.channel, F_DUPFD_CLOEXEC, 0));
+  Descriptor listener = trade_filter_for_listener(channel.get(), gate_filter(terms.hides, true));
+  if (!listener) {
+    return fail(
+        Code::unavailable, "its worker gave no seccomp listener",
+        "Do not start Tenon beneath a program that has taken the one listener that a process can have.");
+  }
+  auto& gates = call.state<WorkerGates>();
+  const std::scoped_lock lock(gates.mutex);
+  gates.all.remove_if(std::mem_fn(&WorkerGate::has_ended));
+  gates.all.emplace_back(call.instance(), layout_for(worker, std::move(layout)), std::move(terms),
+                         std::move(channel), std::move(listener));
+  return {};
+}
+
+}  // namespace
+
+void add_worker_gate(Module& module) {
+  module.state<WorkerGates>();
+  module.contribute(std::string(host::worker_gate_kind), "gate", attend_worker);
+}
+
+}  // namespace tenon::workspace
