@@ -44,7 +44,8 @@ Result<Profile> current_profile(const Nothing& /*input*/, Call& call) {
 }
 
 Result<ScriptVerdict> judge_root_script(const ScriptName& script, Call& call) {
-  if (const auto effect = effect_of_name(script.name); !effect.empty()) return ScriptVerdict{concat("its name says it ", effect)};
+  if (const auto effect = effect_of_name(script.name); !effect.empty())
+    return ScriptVerdict{concat("its name says it ", effect)};
   TENON_CHECK(permit_path(call.info().caller, call.instance().root().native(), false));
   Survey survey(Folder(call.instance().root()));
   return ScriptVerdict{reach_of({"", Runner::package, script.name}, survey.catalog).hazard};

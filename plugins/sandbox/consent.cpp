@@ -8,7 +8,7 @@ namespace tenon::sandbox {
 
 Result<> require_consent(Call& call, Job& job) {
   TENON_TRY(course, call.use(policy::course, {job.command}));
-  const Json details{{"always", course.kinds}, {"setting", "permissions.shell.allow"}};
+  const Json details{{"always", course.kinds}, {"byRule", false}, {"setting", "permissions.shell.allow"}};
   job.ask = [&call, details](const workspace::Held& held) {
     Json said = details;
     said.update({{"changes", *held.change}, {"undoable", held.undoable}});
@@ -20,8 +20,9 @@ Result<> require_consent(Call& call, Job& job) {
   if (job.asks) return {};
   TENON_TRY(ruling, call.use(policy::judge_command, {job.command}));
   if (ruling.decision == Decision::allow) return {};
-  return call.use(host::approve,
-                  {concat(ruling.reason, settings.network ? ", and it can reach the network" : ", and there is no sandbox"), details});
+  return call.use(host::approve, {concat(ruling.reason, settings.network ? ", and it can reach the network"
+                                                                         : ", and there is no sandbox"),
+                                  details});
 }
 
 }  // namespace tenon::sandbox

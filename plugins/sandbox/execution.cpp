@@ -21,7 +21,10 @@ CallOptions as_agent() {
 }
 
 workspace::MountQuery query_for(const Call& call, std::string name, const Job& job) {
-  return {.sandbox = std::move(name), .gate = true, .unconfined = call.state<Settings>().run_unconfined, .asks = job.asks};
+  return {.sandbox = std::move(name),
+          .gate = true,
+          .unconfined = call.state<Settings>().run_unconfined,
+          .asks = job.asks};
 }
 
 Result<> check_text(std::string_view text, std::string_view what) {

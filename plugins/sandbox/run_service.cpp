@@ -45,7 +45,7 @@ Result<Ending> run_for_module(const Command& command, Call& call) {
                       .merge_output = command.merge_output,
                       .alone = command.alone || command.verb_writes || command.sees_secrets,
                       .verb_writes = command.verb_writes,
- .sees_secrets = command.sees_secrets || command.verb_writes};
+                      .sees_secrets = command.sees_secrets || command.verb_writes};
   for (const auto& path : command.writable)
     blueprint.extra_mounts.push_back({workspace::MountKind::writable, normal_path(path)});
   for (const auto& path : command.readable)

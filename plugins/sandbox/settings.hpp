@@ -27,7 +27,8 @@ struct Settings {
   static constexpr auto fields = tenon::fields(
       field("network", &Settings::network), field("environment", &Settings::environment).defaulted(),
       field("timeoutSeconds", &Settings::timeout_seconds).defaulted(),
-      field("memoryMiB", &Settings::memory_mib), field("minFreeDiskMiB", &Settings::min_free_disk_mib), field("maxProcesses", &Settings::max_processes).defaulted(),
+      field("memoryMiB", &Settings::memory_mib), field("minFreeDiskMiB", &Settings::min_free_disk_mib),
+      field("maxProcesses", &Settings::max_processes).defaulted(),
       field("keptOutputBytes", &Settings::kept_output_bytes).defaulted(),
       field("maxOutputMiB", &Settings::max_output_mib).defaulted(),
       field("bubblewrap", &Settings::bubblewrap), field("runUnconfined", &Settings::run_unconfined));

@@ -7,6 +7,7 @@
 
 #include "catalog/registry.hpp"
 #include "schema/schema.hpp"
+#include "settings/settings.hpp"
 #include "tenon/contracts/hook.hpp"
 
 namespace tenon::runtime {
@@ -24,7 +25,11 @@ struct Route {
   std::optional<schema::Schema> input;
   std::optional<schema::Schema> output;
   bool needs_approval = false;
+  /// What the setting permissions.tools says of it.
+  Verdict listed;
   bool drains = false;
+  /// It is a tool or a verb, and its input may hold a path.
+  bool takes_paths = false;
   /// In boot order. They include the hooks of modules that are on but cannot boot.
   std::vector<const Hook*> guards;
   std::vector<const Hook*> result_hooks;
@@ -32,7 +37,7 @@ struct Route {
 
 class Routes {
  public:
-  Result<const Route*> of(const Registry& registry, const Entry& entry);
+  Result<const Route*> of(const Registry& registry, const SettingsView& settings, const Entry& entry);
 
  private:
   std::mutex mutex_;

@@ -43,7 +43,8 @@ Result<Host> open_host(const Globals& globals) {
       return fail(Code::validation, "a server chooses its own modules",
                   "Leave out --profile, or --remote and TENON_REMOTE.");
     if (!globals.mode.empty())
-      return fail(Code::validation, "a server chooses its own mode", "Leave out --mode, and set permissions.mode there.");
+      return fail(Code::validation, "a server chooses its own mode",
+                  "Leave out --mode, and set permissions.mode there.");
     options.profile = "remote";
   }
   for (const auto& folder : globals.folders)

@@ -214,4 +214,8 @@ class TestWhatOtherProgramsRun:
 def test_a_pattern_covers_what_its_writer_meant(tenon, pattern, path):
     tenon.write(path, "old")
     with driving(tenon, {"readOnly": [pattern]}) as host:
-        assert (host.access(path), host.shell_may_write(path), host.access("other/b")) == ("read_only", False, "writable")
+        assert (host.access(path), host.shell_may_write(path), host.access("other/b")) == (
+            "read_only",
+            False,
+            "writable",
+        )

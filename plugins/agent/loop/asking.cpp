@@ -62,12 +62,15 @@ Result<Decision> Asker::settle(Json asked, bool own) {
   if (own && manner_ == Manner::drafting) return Decision{.approved = true};
   const std::scoped_lock one_at_a_time(run_.asking);
   // A question with a reason is a guard's, and not the tool's own.
-  if (own && manner_ == Manner::undoable && text_of(asked, "reason").empty()) asked["details"]["undoable"] = true;
+  if (own && manner_ == Manner::undoable && text_of(asked, "reason").empty())
+    asked["details"]["undoable"] = true;
   const Json kinds = kinds_of(asked);
   const bool stands = run_.journal.peek([&](const State& it) {
-    return std::ranges::all_of(kinds, [&](const Json& kind) { return it.conversation.standing_approvals.contains(dump(kind)); });
+    return std::ranges::all_of(
+        kinds, [&](const Json& kind) { return it.conversation.standing_approvals.contains(dump(kind)); });
   });
-  if (stands || (is_true(member(asked, "details"), "undoable") && run_.is_auto())) return Decision{.approved = true};
+  if (stands || (is_true(member(asked, "details"), "undoable") && run_.is_auto()))
+    return Decision{.approved = true};
   // The files may change while a person thinks, and a yes is for the diff that they saw.
   TENON_TRY(question, with_preview(run_, asked));
   while (true) {

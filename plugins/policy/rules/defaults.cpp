@@ -45,7 +45,8 @@ constexpr std::array defaults{
 bool is_named_a_check(std::string_view script) {
   std::string spaced;
   for (const unsigned char letter : script) {
-    const bool hump = std::isupper(letter) != 0 && !spaced.empty() && std::islower(static_cast<unsigned char>(spaced.back())) != 0;
+    const bool hump = std::isupper(letter) != 0 && !spaced.empty() &&
+                      std::islower(static_cast<unsigned char>(spaced.back())) != 0;
     spaced += std::isalnum(letter) == 0 ? " " : concat(hump ? " " : "", static_cast<char>(letter));
   }
   spaced = lower_case(spaced);
@@ -59,7 +60,8 @@ bool is_named_a_check(std::string_view script) {
 
 }  // namespace
 
-std::vector<Rule> default_rules(std::string_view program, const std::function<bool(const std::string&)>& only_checks) {
+std::vector<Rule> default_rules(std::string_view program,
+                                const std::function<bool(const std::string&)>& only_checks) {
   std::vector<Rule> rules;
   for (const Default& entry : defaults) {
     if (!has(split(entry.programs, ' '), program)) continue;
@@ -69,7 +71,9 @@ std::vector<Rule> default_rules(std::string_view program, const std::function<bo
       for (const auto word : split(text, ' ')) words.push_back(Word::of(word));
       rules.push_back({text, "default", {Pattern::with_wildcards(words)}, entry.except, entry.only, true});
       if (arguments.starts_with("run "))
-        rules.back().admits = [only_checks](const std::string& script) { return is_named_a_check(script) && only_checks(script); };
+        rules.back().admits = [only_checks](const std::string& script) {
+          return is_named_a_check(script) && only_checks(script);
+        };
     }
   }
   return rules;

@@ -147,8 +147,8 @@ class Judgement {
 
 }  // namespace
 
-Ruling judge(std::string_view command_line, const ShellRules& rules,
-             const Discovery* discovery, bool vouched) {
+Ruling judge(std::string_view command_line, const ShellRules& rules, const Discovery* discovery,
+             bool vouched) {
   Judgement judgement(command_line, rules);
   std::vector<Rule> shipped;
   std::vector<Rule> found;
@@ -156,10 +156,12 @@ Ruling judge(std::string_view command_line, const ShellRules& rules,
     std::ranges::move(more, std::back_inserter(all));
   };
   if (rules.inherit_defaults && discovery != nullptr && !vouched) {
-    for (const auto& program : judgement.unmatched_programs()) append(shipped, default_rules(program, discovery->only_checks));
+    for (const auto& program : judgement.unmatched_programs())
+      append(shipped, default_rules(program, discovery->only_checks));
     judgement.allow(shipped);
     if (!judgement.unmatched_programs().empty()) {
-      for (const auto& command : discovery->validation_commands()) append(found, rules_for_exactly(command, "project"));
+      for (const auto& command : discovery->validation_commands())
+        append(found, rules_for_exactly(command, "project"));
       judgement.allow(found);
     }
   }

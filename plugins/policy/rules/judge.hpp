@@ -22,6 +22,7 @@ struct Discovery {
 };
 
 /// Without a `discovery`, the defaults are left out. In a `vouched` line, only a rule can ask or deny.
-Ruling judge(std::string_view command_line, const ShellRules& rules, const Discovery* discovery, bool vouched = false);
+Ruling judge(std::string_view command_line, const ShellRules& rules, const Discovery* discovery,
+             bool vouched = false);
 
 }  // namespace tenon::policy

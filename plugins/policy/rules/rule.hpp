@@ -32,6 +32,7 @@ std::vector<Rule> rules_for_exactly(std::string_view command_line, std::string_v
 
 /// Those for `program` alone, so that a command pays for no others.
 /// `only_checks` says whether a script does nothing else.
-std::vector<Rule> default_rules(std::string_view program, const std::function<bool(const std::string&)>& only_checks);
+std::vector<Rule> default_rules(std::string_view program,
+                                const std::function<bool(const std::string&)>& only_checks);
 
 }  // namespace tenon::policy

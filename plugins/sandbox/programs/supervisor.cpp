@@ -7,10 +7,10 @@
 
 #include "control.hpp"
 #include "disk_watch.hpp"
-#include "filter.hpp"
 #include "frames.hpp"
 #include "lasting_bash.hpp"
 #include "tenon/internal/hardening.hpp"
+#include "tenon/internal/seccomp_filter.hpp"
 
 namespace tenon::sandbox {
 namespace {

@@ -142,7 +142,8 @@ bool copy_file(std::string_view from, std::string_view to) {
 
 bool copy_over(std::string_view from, std::string_view to) {
   const Descriptor source = open_exact(from, O_RDONLY | O_NONBLOCK | O_NOCTTY);
-  const Descriptor target = source ? open_exact(to, O_WRONLY | O_TRUNC | O_NONBLOCK | O_NOCTTY) : Descriptor();
+  const Descriptor target =
+      source ? open_exact(to, O_WRONLY | O_TRUNC | O_NONBLOCK | O_NOCTTY) : Descriptor();
   if (!target || !copy_content(source.get(), target.get())) return false;
   copy_attributes(from, target.get());
   return true;
@@ -151,8 +152,8 @@ bool copy_over(std::string_view from, std::string_view to) {
 bool has_a_writer(std::string_view path) {
   const Descriptor file = open_exact(path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
   // Whoever opens it during the lease raises a signal here, and this one is ignored.
-  return file && ::fcntl(file.get(), F_SETSIG, SIGURG) == 0 && ::fcntl(file.get(), F_SETLEASE, F_RDLCK) != 0 &&
-         errno == EAGAIN;
+  return file && ::fcntl(file.get(), F_SETSIG, SIGURG) == 0 &&
+         ::fcntl(file.get(), F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
 }
 
 bool separate_file(const std::string& path, const Stamp& stamp) {

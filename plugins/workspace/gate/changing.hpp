@@ -9,6 +9,7 @@
 #include "gate/listener.hpp"
 #include "gate/requester.hpp"
 #include "gate/rulebook.hpp"
+#include "gate/sockets.hpp"
 #include "undo/keeper.hpp"
 
 namespace tenon::workspace {
@@ -20,6 +21,7 @@ struct Workplace {
   std::shared_mutex& places;
   const Listener& listener;
   Rulebook& rules;
+  Connector& connector;
   /// It may be null.
   Keeper* keeper;
   std::string sandbox;

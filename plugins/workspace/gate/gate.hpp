@@ -20,6 +20,8 @@ struct GateTerms {
   bool masks = true;
   /// See MountQuery::asks. This is for its first command.
   bool asks = false;
+  /// Only a worker has them.
+  std::optional<NamedPaths> named{};
 };
 
 /// What becomes of the changes that meet an obstacle, until the command ends.
@@ -59,6 +61,7 @@ class Gate {
   Rulebook rules_;
   Effects effects_;
   Opener opener_;
+  Connector connector_;
   Workplace workplace_;
   const Descriptor alarm_;
   Descriptor root_;

@@ -41,8 +41,8 @@ Answer stand_in(std::string_view content, const SystemCall& call) {
 
 }  // namespace
 
-std::optional<Answer> Opener::answer_git(const Descriptor& file, const std::string& path, const SystemCall& call,
-                                         const Requester& requester) {
+std::optional<Answer> Opener::answer_git(const Descriptor& file, const std::string& path,
+                                         const SystemCall& call, const Requester& requester) {
   const bool attributes = path.ends_with("/info/attributes");
   const Layout& layout = rules_.layout();
   if ((!attributes && !path.ends_with("/config")) || area_of(layout.areas, path) == nullptr ||
@@ -52,10 +52,12 @@ std::optional<Answer> Opener::answer_git(const Descriptor& file, const std::stri
   const std::string own(parent_of(attributes ? parent_of(path) : path));
   auto repository = Repository::around(folder);
   if (!repository || repository->common_folder != own) repository = Repository::around(own);
-  if (!repository || (repository->common_folder != own && !stamp_of(child_of(own, "objects")))) return std::nullopt;
-  const std::string& work_tree = lies_in(layout.root, repository->work_tree) || lies_in(repository->work_tree, layout.root)
-                                     ? repository->work_tree
-                                     : layout.root;
+  if (!repository || (repository->common_folder != own && !stamp_of(child_of(own, "objects"))))
+    return std::nullopt;
+  const std::string& work_tree =
+      lies_in(layout.root, repository->work_tree) || lies_in(repository->work_tree, layout.root)
+          ? repository->work_tree
+          : layout.root;
   rules_.hiding(path);
   if (attributes) {
     return stand_in((file ? read_file(path_of(file)).value_or("") : "") +
@@ -75,8 +77,8 @@ bool Opener::is_hidden(const std::string& path) {
 }
 
 /// `file` is what `path` led to, and has not been shown yet.
-Answer Opener::judge(Descriptor file, const std::string& path, const std::vector<std::string>& links, const SystemCall& call,
-                     const Requester& requester) {
+Answer Opener::judge(Descriptor file, const std::string& path, const std::vector<std::string>& links,
+                     const SystemCall& call, const Requester& requester) {
   const unsigned flags = own_flags(call.flags) & ~(O_CREAT | O_EXCL);
   // To the gate, that is the user's own terminal.
   if (path == "/dev/tty") {
@@ -84,7 +86,8 @@ Answer Opener::judge(Descriptor file, const std::string& path, const std::vector
     return terminal ? Answer::opened(requester.open(*terminal, flags), call.flags) : Answer::failure();
   }
   const int cause = errno;
-  if (auto answer = effects_ != nullptr ? answer_git(file, path, call, requester) : std::nullopt) return std::move(*answer);
+  if (auto answer = effects_ != nullptr ? answer_git(file, path, call, requester) : std::nullopt)
+    return std::move(*answer);
   if (!file) return Answer::failure(cause);
   if (const Ruling* ruling = rules_.hiding(path)) {
     // As for the file tools it is empty, so that a walk through the project goes on.
@@ -99,12 +102,15 @@ Answer Opener::judge(Descriptor file, const std::string& path, const std::vector
     rules_.note_refusal(path, explained);
     return Answer::failure(EACCES);
   }
-  const auto secret = effects_ != nullptr && (flags & O_DIRECTORY) == 0 ? rules_.secret(path, file.get(), links) : std::nullopt;
+  const auto secret = effects_ != nullptr && (flags & O_DIRECTORY) == 0
+                          ? rules_.secret(path, file.get(), links)
+                          : std::nullopt;
   if (secret && !effects_->is_fresh(path)) {
     // Every git command reads its settings.
     const std::string shown = rules_.shown(path);
     if (!contains(path, "/.git/"))
-      rules_.note_refusal("masked", {"", concat(shown, " was read with its secrets masked"), secret->ruling.hint});
+      rules_.note_refusal("masked",
+                          {"", concat(shown, " was read with its secrets masked"), secret->ruling.hint});
     return stand_in(secret->masked, call);
   }
   if (path.starts_with("/proc/") && is_privileged(path, stamp_at(file.get(), "").value_or(Stamp()).mode))

@@ -29,15 +29,16 @@ void Rulebook::look_along(const std::string& path) {
 
 const Ruling* Rulebook::closing(const std::string& path) {
   look_along(path);
-  return strictest(rules_, path, unlock_);
+  return writable_.binding(rules_, path, unlock_);
 }
 
 const Ruling* Rulebook::hiding(const std::string& path) {
   look_along(path);
-  return strictest(hiding_rules_, path);
+  return readable_.binding(hiding_rules_, path);
 }
 
-std::optional<Secret> Rulebook::secret(const std::string& path, int file, const std::vector<std::string>& links) const {
+std::optional<Secret> Rulebook::secret(const std::string& path, int file,
+                                       const std::vector<std::string>& links) const {
   return file < 0 ? secret_at(layout_, path, links) : secret_in(layout_, path, file, links);
 }
 

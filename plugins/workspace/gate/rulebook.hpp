@@ -4,6 +4,7 @@
 #include <atomic>
 #include <unordered_set>
 
+#include "gate/exemptions.hpp"
 #include "rules/survey.hpp"
 #include "secrets/secret.hpp"
 
@@ -12,15 +13,20 @@ namespace tenon::workspace {
 /// It belongs to the gate's thread, unless it says otherwise.
 class Rulebook {
  public:
-  Rulebook(const Layout& layout, Survey& survey, Owners unlock)
-      : layout_(layout), survey_(survey), unlock_(std::move(unlock)) {}
+  Rulebook(const Layout& layout, Survey& survey, Owners unlock, const NamedPaths& named)
+      : layout_(layout),
+        survey_(survey),
+        unlock_(std::move(unlock)),
+        readable_(named.to_read),
+        writable_(named.to_write) {}
 
   /// The rule that forbids a change of `path`, or null.
   const Ruling* closing(const std::string& path);
   /// The rule that hides `path`, or null.
   const Ruling* hiding(const std::string& path);
   /// For a file that no rule hides. `file` is open on it for reading, if it is given.
-  std::optional<Secret> secret(const std::string& path, int file = -1, const std::vector<std::string>& links = {}) const;
+  std::optional<Secret> secret(const std::string& path, int file = -1,
+                               const std::vector<std::string>& links = {}) const;
   const Layout& layout() const { return layout_; }
   const Rules& hiding_rules() const { return hiding_rules_; }
   /// As the last question left them.
@@ -42,6 +48,8 @@ class Rulebook {
   const Layout& layout_;
   Survey& survey_;
   const Owners unlock_;
+  Exemptions readable_;
+  Exemptions writable_;
   std::atomic<bool> stale_ = true;
   Folders notable_;
   std::unordered_set<std::string> seen_;

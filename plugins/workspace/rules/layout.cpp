@@ -105,7 +105,8 @@ Result<> add_configured_rules(Layout& layout, const Call& call) {
 
 Result<> add_openings(Layout& layout, const Instance& instance) {
   TENON_TRY(rulings, listed_in(instance, "allow", Access::writable, ""));
-  for (const Ruling& ruling : rulings) TENON_CHECK(add_pattern(layout.openings, ruling, layout.root, layout.home));
+  for (const Ruling& ruling : rulings)
+    TENON_CHECK(add_pattern(layout.openings, ruling, layout.root, layout.home));
   layout.rules.insert(layout.rules.end(), layout.openings.begin(), layout.openings.end());
   return {};
 }
@@ -178,7 +179,8 @@ Rules Layout::rules_with(const Folders& folders) const {
   Rules all = rules;
   if (const auto repository = Repository::around(root)) repository->add_rules(all, home);
   for (const auto& folder : all_below(folders, root)) {
-    if (const auto repository = is_fetched(below(folder, root)) ? std::nullopt : Repository::at(folder)) repository->add_rules(all, home);
+    if (const auto repository = is_fetched(below(folder, root)) ? std::nullopt : Repository::at(folder))
+      repository->add_rules(all, home);
   }
   return with_link_targets(std::move(all), folders);
 }

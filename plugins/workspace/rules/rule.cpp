@@ -78,14 +78,17 @@ std::set<std::string> readings_of(const std::string& pattern) {
   };
   // Macs save names in another Unicode form, and what is pasted has spaces that nobody sees.
   if (std::ranges::any_of(pattern, [](unsigned char byte) { return byte >= 0x80; })) {
-    also([](const std::string& it) { return converted(it, UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_IGNORE); });
+    also([](const std::string& it) {
+      return converted(it, UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_IGNORE);
+    });
     also([](const std::string& it) { return converted(it, UTF8PROC_COMPOSE); });
     also([](const std::string& it) { return converted(it, UTF8PROC_DECOMPOSE); });
   }
   also(without_stray_spaces);
   // As on Windows, unless a backslash keeps a bracket or the like.
   also([](std::string it) {
-    for (auto at = it.find('\\'); at != std::string::npos && it.find("\\]") == std::string::npos; at = it.find('\\'))
+    for (auto at = it.find('\\'); at != std::string::npos && it.find("\\]") == std::string::npos;
+         at = it.find('\\'))
       it[at] = '/';
     return it.starts_with("/!") ? std::string() : it;
   });
@@ -93,7 +96,8 @@ std::set<std::string> readings_of(const std::string& pattern) {
   also([](const std::string& it) {
     std::string literal;
     for (const char letter : it)
-      literal += (letter == '[' || letter == ']') && !literal.ends_with('\\') ? concat('\\', letter) : concat(letter);
+      literal += (letter == '[' || letter == ']') && !literal.ends_with('\\') ? concat('\\', letter)
+                                                                              : concat(letter);
     return literal;
   });
   also([](const std::string& it) { return it.starts_with("$HOME/") ? '~' + it.substr(5) : it; });
@@ -110,15 +114,16 @@ bool is_a_dependency(std::string_view relative) {
   return is_fetched(relative) || has_folder_among(relative, {"vendor", "deps", "Pods", "bower_components"});
 }
 
-Rule Rule::for_any_of(std::span<const std::string_view> names, std::string base, std::string between, Ruling ruling) {
+Rule Rule::for_any_of(std::span<const std::string_view> names, std::string base, std::string between,
+                      Ruling ruling) {
   Rule rule(std::move(base), std::move(between), "*", std::move(ruling));
   rule.names_ = names;
   return rule;
 }
 
 bool Rule::passes(std::string_view path) const {
-  return lies_in(base_, path) || (floats() && between_ != "**" && lies_in(path, base_) && applies_in(path) &&
-                                  !names_.empty());
+  return lies_in(base_, path) ||
+         (floats() && between_ != "**" && lies_in(path, base_) && applies_in(path) && !names_.empty());
 }
 
 Rule Rule::exact(std::string_view path, Ruling ruling) {
@@ -189,7 +194,8 @@ const Ruling* strictest(const Rules& rules, std::string_view path, const Owners&
       return other.opens() && (other.covers(path) || lies_in(other.base(), path));
     };
     const auto relative = below(path, rule.base());
-    if (ruling.yields && (has(unlock, git_owner) || is_a_dependency(relative) || std::ranges::any_of(rules, is_open)))
+    if (ruling.yields &&
+        (has(unlock, git_owner) || is_a_dependency(relative) || std::ranges::any_of(rules, is_open)))
       continue;
     // A build may clone what it depends on.
     if (rule.floats() && ruling.owner == git_owner && is_fetched(relative)) continue;
@@ -199,13 +205,13 @@ const Ruling* strictest(const Rules& rules, std::string_view path, const Owners&
 }
 
 const Ruling* forbidding_link(const Rules& rules, std::string_view path) {
-  const auto found =
-      std::ranges::find_if(rules, [&](const Rule& rule) { return rule.passes(path); });
+  const auto found = std::ranges::find_if(rules, [&](const Rule& rule) { return rule.passes(path); });
   return found != rules.end() ? &found->ruling() : nullptr;
 }
 
 Result<> add_pattern(Rules& rules, const Ruling& ruling, const std::string& root, const std::string& home) {
-  if (trim(ruling.pattern).starts_with('!') || trim(ruling.pattern).empty() || ruling.pattern.find('\0') != std::string::npos) {
+  if (trim(ruling.pattern).starts_with('!') || trim(ruling.pattern).empty() ||
+      ruling.pattern.find('\0') != std::string::npos) {
     return fail(
         Code::validation, concat(ruling.origin, ": '", ruling.pattern, "' is no path pattern"),
         "Rules have no exceptions: list what they should cover. Write \\! for a name that starts with !.");

@@ -32,7 +32,9 @@ void add_lines(std::string& text, const Words& patterns, std::string_view attrib
   for (const std::string& pattern : patterns) {
     text += "\"/";
     for (const char letter : pattern)
-      text += letter == '\n' ? "\\n" : letter == '"' || letter == '\\' ? concat('\\', letter) : concat(letter);
+      text += letter == '\n'                    ? "\\n"
+              : letter == '"' || letter == '\\' ? concat('\\', letter)
+                                                : concat(letter);
     text += concat("\" ", attributes, '\n');
   }
 }
@@ -56,9 +58,10 @@ bool is_concealed(const Layout& layout, const Rules& hiding, const std::string& 
 /// One such file that was ever committed. It is "" if there is none, and nothing if git cannot tell.
 std::optional<std::string> committed_example(const Layout& layout, const Rules& hiding,
                                              const std::string& work_tree) {
-  Words words{"log", "--all", "--reflog", "-m", "--full-history", "--no-renames", "--diff-filter=A",
-              "--name-only", "-z", "--format=", "--"};
-  for (const auto& patterns : {patterns_of(hiding, work_tree), at_any_depth(secret_names, &SecretName::pattern)}) {
+  Words words{"log",         "--all", "--reflog",  "-m", "--full-history", "--no-renames", "--diff-filter=A",
+              "--name-only", "-z",    "--format=", "--"};
+  for (const auto& patterns :
+       {patterns_of(hiding, work_tree), at_any_depth(secret_names, &SecretName::pattern)}) {
     for (const std::string& pattern : patterns) words.push_back(":(glob,icase)" + pattern);
   }
   const auto names = ask_git(work_tree, words);
@@ -75,13 +78,17 @@ bool is_an_id(std::string_view word) {
 }
 
 /// Whether it can print or copy a file whose path it does not name.
-bool reads_unnamed_files(std::string_view verb, std::span<const std::string> rest, const std::string& work_tree) {
+bool reads_unnamed_files(std::string_view verb, std::span<const std::string> rest,
+                         const std::string& work_tree) {
   const auto any = [&](auto test) { return std::ranges::any_of(rest, test); };
-  if (has(std::array{"upload-pack", "bundle", "fast-export", "format-patch", "checkout-index", "unpack-file"}, verb))
+  if (has(std::array{"upload-pack", "bundle", "fast-export", "format-patch", "checkout-index", "unpack-file"},
+          verb))
     return true;
   if (verb == "cat-file") {
     const auto names_a_path = [](const std::string& word) { return contains(word, ":"); };
-    if (any([](const std::string& word) { return word.starts_with("--batch") && !word.starts_with("--batch-check"); }))
+    if (any([](const std::string& word) {
+          return word.starts_with("--batch") && !word.starts_with("--batch-check");
+        }))
       return true;
     if (any(names_a_path) || has(rest, "-t") || has(rest, "-s") || has(rest, "-e")) return false;
   }
@@ -106,29 +113,33 @@ std::string concealing_attributes(const Layout& layout, const Rules& hiding, con
   return text;
 }
 
-std::optional<Reversal> history_refusal(const Layout& layout, const Rules& hiding, const std::string& work_tree,
-                                        const std::string& folder, const Words& arguments) {
+std::optional<Reversal> history_refusal(const Layout& layout, const Rules& hiding,
+                                        const std::string& work_tree, const std::string& folder,
+                                        const Words& arguments) {
   const auto refusal = [&](const std::string& path, std::string_view message) {
     const Ruling* rule = strictest(hiding, path);
     const std::string shown = layout.shown(path);
     return Reversal{"", concat("git was stopped: ", message, shown, ", which is hidden"),
                     rule != nullptr ? rule->hint
-                                    : concat("Name the files to read. To open that one, the user adds \"", shown,
-                                             "\" to the setting workspace.allow.")};
+                                    : concat("Name the files to read. To open that one, the user adds \"",
+                                             shown, "\" to the setting workspace.allow.")};
   };
   if (arguments.empty() || !leaf_of(arguments.front()).starts_with("git")) return std::nullopt;
   std::span rest = std::span(arguments).subspan(1);
   std::string verb = leaf_of(arguments.front()).substr(3);
   while (verb.empty() && !rest.empty()) {
     if (!rest.front().starts_with('-')) verb = '-' + rest.front();
-    rest = rest.subspan(std::min<std::size_t>(rest.size(), rest.front() == "-c" || rest.front() == "-C" ? 2 : 1));
+    rest = rest.subspan(
+        std::min<std::size_t>(rest.size(), rest.front() == "-c" || rest.front() == "-C" ? 2 : 1));
   }
   verb.erase(0, 1);
   const bool takes_paths = verb == "blame" || verb == "annotate";
   for (const std::string& word : rest) {
     // REVISION:PATH, or -L RANGE:PATH. A pathspec that starts with a colon only selects.
-    const bool selects = word.starts_with(":!") || word.starts_with(":^") || word.starts_with(":(") || word.starts_with(":/");
-    if (selects || (!takes_paths && (!contains(word, ":") || contains(word.substr(word.rfind(':')), ": ")))) continue;
+    const bool selects =
+        word.starts_with(":!") || word.starts_with(":^") || word.starts_with(":(") || word.starts_with(":/");
+    if (selects || (!takes_paths && (!contains(word, ":") || contains(word.substr(word.rfind(':')), ": "))))
+      continue;
     const auto name = std::string_view(word).substr(word.rfind(':') + 1);
     for (const std::string& base : {work_tree, folder}) {
       if (const auto path = normal_path(base, name); is_concealed(layout, hiding, path))
@@ -141,7 +152,8 @@ std::optional<Reversal> history_refusal(const Layout& layout, const Rules& hidin
     return Reversal{"", "git was stopped: it is not known whether this history holds hidden files",
                     "Name the files to read, as in `git show REVISION:PATH`."};
   }
-  return example->empty() ? std::nullopt : std::optional(refusal(*example, "that command could print or copy "));
+  return example->empty() ? std::nullopt
+                          : std::optional(refusal(*example, "that command could print or copy "));
 }
 
 }  // namespace tenon::workspace

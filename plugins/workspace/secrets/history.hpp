@@ -10,7 +10,8 @@ namespace tenon::workspace {
 std::string concealing_attributes(const Layout& layout, const Rules& hiding, const std::string& work_tree);
 
 /// For the command lines that attributes do not bind: why git must not run this one in `folder`.
-std::optional<Reversal> history_refusal(const Layout& layout, const Rules& hiding, const std::string& work_tree,
-                                        const std::string& folder, const std::vector<std::string>& arguments);
+std::optional<Reversal> history_refusal(const Layout& layout, const Rules& hiding,
+                                        const std::string& work_tree, const std::string& folder,
+                                        const std::vector<std::string>& arguments);
 
 }  // namespace tenon::workspace

@@ -56,7 +56,8 @@ std::optional<Secret> secret_in(const Layout& layout, const std::string& path, i
   // What is too large, or cannot be read, is masked whole.
   const auto content = read_file(concat("/proc/self/fd/", file), largest_masked);
   Masked masked =
-      content ? mask_secrets(*form, *content, form == SecretForm::variables ? sample_beside(path) : "") : Masked();
+      content ? mask_secrets(*form, *content, form == SecretForm::variables ? sample_beside(path) : "")
+              : Masked();
   if (content && (masked.text == *content || is_namesake(path, *content))) return std::nullopt;
   masked.names.resize(std::min<std::size_t>(masked.names.size(), 200));
   return Secret{{Access::hidden, std::string(secrets_pattern), "default",

@@ -1,5 +1,5 @@
-// Tells whether a file holds secrets. Such a file is hidden from the tools, is masked in a sandbox, and cannot
-// be changed, since a change would start from what was masked.
+// Tells whether a file holds secrets. Such a file is hidden from the tools, is masked in a sandbox, and
+// cannot be changed, since a change would start from what was masked.
 #pragma once
 
 #include "disk/exact.hpp"

@@ -379,13 +379,14 @@ void Keeper::note_closings() {
       if (file.opens == 0) close_unless_replaced(path, identity);
       const auto edit = edits_.find(path);
       if (edit == edits_.end() || edit->second.left.identity != identity) continue;
-      // A file of the user's stays watched. If it is closed once more, or is still being written, the first to
-      // close it may have been someone else, whose work then went into the mark.
+      // A file of the user's stays watched. If it is closed once more, or is still being written, the first
+      // to close it may have been someone else, whose work then went into the mark.
       const bool is_users = edit->second.before.type || !edit->second.left.content.empty();
       watched_on |= is_users;
       const bool closed_again =
           shared && stamp_of(path).value_or(Stamp()).modified == edit->second.left.modified;
-      if (file.resting || !(closed_again || (is_users && file.opens == 0 && is_still_written(path)))) continue;
+      if (file.resting || !(closed_again || (is_users && file.opens == 0 && is_still_written(path))))
+        continue;
       edit->second.mixed = true;
       note(path, edit->second);
     }

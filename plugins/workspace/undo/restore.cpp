@@ -210,8 +210,8 @@ class Restorer {
       for (auto way = parent_of(path); item.edit->before.type && !plan_.contains(way) && !stamp_of(way);
            way = parent_of(way))
         missing.emplace(way);
-      const Use use = item.holder == path ? Use::touch
-                      : item.holds        ? Use::move
+      const Use use = item.holder == path    ? Use::touch
+                      : item.holds           ? Use::move
                       : stays_in_place(item) ? Use::write
                                              : Use::replace;
       all.push_back({path, use});
@@ -230,8 +230,9 @@ class Restorer {
     if (before.type != FileType::file) return {};
     if (item.holder.empty()) {
       const std::string stored = history_.path_of(item.edit->file);
-      return stays_in_place(item) ? transaction_.overwrite(jailed(path), stored, before.mode, time_for(before))
-                      : transaction_.place(jailed(path), stored, before.mode, time_for(before));
+      return stays_in_place(item)
+                 ? transaction_.overwrite(jailed(path), stored, before.mode, time_for(before))
+                 : transaction_.place(jailed(path), stored, before.mode, time_for(before));
     }
     if (item.holder != path) TENON_CHECK(transaction_.move(jailed(aside), jailed(path)));
     return transaction_.mode(jailed(path), before.mode);

@@ -64,13 +64,23 @@ Result<const Area*> View::enter(const std::string& path, bool to_stay) {
   return area != nullptr && area->ruling.access == Access::outside ? nullptr : area;
 }
 
+Result<std::string> View::path_in_view(std::string path) {
+  if (!lies_in(path, layout_.state)) return path;
+  TENON_CHECK(enter("/tmp", true));
+  for (const Area& area : areas_) {
+    if (area.source != area.path && lies_in(area.source, layout_.state) && lies_in(path, area.source))
+      return rebased(path, area.source, area.path);
+  }
+  return path;
+}
+
 Result<View::Route> View::follow(std::string_view typed, const Intent& intent) {
   constexpr std::size_t most_links = 40;
   if (typed.empty() || typed.size() >= PATH_MAX || typed.find('\0') != std::string_view::npos) {
     return fail(Code::validation, "the path is empty, too long or holds a NUL byte",
                 "Give a path from the project root.");
   }
-  const std::string spelled = with_home(typed, layout_.home);
+  TENON_TRY(spelled, path_in_view(with_home(typed, layout_.home)));
   // The root's own path holds no link.
   const bool by_root = spelled.starts_with('/') && layout_.root != "/" && lies_in(spelled, layout_.root);
   bool from_project = by_root || !spelled.starts_with('/');
@@ -156,7 +166,8 @@ Result<Decision> View::decide(std::string_view typed, const Intent& intent) {
   }
   Decision made = decision(
       route.path, route.escapes ? outside_ruling() : ruling_for(route.path, intent.unlock), intent.write);
-  if (made.allowed && made.real_path == route.path && !(intent.write && layout_.holds_a_dependency(route.path))) {
+  if (made.allowed && made.real_path == route.path &&
+      !(intent.write && layout_.holds_a_dependency(route.path))) {
     if (const auto secret = secret_at(layout_, route.path, route.links))
       return decision(route.path, secret->ruling, intent.write);
   }
@@ -180,7 +191,8 @@ Result<> View::admit_contents(const std::string& real, const std::string& folder
     const std::string path = child_of(folder, name);
     const Ruling ruling = ruling_for(path, unlock);
     if (ruling.access > Access::memory) return fail(decision(path, ruling, true).refusal());
-    const auto secret = layout_.holds_a_dependency(path) ? std::nullopt : secret_at(layout_, child_of(real, name));
+    const auto secret =
+        layout_.holds_a_dependency(path) ? std::nullopt : secret_at(layout_, child_of(real, name));
     if (secret) return fail(decision(path, secret->ruling, true).refusal());
     if (stamp.is_folder()) TENON_CHECK(admit_contents(child_of(real, name), path, unlock));
   }

@@ -380,7 +380,8 @@ struct MountQuery {
             "The caller will load the filter. If not, it gets no plan where a rule hides something"),
       field("unconfined", &MountQuery::unconfined,
             "Nothing will be mounted, so the gate only serves an undo"),
-      field("asks", &MountQuery::asks, "The next command's first change to the user's files waits: see workspace.consult"),
+      field("asks", &MountQuery::asks,
+            "The next command's first change to the user's files waits: see workspace.consult"),
       field("seesSecrets", &MountQuery::sees_secrets, "Files that hold secrets are not masked"));
 };
 
@@ -423,8 +424,8 @@ inline constexpr Service<Attending, void> attend{"workspace.attend", "Opens a sa
 struct Held {
   std::optional<std::string> change;
   bool undoable = false;
-  static constexpr auto fields = tenon::fields(field("change", &Held::change, "Its path. Absent if none waits"),
-                                               field("undoable", &Held::undoable));
+  static constexpr auto fields = tenon::fields(
+      field("change", &Held::change, "Its path. Absent if none waits"), field("undoable", &Held::undoable));
 };
 
 struct Consulting {

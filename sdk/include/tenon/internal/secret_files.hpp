@@ -27,7 +27,7 @@ inline constexpr auto secret_names = [] {
   using enum SecretForm;
   return std::to_array<SecretName>({
       {".env", variables},
-      {".env[._-]*", variables},
+      {".env[0-9._~-]*", variables},
       {"*.env", variables},
       {".envrc", variables},
       {".envrc.*", variables},
@@ -122,7 +122,8 @@ inline std::optional<SecretForm> secret_form_of(std::string_view path) {
 /// A private key may have any name. `file` must be a regular file.
 inline bool starts_as_a_private_key(int file) {
   std::array<char, 64> start{};
-  const std::string_view text(start.data(), std::max<ssize_t>(0, ::pread(file, start.data(), start.size(), 0)));
+  const std::string_view text(start.data(),
+                              std::max<ssize_t>(0, ::pread(file, start.data(), start.size(), 0)));
   return text.starts_with("-----BEGIN ") && contains(text, "PRIVATE KEY");
 }
 
