@@ -106,17 +106,17 @@ Result<Json> take_back(const UndoInput& input, Call& call, bool redo) {
   return shown;
 }
 
-Result<workspace::Patch> show_diff(const LastOrNamed& input, Call& call) {
+Result<std::optional<workspace::Patch>> show_diff(const LastOrNamed& input, Call& call) {
   TENON_TRY(run, chosen_run(call, input, false));
   TENON_TRY(made, call.use(agent::patch, {run.id}));
-  if (!call.wants_text()) return std::move(made);
+  if (!call.wants_text()) return std::optional(std::move(made));
   const bool for_a_person = call.info().caller.transport == "terminal" && ::isatty(STDOUT_FILENO) == 1;
   // A program gets what applies as it is.
   call.attach(for_a_person ? diff_for_terminal(made.text) : made.text);
   if (const auto output = agent::build_output_in(made.changed))
     call.print_error(printable(concat("Build output, not shown: ", build_output_words(*output), '\n')));
   if (made.text.empty()) call.print_error("It changed none of your files.\n");
-  return workspace::Patch();
+  return std::nullopt;
 }
 
 std::string freed_words(const workspace::Pruned& pruned) {
@@ -144,9 +144,7 @@ Result<Json> prune_runs(const PruneInput& input, Call& call) {
 }  // namespace
 
 void add_change_verbs(Module& module) {
-  module.verb("history diff", "Show what a run changed, as a diff", show_diff)
-      .read_only()
-      .render([](const workspace::Patch& /*attached*/) { return std::string(); });
+  module.verb("history diff", "Show what a run changed, as a diff", show_diff).read_only();
   module.verb("history undo", "Restore the files that a run changed",
               [](const UndoInput& input, Call& call) { return take_back(input, call, false); });
   module.verb("history redo", "Take an undo back",

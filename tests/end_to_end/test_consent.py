@@ -166,7 +166,7 @@ def test_an_edit_that_cannot_apply_asks_nobody(project, model):
         call("move_file", {"from": "list.txt", "to": ".gitignore"}),
     ]
     model.plays(turn(*doomed), "Done.").run()
-    assert [it.startswith("error") for it in model.prompts[-1].last] == [True] * 4
+    assert ["error (" in it for it in model.prompts[-1].last] == [True] * 4
     assert git(project.root, "status", "--porcelain") == b""
 
 

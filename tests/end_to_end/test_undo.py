@@ -397,7 +397,7 @@ def test_a_tracked_file_is_no_build_output(project, model, version):
     git(project.root, "update-index", "--skip-worktree" if version == 3 else "--no-skip-worktree", "README.md")
     git(project.root, "update-index", "--index-version", version)
     end = model.plays(shell("echo new | tee build/run.sh build/a.o src/a.c src/b.c"), "Done.").run("--yes")[-1]
-    assert [it["path"] for it in end["changed"]] == ["build/run.sh", "src/a.c", "src/b.c"]
+    assert [it["path"] for it in end["changed"] if not it.get("buildOutput")] == ["build/run.sh", "src/a.c", "src/b.c"]
 
 
 def test_a_build_clones_what_it_depends_on(project):

@@ -58,13 +58,16 @@ std::optional<Answer> Opener::answer_git(const Descriptor& file, const std::stri
       lies_in(layout.root, repository->work_tree) || lies_in(repository->work_tree, layout.root)
           ? repository->work_tree
           : layout.root;
-  rules_.hiding(path);
+  if (const auto index = stamp_of(child_of(repository->own_folder, "index")); std::exchange(index_, index) != index)
+    tracked_keys_ = tracked_keys(layout, *repository);
+  Rules hiding = rules_.hiding_along(path);
+  hiding.insert(hiding.end(), tracked_keys_.begin(), tracked_keys_.end());
   if (attributes) {
     return stand_in((file ? read_file(path_of(file)).value_or("") : "") +
-                        concealing_attributes(layout, rules_.hiding_rules(), work_tree),
+                        concealing_attributes(layout, hiding, work_tree),
                     call);
   }
-  auto refusal = history_refusal(layout, rules_.hiding_rules(), work_tree, folder, requester.arguments());
+  auto refusal = history_refusal(layout, hiding, work_tree, folder, requester.arguments());
   if (!refusal) return std::nullopt;
   rules_.note_refusal("git", std::move(*refusal));
   return Answer::failure(EACCES);

@@ -47,6 +47,9 @@ class Opener {
   Rulebook& rules_;
   Effects* effects_;
   std::vector<Reader> readers_;
+  /// Of the repository that git used last.
+  std::optional<Stamp> index_;
+  Rules tracked_keys_;
 };
 
 }  // namespace tenon::workspace

@@ -28,7 +28,10 @@ class Rulebook {
   std::optional<Secret> secret(const std::string& path, int file = -1,
                                const std::vector<std::string>& links = {}) const;
   const Layout& layout() const { return layout_; }
-  const Rules& hiding_rules() const { return hiding_rules_; }
+  const Rules& hiding_along(const std::string& path) {
+    look_along(path);
+    return hiding_rules_;
+  }
   /// As the last question left them.
   const Rules& rules() const { return rules_; }
   /// For a path that is not closed: whether it is the repository's own.

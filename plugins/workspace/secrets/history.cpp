@@ -102,6 +102,17 @@ bool reads_unnamed_files(std::string_view verb, std::span<const std::string> res
 
 }  // namespace
 
+Rules tracked_keys(const Layout& layout, const Repository& repository) {
+  Rules rules;
+  for (const std::string& name : repository.tracked_names()) {
+    // To open every source would slow each git command down.
+    if (contains(leaf_of(name), ".") && !name.ends_with(".txt")) continue;
+    const std::string path = child_of(repository.work_tree, name);
+    if (auto secret = secret_at(layout, path)) rules.push_back(Rule::exact(path, std::move(secret->ruling)));
+  }
+  return rules;
+}
+
 std::string concealing_attributes(const Layout& layout, const Rules& hiding, const std::string& work_tree) {
   constexpr std::string_view concealed = "-diff export-ignore";
   constexpr std::string_view shown = "!diff !export-ignore";
