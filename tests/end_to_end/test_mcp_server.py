@@ -275,7 +275,8 @@ class TestNarrowing:
     def test_a_profile_narrows_without_naming_the_server(self, serve, tenon):
         client = serve("--profile", tenon.write("only.json", {"modules": ["mcp_fixture"]}))
         assert "count_up" in client.tools() and "read_file" not in client.tools()
-        assert all(it["uri"].startswith("test:") for it in client.result("resources/list")["resources"])
+        others = [it["uri"] for it in client.result("resources/list")["resources"] if not it["uri"].startswith("test:")]
+        assert others == ["tenon:///agent/AGENTS.md"]
 
     def test_an_unknown_module_is_named(self, tenon):
         assert tenon.error("mcp", "serve", "--modules", "file", status=2)["hint"] == "Did you mean 'files'?"

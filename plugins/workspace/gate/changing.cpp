@@ -75,7 +75,7 @@ class Attempt {
     const Area* area = route && !route->nameless ? area_of(at_.layout.areas, route->path) : nullptr;
     if (area == nullptr || area->ruling.access != Access::writable) return std::nullopt;
     if (!moving_ && !staying_) {
-      call_.act == Act::rename ? void(moving_ = std::unique_lock(at_.places))
+      call_.act == Act::rename || call_.act == Act::make_socket ? void(moving_ = std::unique_lock(at_.places))
                                : void(staying_ = std::shared_lock(at_.places));
     }
     // The folders on its way may add rules.
@@ -112,6 +112,10 @@ class Attempt {
   /// Notes the refusal, if a rule closes `path`.
   bool is_closed(const std::string& path, bool for_a_link = false) const {
     const Ruling* ruling = at_.rules.closing(path);
+    const bool may_be_secret = ruling == nullptr && at_.effects != nullptr && !at_.effects->is_fresh(path) &&
+                               !at_.layout.holds_a_dependency(path);
+    const auto secret = may_be_secret ? at_.rules.secret(path) : std::nullopt;
+    if (secret) ruling = &secret->ruling;
     if (ruling != nullptr) at_.rules.note_refusal(path, *ruling);
     if (ruling != nullptr || !for_a_link) return ruling != nullptr;
     ruling = forbidding_link(at_.rules.rules(), path);
@@ -144,6 +148,27 @@ class Attempt {
   template <class Change>
   Answer make(Steps steps, Change act) {
     if (!at_.listener.is_waiting(notice_)) return Answer::failure(ESRCH);
+    if (at_.effects == nullptr) return make_and_keep(std::move(steps), act);
+    auto assessment = at_.effects->assess(steps, at_.consent, is_temporary());
+    if (const std::string& path = assessment.objection; !path.empty()) {
+      const bool undoable = lies_in(path, at_.layout.root) && at_.keeper != nullptr && at_.keeper->history();
+      obstacle_ = Obstacle{.held = {at_.layout.shown(path), undoable}};
+      return {Answer::Kind::later};
+    }
+    Answer answer = make_and_keep(std::move(steps), act);
+    if (!obstacle_ && answer.error == 0) at_.effects->note(std::move(assessment));
+    return answer;
+  }
+
+  /// As mkstemp and mkdtemp make their entries.
+  bool is_temporary() const {
+    const mode_t mode = call_.values[0] & 0777;
+    return call_.act == Act::make_folder ? mode == 0700
+                                         : call_.act == Act::open_file && (call_.flags & O_EXCL) != 0 && mode == 0600;
+  }
+
+  template <class Change>
+  Answer make_and_keep(Steps steps, Change act) {
     std::erase_if(steps, [&](const Step& step) {
       return at_.keeper == nullptr || !lies_in(step.path, at_.layout.root) ||
              at_.rules.belongs_to_git(step.path);
@@ -213,19 +238,24 @@ class Attempt {
         address.sun_family != AF_UNIX || address.sun_path[0] == '\0')
       return {};
     const std::string given(address.sun_path, ::strnlen(address.sun_path, sizeof address.sun_path));
-    const auto spot = locate_name(requester_.absolute(AT_FDCWD, given));
+    const auto whole = requester_.absolute(AT_FDCWD, given);
+    const auto spot = locate_name(whole);
     if (!spot) return {};
     if (spot->stamp) return Answer::failure(EADDRINUSE);
     if (is_closed(spot->path)) return Answer::failure(EROFS);
     const Descriptor socket = requester_.copy_of_descriptor(static_cast<int>(call_.values[0]));
     if (!socket) return Answer::failure();
-    // bind() takes no folder, and would follow links in a whole path.
-    const std::string name = concat(path_of(spot->folder), '/', spot->name);
+    // bind() takes no folder, and follows links. With none on the way the socket gets the name that was given,
+    // which its program may pass on.
+    const bool direct = at_.own_umask && !contains(given, "..") && without_dots(whole.value_or("")) == spot->path;
+    const std::string from = direct && !given.starts_with('/') ? requester_.absolute(AT_FDCWD, ".").value_or("/") : "/";
+    const std::string name = direct ? given : concat(path_of(spot->folder), '/', spot->name);
     if (name.size() >= sizeof address.sun_path) return Answer::failure(ENAMETOOLONG);
     address = {.sun_family = AF_UNIX};
     name.copy(address.sun_path, name.size());
     creation_mode(0);
     return make({{.path = spot->path, .makes_folder = true}}, [&] {
+      if (direct && ::fchdir(open_exact(without_dots(from), O_PATH | O_DIRECTORY).get()) != 0) return Answer::failure();
       if (::bind(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
         return Answer::failure();
       at_.connector.note_file(spot->folder, spot->name);

@@ -33,12 +33,18 @@ struct Obstacle {
   /// It is the first, and that is to be announced. Otherwise it could not be undone.
   bool first_change = false;
   Error cause;
+  /// Or it needs the user's consent, which the caller of the sandbox asks for.
+  Held held{};
 };
 
 struct Terms {
   bool by_tool = false;
   /// The user has agreed to do without an undo.
   bool waived = false;
+  /// It is no first change to announce.
+  bool quiet = false;
+  /// Nobody was asked, in the belief that it can be undone.
+  bool unasked = false;
 };
 
 class Keeper {
@@ -79,9 +85,10 @@ class Keeper {
   void rest(const std::string& sandbox, bool gone);
   void wake(const std::string& sandbox);
 
-  /// Whether a command has a file open that may be a lock, which another build would wait for.
-  bool may_hold_a_lock() const;
+  /// Whether a build may remove that folder, and a command's place to work with it.
+  bool is_build_folder(const std::string& path);
   bool writes_a_source();
+  bool is_trial() const { return options_.trial; }
   void stop_announcing() { options_.announce = false; }
 
   /// With what is being written as it is now.
@@ -101,6 +108,8 @@ class Keeper {
   Result<> keep_original(const std::string& owner, Edit& edit, const Step& step, const Terms& terms);
   Result<std::string> copy_to_store(const std::string& path);
   std::string new_file_name();
+  void tell_apart(const std::string& path, Edit& edit) const;
+  void outdate_builds(const std::string& path, Edit& edit) const;
   void close(Edits::iterator edit, const std::optional<Stamp>& stamp);
   void close_unless_replaced(const std::string& path, std::uint64_t identity);
   void note(const std::string& path, const Edit& edit);
