@@ -55,6 +55,14 @@ Reply reply_of(Json result, bool wants_text) {
   return reply;
 }
 
+/// A remote server's paths are another machine's, so the host must not take them for this one's.
+Json without_path_formats(Json schema) {
+  if (text_of(schema, "format") == "path") schema.erase("format");
+  if (!schema.is_structured()) return schema;
+  for (Json& part : schema) part = without_path_formats(std::move(part));
+  return schema;
+}
+
 void mount_tools(Module& module, Server& server, const ToolCatalog& catalog, std::set<std::string>& taken) {
   const std::string word = as_word(server.name());
   for (const RemoteTool& tool : catalog.tools) {
@@ -71,7 +79,7 @@ void mount_tools(Module& module, Server& server, const ToolCatalog& catalog, std
     declared
         .tool_name(
             free_name(taken, concat("mcp__", word, "__", as_word(tool.name)), longest_tool_name, origin))
-        .input_schema(tool.input_schema)
+        .input_schema(server.is_remote() ? without_path_formats(tool.input_schema) : tool.input_schema)
         .audience(Audience::all)
         .untrusted();
     if (tool.output_schema) declared.output_schema(*tool.output_schema);

@@ -16,6 +16,7 @@ class Server {
   Server(const Instance& instance, std::string name, const Json& settings);
 
   const std::string& name() const { return name_; }
+  bool is_remote() const { return !given_.url.empty(); }
   /// What is known without asking it.
   std::optional<Result<ToolCatalog>> catalog();
   /// Asks it, unless the boot just has. `call` is null at boot.
@@ -24,8 +25,7 @@ class Server {
 
   /// Gives MCP's result.
   Result<Json> call_tool(Call& call, const std::string& tool, const Json& arguments);
-  /// What permissions.mcp says: allow, ask or deny.
-  /// `pass` where no rule names the tool, which then asks too.
+  /// What permissions.mcp says. It is `pass` where no rule names the tool, which then asks too.
   Decision decide(std::string_view tool) const;
   void stop();
 

@@ -9,22 +9,27 @@ Result<Project*> Sessions::project(const Call& call) {
     TENON_TRY(loaded, Layout::load(call));
     TENON_CHECK(Trial::recover(loaded));
     own.lock();
-    if (!project_) {
-      project_ = std::unique_ptr<Project>(new Project{std::move(loaded)});
-      default_ = std::make_shared<Session>(*project_);
-      opened_[default_->id()] = default_;
-    }
+    if (!project_) project_ = std::unique_ptr<Project>(new Project{std::move(loaded)});
   }
   own.unlock();
   TENON_CHECK(ProjectLock::recover(project_->layout, call));
   return project_.get();
 }
 
+std::shared_ptr<Session> Sessions::default_for(const Caller& caller) {
+  const auto id = caller.identity ? text_of(*caller.identity, "id") : std::string_view();
+  const std::scoped_lock own(mutex_);
+  if (const auto known = defaults_.find(id); known != defaults_.end()) return known->second;
+  auto made = std::make_shared<Session>(*project_);
+  opened_[made->id()] = defaults_[std::string(id)] = made;
+  return made;
+}
+
 Result<std::shared_ptr<Session>> Sessions::of(const Call& call, const CallInfo& info) {
   auto& self = call.state<Sessions>();
   TENON_CHECK(self.project(call));
   const Json& named = member(info.context, context_key);
-  if (named.is_null()) return self.default_;
+  if (named.is_null()) return self.default_for(info.caller);
   return call.held<Session>(decode<Handle>(named).value_or(0));
 }
 
@@ -48,7 +53,11 @@ Result<std::shared_ptr<Session>> Sessions::create(const Call& call) {
 }
 
 Result<> Sessions::save_if_default(const Call& call, Session& current) {
-  if (&current != call.state<Sessions>().default_.get()) return {};
+  auto& self = call.state<Sessions>();
+  std::unique_lock own(self.mutex_);
+  if (std::ranges::none_of(self.defaults_, [&](const auto& it) { return it.second.get() == &current; }))
+    return {};
+  own.unlock();
   return current.virtual_files().synchronise(call, false);
 }
 

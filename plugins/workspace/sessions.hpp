@@ -19,16 +19,19 @@ class Sessions {
   static Result<std::shared_ptr<Session>> named(const Call& call, const std::string& id);
   static Result<std::shared_ptr<Session>> create(const Call& call);
 
-  /// The default session outlives the owners of its memory files, so it saves them after each change.
+  /// A default session outlives the owners of its memory files, so it saves them after each change.
   static Result<> save_if_default(const Call& call, Session& current);
 
  private:
   Result<Project*> project(const Call& call);
+  std::shared_ptr<Session> default_for(const Caller& caller);
 
   std::mutex mutex_;
   std::unique_ptr<Project> project_;
   std::map<std::string, std::weak_ptr<Session>> opened_;
-  std::shared_ptr<Session> default_;
+  /// By the id of who signed in, which is empty for nobody. No caller of a server sees another's shell or
+  /// /tmp.
+  std::map<std::string, std::shared_ptr<Session>, std::less<>> defaults_;
 };
 
 }  // namespace tenon::workspace

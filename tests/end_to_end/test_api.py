@@ -272,3 +272,14 @@ def test_a_drain_waits_for_a_run_and_leaves_no_warning(tenon, model, server):
         tenon.write("go", "")
         assert (own.process.wait(60), own.log.read_text()) == (0, "")
     assert server.get(f"/v1/runs/{run['runId']}").json["status"] == "completed"
+
+
+def test_each_key_has_its_own_shell_and_tmp(tenon):
+    with serve(tenon, "--yes", "serve", "--listen", "127.0.0.1:0") as served:
+
+        def shell(key, command):
+            return served.post("/v1/tools/shell", {"command": command}, key=key).json["result"]["stdout"]
+
+        other = make_key(tenon, "agent")
+        shell("", "NOTE=mine; echo private > /tmp/note")
+        assert [shell(it, "echo [$NOTE]; cat /tmp/note") for it in ("", other)] == ["[mine]\nprivate\n", "[]\n"]

@@ -86,6 +86,14 @@ def test_wherever_the_schema_puts_the_field(tenon):
             assert "is hidden" in served.post("/v1/tools/mcp__s__odd", value, key=agent).error["message"]
 
 
+def test_a_remote_servers_paths_are_its_own(tenon):
+    with serve(tenon) as served:
+        headers = {"Authorization": f"Bearer {served.key}"}
+        tenon.settings({"mcpServers": {"far": {"url": served.url + "/mcp", "headers": headers}}})
+        [tool] = (it for it in tenon.json("tool", "list") if it["name"] == "mcp__far__fixture_peek")
+        assert "format" not in tool["inputSchema"]["properties"]["file"]
+
+
 def test_without_the_rules_no_path_passes(tenon):
     tenon.settings({"modules": {"disabled": ["workspace"]}})
     with over_stdio(tenon) as client:

@@ -17,7 +17,8 @@ std::string how_to_allow(const Json& question, tenon_call prompted, const Rights
     ways.push_back(concat("change the setting ", setting));
   } else if (asker == "rule") {
     ways.emplace_back(
-        "change the rule that asks, such as one in permissions.shell.ask or permissions.tools.ask");
+        "change the rule that asks, as in permissions.shell.ask, permissions.tools.ask or "
+        "permissions.patchApply");
   } else if (asker == "declaration" && text_of(question, "kind") == "tool") {
     ways.push_back(concat("add \"", text_of(question, "name"), "\" to the setting permissions.tools.allow"));
   }
