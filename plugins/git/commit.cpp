@@ -86,7 +86,8 @@ Result<Committed> run_commit(const CommitInput& input, Call& call) {
 Result<std::string> preview_commit(const CommitInput& input, Call& call) {
   TENON_TRY(repository, Repository::open(call));
   TENON_TRY(state, read_state(repository, {"--no-renames", "--untracked-files=no"}));
-  std::string text = concat(trim(input.message), "\n\n", input.no_verify ? "Without the repository's hooks.\n" : "");
+  std::string text =
+      concat(trim(input.message), "\n\n", input.no_verify ? "Without the repository's hooks.\n" : "");
   for (const Item& item : state.items) {
     const char change = item.staged == '.' && input.all ? item.unstaged : item.staged;
     if (change != '.') text += concat("  ", change, ' ', repository.path_of(item.name), '\n');

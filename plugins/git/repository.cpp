@@ -186,7 +186,8 @@ bool Repository::is_hidden(std::string_view name) const {
   const std::string whole = concat(site_.top, '/', name);
   if (std::ranges::any_of(hidden_, [&](const Glob& glob) { return glob.matches(whole); })) return true;
   if (!is_utf8(whole) || !is_at_or_below(whole, root_)) return false;
-  if (!secret_form_of(whole) && !starts_as_a_private_key(open_exact(whole, O_RDONLY | O_NONBLOCK | O_NOCTTY).get()))
+  if (!secret_form_of(whole) &&
+      !starts_as_a_private_key(open_exact(whole, O_RDONLY | O_NONBLOCK | O_NOCTTY).get()))
     return false;
   const auto decision = call_->use(workspace::decide, {whole});
   return !decision || decision->access == workspace::Access::hidden;
@@ -194,7 +195,9 @@ bool Repository::is_hidden(std::string_view name) const {
 
 bool Repository::conceals(std::string_view name) const {
   const std::string whole = concat(site_.top, '/', name);
-  return is_hidden(name) || (secret_form_of(whole) && std::ranges::none_of(opened_, [&](const Glob& glob) { return glob.matches(whole); }));
+  return is_hidden(name) || (secret_form_of(whole) && std::ranges::none_of(opened_, [&](const Glob& glob) {
+                               return glob.matches(whole);
+                             }));
 }
 
 }  // namespace tenon::git

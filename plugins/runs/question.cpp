@@ -108,15 +108,19 @@ Result<agent::Decision> ask_at_terminal(Call& call, const agent::Approval& appro
   const bool offers_always = text_of(details, "risk") != "high";
   const bool offers_auto = is_true(details, "undoable");
   const Json& kinds = member(details, "always");
-  const std::string covered = kinds.is_string() ? kinds.get<std::string>() : join(decode<std::vector<std::string>>(kinds).value_or(std::vector<std::string>()), ", ");
+  const std::string covered =
+      kinds.is_string()
+          ? kinds.get<std::string>()
+          : join(decode<std::vector<std::string>>(kinds).value_or(std::vector<std::string>()), ", ");
   // What was typed before the question is no answer to it.
   ::tcflush(STDIN_FILENO, TCIFLUSH);
   call.print_error(approval_text(approval, wants_colour()));
   while (true) {
-    call.print_error(printable(concat("Allow it? y [NOTE]: once", offers_always ? ", a: always in this thread" : "",
-                            offers_always && !covered.empty() ? concat(" (", covered, ')') : "",
-                            offers_auto ? ", auto: all that can be undone" : "",
-                            ", n [REASON]: no ", yes_by_default ? "[Y/n] " : "[y/N] ")));
+    call.print_error(
+        printable(concat("Allow it? y [NOTE]: once", offers_always ? ", a: always in this thread" : "",
+                         offers_always && !covered.empty() ? concat(" (", covered, ')') : "",
+                         offers_auto ? ", auto: all that can be undone" : "", ", n [REASON]: no ",
+                         yes_by_default ? "[Y/n] " : "[y/N] ")));
     TENON_TRY(line, read_line(call, interruption));
     const auto end = std::min(line.find_first_of(" ,:"), line.size());
     const std::string word = lower_case(line.substr(0, end));

@@ -23,8 +23,13 @@ std::string setup_text(const Settings& settings, const Blueprint& blueprint, con
   for (const auto& [name, value] : blueprint.environment) environment[name] = value;
   std::vector<std::string> words{bash, blueprint.folder, join(writable, "\n")};
   for (const auto& [name, value] : environment) words.push_back(concat(name, '=', value));
-  const control::Setup setup{settings.memory_bytes(), settings.max_processes, blueprint.lasting,
-                             settings.network, blueprint.alone, settings.min_free_disk_mib.has_value(), settings.min_free_disk_mib.value_or(0) << 20};
+  const control::Setup setup{settings.memory_bytes(),
+                             settings.max_processes,
+                             blueprint.lasting,
+                             settings.network,
+                             blueprint.alone,
+                             settings.min_free_disk_mib.has_value(),
+                             settings.min_free_disk_mib.value_or(0) << 20};
   return concat(std::string_view(reinterpret_cast<const char*>(&setup), sizeof(setup)), pack(words));
 }
 

@@ -181,7 +181,8 @@ Result<std::optional<Obstacle>> Session::apply(const std::vector<Checked>& opera
   if (drafting_) return apply_to_draft(operations, held).map(made);
   for (const Checked& checked : operations) {
     for (const JailedPath& path : {checked.path, checked.to.value_or(checked.path)}) {
-      if (terms.unasked && !terms.waived && path.real() == path.path() && !lies_in(path.real(), layout_.root)) {
+      if (terms.unasked && !terms.waived && path.real() == path.path() &&
+          !lies_in(path.real(), layout_.root)) {
         return Obstacle{.cause = {Code::forbidden, concat(path.shown(), " is outside the project"),
                                   "Ask the user to make that change."}};
       }
@@ -224,8 +225,13 @@ Result<MountPlan> Session::mounts(const MountQuery& query, const Link& link) {
   TENON_CHECK(check_root(layout_));
   TENON_TRY(areas, own_areas(link));
   const bool masks = query.gate && !query.sees_secrets && !query.unconfined;
-  const GateTerms terms{query.sandbox, query.unlock, query.gate && !drafting_,
-                        (masks || !layout_.hiding_rules.empty()) && !query.unconfined, query.unconfined, masks, query.asks};
+  const GateTerms terms{query.sandbox,
+                        query.unlock,
+                        query.gate && !drafting_,
+                        (masks || !layout_.hiding_rules.empty()) && !query.unconfined,
+                        query.unconfined,
+                        masks,
+                        query.asks};
   if (terms.hides && !query.gate) {
     return fail(Code::forbidden, "a sandbox without a gate would see the hidden files",
                 "Give `gate`, and load the plan's filter. Or use sandbox.run.");

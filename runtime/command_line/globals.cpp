@@ -29,7 +29,8 @@ Result<bool> Globals::take_one(Words& words) {
     return fail(Code::validation, "--config is given twice", "Name one file.");
   }
   if (name == "--mode" && value != "ask" && value != "auto")
-    return fail(Code::validation, concat("there is no mode '", value, "'"), "Write --mode ask or --mode auto.");
+    return fail(Code::validation, concat("there is no mode '", value, "'"),
+                "Write --mode ask or --mode auto.");
 
   if (name == "--mode") mode = value;
   if (name == "-C") folders.push_back(value);

@@ -30,6 +30,12 @@ Result<Reply> Dispatcher::ask(CallState& call, const Json& question) {
 Result<> Dispatcher::approve(CallState& call, const host::Approval& approval, Asker asker) {
   const Frame& frame = *call.frame;
   if (frame.caller.assume_yes || (frame.typed && !approval.even_if_typed)) return {};
+  // A handler may ask about more than its tool, such as a new host, so it must say that it does not.
+  const bool for_the_tool =
+      asker != Asker::handler || (approval.details && approval.details->contains("byRule"));
+  if (call.entry->route->listed.decision == Decision::allow && for_the_tool &&
+      !asks_by_rule(approval.details, asker))
+    return {};
   Json question{{"type", "approval"},       {"kind", call.entry->kind()},
                 {"name", call.entry->name}, {"module", call.entry->module->name},
                 {"input", call.input},      {"reason", approval.reason}};

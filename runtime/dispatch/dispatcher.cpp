@@ -162,7 +162,10 @@ Result<std::string> Dispatcher::admit(const CallPointer& call, std::string_view 
     return fail(
         schema::to_error(route->input->check(call->input), concat("invalid input for ", call->label())));
   }
-  if (route->guards.empty() && route->result_hooks.empty() && !route->needs_approval)
+  const Verdict& listed = route->listed;
+  if (listed.decision == Decision::deny) return fail(Code::forbidden, listed.reason, listed.hint);
+  if (route->guards.empty() && route->result_hooks.empty() && !route->needs_approval &&
+      listed.decision != Decision::ask)
     return judge_paths(call, *route);
 
   TENON_TRY(verdict, run_guards(call, *route));
@@ -171,6 +174,9 @@ Result<std::string> Dispatcher::admit(const CallPointer& call, std::string_view 
   }
   TENON_TRY(judged, judge_paths(call, *route));
   const Json& declared = member(route->descriptor, "approvalDetails");
+  if (listed.decision == Decision::ask &&
+      (verdict.decision != Decision::ask || !asks_by_rule(verdict.details, Asker::guard)))
+    verdict = listed;
   if (verdict.decision == Decision::ask) {
     TENON_CHECK(approve(*call, {verdict.reason, verdict.details}, Asker::guard));
   } else if (route->needs_approval && verdict.decision != Decision::allow) {
@@ -283,7 +289,7 @@ CallPointer Dispatcher::find(tenon_call id) {
 }
 
 Result<const Route*> Dispatcher::route_of(const Entry& entry) {
-  return routes_.of(*core_.registry, entry);
+  return routes_.of(*core_.registry, core_.settings.own(), entry);
 }
 
 std::string Dispatcher::info(const CallState& call) {

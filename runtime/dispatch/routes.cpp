@@ -35,6 +35,20 @@ bool applies_to(const HookMatch& match, const Entry& entry, const Json& descript
          covers(twin_kind, text_of(descriptor, "twin")) || covers(twin_kind, entry.contribution->twin);
 }
 
+Verdict listing_of(const SettingsView& settings, const Entry& entry, const Json& descriptor) {
+  const Json& lists = member(member(settings.values, "permissions"), "tools");
+  for (const Decision decision : {Decision::deny, Decision::ask, Decision::allow}) {
+    const std::string setting = concat("permissions.tools.", name_of(decision));
+    for (const Json& glob : member(lists, name_of(decision))) {
+      if (!applies_to({.names = {glob}, .kinds = {"tool"}}, entry, descriptor)) continue;
+      return {decision,
+              concat(entry.name, " is listed under ", setting, ", as '", glob.get<std::string>(), "'"),
+              "Work without it, or ask the user to change that setting."};
+    }
+  }
+  return {};
+}
+
 bool marks_a_path(const Json& schema) {
   return schema.is_structured() &&
          (text_of(schema, "format") == "path" || std::ranges::any_of(schema, marks_a_path));
@@ -53,7 +67,7 @@ Result<std::optional<schema::Schema>> compile_part(const Entry& entry, const Jso
 
 }  // namespace
 
-Result<const Route*> Routes::of(const Registry& registry, const Entry& entry) {
+Result<const Route*> Routes::of(const Registry& registry, const SettingsView& settings, const Entry& entry) {
   const std::scoped_lock lock(mutex_);
   if (entry.route != nullptr) return entry.route;
   Route route;
@@ -66,6 +80,7 @@ Result<const Route*> Routes::of(const Registry& registry, const Entry& entry) {
               entry.kind() == "verb" ? std::nullopt : compile_part(entry, descriptor, "outputSchema"));
     route = {std::move(descriptor), std::move(input), std::move(output)};
     route.needs_approval = is_true(route.descriptor, "needsApproval");
+    route.listed = listing_of(settings, entry, route.descriptor);
     route.drains = is_true(route.descriptor, "drains");
     route.takes_paths = (entry.kind() == "tool" || entry.kind() == "verb") &&
                         marks_a_path(member(route.descriptor, "inputSchema"));

@@ -106,7 +106,8 @@ Result<Matches> grep(const GrepInput& input, Call& call) {
   visit_in_order(hits_by_file(output), [&](const FileHits& file) {
     if (!search.admits(file.path)) return true;
     Witness witness(file.path);
-    if ((secret_form_of(file.path) || witness.may_be_a_key()) && !may_be_read(call, search.shown(file.path))) return true;
+    if ((secret_form_of(file.path) || witness.may_be_a_key()) && !may_be_read(call, search.shown(file.path)))
+      return true;
     for (const Hit& hit : hits_in(file)) {
       const auto text = utf8_prefix(hit.text, widest_hit);
       const bool cut = text.size() < hit.text.size();

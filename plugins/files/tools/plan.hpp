@@ -21,12 +21,14 @@ template <class Input, class Rehearse>
 void fail_before_asking(Module& module, const std::string& tool, Rehearse rehearse) {
   const auto guard = [rehearse](const HookedCall& hooked, Call& call) -> Result<Verdict> {
     if (call.info().caller.assume_yes) return Verdict();
-    const Result<> rehearsed = decode<Input>(hooked.input).and_then([&](const Input& input) { return rehearse(input, call); });
+    const Result<> rehearsed =
+        decode<Input>(hooked.input).and_then([&](const Input& input) { return rehearse(input, call); });
     if (rehearsed) return Verdict();
     const Error& error = rehearsed.error();
     return Verdict{Decision::deny, error.message, error.hint, std::string(name_of(error.code))};
   };
-  module.guard(concat(tool, " can apply"), {.names = {tool}, .kinds = {"tool"}}, guard).set("timeoutMs", 60'000);
+  module.guard(concat(tool, " can apply"), {.names = {tool}, .kinds = {"tool"}}, guard)
+      .set("timeoutMs", 60'000);
 }
 
 /// `make_plan` gives a Plan, or something derived from one.

@@ -9,8 +9,9 @@ namespace {
 
 /// The program, and what says which of its jobs is meant: `sed`, `npm install`, `npm run build`.
 std::string kind_of(const Words& words) {
-  constexpr std::array with_verbs{"bun", "bundle", "cargo", "composer", "deno", "docker", "dotnet", "git", "go", "just", "make",
-                                  "mix", "npm", "npx", "pip", "pip3", "pnpm", "poetry", "tenon", "uv", "yarn"};
+  constexpr std::array with_verbs{"bun", "bundle", "cargo", "composer", "deno",  "docker", "dotnet",
+                                  "git", "go",     "just",  "make",     "mix",   "npm",    "npx",
+                                  "pip", "pip3",   "pnpm",  "poetry",   "tenon", "uv",     "yarn"};
   constexpr std::array with_names{"-m", "exec", "run", "task", "x"};
   std::string kind(program_name(words.front().text));
   const bool by_module = kind.starts_with("python") && words.size() > 1 && words[1].text == "-m";
@@ -21,7 +22,8 @@ std::string kind_of(const Words& words) {
 
 /// They change no file themselves, so they widen no "always".
 bool only_passes_text(std::string_view kind) {
-  return has(std::array{"cat", "cd", "echo", "grep", "head", "ls", "printf", "pwd", "tail", "true", "wc"}, kind);
+  return has(std::array{"cat", "cd", "echo", "grep", "head", "ls", "printf", "pwd", "tail", "true", "wc"},
+             kind);
 }
 
 }  // namespace
@@ -31,7 +33,8 @@ Course course_of(std::string_view command_line, const ShellRules& rules, const R
   std::set<std::string> kinds;
   bool opaque = false;
   for (const Step& step : plan.steps) {
-    if (std::string kind = kind_of(step.words); !step.respelt && !only_passes_text(kind)) kinds.insert(std::move(kind));
+    if (std::string kind = kind_of(step.words); !step.respelt && !only_passes_text(kind))
+      kinds.insert(std::move(kind));
   }
   for (const Hazard& hazard : plan.hazards) {
     if (hazard.reason == hazards::redirection) kinds.insert("> FILE");

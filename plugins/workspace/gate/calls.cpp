@@ -128,6 +128,22 @@ Program for_unix_datagrams(sock_filter action) {
   return test;
 }
 
+/// A large fallocate() could fill the disk before the sandbox's watch looks again. Programs then write
+/// instead.
+Program for_allocations() {
+  constexpr std::size_t length = offsetof(seccomp_data, args) + (3 * sizeof(std::uint64_t));
+  constexpr std::uint32_t large = 256U << 20U;
+  constexpr sock_filter unsupported = verdict(SECCOMP_RET_ERRNO | EOPNOTSUPP);
+  Program test{load(offsetof(seccomp_data, args) + sizeof(std::uint64_t))};
+  add_case(test, BPF_JSET, FALLOC_FL_PUNCH_HOLE, {to_the_kernel});
+  test.push_back(load(length + sizeof(std::uint32_t)));
+  add_case(test, BPF_JGT, 0, {unsupported});
+  test.push_back(load(length));
+  add_case(test, BPF_JGT, large, {unsupported});
+  test.push_back(to_the_kernel);
+  return test;
+}
+
 Program test_of(const Signature& call, bool reads) {
   if (call.act == Act::make_pair) return for_unix_datagrams(to_the_gate);
   const auto place = call.arguments.find(call.act == Act::open_file ? 'f' : 'v');
@@ -154,6 +170,7 @@ Program tests_for(int Signature::* number, bool reads, bool sockets) {
   add_case(tests, BPF_JGE, first_of_x32, {as_missing});
   // A filter cannot see its flags. Programs fall back to openat.
   add_case(tests, BPF_JEQ, SYS_openat2, {as_missing});
+  if (native) add_case(tests, BPF_JEQ, SYS_fallocate, for_allocations());
   if (sockets && !native) add_case(tests, BPF_JEQ, socketcall_on_i386, {as_missing});
   if (sockets)
     add_case(tests, BPF_JEQ, native ? SYS_socket : socket_on_i386,

@@ -75,8 +75,9 @@ class Attempt {
     const Area* area = route && !route->nameless ? area_of(at_.layout.areas, route->path) : nullptr;
     if (area == nullptr || area->ruling.access != Access::writable) return std::nullopt;
     if (!moving_ && !staying_) {
-      call_.act == Act::rename || call_.act == Act::make_socket ? void(moving_ = std::unique_lock(at_.places))
-                               : void(staying_ = std::shared_lock(at_.places));
+      call_.act == Act::rename || call_.act == Act::make_socket
+          ? void(moving_ = std::unique_lock(at_.places))
+          : void(staying_ = std::shared_lock(at_.places));
     }
     // The folders on its way may add rules.
     for (const std::string& link : route->links) at_.rules.closing(link);
@@ -163,8 +164,9 @@ class Attempt {
   /// As mkstemp and mkdtemp make their entries.
   bool is_temporary() const {
     const mode_t mode = call_.values[0] & 0777;
-    return call_.act == Act::make_folder ? mode == 0700
-                                         : call_.act == Act::open_file && (call_.flags & O_EXCL) != 0 && mode == 0600;
+    return call_.act == Act::make_folder
+               ? mode == 0700
+               : call_.act == Act::open_file && (call_.flags & O_EXCL) != 0 && mode == 0600;
   }
 
   template <class Change>
@@ -245,17 +247,20 @@ class Attempt {
     if (is_closed(spot->path)) return Answer::failure(EROFS);
     const Descriptor socket = requester_.copy_of_descriptor(static_cast<int>(call_.values[0]));
     if (!socket) return Answer::failure();
-    // bind() takes no folder, and follows links. With none on the way the socket gets the name that was given,
-    // which its program may pass on.
-    const bool direct = at_.own_umask && !contains(given, "..") && without_dots(whole.value_or("")) == spot->path;
-    const std::string from = direct && !given.starts_with('/') ? requester_.absolute(AT_FDCWD, ".").value_or("/") : "/";
+    // bind() takes no folder, and follows links. With none on the way the socket gets the name that was
+    // given, which its program may pass on.
+    const bool direct =
+        at_.own_umask && !contains(given, "..") && without_dots(whole.value_or("")) == spot->path;
+    const std::string from =
+        direct && !given.starts_with('/') ? requester_.absolute(AT_FDCWD, ".").value_or("/") : "/";
     const std::string name = direct ? given : concat(path_of(spot->folder), '/', spot->name);
     if (name.size() >= sizeof address.sun_path) return Answer::failure(ENAMETOOLONG);
     address = {.sun_family = AF_UNIX};
     name.copy(address.sun_path, name.size());
     creation_mode(0);
     return make({{.path = spot->path, .makes_folder = true}}, [&] {
-      if (direct && ::fchdir(open_exact(without_dots(from), O_PATH | O_DIRECTORY).get()) != 0) return Answer::failure();
+      if (direct && ::fchdir(open_exact(without_dots(from), O_PATH | O_DIRECTORY).get()) != 0)
+        return Answer::failure();
       if (::bind(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
         return Answer::failure();
       at_.connector.note_file(spot->folder, spot->name);

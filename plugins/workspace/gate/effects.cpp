@@ -32,7 +32,8 @@ Effects::Effects(const Layout& layout, bool remembers)
 
 Effects::~Effects() {
   end_command();
-  if (remembers_ && !finished_.empty() && make_folders(layout_.project_state(), 0700)) of_commands_.add(finished_);
+  if (remembers_ && !finished_.empty() && make_folders(layout_.project_state(), 0700))
+    of_commands_.add(finished_);
 }
 
 bool Effects::is_own(const std::string& path, const std::optional<Stamp>& stamp) {
@@ -57,10 +58,12 @@ Effects::Assessment Effects::assess(const Steps& steps, Consent given, bool temp
                       (inside && !stamp && (temporary || fresh_.contains(parent_of(path))));
     if (!free && given < (inside ? Consent::undoable : Consent::all)) return {path};
     // What is moved here from a file of the user's is theirs still.
-    const bool handed_on = step.from.empty() || fresh_.contains(step.from) || moved_output.contains(step.from);
+    const bool handed_on =
+        step.from.empty() || fresh_.contains(step.from) || moved_output.contains(step.from);
     if (output && step.use == Use::move) moved_output.insert(path);
     if (!stamp && (step.from.empty() || fresh_.contains(step.from))) found.fresh.push_back(path);
-    if (handed_on && (output || (sort == Sort::generated && step.use != Use::move))) found.output.push_back(path);
+    if (handed_on && (output || (sort == Sort::generated && step.use != Use::move)))
+      found.output.push_back(path);
   }
   return found;
 }
@@ -103,7 +106,8 @@ void Effects::take_back(Keeper* keeper) {
 
 void Effects::end_command() {
   const std::scoped_lock own(mutex_);
-  for (const std::string& path : std::exchange(touched_, {})) finished_[path].left = Mark::of(path, stamp_of(path), false);
+  for (const std::string& path : std::exchange(touched_, {}))
+    finished_[path].left = Mark::of(path, stamp_of(path), false);
   fresh_.clear();
   sorter_.forget();
 }

@@ -40,7 +40,15 @@ Gate::Gate(Project& project, std::shared_ptr<Keeper> keeper, GateTerms terms, De
       effects_(project.layout, terms_.unlock.empty() && !(keeper_ && keeper_->is_trial())),
       opener_(listener_, rules_, terms_.masks ? &effects_ : nullptr),
       connector_(listener_, rules_, terms_.named ? terms_.named->to_read : paths_of(project.layout.areas)),
-      workplace_{project.layout, project.places, listener_, rules_, connector_, keeper_.get(), terms_.sandbox, terms_.masks ? &effects_ : nullptr, terms_.asks ? Consent::none : Consent::all},
+      workplace_{project.layout,
+                 project.places,
+                 listener_,
+                 rules_,
+                 connector_,
+                 keeper_.get(),
+                 terms_.sandbox,
+                 terms_.masks ? &effects_ : nullptr,
+                 terms_.asks ? Consent::none : Consent::all},
       alarm_(std::move(alarm)),
       thread_([this](const std::stop_token& stop) { serve(stop); }) {}
 
@@ -87,7 +95,8 @@ std::vector<Reversal> Gate::end_command(bool idle) {
     const std::scoped_lock own(mutex_);
     takes_back = std::exchange(denied_, false) && workplace_.consent == Consent::none;
     in_background_ =
-        idle ? std::nullopt : std::optional(std::max(in_background_.value_or(Consent::none), workplace_.consent.load()));
+        idle ? std::nullopt
+             : std::optional(std::max(in_background_.value_or(Consent::none), workplace_.consent.load()));
     workplace_.consent = in_background_.value_or(Consent::none);
     attended_ = false;
     leave_ = Leave::unasked;

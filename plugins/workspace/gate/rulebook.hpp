@@ -25,7 +25,8 @@ class Rulebook {
   /// The rule that hides `path`, or null.
   const Ruling* hiding(const std::string& path);
   /// For a file that no rule hides. `file` is open on it for reading, if it is given.
-  std::optional<Secret> secret(const std::string& path, int file = -1, const std::vector<std::string>& links = {}) const;
+  std::optional<Secret> secret(const std::string& path, int file = -1,
+                               const std::vector<std::string>& links = {}) const;
   const Layout& layout() const { return layout_; }
   const Rules& hiding_rules() const { return hiding_rules_; }
   /// As the last question left them.

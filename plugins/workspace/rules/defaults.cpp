@@ -8,23 +8,67 @@ namespace tenon::workspace {
 namespace {
 
 /// What agents, editors, shells and git's hook managers read by themselves, and run commands from.
-constexpr auto run_by_others = std::to_array<std::string_view>(
-    {".agents", ".aider.conf.yml", ".amazonq", ".claude", ".cline", ".clinerules", ".codex", ".continue", ".cursor",
-     ".devcontainer", ".devcontainer.json", ".devin", ".dir-locals.el", ".direnv", ".envrc", ".exrc", ".gemini",
-     ".githooks", ".husky", ".huskyrc", ".huskyrc.js", ".huskyrc.json", ".idea", ".kiro", ".lefthook",
-     ".lefthook-local", ".lefthook-local.yml", ".lefthook.yaml", ".lefthook.yml", ".mcp.json", ".mise.toml",
-     ".nvim.lua", ".opencode", ".overcommit.yml", ".pre-commit-config.yaml", ".pre-commit-config.yml", ".qwen", ".roo",
-     ".simple-git-hooks.cjs", ".simple-git-hooks.js", ".simple-git-hooks.json", ".windsurf", ".zed",
-     "lefthook-local.yml", "lefthook.json", "lefthook.toml", "lefthook.yaml", "lefthook.yml", "mise.toml",
-     "opencode.json", "opencode.jsonc", "tenon.lock"});
+constexpr auto run_by_others = std::to_array<std::string_view>({".agents",
+                                                                ".aider.conf.yml",
+                                                                ".amazonq",
+                                                                ".claude",
+                                                                ".cline",
+                                                                ".clinerules",
+                                                                ".codex",
+                                                                ".continue",
+                                                                ".cursor",
+                                                                ".devcontainer",
+                                                                ".devcontainer.json",
+                                                                ".devin",
+                                                                ".dir-locals.el",
+                                                                ".direnv",
+                                                                ".envrc",
+                                                                ".exrc",
+                                                                ".gemini",
+                                                                ".githooks",
+                                                                ".husky",
+                                                                ".huskyrc",
+                                                                ".huskyrc.js",
+                                                                ".huskyrc.json",
+                                                                ".idea",
+                                                                ".kiro",
+                                                                ".lefthook",
+                                                                ".lefthook-local",
+                                                                ".lefthook-local.yml",
+                                                                ".lefthook.yaml",
+                                                                ".lefthook.yml",
+                                                                ".mcp.json",
+                                                                ".mise.toml",
+                                                                ".nvim.lua",
+                                                                ".opencode",
+                                                                ".overcommit.yml",
+                                                                ".pre-commit-config.yaml",
+                                                                ".pre-commit-config.yml",
+                                                                ".qwen",
+                                                                ".roo",
+                                                                ".simple-git-hooks.cjs",
+                                                                ".simple-git-hooks.js",
+                                                                ".simple-git-hooks.json",
+                                                                ".windsurf",
+                                                                ".zed",
+                                                                "lefthook-local.yml",
+                                                                "lefthook.json",
+                                                                "lefthook.toml",
+                                                                "lefthook.yaml",
+                                                                "lefthook.yml",
+                                                                "mise.toml",
+                                                                "opencode.json",
+                                                                "opencode.jsonc",
+                                                                "tenon.lock"});
 constexpr auto run_by_vscode =
     std::to_array<std::string_view>({"launch.json", "mcp.json", "settings.json", "tasks.json"});
 constexpr auto run_by_tenon = std::to_array<std::string_view>({"modules"});
 
 void add_rules_for_other_programs(Layout& layout) {
-  Ruling ruling{Access::read_only, "files that other programs run", "default",
-                "The user's other programs run what it says. Tell the user what to change there. They can also add "
-                "its path to the setting workspace.allow."};
+  Ruling ruling{
+      Access::read_only, "files that other programs run", "default",
+      "The user's other programs run what it says. Tell the user what to change there. They can also add "
+      "its path to the setting workspace.allow."};
   ruling.yields = true;
   layout.rules.push_back(Rule::for_any_of(run_by_others, layout.root, "**", ruling));
   layout.rules.push_back(Rule::for_any_of(run_by_vscode, layout.root, "**/.vscode", ruling));

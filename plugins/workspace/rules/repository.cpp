@@ -100,7 +100,8 @@ std::vector<std::string> Repository::tracked_names() const {
        parse_git_config(read_text(child_of(common_folder, "config"), git_file_limit).value_or(""))) {
     if (key == "extensions.objectformat" && value == "sha256") id_bytes = 32;
   }
-  return names_in_index(read_file(child_of(own_folder, "index"), std::size_t{1} << 30).value_or(""), id_bytes);
+  return names_in_index(read_file(child_of(own_folder, "index"), std::size_t{1} << 30).value_or(""),
+                        id_bytes);
 }
 
 bool Repository::is_genuine() const {

@@ -28,7 +28,8 @@ class Rule {
  public:
   static Rule exact(std::string_view path, Ruling ruling);
   /// For each of `names`, which must outlive it and be in lower case.
-  static Rule for_any_of(std::span<const std::string_view> names, std::string base, std::string between, Ruling ruling);
+  static Rule for_any_of(std::span<const std::string_view> names, std::string base, std::string between,
+                         Ruling ruling);
   /// For `name` in the folders below `base` that match `between`, or in `base` itself if that is empty.
   Rule(std::string base, std::string between, std::string name, Ruling ruling);
 

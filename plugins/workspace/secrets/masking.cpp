@@ -76,7 +76,8 @@ void mask_variables(Marker& marker, std::string_view rest, std::string_view samp
     const auto inner = quoted_part(from(value.data()));
     marker.cover(inner);
     const auto after = up_to(from(inner.data() + inner.size() + 1), "\r\n");
-    if (const auto remark = trim(after); !remark.empty()) marker.cover(remark.substr(remark.starts_with('#') ? 1 : 0));
+    if (const auto remark = trim(after); !remark.empty())
+      marker.cover(remark.substr(remark.starts_with('#') ? 1 : 0));
     rest = from(after.data() + after.size());
   }
 }
@@ -101,7 +102,8 @@ std::string_view secret_setting(std::string_view word, std::string_view rest) {
     if (rest.starts_with('>')) return trim(up_to(rest.substr(1), "<"));
     if (rest.starts_with(attribute)) return up_to(rest.substr(attribute.size()), "\"");
   }
-  const auto [from, to] = names_a_login(word) ? detail::value_after(word, rest) : detail::secret_after(word, rest);
+  const auto [from, to] =
+      names_a_login(word) ? detail::value_after(word, rest) : detail::secret_after(word, rest);
   const auto value = rest.substr(from, to - from);
   const bool is_header = lower_case(word) == "extraheader";
   if (value.starts_with("${") || value == "{" || value == "true" || value == "false") return {};
@@ -122,7 +124,8 @@ void mask_settings(Marker& marker, std::string_view rest) {
 }
 
 bool is_public(std::string_view content) {
-  return (content.starts_with("-----BEGIN ") && !contains(content, "PRIVATE KEY")) || content.starts_with("ssh-");
+  return (content.starts_with("-----BEGIN ") && !contains(content, "PRIVATE KEY")) ||
+         content.starts_with("ssh-");
 }
 
 }  // namespace

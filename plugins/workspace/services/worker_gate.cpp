@@ -33,6 +33,15 @@ Result<Layout> layout_for(const host::GatedWorker& worker, Layout layout) {
   // Of two with one path, the first counts.
   for (const auto& path : worker.other_mounts) layout.areas.push_back({path, path, {Access::read_only}});
   for (const auto& path : worker.writable) layout.areas.push_back({path, path, {Access::writable}});
+  // Secrets are masked in the project, but for the files that the manifest names.
+  for (const Area& area : layout.areas) {
+    if (!lies_in(area.path, layout.root) && !lies_in(layout.root, area.path))
+      layout.openings.push_back(Rule::exact(area.path, {Access::writable}));
+  }
+  for (const auto& path : worker.named_to_read) {
+    if (!stamp_of(path).value_or(Stamp()).is_folder())
+      layout.openings.push_back(Rule::exact(path, {Access::writable}));
+  }
   return layout;
 }
 

@@ -11,7 +11,8 @@ namespace tenon::workspace {
 class TrialOutput {
  public:
   /// Under another name, it is a list of its own.
-  explicit TrialOutput(const Layout& layout, const char* name = "trial-output") : layout_(layout), name_(name) {}
+  explicit TrialOutput(const Layout& layout, const char* name = "trial-output")
+      : layout_(layout), name_(name) {}
 
   /// Whether `path`, which has that stamp, is as a trial left it.
   bool holds(const std::string& path, const std::optional<Stamp>& stamp);

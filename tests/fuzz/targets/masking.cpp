@@ -13,5 +13,6 @@ void fuzz(std::string_view input) {
       expect(masked[i] == input[i] || masked[i] == 'x' || masked[i] == '0', "a byte stays, or is masked");
   }
   const std::string planted = tenon::concat("TOKEN=made-up\n", input);
-  expect(mask_secrets(SecretForm::variables, planted).text.starts_with("TOKEN=xxxxxxx\n"), "a value is masked");
+  expect(mask_secrets(SecretForm::variables, planted).text.starts_with("TOKEN=xxxxxxx\n"),
+         "a value is masked");
 }

@@ -331,7 +331,8 @@ struct Decision {
       field("approved", &Decision::approved),
       field("always", &Decision::always,
             "Also the thread's later calls of that kind: what `details.always` lists, or else that tool's"),
-      field("auto", &Decision::turns_auto, "From now on in the thread, all that an undo can take back runs unasked"),
+      field("auto", &Decision::turns_auto,
+            "From now on in the thread, all that an undo can take back runs unasked"),
       field("reason", &Decision::reason, "For the model. A question needs it, as its answer").defaulted());
 };
 

@@ -90,16 +90,18 @@ struct DetectorRule {
 
 struct ScriptName {
   std::string name;
-  static constexpr auto fields = tenon::fields(field("name", &ScriptName::name, "In the root's package.json"));
+  static constexpr auto fields =
+      tenon::fields(field("name", &ScriptName::name, "In the root's package.json"));
 };
 
 struct ScriptVerdict {
   std::optional<std::string> hazard;
-  static constexpr auto fields =
-      tenon::fields(field("hazard", &ScriptVerdict::hazard, "Why it is no check: it fixes, watches, deploys or publishes"));
+  static constexpr auto fields = tenon::fields(
+      field("hazard", &ScriptVerdict::hazard, "Why it is no check: it fixes, watches, deploys or publishes"));
 };
 
-inline constexpr Service<ScriptName, ScriptVerdict> judge_script{"project.script", "Whether a script only checks"};
+inline constexpr Service<ScriptName, ScriptVerdict> judge_script{"project.script",
+                                                                 "Whether a script only checks"};
 
 struct DetectorQuery {
   std::string root;

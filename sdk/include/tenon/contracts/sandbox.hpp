@@ -40,7 +40,9 @@ struct Command {
       field("mergeOutput", &Command::merge_output, "Sends stderr to stdout, in the order written"),
       field("alone", &Command::alone,
             "The program can start no other, and gets a bare environment whose PATH no agent can write"),
-      field("seesSecrets", &Command::sees_secrets, "Nothing is masked, so the caller must keep secrets out of what it passes on. It implies `alone`"),
+      field(
+          "seesSecrets", &Command::sees_secrets,
+          "Nothing is masked, so the caller must keep secrets out of what it passes on. It implies `alone`"),
       field("verbWrites", &Command::verb_writes, "Leaves .git writable. It implies `alone`"),
       field("readable", &Command::readable,
             "Absolute paths outside the workspace that it may read too. Never let an agent choose them")
