@@ -25,7 +25,9 @@ def test_a_headless_client_edits_with_the_snippet_from_config(tenon, name, answe
     with over_stdio(tenon, *words[4:], answers=answers) as client:
         client.call("write_file", path="a.txt", content="one")
         client.call("move_file", **{"from": "a.txt", "to": "b.txt"})
-        assert (tenon.root / "b.txt").read_text() == "one" and not client.asked
+        client.call("shell", command="echo >> b.txt")
+        client.call("apply_patch", patch="--- a/b.txt\n+++ b/b.txt\n@@ -1 +1 @@\n-one\n+two\n")
+        assert (tenon.root / "b.txt").read_text() == "two\n" and not client.asked
 
 
 def test_config_can_leave_the_questions_to_tenon(tenon):

@@ -31,6 +31,18 @@ def test_it_reads_no_hidden_file(tenon):
     assert "rule '.env'" in tenon.run("unruly", "try", "read", ".env", status=1).err
 
 
+def test_secrets_are_masked_by_default_unless_its_manifest_names_them(tenon):
+    tenon.settings({})
+    user = tenon.top / "user"
+    for path in (tenon.root / ".env", tenon.root / "src/.env", user / "weather/.env"):
+        write_file(path, "API_KEY=hunter2hunter2\n")
+    install(tenon, permissions={"write": ["."], "read": ["src/.env", "~/weather"]})
+    paths = ".env", "src/.env", user / "weather/.env"
+    texts = [tenon.json("unruly", "try", "read", it, env={"HOME": str(user)}) for it in paths]
+    assert ["hunter2" in it for it in texts] == [False, True, True]
+    assert not works(tenon, "write", ".env")
+
+
 def test_it_writes_no_protected_path(tenon):
     install(tenon, permissions={"write": ["."]})
     tenon.write("nested/.git/HEAD", "ref: refs/heads/main")
@@ -47,7 +59,10 @@ def test_a_path_that_its_manifest_names_is_open_and_nothing_else(tenon):
     assert [works(tenon, "write", it) for it in ("generated/api.h", "src/.env", ".env")] == [True, False, False]
 
 
-def test_a_link_in_a_named_place_opens_nothing(tenon):
+@pytest.mark.parametrize("settings", [RULES, {}])
+def test_a_link_in_a_named_place_opens_nothing(tenon, settings):
+    tenon.settings(settings)
+    tenon.write(".env", "API_KEY=hunter2hunter2\n")
     install(tenon, permissions={"read": ["data"]})
     (tenon.root / "data").symlink_to(".env")
     assert not works(tenon, "read", "data")

@@ -18,8 +18,9 @@ class Exemptions {
     if (ruling == nullptr || !lies_in_any(path, named_)) return ruling;
     remaining_ = rules;
     std::erase_if(remaining_, [&](const Rule& rule) {
-      return std::ranges::any_of(named_,
-                                 [&](const std::string& it) { return lies_in(path, it) && rule.covers(it); });
+      return !rule.opens() && std::ranges::any_of(named_, [&](const std::string& it) {
+        return lies_in(path, it) && rule.covers(it);
+      });
     });
     return strictest(remaining_, path, unlock);
   }

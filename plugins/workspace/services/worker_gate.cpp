@@ -3,7 +3,7 @@
 
 #include "disk/paths.hpp"
 #include "gate/gate.hpp"
-#include "rules/repository.hpp"
+#include "secrets/secret.hpp"
 #include "services/services.hpp"
 #include "tenon/contracts/path_rules.hpp"
 
@@ -13,7 +13,22 @@ namespace {
 static_assert(host::worker_empty_folder == empty_folder);
 
 /// The project's rules, over the worker's mounts in place of an agent's.
-Layout layout_for(const host::GatedWorker& worker, Layout layout) {
+Result<Layout> layout_for(const host::GatedWorker& worker, Layout layout) {
+  // A file that is an area of its own counts as opened, so a link must not make it one.
+  for (const auto* mounts : {&worker.other_mounts, &worker.writable}) {
+    for (const auto& path : *mounts) {
+      if (has(worker.named_to_read, path) || !secret_at(layout, path)) continue;
+      return fail(
+          Code::forbidden,
+          concat("a link leads one of its permissions to ", layout.shown(path), ", which holds secrets"),
+          "Remove the link, or name that file in its manifest.");
+    }
+  }
+  // Such as its own state, or the folder with the credentials that it was installed to use.
+  for (const auto& path : worker.named_to_read) {
+    if (!lies_in(path, layout.root) && !lies_in(layout.root, path) && path != layout.home)
+      layout.openings.push_back(Rule::exact(path, {}));
+  }
   layout.areas.clear();
   // Of two with one path, the first counts.
   for (const auto& path : worker.other_mounts) layout.areas.push_back({path, path, {Access::read_only}});
@@ -99,7 +114,8 @@ Result<> attend_worker(const host::GatedWorker& worker, Call& call) {
     return fail(Code::forbidden, "only the host puts a worker behind a gate", "Use sandbox.run.");
   // Not the sessions' layout: a module that adds rules as it boots may be the one that is booting, and they
   // would then be without its rules for good.
-  TENON_TRY(layout, Layout::load(call));
+  TENON_TRY(loaded, Layout::load(call));
+  TENON_TRY(layout, layout_for(worker, std::move(loaded)));
   GateTerms terms{.sandbox = worker.module,
                   .unlock = {worker.module},
                   .writable = !worker.writable.empty(),
@@ -117,8 +133,8 @@ Result<> attend_worker(const host::GatedWorker& worker, Call& call) {
   auto& gates = call.state<WorkerGates>();
   const std::scoped_lock lock(gates.mutex);
   gates.all.remove_if(std::mem_fn(&WorkerGate::has_ended));
-  gates.all.emplace_back(call.instance(), layout_for(worker, std::move(layout)), std::move(terms),
-                         std::move(channel), std::move(listener));
+  gates.all.emplace_back(call.instance(), std::move(layout), std::move(terms), std::move(channel),
+                         std::move(listener));
   return {};
 }
 
