@@ -58,7 +58,8 @@ std::optional<Answer> Opener::answer_git(const Descriptor& file, const std::stri
       lies_in(layout.root, repository->work_tree) || lies_in(repository->work_tree, layout.root)
           ? repository->work_tree
           : layout.root;
-  if (const auto index = stamp_of(child_of(repository->own_folder, "index")); std::exchange(index_, index) != index)
+  if (const auto index = stamp_of(child_of(repository->own_folder, "index"));
+      std::exchange(index_, index) != index)
     tracked_keys_ = tracked_keys(layout, *repository);
   Rules hiding = rules_.hiding_along(path);
   hiding.insert(hiding.end(), tracked_keys_.begin(), tracked_keys_.end());

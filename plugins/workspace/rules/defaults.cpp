@@ -62,6 +62,9 @@ constexpr auto run_by_others = std::to_array<std::string_view>({".agents",
                                                                 "tenon.lock"});
 constexpr auto run_by_vscode =
     std::to_array<std::string_view>({"launch.json", "mcp.json", "settings.json", "tasks.json"});
+constexpr auto like_settings =
+    std::to_array<std::string_view>({"Tenon.json", "TENON.json", "TENON.JSON", "tenon.JSON", "tenon.jsonc",
+                                     "tenon.json5", ".tenon.json", "brass-agent.json"});
 constexpr auto run_by_tenon = std::to_array<std::string_view>({"modules"});
 
 void add_rules_for_other_programs(Layout& layout) {
@@ -92,6 +95,9 @@ void add_default_rules(Layout& layout, const Instance& instance) {
     layout.rules.emplace_back(layout.root, "**", name,
                               Ruling{Access::read_only, name, "default", settings_hint});
   }
+  // Tenon refuses to start beside a file that looks like its settings.
+  layout.rules.push_back(Rule::for_any_of(like_settings, layout.root, "**",
+                                          {Access::read_only, "tenon.json", "default", settings_hint}));
   add_rules_for_other_programs(layout);
   for (const auto& file : instance.settings_files()) close(normal_path("/", file), settings_hint);
   for (const char* which : {"settings", "data", "state", "cache"})

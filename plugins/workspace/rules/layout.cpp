@@ -105,8 +105,10 @@ Result<> add_configured_rules(Layout& layout, const Call& call) {
 
 Result<> add_openings(Layout& layout, const Instance& instance) {
   TENON_TRY(rulings, listed_in(instance, "allow", Access::writable, ""));
-  for (const Ruling& ruling : rulings)
-    TENON_CHECK(add_pattern(layout.openings, ruling, layout.root, layout.home));
+  for (const Ruling& ruling : rulings) {
+    for (const auto& anchor : anchors_of(ruling, layout, instance))
+      TENON_CHECK(add_pattern(layout.openings, ruling, anchor, layout.home));
+  }
   layout.rules.insert(layout.rules.end(), layout.openings.begin(), layout.openings.end());
   return {};
 }

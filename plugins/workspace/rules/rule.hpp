@@ -27,7 +27,7 @@ struct Ruling {
 class Rule {
  public:
   static Rule exact(std::string_view path, Ruling ruling);
-  /// For each of `names`, which must outlive it and be in lower case.
+  /// For each of `names`, which must outlive it.
   static Rule for_any_of(std::span<const std::string_view> names, std::string base, std::string between,
                          Ruling ruling);
   /// For `name` in the folders below `base` that match `between`, or in `base` itself if that is empty.
