@@ -21,7 +21,7 @@ def claims(report: dict[str, Any]) -> Iterator[tuple[str, str, str]]:
         elif kind == "setting":
             yield label, "settings key", name.split()[0].split(".")[0]
     for key in report.get(HOST_SETTINGS, {}).get("accepts", {}).get("properties", {}):
-        yield HOST_SETTINGS, "settings key", key
+        yield HOST_SETTINGS, "settings key", key.split(".")[0]
 
 
 def name_breaks(old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:
