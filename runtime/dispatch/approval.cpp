@@ -5,8 +5,8 @@
 namespace tenon::runtime {
 
 bool asks_by_rule(const std::optional<Json>& details, Asker asker) {
-  if (!details) return asker == Asker::guard;
-  return is_true(*details, "byRule") || (asker == Asker::guard && !is_true(*details, "undoable"));
+  const bool says = details && member(*details, "byRule").is_boolean();
+  return says ? is_true(*details, "byRule") : asker == Asker::guard;
 }
 
 Result<Reply> Dispatcher::ask(CallState& call, const Json& question) {

@@ -33,8 +33,8 @@ struct Origin {
 /// What an approval is asked for: a descriptor's needsApproval, a guard, or the handler as it runs.
 enum class Asker : std::uint8_t { declaration, guard, handler };
 
-/// Whether a rule of the user's asks, and not a default. A guard's question counts so unless its details say
-/// `undoable`, and any other where they say `byRule`.
+/// Whether a rule of the user's asks, and not a default. A guard's question is one unless its details say
+/// `"byRule": false`, and any other only where they say `true`.
 bool asks_by_rule(const std::optional<Json>& details, Asker asker);
 
 /// Safe to use from any thread. dispatcher.cpp has the road, and confinement.cpp, hooks.cpp, paths.cpp and

@@ -24,24 +24,17 @@ Result<Layout> layout_for(const host::GatedWorker& worker, Layout layout) {
           "Remove the link, or name that file in its manifest.");
     }
   }
-  // Such as its own state, or the folder with the credentials that it was installed to use.
+  // A folder outside the project may be its own state, or hold the credentials that it was installed to use.
   for (const auto& path : worker.named_to_read) {
-    if (!lies_in(path, layout.root) && !lies_in(layout.root, path) && path != layout.home)
-      layout.openings.push_back(Rule::exact(path, {}));
+    const bool apart =
+        !lies_in(path, layout.root) && !lies_in(layout.root, path) && !lies_in(layout.home, path);
+    if (apart || !stamp_of(path).value_or(Stamp()).is_folder())
+      layout.openings.push_back(Rule::exact(path, {Access::writable}));
   }
   layout.areas.clear();
   // Of two with one path, the first counts.
   for (const auto& path : worker.other_mounts) layout.areas.push_back({path, path, {Access::read_only}});
   for (const auto& path : worker.writable) layout.areas.push_back({path, path, {Access::writable}});
-  // Secrets are masked in the project, but for the files that the manifest names.
-  for (const Area& area : layout.areas) {
-    if (!lies_in(area.path, layout.root) && !lies_in(layout.root, area.path))
-      layout.openings.push_back(Rule::exact(area.path, {Access::writable}));
-  }
-  for (const auto& path : worker.named_to_read) {
-    if (!stamp_of(path).value_or(Stamp()).is_folder())
-      layout.openings.push_back(Rule::exact(path, {Access::writable}));
-  }
   return layout;
 }
 
