@@ -60,6 +60,7 @@ Result<> ask_about(const std::string& host, const std::string& url, const Standi
                                                      standing.of_thread ? "thread. " : "session. ");
   auto answer = call.use(host::approve, {concat("it fetches from ", host, ", and a URL can carry data out"),
                                          Json{{"always", concat("fetches from ", host)},
+                                              {"setting", "permissions.network.allow"},
                                               {"preview", concat(url, '\n', lasting, for_good, '\n')}}});
   if (!answer && answer.error().code == Code::approval_required)
     answer.error().hint = concat("The user can list the host under permissions.network.allow: ", for_good);

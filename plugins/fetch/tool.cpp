@@ -55,8 +55,10 @@ Result<http::Reach> permit(const std::string& url, const Call& call) {
   if (ruling.part.decision == Decision::deny) return fail(ruling.refusal);
   if (ruling.part.decision == Decision::ask) {
     TENON_CHECK(permit_network(call.info().caller));
-    TENON_CHECK(ruling.asks_once ? call.state<ApprovedHosts>().obtain(ruling.host, url, call)
-                                 : call.use(host::approve, {concat("it fetches ", url)}));
+    TENON_CHECK(ruling.asks_once
+                    ? call.state<ApprovedHosts>().obtain(ruling.host, url, call)
+                    : call.use(host::approve, {concat("it fetches ", url),
+                                               Json{{"setting", "permissions.fetch.decision"}}}));
   }
   return std::move(ruling.reach);
 }

@@ -87,6 +87,7 @@ std::string added_text(const Added& added) {
 void add_add(Module& module) {
   module.action("git add", "Stage changes for the next commit, or unstage them", run_add)
       .audience(Audience::all)
+      .set("onlyReadsPaths", true)
       .idempotent()
       .untrusted()
       .render(added_text);

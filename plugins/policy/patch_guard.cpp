@@ -20,6 +20,7 @@ Result<Verdict> guard_patch(const HookedCall& hooked, Call& call) {
                                           {"risk", member(rule, "risk")},
                                           {"undoable", !by_rule},
                                           {"byRule", by_rule},
+                                          {"setting", "permissions.patchApply.decision"},
                                           {"defaultAnswer", member(rule, "defaultAnswer")}})};
 }
 

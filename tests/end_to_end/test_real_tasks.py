@@ -70,7 +70,9 @@ def test_a_task_asks_only_for_its_changes(tenon, model, name, mode, questions):
     git(tenon.root, "config", "user.name", "T")
     git(tenon.root, "config", "user.email", "t@example.com")
     if name == "cJSON":
-        subprocess.run("rm -rf build; cmake -B build && cmake --build build -j2", shell=True, cwd=tenon.root, check=True)
+        subprocess.run(
+            "rm -rf build; cmake -B build && cmake --build build -j2", shell=True, cwd=tenon.root, check=True
+        )
     tenon.settings({"permissions": {"mode": mode}})
     end = model.plays(*TASKS[name], "Done.").run(status=None)[-1]
     asked = []

@@ -44,6 +44,8 @@ void add_preview(Module& module, std::string tool, Result<Planned> (*make_plan)(
   };
   fail_before_asking<Input>(module, tool, [make_plan](const Input& input, Call& call) -> Result<> {
     TENON_TRY(plan, make_plan(input, call));
+    // Another call may have changed the file by now, and the tool will read it again.
+    plan.operation.expect.reset();
     TENON_CHECK(workspace::apply(call, {.operations = {plan.operation}, .dry_run = true}, plan.bytes));
     return {};
   });
