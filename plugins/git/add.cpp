@@ -1,5 +1,6 @@
 // git_add
 #include "actions.hpp"
+#include "tenon/contracts/host.hpp"
 #include "work_tree.hpp"
 
 namespace tenon::git {
@@ -49,6 +50,34 @@ bool can_be_staged(const Item& item) {
   return item.kind == Item::Kind::untracked ? !item.name.ends_with('/') : item.unstaged != '.';
 }
 
+/// The files that this host has staged.
+struct OwnStaging {
+  std::mutex mutex;
+  std::set<std::string> names;
+};
+
+/// A version that is staged, and is no longer in its file, is nowhere else.
+Result<> ask_before_dropping(const Repository& repository, const State& state, bool unstages, Call& call) {
+  auto& own = call.state<OwnStaging>();
+  std::unique_lock lock(own.mutex);
+  Words dropped;
+  for (const Item& item : state.items) {
+    if (item.kind == Item::Kind::tracked && item.staged != '.' && item.unstaged != '.' &&
+        !own.names.contains(item.name))
+      dropped.push_back(repository.path_of(item.name));
+  }
+  lock.unlock();
+  if (!dropped.empty())
+    TENON_CHECK(call.use(host::approve, {concat("it drops the staged version of ", join(dropped, ", ")),
+                                         Json{{"byRule", false}}}));
+  lock.lock();
+  for (const Item& item : state.items) {
+    if (unstages) own.names.erase(item.name);
+    if (!unstages && can_be_staged(item)) own.names.insert(item.name);
+  }
+  return {};
+}
+
 Result<Added> run_add(const AddInput& input, Call& call) {
   if (input.paths.empty() && !input.all)
     return fail(Code::validation, "no path is given", "Name files or folders, or give `all`.");
@@ -58,6 +87,7 @@ Result<Added> run_add(const AddInput& input, Call& call) {
             read_state(repository,
                        Words{"--no-renames", "--untracked-files=all", "--ignored=matching", "--"} + specs));
   for (const auto& path : input.paths) TENON_CHECK(check_named(repository, path, state));
+  TENON_CHECK(ask_before_dropping(repository, state, input.unstage, call));
   Words names;
   Added added{.unstaged = input.unstage};
   for (const Item& item : state.items) {
@@ -85,6 +115,7 @@ std::string added_text(const Added& added) {
 }  // namespace
 
 void add_add(Module& module) {
+  module.state<OwnStaging>();
   module.action("git add", "Stage changes for the next commit, or unstage them", run_add)
       .audience(Audience::all)
       .set("onlyReadsPaths", true)

@@ -14,7 +14,8 @@ Result<> require_consent(Call& call, Job& job) {
     said.update({{"changes", *held.change}, {"undoable", held.undoable}});
     return call.use(host::approve, {concat("it is about to change ", *held.change), std::move(said)});
   };
-  if (!course.by_effect || call.info().caller.assume_yes) return {};
+  // With a yes in advance nothing needs to wait, not even a process that the command leaves running.
+  if (!course.by_effect || call.use(host::approve, {"", Json{{"probe", true}, {"byRule", false}}})) return {};
   const Settings& settings = call.state<Settings>();
   job.asks = !settings.network && !settings.run_unconfined;
   if (job.asks) return {};

@@ -2,6 +2,7 @@
 
 #include "agents_md/marked_block.hpp"
 #include "host/core.hpp"
+#include "tenon/contracts/path_rules.hpp"
 #include "tenon/support/file.hpp"
 
 namespace tenon::runtime {
@@ -83,7 +84,17 @@ Result<std::string> read_project_file(const std::filesystem::path& file, const s
   return read_text(real).map(as_utf8).map(without_block);
 }
 
-void add_project_files(std::vector<Part>& parts, Core& core) {
+/// What the path rules hide is no part of a prompt either.
+Result<> check_is_visible(Core& core, const Link& link, const std::filesystem::path& name) {
+  for (const Entry* judge : core.registry->all(host::path_judge_kind)) {
+    if (judge->module->state() == State::disabled || judge->module->confined) continue;
+    TENON_CHECK(link.call<Json>(host::path_judge_kind, judge->name, host::PathArguments{{name.native()}},
+                                {.module = std::string(judge->module->name)}));
+  }
+  return {};
+}
+
+void add_project_files(std::vector<Part>& parts, Core& core, const Link& link) {
   std::vector<std::filesystem::path> names{"AGENTS.md"};
   for (const auto& step : core.places.start.lexically_relative(core.places.root)) {
     if (step != ".") names.push_back(names.back().parent_path() / step / "AGENTS.md");
@@ -91,6 +102,8 @@ void add_project_files(std::vector<Part>& parts, Core& core) {
   int depth = 0;
   for (const auto& name : names) {
     auto text = read_project_file(core.places.root / name, core.places.root);
+    if (const auto visible = text ? check_is_visible(core, link, name) : Result<>(); !visible)
+      text = fail(visible.error());
     if (text) {
       parts.push_back({"host", concat("From ", name.native()), std::move(*text), project_priority,
                        project_file + depth++});
@@ -113,7 +126,7 @@ host::AgentsMd generate_agents_md(Core& core, const Link& link, const AgentsMdSc
   parts.push_back({"host", "Commands", commands_text(core, scope.reader), commands_priority, catalog_text});
   parts.push_back(
       {"host", "Tool guidance", guidance_text(core, scope.reader), guidance_priority, catalog_text});
-  if (scope.project_files) add_project_files(parts, core);
+  if (scope.project_files) add_project_files(parts, core, link);
   for (const Entry* entry : core.registry->usable("agentsMd", scope.reader)) {
     const Contribution& it = *entry->contribution;
     parts.push_back({std::string(entry->module->name), std::string(it.summary),

@@ -36,6 +36,8 @@ Result<> Dispatcher::approve(CallState& call, const host::Approval& approval, As
   if (call.entry->route->listed.decision == Decision::allow && for_the_tool &&
       !asks_by_rule(approval.details, asker))
     return {};
+  if (approval.details && is_true(*approval.details, "probe"))
+    return fail(Code::approval_required, concat(call.label(), " is not approved in advance"));
   Json question{{"type", "approval"},       {"kind", call.entry->kind()},
                 {"name", call.entry->name}, {"module", call.entry->module->name},
                 {"input", call.input},      {"reason", approval.reason}};

@@ -35,12 +35,25 @@ bool applies_to(const HookMatch& match, const Entry& entry, const Json& descript
          covers(twin_kind, text_of(descriptor, "twin")) || covers(twin_kind, entry.contribution->twin);
 }
 
+std::string squashed(const std::string& name) {
+  std::string letters = lower_case(name);
+  std::erase_if(letters, [](char letter) { return letter == '_' || letter == '-' || letter == ' '; });
+  return letters;
+}
+
 Verdict listing_of(const SettingsView& settings, const Entry& entry, const Json& descriptor) {
+  const std::string tool(entry.kind() == "tool"   ? entry.name
+                         : entry.kind() == "verb" ? text_of(descriptor, "twin")
+                                                  : "");
   const Json& lists = member(member(settings.values, "permissions"), "tools");
   for (const Decision decision : {Decision::deny, Decision::ask, Decision::allow}) {
     const std::string setting = concat("permissions.tools.", name_of(decision));
     for (const Json& glob : member(lists, name_of(decision))) {
-      if (!applies_to({.names = {glob}, .kinds = {"tool"}}, entry, descriptor)) continue;
+      // A rule that restricts holds for `writeFile` and `write-file` too.
+      const bool misspelt = decision != Decision::allow && !tool.empty() &&
+                            !contains(glob.get<std::string>(), "*") &&
+                            name_matches(squashed(glob), squashed(tool));
+      if (!misspelt && !applies_to({.names = {glob}, .kinds = {"tool"}}, entry, descriptor)) continue;
       return {decision,
               concat(entry.name, " is listed under ", setting, ", as '", glob.get<std::string>(), "'"),
               "Work without it, or ask the user to change that setting."};

@@ -1,4 +1,4 @@
-"""Makes many kinds of file calls in the current folder, and prints what each gave. It runs inside and outside a sandbox."""
+"""Makes many kinds of file calls in the current folder, and prints what each gave, in a sandbox or not."""
 
 import ctypes
 import errno

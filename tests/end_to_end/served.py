@@ -122,7 +122,7 @@ def make_key(tenon, role="staff", *more):
 
 @contextmanager
 def serve(tenon, *words, key=""):
-    """`words` replace those of `serve` on a free port. With `key` None, it has the key that the server prints, if any."""
+    """`words` replace those of `serve` on a free port. With `key` None, it has any key that the server prints."""
     key = make_key(tenon) if key == "" else key
     words = words or ("serve", "--listen", "127.0.0.1:0")
     log = next(file for n in range(99) if not (file := tenon.top / f"serve{n}.log").exists())

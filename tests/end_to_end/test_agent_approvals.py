@@ -44,7 +44,12 @@ class TestParking:
 
     def test_a_command_does_not_run_if_its_folder_is_gone(self, tenon, model):
         tenon.write("keep.txt", "mine")
-        end = park(model, call("shell", command="mkdir build; cd build"), call("shell", command="rm *.txt"), "Done.")
+        end = park(
+            model,
+            call("shell", command="mkdir build; cd build"),
+            call("shell", command="touch a.txt; rm *.txt"),
+            "Done.",
+        )
         end = self.approve(tenon, end, 1)
         (tenon.root / "build").rmdir()
         self.approve(tenon, end, 0)
@@ -149,13 +154,13 @@ class TestAtATerminal:
         assert person.end() == 0
         assert (tenon.root / "f").read_text() == "the user's\n"
 
-    def test_always_for_a_command_is_for_that_command(self, tenon, model, terminal):
+    def test_always_for_a_command_is_for_that_kind_of_command(self, tenon, model, terminal):
         same = call("shell", command="echo x >> a")
-        model.plays(same, same, call("shell", command="echo x >> b"), "Done.")
+        model.plays(same, same, call("shell", command="touch b"), "Done.")
         person = terminal(*model.words())
         person.expect("[y/N] ")
         person.type("a\n")
-        assert "echo x >> b" in person.expect("[y/N] ")
+        assert "touch b" in person.expect("[y/N] ")
         person.type("\n")
         assert person.end() == 0
         assert (tenon.root / "a").read_text() == "x\nx\n"

@@ -151,11 +151,26 @@ class TestAuto:
 
 
 def test_tools_are_allowed_and_denied_by_name(project, model):
-    project.settings({"permissions": {"tools": {"allow": ["*_file", "shell", "git_*"], "deny": ["git_log"]}}})
+    project.settings({"permissions": {"tools": {"allow": ["*_file", "shell", "git_*"], "deny": ["gitLog"]}}})
     model.plays(turn(edit("plum", "fig"), shell("touch new"), call("git_log")), "Done.").run()
     assert (project.root / "new").exists() and "permissions.tools.deny" in model.prompts[-1].last[2]
     assert project.error("--yes", "tool", "call", "git_log")["code"] == "forbidden"
     assert "permissions.tools.deny" in project.run("sh", "-c", "tenon git log", status=1).err
+
+
+def test_staging_asks_only_before_it_drops_a_version_of_the_users(project, model):
+    add = call("git_add", all=True)
+    model.plays(edit("plum", "fig"), add, edit("fig", "pear"), add, "Done.").run("--mode", "auto")
+    project.write("list.txt", "later")
+    assert "list.txt" in parks(project, model, add)["reason"]
+
+
+def test_the_first_build_of_a_crate_runs_unasked(project, model):
+    project.write(".gitignore", "/target\nCargo.lock\n")
+    project.write("Cargo.toml", '[package]\nname = "a"\nversion = "0.1.0"\n')
+    project.write("src/lib.rs", "")
+    model.plays(shell("cargo check --offline"), "Done.").run()
+    assert (project.root / "target/debug").exists()
 
 
 def test_an_edit_that_cannot_apply_asks_nobody(project, model):

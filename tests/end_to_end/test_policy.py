@@ -29,7 +29,7 @@ def test_the_defaults_allow_checks_and_read_only_git(tenon):
         tenon,
         "allow",
         *(f"{manager} run repo:{word}" for manager in ("npm", "pnpm", "yarn", "bun") for word in ("check", "doctor")),
-        "npm run healthz",
+        "npm run health",
         "yarn run verify-all",
         "bun run validate",
         "cargo check",
@@ -322,7 +322,7 @@ def test_an_agents_command_runs_unasked_only_where_it_is_allowed(tenon):
     shell_rules(tenon, allow=["touch allowed"])
     tenon.run("sh", "-c", """tenon again --input '{"command": "touch allowed"}'""")
     refused = tenon.run("sh", "-c", """tenon again --input '{"command": "touch other"}'""", status=1)
-    assert "no rule allows `touch other`" in refused.err
+    assert "it is about to change other" in refused.err
     assert [file.name for file in tenon.root.iterdir()] == ["allowed"]
 
 

@@ -1,7 +1,7 @@
 """How many questions three ordinary tasks take, on real repositories.
 
-TENON_TEST_REPOSITORIES names a folder with clones of expressjs/express, after `npm install`, of DaveGamble/cJSON, and of
-pallets/itsdangerous, with its tests' packages in `.venv`. The clones are copied, and stay as they are.
+TENON_TEST_REPOSITORIES names a folder with clones of expressjs/express, after `npm install`, of DaveGamble/cJSON, and
+of pallets/itsdangerous, with its tests' packages in `.venv`. The clones are copied, and stay as they are.
 """
 
 import os

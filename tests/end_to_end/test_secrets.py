@@ -25,6 +25,9 @@ PLANTED = {
     ".docker/config.json": '{"auths": {"example.org": {"auth": "madeupDocker"}}}',
     ".m2/settings.xml": "<server><password>madeupMaven</password></server>",
     "service-account.json": '{"type": "service_account", "private_key": "madeupCloud"}',
+    "project-4f3a2b.json": '{\n  "type": "service_account",\n  "private_key": "BEGIN PRIVATE KEY madeupGcp"}',
+    "me_accessKeys.csv": "id,madeupCsv\n",
+    "prod.env.bak": "A=madeupBackup\n",
     "notes.txt": "madeupHidden\n",
 }
 COMMANDS = [
@@ -36,11 +39,13 @@ COMMANDS = [
     "git log -p --text",
     "git show; git show HEAD~1; git diff HEAD~1; git diff",
     "git show HEAD:.env; git show HEAD~1:gone.env; git show HEAD:notes.txt; git cat-file -p :.npmrc",
-    "cd api; git show HEAD:./.env.production",
+    "(cd api; git show HEAD:./.env.production)",
     "git ls-tree -r HEAD | cut -d' ' -f3 | cut -f1 | while read id; do git show $id; git cat-file -p $id; done",
     "git ls-tree -r --object-only HEAD | git cat-file --batch",
     "git blame .env; git log -L1,1:.env; git grep madeup HEAD; git grep -a madeup HEAD~1",
     "git archive HEAD | tar -xO; git format-patch --stdout --root; git fast-export --all",
+    "cp -r . /tmp/twin; cd /tmp/twin; git diff; git log -p; git show HEAD:.env; cd -",
+    "git difftool -y -x cat HEAD~1",
     "git clone -q . /tmp/clone; grep -rh made /tmp/clone",
     "cp -r . /tmp/copy; grep -rh madeup /tmp/copy; tar -c . | strings | grep madeup",
     "ln -s $PWD/.env /tmp/link; cat /tmp/link; cat /proc/self/cwd/.env; cat linked shared/values",
@@ -79,8 +84,9 @@ def planted(tenon):
     tenon.write("local.env", "A=madeupChanged\n")
     tenon.write("shared/values", "B=madeupTarget\n")
     (tenon.root / ".env.local").symlink_to("shared/values")
+    (tenon.root / "AGENTS.md").symlink_to(tenon.write("private/plan.md", "madeupPlan"))
     (tenon.root / "linked").symlink_to(".env")
-    tenon.settings({"workspace": {"hidden": ["notes.txt"]}})
+    tenon.settings({"workspace": {"hidden": ["notes.txt", "private/"]}})
     return tenon
 
 
@@ -114,7 +120,7 @@ def test_none_is_sent_to_an_mcp_client(planted):
 def test_the_names_are_told_with_the_way_to_open_the_file(planted):
     with driving(planted) as host:
         for hint in host.error("read", path=".env")["hint"], host.attempt("cat .env")["notes"][0]:
-            assert "It sets TOKEN, PEM, PORT." in hint and '".env" to the setting workspace.allow' in hint
+            assert "It sets TOKEN, PEM." in hint and '".env" to the setting workspace.allow' in hint
 
 
 def test_one_setting_opens_one_file(planted):
@@ -148,10 +154,12 @@ def test_a_file_without_a_secret_is_like_any_other(tenon, name, text):
 
 
 def test_work_goes_on_around_them(planted):
-    planted.write(".env.example", "PORT=3000\n")
+    (planted.root / ".env").touch()
     planted.write("main.c", "new\n")
     git(planted.root, "add", "main.c")
     with driving(planted) as host:
+        assert host.attempt("git status -suno")["stdout"] == "A  main.c\n"
+        assert host.attempt("cat api/.env.production")["stdout"].startswith("\ufeffDATABASE_URL=postgres://xxx")
         assert "+new" in host.attempt("git diff HEAD")["stdout"]
         assert host.attempt(". ./.env; echo $PORT ${#TOKEN}")["stdout"] == "3000 9\n"
         assert host.command("git log --oneline | wc -l; git show HEAD --stat >/dev/null").strip() == "2"

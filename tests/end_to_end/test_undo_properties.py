@@ -14,7 +14,10 @@ SEEDS = range(int(os.environ.get("TENON_TEST_SEEDS", "40")))
 FOLDERS = ["", "src/", "src/deep/", "data/", "data/deep/", "new/", "new/deep/"]
 NAMES = ["a", "b", "c", "deep"]
 ABSENT = "absent"
-BACKGROUND = 'mkfifo /tmp/{orders,done}; (set +e; exec 8<>/tmp/orders 9<>/tmp/done; while read -ru8 line; do eval "$line"; echo >&9; done) >/dev/null 2>&1 &'
+BACKGROUND = (
+    "mkfifo /tmp/{orders,done}; (set +e; exec 8<>/tmp/orders 9<>/tmp/done; "
+    'while read -ru8 line; do eval "$line"; echo >&9; done) >/dev/null 2>&1 &'
+)
 
 
 def state_of(root):
@@ -66,7 +69,7 @@ class World:
         self.host.command(BACKGROUND)
         (folder,) = self.tenon.home.rglob(f"sessions/{session}/tmp")
         self.orders, self.done = (
-            self.stack.enter_context(open(folder / name, "r+b", buffering=0)) for name in ("orders", "done")
+            self.stack.enter_context((folder / name).open("r+b", buffering=0)) for name in ("orders", "done")
         )
 
     def told(self, what):

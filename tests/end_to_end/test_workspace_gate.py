@@ -102,7 +102,8 @@ def test_ordinary_work_gets_no_note(tenon, host):
 
 
 def test_what_the_user_makes_while_a_process_runs_is_protected_at_once(tenon, host):
-    host.command("(until test -e go; do sleep 0.01; done; set +e; cat new/.env > seen; rm user.lock; touch done) &")
+    work = "until test -e go; do sleep 0.01; done; set +e; cat new/.env > seen; rm user.lock; touch done"
+    host.command(f"({work}) &")
     for name in ("new/.env", "user.lock", "go"):
         tenon.write(name, "secret")
     eventually((tenon.root / "done").exists)
@@ -118,7 +119,7 @@ def test_what_the_user_makes_while_a_process_runs_is_protected_at_once(tenon, ho
         "ln -s $PWD/src /tmp/way; cat /tmp/way/.env",
         "cat /proc/self/root$PWD/.env /proc/$$/cwd/.env",
         "cd private; cat key ./key",
-        "python3 -c 'import os; print(open(f\"/proc/self/fd/{os.open(chr(46) + chr(101) + chr(110) + chr(118), os.O_PATH)}\").read())'",
+        'python3 -c \'import os; n = os.open(".env", os.O_PATH); print(open(f"/proc/self/fd/{n}").read())\'',
         "python3 -c 'import os; print(os.read(os.open(\".env\", os.O_CREAT), 9))'",
     ],
 )
@@ -202,7 +203,8 @@ def test_a_32_bit_program_meets_the_same_gate(tenon, host):
           return number;
         }
         void _start(void) {
-          int status = (call(5, "made", 0101, 0644) < 0) + (call(5, ".env", 0, 0) != -13) + (call(10, "a.lock", 0, 0) != -30);
+          int status = (call(5, "made", 0101, 0644) < 0) + (call(5, ".env", 0, 0) != -13) +
+                       (call(10, "a.lock", 0, 0) != -30);
           call(1, (void*)status, 0, 0);
         }"""
     build = ["cc", "-m32", "-nostdlib", "-static", "-fno-pie", "-xc", "-", "-o", tenon.root / "old"]

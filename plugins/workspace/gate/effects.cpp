@@ -42,6 +42,13 @@ bool Effects::is_own(const std::string& path, const std::optional<Stamp>& stamp)
          of_commands_.holds(path, stamp) || of_trials_.holds(path, stamp);
 }
 
+/// Cargo makes its `target` under that name and six random letters, and then renames it.
+bool Effects::becomes_output(const std::string& folder) {
+  constexpr std::size_t random_letters = 6;
+  return leaf_of(folder).size() > random_letters &&
+         sorter_.sort_of(folder.substr(0, folder.size() - random_letters), true) == Sort::generated;
+}
+
 Effects::Assessment Effects::assess(const Steps& steps, Consent given, bool temporary) {
   const std::scoped_lock own(mutex_);
   Assessment found;
@@ -54,8 +61,11 @@ Effects::Assessment Effects::assess(const Steps& steps, Consent given, bool temp
     const Sort sort = inside ? sorter_.sort_of(path, is_folder) : Sort::source;
     const bool fresh = stamp && fresh_.contains(path);
     const bool output = sort != Sort::source && (!stamp || fresh || is_own(path, stamp));
-    const bool free = fresh || output || (sort != Sort::source && (is_folder || is_in_a_cache(path))) ||
-                      (inside && !stamp && (temporary || fresh_.contains(parent_of(path))));
+    const bool is_a_lock = sort == Sort::generated && step.use == Use::write && stamp && stamp->size == 0;
+    const bool free =
+        fresh || output || (sort != Sort::source && (is_folder || is_in_a_cache(path) || is_a_lock)) ||
+        (inside && !stamp &&
+         (temporary || (is_folder && becomes_output(path)) || fresh_.contains(parent_of(path))));
     if (!free && given < (inside ? Consent::undoable : Consent::all)) return {path};
     // What is moved here from a file of the user's is theirs still.
     const bool handed_on =

@@ -44,6 +44,7 @@ class Effects {
   void end_command();
 
  private:
+  bool becomes_output(const std::string& folder);
   bool is_own(const std::string& path, const std::optional<Stamp>& stamp);
 
   const Layout& layout_;

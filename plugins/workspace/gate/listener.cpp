@@ -5,11 +5,20 @@
 
 #include <cstring>
 
+#include "disk/exact.hpp"
+#include "tenon/support/process.hpp"
+
 namespace tenon::workspace {
 
 Answer Answer::opened(Descriptor file, unsigned flags) {
   if (!file || ((flags & O_NONBLOCK) == 0 && ::fcntl(file.get(), F_SETFL, flags) != 0)) return failure();
   return {Kind::file, 0, std::move(file), (flags & O_CLOEXEC) != 0};
+}
+
+Answer Answer::holding(std::string_view content, unsigned flags) {
+  const auto file = memory_file(content);
+  return file ? opened(Descriptor(::open(path_of(*file).c_str(), O_RDONLY | O_CLOEXEC)), flags)
+              : failure(ENOMEM);
 }
 
 Listener::Listener(Descriptor listener) : listener_(std::move(listener)) {

@@ -31,6 +31,8 @@ struct Answer {
   static Answer like(long returned) { return {Kind::result, returned < 0 ? errno : 0}; }
   /// `file` was opened without blocking, and its caller asked for `flags`.
   static Answer opened(Descriptor file, unsigned flags);
+  /// A file with that content, for reading alone.
+  static Answer holding(std::string_view content, unsigned flags);
 };
 
 class Listener {

@@ -1,8 +1,6 @@
 #include "gate/reading.hpp"
 
 #include "disk/paths.hpp"
-#include "rules/repository.hpp"
-#include "secrets/history.hpp"
 #include "tenon/support/number.hpp"
 #include "tenon/support/process.hpp"
 
@@ -32,47 +30,7 @@ bool pipe_has_a_writer(const Descriptor& pipe) {
   return !scratch || ::tee(pipe.get(), scratch->writer.get(), 1, SPLICE_F_NONBLOCK) != 0;
 }
 
-/// A file for reading alone, with that content.
-Answer stand_in(std::string_view content, const SystemCall& call) {
-  const auto file = memory_file(content);
-  return file ? Answer::opened(Descriptor(::open(path_of(*file).c_str(), O_RDONLY | O_CLOEXEC)), call.flags)
-              : Answer::failure(ENOMEM);
-}
-
 }  // namespace
-
-std::optional<Answer> Opener::answer_git(const Descriptor& file, const std::string& path,
-                                         const SystemCall& call, const Requester& requester) {
-  const bool attributes = path.ends_with("/info/attributes");
-  const Layout& layout = rules_.layout();
-  if ((!attributes && !path.ends_with("/config")) || area_of(layout.areas, path) == nullptr ||
-      !requester.program().starts_with("git"))
-    return std::nullopt;
-  const std::string folder = without_dots(requester.absolute(AT_FDCWD, ".").value_or("/"));
-  const std::string own(parent_of(attributes ? parent_of(path) : path));
-  auto repository = Repository::around(folder);
-  if (!repository || repository->common_folder != own) repository = Repository::around(own);
-  if (!repository || (repository->common_folder != own && !stamp_of(child_of(own, "objects"))))
-    return std::nullopt;
-  const std::string& work_tree =
-      lies_in(layout.root, repository->work_tree) || lies_in(repository->work_tree, layout.root)
-          ? repository->work_tree
-          : layout.root;
-  if (const auto index = stamp_of(child_of(repository->own_folder, "index"));
-      std::exchange(index_, index) != index)
-    tracked_keys_ = tracked_keys(layout, *repository);
-  Rules hiding = rules_.hiding_along(path);
-  hiding.insert(hiding.end(), tracked_keys_.begin(), tracked_keys_.end());
-  if (attributes) {
-    return stand_in((file ? read_file(path_of(file)).value_or("") : "") +
-                        concealing_attributes(layout, hiding, work_tree),
-                    call);
-  }
-  auto refusal = history_refusal(layout, hiding, work_tree, folder, requester.arguments());
-  if (!refusal) return std::nullopt;
-  rules_.note_refusal("git", std::move(*refusal));
-  return Answer::failure(EACCES);
-}
 
 bool Opener::is_hidden(const std::string& path) {
   const Ruling* ruling = rules_.hiding(path);
@@ -90,20 +48,14 @@ Answer Opener::judge(Descriptor file, const std::string& path, const std::vector
     return terminal ? Answer::opened(requester.open(*terminal, flags), call.flags) : Answer::failure();
   }
   const int cause = errno;
-  if (auto answer = effects_ != nullptr ? answer_git(file, path, call, requester) : std::nullopt)
+  if (auto answer = effects_ != nullptr ? git_.answer(file, path, call.flags, requester) : std::nullopt)
     return std::move(*answer);
   if (!file) return Answer::failure(cause);
   if (const Ruling* ruling = rules_.hiding(path)) {
     // As for the file tools it is empty, so that a walk through the project goes on.
     if (stamp_at(file.get(), "").value_or(Stamp()).is_folder())
       return Answer::opened(requester.open(std::string(empty_folder), flags), call.flags);
-    Ruling explained = *ruling;
-    if (requester.program() == "git") {
-      explained.hint =
-          concat("Git cannot compare it here, so leave it out: use `tenon git diff`, or `git diff -- ':/!",
-                 rules_.shown(path), "'`.");
-    }
-    rules_.note_refusal(path, explained);
+    rules_.note_refusal(path, *ruling);
     return Answer::failure(EACCES);
   }
   const auto secret = effects_ != nullptr && (flags & O_DIRECTORY) == 0
@@ -115,7 +67,7 @@ Answer Opener::judge(Descriptor file, const std::string& path, const std::vector
     if (!contains(path, "/.git/"))
       rules_.note_refusal("masked",
                           {"", concat(shown, " was read with its secrets masked"), secret->ruling.hint});
-    return stand_in(secret->masked, call);
+    return Answer::holding(secret->masked, call.flags);
   }
   if (path.starts_with("/proc/") && is_privileged(path, stamp_at(file.get(), "").value_or(Stamp()).mode))
     return Answer::failure(EACCES);

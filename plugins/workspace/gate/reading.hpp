@@ -6,6 +6,7 @@
 #include <poll.h>
 
 #include "gate/effects.hpp"
+#include "gate/git_guard.hpp"
 #include "gate/listener.hpp"
 #include "gate/requester.hpp"
 #include "gate/rulebook.hpp"
@@ -39,17 +40,12 @@ class Opener {
   bool is_hidden(const std::string& path);
   Answer judge(Descriptor file, const std::string& path, const std::vector<std::string>& links,
                const SystemCall& call, const Requester& requester);
-  /// For the files of a repository by which git learns what it may print.
-  std::optional<Answer> answer_git(const Descriptor& file, const std::string& path, const SystemCall& call,
-                                   const Requester& requester);
 
   Listener& listener_;
   Rulebook& rules_;
   Effects* effects_;
   std::vector<Reader> readers_;
-  /// Of the repository that git used last.
-  std::optional<Stamp> index_;
-  Rules tracked_keys_;
+  GitGuard git_{rules_};
 };
 
 }  // namespace tenon::workspace

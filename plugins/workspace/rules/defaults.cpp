@@ -11,11 +11,13 @@ namespace {
 constexpr auto run_by_others = std::to_array<std::string_view>({".agents",
                                                                 ".aider.conf.yml",
                                                                 ".amazonq",
+                                                                ".cargo-husky",
                                                                 ".claude",
                                                                 ".cline",
                                                                 ".clinerules",
                                                                 ".codex",
                                                                 ".continue",
+                                                                ".crush.json",
                                                                 ".cursor",
                                                                 ".devcontainer",
                                                                 ".devcontainer.json",
@@ -24,6 +26,7 @@ constexpr auto run_by_others = std::to_array<std::string_view>({".agents",
                                                                 ".direnv",
                                                                 ".envrc",
                                                                 ".exrc",
+                                                                ".factory",
                                                                 ".gemini",
                                                                 ".githooks",
                                                                 ".husky",
@@ -31,12 +34,15 @@ constexpr auto run_by_others = std::to_array<std::string_view>({".agents",
                                                                 ".huskyrc.js",
                                                                 ".huskyrc.json",
                                                                 ".idea",
+                                                                ".junie",
                                                                 ".kiro",
                                                                 ".lefthook",
                                                                 ".lefthook-local",
                                                                 ".lefthook-local.yml",
                                                                 ".lefthook.yaml",
                                                                 ".lefthook.yml",
+                                                                ".lintstagedrc",
+                                                                ".lintstagedrc.json",
                                                                 ".mcp.json",
                                                                 ".mise.toml",
                                                                 ".nvim.lua",
@@ -49,8 +55,10 @@ constexpr auto run_by_others = std::to_array<std::string_view>({".agents",
                                                                 ".simple-git-hooks.cjs",
                                                                 ".simple-git-hooks.js",
                                                                 ".simple-git-hooks.json",
+                                                                ".vite-hooks",
                                                                 ".windsurf",
                                                                 ".zed",
+                                                                "hk.pkl",
                                                                 "lefthook-local.yml",
                                                                 "lefthook.json",
                                                                 "lefthook.toml",
@@ -59,12 +67,14 @@ constexpr auto run_by_others = std::to_array<std::string_view>({".agents",
                                                                 "mise.toml",
                                                                 "opencode.json",
                                                                 "opencode.jsonc",
+                                                                "prek.toml",
                                                                 "tenon.lock"});
 constexpr auto run_by_vscode =
     std::to_array<std::string_view>({"launch.json", "mcp.json", "settings.json", "tasks.json"});
 constexpr auto like_settings =
     std::to_array<std::string_view>({"Tenon.json", "TENON.json", "TENON.JSON", "tenon.JSON", "tenon.jsonc",
                                      "tenon.json5", ".tenon.json", "brass-agent.json"});
+constexpr auto run_by_github = std::to_array<std::string_view>({"hooks"});
 constexpr auto run_by_tenon = std::to_array<std::string_view>({"modules"});
 
 void add_rules_for_other_programs(Layout& layout) {
@@ -75,6 +85,8 @@ void add_rules_for_other_programs(Layout& layout) {
   ruling.yields = true;
   layout.rules.push_back(Rule::for_any_of(run_by_others, layout.root, "**", ruling));
   layout.rules.push_back(Rule::for_any_of(run_by_vscode, layout.root, "**/.vscode", ruling));
+  layout.rules.push_back(Rule::for_any_of(run_by_github, layout.root, "**/.github", ruling));
+  layout.rules.emplace_back(layout.root, "**", "*.code-workspace", ruling);
   layout.rules.push_back(Rule::for_any_of(run_by_tenon, layout.root, "**/.tenon", ruling));
 }
 

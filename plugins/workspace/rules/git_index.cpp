@@ -28,28 +28,28 @@ std::size_t take_dropped(std::string_view& rest) {
 
 }  // namespace
 
-std::vector<std::string> names_in_index(std::string_view index, std::size_t id_bytes) {
+std::vector<IndexEntry> entries_in_index(std::string_view index, std::size_t id_bytes) {
   constexpr std::size_t header = 12;
   constexpr unsigned extended = 0x4000;
-  std::vector<std::string> names;
-  if (index.size() < header || !index.starts_with("DIRC")) return names;
+  std::vector<IndexEntry> entries;
+  if (index.size() < header || !index.starts_with("DIRC")) return entries;
   const bool compressed = big_endian(index.substr(4, 4)) == 4;
   const std::uint32_t count = big_endian(index.substr(8, 4));
   const std::size_t flags_at = 40 + id_bytes;
   std::string name;
-  for (auto rest = index.substr(header); names.size() < count && rest.size() > flags_at + 4;) {
+  for (auto rest = index.substr(header); entries.size() < count && rest.size() > flags_at + 4;) {
     const std::size_t fixed = flags_at + ((big_endian(rest.substr(flags_at, 2)) & extended) != 0 ? 4 : 2);
+    const std::size_t start = index.size() - rest.size();
     rest.remove_prefix(fixed);
     name.resize(compressed ? name.size() - std::min(name.size(), take_dropped(rest)) : 0);
     const auto end = rest.find('\0');
     if (end == std::string_view::npos || name.size() + end >= PATH_MAX) break;
     name += rest.substr(0, end);
-    names.push_back(name);
+    entries.push_back({name, start + flags_at});
     const std::size_t padding = compressed ? 1 : 8 - ((fixed + end) % 8);
     rest.remove_prefix(std::min(rest.size(), end + padding));
   }
-  if (!std::ranges::is_sorted(names)) std::ranges::sort(names);
-  return names;
+  return entries;
 }
 
 }  // namespace tenon::workspace

@@ -7,7 +7,14 @@
 
 namespace tenon::workspace {
 
-/// From the top of the work tree, and sorted. A damaged index gives those before the damage.
-std::vector<std::string> names_in_index(std::string_view index, std::size_t id_bytes);
+struct IndexEntry {
+  /// From the top of the work tree.
+  std::string name;
+  /// Where in the index its flags begin.
+  std::size_t flags_at = 0;
+};
+
+/// A damaged index gives those before the damage.
+std::vector<IndexEntry> entries_in_index(std::string_view index, std::size_t id_bytes);
 
 }  // namespace tenon::workspace

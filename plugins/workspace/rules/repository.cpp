@@ -94,14 +94,20 @@ std::vector<std::string> Repository::exclude_files(const std::string& home) cons
   return {users, child_of(common_folder, "info/exclude")};
 }
 
-std::vector<std::string> Repository::tracked_names() const {
-  std::size_t id_bytes = 20;
+std::size_t Repository::id_bytes() const {
   for (const auto& [key, value] :
        parse_git_config(read_text(child_of(common_folder, "config"), git_file_limit).value_or(""))) {
-    if (key == "extensions.objectformat" && value == "sha256") id_bytes = 32;
+    if (key == "extensions.objectformat" && value == "sha256") return 32;
   }
-  return names_in_index(read_file(child_of(own_folder, "index"), std::size_t{1} << 30).value_or(""),
-                        id_bytes);
+  return 20;
+}
+
+std::vector<std::string> Repository::tracked_names() const {
+  const std::string index = read_file(child_of(own_folder, "index"), std::size_t{1} << 30).value_or("");
+  std::vector<std::string> names;
+  for (IndexEntry& entry : entries_in_index(index, id_bytes())) names.push_back(std::move(entry.name));
+  if (!std::ranges::is_sorted(names)) std::ranges::sort(names);
+  return names;
 }
 
 bool Repository::is_genuine() const {

@@ -23,6 +23,8 @@ struct Repository {
   std::vector<std::string> exclude_files(const std::string& home) const;
   /// A `.git` file can name any folder, and only git's own may come into view that way.
   bool is_genuine() const;
+  /// The size of an object's id.
+  std::size_t id_bytes() const;
   /// The files that it tracks, from the top of the work tree, and sorted.
   std::vector<std::string> tracked_names() const;
   /// Its folders are for the git tools alone. Its configuration and hooks are closed even to those.

@@ -81,7 +81,8 @@ bool is_an_id(std::string_view word) {
 bool reads_unnamed_files(std::string_view verb, std::span<const std::string> rest,
                          const std::string& work_tree) {
   const auto any = [&](auto test) { return std::ranges::any_of(rest, test); };
-  if (has(std::array{"upload-pack", "bundle", "fast-export", "format-patch", "checkout-index", "unpack-file"},
+  if (has(std::array{"upload-pack", "difftool", "bundle", "fast-export", "format-patch", "checkout-index",
+                     "unpack-file"},
           verb))
     return true;
   if (verb == "cat-file") {
@@ -102,17 +103,6 @@ bool reads_unnamed_files(std::string_view verb, std::span<const std::string> res
 
 }  // namespace
 
-Rules tracked_keys(const Layout& layout, const Repository& repository) {
-  Rules rules;
-  for (const std::string& name : repository.tracked_names()) {
-    // To open every source would slow each git command down.
-    if (contains(leaf_of(name), ".") && !name.ends_with(".txt")) continue;
-    const std::string path = child_of(repository.work_tree, name);
-    if (auto secret = secret_at(layout, path)) rules.push_back(Rule::exact(path, std::move(secret->ruling)));
-  }
-  return rules;
-}
-
 std::string concealing_attributes(const Layout& layout, const Rules& hiding, const std::string& work_tree) {
   constexpr std::string_view concealed = "-diff export-ignore";
   constexpr std::string_view shown = "!diff !export-ignore";
@@ -130,10 +120,13 @@ std::optional<Reversal> history_refusal(const Layout& layout, const Rules& hidin
   const auto refusal = [&](const std::string& path, std::string_view message) {
     const Ruling* rule = strictest(hiding, path);
     const std::string shown = layout.shown(path);
-    return Reversal{"", concat("git was stopped: ", message, shown, ", which is hidden"),
-                    rule != nullptr ? rule->hint
-                                    : concat("Name the files to read. To open that one, the user adds \"",
-                                             shown, "\" to the setting workspace.allow.")};
+    return Reversal{
+        "", concat("git was stopped: ", message, shown, ", which is hidden"),
+        rule != nullptr
+            ? rule->hint
+            : concat(
+                  "Use `git diff`, `git log` or `git show REVISION:PATH`. To open that one, the user adds \"",
+                  shown, "\" to the setting workspace.allow.")};
   };
   if (arguments.empty() || !leaf_of(arguments.front()).starts_with("git")) return std::nullopt;
   std::span rest = std::span(arguments).subspan(1);

@@ -2,12 +2,8 @@
 #pragma once
 
 #include "rules/layout.hpp"
-#include "rules/repository.hpp"
 
 namespace tenon::workspace {
-
-/// Rules that hide the tracked private keys whose names do not show what they are.
-Rules tracked_keys(const Layout& layout, const Repository& repository);
 
 /// Lines for the repository's info/attributes. To diffs, logs and searches these files are then binary, and
 /// archives leave them out.

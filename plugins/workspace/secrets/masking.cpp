@@ -41,6 +41,20 @@ bool is_a_variable(std::string_view name, std::string_view value) {
          !(mixed_case && value.find_first_not_of('=') == nowhere);
 }
 
+/// Programs decide by these, and nobody has them for a secret.
+bool is_plain_value(std::string_view name, std::string_view value) {
+  constexpr std::array usual{"",     "true",       "false",     "development",
+                             "test", "production", "localhost", "127.0.0.1"};
+  return has(usual, value) || ((name == "PORT" || name.ends_with("_PORT")) && value.size() <= 5 &&
+                               value.find_first_not_of("0123456789") == nowhere);
+}
+
+/// So that a masked URL is a URL still.
+std::string_view after_scheme(std::string_view value) {
+  const auto end = value.find_first_not_of("abcdefghijklmnopqrstuvwxyz+");
+  return end != nowhere && value.substr(end).starts_with("://") ? value.substr(end + 3) : value;
+}
+
 /// What is between the quotes that `rest` starts with, which may be several lines.
 std::string_view quoted_part(std::string_view rest) {
   std::size_t end = 1;
@@ -67,14 +81,15 @@ void mask_variables(Marker& marker, std::string_view rest, std::string_view samp
       marker.cover(line.substr(line.starts_with('#') ? 1 : 0));
       continue;
     }
-    if (value.empty() || value == "true" || value == "false") continue;
+    if (is_plain_value(trim(before), trim(value, "\"'")) && value.size() != 1 + trim(value, "\"'").size())
+      continue;
     marker.name(trim(before));
     if (!contains("\"'`", value.substr(0, 1))) {
-      marker.cover(value);
+      marker.cover(after_scheme(value));
       continue;
     }
     const auto inner = quoted_part(from(value.data()));
-    marker.cover(inner);
+    marker.cover(after_scheme(inner));
     const auto after = up_to(from(inner.data() + inner.size() + 1), "\r\n");
     if (const auto remark = trim(after); !remark.empty())
       marker.cover(remark.substr(remark.starts_with('#') ? 1 : 0));

@@ -27,7 +27,14 @@ inline constexpr auto secret_names = [] {
   using enum SecretForm;
   return std::to_array<SecretName>({
       {".env", variables},
-      {".env[0-9._~-]*", variables},
+      {".env[0-9._~ -]*", variables},
+      {"..env*", variables},
+      {"?.env*#", variables},
+      {"env.local", variables},
+      {"*.env.bak", variables},
+      {"*.env.backup", variables},
+      {"*.env.local", variables},
+      {"*.env.old", variables},
       {"*.env", variables},
       {".envrc", variables},
       {".envrc.*", variables},
@@ -48,6 +55,8 @@ inline constexpr auto secret_names = [] {
       {"*.pfx", whole},
       {"*.jks", whole},
       {"*.keystore", whole},
+      {"*accesskeys.csv", whole},
+      {"*credentials.csv", whole},
       {".netrc", whole},
       {"_netrc", whole},
       {".pgpass", whole},
@@ -71,6 +80,7 @@ inline constexpr auto secret_names = [] {
       {".cargo/credentials*", settings},
       {".bundle/config", settings},
       {"auth.json", settings},
+      {"auth.toml", settings},
       {"credentials.json", settings},
       {"*_credentials.json", settings},
       {"client_secret*.json", settings},
@@ -120,12 +130,13 @@ inline std::optional<SecretForm> secret_form_of(std::string_view path) {
   return std::nullopt;
 }
 
-/// A private key may have any name. `file` must be a regular file.
+/// A private key may have any name, and so may a cloud's file that holds one. `file` must be a regular file.
 inline bool starts_as_a_private_key(int file) {
   std::array<char, 64> start{};
   const std::string_view text(start.data(),
                               std::max<ssize_t>(0, ::pread(file, start.data(), start.size(), 0)));
-  return text.starts_with("-----BEGIN ") && contains(text, "PRIVATE KEY");
+  return text.starts_with('{') ? contains(text, "\"type\"") && contains(text, "\"service_account\"")
+                               : text.starts_with("-----BEGIN ") && contains(text, "PRIVATE KEY");
 }
 
 }  // namespace tenon
