@@ -31,7 +31,7 @@ Result<> check_entry(const std::string& entry, const Call& call) {
 }
 
 Result<Allowed> allow_host(const AllowInput& input, Call& call) {
-  const Allowed allowed{lower_case(input.host), call.instance().host_folder("settings") / "tenon.json"};
+  Allowed allowed{lower_case(input.host), call.instance().host_folder("settings") / "tenon.json"};
   TENON_CHECK(check_entry(allowed.host, call));
   const auto stored = read_text(allowed.file);
   if (!stored && stored.error().code != Code::not_found) return fail(stored.error());

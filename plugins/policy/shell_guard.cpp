@@ -38,6 +38,7 @@ Result<Verdict> guard_shell(const HookedCall& hooked, Call& call) {
   if (ruling.decision == Decision::allow || found.by_effect) return Verdict{Decision::allow};
   // An "always" is for this rule's questions, and no others.
   std::vector<std::string> kinds;
+  kinds.reserve(found.kinds.size());
   for (const std::string& kind : found.kinds)
     kinds.push_back(ruling.origin == "built in" ? kind : concat(kind, " (", ruling.rule, ')'));
   return Verdict{

@@ -8,6 +8,8 @@
 namespace tenon::workspace {
 
 struct Project {
+  explicit Project(Layout loaded) : layout(std::move(loaded)) {}
+
   const Layout layout;
   Survey survey{layout};
   /// A change shares it from when it is judged until it is made. A move takes it alone, since it could carry

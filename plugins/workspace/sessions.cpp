@@ -9,7 +9,7 @@ Result<Project*> Sessions::project(const Call& call) {
     TENON_TRY(loaded, Layout::load(call));
     TENON_CHECK(Trial::recover(loaded));
     own.lock();
-    if (!project_) project_ = std::unique_ptr<Project>(new Project{std::move(loaded)});
+    if (!project_) project_ = std::make_unique<Project>(std::move(loaded));
   }
   own.unlock();
   TENON_CHECK(ProjectLock::recover(project_->layout, call));

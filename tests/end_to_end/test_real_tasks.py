@@ -22,7 +22,7 @@ def shell(command):
 
 SIZE = "CJSON_PUBLIC(int) cJSON_GetArraySize(const cJSON *array)"
 EMPTY = "CJSON_PUBLIC(cJSON_bool) cJSON_IsEmpty(const cJSON *item)"
-PYTEST = "PYTHONPATH=src .venv/bin/python -m pytest -q"
+PYTEST = ".venv/bin/python -m pytest -q"
 TASKS = {
     "express": [
         shell("ls; cat package.json; git log --oneline -50 | tail -3"),
@@ -69,6 +69,10 @@ def test_a_task_asks_only_for_its_changes(tenon, model, name, mode, questions):
     subprocess.run(["cp", "-a", f"{Path(CLONES) / name}/.", tenon.root], check=True)
     git(tenon.root, "config", "user.name", "T")
     git(tenon.root, "config", "user.email", "t@example.com")
+    # A virtual environment names its own place.
+    for file in [*tenon.root.glob(".venv/bin/*"), *tenon.root.glob(".venv/lib/*/site-packages/*.pth")]:
+        if file.is_file() and not file.is_symlink():
+            file.write_bytes(file.read_bytes().replace(bytes(Path(CLONES) / name), bytes(tenon.root)))
     if name == "cJSON":
         subprocess.run(
             "rm -rf build; cmake -B build && cmake --build build -j2", shell=True, cwd=tenon.root, check=True

@@ -168,6 +168,13 @@ def test_work_goes_on_around_them(planted):
     assert (planted.root / ".env").read_text() == PLANTED[".env"]
 
 
+def test_a_check_that_fails_for_a_masked_value_says_so(tenon, model):
+    tenon.write(".env", "TOKEN=madeup\n")
+    tenon.write("Makefile", "test:\n\tgrep -q madeup .env\n")
+    end = model.plays(call("write_file", path="a", content="x"), "Done.").run("--yes", status=1)[-1]
+    assert "workspace.allow" in end["hint"]
+
+
 class TestWhatOtherProgramsRun:
     CLOSED = (
         ".claude/settings.json",

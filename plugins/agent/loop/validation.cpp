@@ -73,6 +73,16 @@ Result<> ask_for_repair(Run& run, const checks::Report& report, const Validation
       {{.text = ours}, {.text = both_ends(theirs, run.settings.max_result_bytes), .untrusted = true}});
 }
 
+/// They may fail for the sandbox's sake alone, as where a secret was masked.
+std::string sandbox_notes(const checks::Report& report) {
+  std::string text;
+  for (const checks::Check& check : report.checks) {
+    if (check.status != checks::Status::passed && !check.notes.empty())
+      text += concat('\n', trim(check.notes.front()));
+  }
+  return text;
+}
+
 Ending unchecked(const Error& cause) {
   return {Status::checks_failed, concat("the changes are not checked: ", cause.message), cause.hint};
 }
@@ -155,7 +165,7 @@ Next validate_changes(Run& run) {
   if (found.new_failures.empty() && (run.progress().repairs > 0 || !may_repair)) {
     return Ending{Status::checks_failed,
                   "the checks still fail as they did before the run, with no new failure",
-                  "`tenon project check` shows them."};
+                  concat("`tenon project check` shows them.", sandbox_notes(*report))};
   }
   if (!may_repair) return give_up_repairing(run, found.new_failures.size());
   TENON_CHECK(ask_for_repair(run, *report, found));

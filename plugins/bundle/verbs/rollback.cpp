@@ -69,7 +69,9 @@ Result<std::vector<Past>> list_history(const Nothing& /*input*/, Call& call) {
         history.back().bundles.push_back(concat(it.name, ' ', it.version));
     }
   }
-  std::ranges::stable_sort(history, std::greater<>(), &Past::generation);
+  std::ranges::sort(history, [](const Past& one, const Past& other) {
+    return std::tie(other.generation, one.scope) < std::tie(one.generation, other.scope);
+  });
   return history;
 }
 

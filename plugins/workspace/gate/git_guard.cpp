@@ -39,6 +39,7 @@ void GitGuard::read_index(const Repository& repository, const Rules& hiding) {
   const std::string file = child_of(repository.own_folder, "index");
   if (const auto stamp = stamp_of(file); std::exchange(index_, stamp) == stamp) return;
   tracked_keys_.clear();
+  allowed_ = {};
   quiet_index_ = read_file(file, std::size_t{1} << 30).value_or("");
   bool changed = false;
   for (const auto& [name, flags_at] : entries_in_index(quiet_index_, repository.id_bytes())) {
@@ -60,7 +61,7 @@ std::optional<Answer> GitGuard::answer(const Descriptor& file, const std::string
                                        const Requester& requester) {
   const bool attributes = path.ends_with("/info/attributes");
   const bool index = path.ends_with("/index");
-  if ((!attributes && !(file && (index || path.ends_with("/config")))) ||
+  if ((!attributes && !(file && (index || path.ends_with("/HEAD")))) ||
       !requester.program().starts_with("git"))
     return std::nullopt;
   const Layout& layout = rules_.layout();
@@ -85,9 +86,13 @@ std::optional<Answer> GitGuard::answer(const Descriptor& file, const std::string
                                concealing_attributes(layout, hiding, repository->work_tree),
                            flags);
   }
-  auto refusal = history_refusal(layout, hiding, repository->work_tree, folder, requester.arguments());
+  // Git reads HEAD first of all, and several times.
+  auto arguments = requester.arguments();
+  if (allowed_ == std::pair(path, arguments)) return std::nullopt;
+  const auto refusal = history_refusal(layout, hiding, repository->work_tree, folder, arguments);
+  if (!refusal) allowed_ = {path, std::move(arguments)};
   if (!refusal) return std::nullopt;
-  rules_.note_refusal("git", std::move(*refusal));
+  rules_.note_refusal("git", *refusal);
   return Answer::failure(EACCES);
 }
 

@@ -64,7 +64,7 @@ Answer Opener::judge(Descriptor file, const std::string& path, const std::vector
   if (secret && !effects_->is_fresh(path)) {
     // Every git command reads its settings.
     const std::string shown = rules_.shown(path);
-    if (!contains(path, "/.git/"))
+    if (!contains(path, "/.git/") || !requester.program().starts_with("git"))
       rules_.note_refusal("masked",
                           {"", concat(shown, " was read with its secrets masked"), secret->ruling.hint});
     return Answer::holding(secret->masked, call.flags);

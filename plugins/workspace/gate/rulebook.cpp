@@ -54,9 +54,9 @@ void Rulebook::note_refusal(const std::string& path, const Ruling& ruling) {
   note_refusal(ruling.pattern, {shown, concat(shown, " is ", describe(ruling)), ruling.hint});
 }
 
-void Rulebook::note_refusal(const std::string& cause, Reversal refusal) {
+void Rulebook::note_refusal(const std::string& cause, const Reversal& refusal) {
   const std::scoped_lock own(refusing_);
-  refusals_.try_emplace(cause, std::move(refusal));
+  refusals_.try_emplace(cause, refusal);
 }
 
 std::vector<Reversal> Rulebook::take_refusals() {

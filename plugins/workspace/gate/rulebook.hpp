@@ -39,7 +39,7 @@ class Rulebook {
 
   std::string shown(const std::string& path) const { return layout_.shown(path); }
   void note_refusal(const std::string& path, const Ruling& ruling);
-  void note_refusal(const std::string& cause, Reversal refusal);
+  void note_refusal(const std::string& cause, const Reversal& refusal);
 
   /// These two are for any thread. The first makes it look at the disk again when it is next asked.
   void begin_command() { stale_ = true; }

@@ -24,7 +24,13 @@ Words patterns_of(const Rules& rules, const std::string& work_tree) {
 
 Words at_any_depth(const auto& names, auto pattern_of) {
   Words patterns;
-  for (const auto& name : names) patterns.push_back(concat("**/", std::invoke(pattern_of, name)));
+  for (const auto& name : names) {
+    // Names are matched in any case.
+    std::string& pattern = patterns.emplace_back("**/");
+    for (const char letter : std::string_view(std::invoke(pattern_of, name)))
+      pattern += letter >= 'a' && letter <= 'z' ? concat('[', letter, static_cast<char>(letter ^ 0x20), ']')
+                                                : concat(letter);
+  }
   return patterns;
 }
 

@@ -99,7 +99,7 @@ std::vector<Changed> changes_in(const Layout& layout, const Edits& edits) {
     changed.push_back({layout.shown(path), effect_of(edit.before.is_file(), edit.left.is_file())});
     if (is_build_output(sorter, path, edit)) changed.back().build_output = true;
   }
-  std::ranges::stable_partition(changed, [](const Changed& it) { return !it.build_output; });
+  put_output_last(changed);
   return changed;
 }
 

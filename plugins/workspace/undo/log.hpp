@@ -45,6 +45,10 @@ inline Effect effect_of(bool was_file, bool is_file) {
   return is_file ? Effect::changed : Effect::deleted;
 }
 
+inline void put_output_last(std::vector<Changed>& changed) {
+  std::ranges::sort(changed, {}, [](const Changed& it) { return std::tie(it.build_output, it.path); });
+}
+
 struct Log {
   Edits edits;
   /// Its size without a last record that a kill cut short.

@@ -185,7 +185,7 @@ class Restorer {
           Changed{layout_.shown(path), effect_of(edit.before.is_file(), is_file)});
       if (is_build_output(sorter, path, edit)) changed.build_output = true;
     }
-    std::ranges::stable_partition(undone.restored, [](const Changed& it) { return !it.build_output; });
+    put_output_last(undone.restored);
     return undone;
   }
 
