@@ -127,7 +127,7 @@ class Attempt {
   }
 
   mode_t creation_mode(std::uint64_t asked) const {
-    const mode_t mask = requester_.umask();
+    const mode_t mask = at_.umasks.of(static_cast<pid_t>(notice_.pid), requester_);
     // The kernel knows when a folder's access list stands in for the mask.
     if (at_.own_umask) ::umask(mask);
     return static_cast<mode_t>(asked) & (at_.own_umask ? ~0U : ~mask);
@@ -217,7 +217,11 @@ class Attempt {
   }
 
   Answer make_entry() {
-    const auto spot = locate_name(requester_.path_for(call_.first, 0));
+    const auto whole = requester_.path_for(call_.first, 0);
+    // Installers ask for the same folder before each file.
+    if (whole && call_.act == Act::make_folder && requester_.open(*whole, O_PATH | O_DIRECTORY))
+      return Answer::failure(EEXIST);
+    const auto spot = locate_name(whole);
     const auto target = spot && call_.act == Act::make_link ? requester_.text_at(call_.values[0]) : "";
     if (!spot || !target) return {};
     if (spot->stamp) return Answer::failure(EEXIST);

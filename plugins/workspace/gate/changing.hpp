@@ -10,6 +10,7 @@
 #include "gate/requester.hpp"
 #include "gate/rulebook.hpp"
 #include "gate/sockets.hpp"
+#include "gate/umasks.hpp"
 #include "undo/keeper.hpp"
 
 namespace tenon::workspace {
@@ -30,6 +31,7 @@ struct Workplace {
   std::atomic<Consent> consent = Consent::all;
   /// Whether this thread has a umask of its own. Otherwise the host's applies too.
   bool own_umask = false;
+  Umasks umasks{};
   /// The files that have several names only because this sandbox gave them those.
   std::set<std::pair<std::uint64_t, std::uint64_t>> own_links{};
 };

@@ -82,7 +82,9 @@ void Effects::note(Assessment assessment) {
   const std::scoped_lock own(mutex_);
   for (std::string& path : assessment.fresh) {
     sorter_.notice(path);
-    if (const auto stamp = stamp_of(path)) fresh_[std::move(path)] = stamp->identity;
+    const bool in_a_fresh_folder = fresh_.contains(parent_of(path));
+    const std::uint64_t identity = in_a_fresh_folder ? 0 : stamp_of(path).value_or(Stamp()).identity;
+    fresh_[std::move(path)] = identity;
   }
   for (std::string& path : assessment.output) touched_.insert(std::move(path));
 }
@@ -106,7 +108,7 @@ void Effects::take_back(Keeper* keeper) {
   const auto locked = keeper != nullptr ? keeper->lock() : std::unique_lock<std::mutex>();
   for (const auto& [path, identity] : fresh_ | std::views::reverse) {
     const auto stamp = stamp_of(path);
-    if (!stamp || stamp->identity != identity) continue;
+    if (!stamp || (identity != 0 && stamp->identity != identity)) continue;
     Steps steps{{path}};
     if (keeper != nullptr && keeper->prepare(steps, {.waived = true, .quiet = true})) continue;
     ::unlinkat(open_parent(path).get(), leaf_of(path).c_str(), stamp->is_folder() ? AT_REMOVEDIR : 0);

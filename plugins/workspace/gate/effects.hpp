@@ -51,7 +51,7 @@ class Effects {
   const bool remembers_;
   std::mutex mutex_;
   Sorter sorter_;
-  /// With their identities. A folder sorts before all that it holds.
+  /// With their identities, or 0 within a fresh folder. A folder sorts before all that it holds.
   std::map<std::string, std::uint64_t, std::less<>> fresh_;
   std::unordered_set<std::string> touched_;
   Edits finished_;

@@ -372,6 +372,8 @@ void Keeper::close_unless_replaced(const std::string& path, std::uint64_t identi
 }
 
 void Keeper::note_closings() {
+  constexpr std::size_t most_unwritten = 4096;
+  bool has_users = false;
   for (const auto& [identity, shared] : open_files_.take_closings()) {
     const OpenFile& file = *open_files_.find(identity);
     bool watched_on = file.opens > 0;
@@ -383,6 +385,7 @@ void Keeper::note_closings() {
       // to close it may have been someone else, whose work then went into the mark.
       const bool is_users = edit->second.before.type || !edit->second.left.content.empty();
       watched_on |= is_users;
+      has_users |= is_users;
       const bool closed_again =
           shared && stamp_of(path).value_or(Stamp()).modified == edit->second.left.modified;
       if (file.resting || !(closed_again || (is_users && file.opens == 0 && is_still_written(path))))
@@ -392,7 +395,8 @@ void Keeper::note_closings() {
     }
     if (!watched_on) open_files_.remove(identity);
   }
-  flush();
+  // While others are being written, the next record takes these along.
+  if (!open_files_.any_is_written() || unwritten_.size() > most_unwritten || has_users) flush();
 }
 
 void Keeper::rest(const std::string& sandbox, bool gone) {

@@ -32,7 +32,7 @@ void TrialOutput::add(const Edits& edits) {
   for (const auto& [path, edit] : edits) marks_[path] = edit.left;
   std::string text(trial_output_mark);
   for (const auto& [path, mark] : marks_) {
-    if (mark.type && mark.fits(path, stamp_of(path)))
+    if (mark.type && (edits.contains(path) || mark.fits(path, stamp_of(path))))
       text += record_text<2>({std::string(below(path, layout_.root)), mark.text()});
   }
   // Without it, these files only count as the user's.
