@@ -353,7 +353,6 @@ def test_a_run_is_followed_through_an_approval_to_its_checks(tenon, shop, consol
     assert (it.texts(".diff del"), it.texts(".diff ins")) == (["-    if subtotal > 100:"], ["+    if subtotal >= 100:"])
     assert it.page.locator(".diff .added").getAttribute("data-after") == "3"
     assert it.totals().items() >= {"Steps": "2", "Tokens in": "4,438", "Tokens out": "137", "Cost": "0.0154"}.items()
-    it.see("test_threshold", ".problems")
     assert it.texts(".diff .file") == ["prices.py"]
     it.page.mouse.move(0, 0)
     it.examine("console")
@@ -366,6 +365,7 @@ def test_a_run_is_followed_through_an_approval_to_its_checks(tenon, shop, consol
     )
     it.role("button", "Approve").click()
     it.see("completed", ".run-head")
+    it.see("test_threshold", ".problems")
     it.see("2 passed")
     it.see("changed prices.py")
     assert ">= 100" in (tenon.root / "prices.py").read_text()

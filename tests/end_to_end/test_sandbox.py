@@ -294,7 +294,6 @@ def test_nothing_runs_without_its_mounts_or_its_filter(tenon, part, content):
         ("sed -i s/old/new/ a.lock", "a.lock is read-only"),
         ("cd sub && sed -i /old/d ../a.lock", "a.lock is read-only"),
         ("echo new > file; git stash", "git tools and verbs"),
-        ("git diff", "tenon git diff"),
         ("cp -r . /tmp/copy", "sub/.env is hidden"),
         ("cp -r sub /tmp/copy", "sub/.env is hidden"),
     ],
@@ -309,13 +308,14 @@ def test_a_refusal_that_names_no_protected_path_gets_its_hint_too(tenon, command
     assert says in done.err
 
 
-def test_the_hint_for_a_tracked_hidden_file_works(tenon):
+def test_git_diff_works_beside_a_tracked_hidden_file_that_has_changed(tenon):
     tenon.settings(RULES)
     for name in ("file", ".env"):
         tenon.write(name, "old\n")
     repository(tenon.root)
-    assert "git diff -- ':/!.env'" in sh(tenon, "echo new > file; git diff", status=128).err
-    done = sh(tenon, "git diff -- ':/!.env'; git stash list")
+    tenon.write(".env", "changed\n")
+    done = sh(tenon, "echo new > file; git diff; git stash list")
+    assert ".env" not in done.out
     assert (done.out.splitlines()[-1], done.err) == ("+new", "")
 
 
