@@ -358,6 +358,15 @@ class TestFilesThatOthersUse:
         assert "data/a.csv" in project.error("history", "undo")["message"]
 
 
+def test_a_new_mode_does_not_reach_a_files_other_names(project, model):
+    (project.root / "twin").hardlink_to(project.root / "main.c")
+    before = snapshot(project.root)
+    model.plays(shell("chmod +x twin"), "Done.").run("--yes")
+    assert snapshot(project.root)["main.c"] == before["main.c"]
+    project.run("history", "undo")
+    assert snapshot(project.root) == before
+
+
 def test_an_overwrite_with_the_same_size_and_time_is_undone(project, model):
     other = project.write("data/b.csv", "data/b.csv\n")
     os.utime(project.root / "data/a.csv", ns=(0, other.stat().st_mtime_ns))

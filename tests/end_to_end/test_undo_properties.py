@@ -10,7 +10,8 @@ from pathlib import PurePath
 import pytest
 from workspace_driver import driving, repository, snapshot, write
 
-SEEDS = range(int(os.environ.get("TENON_TEST_SEEDS", "40")))
+# The last two have a mode that is set through a hard link, and a conflict within a moved folder.
+SEEDS = sorted({*range(int(os.environ.get("TENON_TEST_SEEDS", "40"))), 208, 713})
 FOLDERS = ["", "src/", "src/deep/", "data/", "data/deep/", "new/", "new/deep/"]
 NAMES = ["a", "b", "c", "deep"]
 ABSENT = "absent"

@@ -5,6 +5,12 @@
 namespace tenon::workspace {
 namespace {
 
+/// They must keep their mode, as they keep their content.
+bool has_other_names(const JailedPath& path) {
+  const auto stamp = stamp_of(path.real());
+  return stamp && stamp->type == FileType::file && stamp->links > 1;
+}
+
 mode_t mode_after(const Operation& operation, mode_t before) {
   const mode_t mode = operation.mode.value_or(before);
   if (!operation.executable) return mode;
@@ -43,7 +49,10 @@ Result<> perform_one(const Checked& checked, const std::string& staged, Transact
   const auto stamp = stamp_of(path.real());
   if (!stamp) return fail(system_error("change", path.shown()));
   const mode_t mode = mode_after(operation, stamp->mode);
-  return mode == stamp->mode || stamp->type == FileType::link ? Result<>() : transaction.mode(path, mode);
+  if (mode == stamp->mode || stamp->type == FileType::link) return {};
+  if (!checked.to && has_other_names(path) && !separate_file(path.real(), *stamp))
+    return fail(system_error("change the mode of", path.shown()));
+  return transaction.mode(path, mode);
 }
 
 }  // namespace
@@ -68,6 +77,7 @@ Steps steps_of(const std::vector<Checked>& operations, const std::string& root) 
     if (use != Use::replace && operations.size() > 1) use = Use::write;
     if (checked.to && !lies_in(checked.to->real(), root)) use = Use::write;
     std::vector<std::string> whole{path};
+    if (use == Use::touch && has_other_names(checked.path)) use = Use::write;
     if (checked.operation->action != Action::mode) {
       walk_tree(path, [&](const std::string& held, const Stamp& /*listed*/) {
         whole.push_back(held);

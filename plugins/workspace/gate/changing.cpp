@@ -349,7 +349,10 @@ class Attempt {
     if (is_closed(spot->path)) return Answer::failure(EROFS);
     const auto details = Details::read(call_, requester_);
     if (!details) return Answer::failure();
-    const bool writes = call_.act == Act::truncate;
+    // A mode is that of all a file's names too.
+    const bool writes =
+        call_.act == Act::truncate || (call_.act == Act::set_mode && has_unknown_names(*spot->stamp) &&
+                                       (call_.values[0] & 07777) != spot->stamp->mode);
     return make({{spot->path, writes ? Use::write : Use::touch}}, [&] {
       return writes && !make_private(*spot) ? Answer::failure()
                                             : Answer::like(details->apply(spot->folder, spot->name));

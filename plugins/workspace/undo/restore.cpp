@@ -40,15 +40,11 @@ class Restorer {
     TENON_CHECK(open_folders());
     for (const auto& [path, edit] : edits_) plan_[path] = judge(path, edit);
     find_holders();
-    check_folders();
-    // Removing a holder would destroy the file that it holds.
-    for (const auto& [path, item] : plan_) {
-      if (item.verdict == Verdict::conflict && !item.holder.empty())
-        plan_.at(item.holder).verdict = item.verdict;
-    }
-    for (auto& [path, item] : plan_) {
-      if (!item.holder.empty() && plan_.at(item.holder).verdict == Verdict::conflict)
-        item.verdict = Verdict::conflict;
+    // One conflict can bring another, as for the folder that it lies in.
+    for (std::ptrdiff_t before = -1; before != count_restored();) {
+      before = count_restored();
+      check_folders();
+      join_holders_conflicts();
     }
     Undone undone = report();
     if (!undone.conflicts.empty() && !how_.partial) return fail(conflict_error(undone.conflicts));
@@ -111,6 +107,24 @@ class Restorer {
       item.holder = holder->first;
       holding->holds = true;
       if (holding->verdict == Verdict::stays) holding->verdict = Verdict::restored;
+    }
+  }
+
+  std::ptrdiff_t count_restored() const {
+    return std::ranges::count_if(plan_, [&](const auto& it) {
+      return it.second.verdict == Verdict::restored && it.second.edit != &trials_own_;
+    });
+  }
+
+  /// Removing a holder would destroy the file that it holds.
+  void join_holders_conflicts() {
+    for (const auto& [path, item] : plan_) {
+      if (item.verdict == Verdict::conflict && !item.holder.empty())
+        plan_.at(item.holder).verdict = item.verdict;
+    }
+    for (auto& [path, item] : plan_) {
+      if (!item.holder.empty() && plan_.at(item.holder).verdict == Verdict::conflict)
+        item.verdict = Verdict::conflict;
     }
   }
 
