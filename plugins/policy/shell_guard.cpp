@@ -34,8 +34,9 @@ Result<Verdict> guard_shell(const HookedCall& hooked, Call& call) {
   const auto& rules = call.state<ShellRules>();
   const Ruling ruling = judge(command, rules, nullptr);
   if (ruling.decision == Decision::deny) return Verdict{Decision::deny, ruling.reason, ruling.refusal().hint};
+  if (ruling.decision == Decision::allow) return Verdict{Decision::allow};
   const Course found = course_of(command, rules, ruling);
-  if (ruling.decision == Decision::allow || found.by_effect) return Verdict{Decision::allow};
+  if (found.by_effect) return Verdict{Decision::allow};
   // An "always" is for this rule's questions, and no others.
   std::vector<std::string> kinds;
   kinds.reserve(found.kinds.size());

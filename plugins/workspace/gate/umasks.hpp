@@ -2,10 +2,10 @@
 // it.
 #pragma once
 
-#include <charconv>
 #include <unordered_map>
 
 #include "gate/requester.hpp"
+#include "tenon/support/number.hpp"
 
 namespace tenon::workspace {
 
@@ -21,11 +21,8 @@ class Umasks {
     std::array<char, 128> start{};
     const std::string_view text(start.data(),
                                 std::max<ssize_t>(0, ::pread(status.get(), start.data(), start.size(), 0)));
-    mode_t mask = 0;
-    if (const auto at = text.find(label); at != std::string_view::npos) {
-      std::from_chars(text.data() + at + label.size(), text.data() + text.size(), mask, 8);
-      return mask;
-    }
+    if (const auto at = text.find(label); at != std::string_view::npos)
+      return parse_number<mode_t>(text.substr(at + label.size(), 4), 8).value_or(077);
     // That thread has ended, and another has its number.
     status.close();
     return requester.umask();
