@@ -62,8 +62,11 @@ Effects::Assessment Effects::assess(const Steps& steps, Consent given, bool temp
     const bool fresh = stamp && fresh_.contains(path);
     const bool output = sort != Sort::source && (!stamp || fresh || is_own(path, stamp));
     const bool is_a_lock = sort == Sort::generated && step.use == Use::write && stamp && stamp->size == 0;
-    const bool expendable = sort != Sort::source && !output && (is_folder || is_in_a_cache(path) || is_a_lock);
-    const bool provisional = inside && !stamp && !output && (temporary || (is_folder && becomes_output(path)) || fresh_.contains(parent_of(path)));
+    const bool expendable =
+        sort != Sort::source && !output && (is_folder || is_in_a_cache(path) || is_a_lock);
+    const bool provisional =
+        inside && !stamp && !output &&
+        (temporary || (is_folder && becomes_output(path)) || fresh_.contains(parent_of(path)));
     const bool free = fresh || output || expendable || provisional;
     if (!free && given < (inside ? Consent::undoable : Consent::all)) return {path};
     // What is moved here from a file of the user's is theirs still.
