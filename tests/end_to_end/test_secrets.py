@@ -123,6 +123,15 @@ def test_the_names_are_told_with_the_way_to_open_the_file(planted):
             assert "It sets TOKEN, PEM." in hint and '".env" to the setting workspace.allow' in hint
 
 
+def test_a_git_command_that_passed_in_one_folder_is_judged_again_in_another(tenon):
+    tenon.write("open/plan", "public")
+    tenon.write("closed/plan", "madeupPlan")
+    repository(tenon.root)
+    with driving(tenon, {"hidden": ["closed/plan"]}) as host:
+        shown = host.attempt("for it in open closed; do (cd $it; git show HEAD:./plan); done")
+        assert shown["stdout"] == "public"
+
+
 def test_one_setting_opens_one_file(planted):
     with driving(planted, {"allow": ["/.env"]}) as host:
         assert host.read(".env") == host.command("cat .env") == host.command("git show HEAD:.env") == PLANTED[".env"]

@@ -87,11 +87,14 @@ std::optional<Answer> GitGuard::answer(const Descriptor& file, const std::string
                            flags);
   }
   // Git reads HEAD first of all, and several times.
-  auto arguments = requester.arguments();
-  if (allowed_ == std::pair(path, arguments)) return std::nullopt;
+  const auto arguments = requester.arguments();
+  auto asked = std::tuple(path, folder, arguments);
+  if (asked == allowed_) return std::nullopt;
   const auto refusal = history_refusal(layout, hiding, repository->work_tree, folder, arguments);
-  if (!refusal) allowed_ = {path, std::move(arguments)};
-  if (!refusal) return std::nullopt;
+  if (!refusal) {
+    allowed_ = std::move(asked);
+    return std::nullopt;
+  }
   rules_.note_refusal("git", *refusal);
   return Answer::failure(EACCES);
 }

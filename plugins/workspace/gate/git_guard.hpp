@@ -28,8 +28,8 @@ class GitGuard {
   Rules tracked_keys_;
   /// Its index, in which the masked and hidden files count as unchanged. Empty if it has none.
   std::string quiet_index_;
-  /// The last HEAD and command line that passed.
-  std::pair<std::string, std::vector<std::string>> allowed_;
+  /// The last HEAD, folder and command line that passed.
+  std::tuple<std::string, std::string, std::vector<std::string>> allowed_;
 };
 
 }  // namespace tenon::workspace
