@@ -123,6 +123,8 @@ Result<std::size_t> Terminal::read(std::span<char> buffer) {
     // Another reader may have taken what there was.
     if (pollfd ready{STDIN_FILENO, POLLIN, 0}; seen != turns_ && ::poll(&ready, 1, 0) <= 0) continue;
     const auto count = ::read(STDIN_FILENO, buffer.data(), buffer.size());
+    // Ctrl-C ends the writer of a pipe too, perhaps before the signal's thread has run.
+    if (count == 0 && first_signal != 0) cancel();
     if (count >= 0) return static_cast<std::size_t>(count);
     if (errno != EINTR && errno != EAGAIN) return fail(system_error("read", "stdin"));
   }
@@ -211,9 +213,10 @@ void Terminal::watch_signals() {
 }
 
 void Terminal::cancel() {
-  close_input();
+  // In this order, or the verb would take a part of its input for the whole.
   const std::scoped_lock lock(mutex_);
   if (link_ && call_ != 0) link_->cancel(call_);
+  close_input();
 }
 
 void Terminal::connect(const Link& link, std::filesystem::path start, bool interruptible) {

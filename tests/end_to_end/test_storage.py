@@ -174,11 +174,14 @@ class TestContract:
         assert [use(tenon, "storage.delete", {"key": "k"}, end=end) for end in ("roll back", "commit")] == [True] * 2
         assert use(tenon, "storage.stat", {"key": "k"}) is None
 
-    def test_an_interrupted_put_leaves_nothing(self, tenon, store):
+    @pytest.mark.parametrize("writer_ends_too", [False, True])
+    def test_an_interrupted_put_leaves_nothing(self, tenon, store, writer_ends_too):
         with tenon.start("storage", "put", "k", stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
             process.stdin.write(LARGE)
             eventually(store.blobs)
             process.send_signal(signal.SIGINT)
+            if writer_ends_too:
+                process.stdin.raw.close()
             assert process.wait(60) != 0
         assert (keys(tenon), store.blobs()) == ([], [])
 
