@@ -1,4 +1,4 @@
-#include "settings/json_file.hpp"
+#include "kernel/settings/json_file.hpp"
 
 #include <tenon/impl/json_events.hpp>
 #include <vector>
