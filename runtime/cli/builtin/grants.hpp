@@ -1,8 +1,8 @@
 // What trusting a project's file or module would allow that is not allowed now.
 #pragma once
 
-#include "settings/project_modules.hpp"
-#include "settings/shape.hpp"
+#include "kernel/settings/project_modules.hpp"
+#include "kernel/settings/shape.hpp"
 
 namespace tenon::runtime {
 

@@ -1,6 +1,6 @@
-#include "settings/grants.hpp"
+#include "kernel/settings/grants.hpp"
 
-#include "tenon/internal/module_permissions.hpp"
+#include "common/module_permissions.hpp"
 
 namespace tenon::runtime {
 namespace {
