@@ -1,44 +1,35 @@
 find_package(Boost 1.81 REQUIRED)
 find_package(Threads REQUIRED)
-find_path(TENON_SPDLOG_INCLUDE spdlog/spdlog.h REQUIRED)
 
-tenon_add_subdirectories(.)
+# tenon_add_layer(NAME [target...])
+# The target tenon_NAME, from the .cpp files in and below the calling folder, on top of the given ones.
+function(tenon_add_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "/worker/guest/[^/]*$")
+  add_library(tenon_${name} OBJECT ${sources})
+  target_include_directories(tenon_${name} PUBLIC ${PROJECT_SOURCE_DIR}/runtime)
+  target_link_libraries(tenon_${name} PUBLIC Tenon::sdk tenon_common ${ARGN})
+  tenon_precompile(tenon_${name})
+  tenon_optimise_under_sanitizer(tenon_${name})
+  add_dependencies(tenon_${name} tenon_layers)
+endfunction()
 
-foreach(name module profile settings)
-  set(file ${PROJECT_SOURCE_DIR}/manifests/schemas/${name}.schema.json)
-  file(READ ${file} ${name}_schema)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+set(layers schema root kernel worker cli)
+foreach(layer IN LISTS layers)
+  add_subdirectory(${layer})
 endforeach()
-configure_file(published_schemas.hpp.in published_schemas.hpp @ONLY)
 
-add_library(tenon_runtime STATIC $<TARGET_OBJECTS:tenon_schema> $<TARGET_OBJECTS:tenon_root>)
+# host.cpp puts the layers together.
+list(TRANSFORM layers REPLACE ".+" "$<TARGET_OBJECTS:tenon_\\0>" OUTPUT_VARIABLE objects)
+add_library(tenon_runtime STATIC host.cpp ${objects})
 add_library(Tenon::runtime ALIAS tenon_runtime)
 tenon_precompile(tenon_runtime)
-tenon_optimise_under_sanitizer(tenon_runtime)
-tenon_optimise_under_sanitizer(tenon_schema)
-
-# Each group is one translation unit.
-foreach(group "catalog;settings" "boot;dispatch;host" "worker" "command_line;agents_md" "builtin")
-  list(TRANSFORM group APPEND /*.cpp OUTPUT_VARIABLE patterns)
-  list(GET group 0 first)
-  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
-  target_sources(tenon_runtime PRIVATE ${sources})
-  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${first})
-endforeach()
-set_target_properties(tenon_runtime PROPERTIES UNITY_BUILD_MODE GROUP)
-
-# spdlog and fmt are compiled in: as shared libraries they would be loaded at every start.
-set_source_files_properties(host/log.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS FMT_HEADER_ONLY)
-target_include_directories(tenon_runtime SYSTEM PRIVATE ${TENON_SPDLOG_INCLUDE})
-target_include_directories(tenon_runtime PRIVATE ${CMAKE_CURRENT_BINARY_DIR}
+target_include_directories(tenon_runtime
                            PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR};${CMAKE_CURRENT_SOURCE_DIR}/include>")
-target_compile_definitions(tenon_runtime PRIVATE BOOST_DLL_USE_STD_FS TENON_VERSION="${PROJECT_VERSION}"
-                           TENON_MODULES_FOLDER="${TENON_MODULES_FOLDER}" TENON_DATA_FOLDER="${TENON_DATA_FOLDER}"
-                           TENON_LIBEXEC_FOLDER="${TENON_LIBEXEC_FOLDER}")
 target_link_libraries(tenon_runtime PUBLIC Tenon::sdk $<BUILD_INTERFACE:Boost::headers>
                       PRIVATE ${TENON_PCRE2_LIBRARY} ${TENON_YAML_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
 
-add_executable(tenon-describe programs/describe.cpp)
+add_executable(tenon-describe describe.cpp)
 add_executable(Tenon::describe ALIAS tenon-describe)
 target_link_libraries(tenon-describe PRIVATE tenon_runtime)
 tenon_precompile(tenon-describe)
@@ -48,15 +39,15 @@ if(NOT TENON_BUILD_HOST)
   return()
 endif()
 
-add_executable(tenon programs/form.cpp programs/main.cpp programs/terminal.cpp)
+add_executable(tenon main.cpp)
 target_link_libraries(tenon PRIVATE tenon_runtime)
 tenon_precompile(tenon)
 tenon_link_for_quick_start(tenon)
 
 # Not linked with the runtime, of which it needs little.
-add_executable(tenon-worker programs/worker/guest.cpp programs/worker/guest_table.cpp programs/worker/limits.cpp
-                            programs/worker/main.cpp boot/library.cpp worker/channel.cpp worker/packet.cpp
-                            worker/peer.cpp)
+file(GLOB guest CONFIGURE_DEPENDS worker/guest/*.cpp)
+add_executable(tenon-worker ${guest} kernel/boot/library.cpp kernel/catalog/library_file.cpp worker/channel.cpp
+                            worker/packet.cpp worker/peer.cpp)
 target_include_directories(tenon-worker PRIVATE .)
 target_compile_definitions(tenon-worker PRIVATE BOOST_DLL_USE_STD_FS)
 target_link_libraries(tenon-worker PRIVATE Tenon::sdk Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
@@ -66,8 +57,8 @@ tenon_link_for_quick_start(tenon-worker)
 add_dependencies(tenon-worker tenon_seccomp)
 add_dependencies(tenon tenon-worker)
 if(TENON_SANITIZE STREQUAL thread)
-  target_sources(tenon PRIVATE ${PROJECT_SOURCE_DIR}/cmake/sanitizer_defaults.cpp)
-  target_sources(tenon-worker PRIVATE ${PROJECT_SOURCE_DIR}/cmake/sanitizer_defaults.cpp)
+  target_sources(tenon PRIVATE ${PROJECT_SOURCE_DIR}/tools/cmake/sanitizer_defaults.cpp)
+  target_sources(tenon-worker PRIVATE ${PROJECT_SOURCE_DIR}/tools/cmake/sanitizer_defaults.cpp)
 endif()
 
 install(TARGETS tenon-worker RUNTIME DESTINATION ${TENON_LIBEXEC_FOLDER})

@@ -12,4 +12,4 @@ list(JOIN linked " " runtime_link_flags)
 string(APPEND runtime_link_flags " -pthread")
 
 tenon_ship_configured(TenonRuntime.cmake.in ${TENON_PACKAGE_FOLDER}/TenonRuntime.cmake)
-tenon_ship_configured(${PROJECT_SOURCE_DIR}/sdk/pkgconfig/tenon-runtime.pc.in lib/pkgconfig/tenon-runtime.pc)
+tenon_ship_configured(${PROJECT_SOURCE_DIR}/tools/cmake/tenon-runtime.pc.in lib/pkgconfig/tenon-runtime.pc)

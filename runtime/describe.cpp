@@ -3,8 +3,8 @@
 
 #include <cstdio>
 
-#include "boot/library.hpp"
-#include "command_line/render.hpp"
+#include "cli/render.hpp"
+#include "kernel/boot/library.hpp"
 #include "schema/schema.hpp"
 #include "tenon/support/file.hpp"
 

@@ -1,29 +1,12 @@
 // The `tenon` program.
 
-#include <malloc.h>
-#include <sys/mman.h>
-
-#include "command_line/completion.hpp"
-#include "host/core.hpp"
-#include "programs/terminal.hpp"
+#include "cli/builtin/contributions.hpp"
+#include "cli/completion.hpp"
+#include "cli/terminal/terminal.hpp"
 #include "tenon/host.hpp"
 
 namespace tenon::runtime {
 namespace {
-
-/// A start touches some hundred pages of heap, at a fault each, and one huge page costs less than thirty of
-/// them. This moves the heap's free end onto one. With another allocator or no huge pages it has no effect.
-void start_heap_on_a_huge_page() {
-  constexpr std::size_t huge = 2 << 20;
-  ::mallopt(M_MMAP_THRESHOLD, 4 * huge);
-  ::mallopt(M_TRIM_THRESHOLD, 4 * huge);
-  [[maybe_unused]] static void* volatile padding = nullptr;
-  auto* block = static_cast<char*>(std::malloc(2 * huge + 64));
-  if (block == nullptr) return;
-  const std::size_t distance = huge - reinterpret_cast<std::uintptr_t>(block) % huge;
-  ::madvise(block + distance, huge, MADV_HUGEPAGE);
-  padding = std::realloc(block, distance);
-}
 
 Caller person_at_terminal(bool assume_yes) {
   return {.audience = Audience::staff, .assume_yes = assume_yes, .transport = "terminal"};
@@ -58,7 +41,8 @@ int complete_line(Words words, Terminal& terminal) {
   Globals globals;
   if (!globals.take_all(before)) return 0;
   if (auto host = open_host(globals)) {
-    terminal.write_out(complete_word(core_of(*host), person_at_terminal(false), before, words.back()));
+    terminal.write_out(
+        complete_word(verbs_of(kernel_of(*host)), person_at_terminal(false), before, words.back()));
   }
   return 0;
 }
@@ -68,31 +52,30 @@ int run_on_host(Words all, Words words, const Globals& leading, const Globals& o
   Globals globals = leading;
   std::optional<Result<Host>> host = open_host(opening);
   if (!*host) return report_usage_error(host->error(), all, terminal);
-  Core& core = core_of(**host);
-  auto command = read_command(core, person_at_terminal(false), words, globals, terminal.out_style);
+  Kernel& kernel = kernel_of(**host);
+  auto command =
+      read_command(verbs_of(kernel), person_at_terminal(false), words, globals, terminal.out_style);
   if (!globals.same_host(opening) && opening.same_host(leading)) {
     host.reset();
     return run_on_host(all, words, leading, globals, terminal);
   }
 
-  // These two say the same in their own way.
-  const bool says_so =
-      command && command->verb != nullptr && has(std::array{"doctor", "trust"}, command->verb->name);
-  for (const auto& warnings : {core.settings.warnings(), core.catalog.warnings()}) {
+  const bool is_own = command && command->verb != nullptr && command->verb->module->is_host();
+  const bool says_so = is_own && is_true(*command->descriptor, shows_warnings_mark);
+  for (const auto& warnings : {kernel.settings.warnings(), kernel.catalog.warnings()}) {
     for (const auto& warning : warnings)
-      core.log.write(says_so ? TENON_LOG_DEBUG : TENON_LOG_WARNING, "", warning);
+      kernel.log.write(says_so ? TENON_LOG_DEBUG : TENON_LOG_WARNING, "", warning);
   }
   if (!command) return report_usage_error(command.error(), all, terminal);
 
   const Link link = (*host)->as(person_at_terminal(globals.yes), true);
-  // The host's other verbs are over in a moment, and leave nothing to clean up.
   const bool runs_a_module =
-      command->verb != nullptr && (!command->verb->module->is_host() || command->verb->name == "tool call");
-  terminal.connect(link, core.places.start, runs_a_module);
+      is_own ? is_true(*command->descriptor, interruptible_mark) : command->verb != nullptr;
+  terminal.connect(link, kernel.places.start, runs_a_module);
   const int status = run_command(link, std::move(*command), globals.json, terminal);
   terminal.disconnect();
   // A leak checker finds the host through this.
-  [[maybe_unused]] static const Core* volatile left_behind = &core;
+  [[maybe_unused]] static const Kernel* volatile left_behind = &kernel;
   (*host)->close_for_exit();
   return status;
 }
@@ -113,7 +96,6 @@ int run_line(Words all, Terminal& terminal) {
 
 int main(int argc, char** argv) {
   using namespace tenon::runtime;
-  start_heap_on_a_huge_page();
   // It outlives main(), since the thread that waits for signals does.
   static auto& terminal = *new Terminal;
   const std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);

@@ -11,12 +11,17 @@ add_library(Tenon::sdk ALIAS tenon_sdk)
 target_link_libraries(tenon_sdk INTERFACE tenon_abi nlohmann_json::nlohmann_json tl::expected)
 target_compile_features(tenon_sdk INTERFACE cxx_std_20)
 
+# What only Tenon's own code shares, as "common/NAME.hpp". It is not installed.
+add_library(tenon_common INTERFACE)
+target_include_directories(tenon_common INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(tenon_common INTERFACE tenon_abi)
+
 include(cmake/TenonModule.cmake)
 if(NOT TENON_BUILD_HOST)
   return()
 endif()
 
-add_subdirectory(seccomp)
+add_subdirectory(common/seccomp)
 
 tenon_ship_folder(tenon_headers include include)
 tenon_ship_folder(tenon_package cmake ${TENON_PACKAGE_FOLDER})
@@ -28,5 +33,5 @@ include(CMakePackageConfigHelpers)
 set(version_file ${PROJECT_BINARY_DIR}/${TENON_PACKAGE_FOLDER}/TenonConfigVersion.cmake)
 write_basic_package_version_file(${version_file} COMPATIBILITY AnyNewerVersion)
 install(FILES ${version_file} DESTINATION ${TENON_PACKAGE_FOLDER})
-tenon_ship_configured(pkgconfig/tenon.pc.in lib/pkgconfig/tenon.pc)
+tenon_ship_configured(${PROJECT_SOURCE_DIR}/tools/cmake/tenon.pc.in lib/pkgconfig/tenon.pc)
 install(DIRECTORY examples DESTINATION ${TENON_DATA_FOLDER})

@@ -1,61 +1,47 @@
+# Each Python file of tests is a suite, named by its folder and itself, such as data.storage.
+
 # The first python3 on PATH may be one without the distribution's packages.
 find_program(TENON_PYTHON python3 PATHS /usr/bin NO_DEFAULT_PATH)
 find_program(TENON_PYTHON python3 REQUIRED)
 
-set(environment "TENON_BUILD=${PROJECT_BINARY_DIR};TENON_SANITIZE=${TENON_SANITIZE}")
-set(timeout 900)
-if(TENON_SANITIZE)
-  set(timeout 3600)
-endif()
-
-file(GLOB tests CONFIGURE_DEPENDS test_*.py)
-foreach(test IN LISTS tests)
-  cmake_path(GET test STEM name)
-  string(REGEX REPLACE "^test_" "end_to_end." name ${name})
-  add_test(NAME ${name} COMMAND ${TENON_PYTHON} -B -m pytest -q -p no:cacheprovider ${test})
+# tenon_add_suite(NAME FILE [INTEROP] [WITH variable=value] [OPTIONS pytest-option...])
+# An INTEROP one runs only with `ctest --build-config interop`, as tools/test --interop does.
+function(tenon_add_suite name file)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "INTEROP" "WITH" "OPTIONS")
+  if(arg_INTEROP)
+    set(only CONFIGURATIONS interop)
+  endif()
+  set(timeout 900)
+  if(TENON_SANITIZE)
+    set(timeout 3600)
+  endif()
+  add_test(NAME ${name} ${only} COMMAND ${TENON_PYTHON} -B -m pytest -q ${arg_OPTIONS} ${file})
+  set(environment TENON_BUILD=${PROJECT_BINARY_DIR} TENON_SANITIZE=${TENON_SANITIZE} ${arg_WITH})
   set_tests_properties(${name} PROPERTIES TIMEOUT ${timeout} ENVIRONMENT "${environment}")
-endforeach()
+endfunction()
 
-# These run only with `ctest --build-config interop`, as tools/test --interop does.
-file(GLOB tests CONFIGURE_DEPENDS interop_*.py)
-foreach(test IN LISTS tests)
-  cmake_path(GET test STEM name)
-  string(REGEX REPLACE "^interop_" "interop." name ${name})
-  add_test(NAME ${name} CONFIGURATIONS interop COMMAND ${TENON_PYTHON} -B -m pytest -q -p no:cacheprovider ${test})
-  set_tests_properties(${name} PROPERTIES TIMEOUT ${timeout} ENVIRONMENT "${environment}")
+set(also_in_workers agents_md command_line dispatch settings)
+set(also_on_postgres agent_approvals agent_journal agent_nodes agent_teams audit channels console db events helpdesk
+                     jobs memory programs services storage vectors)
+
+file(GLOB_RECURSE files CONFIGURE_DEPENDS test_*.py interop_*.py)
+list(FILTER files EXCLUDE REGEX "/tests/frozen/v[0-9]+/")
+foreach(file IN LISTS files)
+  string(REGEX MATCH "([^/]+)/(test|interop)_([^/]+)\\.py$" matched ${file})
+  set(folder ${CMAKE_MATCH_1})
+  set(name ${CMAKE_MATCH_3})
+  if(CMAKE_MATCH_2 STREQUAL interop)
+    tenon_add_suite(interop.${name} ${file} INTEROP)
+    continue()
+  endif()
+  tenon_add_suite(${folder}.${name} ${file})
+  if(name IN_LIST also_in_workers)
+    tenon_add_suite(${folder}.${name}.in_workers ${file} WITH TENON_TEST_IN_WORKERS=1)
+  elseif(name IN_LIST also_on_postgres)
+    # Without their one slow test.
+    tenon_add_suite(interop.${name}.on_postgres ${file} INTEROP WITH TENON_TEST_ON_POSTGRES=1 OPTIONS -k "not 200_kills")
+  endif()
 endforeach()
 
 # It installs a Debian and builds a project.
 set_tests_properties(interop.package PROPERTIES TIMEOUT 1800)
-
-foreach(name agents_md command_line dispatch settings)
-  add_test(NAME end_to_end.${name}.in_workers
-           COMMAND ${TENON_PYTHON} -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
-  set_tests_properties(end_to_end.${name}.in_workers PROPERTIES TIMEOUT ${timeout}
-                       ENVIRONMENT "${environment};TENON_TEST_IN_WORKERS=1")
-endforeach()
-
-# The suites that run again on PostgreSQL, without their one slow test.
-foreach(name
-        agent_approvals
-        agent_journal
-        channels
-        console
-        agent_nodes
-        agent_teams
-        audit
-        db
-        events
-        helpdesk
-        jobs
-        memory
-        programs
-        services
-        storage
-        vectors)
-  add_test(NAME interop.${name}.on_postgres CONFIGURATIONS interop
-           COMMAND ${TENON_PYTHON} -B -m pytest -q -p no:cacheprovider -k "not 200_kills"
-                   ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
-  set_tests_properties(interop.${name}.on_postgres PROPERTIES TIMEOUT ${timeout}
-                       ENVIRONMENT "${environment};TENON_TEST_ON_POSTGRES=1")
-endforeach()

@@ -19,7 +19,8 @@ from puppet import model  # noqa: F401
 from sanitizers import check_output, lend_index, no_sanitizer_report  # noqa: F401
 from terminals import terminal  # noqa: F401
 
-SOURCE = Path(__file__).resolve().parents[2]
+SOURCE = Path(__file__).resolve().parents[1]
+SUPPORT = SOURCE / "tests/support"
 BUILD = Path(os.environ.get("TENON_BUILD", SOURCE / "build")).resolve()
 IN_WORKERS = bool(os.environ.get("TENON_TEST_IN_WORKERS"))
 ON_POSTGRES = bool(os.environ.get("TENON_TEST_ON_POSTGRES"))
@@ -111,7 +112,7 @@ class Tenon:
         )
 
     def fixture(self, source, folder=None, **changes):
-        """Adds a module from tests/modules, with `changes` to its manifest. Returns its folder."""
+        """Adds a module from tests/support/modules, with `changes` to its manifest. Returns its folder."""
         copy = self.modules / (folder or changes.get("name", source))
         shutil.copytree(BUILD / "tests/modules" / source, copy, ignore=shutil.ignore_patterns("CMakeFiles"))
         write_file(copy / "module.json", {**json.loads((copy / "module.json").read_text()), **changes})

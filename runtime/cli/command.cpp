@@ -1,9 +1,8 @@
-#include "command_line/command.hpp"
+#include "cli/command.hpp"
 
-#include "catalog/resolve.hpp"
-#include "command_line/help.hpp"
-#include "dispatch/rights.hpp"
-#include "host/core.hpp"
+#include "cli/help.hpp"
+#include "kernel/catalog/resolve.hpp"
+#include "kernel/dispatch/rights.hpp"
 #include "tenon/declaration.hpp"
 #include "tenon/support/encoding.hpp"
 
@@ -25,22 +24,22 @@ std::pair<const Entry*, Words> match_known_verb(const Registry& registry, Words 
   return {nullptr, words};
 }
 
-std::vector<const Entry*> verbs_in_group(Core& core, const Viewer& viewer, const std::string& group) {
-  core.catalog.check_libraries();
-  auto verbs = core.registry->usable("verb", viewer);
+std::vector<const Entry*> verbs_in_group(const Verbs& known, const Viewer& viewer, const std::string& group) {
+  known.catalog.check_libraries();
+  auto verbs = known.registry.usable("verb", viewer);
   if (!group.empty())
     std::erase_if(verbs, [&](const Entry* verb) { return !verb->name.starts_with(group + ' '); });
   return verbs;
 }
 
-Error unknown_verb(Core& core, const Viewer& viewer, Words typed) {
-  if (const Module* module = module_named(core.catalog.by_name(), typed.front());
+Error unknown_verb(const Verbs& known, const Viewer& viewer, Words typed) {
+  if (const Module* module = module_named(known.catalog.by_name(), typed.front());
       module != nullptr && !module->usable() && !module->displaced) {
     return module->unavailable();
   }
   // Compares each verb, and each group of verbs, with as many typed words as it has.
   std::map<std::size_t, std::set<std::string_view>, std::greater<>> by_words;
-  for (const Entry* verb : verbs_in_group(core, viewer, "")) {
+  for (const Entry* verb : verbs_in_group(known, viewer, "")) {
     std::size_t end = 0;
     for (std::size_t count = 1; count <= typed.size() && end != std::string_view::npos; ++count) {
       end = verb->name.find(' ', end + 1);
@@ -61,21 +60,22 @@ Error unknown_verb(Core& core, const Viewer& viewer, Words typed) {
 }
 
 /// For words that name no verb: the help of all verbs or of a group, or an error.
-Result<Command> read_group(Core& core, const Viewer& viewer, Words words, Globals& globals, Style style) {
+Result<Command> read_group(const Verbs& known, const Viewer& viewer, Words words, Globals& globals,
+                           Style style) {
   const Words typed = leading_words(words);
   Words flags = words.subspan(typed.size());
   const auto taken = globals.take_all(flags);
   if (typed.empty()) TENON_CHECK(taken);
   if (typed.empty() && !flags.empty()) {
-    std::vector<std::string_view> known;
-    known.reserve(global_flags.size());
-    for (const auto& global : global_flags) known.push_back(global.flag);
+    std::vector<std::string_view> spelt;
+    spelt.reserve(global_flags.size());
+    for (const auto& global : global_flags) spelt.push_back(global.flag);
     return fail(Code::validation, concat("there is no global flag ", flags.front()),
-                did_you_mean(flags.front(), known, "A verb's flags come after it. See `tenon --help`."));
+                did_you_mean(flags.front(), spelt, "A verb's flags come after it. See `tenon --help`."));
   }
   const auto group = join(typed, " ");
-  auto verbs = verbs_in_group(core, viewer, group);
-  if (!typed.empty() && verbs.empty()) return fail(unknown_verb(core, viewer, typed));
+  auto verbs = verbs_in_group(known, viewer, group);
+  if (!typed.empty() && verbs.empty()) return fail(unknown_verb(known, viewer, typed));
   if (typed.empty() || globals.help) {
     return Command{
         .text = overview_help(std::move(verbs), group, viewer.caller.audience == Audience::staff, style)};
@@ -153,30 +153,31 @@ std::string version_text(bool json) {
               : concat("tenon " TENON_VERSION " (ABI ", abi, ")\n");
 }
 
-std::pair<const Entry*, Words> match_verb(Core& core, Words words) {
-  const auto match = match_known_verb(*core.registry, words);
+std::pair<const Entry*, Words> match_verb(const Verbs& known, Words words) {
+  const auto match = match_known_verb(known.registry, words);
   const bool settled = match.first != nullptr && (leading_words(match.second).empty() ||
                                                   !lists(match.first->module->manifest().dynamic, "verb"));
-  return settled || !core.booter.boot_dynamic("verb") ? match : match_known_verb(*core.registry, words);
+  return settled || !known.booter.boot_dynamic("verb") ? match : match_known_verb(known.registry, words);
 }
 
-Result<Command> read_command(Core& core, const Viewer& viewer, Words words, Globals& globals, Style style) {
+Result<Command> read_command(const Verbs& known, const Viewer& viewer, Words words, Globals& globals,
+                             Style style) {
   if (!words.empty() && words.front() == "help") {
     globals.help = true;
     words = words.subspan(1);
   }
-  const auto joined = without_inner_globals(*core.registry, words, globals);
+  const auto joined = without_inner_globals(known.registry, words, globals);
   words = joined;
   if (globals.version) return Command{.text = version_text(globals.json)};
-  const auto [verb, rest] = match_verb(core, words);
-  if (verb == nullptr || !viewer.is_offered(*verb)) return read_group(core, viewer, words, globals, style);
+  const auto [verb, rest] = match_verb(known, words);
+  if (verb == nullptr || !viewer.is_offered(*verb)) return read_group(known, viewer, words, globals, style);
   if (!verb->module->usable()) return fail(verb->module->unavailable());
   TENON_CHECK(check_rights(*verb, viewer.caller, nullptr));
-  TENON_TRY(route, core.dispatcher.route_of(*verb));
+  TENON_TRY(route, known.dispatcher.route_of(*verb));
   if (globals.help || asks_for_help(route->descriptor, rest))
     return Command{.text = verb_help(route->descriptor, style)};
   TENON_TRY(arguments, parse_arguments(route->descriptor, rest, globals));
-  if (globals.version) return read_command(core, viewer, {}, globals, style);
+  if (globals.version) return read_command(known, viewer, {}, globals, style);
   return Command{verb, &route->descriptor, std::move(arguments)};
 }
 

@@ -1,14 +1,20 @@
 // A command line, from its words to its output. The terminal and the sandbox share all of this.
 #pragma once
 
-#include "catalog/registry.hpp"
-#include "command_line/flags.hpp"
-#include "command_line/render.hpp"
+#include "cli/flags.hpp"
+#include "cli/render.hpp"
+#include "kernel/dispatch/dispatcher.hpp"
 #include "tenon/link.hpp"
 
 namespace tenon::runtime {
 
-struct Core;
+/// Where the words of a command are looked up.
+struct Verbs {
+  const Catalog& catalog;
+  const Registry& registry;
+  Booter& booter;
+  Dispatcher& dispatcher;
+};
 
 /// The streams and files of whoever typed the command.
 class Console {
@@ -43,11 +49,12 @@ std::string version_text(bool json);
 
 /// The verb with the most words that `words` starts with, and the words after it. It may be one that
 /// cannot be used.
-std::pair<const Entry*, Words> match_verb(Core& core, Words words);
+std::pair<const Entry*, Words> match_verb(const Verbs& known, Words words);
 
 /// `words` follow the leading global flags, which are in `globals`; later ones are added to it. It runs
 /// no verb, and boots only the modules that add verbs at boot, where it must know those.
-Result<Command> read_command(Core& core, const Viewer& viewer, Words words, Globals& globals, Style style);
+Result<Command> read_command(const Verbs& known, const Viewer& viewer, Words words, Globals& globals,
+                             Style style);
 
 // These return the exit status.
 int run_command(const Link& link, Command command, bool json, Console& console);

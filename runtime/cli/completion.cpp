@@ -1,9 +1,8 @@
-#include "command_line/completion.hpp"
+#include "cli/completion.hpp"
 
-#include "command_line/command.hpp"
-#include "command_line/help.hpp"
-#include "command_line/synopsis.hpp"
-#include "host/core.hpp"
+#include "cli/command.hpp"
+#include "cli/help.hpp"
+#include "schema/synopsis.hpp"
 #include "tenon/support/encoding.hpp"
 
 namespace tenon::runtime {
@@ -46,28 +45,28 @@ complete -c tenon -f -a '(__tenon_complete)'
 
 using Candidates = std::map<std::string, std::string>;
 
-void add_choices(Candidates& candidates, Core& core, const Caller& caller, const FlagSummary& flag) {
+void add_choices(Candidates& candidates, const Verbs& known, const Caller& caller, const FlagSummary& flag) {
   const Shape value = flag.shape.is_only("array") ? flag.shape.items() : flag.shape;
   for (const Json& choice : value.keyword("enum"))
     candidates[choice.is_string() ? choice.get<std::string>() : dump(choice)];
   if (value.keyword("format") == Json("tool-name")) {
-    for (const Entry* tool : core.registry->usable("tool", caller))
+    for (const Entry* tool : known.registry.usable("tool", caller))
       candidates.emplace(tool->name, tool->contribution->summary);
   }
   if (value.keyword("format") == Json("module-name")) {
-    for (const Module* module : core.catalog.by_name()) {
+    for (const Module* module : known.catalog.by_name()) {
       if (!module->is_host()) candidates.emplace(module->name, module->manifest().description);
     }
   }
 }
 
-Candidates candidates_after(Core& core, const Caller& caller, Words words, std::string_view partial) {
+Candidates candidates_after(const Verbs& known, const Caller& caller, Words words, std::string_view partial) {
   Candidates candidates;
   const bool wants_flag = partial.starts_with('-');
   if (!words.empty() && words.front() == "help") words = words.subspan(1);
-  const auto [verb, rest] = match_verb(core, words);
+  const auto [verb, rest] = match_verb(known, words);
   const auto route = verb != nullptr && may_use(caller, *verb->contribution)
-                         ? core.dispatcher.route_of(*verb).value_or(nullptr)
+                         ? known.dispatcher.route_of(*verb).value_or(nullptr)
                          : nullptr;
   const auto flags = route != nullptr ? flags_of(route->descriptor) : std::vector<FlagSummary>();
   // bash splits --flag=value into three words.
@@ -76,20 +75,20 @@ Candidates candidates_after(Core& core, const Caller& caller, Words words, std::
     if (before.empty() || flag.placeholder.empty() ||
         (before.back() != flag.flag && before.back() != flag.short_flag))
       continue;
-    add_choices(candidates, core, caller, flag);
+    add_choices(candidates, known, caller, flag);
     return candidates;
   }
   for (const auto& flag : flags) {
     const Json& description = flag.shape.keyword("description");
     if (wants_flag) candidates[flag.flag] = description.is_string() ? description.get<std::string>() : "";
     if (!wants_flag && flag.positional && rest.empty() && &flag == &flags.front())
-      add_choices(candidates, core, caller, flag);
+      add_choices(candidates, known, caller, flag);
   }
   for (const auto& global : global_flags) {
     if (wants_flag) candidates.emplace(global.flag, global.description);
   }
   const auto group = words.empty() ? "" : join(words, " ") + ' ';
-  for (const Entry* entry : core.registry->usable("verb", caller)) {
+  for (const Entry* entry : known.registry.usable("verb", caller)) {
     if (!entry->name.starts_with(group)) continue;
     const auto ending = entry->name.substr(group.size());
     auto& description = candidates[std::string(ending.substr(0, ending.find(' ')))];
@@ -104,10 +103,10 @@ std::string_view completion_script(Shell shell) {
   return std::array{bash_script, zsh_script, fish_script}.at(static_cast<std::size_t>(shell));
 }
 
-std::string complete_word(Core& core, const Caller& caller, Words words, std::string_view partial) {
+std::string complete_word(const Verbs& known, const Caller& caller, Words words, std::string_view partial) {
   if (partial == "=") partial = "";
   std::string lines;
-  for (const auto& [candidate, description] : candidates_after(core, caller, words, partial)) {
+  for (const auto& [candidate, description] : candidates_after(known, caller, words, partial)) {
     if (candidate.starts_with(partial))
       lines += printable(concat(headline(candidate), '\t', headline(description), '\n'));
   }

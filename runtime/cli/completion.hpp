@@ -1,12 +1,12 @@
 // Shell completion. The scripts are thin: they ask `tenon --complete WORD...` each time.
 #pragma once
 
-#include "command_line/globals.hpp"
+#include "cli/globals.hpp"
 #include "tenon/caller.hpp"
 
 namespace tenon::runtime {
 
-struct Core;
+struct Verbs;
 
 enum class Shell : std::uint8_t { bash, zsh, fish };
 constexpr auto names_of(Shell /*any*/) {
@@ -17,6 +17,6 @@ std::string_view completion_script(Shell shell);
 
 /// One "CANDIDATE<tab>DESCRIPTION" a line for the word `partial`, which follows `words`. Those hold no
 /// leading global flags. Where it gives nothing, the shell completes file names.
-std::string complete_word(Core& core, const Caller& caller, Words words, std::string_view partial);
+std::string complete_word(const Verbs& known, const Caller& caller, Words words, std::string_view partial);
 
 }  // namespace tenon::runtime

@@ -1,8 +1,8 @@
-#include "command_line/flags.hpp"
+#include "cli/flags.hpp"
 
 #include <cmath>
 
-#include "command_line/synopsis.hpp"
+#include "schema/synopsis.hpp"
 #include "tenon/support/encoding.hpp"
 #include "tenon/support/number.hpp"
 
@@ -251,20 +251,6 @@ class ArgumentParser {
   Arguments arguments_;
 };
 
-Result<> resolve_paths_in(const Shape& shape, Json& value,
-                          const std::function<Result<std::string>(const std::string&)>& resolve) {
-  if (value.is_string() && shape.is_path()) {
-    TENON_TRY(resolved, resolve(value.get_ref<const std::string&>()));
-    value = std::move(resolved);
-  } else if (value.is_array()) {
-    for (std::size_t i = 0; i < value.size(); ++i)
-      TENON_CHECK(resolve_paths_in(shape.at(i), value[i], resolve));
-  } else if (value.is_object()) {
-    for (const auto& [key, item] : value.items()) TENON_CHECK(resolve_paths_in(shape.at(key), item, resolve));
-  }
-  return {};
-}
-
 }  // namespace
 
 bool asks_for_help(const Json& descriptor, Words words) {
@@ -287,11 +273,6 @@ Result<Json> complete_input(Arguments arguments, Json given) {
   }
   given.update(arguments.values, true);
   return given;
-}
-
-Result<> resolve_paths(const Json& schema, Json& input,
-                       const std::function<Result<std::string>(const std::string&)>& resolve) {
-  return resolve_paths_in(Shape(schema), input, resolve);
 }
 
 }  // namespace tenon::runtime

@@ -1,10 +1,8 @@
 // From the words after a verb to its input, by its schema. No I/O.
 #pragma once
 
-#include <functional>
-
-#include "command_line/globals.hpp"
-#include "tenon/json.hpp"
+#include "cli/globals.hpp"
+#include "schema/shape.hpp"
 
 namespace tenon::runtime {
 
@@ -24,9 +22,5 @@ Result<Arguments> parse_arguments(const Json& descriptor, Words words, Globals& 
 
 /// The verb's input, given what --input held. Flags win over it.
 Result<Json> complete_input(Arguments arguments, Json given);
-
-/// Replaces each string that the schema marks with "format": "path".
-Result<> resolve_paths(const Json& schema, Json& input,
-                       const std::function<Result<std::string>(const std::string&)>& resolve);
 
 }  // namespace tenon::runtime

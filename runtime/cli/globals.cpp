@@ -1,4 +1,4 @@
-#include "command_line/globals.hpp"
+#include "cli/globals.hpp"
 
 #include "tenon/support/text.hpp"
 

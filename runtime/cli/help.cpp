@@ -1,7 +1,7 @@
-#include "command_line/help.hpp"
+#include "cli/help.hpp"
 
-#include "command_line/globals.hpp"
-#include "command_line/synopsis.hpp"
+#include "cli/globals.hpp"
+#include "schema/synopsis.hpp"
 #include "tenon/support/encoding.hpp"
 
 namespace tenon::runtime {

@@ -1,8 +1,8 @@
 // Help texts. They come from manifests alone.
 #pragma once
 
-#include "catalog/registry.hpp"
-#include "command_line/render.hpp"
+#include "cli/render.hpp"
+#include "kernel/catalog/registry.hpp"
 
 namespace tenon::runtime {
 

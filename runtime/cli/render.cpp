@@ -1,4 +1,4 @@
-#include "command_line/render.hpp"
+#include "cli/render.hpp"
 
 #include <set>
 

@@ -1,39 +1,36 @@
-// The parts of one host.
+// The small host: it knows the modules, boots them when they are needed, and takes each call along one road.
 #pragma once
 
-#include <optional>
-
-#include "boot/booter.hpp"
-#include "boot/reloader.hpp"
-#include "builtin/builtins.hpp"
-#include "catalog/catalog.hpp"
-#include "catalog/registry.hpp"
-#include "dispatch/dispatcher.hpp"
-#include "host/log.hpp"
-#include "settings/settings.hpp"
+#include "kernel/agents_md/gather.hpp"
+#include "kernel/boot/library_loader.hpp"
+#include "kernel/dispatch/dispatcher.hpp"
 
 namespace tenon::runtime {
 
-struct Core {
-  Core(Environment given_environment, Places given_places, Settings given_settings, Checking checking);
+/// It owns the parts, and hands each the others that it needs. No part knows this struct.
+struct Kernel {
+  /// `own` is the module of the program around the kernel, which adds its loader. It must outlive the kernel.
+  Kernel(Environment given_environment, Places given_places, Settings given_settings, const Installed& own,
+         Registry::DescribeOwn describe_own, Checking checking);
 
-  /// The start of every module's setup: a JSON object without its closing brace.
-  const std::string& common_setup() const;
+  /// Switches modules on and off, and enters their contributions. Call it once, before any call.
+  Result<> select(const std::string& profile);
+  /// Cancels open calls, and shuts the modules down. Returns false if a handler is stuck. Its module and what
+  /// that needs then stay alive.
+  bool shut_down();
 
   const Environment environment;
   const Places places;
   Settings settings;
   Log log;
-  Builtins builtins;
   Catalog catalog;
-  std::optional<Registry> registry;
-  Booter booter;
-  Reloader reloader;
-  Dispatcher dispatcher;
-
- private:
-  mutable std::once_flag setup_made_;
-  mutable std::string setup_;
+  Registry registry;
+  Setups setups{places, settings};
+  HeldPermissions permissions{places};
+  LibraryLoader libraries{setups, places.cache / "index/libraries"};
+  Booter booter{catalog, registry, settings, log, [this](Running& it) { return dispatcher.open_door(it); }};
+  AgentsMdWriter agents_md{places, catalog, registry, booter, log, settings.own()};
+  Dispatcher dispatcher{registry, booter, permissions, settings.own(), log};
 };
 
 }  // namespace tenon::runtime

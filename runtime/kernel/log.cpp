@@ -1,4 +1,4 @@
-#include "host/log.hpp"
+#include "kernel/log.hpp"
 
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "tenon/internal/toml.hpp"
-#include "tenon/internal/workspace_members.hpp"
+#include "common/toml.hpp"
+#include "common/workspace_members.hpp"
 #include "tenon/json.hpp"
 #include "tenon/support/file.hpp"
 #include "tenon/support/glob.hpp"

@@ -1,4 +1,4 @@
-#include "kernel/catalog/json_file.hpp"
+#include "schema/json_file.hpp"
 
 #include <tenon/impl/json_events.hpp>
 #include <vector>

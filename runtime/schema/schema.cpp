@@ -59,7 +59,8 @@ Error to_error(const std::vector<Violation>& violations, std::string_view subjec
                                : "Correct the named values so that they fit the schema.");
   }
   return {Code::validation, concat(subject, subject.empty() ? "" : ": ", join(causes, "; ")),
-          join(fixes, " ")};
+          join(fixes, " "),
+          ErrorDetail{std::string(invalid_value), violations.empty() ? "" : violations.front().path}};
 }
 
 }  // namespace tenon::schema

@@ -1,4 +1,4 @@
-#include "command_line/shape.hpp"
+#include "schema/shape.hpp"
 
 namespace tenon::runtime {
 namespace {
@@ -128,6 +128,29 @@ std::string flag_spelling(std::string_view field) {
     last = letter;
   }
   return lower_case(flag);
+}
+
+namespace {
+
+Result<> resolve_paths_in(const Shape& shape, Json& value,
+                          const std::function<Result<std::string>(const std::string&)>& resolve) {
+  if (value.is_string() && shape.is_path()) {
+    TENON_TRY(resolved, resolve(value.get_ref<const std::string&>()));
+    value = std::move(resolved);
+  } else if (value.is_array()) {
+    for (std::size_t i = 0; i < value.size(); ++i)
+      TENON_CHECK(resolve_paths_in(shape.at(i), value[i], resolve));
+  } else if (value.is_object()) {
+    for (const auto& [key, item] : value.items()) TENON_CHECK(resolve_paths_in(shape.at(key), item, resolve));
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<> resolve_paths(const Json& schema, Json& input,
+                       const std::function<Result<std::string>(const std::string&)>& resolve) {
+  return resolve_paths_in(Shape(schema), input, resolve);
 }
 
 }  // namespace tenon::runtime

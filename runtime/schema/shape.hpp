@@ -1,6 +1,7 @@
-// What the command line needs to know of a JSON Schema: its types, members and items.
+// What can be read off a JSON Schema without a value: its types, members and items.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -48,5 +49,9 @@ class Shape {
 
 /// `maxCount` and `max_count` are both the flag `max-count`.
 std::string flag_spelling(std::string_view field);
+
+/// Replaces each string that the schema marks with "format": "path".
+Result<> resolve_paths(const Json& schema, Json& input,
+                       const std::function<Result<std::string>(const std::string&)>& resolve);
 
 }  // namespace tenon::runtime

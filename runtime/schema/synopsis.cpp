@@ -1,4 +1,4 @@
-#include "command_line/synopsis.hpp"
+#include "schema/synopsis.hpp"
 
 namespace tenon::runtime {
 namespace {

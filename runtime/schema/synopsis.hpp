@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "command_line/shape.hpp"
+#include "schema/shape.hpp"
 
 namespace tenon::runtime {
 

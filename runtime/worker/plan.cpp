@@ -4,9 +4,9 @@
 
 #include <map>
 
-#include "tenon/internal/confinement.hpp"
+#include "common/confinement.hpp"
+#include "kernel/boot/permissions.hpp"
 #include "worker/peer.hpp"
-#include "worker/permissions.hpp"
 
 namespace tenon::runtime {
 namespace {

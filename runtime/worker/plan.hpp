@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "settings/places.hpp"
+#include "kernel/settings/places.hpp"
 #include "tenon/caller.hpp"
 #include "tenon/contracts/path_rules.hpp"
 #include "tenon/support/file.hpp"

@@ -1,10 +1,10 @@
-#include "boot/reloader.hpp"
+#include "worker/reloader.hpp"
 
 #include <future>
 
-#include "host/core.hpp"
-#include "tenon/internal/version.hpp"
-#include "worker/permissions.hpp"
+#include "common/version.hpp"
+#include "kernel/boot/permissions.hpp"
+#include "worker/worker_loader.hpp"
 
 namespace tenon::runtime {
 namespace {
@@ -36,8 +36,8 @@ Result<> check_dependants(const Catalog& catalog, const Module& module, std::str
 }  // namespace
 
 void Reloader::begin() {
-  const auto& folders = core_.catalog.folders();
-  for (Module* module : core_.catalog.boot_order()) {
+  const auto& folders = catalog_.folders();
+  for (Module* module : catalog_.boot_order()) {
     if (!module->confined || !module->usable()) continue;
     const Installed& found = *module->installed;
     Watched& watched = watched_.emplace_back();
@@ -48,7 +48,7 @@ void Reloader::begin() {
   next_look_ = Clock::now() + pause_after(watched_.size() * usual_stat);
 }
 
-void Reloader::look() {
+void Reloader::look(WorkerLoader& loader) {
   const auto began = Clock::now();
   auto due = next_look_.load();
   if (due > began || !next_look_.compare_exchange_strong(due, Clock::time_point::max())) return;
@@ -66,12 +66,12 @@ void Reloader::look() {
   for (Watched* it : changed) {
     const auto done = std::make_shared<std::promise<void>>();
     reloads.push_back(done->get_future());
-    core_.dispatcher.detach([this, it, done] {
-      const auto reloaded = reload(*it);
-      core_.log.write(reloaded ? TENON_LOG_INFO : TENON_LOG_WARNING, it->module->name,
-                      reloaded ? "reloaded"
-                               : concat("the old build stays, since the new one cannot be used: ",
-                                        reloaded.error().message, ". ", reloaded.error().hint));
+    dispatcher_.detach([this, it, done, &loader] {
+      const auto reloaded = reload(*it, loader);
+      log_.write(reloaded ? TENON_LOG_INFO : TENON_LOG_WARNING, it->module->name,
+                 reloaded ? "reloaded"
+                          : concat("the old build stays, since the new one cannot be used: ",
+                                   reloaded.error().message, ". ", reloaded.error().hint));
       it->reloading = false;
       done->set_value();
     });
@@ -79,7 +79,7 @@ void Reloader::look() {
   for (const auto& one : reloads) one.wait_until(began + grace_period);
 }
 
-Result<> Reloader::reload(const Watched& watched) {
+Result<> Reloader::reload(const Watched& watched, WorkerLoader& loader) {
   Module& module = *watched.module;
   TENON_TRY(fresh,
             module.read_again(module.provenance == Provenance::installed ? without_links(watched.parent)
@@ -88,11 +88,11 @@ Result<> Reloader::reload(const Watched& watched) {
   // Boot order, settings and guards were worked out from these, and a running host keeps them.
   if (module.manifest().fixed_fingerprint != manifest.fixed_fingerprint) {
     return fail(Code::conflict,
-                "its name, requirements, settings, permissions, hooks or \"concurrent\" changed",
+                "its name, requirements, settings, permissions, hooks, \"lazy\" or \"concurrent\" changed",
                 "Start Tenon again to use it.");
   }
-  TENON_CHECK(check_dependants(core_.catalog, module, manifest.version));
-  return core_.booter.replace(module, std::move(fresh));
+  TENON_CHECK(check_dependants(catalog_, module, manifest.version));
+  return loader.replace(module, std::move(fresh));
 }
 
 }  // namespace tenon::runtime

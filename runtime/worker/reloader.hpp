@@ -5,23 +5,23 @@
 #include <chrono>
 #include <deque>
 
-#include "catalog/module.hpp"
-#include "catalog/stamp.hpp"
+#include "kernel/dispatch/dispatcher.hpp"
 
 namespace tenon::runtime {
 
-struct Core;
+class WorkerLoader;
 
 class Reloader {
  public:
-  explicit Reloader(Core& core) : core_(core) {}
+  Reloader(const Catalog& catalog, Dispatcher& dispatcher, Log& log)
+      : catalog_(catalog), dispatcher_(dispatcher), log_(log) {}
 
   /// Once the modules are selected, and before any call.
   void begin();
 
   /// Any thread, before each call. It looks at the files only now and then, so an idle host does no work.
-  void tend() {
-    if (!watched_.empty() && std::chrono::steady_clock::now() >= next_look_.load()) look();
+  void tend(WorkerLoader& loader) {
+    if (!watched_.empty() && std::chrono::steady_clock::now() >= next_look_.load()) look(loader);
   }
 
  private:
@@ -33,10 +33,12 @@ class Reloader {
     std::atomic<bool> reloading = false;
   };
 
-  void look();
-  Result<> reload(const Watched& watched);
+  void look(WorkerLoader& loader);
+  Result<> reload(const Watched& watched, WorkerLoader& loader);
 
-  Core& core_;
+  const Catalog& catalog_;
+  Dispatcher& dispatcher_;
+  Log& log_;
   std::deque<Watched> watched_;
   /// The end of time while one thread looks.
   std::atomic<std::chrono::steady_clock::time_point> next_look_{};

@@ -2,7 +2,7 @@
 
 #include <sys/socket.h>
 
-#include "boot/library.hpp"
+#include "kernel/boot/library.hpp"
 #include "tenon/request.hpp"
 
 namespace tenon::runtime {

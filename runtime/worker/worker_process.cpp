@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "tenon/internal/confinement.hpp"
+#include "common/confinement.hpp"
 #include "worker/ending.hpp"
 
 namespace tenon::runtime {

@@ -11,7 +11,7 @@ namespace tenon {
 
 /// Leaves the process its open streams, the clock, 1 GiB of memory, and 30 s of work in case its host dies.
 /// Every other system call fails as if there were no such file.
-inline bool enter_solitude() {
+inline bool strip_process() {
   constexpr rlimit memory{rlim_t{1} << 30, rlim_t{1} << 30};
   constexpr rlimit seconds{30, 30};
   constexpr rlimit nothing{};

@@ -8,7 +8,7 @@
 
 #include <cstring>
 
-#include "tenon/internal/census.hpp"
+#include "common/census.hpp"
 
 namespace tenon::confinement {
 

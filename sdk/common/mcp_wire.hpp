@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "tenon/internal/json_rpc.hpp"
+#include "common/json_rpc.hpp"
 #include "tenon/support/base64.hpp"
 
 namespace tenon::mcp {

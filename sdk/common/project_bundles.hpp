@@ -4,8 +4,8 @@
 #include <array>
 #include <filesystem>
 
-#include "tenon/internal/fnv.hpp"
 #include "tenon/support/file.hpp"
+#include "tenon/support/fnv.hpp"
 
 namespace tenon {
 

@@ -3,8 +3,8 @@
 
 #include <unistd.h>
 
-#include "tenon/internal/secrets.hpp"
 #include "tenon/support/encoding.hpp"
+#include "tenon/support/secrets.hpp"
 
 namespace tenon {
 

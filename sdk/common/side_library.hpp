@@ -1,5 +1,5 @@
-// A module boots with each one that requires it, and pays then for every shared library that it links. So a
-// small library beside the module links a costly one, and exports a table of its functions.
+// A module pays at its boot for every shared library that it links. Where most of its calls do without a
+// costly one, a small library beside the module links that, and exports a table of its functions.
 #pragma once
 
 #include <dlfcn.h>

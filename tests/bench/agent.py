@@ -100,7 +100,7 @@ def run(bench: Bench) -> Iterator[Figure]:
         return [TENON, "--config", settings, "run", "Read the files.", "--model", "bench:m", "--max-steps", "2000"]
 
     peers = install_peers("loop")
-    script = shutil.copy(HERE / "programs/vercel_loop.mjs", f"{peers}/loop")
+    script = shutil.copy(HERE / "drivers/vercel_loop.mjs", f"{peers}/loop")
     request = bench.folder / "request.json"
     request.write_bytes(trial(bench, 1, tenon).last_request)
     bun = find_bun()

@@ -109,7 +109,7 @@ def tenon_time(bench: Bench, server: Postgres, job: str, count: int) -> float:
 def boss_time(bench: Bench, server: Postgres, style: str, count: int, batch: int, loops: int) -> float:
     """Seconds a job, from when its workers are up and connected to the last completion."""
     top = Path(subprocess.check_output([SOURCE / "tools/interop/install", "jobs"], text=True).strip())
-    script = Path(shutil.copy(HERE / "programs/pg_boss.mjs", bench.folder))
+    script = Path(shutil.copy(HERE / "drivers/pg_boss.mjs", bench.folder))
     if not (bench.folder / "node_modules").exists():
         (bench.folder / "node_modules").symlink_to(top / "jobs/node_modules")
     url = server.new_database()

@@ -91,7 +91,7 @@ def verb_from_inside(bench: Bench, root: Path) -> Figure:
 
 def verb_in_a_loop(bench: Bench, root: Path) -> Figure:
     count = 2000
-    peer = shutil.copy(HERE / "programs/just_bash_command.mjs", install_peers("shell") / "shell")
+    peer = shutil.copy(HERE / "drivers/just_bash_command.mjs", install_peers("shell") / "shell")
     loop = f"for ((i = 0; i < {count}; i++)); do tenon benchMMMM hello Ada; done >/tmp/said"
     script = f"{loop}; began=$EPOCHREALTIME; {loop}; echo $began $EPOCHREALTIME; grep -c 'Hello, Ada!' /tmp/said"
 

@@ -10,9 +10,10 @@ from sanitizers import needs_a_memory_limit
 
 
 def test_each_row_has_exactly_one_case():
+    tests = Path(__file__).parents[1]
     tripped = Counter()
-    for file in Path(__file__).parent.glob("*_limits_*.py"):
-        members = vars(importlib.import_module(file.stem))
+    for file in tests.rglob("*_limits_*.py"):
+        members = vars(importlib.import_module(".".join(file.relative_to(tests).with_suffix("").parts)))
         assert "capped" in members, file
         for case in (it for name, it in members.items() if name.startswith("test_")):
             (mark,) = (it for it in case.pytestmark if it.name == "parametrize")

@@ -7,7 +7,7 @@ import sys
 import pytest
 from conftest import SOURCE
 from manual import blocks_of, follow, inline_code_of, steps_of
-from test_install import prefix, pytestmark  # noqa: F401
+from sdk.test_install import prefix, pytestmark  # noqa: F401
 
 sys.path.append(str(SOURCE / "tools/manual"))
 from registry import read_registry

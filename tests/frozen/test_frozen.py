@@ -14,9 +14,9 @@ import pytest
 from clerk import Clerk, use
 from conftest import BUILD, SOURCE, write_file
 from loopback import serving, without_proxies
+from plugins.tools.test_github import deliver
 from puppet import events_of
 from served import events_in, serve
-from test_github import deliver
 from workspace_driver import driving, snapshot
 
 FROZEN = SOURCE / "tests/frozen/v1"

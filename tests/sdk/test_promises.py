@@ -1,4 +1,4 @@
-"""The build keeps what sdk/promises.json promises, and the comparison tells a break from an addition."""
+"""The build keeps what tests/sdk/promises.json promises, and the comparison tells a break from an addition."""
 
 import copy
 import importlib
@@ -13,7 +13,7 @@ compare, gather, headers, schemas, steps = map(
     importlib.import_module, ("compare", "gather", "headers", "schemas", "steps")
 )
 
-PROMISED = json.loads((SOURCE / "sdk/promises.json").read_text())
+PROMISED = json.loads((SOURCE / "tests/sdk/promises.json").read_text())
 TEXT, NUMBER, WHOLE, NULL = ({"type": it} for it in ("string", "number", "integer", "null"))
 
 

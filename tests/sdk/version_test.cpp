@@ -1,4 +1,4 @@
-#include "tenon/internal/version.hpp"
+#include "common/version.hpp"
 
 #include "support/catch.hpp"
 

@@ -131,7 +131,7 @@ def add_exceed(tenon):
     """Adds the tool of limits_module.c, as the module `plain`."""
     tool = {"kind": "tool", "name": "exceed", "handler": True}
     library = next(tenon.fixture("plain", code={"contributions": [tool]}).glob("*.so"))
-    source = SOURCE / "tests/end_to_end/limits_module.c"
+    source = SOURCE / "tests/support/limits_module.c"
     subprocess.run(["cc", "-shared", "-fPIC", f"-I{BUILD}/include", source, "-o", library], check=True)
 
 

@@ -9,7 +9,7 @@ function(tenon_optimise_under_sanitizer target)
 endfunction()
 
 add_library(tenon_compiled_sdk OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/sdk/cmake/precompiled.cpp)
-target_link_libraries(tenon_compiled_sdk PUBLIC Tenon::sdk)
+target_link_libraries(tenon_compiled_sdk PUBLIC Tenon::sdk tenon_common)
 target_compile_definitions(tenon_compiled_sdk PUBLIC TENON_COMPILED_SDK)
 tenon_optimise_under_sanitizer(tenon_compiled_sdk)
 

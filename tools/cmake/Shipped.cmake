@@ -22,20 +22,24 @@ endfunction()
 
 # tenon_add_shipped_module(NAME [LIBRARIES target...])
 # tenon_add_module() for the .cpp files in and below the calling folder, with manifests/modules/NAME.json.
+# Without such files the module is only its manifest.
 function(tenon_add_shipped_module name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   set(folder ${PROJECT_BINARY_DIR}/${TENON_MODULES_FOLDER}/${name})
   tenon_add_module(${name} MANIFEST ${PROJECT_SOURCE_DIR}/manifests/modules/${name}.json
                    OUTPUT_DIRECTORY ${folder} SOURCES ${sources} ${ARGN})
+  install(FILES ${folder}/module.json DESTINATION ${TENON_MODULES_FOLDER}/${name})
+  if(NOT sources)
+    return()
+  endif()
   tenon_precompile(${name})
   tenon_link_for_quick_start(${name})
   install(TARGETS ${name} LIBRARY DESTINATION ${TENON_MODULES_FOLDER}/${name})
-  install(FILES ${folder}/module.json DESTINATION ${TENON_MODULES_FOLDER}/${name})
 endfunction()
 
 # tenon_add_side_library(MODULE NAME SOURCES file... LIBRARIES target...)
 # libMODULE_NAME.so beside a shipped module, which links what the module loads only once it needs it. See
-# internal/side_library.hpp.
+# common/side_library.hpp.
 function(tenon_add_side_library module name)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;LIBRARIES")
   set(target ${module}_${name})
@@ -50,21 +54,20 @@ function(tenon_add_side_library module name)
   install(TARGETS ${target} LIBRARY DESTINATION ${TENON_MODULES_FOLDER}/${module})
 endfunction()
 
-# tenon_add_module_program(MODULE NAME [SOLITARY] [LIBRARIES target...])
-# Builds programs/NAME.cpp into the module's folder, apart from its library. A SOLITARY one uses
-# internal/solitude.hpp, which leaves too little for a sanitizer.
-function(tenon_add_module_program module name)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "SOLITARY" "" "LIBRARIES")
+# tenon_add_helper(MODULE NAME [BARE] [LIBRARIES target...])
+# Builds helpers/NAME.cpp into the module's folder, apart from its library. A BARE one uses
+# common/bare_process.hpp, which leaves too little for a sanitizer.
+function(tenon_add_helper module name)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "BARE" "" "LIBRARIES")
   get_target_property(sources ${module} SOURCES)
-  list(FILTER sources EXCLUDE REGEX "/programs/${name}\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/helpers/${name}\\.cpp$")
   set_target_properties(${module} PROPERTIES SOURCES "${sources}")
 
   set(target ${module}_${name})
   set(installed ${TENON_MODULES_FOLDER}/${module})
-  add_executable(${target} programs/${name}.cpp)
-  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/sdk/include)
-  target_link_libraries(${target} PRIVATE ${arg_LIBRARIES})
-  if(arg_SOLITARY)
+  add_executable(${target} helpers/${name}.cpp)
+  target_link_libraries(${target} PRIVATE tenon_common ${arg_LIBRARIES})
+  if(arg_BARE)
     target_link_libraries(${target} PRIVATE ${TENON_SECCOMP_LIBRARY})
     target_compile_options(${target} PRIVATE -fno-sanitize=all)
     target_link_options(${target} PRIVATE -fno-sanitize=all)

@@ -49,7 +49,7 @@ if(TENON_SANITIZE)
   string(APPEND CMAKE_EXE_LINKER_FLAGS " -no-pie")
 endif()
 
-# Adds each folder below `parent` that has a CMakeLists.txt.
+# Adds each folder below `parent`, which may be a glob, that has a CMakeLists.txt.
 function(tenon_add_subdirectories parent)
   file(GLOB lists CONFIGURE_DEPENDS ${parent}/*/CMakeLists.txt)
   foreach(list IN LISTS lists)

@@ -51,7 +51,7 @@ KINDS = {
     "resource": ("mcp::ResourceQuery", "std::string", "mcp::Resource"),
     "completer": ("mcp::Completing", "std::vector<std::string>", "void"),
     "mcpMounts": ("mcp::MountQuery", "std::vector<mcp::Mount>", "void"),
-    "mcpListener": ("server::Listening", "void", "void"),
+    "mcpListener": ("void", "void", "void"),
     "authAdapter": ("server::Request", "server::Identity", "void"),
     "channelSender": ("channels::Sending", "channels::Sent", "channels::Capabilities"),
     "channelReceiver": ("channels::Receiving", "channels::Received", "channels::Capabilities"),
@@ -72,7 +72,7 @@ DESCRIPTOR_FACTS = (
 
 
 def public_headers() -> list[Path]:
-    patterns = ("*.hpp", "json.h", "contracts/*.hpp", "support/*.hpp", "testing/*.hpp")
+    patterns = ("*.hpp", "json.h", "contracts/**/*.hpp", "support/*.hpp", "testing/*.hpp")
     return [
         *sorted(it for pattern in patterns for it in HEADERS.glob(pattern)),
         SOURCE / "runtime/include/tenon/host.hpp",
@@ -96,7 +96,7 @@ def abi_statements(header: str) -> Iterator[str]:
 
 
 def probe_source() -> str:
-    contracts = sorted((HEADERS / "contracts").glob("*.hpp"))
+    contracts = sorted((HEADERS / "contracts").rglob("*.hpp"))
     statements = list(abi_statements((HEADERS / "abi.h").read_text()))
     for file in contracts:
         text = file.read_text()
@@ -105,7 +105,7 @@ def probe_source() -> str:
             statements.append(f"add_service(report, {space}::{service[1]});")
     statements += [f'add_exchange<{", ".join(types)}>(report["kind {kind}"]);' for kind, types in KINDS.items()]
     statements += [f'add_exchange<{", ".join(types)}>(report["json {name}"]);' for name, types in WIRE_JSON.items()]
-    includes = "".join(f'#include "tenon/contracts/{file.name}"\n' for file in contracts)
+    includes = "".join(f'#include "tenon/{file.relative_to(HEADERS)}"\n' for file in contracts)
     template = Path(__file__).with_name("probe.cpp.in").read_text()
     return template.replace("@INCLUDES@", includes).replace("@STATEMENTS@", "\n".join(statements))
 

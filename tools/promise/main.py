@@ -11,7 +11,7 @@ from gather import SOURCE, gather
 from schemas import shown
 from steps import advice, without_a_step
 
-REPORT = SOURCE / "sdk/promises.json"
+REPORT = SOURCE / "tests/sdk/promises.json"
 
 
 def laid_out(value: Any, indent: str = "") -> str:

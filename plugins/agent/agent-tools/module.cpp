@@ -1,6 +1,6 @@
 // Each named agent that is served is a tool, which runs it.
 #include "tenon/contracts/agent.hpp"
-#include "tenon/internal/run_approvals.hpp"
+#include "tenon/support/run_approvals.hpp"
 #include "tenon/tenon.hpp"
 
 namespace tenon::agent {

@@ -3,12 +3,12 @@
 #include <condition_variable>
 #include <thread>
 
+#include "common/build_output.hpp"
 #include "journal/inbox.hpp"
 #include "loop/calls.hpp"
 #include "loop/loop.hpp"
 #include "loop/validation.hpp"
 #include "team/team.hpp"
-#include "tenon/internal/build_output.hpp"
 
 namespace tenon::agent {
 namespace {

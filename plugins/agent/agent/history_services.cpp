@@ -1,11 +1,11 @@
 // Reading the journal, and a run's changes.
 
+#include "common/build_output.hpp"
 #include "journal/approvals.hpp"
 #include "journal/claim.hpp"
 #include "journal/journal.hpp"
 #include "journal/tables.hpp"
 #include "services.hpp"
-#include "tenon/internal/build_output.hpp"
 
 namespace tenon::agent {
 namespace {

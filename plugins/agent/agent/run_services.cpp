@@ -10,7 +10,6 @@
 #include "services.hpp"
 #include "team/roster.hpp"
 #include "tenon/contracts/host.hpp"
-#include "tenon/internal/validation.hpp"
 
 namespace tenon::agent {
 namespace {
@@ -88,7 +87,7 @@ Result<Outcome> begin_run(Assignment assignment, Call& call) {
   if (task.output_schema) {
     // Any value will do: only a fault of the schema itself matters here.
     const auto tried = call.use(host::validate, {*task.output_schema, Json()});
-    if (!tried && !host::blames_value(tried.error())) return fail(tried.error());
+    if (!tried && !tried.error().has_reason(invalid_value)) return fail(tried.error());
   }
   if (role.depth > settings.max_depth)
     return fail(Code::conflict, concat("runs are nested more than ", settings.max_depth, " deep"),

@@ -4,8 +4,8 @@
 #include "notes.hpp"
 #include "tenon/contracts/model.hpp"
 #include "tenon/contracts/vectors.hpp"
-#include "tenon/internal/transactions.hpp"
 #include "tenon/support/encoding.hpp"
+#include "tenon/support/transactions.hpp"
 
 namespace tenon::memory {
 namespace {

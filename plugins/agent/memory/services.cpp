@@ -1,12 +1,12 @@
 #include <charconv>
 
+#include "common/digest.hpp"
 #include "contributions.hpp"
 #include "notes.hpp"
-#include "tenon/internal/digest.hpp"
-#include "tenon/internal/spaces.hpp"
-#include "tenon/internal/transactions.hpp"
 #include "tenon/support/clock.hpp"
 #include "tenon/support/number.hpp"
+#include "tenon/support/spaces.hpp"
+#include "tenon/support/transactions.hpp"
 
 namespace tenon::memory {
 namespace {

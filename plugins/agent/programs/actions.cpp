@@ -3,10 +3,10 @@
 #include "scope.hpp"
 #include "tenon/contracts/host.hpp"
 #include "tenon/contracts/offer.hpp"
-#include "tenon/internal/fence.hpp"
-#include "tenon/internal/run_approvals.hpp"
-#include "tenon/internal/verb_paths.hpp"
 #include "tenon/support/encoding.hpp"
+#include "tenon/support/fence.hpp"
+#include "tenon/support/run_approvals.hpp"
+#include "tenon/support/verb_paths.hpp"
 
 namespace tenon::programs {
 namespace {

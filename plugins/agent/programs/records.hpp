@@ -3,7 +3,7 @@
 
 #include "tenon/contracts/agent.hpp"
 #include "tenon/contracts/programs.hpp"
-#include "tenon/internal/lease.hpp"
+#include "tenon/support/lease.hpp"
 
 namespace tenon::programs {
 

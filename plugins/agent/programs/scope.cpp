@@ -1,6 +1,5 @@
 #include "scope.hpp"
 
-#include "tenon/internal/validation.hpp"
 #include "tenon/support/number.hpp"
 #include "tenon/support/quoting.hpp"
 
@@ -100,7 +99,7 @@ Result<bool> holds(const Condition& condition, const Json& scope, const Link& li
     // A schema such as {"minimum": 1} passes whatever is no number.
     if (wanted.is_object() && found == nullptr) return false;
     const auto passed = wanted.is_object() ? link.use(host::validate, {wanted, value}) : Result<>();
-    if (!passed && host::blames_value(passed.error())) return false;
+    if (!passed && passed.error().has_reason(invalid_value)) return false;
     TENON_CHECK(passed);
   }
   return true;

@@ -1,8 +1,8 @@
 // What a run did to the files: showing it, undoing and redoing it, and freeing what was kept for that.
 #include "attendance.hpp"
+#include "common/build_output.hpp"
 #include "narration.hpp"
 #include "question.hpp"
-#include "tenon/internal/build_output.hpp"
 #include "tenon/support/encoding.hpp"
 #include "verbs.hpp"
 

@@ -1,6 +1,6 @@
 // `tenon module new`: a folder from one of the templates.
 #include "building/source.hpp"
-#include "tenon/internal/names.hpp"
+#include "common/names.hpp"
 #include "verbs.hpp"
 
 namespace tenon::authoring {

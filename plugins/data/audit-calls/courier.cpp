@@ -1,7 +1,7 @@
 #include "courier.hpp"
 
 #include "tenon/contracts/host.hpp"
-#include "tenon/internal/fnv.hpp"
+#include "tenon/support/fnv.hpp"
 
 namespace tenon::audit {
 namespace {

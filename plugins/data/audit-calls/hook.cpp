@@ -2,8 +2,8 @@
 
 #include <sys/utsname.h>
 
+#include "common/redaction.hpp"
 #include "courier.hpp"
-#include "tenon/internal/redaction.hpp"
 
 namespace tenon::audit {
 namespace {

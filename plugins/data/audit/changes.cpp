@@ -1,7 +1,7 @@
 // The entries of records.
+#include "common/redaction.hpp"
 #include "contributions.hpp"
 #include "tables.hpp"
-#include "tenon/internal/redaction.hpp"
 
 namespace tenon::audit {
 namespace {

@@ -1,7 +1,7 @@
 #include "tables.hpp"
 
+#include "common/duration.hpp"
 #include "contributions.hpp"
-#include "tenon/internal/duration.hpp"
 
 namespace tenon::audit {
 namespace {

@@ -1,10 +1,4 @@
-find_library(TENON_LIBCCTZ cctz REQUIRED)
+find_library(TENON_CCTZ_LIBRARY cctz REQUIRED)
 
-tenon_add_shipped_module(jobs LIBRARIES ${CMAKE_DL_LIBS})
+tenon_add_shipped_module(jobs LIBRARIES ${TENON_CCTZ_LIBRARY})
 target_include_directories(jobs PRIVATE .)
-
-# Debian's cctz brings the shared libstdc++, and only a schedule outside UTC needs it.
-get_target_property(sources jobs SOURCES)
-list(FILTER sources EXCLUDE REGEX "/library/[^/]*$")
-set_target_properties(jobs PROPERTIES SOURCES "${sources}")
-tenon_add_side_library(jobs zones SOURCES cron/library/zones.cpp LIBRARIES ${TENON_LIBCCTZ})

@@ -113,7 +113,7 @@ Result<> set_schedule(const Schedule& wanted, Call& call) {
   }
   TENON_CHECK(call.state<Catalog>().admit(call, wanted.name, &wanted.payload));
   TENON_TRY(payload, payload_to_keep(wanted.payload));
-  TENON_TRY(due, next_time(call.instance(), wanted.cron.value(), wanted.time_zone, now_ms()));
+  TENON_TRY(due, next_time(wanted.cron.value(), wanted.time_zone, now_ms()));
   TENON_CHECK(call.use(
       db::execute, {.statements = {upsert_schedule(wanted, due, caller_to_keep(call), std::move(payload))},
                     .transaction = wanted.transaction}));

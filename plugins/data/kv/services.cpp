@@ -1,8 +1,8 @@
 #include "contributions.hpp"
 #include "tenon/contracts/db.hpp"
-#include "tenon/internal/spaces.hpp"
 #include "tenon/support/clock.hpp"
 #include "tenon/support/file.hpp"
+#include "tenon/support/spaces.hpp"
 
 namespace tenon::kv {
 namespace {

@@ -1,5 +1,5 @@
 #include "contributions.hpp"
-#include "tenon/internal/spaces.hpp"
+#include "tenon/support/spaces.hpp"
 
 namespace tenon::kv {
 namespace {

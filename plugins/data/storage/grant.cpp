@@ -1,10 +1,10 @@
 #include "grant.hpp"
 
+#include "common/hmac.hpp"
 #include "tenon/contracts/db.hpp"
-#include "tenon/internal/hex.hpp"
-#include "tenon/internal/hmac.hpp"
 #include "tenon/support/base64.hpp"
 #include "tenon/support/clock.hpp"
+#include "tenon/support/hex.hpp"
 
 namespace tenon::storage {
 namespace {

@@ -1,9 +1,9 @@
 #include "contributions.hpp"
 #include "sha256.hpp"
 #include "stores/stores.hpp"
-#include "tenon/internal/spaces.hpp"
 #include "tenon/support/clock.hpp"
 #include "tenon/support/encoding.hpp"
+#include "tenon/support/spaces.hpp"
 #include "uploads.hpp"
 
 namespace tenon::storage {

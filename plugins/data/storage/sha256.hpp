@@ -6,7 +6,7 @@
 #include <memory>
 #include <stdexcept>
 
-#include "tenon/internal/hex.hpp"
+#include "tenon/support/hex.hpp"
 
 namespace tenon::storage {
 

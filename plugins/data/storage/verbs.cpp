@@ -1,6 +1,6 @@
 #include "contributions.hpp"
-#include "tenon/internal/spaces.hpp"
 #include "tenon/support/file.hpp"
+#include "tenon/support/spaces.hpp"
 
 namespace tenon::storage {
 namespace {

@@ -4,7 +4,7 @@
 #include <charconv>
 
 #include "backend.hpp"
-#include "tenon/internal/transactions.hpp"
+#include "tenon/support/transactions.hpp"
 
 namespace tenon::vectors {
 namespace {

@@ -1,7 +1,7 @@
 #include "backend.hpp"
 #include "contributions.hpp"
-#include "tenon/internal/spaces.hpp"
-#include "tenon/internal/transactions.hpp"
+#include "tenon/support/spaces.hpp"
+#include "tenon/support/transactions.hpp"
 
 namespace tenon::vectors {
 namespace {

@@ -1,4 +1,4 @@
 tenon_add_shipped_module(mcp-client)
 target_include_directories(mcp-client PRIVATE .)
 target_compile_definitions(mcp-client PRIVATE TENON_VERSION="${PROJECT_VERSION}")
-tenon_add_module_program(mcp-client keeper)
+tenon_add_helper(mcp-client keeper)

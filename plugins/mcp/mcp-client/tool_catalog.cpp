@@ -3,9 +3,8 @@
 #include <set>
 
 #include "tenon/contracts/host.hpp"
-#include "tenon/internal/fnv.hpp"
-#include "tenon/internal/validation.hpp"
 #include "tenon/support/file.hpp"
+#include "tenon/support/fnv.hpp"
 #include "transports/transport.hpp"
 
 namespace tenon::mcp {
@@ -17,7 +16,7 @@ constexpr std::int64_t seconds_to_remember_a_hang = 300;
 
 bool compiles(const Link& link, const Json& schema) {
   const auto checked = link.use(host::validate, {schema, Json()});
-  return checked || host::blames_value(checked.error());
+  return checked || checked.error().has_reason(invalid_value);
 }
 
 /// Nothing is fetched for a schema.

@@ -1,7 +1,7 @@
 // A server's tools, as far as they can be used, and the file that remembers them.
 #pragma once
 
-#include "tenon/internal/mcp_settings.hpp"
+#include "common/mcp_settings.hpp"
 
 namespace tenon::mcp {
 

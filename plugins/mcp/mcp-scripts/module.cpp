@@ -1,7 +1,7 @@
 // A local MCP server runs with the user's rights, so an agent that could change its script would have those.
 // This is a module apart from the client, since every use of the workspace boots it.
+#include "common/mcp_settings.hpp"
 #include "tenon/contracts/workspace.hpp"
-#include "tenon/internal/mcp_settings.hpp"
 #include "tenon/support/paths.hpp"
 #include "tenon/tenon.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <sys/file.h>
 
-#include "tenon/internal/fnv.hpp"
 #include "tenon/support/file.hpp"
+#include "tenon/support/fnv.hpp"
 
 namespace tenon::mcp {
 

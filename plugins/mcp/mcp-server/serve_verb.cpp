@@ -37,8 +37,8 @@ Result<> serve_http(const ServeInput& input, Call& call, const Json& context) {
     advice = concat("Clients must send this header:\n  Authorization: Bearer ", key.secret,
                     "\nFor a new key, remove ", key.file.native(), " and start again.\n");
   }
-  Request request{.kind = std::string(listener_kind),
-                  .name = "http",
+  Request request{.kind = "service",
+                  .name = std::string(server::listen.name),
                   .input = encode(where),
                   .options = {.context = context}};
   request.on_event = [&](Json event, std::string_view /*bytes*/) {

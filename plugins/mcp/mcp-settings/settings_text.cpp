@@ -1,6 +1,6 @@
 #include "settings_text.hpp"
 
-#include "tenon/internal/json_editing.hpp"
+#include "common/json_editing.hpp"
 
 namespace tenon::mcp {
 namespace {

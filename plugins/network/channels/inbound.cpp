@@ -4,7 +4,7 @@
 #include "log.hpp"
 #include "setup.hpp"
 #include "tenon/contracts/agent_jobs.hpp"
-#include "tenon/internal/transactions.hpp"
+#include "tenon/support/transactions.hpp"
 
 namespace tenon::channels {
 namespace {

@@ -4,9 +4,9 @@
 #include "log.hpp"
 #include "setup.hpp"
 #include "tenon/contracts/jobs.hpp"
-#include "tenon/internal/transactions.hpp"
 #include "tenon/support/clock.hpp"
 #include "tenon/support/permissions.hpp"
+#include "tenon/support/transactions.hpp"
 
 namespace tenon::channels {
 namespace {

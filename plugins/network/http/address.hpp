@@ -16,7 +16,7 @@ struct Address {
   bool secure() const { return origin.starts_with("https:"); }
 
   /// With `base`, `text` may be relative to it, and may hold spaces as a Location header sometimes does.
-  static Result<Address> parse(const Libcurl& curl, const std::string& text, const Address* base = nullptr);
+  static Result<Address> parse(const std::string& text, const Address* base = nullptr);
 };
 
 }  // namespace tenon::http

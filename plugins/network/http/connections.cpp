@@ -1,7 +1,5 @@
 #include "connections.hpp"
 
-#include <dlfcn.h>
-
 namespace tenon::http {
 namespace {
 
@@ -9,21 +7,11 @@ constexpr std::size_t most_idle_lines = 32;
 
 }  // namespace
 
-Result<const Libcurl*> Connections::libcurl() {
-  const std::scoped_lock lock(mutex_);
-  if (libcurl_ != nullptr) return libcurl_;
-  const auto file = instance_.folder() / TENON_LIBCURL_FILE;
-  void* library = ::dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-  const auto* table = library == nullptr ? nullptr : static_cast<Libcurl*>(::dlsym(library, "tenon_libcurl"));
-  if (table == nullptr) {
-    return fail(Code::internal, concat("cannot load libcurl: ", ::dlerror()),
-                "Install libcurl, which is libcurl4 on Debian.");
-  }
-  if (const auto code = table->global_init(CURL_GLOBAL_DEFAULT); code != CURLE_OK) {
-    return fail(Code::internal, concat("cannot start libcurl: ", table->easy_strerror(code)),
-                "Check the system's OpenSSL configuration.");
-  }
-  return libcurl_ = table;
+Result<> start_libcurl() {
+  const auto code = curl_global_init(CURL_GLOBAL_DEFAULT);
+  if (code == CURLE_OK) return {};
+  return fail(Code::internal, concat("cannot start libcurl: ", curl_easy_strerror(code)),
+              "Check the system's OpenSSL configuration.");
 }
 
 Line Connections::take(const std::string& origin) {
@@ -34,7 +22,7 @@ Line Connections::take(const std::string& origin) {
     idle_.erase(found);
     return line;
   }
-  Line line(libcurl_->multi_init(), libcurl_->multi_cleanup);
+  Line line(curl_multi_init(), curl_multi_cleanup);
   if (!line) throw std::bad_alloc();
   return line;
 }

@@ -1,10 +1,11 @@
-// libcurl, loaded by the first request, and the connections that stay open between requests.
+// libcurl, and the connections that stay open between requests.
 #pragma once
+
+#include <curl/curl.h>
 
 #include <deque>
 #include <mutex>
 
-#include "libcurl/table.h"
 #include "tenon/instance.hpp"
 
 namespace tenon::http {
@@ -16,20 +17,16 @@ using Owned = std::unique_ptr<T, void (*)(T*)>;
 /// each running request has a line of its own.
 using Line = std::shared_ptr<CURLM>;
 
+Result<> start_libcurl();
+
 class Connections {
  public:
-  explicit Connections(const Instance& instance) : instance_(instance) {}
-
-  Result<const Libcurl*> libcurl();
-
-  /// The idle line that last served `origin`, or a new one. Only after libcurl() has succeeded.
+  /// The idle line that last served `origin`, or a new one.
   Line take(const std::string& origin);
   void give_back(std::string origin, Line line);
 
  private:
-  const Instance& instance_;
   std::mutex mutex_;
-  const Libcurl* libcurl_ = nullptr;
   std::deque<std::pair<std::string, Line>> idle_;  // Newest first.
 };
 

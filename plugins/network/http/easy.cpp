@@ -4,7 +4,7 @@
 
 namespace tenon::http {
 
-Easy::Easy(const Libcurl& curl) : curl_(curl), handle_(curl.easy_init(), curl.easy_cleanup) {
+Easy::Easy() : handle_(curl_easy_init(), curl_easy_cleanup) {
   if (!handle_) throw std::bad_alloc();
   set(CURLOPT_NOSIGNAL, 1L);
   // Otherwise a cancellation would wait for a name's look-up to end.
@@ -25,9 +25,9 @@ Easy::Easy(const Libcurl& curl) : curl_(curl), handle_(curl.easy_init(), curl.ea
 }
 
 void Easy::set_list(CURLoption option, const std::vector<std::string>& items) {
-  auto& list = lists_.emplace_back(nullptr, curl_.slist_free_all);
+  auto& list = lists_.emplace_back(nullptr, curl_slist_free_all);
   for (const auto& item : items) {
-    curl_slist* first = curl_.slist_append(list.get(), item.c_str());
+    curl_slist* first = curl_slist_append(list.get(), item.c_str());
     if (first == nullptr) throw std::bad_alloc();
     if (!list) list.reset(first);
   }
@@ -35,17 +35,17 @@ void Easy::set_list(CURLoption option, const std::vector<std::string>& items) {
 }
 
 Result<CURLcode> Easy::perform(CURLM* line, Call& call, const Patience& patience) {
-  const auto watch = call.on_cancel([&] { curl_.multi_wakeup(line); });
-  curl_.multi_add_handle(line, get());
-  const auto detach = [&](CURL* easy) { curl_.multi_remove_handle(line, easy); };
+  const auto watch = call.on_cancel([&] { curl_multi_wakeup(line); });
+  curl_multi_add_handle(line, get());
+  const auto detach = [&](CURL* easy) { curl_multi_remove_handle(line, easy); };
   const std::unique_ptr<CURL, decltype(detach)> attached(get(), detach);
   while (true) {
     TENON_CHECK(call.proceed());
     int count = 0;
-    if (curl_.multi_perform(line, &count) != CURLM_OK) return CURLE_FAILED_INIT;
-    if (const CURLMsg* ended = curl_.multi_info_read(line, &count)) return ended->data.result;
+    if (curl_multi_perform(line, &count) != CURLM_OK) return CURLE_FAILED_INIT;
+    if (const CURLMsg* ended = curl_multi_info_read(line, &count)) return ended->data.result;
     TENON_TRY(wait, patience());
-    if (curl_.multi_poll(line, nullptr, 0, static_cast<int>(wait.count()), nullptr) != CURLM_OK)
+    if (curl_multi_poll(line, nullptr, 0, static_cast<int>(wait.count()), nullptr) != CURLM_OK)
       return CURLE_FAILED_INIT;
   }
 }

@@ -13,14 +13,14 @@ class Easy {
   /// Gives how long the transfer may now wait for the network, or the error that ends it.
   using Patience = std::function<Result<std::chrono::milliseconds>()>;
 
-  explicit Easy(const Libcurl& curl);
+  Easy();
   Easy(const Easy&) = delete;
   Easy& operator=(const Easy&) = delete;
   ~Easy() = default;
 
   template <class Value>
   void set(CURLoption option, Value value) {
-    if (curl_.easy_setopt(handle_.get(), option, value) != CURLE_OK)
+    if (curl_easy_setopt(handle_.get(), option, value) != CURLE_OK)
       throw std::runtime_error(concat("libcurl refuses its option ", static_cast<int>(option)));
   }
   void set_list(CURLoption option, const std::vector<std::string>& items);
@@ -33,7 +33,6 @@ class Easy {
   std::string_view detail() const { return detail_.data(); }
 
  private:
-  const Libcurl& curl_;
   std::array<char, CURL_ERROR_SIZE> detail_{};
   std::vector<Owned<curl_slist>> lists_;
   Owned<CURL> handle_;

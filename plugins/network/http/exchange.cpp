@@ -13,8 +13,8 @@ constexpr long receive_buffer_bytes = 256L << 10;
 
 class Transfer {
  public:
-  Transfer(const Libcurl& curl, const Hop& hop, const Receiver& receiver, Call& call)
-      : curl_(curl), hop_(hop), receiver_(receiver), call_(call), easy_(curl) {
+  Transfer(const Hop& hop, const Receiver& receiver, Call& call)
+      : hop_(hop), receiver_(receiver), call_(call) {
     set_connection();
     set_message();
     set_callbacks();
@@ -179,11 +179,10 @@ class Transfer {
     TENON_CHECK(taken_);
     if (code == CURLE_OK && reader_.complete()) return {};
     if (!refused_.empty()) return fail(out_of_reach(hop_.address, refused_));
-    return fail(explain_failure(curl_, easy_.get(), code == CURLE_OK ? CURLE_PARTIAL_FILE : code,
-                                hop_.address, easy_.detail()));
+    return fail(explain_failure(easy_.get(), code == CURLE_OK ? CURLE_PARTIAL_FILE : code, hop_.address,
+                                easy_.detail()));
   }
 
-  const Libcurl& curl_;
   const Hop& hop_;
   const Receiver& receiver_;
   Call& call_;
@@ -199,12 +198,12 @@ class Transfer {
 
 }  // namespace
 
-Result<> exchange(const Libcurl& curl, const Hop& hop, const Receiver& receiver, Call& call) {
+Result<> exchange(const Hop& hop, const Receiver& receiver, Call& call) {
   auto& connections = call.state<Connections>();
   // A connection that was not checked must not serve a request that needs the check.
   const std::string purpose = concat(hop.public_only ? "public " : "", hop.address.origin);
   Line line = connections.take(purpose);
-  auto outcome = Transfer(curl, hop, receiver, call).run(line.get());
+  auto outcome = Transfer(hop, receiver, call).run(line.get());
   if (outcome) connections.give_back(purpose, std::move(line));
   return outcome;
 }

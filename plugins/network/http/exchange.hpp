@@ -24,6 +24,6 @@ struct Hop {
 };
 
 /// The receiver has both functions. It gets the head once, before any of the body.
-Result<> exchange(const Libcurl& curl, const Hop& hop, const Receiver& receiver, Call& call);
+Result<> exchange(const Hop& hop, const Receiver& receiver, Call& call);
 
 }  // namespace tenon::http

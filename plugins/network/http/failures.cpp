@@ -16,16 +16,15 @@ std::string proxy_advice(const Address& address) {
 
 }  // namespace
 
-Error explain_failure(const Libcurl& curl, CURL* transfer, CURLcode code, const Address& address,
-                      std::string_view detail) {
+Error explain_failure(CURL* transfer, CURLcode code, const Address& address, std::string_view detail) {
   const auto error = [&](Code kind, std::string_view cause, std::string_view hint) {
     return Error{kind, concat("the request to ", address.origin, " failed: ", cause),
                  concat(hint, kind == Code::validation ? "" : proxy_advice(address))};
   };
   long tunnel = 0;
   long number = 0;
-  curl.easy_getinfo(transfer, CURLINFO_HTTP_CONNECTCODE, &tunnel);
-  curl.easy_getinfo(transfer, CURLINFO_OS_ERRNO, &number);
+  curl_easy_getinfo(transfer, CURLINFO_HTTP_CONNECTCODE, &tunnel);
+  curl_easy_getinfo(transfer, CURLINFO_OS_ERRNO, &number);
   if (tunnel >= 300) {
     return error(tunnel == 407  ? Code::unauthorized
                  : tunnel < 500 ? Code::forbidden
@@ -67,7 +66,7 @@ Error explain_failure(const Libcurl& curl, CURL* transfer, CURLcode code, const 
     case CURLE_URL_MALFORMAT:
       return error(Code::validation, "the URL is not valid", "Correct it.");
     default:
-      return error(Code::unavailable, curl.easy_strerror(code), "Try again.");
+      return error(Code::unavailable, curl_easy_strerror(code), "Try again.");
   }
 }
 

@@ -6,7 +6,6 @@
 namespace tenon::http {
 
 /// `detail` is libcurl's own text. It may quote a proxy's password, so it is only shown for TLS.
-Error explain_failure(const Libcurl& curl, CURL* transfer, CURLcode code, const Address& address,
-                      std::string_view detail);
+Error explain_failure(CURL* transfer, CURLcode code, const Address& address, std::string_view detail);
 
 }  // namespace tenon::http

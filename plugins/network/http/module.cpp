@@ -4,6 +4,7 @@
 
 TENON_MODULE(module) {
   module.state<tenon::http::Connections>();
+  module.init([](tenon::Instance& /*instance*/) { return tenon::http::start_libcurl(); });
   tenon::http::add_request_service(module);
   tenon::http::add_smtp_service(module);
 }

@@ -18,8 +18,8 @@ bool is_redirect(const Head& head) {
 
 /// Turns `hop` into the request that a redirect asks for. libcurl's own following would send a header such
 /// as x-api-key to any host.
-Result<> follow(const Libcurl& curl, Hop& hop, const Head& redirect) {
-  auto next = Address::parse(curl, std::string(redirect.header("location")), &hop.address);
+Result<> follow(Hop& hop, const Head& redirect) {
+  auto next = Address::parse(std::string(redirect.header("location")), &hop.address);
   if (!next) {
     return fail(Code::forbidden, concat(hop.address.origin, " redirects, but ", next.error().message),
                 "Tell the server's owner, or use another address.");
@@ -49,7 +49,7 @@ Result<> follow(const Libcurl& curl, Hop& hop, const Head& redirect) {
 }
 
 /// Gives the caller any response but a redirect that is to be followed.
-Result<Head> make_hop(const Libcurl& curl, const Hop& hop, Call& call) {
+Result<Head> make_hop(const Hop& hop, Call& call) {
   const Request& request = hop.request;
   auto limit = request.max_bytes.value_or(request.stream ? UINT64_MAX : default_buffer_limit);
   Head head;
@@ -80,7 +80,7 @@ Result<Head> make_hop(const Libcurl& curl, const Hop& hop, Call& call) {
     return {};
   };
   // A redirect is whole with its head. A cancellation or a deadline also stops the next hop.
-  if (const auto ended = exchange(curl, hop, {on_head, on_body}, call); !passing) TENON_CHECK(ended);
+  if (const auto ended = exchange(hop, {on_head, on_body}, call); !passing) TENON_CHECK(ended);
   call.attach(std::move(body));
   return head;
 }
@@ -94,9 +94,8 @@ Result<> keep_within(const Reach& reach, Hop& hop) {
   return {};
 }
 
-Result<Judgement> judge_destination(const Destination& wanted, Call& call) {
-  TENON_TRY(curl, call.state<Connections>().libcurl());
-  const auto address = Address::parse(*curl, wanted.url);
+Result<Judgement> judge_destination(const Destination& wanted, Call& /*call*/) {
+  const auto address = Address::parse(wanted.url);
   if (!address) return Judgement{.reason = address.error().message, .is_http = false};
   Judgement judged = judge(*address, wanted.reach);
   judged.host = trim(address->host, ".");
@@ -106,15 +105,14 @@ Result<Judgement> judge_destination(const Destination& wanted, Call& call) {
 Result<Head> make_request(const Request& request, Call& call) {
   TENON_CHECK(permit_network(call.info().caller));
   TENON_CHECK(check_method_and_headers(request));
-  TENON_TRY(curl, call.state<Connections>().libcurl());
-  TENON_TRY(address, Address::parse(*curl, request.url));
+  TENON_TRY(address, Address::parse(request.url));
   Hop hop{request, address, call.bytes()};
   if (request.timeout_ms) hop.deadline = Clock::now() + std::chrono::milliseconds(*request.timeout_ms);
   for (std::uint32_t followed = 0; followed <= request.max_redirects; ++followed) {
     if (request.reach) TENON_CHECK(keep_within(*request.reach, hop));
-    TENON_TRY(head, make_hop(*curl, hop, call));
+    TENON_TRY(head, make_hop(hop, call));
     if (request.max_redirects == 0 || !is_redirect(head)) return head;
-    TENON_CHECK(follow(*curl, hop, head));
+    TENON_CHECK(follow(hop, head));
     if (!request.same_origin || hop.address.origin == address.origin) continue;
     head.next = hop.address.url;
     return head;

@@ -65,12 +65,11 @@ Result<> send_mail(const smtp::Envelope& envelope, Call& call) {
   TENON_CHECK(permit_network(call.info().caller));
   TENON_TRY(server, mail_server_in(envelope.url));
   TENON_CHECK(check_mail(envelope, call.bytes()));
-  TENON_TRY(curl, call.state<Connections>().libcurl());
   std::string_view unsent = call.bytes();
   std::string refusal;
   // It is not kept: a connection that has signed in belongs to this caller.
   const Line line = call.state<Connections>().take(envelope.url);
-  Easy easy(*curl);
+  Easy easy;
   easy.set(CURLOPT_URL, envelope.url.c_str());
   easy.set(CURLOPT_PROTOCOLS_STR, "smtp,smtps");
   easy.set(CURLOPT_PROXY, "");
@@ -103,7 +102,7 @@ Result<> send_mail(const smtp::Envelope& envelope, Call& call) {
   TENON_TRY(code, easy.perform(line.get(), call, [] { return std::chrono::milliseconds(1000); }));
   if (code == CURLE_OK) return {};
   return fail(explain_mail_failure(envelope.url, code, refusal,
-                                   easy.detail().empty() ? curl->easy_strerror(code) : easy.detail()));
+                                   easy.detail().empty() ? curl_easy_strerror(code) : easy.detail()));
 }
 
 }  // namespace

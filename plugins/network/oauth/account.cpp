@@ -4,7 +4,7 @@
 
 #include <thread>
 
-#include "tenon/internal/digest.hpp"
+#include "common/digest.hpp"
 
 namespace tenon::oauth {
 

@@ -2,10 +2,10 @@
 
 #include "bearer.hpp"
 #include "browser.hpp"
+#include "common/digest.hpp"
 #include "grants.hpp"
 #include "redirect.hpp"
 #include "registration.hpp"
-#include "tenon/internal/digest.hpp"
 #include "tenon/support/base64.hpp"
 
 namespace tenon::oauth {

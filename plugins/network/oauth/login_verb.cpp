@@ -1,6 +1,6 @@
+#include "common/mcp_settings.hpp"
 #include "contributions.hpp"
 #include "tenon/contracts/oauth.hpp"
-#include "tenon/internal/mcp_settings.hpp"
 #include "tenon/support/encoding.hpp"
 
 namespace tenon::oauth {

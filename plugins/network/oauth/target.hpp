@@ -1,8 +1,8 @@
 // The server that a token is for, with what the user has said about it.
 #pragma once
 
+#include "common/mcp_settings.hpp"
 #include "tenon/contracts/oauth.hpp"
-#include "tenon/internal/mcp_settings.hpp"
 #include "tenon/support/url.hpp"
 
 namespace tenon::oauth {

@@ -1,5 +1,5 @@
+#include "common/digest.hpp"
 #include "routes.hpp"
-#include "tenon/internal/digest.hpp"
 
 namespace tenon::api {
 namespace {

@@ -1,5 +1,5 @@
 #include "relay.hpp"
-#include "tenon/internal/verb_paths.hpp"
+#include "tenon/support/verb_paths.hpp"
 
 namespace tenon::api {
 namespace {

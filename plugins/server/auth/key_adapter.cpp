@@ -1,6 +1,6 @@
 #include "contributions.hpp"
 #include "keys.hpp"
-#include "tenon/internal/bearer.hpp"
+#include "tenon/support/bearer.hpp"
 
 namespace tenon::auth {
 namespace {

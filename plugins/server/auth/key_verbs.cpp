@@ -1,6 +1,6 @@
+#include "common/duration.hpp"
 #include "contributions.hpp"
 #include "keys.hpp"
-#include "tenon/internal/duration.hpp"
 
 namespace tenon::auth {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <mutex>
 
+#include "common/digest.hpp"
 #include "contributions.hpp"
-#include "tenon/internal/digest.hpp"
 #include "tenon/support/file.hpp"
 
 namespace tenon::console {

@@ -2,7 +2,7 @@
 // to the requests of other sites, and show it to every port of the host.
 
 #include "contributions.hpp"
-#include "tenon/internal/bearer.hpp"
+#include "tenon/support/bearer.hpp"
 #include "tokens.hpp"
 
 namespace tenon::console {

@@ -1,8 +1,8 @@
 #include "tokens.hpp"
 
+#include "common/digest.hpp"
 #include "contributions.hpp"
 #include "tenon/contracts/db.hpp"
-#include "tenon/internal/digest.hpp"
 #include "tenon/support/clock.hpp"
 #include "tenon/support/file.hpp"
 

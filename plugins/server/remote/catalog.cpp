@@ -1,6 +1,6 @@
 #include "catalog.hpp"
 
-#include "tenon/internal/digest.hpp"
+#include "common/digest.hpp"
 #include "tenon/support/file.hpp"
 
 namespace tenon::remote {

@@ -2,9 +2,9 @@
 
 #include <openssl/sha.h>
 
-#include "tenon/internal/hex.hpp"
-#include "tenon/internal/hmac.hpp"
+#include "common/hmac.hpp"
 #include "tenon/support/base64.hpp"
+#include "tenon/support/hex.hpp"
 #include "tenon/support/number.hpp"
 
 namespace tenon::signatures {

@@ -1,8 +1,8 @@
 // The tool and verb `diff`.
 #include "tool.hpp"
 
+#include "common/diff.hpp"
 #include "tenon/contracts/workspace.hpp"
-#include "tenon/internal/diff.hpp"
 #include "tenon/support/encoding.hpp"
 
 namespace tenon::comparing {

@@ -1,6 +1,6 @@
 // `web allow`, which lists a host in the user's own settings.
+#include "common/json_editing.hpp"
 #include "contributions.hpp"
-#include "tenon/internal/json_editing.hpp"
 #include "tenon/support/file.hpp"
 
 namespace tenon::fetching {

@@ -1,8 +1,8 @@
 #include "approved_hosts.hpp"
 
 #include "tenon/contracts/host.hpp"
-#include "tenon/internal/fnv.hpp"
 #include "tenon/support/file.hpp"
+#include "tenon/support/fnv.hpp"
 #include "tenon/support/quoting.hpp"
 
 namespace tenon::fetching {

@@ -1,7 +1,7 @@
 // The tool `json_query`, and the verb `json query`.
 #include "tool.hpp"
 
-#include "programs/query.hpp"
+#include "helpers/query.hpp"
 #include "tenon/support/process.hpp"
 
 namespace tenon::json_query {

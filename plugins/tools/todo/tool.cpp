@@ -3,8 +3,8 @@
 
 #include "tenon/contracts/agent.hpp"
 #include "tenon/contracts/kv.hpp"
-#include "tenon/internal/fnv.hpp"
 #include "tenon/support/encoding.hpp"
+#include "tenon/support/fnv.hpp"
 
 namespace tenon::todo {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <cstdlib>
 
+#include "common/secret_files.hpp"
 #include "tenon/contracts/workspace.hpp"
-#include "tenon/internal/open_exact.hpp"
-#include "tenon/internal/secret_files.hpp"
+#include "tenon/support/open_exact.hpp"
 
 namespace tenon::git {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "tenon/internal/toml.hpp"
+#include "common/toml.hpp"
 #include "tenon/support/file.hpp"
 #include "words.hpp"
 

@@ -1,6 +1,6 @@
 #include "workspaces.hpp"
 
-#include "tenon/internal/workspace_members.hpp"
+#include "common/workspace_members.hpp"
 
 namespace tenon::project {
 namespace {

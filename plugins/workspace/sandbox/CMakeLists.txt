@@ -1,9 +1,9 @@
 tenon_add_shipped_module(sandbox)
 target_include_directories(sandbox PRIVATE .)
 
-# The programs are targets of their own.
+# The helpers are targets of their own.
 get_target_property(sources sandbox SOURCES)
-list(FILTER sources EXCLUDE REGEX "/programs/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/helpers/[^/]*$")
 set_target_properties(sandbox PROPERTIES SOURCES "${sources}")
-add_subdirectory(programs)
-add_dependencies(sandbox sandbox_programs)
+add_subdirectory(helpers)
+add_dependencies(sandbox sandbox_helpers)

@@ -1,8 +1,8 @@
 // The sandbox as a backend of `run_code`: the system and its toolchains, and no workspace, network or verb.
+#include "common/confinement.hpp"
 #include "contributions.hpp"
 #include "sandbox.hpp"
 #include "tenon/contracts/code.hpp"
-#include "tenon/internal/confinement.hpp"
 #include "tenon/support/paths.hpp"
 
 namespace tenon::sandbox {

@@ -1,8 +1,8 @@
 // What `tenon doctor` says of the sandbox.
+#include "common/hardening.hpp"
 #include "contributions.hpp"
 #include "execution.hpp"
 #include "tenon/contracts/doctor.hpp"
-#include "tenon/internal/hardening.hpp"
 
 namespace tenon::sandbox {
 namespace {

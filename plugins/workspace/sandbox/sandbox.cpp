@@ -3,9 +3,9 @@
 #include <sys/ioctl.h>
 
 #include "bubblewrap.hpp"
+#include "common/confinement.hpp"
 #include "departures.hpp"
 #include "frames.hpp"
-#include "tenon/internal/confinement.hpp"
 #include "tenon/support/process.hpp"
 #include "verb_server.hpp"
 

@@ -6,7 +6,7 @@
 #include "frames.hpp"
 #include "tenon/contracts/host.hpp"
 #include "tenon/contracts/workspace.hpp"
-#include "tenon/internal/verb_paths.hpp"
+#include "tenon/support/verb_paths.hpp"
 #include "view/paths.hpp"
 
 namespace tenon::sandbox {

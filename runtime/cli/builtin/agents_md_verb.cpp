@@ -1,6 +1,6 @@
-#include "agents_md/gather.hpp"
-#include "agents_md/marked_block.hpp"
-#include "builtin/contributions.hpp"
+#include "cli/builtin/contributions.hpp"
+#include "kernel/agents_md/gather.hpp"
+#include "kernel/agents_md/marked_block.hpp"
 #include "tenon/support/file.hpp"
 
 namespace tenon::runtime {
@@ -28,11 +28,11 @@ struct AgentsMdInput {
       field("check", &AgentsMdInput::check, "Fail if that block is missing or stale"));
 };
 
-Result<Json> keep_block(const Core& core, const std::string& content, bool write, Call& call) {
-  const auto file = core.places.root / "AGENTS.md";
+Result<Json> keep_block(const Kernel& kernel, const std::string& content, bool write, Call& call) {
+  const auto file = kernel.places.root / "AGENTS.md";
   std::error_code fault;
   if (std::filesystem::is_symlink(file, fault) &&
-      !is_within(std::filesystem::canonical(file, fault), core.places.root)) {
+      !is_within(std::filesystem::canonical(file, fault), kernel.places.root)) {
     return fail(Code::forbidden, concat(file.native(), " links to no file inside the project"),
                 "Replace the link with a file.");
   }
@@ -55,13 +55,13 @@ Result<Json> keep_block(const Core& core, const std::string& content, bool write
 Result<Json> show_agents_md(const AgentsMdInput& input, Call& call) {
   if (input.write && input.check)
     return fail(Code::validation, "--write and --check exclude each other", "Give one of them.");
-  Core& core = core_of(call);
+  Kernel& kernel = kernel_of(call);
   const bool as_block = input.write || input.check;
   const Caller reader{input.audience == Reader::staff ? Audience::staff : Audience::agent, input.lane,
                       !input.coaching};
-  auto document = generate_agents_md(core, call, {reader, input.max_bytes, !as_block, !as_block});
-  warn_of_broken_modules(core);
-  if (as_block) return keep_block(core, document.text, input.write, call);
+  auto document = kernel.agents_md.generate(call, {reader, input.max_bytes, !as_block, !as_block});
+  warn_of_broken_modules(kernel);
+  if (as_block) return keep_block(kernel, document.text, input.write, call);
   if (!call.wants_text()) return encode(document);
   call.attach(std::move(document.text));
   return Json();

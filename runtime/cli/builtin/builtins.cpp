@@ -1,6 +1,7 @@
-#include "builtin/builtins.hpp"
+#include "cli/builtin/builtins.hpp"
 
-#include "builtin/contributions.hpp"
+#include "cli/builtin/contributions.hpp"
+#include "kernel/boot/library.hpp"
 #include "tenon/entry.hpp"
 
 namespace tenon::runtime {
@@ -21,7 +22,7 @@ void define_builtins(tenon::Module& module) {
 
 }  // namespace
 
-Builtins::Builtins(Core& core) : core_(core), declared_(std::make_unique<tenon::Module>()) {
+Builtins::Builtins() : declared_(std::make_unique<tenon::Module>()) {
   define_builtins(*declared_);
   installed_.manifest = {.name = "host", .version = TENON_VERSION, .concurrent = true};
   for (const auto& declared : declared_->declared()) {
@@ -30,7 +31,8 @@ Builtins::Builtins(Core& core) : core_(core), declared_(std::make_unique<tenon::
          .name = declared.name,
          .summary = text_of(declared.descriptor, "description"),
          .audience = declared.kind == "verb" ? Audience::staff : Audience::all,
-         .handler = true});
+         .handler = true,
+         .local = is_true(declared.descriptor, local_mark)});
   }
 }
 
@@ -41,21 +43,28 @@ Json Builtins::descriptor(std::size_t place) {
   return declared_->describe_one(place);
 }
 
-const tenon_module& Builtins::table() {
-  static constexpr tenon_module own{
-      .size = sizeof(tenon_module), .invoke = detail::Booted::invoke, .destroy = detail::Booted::destroy};
-  return own;
+void Builtins::serve(Kernel& kernel) {
+  kernel_ = &kernel;
+  kernel.booter.add(*this);
 }
 
-void* Builtins::create(const tenon_host* host, tenon_bytes setup, const tenon_sink* out) {
+Result<> Builtins::create(Running& running, const Accept& /*accept*/) {
+  static constexpr tenon_module table{
+      .size = sizeof(tenon_module), .invoke = detail::Booted::invoke, .destroy = detail::Booted::destroy};
   const auto define = [this](tenon::Module& module) {
     define_builtins(module);
     module.init([this](Instance& instance) -> Result<> {
-      instance.emplace<Core*>(&core_);
+      instance.emplace<Kernel*>(kernel_);
       return {};
     });
   };
-  return detail::Booted::create(define, host, setup, out);
+  TENON_TRY(setup, kernel_->setups.of(running.module, "/"));
+  Captured captured;
+  const tenon_sink sink = captured.sink();
+  running.table = &table;
+  running.instance = detail::Booted::create(define, running.host, detail::to_abi(setup), &sink);
+  TENON_CHECK(captured.take("init"));
+  return {};
 }
 
 }  // namespace tenon::runtime

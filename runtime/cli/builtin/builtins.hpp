@@ -5,8 +5,7 @@
 #include <memory>
 #include <mutex>
 
-#include "catalog/index.hpp"
-#include "tenon/abi.h"
+#include "kernel/boot/loader.hpp"
 
 namespace tenon {
 class Module;
@@ -14,24 +13,24 @@ class Module;
 
 namespace tenon::runtime {
 
-struct Core;
+struct Kernel;
 
-class Builtins {
+class Builtins final : public Loader {
  public:
-  /// It keeps `core`, and uses it only in calls.
-  explicit Builtins(Core& core);
-  Builtins(const Builtins&) = delete;
-  Builtins& operator=(const Builtins&) = delete;
-  ~Builtins();
+  Builtins();
+  ~Builtins() override;
+
+  /// Becomes the kernel's loader for this module, whose verbs are about that kernel.
+  void serve(Kernel& kernel);
 
   const Installed& installed() const { return installed_; }
   Json descriptor(std::size_t place);
 
-  static const tenon_module& table();
-  void* create(const tenon_host* host, tenon_bytes setup, const tenon_sink* out);
+  bool takes(const Module& module) const override { return module.is_host(); }
+  Result<> create(Running& running, const Accept& accept) override;
 
  private:
-  Core& core_;
+  Kernel* kernel_ = nullptr;
   std::mutex mutex_;
   std::unique_ptr<tenon::Module> declared_;
   Installed installed_;

@@ -1,8 +1,8 @@
 // host.command: a command line that a module serves for somebody else, such as an agent in a sandbox.
 
-#include "builtin/contributions.hpp"
-#include "command_line/command.hpp"
-#include "dispatch/rights.hpp"
+#include "cli/builtin/contributions.hpp"
+#include "cli/command.hpp"
+#include "kernel/dispatch/rights.hpp"
 #include "tenon/contracts/host.hpp"
 
 namespace tenon::runtime {
@@ -43,7 +43,7 @@ class ServedConsole final : public Console {
   CallState& state_;
 };
 
-int serve_words(Core& core, Call& call, const Viewer& viewer, Words all, Console& console) {
+int serve_words(Kernel& kernel, Call& call, const Viewer& viewer, Words all, Console& console) {
   Globals globals;
   Words words = all;
   const auto only_json = [&]() -> Result<> {
@@ -53,23 +53,23 @@ int serve_words(Core& core, Call& call, const Viewer& viewer, Words all, Console
                 "Leave it out: here the only global flag is --json.");
   };
   auto command = globals.take_all(words).and_then(only_json).and_then(
-      [&] { return read_command(core, viewer, words, globals, console.out_style); });
+      [&] { return read_command(verbs_of(kernel), viewer, words, globals, console.out_style); });
   if (auto allowed = only_json(); !allowed) command = fail(allowed.error());
   if (!command) return report_usage_error(command.error(), all, console);
   return run_command(call, std::move(*command), globals.json, console);
 }
 
 Result<> serve_command(const host::CommandLine& line, Call& call) {
-  Core& core = core_of(call);
-  const auto state = core.dispatcher.find(call.id());
+  Kernel& kernel = kernel_of(call);
+  const auto state = kernel.dispatcher.find(call.id());
   ServedConsole console(call, *state, line.colour);
   call.set_status(
-      static_cast<std::uint8_t>(serve_words(core, call, state->frame->viewer(), line.words, console)));
+      static_cast<std::uint8_t>(serve_words(kernel, call, state->frame->viewer(), line.words, console)));
   return {};
 }
 
 Result<Json> serve_paths(host::VerbInput given, Call& call) {
-  Dispatcher& dispatcher = core_of(call).dispatcher;
+  Dispatcher& dispatcher = kernel_of(call).dispatcher;
   const auto state = dispatcher.find(call.id());
   const Json* schema = &given.schema;
   if (given.verb) {

@@ -1,5 +1,5 @@
-#include "builtin/contributions.hpp"
-#include "command_line/completion.hpp"
+#include "cli/builtin/contributions.hpp"
+#include "cli/completion.hpp"
 
 namespace tenon::runtime {
 namespace {
@@ -16,7 +16,9 @@ void add_completion_verb(tenon::Module& module) {
   const auto script = [](const CompletionInput& input, Call& /*call*/) -> Result<std::string> {
     return std::string(completion_script(input.shell));
   };
-  module.verb("completion", "Print the completion script for a shell", script).read_only();
+  module.verb("completion", "Print the completion script for a shell", script)
+      .read_only()
+      .set(local_mark, true);
 }
 
 }  // namespace tenon::runtime

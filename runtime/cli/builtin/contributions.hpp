@@ -1,7 +1,9 @@
 // What the host's own module is gathered from.
 #pragma once
 
-#include "host/core.hpp"
+#include "cli/builtin/marks.hpp"
+#include "cli/command.hpp"
+#include "kernel/kernel.hpp"
 #include "tenon/module.hpp"
 
 namespace tenon::runtime {
@@ -17,14 +19,18 @@ void add_settings_verbs(tenon::Module& module);
 void add_tool_verbs(tenon::Module& module);
 void add_trust_verb(tenon::Module& module);
 
-inline Core& core_of(const Call& call) {
-  return *call.state<Core*>();
+inline Kernel& kernel_of(const Call& call) {
+  return *call.state<Kernel*>();
+}
+
+inline Verbs verbs_of(Kernel& kernel) {
+  return {kernel.catalog, kernel.registry, kernel.booter, kernel.dispatcher};
 }
 
 /// The descriptors of one kind that the caller may use.
 Result<std::vector<Json>> list_contributions(Call& call, std::string_view kind);
 
 /// For a listing, which would else be short without a word.
-void warn_of_broken_modules(Core& core);
+void warn_of_broken_modules(Kernel& kernel);
 
 }  // namespace tenon::runtime

@@ -1,4 +1,4 @@
-#include "builtin/contributions.hpp"
+#include "cli/builtin/contributions.hpp"
 #include "tenon/contracts/doctor.hpp"
 #include "tenon/support/file.hpp"
 
@@ -9,9 +9,9 @@ using doctor::Finding;
 using doctor::Health;
 using Findings = std::vector<Finding>;
 
-void examine_folders(Findings& findings, const Core& core) {
-  findings.push_back({Health::ok, concat("the project root is ", core.places.root.native())});
-  for (const auto& wanted : {core.places.state, core.places.cache}) {
+void examine_folders(Findings& findings, const Kernel& kernel) {
+  findings.push_back({Health::ok, concat("the project root is ", kernel.places.root.native())});
+  for (const auto& wanted : {kernel.places.state, kernel.places.cache}) {
     auto existing = wanted;
     while (::access(existing.c_str(), F_OK) != 0 && existing.has_relative_path())
       existing = existing.parent_path();
@@ -19,8 +19,8 @@ void examine_folders(Findings& findings, const Core& core) {
     findings.push_back({Health::warning, system_error("write to", wanted.native()).message,
                         "Make it writable, or set TENON_HOME to a folder that is."});
   }
-  for (const FolderIndex& index : core.catalog.folders()) {
-    const bool may_be_absent = is_within(index.folder(), core.places.data) && index.fault() == ENOENT;
+  for (const FolderIndex& index : kernel.catalog.folders()) {
+    const bool may_be_absent = is_within(index.folder(), kernel.places.data) && index.fault() == ENOENT;
     if (index.fault() == 0 || may_be_absent) continue;
     findings.push_back({Health::warning,
                         system_error("read the module folder", index.folder(), index.fault()).message,
@@ -28,20 +28,20 @@ void examine_folders(Findings& findings, const Core& core) {
   }
 }
 
-void examine_settings(Findings& findings, const Core& core) {
-  for (const Layer& layer : core.settings.layers()) {
+void examine_settings(Findings& findings, const Kernel& kernel) {
+  for (const Layer& layer : kernel.settings.layers()) {
     findings.push_back({Health::ok, concat("read the ", name_of(layer.scope), " settings ",
                                            layer.file.native(), layer.trusted() ? "" : " (not trusted)")});
   }
-  for (const auto& warnings : {core.settings.warnings(), core.catalog.warnings()}) {
+  for (const auto& warnings : {kernel.settings.warnings(), kernel.catalog.warnings()}) {
     for (const auto& warning : warnings) findings.push_back({Health::warning, warning});
   }
 }
 
-void examine_modules(Findings& findings, Core& core) {
-  core.booter.boot(core.catalog.boot_order());
+void examine_modules(Findings& findings, Kernel& kernel) {
+  kernel.booter.boot(kernel.catalog.boot_order());
   std::size_t booted = 0;
-  for (const Module* module : core.catalog.boot_order()) {
+  for (const Module* module : kernel.catalog.boot_order()) {
     if (module->is_host() || module->state() == State::disabled) continue;
     if (module->usable()) {
       ++booted;
@@ -50,11 +50,11 @@ void examine_modules(Findings& findings, Core& core) {
     }
   }
   findings.push_back({Health::ok, concat(booted, booted == 1 ? " module boots" : " modules boot")});
-  if (is_true(member(core.settings.own().values, "modules"), "unconfinedWorkers")) {
+  if (is_true(member(kernel.settings.own().values, "modules"), "unconfinedWorkers")) {
     findings.push_back({Health::warning, "workers are not confined: their paths and network are not enforced",
                         "Take modules.unconfinedWorkers out of the settings."});
   }
-  for (const Installed* hidden : core.catalog.hidden()) {
+  for (const Installed* hidden : kernel.catalog.hidden()) {
     findings.push_back({Health::warning,
                         concat("module '", hidden->manifest.name, "' in ", hidden->folder().native(),
                                " is hidden by another of that name"),
@@ -63,12 +63,12 @@ void examine_modules(Findings& findings, Core& core) {
 }
 
 Result<Findings> examine_all(const Nothing& /*input*/, Call& call) {
-  Core& core = core_of(call);
+  Kernel& kernel = kernel_of(call);
   Findings findings;
-  examine_folders(findings, core);
-  examine_settings(findings, core);
-  examine_modules(findings, core);
-  for (const Entry* check : core.registry->usable("doctorCheck", Caller{.audience = Audience::staff})) {
+  examine_folders(findings, kernel);
+  examine_settings(findings, kernel);
+  examine_modules(findings, kernel);
+  for (const Entry* check : kernel.registry.usable("doctorCheck", Caller{.audience = Audience::staff})) {
     const std::string module(check->module->name);
     const auto found =
         call.call<Findings>("doctorCheck", check->name, Nothing{}, {.module = module, .timeout_ms = 30'000});
@@ -96,6 +96,7 @@ std::string findings_text(const Findings& findings) {
 void add_doctor_verb(tenon::Module& module) {
   module.verb("doctor", "Check the installation, the settings and every module", examine_all)
       .read_only()
+      .set(shows_warnings_mark, true)
       .render(findings_text);
 }
 

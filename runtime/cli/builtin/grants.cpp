@@ -1,4 +1,4 @@
-#include "kernel/settings/grants.hpp"
+#include "cli/builtin/grants.hpp"
 
 #include "common/module_permissions.hpp"
 

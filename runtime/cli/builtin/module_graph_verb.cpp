@@ -1,6 +1,6 @@
 #include <set>
 
-#include "builtin/contributions.hpp"
+#include "cli/builtin/contributions.hpp"
 
 namespace tenon::runtime {
 namespace {
@@ -132,8 +132,8 @@ class Graph {
 };
 
 Result<std::vector<GraphNode>> draw_graph(const GraphInput& input, Call& call) {
-  core_of(call).catalog.check_libraries();
-  const Graph graph(core_of(call).catalog);
+  kernel_of(call).catalog.check_libraries();
+  const Graph graph(kernel_of(call).catalog);
   if (call.wants_text()) {
     call.attach(printable(input.format == GraphFormat::tree  ? graph.tree()
                           : input.format == GraphFormat::dot ? graph.dot()

@@ -1,6 +1,6 @@
-#include "builtin/contributions.hpp"
-#include "catalog/resolve.hpp"
-#include "command_line/help.hpp"
+#include "cli/builtin/contributions.hpp"
+#include "cli/help.hpp"
+#include "kernel/catalog/resolve.hpp"
 
 namespace tenon::runtime {
 namespace {
@@ -39,7 +39,7 @@ ModuleRow row_of(const Module& module) {
 }
 
 Result<std::vector<ModuleRow>> list_modules(const Nothing& /*input*/, Call& call) {
-  const Catalog& catalog = core_of(call).catalog;
+  const Catalog& catalog = kernel_of(call).catalog;
   catalog.check_libraries();
   std::vector<ModuleRow> rows;
   for (const Module* module : catalog.boot_order()) {
@@ -49,9 +49,9 @@ Result<std::vector<ModuleRow>> list_modules(const Nothing& /*input*/, Call& call
 }
 
 Result<std::vector<ModuleRow>> boot_modules(const Nothing& input, Call& call) {
-  Core& core = core_of(call);
-  core.booter.boot(core.catalog.boot_order());
-  if (std::ranges::any_of(core.catalog.boot_order(), [](const Module* it) { return is_broken(*it); }))
+  Kernel& kernel = kernel_of(call);
+  kernel.booter.boot(kernel.catalog.boot_order());
+  if (std::ranges::any_of(kernel.catalog.boot_order(), [](const Module* it) { return is_broken(*it); }))
     call.set_status(1);
   return list_modules(input, call);
 }
@@ -70,13 +70,13 @@ std::string module_table(const std::vector<ModuleRow>& modules) {
 }
 
 Result<Json> describe_module_named(const ModuleInfoInput& input, Call& call) {
-  Core& core = core_of(call);
-  core.catalog.check_libraries();
-  const Module* module = module_named(core.catalog.by_name(), input.name);
+  Kernel& kernel = kernel_of(call);
+  kernel.catalog.check_libraries();
+  const Module* module = module_named(kernel.catalog.by_name(), input.name);
   if (module == nullptr || module->is_host()) {
     return fail(
         Code::not_found,
-        concat("no module is named '", input.name, "'", suggest_module(core.catalog.by_name(), input.name)),
+        concat("no module is named '", input.name, "'", suggest_module(kernel.catalog.by_name(), input.name)),
         "`tenon module list` shows what is installed.");
   }
   Json info = encode(row_of(*module));
@@ -85,18 +85,18 @@ Result<Json> describe_module_named(const ModuleInfoInput& input, Call& call) {
   info["requires"] = info["requiredBy"] = info["contributions"] = Json::array();
   const Json document = module->document().value_or(Json());
   for (const char* key :
-       {"library", "requires", "optional", "consumes", "dynamic", "permissions", "limits"}) {
+       {"library", "requires", "optional", "consumes", "dynamic", "lazy", "permissions", "limits"}) {
     if (document.contains(key)) info[key] = document[key];
   }
   for (const auto& [path, rules] : member(document, "settings").items()) info["settings"].push_back(path);
-  for (const Module* other : core.catalog.boot_order()) {
+  for (const Module* other : kernel.catalog.boot_order()) {
     if (std::ranges::find(other->needs, module, &Need::module) != other->needs.end())
       info["requiredBy"].push_back(other->name);
   }
-  for (const Installed* hidden : core.catalog.hidden()) {
+  for (const Installed* hidden : kernel.catalog.hidden()) {
     if (hidden->manifest.name == module->name) info["hides"].push_back(hidden->folder().native());
   }
-  for (const Entry* entry : core.registry->of_module(*module)) {
+  for (const Entry* entry : kernel.registry.of_module(*module)) {
     info["contributions"].push_back(Json{
         {"kind", entry->kind()}, {"name", entry->name}, {"summary", headline(entry->contribution->summary)}});
   }
@@ -107,21 +107,22 @@ std::string module_details(const Json& info) {
   return render_result(
       info,
       {"name", "version", "description", "state", "reason", "hint", "folder", "library", "runsIn", "requires",
-       "optional", "requiredBy", "settings", "permissions", "limits", "consumes", "dynamic", "hides"},
+       "optional", "requiredBy", "settings", "permissions", "limits", "consumes", "dynamic", "lazy", "hides"},
       {});
 }
 
 }  // namespace
 
-void warn_of_broken_modules(Core& core) {
+void warn_of_broken_modules(Kernel& kernel) {
   constexpr int most = 5;
   int count = 0;
-  for (const Module* module : core.catalog.boot_order()) {
+  for (const Module* module : kernel.catalog.boot_order()) {
     if (is_broken(*module) && ++count <= most)
-      core.log.write(TENON_LOG_WARNING, "", module->unavailable().message);
+      kernel.log.write(TENON_LOG_WARNING, "", module->unavailable().message);
   }
   if (count > most)
-    core.log.write(TENON_LOG_WARNING, "", concat(count - most, " more cannot boot: see `tenon module list`"));
+    kernel.log.write(TENON_LOG_WARNING, "",
+                     concat(count - most, " more cannot boot: see `tenon module list`"));
 }
 
 void add_module_verbs(tenon::Module& module) {

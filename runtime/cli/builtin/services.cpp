@@ -1,21 +1,20 @@
 // The services of tenon/contracts/host.hpp, but for host.command.
 
-#include "agents_md/gather.hpp"
-#include "builtin/contributions.hpp"
-#include "tenon/internal/validation.hpp"
+#include "cli/builtin/contributions.hpp"
+#include "kernel/agents_md/gather.hpp"
 #include "tenon/support/glob.hpp"
 
 namespace tenon::runtime {
 namespace {
 
 Viewer viewer_of(const Call& call) {
-  const auto own = core_of(call).dispatcher.find(call.id());
+  const auto own = kernel_of(call).dispatcher.find(call.id());
   return own ? own->frame->viewer() : Viewer();
 }
 
 /// The call whose handler is using the service.
 Result<CallPointer> using_call(const Call& call) {
-  const auto own = core_of(call).dispatcher.find(call.id());
+  const auto own = kernel_of(call).dispatcher.find(call.id());
   if (own && own->parent) return own->parent;
   return fail(Code::unavailable, "nobody is there to ask outside a call", "Ask from within a handler.");
 }
@@ -27,16 +26,16 @@ bool hint_covers(std::string_view pattern, std::string_view path) {
 }
 
 Result<host::Hint> find_hint(const host::HintQuery& query, Call& call) {
-  Core& core = core_of(call);
-  core.booter.boot_dynamic("roHint");
-  for (const Entry* entry : core.registry->usable("roHint", viewer_of(call))) {
+  Kernel& kernel = kernel_of(call);
+  kernel.booter.boot_dynamic("roHint");
+  for (const Entry* entry : kernel.registry.usable("roHint", viewer_of(call))) {
     const Contribution& it = *entry->contribution;
     if (!hint_covers(it.detail, query.path)) continue;
     const std::string module(entry->module->name);
     const auto hint =
         it.handler ? call.call<std::optional<std::string>>("roHint", entry->name, query, {.module = module})
                    : std::optional<std::string>(it.text);
-    if (!hint) core.log.write(TENON_LOG_WARNING, module, concat("its hint failed: ", hint.error().message));
+    if (!hint) kernel.log.write(TENON_LOG_WARNING, module, concat("its hint failed: ", hint.error().message));
     if (hint && !hint->value_or("").empty()) return host::Hint{*hint, module};
   }
   return {};
@@ -45,17 +44,17 @@ Result<host::Hint> find_hint(const host::HintQuery& query, Call& call) {
 Result<> validate_value(const host::Validation& input, Call& /*call*/) {
   TENON_TRY(compiled, schema::Schema::compile(input.schema));
   if (compiled.accepts(input.value)) return {};
-  return fail(schema::to_error(compiled.check(input.value), host::invalid_value));
+  return fail(schema::to_error(compiled.check(input.value), "invalid value"));
 }
 
 }  // namespace
 
 Result<std::vector<Json>> list_contributions(Call& call, std::string_view kind) {
-  Core& core = core_of(call);
-  core.booter.boot_dynamic(kind);
+  Kernel& kernel = kernel_of(call);
+  kernel.booter.boot_dynamic(kind);
   std::vector<Json> descriptors;
-  for (const Entry* entry : core.registry->usable(kind, viewer_of(call))) {
-    TENON_TRY(descriptor, core.registry->descriptor(*entry));
+  for (const Entry* entry : kernel.registry.usable(kind, viewer_of(call))) {
+    TENON_TRY(descriptor, kernel.registry.descriptor(*entry));
     descriptors.push_back(std::move(descriptor));
   }
   return descriptors;
@@ -64,14 +63,13 @@ Result<std::vector<Json>> list_contributions(Call& call, std::string_view kind) 
 void add_services(tenon::Module& module) {
   module.service(host::contributions, [](const host::Kind& input, Call& call) {
     // A consumer learns of a missing library when it calls; a model must not be offered such a tool.
-    if (input.kind == "tool" || input.kind == "verb") core_of(call).catalog.check_libraries();
+    if (input.kind == "tool" || input.kind == "verb") kernel_of(call).catalog.check_libraries();
     return list_contributions(call, input.kind);
   });
   module.service(
       host::agents_md, [](const host::AgentsMdRequest& input, Call& call) -> Result<host::AgentsMd> {
-        return generate_agents_md(
-            core_of(call), call,
-            {.reader = viewer_of(call), .budget = input.budget, .project_files = input.project_files});
+        return kernel_of(call).agents_md.generate(
+            call, {.reader = viewer_of(call), .budget = input.budget, .project_files = input.project_files});
       });
   module.service(host::ro_hint, find_hint);
   module.service(host::validate, validate_value);
@@ -83,11 +81,11 @@ void add_services(tenon::Module& module) {
                   concat("only the host asks questions of the type ", text_of(question, "type")),
                   "Use host.approve.");
     }
-    return core_of(call).dispatcher.ask(*asking, question);
+    return kernel_of(call).dispatcher.ask(*asking, question);
   });
   module.service(host::approve, [](const host::Approval& approval, Call& call) -> Result<> {
     TENON_TRY(asking, using_call(call));
-    return core_of(call).dispatcher.approve(*asking, approval);
+    return kernel_of(call).dispatcher.approve(*asking, approval);
   });
 }
 

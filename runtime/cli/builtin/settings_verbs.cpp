@@ -1,5 +1,5 @@
-#include "builtin/contributions.hpp"
-#include "command_line/render.hpp"
+#include "cli/builtin/contributions.hpp"
+#include "cli/render.hpp"
 #include "tenon/support/file.hpp"
 
 namespace tenon::runtime {
@@ -54,8 +54,8 @@ void add_setting_rows(std::vector<SettingRow>& rows, const SettingsView& view, c
 }
 
 Result<std::vector<SettingRow>> show_settings(const Nothing& /*input*/, Call& call) {
-  const Core& core = core_of(call);
-  const auto view = core.settings.all(core.catalog);
+  const Kernel& kernel = kernel_of(call);
+  const auto view = kernel.settings.all(kernel.catalog);
   std::vector<SettingRow> rows;
   add_setting_rows(rows, view, view.values, "");
   return rows;
@@ -69,8 +69,8 @@ std::string settings_table(const std::vector<SettingRow>& settings) {
 }
 
 Result<Json> init_project(const Nothing& /*input*/, Call& call) {
-  const Core& core = core_of(call);
-  const auto file = core.places.root / settings_file_name;
+  const Kernel& kernel = kernel_of(call);
+  const auto file = kernel.places.root / settings_file_name;
   const std::string content = "{\n  \"language\": {},\n  \"modules\": {\n    \"disabled\": []\n  }\n}\n";
   const Descriptor created(::open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (!created && errno == EEXIST)
@@ -80,7 +80,7 @@ Result<Json> init_project(const Nothing& /*input*/, Call& call) {
     ::unlink(file.c_str());
     return fail(written.error());
   }
-  TENON_CHECK(TrustStore(core.places.state).give(file, content));
+  TENON_CHECK(TrustStore(kernel.places.state).give(file, content));
   call.attach(concat("Created ", file.native(),
                      ". After you edit it, run `tenon trust`; `tenon config show` lists what applies.\n"));
   return Json{{"path", file.native()}};

@@ -1,5 +1,5 @@
-#include "builtin/contributions.hpp"
-#include "command_line/help.hpp"
+#include "cli/builtin/contributions.hpp"
+#include "cli/help.hpp"
 
 namespace tenon::runtime {
 namespace {
@@ -31,7 +31,7 @@ Result<std::vector<Json>> list_tools(const ToolListInput& input, Call& call) {
                        {"needsApproval", false}};
     for (const auto& [key, value] : presets.items()) tool.emplace(key, value);
   }
-  warn_of_broken_modules(core_of(call));
+  warn_of_broken_modules(kernel_of(call));
   return std::move(tools);
 }
 
@@ -56,7 +56,7 @@ Result<Reply> call_tool(const ToolCallInput& input, Call& call) {
 
 void add_tool_verbs(tenon::Module& module) {
   module.verb("tool list", "List the tools that a model can call", list_tools).read_only().render(tool_table);
-  module.verb("tool call", "Call a tool", call_tool);
+  module.verb("tool call", "Call a tool", call_tool).set(interruptible_mark, true);
 }
 
 }  // namespace tenon::runtime

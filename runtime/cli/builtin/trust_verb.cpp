@@ -1,6 +1,6 @@
-#include "builtin/contributions.hpp"
-#include "settings/grants.hpp"
-#include "tenon/internal/module_permissions.hpp"
+#include "cli/builtin/contributions.hpp"
+#include "cli/builtin/grants.hpp"
+#include "common/module_permissions.hpp"
 
 namespace tenon::runtime {
 namespace {
@@ -17,14 +17,14 @@ struct Belongings {
 };
 
 /// To revoke in a subfolder must not take away the guards of the project around it.
-Belongings belongings_of(const Core& core, bool with_outer_guards) {
+Belongings belongings_of(const Kernel& kernel, bool with_outer_guards) {
   Belongings all;
-  for (const Layer& layer : core.settings.layers()) {
+  for (const Layer& layer : kernel.settings.layers()) {
     if (layer.scope != Scope::project) continue;
     all.layers.push_back(&layer);
     all.files.push_back(layer.file);
   }
-  for (const Module* module : core.catalog.by_name()) {
+  for (const Module* module : kernel.catalog.by_name()) {
     if (module->provenance != Provenance::project || has(all.files, module->folder().native())) continue;
     if (module->owner == Owner::outer_project && !with_outer_guards) continue;
     all.modules.push_back(module);
@@ -55,14 +55,14 @@ Result<bool> ask_to_trust(const std::vector<Grant>& grants, const Call& call) {
 }
 
 Result<std::vector<Grant>> give_all(const Belongings& all, const TrustStore& store, Call& call) {
-  const Core& core = core_of(call);
-  const auto shape = Settings::shape(core.catalog);
-  const auto current = core.settings.all(core.catalog);
+  const Kernel& kernel = kernel_of(call);
+  const auto shape = Settings::shape(kernel.catalog);
+  const auto current = kernel.settings.all(kernel.catalog);
   std::vector<Grant> grants;
   std::vector<ModuleSnapshot> snapshots;
   std::string text;
   for (const Layer* layer : all.layers) {
-    TENON_CHECK(core.settings.check_as_trusted(*layer, core.catalog));
+    TENON_CHECK(kernel.settings.check_as_trusted(*layer, kernel.catalog));
     std::ranges::move(grants_of(*layer, shape, current.sources, store), std::back_inserter(grants));
     text += concat("Trusting ", layer->file.native(), " until its content changes.\n");
   }
@@ -96,12 +96,12 @@ Result<> revoke_all(const Belongings& all, const TrustStore& store, Call& call) 
 }
 
 Result<Json> trust_project(const TrustInput& input, Call& call) {
-  const Core& core = core_of(call);
-  const TrustStore store(core.places.state);
-  const auto all = belongings_of(core, !input.revoke);
+  const Kernel& kernel = kernel_of(call);
+  const TrustStore store(kernel.places.state);
+  const auto all = belongings_of(kernel, !input.revoke);
   if (all.files.empty()) {
     return fail(Code::not_found,
-                concat("no ", settings_file_name, " is at or above ", core.places.start.native()),
+                concat("no ", settings_file_name, " is at or above ", kernel.places.start.native()),
                 "Create one with `tenon init`.");
   }
   Json result{{"files", all.files}, {"trusted", !input.revoke}, {"allows", Json::array()}};
@@ -114,8 +114,10 @@ Result<Json> trust_project(const TrustInput& input, Call& call) {
 }  // namespace
 
 void add_trust_verb(tenon::Module& module) {
-  module.verb("trust", "Show what the project's settings and modules would allow, and let them apply in full",
-              trust_project);
+  module
+      .verb("trust", "Show what the project's settings and modules would allow, and let them apply in full",
+            trust_project)
+      .set(shows_warnings_mark, true);
 }
 
 }  // namespace tenon::runtime

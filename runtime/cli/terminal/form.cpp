@@ -1,4 +1,4 @@
-#include "programs/form.hpp"
+#include "cli/terminal/form.hpp"
 
 #include "schema/schema.hpp"
 #include "tenon/support/encoding.hpp"

@@ -1,39 +1,16 @@
-#include "programs/terminal.hpp"
+#include "cli/terminal/terminal.hpp"
 
 #include <poll.h>
-#include <semaphore.h>
 #include <sys/eventfd.h>
 #include <termios.h>
 
 #include <csignal>
 
-#include "programs/form.hpp"
+#include "cli/terminal/questions.hpp"
+#include "cli/terminal/signals.hpp"
 
 namespace tenon::runtime {
 namespace {
-
-// Signals belong to the process, so this is the program's only global state.
-sem_t signal_arrived;
-std::atomic<int> first_signal = 0;
-
-void die_of(int signal) {
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
-
-void note_signal(int signal) {
-  if (first_signal.exchange(signal) != 0) die_of(signal);
-  ::sem_post(&signal_arrived);
-}
-
-void handle_signal(int signal, void (*handler)(int)) {
-  struct sigaction action{};
-  // One that the parent ignores, as nohup does, stays ignored.
-  if (::sigaction(signal, nullptr, &action) != 0 || action.sa_handler == SIG_IGN) return;
-  action.sa_handler = handler;
-  action.sa_flags = SA_RESTART;
-  ::sigaction(signal, &action, nullptr);
-}
 
 bool shows_colour(int descriptor) {
   const char* refused = std::getenv("NO_COLOR");
@@ -55,19 +32,6 @@ int write_stream(int descriptor, std::string_view bytes) {
     }
   }
   return 0;
-}
-
-std::string approval_prompt(const Json& question, bool yes_by_default, Style style) {
-  const Json& details = member(question, "details");
-  const auto preview = details.contains("preview") ? std::string(text_of(details, "preview"))
-                                                   : render_result(member(question, "input"), Json(), {});
-  std::string text =
-      concat("The ", text_of(question, "kind"), " '", text_of(question, "name"), "' needs your approval");
-  if (details.contains("risk")) text += concat(" (risk: ", text_of(details, "risk"), ')');
-  if (!text_of(question, "reason").empty()) text += concat(": ", text_of(question, "reason"));
-  return concat(style.bold(printable(text)), '\n', printable(preview),
-                preview.empty() || preview.ends_with('\n') ? "" : "\n",
-                style.bold(yes_by_default ? "Allow it? [Y/n] " : "Allow it? [y/N] "));
 }
 
 /// Holds the input, and is counted before it lets go.
@@ -93,8 +57,7 @@ Terminal::Terminal() {
   closed_ = Descriptor(::eventfd(0, EFD_CLOEXEC));
   out_style.colour = shows_colour(out_.get());
   error_style.colour = shows_colour(STDERR_FILENO);
-  // Unlike SIG_IGN, a handler is not passed on to child processes.
-  handle_signal(SIGPIPE, [](int /*signal*/) {});
+  survive_broken_pipes();
 }
 
 void Terminal::write_out(std::string_view bytes) {
@@ -124,7 +87,7 @@ Result<std::size_t> Terminal::read(std::span<char> buffer) {
     if (pollfd ready{STDIN_FILENO, POLLIN, 0}; seen != turns_ && ::poll(&ready, 1, 0) <= 0) continue;
     const auto count = ::read(STDIN_FILENO, buffer.data(), buffer.size());
     // Ctrl-C ends the writer of a pipe too, perhaps before the signal's thread has run.
-    if (count == 0 && first_signal != 0) cancel();
+    if (count == 0 && signal_received() != 0) cancel();
     if (count >= 0) return static_cast<std::size_t>(count);
     if (errno != EINTR && errno != EAGAIN) return fail(system_error("read", "stdin"));
   }
@@ -155,28 +118,17 @@ std::optional<std::string> Terminal::prompt(std::string_view shown) {
   return std::string(trim(line));
 }
 
-Result<Reply> Terminal::approve(const Json& question) {
-  const bool yes_by_default = text_of(member(question, "details"), "defaultAnswer") == "approve";
-  const auto word = lower_case(prompt(approval_prompt(question, yes_by_default, error_style)).value_or("no"));
-  return Reply{{{"approved", word == "y" || word == "yes" || (word.empty() && yes_by_default)}}};
-}
-
 std::optional<Result<Reply>> Terminal::answer(const Json& question) {
   if (::isatty(STDIN_FILENO) == 0 || ::isatty(STDERR_FILENO) == 0) return {};
-  const auto is_form = [](const Json& need) { return text_of(need, "method") == "elicitation/create"; };
-  const auto type = text_of(question, "type");
-  if (type == "inputOffered") return Reply{is_form(question)};
-  const Json& needs = member(question, "needs");
-  if (type != "approval" && (type != "input" || !std::ranges::all_of(needs, is_form))) return {};
-  const Turn turn(reading_, turns_);
-  // What was typed before the question is no answer to it.
-  ::tcflush(STDIN_FILENO, TCIFLUSH);
-  if (type == "approval") return approve(question);
-  Json answers = Json::object();
-  for (const auto& [name, need] : needs.items())
-    answers[name] =
-        fill_in_form(member(need, "params"), [this](std::string_view shown) { return prompt(shown); });
-  return Reply{std::move(answers)};
+  std::optional<Turn> turn;
+  return ask_person(question, error_style, [&](std::string_view shown) {
+    if (!turn) {
+      turn.emplace(reading_, turns_);
+      // What was typed before the question is no answer to it.
+      ::tcflush(STDIN_FILENO, TCIFLUSH);
+    }
+    return prompt(shown);
+  });
 }
 
 void Terminal::attend(Request& request) {
@@ -186,7 +138,11 @@ void Terminal::attend(Request& request) {
       const std::scoped_lock lock(mutex_);
       call_ = call;
     }
-    if (interruptible_) watch_signals();
+    if (!interruptible_) return;
+    watch_signals([this] {
+      std::thread([this] { end_if_unread(); }).detach();
+      cancel();
+    });
   };
 }
 
@@ -196,20 +152,8 @@ void Terminal::end_if_unread() const {
     const std::uint64_t ended = writes_ended_;
     const bool writing = writes_begun_ != ended;
     std::this_thread::sleep_for(std::chrono::seconds(2));
-    if (writing && writes_ended_ == ended) die_of(first_signal);
+    if (writing && writes_ended_ == ended) die_of(signal_received());
   }
-}
-
-void Terminal::watch_signals() {
-  ::sem_init(&signal_arrived, 0, 0);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) handle_signal(signal, note_signal);
-  // It is never joined: waking it would cost each run more than it does in nearly any.
-  std::thread([this] {
-    while (::sem_wait(&signal_arrived) != 0) {
-    }
-    std::thread([this] { end_if_unread(); }).detach();
-    cancel();
-  }).detach();
 }
 
 void Terminal::cancel() {
@@ -231,7 +175,7 @@ void Terminal::disconnect() {
 }
 
 int Terminal::conclude(int status) {
-  if (first_signal != 0 && status != 0) die_of(first_signal);
+  if (signal_received() != 0 && status != 0) die_of(signal_received());
   if (out_fault_ == EPIPE) die_of(SIGPIPE);
   if (out_fault_ == 0) return status;
   write_error(render_error(system_error("write to", "stdout", out_fault_), error_style));

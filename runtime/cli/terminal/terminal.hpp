@@ -1,4 +1,4 @@
-// This process's standard streams and signals.
+// This process's standard streams.
 #pragma once
 
 #include <atomic>
@@ -6,7 +6,7 @@
 #include <mutex>
 #include <thread>
 
-#include "command_line/command.hpp"
+#include "cli/command.hpp"
 #include "tenon/support/file.hpp"
 
 namespace tenon::runtime {
@@ -36,11 +36,9 @@ class Terminal final : public Console {
   int conclude(int status);
 
  private:
-  void watch_signals();
   void end_if_unread() const;
   void cancel();
   std::optional<Result<Reply>> answer(const Json& question);
-  Result<Reply> approve(const Json& question);
   /// Nothing at the end of the input.
   std::optional<std::string> prompt(std::string_view shown);
   /// Waits until stdin can be read. False once the input is closed or the verb is cancelled.

@@ -14,8 +14,9 @@ namespace tenon {
 class Host;
 
 namespace runtime {
-struct Core;
-Core& core_of(Host& host);
+struct Assembly;
+struct Kernel;
+Kernel& kernel_of(Host& host);
 }  // namespace runtime
 
 struct HostOptions {
@@ -45,11 +46,11 @@ class Host {
   Link as(const Caller& caller, bool typed = false);
 
  private:
-  friend runtime::Core& runtime::core_of(Host& host);
+  friend runtime::Kernel& runtime::kernel_of(Host& host);
 
-  explicit Host(std::unique_ptr<runtime::Core> core);
+  explicit Host(std::unique_ptr<runtime::Assembly> parts);
 
-  std::unique_ptr<runtime::Core> core_;
+  std::unique_ptr<runtime::Assembly> parts_;
 };
 
 }  // namespace tenon

@@ -1,4 +1,4 @@
-#include "agents_md/compose.hpp"
+#include "kernel/agents_md/compose.hpp"
 
 #include <numeric>
 

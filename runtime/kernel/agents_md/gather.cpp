@@ -1,7 +1,6 @@
-#include "agents_md/gather.hpp"
+#include "kernel/agents_md/gather.hpp"
 
-#include "agents_md/marked_block.hpp"
-#include "host/core.hpp"
+#include "kernel/agents_md/marked_block.hpp"
 #include "tenon/contracts/path_rules.hpp"
 #include "tenon/support/file.hpp"
 
@@ -30,8 +29,8 @@ std::string list_item(std::string_view code, std::string_view text) {
   return item + '\n';
 }
 
-std::string commands_text(const Core& core, const Viewer& reader) {
-  auto verbs = core.registry->usable("verb", reader);
+std::string commands_text(const Registry& registry, const Viewer& reader) {
+  auto verbs = registry.usable("verb", reader);
   std::ranges::sort(verbs, {}, &Entry::name);
   std::string text;
   for (const Entry* verb : verbs) {
@@ -46,30 +45,12 @@ std::string commands_text(const Core& core, const Viewer& reader) {
              : "Run these in the shell. Add `--json` for JSON, or `--help` for the arguments.\n\n" + text;
 }
 
-std::string guidance_text(const Core& core, const Viewer& reader) {
+std::string guidance_text(const Registry& registry, const Viewer& reader) {
   std::string text;
-  for (const Entry* tool : core.registry->usable("tool", reader)) {
+  for (const Entry* tool : registry.usable("tool", reader)) {
     if (!trim(tool->contribution->text).empty()) text += list_item(tool->name, tool->contribution->text);
   }
   return text;
-}
-
-std::map<const Entry*, std::string> compute_fragments(Core& core, const Link& link, const Viewer& reader) {
-  std::map<const Entry*, std::string> texts;
-  const Narrowing as_reader{reader.caller.audience, reader.caller.lane, reader.caller.customer_facing};
-  for (const Entry* entry : core.registry->usable("agentsMd", reader)) {
-    if (!entry->contribution->handler || !core.booter.boot(*entry->module)) continue;
-    auto text = link.call<std::optional<std::string>>(
-        "agentsMd", entry->name, Nothing{},
-        {.module = std::string(entry->module->name), .caller = as_reader});
-    if (text) {
-      texts.emplace(entry, text->value_or(""));
-    } else {
-      core.log.write(TENON_LOG_WARNING, entry->module->name,
-                     concat("its section '", entry->name, "' is left out: ", text.error().message));
-    }
-  }
-  return texts;
 }
 
 /// A repository must not get the user's other files into a prompt by linking to them.
@@ -84,9 +65,30 @@ Result<std::string> read_project_file(const std::filesystem::path& file, const s
   return read_text(real).map(as_utf8).map(without_block);
 }
 
+}  // namespace
+
+std::map<const Entry*, std::string> AgentsMdWriter::compute_fragments(const Link& link,
+                                                                      const Viewer& reader) const {
+  std::map<const Entry*, std::string> texts;
+  const Narrowing as_reader{reader.caller.audience, reader.caller.lane, reader.caller.customer_facing};
+  for (const Entry* entry : registry_.usable("agentsMd", reader)) {
+    if (!entry->contribution->handler || !booter_.boot(*entry->module)) continue;
+    auto text = link.call<std::optional<std::string>>(
+        "agentsMd", entry->name, Nothing{},
+        {.module = std::string(entry->module->name), .caller = as_reader});
+    if (text) {
+      texts.emplace(entry, text->value_or(""));
+    } else {
+      log_.write(TENON_LOG_WARNING, entry->module->name,
+                 concat("its section '", entry->name, "' is left out: ", text.error().message));
+    }
+  }
+  return texts;
+}
+
 /// What the path rules hide is no part of a prompt either.
-Result<> check_is_visible(Core& core, const Link& link, const std::filesystem::path& name) {
-  for (const Entry* judge : core.registry->all(host::path_judge_kind)) {
+Result<> AgentsMdWriter::check_is_visible(const Link& link, const std::filesystem::path& name) const {
+  for (const Entry* judge : registry_.all(host::path_judge_kind)) {
     if (judge->module->state() == State::disabled || judge->module->confined) continue;
     TENON_CHECK(link.call<Json>(host::path_judge_kind, judge->name, host::PathArguments{{name.native()}},
                                 {.module = std::string(judge->module->name)}));
@@ -94,46 +96,45 @@ Result<> check_is_visible(Core& core, const Link& link, const std::filesystem::p
   return {};
 }
 
-void add_project_files(std::vector<Part>& parts, Core& core, const Link& link) {
+void AgentsMdWriter::add_project_files(std::vector<Part>& parts, const Link& link) const {
   std::vector<std::filesystem::path> names{"AGENTS.md"};
-  for (const auto& step : core.places.start.lexically_relative(core.places.root)) {
+  for (const auto& step : places_.start.lexically_relative(places_.root)) {
     if (step != ".") names.push_back(names.back().parent_path() / step / "AGENTS.md");
   }
   int depth = 0;
   for (const auto& name : names) {
-    auto text = read_project_file(core.places.root / name, core.places.root);
-    if (const auto visible = text ? check_is_visible(core, link, name) : Result<>(); !visible)
+    auto text = read_project_file(places_.root / name, places_.root);
+    if (const auto visible = text ? check_is_visible(link, name) : Result<>(); !visible)
       text = fail(visible.error());
     if (text) {
       parts.push_back({"host", concat("From ", name.native()), std::move(*text), project_priority,
                        project_file + depth++});
     } else if (text.error().code != Code::not_found) {
-      core.log.write(TENON_LOG_WARNING, "", concat(text.error().message, ", so it is left out"));
+      log_.write(TENON_LOG_WARNING, "", concat(text.error().message, ", so it is left out"));
     }
   }
 }
 
-}  // namespace
-
-host::AgentsMd generate_agents_md(Core& core, const Link& link, const AgentsMdScope& scope) {
-  for (const char* kind : {"agentsMd", "verb", "tool"}) core.booter.boot_dynamic(kind);
-  core.catalog.check_libraries();
+host::AgentsMd AgentsMdWriter::generate(const Link& link, const AgentsMdScope& scope) const {
+  for (const char* kind : {"agentsMd", "verb", "tool"}) booter_.boot_dynamic(kind);
+  catalog_.check_libraries();
   // First, since a module that fails to boot here must contribute nothing at all.
-  auto computed = compute_fragments(core, link, scope.reader);
+  auto computed = compute_fragments(link, scope.reader);
 
   std::vector<Part> parts;
   if (scope.title) parts.push_back({"host", "", "# Instructions for agents", 0, indispensable});
-  parts.push_back({"host", "Commands", commands_text(core, scope.reader), commands_priority, catalog_text});
   parts.push_back(
-      {"host", "Tool guidance", guidance_text(core, scope.reader), guidance_priority, catalog_text});
-  if (scope.project_files) add_project_files(parts, core, link);
-  for (const Entry* entry : core.registry->usable("agentsMd", scope.reader)) {
+      {"host", "Commands", commands_text(registry_, scope.reader), commands_priority, catalog_text});
+  parts.push_back(
+      {"host", "Tool guidance", guidance_text(registry_, scope.reader), guidance_priority, catalog_text});
+  if (scope.project_files) add_project_files(parts, link);
+  for (const Entry* entry : registry_.usable("agentsMd", scope.reader)) {
     const Contribution& it = *entry->contribution;
     parts.push_back({std::string(entry->module->name), std::string(it.summary),
                      it.handler ? std::move(computed[entry]) : std::string(it.text), it.priority,
                      it.handler ? computed_fragment : fixed_fragment});
   }
-  const auto usual = value_at(core.settings.own().values, "agentsMd.maxBytes").get<std::size_t>();
+  const auto usual = value_at(settings_.values, "agentsMd.maxBytes").get<std::size_t>();
   return compose_agents_md(parts, scope.budget.value_or(usual));
 }
 

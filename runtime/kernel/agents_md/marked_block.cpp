@@ -1,4 +1,4 @@
-#include "agents_md/marked_block.hpp"
+#include "kernel/agents_md/marked_block.hpp"
 
 #include "tenon/support/encoding.hpp"
 #include "tenon/support/text.hpp"

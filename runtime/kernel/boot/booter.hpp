@@ -1,58 +1,74 @@
-// Boots modules when they are first needed, and shuts them down in reverse.
+// Boots modules when they are first needed.
 #pragma once
 
 #include <condition_variable>
 #include <deque>
-#include <map>
 #include <mutex>
-#include <span>
 
-#include "boot/checked_libraries.hpp"
-#include "boot/running.hpp"
+#include "kernel/boot/loader.hpp"
+#include "kernel/catalog/registry.hpp"
+#include "kernel/log.hpp"
+#include "kernel/settings/settings.hpp"
 
 namespace tenon::runtime {
 
-/// Safe to use from any thread.
+/// The contributions in the result of an init.
+Result<Json> added_at_boot(const std::string& answer);
+
+/// Safe to use from any thread, once it has its loaders.
 class Booter {
  public:
-  Booter(Core& core, std::filesystem::path cache_file) : core_(core), checked_(std::move(cache_file)) {}
+  /// Gives an instance its way to call the host.
+  using Connect = std::function<const tenon_host*(Running&)>;
 
-  /// Boots these and what they need, in boot order. Each one's state then tells how it went.
+  Booter(const Catalog& catalog, Registry& registry, const Settings& settings, Log& log, Connect connect)
+      : catalog_(catalog),
+        registry_(registry),
+        settings_(settings),
+        log_(log),
+        connect_(std::move(connect)) {}
+
+  void add(Loader& loader) { loaders_.push_back(&loader); }
+  void before_call() {
+    for (Loader* loader : loaders_) loader->before_call();
+  }
+
+  /// Boots these and what they need, but for lazy requirements, in boot order. Each one's state then tells
+  /// how it went.
   void boot(std::span<Module* const> wanted);
   /// Fails with the reason where the module cannot be used.
   Result<> boot(Module& module);
   /// Boots the modules that add contributions of this kind at boot. Returns whether there are any.
   bool boot_dynamic(std::string_view kind);
 
-  /// Has a new build of a confined module take over. After an error the old one goes on.
-  Result<> replace(Module& module, std::unique_ptr<Revision> fresh);
-  /// Of a confined module. They stay the same for as long as the host.
-  Result<const Permissions*> permissions_of(const Module& module);
+  /// An instance that no call reaches, for trying out a build. What it requires has booted.
+  Running& trial_of(Module& module);
+  /// The module's instance, once its boot has ended. Where none has begun, it gives null after `unbooted`,
+  /// during which none begins.
+  Result<const Running*> settled(const Module& module, const std::function<Result<>()>& unbooted);
 
-  /// Returns false if a handler is stuck. Its module and what that needs then stay alive.
-  bool shut_down();
+  /// Lets no more boot, and gives those that have in the order of their shutdown.
+  std::vector<Running*> close();
 
  private:
-  /// `loaded` may be null.
-  void boot_one(Module& module, const tenon_module* loaded);
+  void boot_one(Module& module);
+  /// With mutex_ held.
+  Running& add_instance(Module& module);
+  Result<> create(Running& running, Loader& loader);
   void give_up_on(Module& module, const Error& cause);
-  Result<const tenon_module*> load(const Module& module);
-  Result<> create(Running& running);
-  Result<> create_in_worker(Running& running);
-  /// Boots a build of a module that has not booted, and shuts it down again.
-  Result<> try_out(Module& module, const Revision& fresh);
-  Result<> add_dynamic(Module& module, const std::string& answer);
 
-  Core& core_;
-  CheckedLibraries checked_;
+  const Catalog& catalog_;
+  Registry& registry_;
+  const Settings& settings_;
+  Log& log_;
+  Connect connect_;
+  std::vector<Loader*> loaders_;
+
   std::mutex mutex_;
   std::condition_variable settled_;
   std::deque<Running> instances_;
   std::vector<Running*> booted_;
   bool closing_ = false;
-
-  std::mutex permissions_mutex_;
-  std::map<const Module*, Permissions> permissions_;
 };
 
 }  // namespace tenon::runtime

@@ -1,10 +1,10 @@
-#include "boot/checked_libraries.hpp"
+#include "kernel/boot/checked_libraries.hpp"
 
 #include <algorithm>
 #include <cstring>
 
-#include "catalog/manifest.hpp"
-#include "catalog/stamp.hpp"
+#include "kernel/catalog/manifest.hpp"
+#include "kernel/catalog/stamp.hpp"
 #include "tenon/support/file.hpp"
 
 namespace tenon::runtime {

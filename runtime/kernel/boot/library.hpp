@@ -3,18 +3,12 @@
 
 #include <string>
 
-#include "catalog/index.hpp"
+#include "kernel/catalog/library_file.hpp"
 #include "tenon/abi.h"
 
 namespace tenon::runtime {
 
-std::string library_path(const Installed& installed);
-Error missing_library(std::string_view path);
-
-/// The loader reports another architecture's library as absent, and dies of SIGBUS on a cut one.
-Result<> check_library_file(const std::string& path);
-
-/// The file must have passed that check. The library stays loaded for the life of the process.
+/// The file must have passed check_library_file(). The library stays loaded for the life of the process.
 Result<const tenon_module*> load_library(const std::string& path);
 
 /// How a function that finishes its sink before it returns has ended.

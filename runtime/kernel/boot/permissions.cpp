@@ -1,4 +1,4 @@
-#include "worker/permissions.hpp"
+#include "kernel/boot/permissions.hpp"
 
 #include "tenon/support/paths.hpp"
 
@@ -34,19 +34,6 @@ Paths common_paths(const Paths& one, const Paths& other) {
   return common;
 }
 
-}  // namespace
-
-std::filesystem::path place_of(const std::string& written, const Places& places) {
-  return written == "~" || written.starts_with("~/") ? places.home / concat('.', written.substr(1))
-                                                     : places.root / written;
-}
-
-std::string without_links(const std::filesystem::path& path) {
-  std::error_code fault;
-  const auto real = std::filesystem::weakly_canonical(path, fault);
-  return ((fault ? path : real) / "").lexically_normal().parent_path();
-}
-
 Result<Permissions> resolve_permissions(const Json& declared, const Places& places) {
   const auto listed = [&](const char* key) { return decode<Paths>(member(declared, key)).value_or(Paths()); };
   const auto is_guarded = [](std::string_view name) { return has(guarded_names, name); };
@@ -67,6 +54,27 @@ Result<Permissions> resolve_permissions(const Json& declared, const Places& plac
     }
   }
   return permissions;
+}
+
+}  // namespace
+
+std::filesystem::path place_of(const std::string& written, const Places& places) {
+  return written == "~" || written.starts_with("~/") ? places.home / concat('.', written.substr(1))
+                                                     : places.root / written;
+}
+
+std::string without_links(const std::filesystem::path& path) {
+  std::error_code fault;
+  const auto real = std::filesystem::weakly_canonical(path, fault);
+  return ((fault ? path : real) / "").lexically_normal().parent_path();
+}
+
+Result<const Permissions*> HeldPermissions::of(const Module& module) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto known = resolved_.find(&module); known != resolved_.end()) return &known->second;
+  TENON_CHECK(module.document());
+  TENON_TRY(permissions, resolve_permissions(member(*module.document(), "permissions"), places_));
+  return &(resolved_[&module] = std::move(permissions));
 }
 
 Permissions intersect(const Permissions& one, const Permissions& other) {

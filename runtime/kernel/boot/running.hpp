@@ -4,24 +4,20 @@
 #include <thread>
 #include <vector>
 
-#include "catalog/module.hpp"
+#include "kernel/catalog/module.hpp"
 #include "tenon/abi.h"
 
 namespace tenon::runtime {
 
-struct Core;
 struct CallState;
-class Proxy;
 
 struct Running {
-  Core& core;
   Module& module;
-  /// Its `context` is this struct.
-  tenon_host host;
+  /// How it calls the host.
+  const tenon_host* host = nullptr;
+  /// How the host calls it. Its loader sets both.
   const tenon_module* table = nullptr;
   void* instance = nullptr;
-  /// The instance, where the module runs in a worker.
-  std::shared_ptr<Proxy> proxy{};
 
   /// The thread that boots it, until that is done. The booter's mutex guards it.
   std::thread::id booting{};

@@ -1,8 +1,6 @@
-#include "boot/setup.hpp"
+#include "kernel/boot/setup.hpp"
 
-#include "host/core.hpp"
-#include "settings/project_modules.hpp"
-#include "worker/permissions.hpp"
+#include "kernel/settings/project_modules.hpp"
 
 namespace tenon::runtime {
 namespace {
@@ -23,15 +21,6 @@ std::string first_difference(const Json& described, const Json& recorded) {
   return "the library lists its contributions in another order";
 }
 
-/// A link that has taken a path's place since would lead a new worker elsewhere.
-Result<> check_unmoved(const Permissions& permissions) {
-  for (const auto& path : permissions.read) {
-    if (without_links(path) == path) continue;
-    return fail(Code::forbidden, concat(path, ", which it may reach, has become a link"), "Remove the link.");
-  }
-  return {};
-}
-
 }  // namespace
 
 Result<> check_fresh(const Result<Json>& document, const std::string& description) {
@@ -44,21 +33,40 @@ Result<> check_fresh(const Result<Json>& document, const std::string& descriptio
               "Rebuild the module, which writes its module.json again.");
 }
 
-Result<> check_trusted(const Core& core, const Module& module) {
+Result<> Setups::check_trusted(const Module& module) const {
   if (module.provenance != Provenance::project) return {};
-  const Trust trust = trust_in_folder(TrustStore(core.places.state), module.folder());
+  const Trust trust = trust_in_folder(TrustStore(places_.state), module.folder());
   return trust == Trust::given ? Result<>() : fail(untrusted_module(trust));
 }
 
-Result<std::string> setup_of(const Core& core, const Module& module, std::string_view folder) {
-  std::string setup = core.common_setup();
+const std::string& Setups::common() const {
+  std::call_once(made_, [this] {
+    Json setup;
+    setup["root"] = places_.root.native();
+    setup["start"] = places_.start.native();
+    Json& folders = setup["hostFolders"];
+    folders["prefix"] = places_.prefix.native();
+    folders["settings"] = places_.settings.native();
+    folders["state"] = places_.state.native();
+    folders["cache"] = places_.cache.native();
+    folders["data"] = places_.data.native();
+    for (const auto& folder : places_.module_folders) setup["moduleFolders"].push_back(folder.path.native());
+    for (const Layer& layer : settings_.layers()) setup["settingsFiles"].push_back(layer.file.native());
+    common_ = dump(setup);
+    common_.pop_back();
+  });
+  return common_;
+}
+
+Result<std::string> Setups::of(const Module& module, std::string_view folder) const {
+  std::string setup = common();
   const auto add = [&](const char* key, const Json& value) {
     setup += concat(",\"", key, "\":", dump(value));
   };
   add("name", module.name);
   add("folder", folder);
   if (!module.manifest().setting_paths.empty()) {
-    TENON_TRY(view, core.settings.of(module));
+    TENON_TRY(view, settings_.of(module));
     Json sources(Json::value_t::object);
     for (const auto& [pointer, source] : view.sources) {
       if (source.layer == nullptr) continue;
@@ -70,35 +78,6 @@ Result<std::string> setup_of(const Core& core, const Module& module, std::string
     add("sources", sources);
   }
   return setup + '}';
-}
-
-Result<Proxy::Recipe> recipe_for(Core& core, const Module& module, const Installed& build,
-                                 const Result<Json>& document) {
-  TENON_CHECK(document);
-  TENON_TRY(permissions, core.booter.permissions_of(module));
-  const auto may_start = [&core, &module, held = permissions] {
-    return check_trusted(core, module).and_then([&] { return check_unmoved(*held); });
-  };
-  TENON_CHECK(check_unmoved(*permissions));
-  WorkerNeeds needs{module.name, build.folder(), *document, *permissions,
-                    member(core.settings.own().values, "modules")};
-  for (const Layer& layer : core.settings.layers()) needs.settings_files.push_back(layer.file);
-  TENON_TRY(plan, plan_worker(needs, core.places, core.environment));
-  if (plan.gated) {
-    TENON_TRY(gate, core.dispatcher.enforcer_of(host::worker_gate_kind).map_error([](Error error) {
-      error.message = concat("the path rules cannot be applied to it: ", error.message);
-      return error;
-    }));
-    plan.open_gate = [&core, entry = gate](const host::GatedWorker& worker) {
-      return core.dispatcher.call_enforcer(*entry, nullptr, encode(worker)).map([](const Json& /*none*/) {});
-    };
-  }
-  TENON_TRY(setup, setup_of(core, module, plan.folder));
-  const auto may_create = [&manifest = build.manifest, &document](const std::string& description) {
-    return fingerprint(description) == manifest.code_fingerprint ? Result<>()
-                                                                 : check_fresh(document, description);
-  };
-  return Proxy::Recipe{std::move(plan), std::move(setup), may_start, may_create};
 }
 
 }  // namespace tenon::runtime

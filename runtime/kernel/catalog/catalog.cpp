@@ -1,10 +1,10 @@
-#include "catalog/catalog.hpp"
+#include "kernel/catalog/catalog.hpp"
 
-#include "boot/library.hpp"
-#include "catalog/guards.hpp"
-#include "catalog/resolve.hpp"
-#include "tenon/internal/names.hpp"
-#include "tenon/internal/worker_rules.hpp"
+#include "common/names.hpp"
+#include "common/worker_rules.hpp"
+#include "kernel/catalog/guards.hpp"
+#include "kernel/catalog/library_file.hpp"
+#include "kernel/catalog/resolve.hpp"
 
 namespace tenon::runtime {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "catalog/module.hpp"
+#include "kernel/catalog/module.hpp"
 
 namespace tenon::runtime {
 

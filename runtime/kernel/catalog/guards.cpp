@@ -1,8 +1,8 @@
-#include "catalog/guards.hpp"
+#include "kernel/catalog/guards.hpp"
 
 #include <map>
 
-#include "tenon/internal/project_bundles.hpp"
+#include "common/project_bundles.hpp"
 
 namespace tenon::runtime {
 namespace {

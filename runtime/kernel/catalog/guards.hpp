@@ -4,7 +4,7 @@
 #include <set>
 #include <vector>
 
-#include "catalog/index.hpp"
+#include "kernel/catalog/index.hpp"
 
 namespace tenon::runtime {
 

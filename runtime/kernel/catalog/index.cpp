@@ -1,4 +1,4 @@
-#include "catalog/index.hpp"
+#include "kernel/catalog/index.hpp"
 
 #include <sys/file.h>
 #include <sys/mman.h>
@@ -7,10 +7,10 @@
 #include <deque>
 #include <thread>
 
-#include "boot/library.hpp"
-#include "catalog/record.hpp"
-#include "catalog/side_thread.hpp"
-#include "catalog/stamp.hpp"
+#include "kernel/catalog/library_file.hpp"
+#include "kernel/catalog/record.hpp"
+#include "kernel/catalog/side_thread.hpp"
+#include "kernel/catalog/stamp.hpp"
 #include "published_schemas.hpp"
 
 namespace tenon::runtime {
@@ -38,7 +38,7 @@ void transfer(Archive& archive, IndexRow& it) {
 namespace {
 
 /// Raise it when a record's form or meaning changes.
-constexpr int index_format = 5;
+constexpr int index_format = 6;
 constexpr std::size_t rows_worth_a_thread = 100;
 
 struct IndexFile {

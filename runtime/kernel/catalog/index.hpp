@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "catalog/manifest.hpp"
-#include "catalog/module_folder.hpp"
-#include "catalog/stamp.hpp"
+#include "kernel/catalog/module_folder.hpp"
+#include "kernel/catalog/stamp.hpp"
+#include "kernel/catalog/summary.hpp"
 #include "tenon/support/file.hpp"
 
 namespace tenon::runtime {

@@ -1,14 +1,10 @@
-// What the host needs of a module.json to order, list and route, in a form that is quick to cache.
+// Reads a module.json, and checks it.
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
-#include <optional>
-#include <string>
 #include <string_view>
 #include <vector>
 
-#include "tenon/caller.hpp"
+#include "tenon/json.hpp"
 
 namespace tenon::runtime {
 
@@ -18,58 +14,17 @@ struct Requirement {
   bool optional = false;
 };
 
-/// A descriptor without its schemas. The whole one is read when a call needs it.
-struct Contribution {
-  std::string_view kind;
-  std::string_view name;
-  std::string_view summary;  ///< The description, or a fragment's title.
-  std::string_view text;     ///< The prompt, a fragment's text or a hint.
-  std::string_view detail;   ///< A verb's synopsis, a hint's glob or a hook's descriptor.
-  std::string_view twin;     ///< The other name of an action.
-  std::int32_t priority = 0;
-  Audience audience = Audience::all;
-  Lane lane = Lane::both;
-  bool customer_facing = false;
-  bool handler = false;
-};
+/// The items of an array; nothing for any other value, as a broken manifest may hold one.
+const Json::array_t& items_of(const Json& value);
 
-/// Its texts point into an encoded record, which must outlive it. Lists of names are one name a line.
-struct Manifest {
-  std::string_view name;
-  std::string_view version;
-  std::string_view description;
-  std::string_view library;
-  /// Why it cannot be used. Its name and hooks are then still as good as could be read.
-  std::string_view fault;
-  std::string_view fault_hint;
-  std::string_view consumes;
-  std::string_view dynamic;
-  std::string_view setting_paths;
-  std::string_view enabling_setting;
-  std::string_view enabling_variable;
-  std::vector<Requirement> requirements;
-  std::vector<Contribution> contributions;
-  /// Of what the library described when the manifest was built.
-  std::uint64_t code_fingerprint = 0;
-  /// Of what cannot change while a host runs.
-  std::uint64_t fixed_fingerprint = 0;
-  bool enabled = true;
-  bool in_every_profile = false;
-  bool concurrent = false;
-  bool may_assert_identity = false;
-};
-
-/// Whether the list of lines holds `name`.
-bool lists(std::string_view lines, std::string_view name);
+/// They point into `document`.
+std::vector<Requirement> requirements_in(const Json& document);
 
 /// Parses a module.json as people save it, and checks it against the published schema.
 Result<Json> parse_manifest(std::string_view text, std::string_view origin);
 
 /// Checks what a manifest's schema cannot say.
 Result<> check_manifest(const Json& document);
-
-/// Whether check_kinds() has anything to look at.
-bool has_foreign_kind(const Manifest& manifest);
 
 /// Checks descriptors that a module adds at boot.
 Result<> check_descriptors(const Json& descriptors);
@@ -78,20 +33,5 @@ Result<> check_descriptors(const Json& descriptors);
 std::vector<Json> descriptors_in(const Json& document);
 /// One of them, or null.
 Json descriptor_in(const Json& document, std::size_t place);
-
-/// The summary points into `descriptor` and `detail`.
-Contribution summarise(const Json& descriptor, std::string& detail);
-
-std::uint64_t fingerprint(std::string_view text);
-
-/// Reads FOLDER/module.json into a record. A manifest that cannot be used gives one with a fault.
-/// `whole` gets the document, or that fault.
-std::string record_manifest(const std::filesystem::path& folder, Result<Json>& whole);
-
-/// The parts of a manifest that calls need, each as a text of its own: parsing the whole would cost a short
-/// command a third of its time. The first is its settings, and its descriptors follow.
-std::string record_parts(const Json& document);
-/// Nothing where the record lacks that part or is damaged.
-std::optional<Json> recorded_part(std::string_view record, std::size_t number);
 
 }  // namespace tenon::runtime

@@ -1,6 +1,6 @@
-#include "catalog/module.hpp"
+#include "kernel/catalog/module.hpp"
 
-#include "catalog/record.hpp"
+#include "kernel/catalog/record.hpp"
 #include "tenon/support/file.hpp"
 
 namespace tenon::runtime {
@@ -13,6 +13,8 @@ void Module::rule_out(State state, std::string reason, std::string hint) {
 }
 
 bool Module::follow_needs() {
+  // Only a lazy requirement can fail this late, and the calls to that one say so.
+  if (state() == State::booted) return true;
   for (const auto& [needed, optional] : needs) {
     if (optional || needed->usable() || !usable()) continue;
     // Names the root cause once, however long the chain is.

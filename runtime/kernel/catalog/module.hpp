@@ -6,8 +6,8 @@
 #include <mutex>
 #include <vector>
 
-#include "catalog/index.hpp"
-#include "catalog/module_folder.hpp"
+#include "kernel/catalog/index.hpp"
+#include "kernel/catalog/module_folder.hpp"
 
 namespace tenon::runtime {
 
@@ -55,7 +55,7 @@ class Module {
   /// Entries with lower numbers are an earlier revision's. The registry's mutex guards it.
   std::uint32_t first_entry = 0;
   std::size_t rank = 0;     ///< Its place in boot order.
-  std::vector<Need> needs;  ///< The modules that boot before it, and whose services it may call.
+  std::vector<Need> needs;  ///< It may call their services. All but the lazy ones boot before it.
   /// Set while it boots, and kept until the host is gone.
   std::atomic<Running*> running = nullptr;
 

@@ -1,4 +1,4 @@
-#include "catalog/record.hpp"
+#include "kernel/catalog/record.hpp"
 
 #include <bit>
 

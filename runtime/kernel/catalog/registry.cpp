@@ -1,4 +1,4 @@
-#include "catalog/registry.hpp"
+#include "kernel/catalog/registry.hpp"
 
 namespace tenon::runtime {
 namespace {
@@ -35,8 +35,7 @@ std::string public_name(const Module& module, std::string_view kind, std::string
   return concat(spell(module.name), separator, name);
 }
 
-Registry::Registry(std::span<Module* const> boot_order, DescribeOwn describe_own)
-    : describe_own_(std::move(describe_own)) {
+void Registry::enter_all(std::span<Module* const> boot_order) {
   std::size_t count = 0;
   for (const Module* module : boot_order) count += module->manifest().contributions.size();
   owners_.reserve(count);

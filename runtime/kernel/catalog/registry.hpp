@@ -8,7 +8,7 @@
 #include <shared_mutex>
 #include <span>
 
-#include "catalog/module.hpp"
+#include "kernel/catalog/module.hpp"
 
 namespace tenon::runtime {
 
@@ -27,10 +27,9 @@ struct Entry {
   mutable const Route* route = nullptr;
 
   bool is_current() const { return number >= module->first_entry; }
-  /// A stand-in has taken its place. The script for this machine's shell is always the host's.
+  /// A stand-in has taken its place.
   bool is_displaced() const {
-    return module->displaced && (kind() == "verb" || kind() == "tool") &&
-           !(module->is_host() && name == "completion");
+    return module->displaced && (kind() == "verb" || kind() == "tool") && !contribution->local;
   }
   std::string_view kind() const { return contribution->kind; }
 };
@@ -57,9 +56,11 @@ class Registry {
   /// Gives the descriptor of the host's own contribution number `place`.
   using DescribeOwn = std::function<Json(std::size_t place)>;
 
-  /// A tool, verb or service has one owner. Of two modules that claim one, the host or a shipped module
-  /// keeps it, else the first in boot order. The other fails.
-  Registry(std::span<Module* const> boot_order, DescribeOwn describe_own);
+  explicit Registry(DescribeOwn describe_own) : describe_own_(std::move(describe_own)) {}
+
+  /// Call it once, before anything else. A tool, verb or service has one owner. Of two modules that claim
+  /// one, the host or a shipped module keeps it, else the first in boot order. The other fails.
+  void enter_all(std::span<Module* const> boot_order);
 
   /// Adds what a dynamic module declared at boot: all of it, or nothing.
   Result<> add(Module& module, const Json& descriptors);

@@ -1,9 +1,9 @@
-#include "catalog/resolve.hpp"
+#include "kernel/catalog/resolve.hpp"
 
 #include <queue>
 #include <set>
 
-#include "tenon/internal/version.hpp"
+#include "common/version.hpp"
 
 namespace tenon::runtime {
 namespace {

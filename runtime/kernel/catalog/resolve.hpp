@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "catalog/module.hpp"
+#include "kernel/catalog/module.hpp"
 
 namespace tenon::runtime {
 

@@ -1,6 +1,6 @@
 // The approval stage of the road, and the questions that it is made of.
 
-#include "dispatch/dispatcher.hpp"
+#include "kernel/dispatch/dispatcher.hpp"
 
 namespace tenon::runtime {
 

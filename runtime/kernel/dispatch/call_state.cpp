@@ -1,6 +1,6 @@
-#include "dispatch/call_state.hpp"
+#include "kernel/dispatch/call_state.hpp"
 
-#include "dispatch/sized.hpp"
+#include "kernel/boot/sized.hpp"
 
 namespace tenon::runtime {
 

@@ -9,8 +9,8 @@
 #include <optional>
 #include <stop_token>
 
-#include "boot/running.hpp"
-#include "catalog/registry.hpp"
+#include "kernel/boot/running.hpp"
+#include "kernel/catalog/registry.hpp"
 #include "tenon/contracts/offer.hpp"
 
 namespace tenon::runtime {

@@ -1,10 +1,9 @@
 // The stage of the road that keeps a confined module from doing through others what it may not do itself.
 
-#include "dispatch/dispatcher.hpp"
-#include "dispatch/rights.hpp"
-#include "host/core.hpp"
+#include "kernel/boot/permissions.hpp"
+#include "kernel/dispatch/dispatcher.hpp"
+#include "kernel/dispatch/rights.hpp"
 #include "tenon/support/permissions.hpp"
-#include "worker/permissions.hpp"
 
 namespace tenon::runtime {
 namespace {
@@ -18,7 +17,7 @@ bool serves_confined(const Entry& entry, const Route& route) {
 
 Result<> Dispatcher::confine(CallState& call, const Module& maker) {
   if (maker.confined) {
-    TENON_TRY(own, core_.booter.permissions_of(maker));
+    TENON_TRY(own, permissions_.of(maker));
     auto narrowed = std::make_shared<Frame>(*call.frame);
     auto& permissions = narrowed->caller.permissions;
     permissions = permissions ? intersect(*permissions, *own) : *own;
@@ -37,7 +36,7 @@ Result<> Dispatcher::confine(CallState& call, const Module& maker) {
   };
   if (callee.is_host()) {
     if (entry.kind() != "service") return refuse("it is the host's own");
-    return entry.name == host::agents_md.name ? permit_path(caller, core_.places.root.native(), false)
+    return entry.name == host::agents_md.name ? permit_path(caller, permissions_.root().native(), false)
                                               : Result<>();
   }
   if (maker.is_host() && entry.kind() != "tool" && entry.kind() != "verb") {
@@ -47,7 +46,7 @@ Result<> Dispatcher::confine(CallState& call, const Module& maker) {
   TENON_TRY(route, route_of(entry));
   if (serves_confined(entry, *route)) return {};
   if (!callee.confined) return refuse(concat("module '", callee.name, "' is not confined"));
-  TENON_TRY(theirs, core_.booter.permissions_of(callee));
+  TENON_TRY(theirs, permissions_.of(callee));
   const std::string more = excess(*theirs, *caller.permissions);
   return more.empty() ? Result<>()
                       : refuse(concat("module '", callee.name, "' may ", more, ", and its caller may not"));

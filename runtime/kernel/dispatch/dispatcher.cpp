@@ -1,8 +1,7 @@
-#include "dispatch/dispatcher.hpp"
+#include "kernel/dispatch/dispatcher.hpp"
 
-#include "dispatch/host_table.hpp"
-#include "dispatch/rights.hpp"
-#include "host/core.hpp"
+#include "kernel/dispatch/host_table.hpp"
+#include "kernel/dispatch/rights.hpp"
 #include "tenon/support/file.hpp"
 
 namespace tenon::runtime {
@@ -33,18 +32,26 @@ Result<> check_result(const CallState& call, std::string_view json) {
 }  // namespace
 
 const tenon_host* Dispatcher::open_door(const Caller& caller, bool typed) {
-  const std::scoped_lock lock(mutex_);
   auto frame = std::make_shared<Frame>(Frame{.caller = caller, .typed = typed});
-  Door& door = doors_.emplace_back(Door{core_, door_table(), std::move(frame)});
-  door.table.context = &door;
-  return &door.table;
+  return add_door({*this, door_table(), nullptr, std::move(frame)});
+}
+
+const tenon_host* Dispatcher::open_door(Running& instance) {
+  return add_door({*this, host_table(), &instance});
+}
+
+const tenon_host* Dispatcher::add_door(Door door) {
+  const std::scoped_lock lock(mutex_);
+  Door& kept = doors_.emplace_back(std::move(door));
+  kept.table.context = &kept;
+  return &kept.table;
 }
 
 CallPointer Dispatcher::start(Origin origin, const tenon_request& request, const tenon_sink& sink) {
   const auto call = open_call(origin, sink, request.stream);
   Result<> started;
   try {
-    core_.reloader.tend();
+    booter_.before_call();
     started = address(*call, origin.module, request);
     enrol(call);
     call->outlet.announce(call->id);
@@ -86,11 +93,11 @@ void Dispatcher::enrol(const CallPointer& call) {
 
 Result<const Entry*> Dispatcher::look_up(std::string_view kind, std::string_view name,
                                          std::string_view module, const Frame& frame) {
-  const Entry* entry = core_.registry->find(kind, name, module);
-  if (entry == nullptr && core_.booter.boot_dynamic(kind)) entry = core_.registry->find(kind, name, module);
+  const Entry* entry = registry_.find(kind, name, module);
+  if (entry == nullptr && booter_.boot_dynamic(kind)) entry = registry_.find(kind, name, module);
   if (entry != nullptr) return entry;
   std::vector<std::string_view> names;
-  for (const Entry* known : core_.registry->usable(kind, frame.viewer())) names.push_back(known->name);
+  for (const Entry* known : registry_.usable(kind, frame.viewer())) names.push_back(known->name);
   return fail(Code::not_found, concat("no ", kind, " is named '", name, "'"),
               did_you_mean(name, names,
                            kind == "tool" ? "`tenon tool list` shows the tools."
@@ -188,7 +195,7 @@ Result<std::string> Dispatcher::admit(const CallPointer& call, std::string_view 
 
 Result<> Dispatcher::invoke(const CallPointer& call, const tenon_request& request, std::string_view input) {
   const Entry& entry = *call->entry;
-  TENON_CHECK(core_.booter.boot(*entry.module));
+  TENON_CHECK(booter_.boot(*entry.module));
   if (call->should_stop()) return fail(call->why_stopped());
   Running& running = *entry.module->running;
   TENON_CHECK(gates_.enter(running, *call));
@@ -289,7 +296,7 @@ CallPointer Dispatcher::find(tenon_call id) {
 }
 
 Result<const Route*> Dispatcher::route_of(const Entry& entry) {
-  return routes_.of(*core_.registry, core_.settings.own(), entry);
+  return routes_.of(registry_, settings_, entry);
 }
 
 std::string Dispatcher::info(const CallState& call) {
@@ -331,7 +338,7 @@ void Dispatcher::detach_from(const Running& instance) {
   handles_.release_all(instance);
   // Its sinks must be finished while it is still there to receive that.
   for (const auto& call : open_calls()) {
-    if (call->maker == &instance.host && call->entry != nullptr) give_up(call);
+    if (call->maker == instance.host && call->entry != nullptr) give_up(call);
   }
 }
 

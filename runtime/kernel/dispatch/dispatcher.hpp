@@ -5,21 +5,27 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <deque>
 
-#include "dispatch/handles.hpp"
-#include "dispatch/routes.hpp"
-#include "dispatch/threads.hpp"
-#include "dispatch/timers.hpp"
+#include "kernel/boot/booter.hpp"
+#include "kernel/boot/permissions.hpp"
+#include "kernel/dispatch/handles.hpp"
+#include "kernel/dispatch/routes.hpp"
+#include "kernel/dispatch/threads.hpp"
+#include "kernel/dispatch/timers.hpp"
 #include "tenon/contracts/host.hpp"
 
 namespace tenon::runtime {
 
 using CallPointer = std::shared_ptr<CallState>;
 
-/// How the program that runs the host makes calls. `table.context` is this struct.
+class Dispatcher;
+
+/// A way to call the host. `table.context` is this struct.
 struct Door {
-  Core& core;
+  Dispatcher& dispatcher;
   tenon_host table;
-  std::shared_ptr<const Frame> frame;
+  /// A module's has its instance, and one of the program that runs the host has its caller.
+  Running* instance = nullptr;
+  std::shared_ptr<const Frame> frame{};
 };
 
 /// Who starts a call, and beneath which other.
@@ -41,9 +47,12 @@ bool asks_by_rule(const std::optional<Json>& details, Asker asker);
 /// approval.cpp stages of it.
 class Dispatcher {
  public:
-  explicit Dispatcher(Core& core) : core_(core) {}
+  Dispatcher(Registry& registry, Booter& booter, HeldPermissions& permissions, const SettingsView& settings,
+             Log& log)
+      : registry_(registry), booter_(booter), permissions_(permissions), settings_(settings), log_(log) {}
 
   const tenon_host* open_door(const Caller& caller, bool typed);
+  const tenon_host* open_door(Running& instance);
 
   /// Returns once the handler has. The sink is always finished, now or later.
   CallPointer start(Origin origin, const tenon_request& request, const tenon_sink& sink);
@@ -69,6 +78,7 @@ class Dispatcher {
   Result<const Entry*> enforcer_of(std::string_view kind);
   /// `parent` may be null.
   Result<Json> call_enforcer(const Entry& entry, const CallPointer& parent, const Json& input);
+  Log& log() { return log_; }
   Gates& gates() { return gates_; }
   Handles& handles() { return handles_; }
 
@@ -79,6 +89,7 @@ class Dispatcher {
   bool wait_for_threads(Clock::time_point until) { return threads_.wait_until(until); }
 
  private:
+  const tenon_host* add_door(Door door);
   static void follow_parent(CallState& call);
   void enrol(const CallPointer& call);
   static CallPointer open_call(Origin& origin, const tenon_sink& sink, const tenon_source* stream);
@@ -103,7 +114,11 @@ class Dispatcher {
                                                std::string_view outcome);
   Result<Json> run_hook(const Hook& hook, const CallPointer& call, const HookedCall& input);
 
-  Core& core_;
+  Registry& registry_;
+  Booter& booter_;
+  HeldPermissions& permissions_;
+  const SettingsView& settings_;
+  Log& log_;
   Routes routes_;
   Gates gates_;
   Handles handles_{gates_};

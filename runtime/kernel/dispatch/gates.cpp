@@ -1,4 +1,4 @@
-#include "dispatch/gates.hpp"
+#include "kernel/dispatch/gates.hpp"
 
 #include <ranges>
 

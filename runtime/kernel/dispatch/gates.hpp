@@ -1,7 +1,7 @@
 // Keeps calls into an instance serial. Re-entry follows the chain of calls, not the thread.
 #pragma once
 
-#include "dispatch/call_state.hpp"
+#include "kernel/dispatch/call_state.hpp"
 
 namespace tenon::runtime {
 

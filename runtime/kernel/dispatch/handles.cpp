@@ -1,4 +1,4 @@
-#include "dispatch/handles.hpp"
+#include "kernel/dispatch/handles.hpp"
 
 #include <ranges>
 

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "dispatch/gates.hpp"
+#include "kernel/dispatch/gates.hpp"
 
 namespace tenon::runtime {
 

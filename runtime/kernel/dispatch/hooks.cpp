@@ -1,8 +1,7 @@
 // The guard and result stages of the road.
 
-#include "dispatch/dispatcher.hpp"
-#include "dispatch/rights.hpp"
-#include "host/core.hpp"
+#include "kernel/dispatch/dispatcher.hpp"
+#include "kernel/dispatch/rights.hpp"
 
 namespace tenon::runtime {
 namespace {
@@ -38,7 +37,7 @@ Error hook_failure(const Hook& hook, const Error& cause, const std::string& cons
 }  // namespace
 
 Result<Json> Dispatcher::run_hook(const Hook& hook, const CallPointer& call, const HookedCall& input) {
-  TENON_CHECK(core_.booter.boot(*hook.entry->module));
+  TENON_CHECK(booter_.boot(*hook.entry->module));
   TENON_CHECK(route_of(*hook.entry));
   const auto outcome = std::make_shared<Result<Reply>>();
   Origin origin{.parent = call, .frame = unconfined(call->frame)};
@@ -70,12 +69,12 @@ Result<Verdict> Dispatcher::run_guards(const CallPointer& call, const Route& rou
   std::vector<Module*> needed{call->entry->module};
   for (const Hook* hook : guards) needed.push_back(hook->entry->module);
   for (const Hook* hook : call->result_hooks) needed.push_back(hook->entry->module);
-  core_.booter.boot(needed);
-  TENON_CHECK(core_.booter.boot(*call->entry->module));
+  booter_.boot(needed);
+  TENON_CHECK(booter_.boot(*call->entry->module));
 
   const auto refused = concat(call->label(), " is refused");
   for (const Hook* hook : call->result_hooks) {
-    const auto booted = hook->required ? core_.booter.boot(*hook->entry->module) : Result<>();
+    const auto booted = hook->required ? booter_.boot(*hook->entry->module) : Result<>();
     if (!booted) return fail(hook_failure(*hook, booted.error(), refused));
   }
   Verdict strictest;
@@ -111,7 +110,7 @@ std::optional<Result<Json>> Dispatcher::run_result_hooks(const CallPointer& call
           hook_failure(*hook, amendment.error(), concat(call->label(), " ran, but its result is withheld")));
     }
     if (!amendment) {
-      core_.log.write(TENON_LOG_WARNING, "", hook_failure(*hook, amendment.error(), call->label()).message);
+      log_.write(TENON_LOG_WARNING, "", hook_failure(*hook, amendment.error(), call->label()).message);
     } else if (amendment->result && status >= 0) {
       input.result = std::move(amendment->result);
       replacement = *input.result;

@@ -1,16 +1,16 @@
-#include "dispatch/host_table.hpp"
+#include "kernel/dispatch/host_table.hpp"
 
-#include "host/core.hpp"
+#include "kernel/dispatch/dispatcher.hpp"
 
 namespace tenon::runtime {
 namespace {
 
 Running& instance_of(const tenon_host* host) {
-  return *static_cast<Running*>(host->context);
+  return *static_cast<Door*>(host->context)->instance;
 }
 
 Dispatcher& dispatcher_of(const tenon_host* host) {
-  return instance_of(host).core.dispatcher;
+  return static_cast<Door*>(host->context)->dispatcher;
 }
 
 /// Null unless the call is open and this instance handles it.
@@ -44,12 +44,12 @@ void start_from_module(const tenon_host* host, tenon_call parent, const tenon_re
 void start_from_door(const tenon_host* host, const tenon_request* request, const tenon_sink* sink,
                      bool wait) {
   auto& door = *static_cast<Door*>(host->context);
-  const auto call = door.core.dispatcher.start({.table = host, .frame = door.frame}, *request, *sink);
+  const auto call = door.dispatcher.start({.table = host, .frame = door.frame}, *request, *sink);
   if (wait) call->outlet.wait();
 }
 
-void cancel_made_by(Dispatcher& dispatcher, const tenon_host* host, tenon_call id) {
-  if (const auto call = dispatcher.find(id); call && call->maker == host) call->stop.request_stop();
+void cancel_own(const tenon_host* host, tenon_call id) {
+  if (const auto call = dispatcher_of(host).find(id); call && call->maker == host) call->stop.request_stop();
 }
 
 void* find_handle(const tenon_host* host, tenon_call id, tenon_handle handle, bool take) {
@@ -64,7 +64,7 @@ tenon_host host_table() {
   tenon_host table{sizeof(tenon_host), TENON_ABI_LEVEL};
   table.log = [](Host host, std::uint32_t level, tenon_bytes text) {
     const Module& module = instance_of(host).module;
-    instance_of(host).core.log.write(level, module.is_host() ? "" : module.name, detail::from_abi(text));
+    dispatcher_of(host).log().write(level, module.is_host() ? "" : module.name, detail::from_abi(text));
   };
   table.finish = [](Host host, tenon_call id, tenon_status status, const tenon_payload* outcome) {
     if (const auto call = own_call(host, id)) dispatcher_of(host).finish(call, status, or_empty(outcome));
@@ -99,7 +99,7 @@ tenon_host host_table() {
   table.start = [](Host host, tenon_call parent, const tenon_request* request, const tenon_sink* sink) {
     start_from_module(host, parent, request, sink, false);
   };
-  table.cancel = [](Host host, tenon_call id) { cancel_made_by(dispatcher_of(host), host, id); };
+  table.cancel = cancel_own;
   table.open_handle = [](Host host, tenon_call id, std::uint32_t flags, void* object,
                          void (*release)(void*, tenon_status)) -> tenon_handle {
     const auto call = own_call(host, id);
@@ -119,7 +119,7 @@ tenon_host door_table() {
   using Host = const tenon_host*;
   tenon_host table{sizeof(tenon_host), TENON_ABI_LEVEL};
   table.log = [](Host host, std::uint32_t level, tenon_bytes text) {
-    static_cast<Door*>(host->context)->core.log.write(level, "", detail::from_abi(text));
+    dispatcher_of(host).log().write(level, "", detail::from_abi(text));
   };
   table.call = [](Host host, tenon_call /*parent*/, const tenon_request* request, const tenon_sink* sink) {
     start_from_door(host, request, sink, true);
@@ -127,9 +127,7 @@ tenon_host door_table() {
   table.start = [](Host host, tenon_call /*parent*/, const tenon_request* request, const tenon_sink* sink) {
     start_from_door(host, request, sink, false);
   };
-  table.cancel = [](Host host, tenon_call id) {
-    cancel_made_by(static_cast<Door*>(host->context)->core.dispatcher, host, id);
-  };
+  table.cancel = cancel_own;
   return table;
 }
 

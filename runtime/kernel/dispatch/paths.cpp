@@ -1,15 +1,14 @@
 // The stage of the road that puts an agent's path arguments to the path rules.
 
-#include "command_line/flags.hpp"
-#include "dispatch/dispatcher.hpp"
-#include "dispatch/rights.hpp"
-#include "host/core.hpp"
+#include "kernel/dispatch/dispatcher.hpp"
+#include "kernel/dispatch/rights.hpp"
+#include "schema/shape.hpp"
 #include "tenon/contracts/path_rules.hpp"
 
 namespace tenon::runtime {
 
 Result<const Entry*> Dispatcher::enforcer_of(std::string_view kind) {
-  auto entries = core_.registry->all(kind);
+  auto entries = registry_.all(kind);
   std::erase_if(entries, [](const Entry* it) { return it->module->confined || !it->contribution->handler; });
   if (entries.empty()) {
     return fail(Code::unavailable, concat("no module in the host's process contributes a ", kind),
@@ -19,7 +18,7 @@ Result<const Entry*> Dispatcher::enforcer_of(std::string_view kind) {
   const Entry* chosen = *std::ranges::min_element(entries, {}, [](const Entry* it) {
     return std::pair(it->module->state() == State::disabled, !it->module->is_shipped());
   });
-  TENON_CHECK(core_.booter.boot(*chosen->module));
+  TENON_CHECK(booter_.boot(*chosen->module));
   return chosen;
 }
 

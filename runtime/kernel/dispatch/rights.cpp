@@ -1,4 +1,4 @@
-#include "dispatch/rights.hpp"
+#include "kernel/dispatch/rights.hpp"
 
 namespace tenon::runtime {
 namespace {

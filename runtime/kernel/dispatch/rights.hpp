@@ -1,7 +1,7 @@
 // Who may call what, and how a caller may be narrowed. No I/O.
 #pragma once
 
-#include "dispatch/call_state.hpp"
+#include "kernel/dispatch/call_state.hpp"
 
 namespace tenon::runtime {
 

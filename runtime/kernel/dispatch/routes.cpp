@@ -1,4 +1,4 @@
-#include "dispatch/routes.hpp"
+#include "kernel/dispatch/routes.hpp"
 
 #include "tenon/support/glob.hpp"
 

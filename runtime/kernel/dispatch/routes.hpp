@@ -5,9 +5,9 @@
 #include <deque>
 #include <optional>
 
-#include "catalog/registry.hpp"
+#include "kernel/catalog/registry.hpp"
+#include "kernel/settings/settings.hpp"
 #include "schema/schema.hpp"
-#include "settings/settings.hpp"
 #include "tenon/contracts/hook.hpp"
 
 namespace tenon::runtime {

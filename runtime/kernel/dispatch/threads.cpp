@@ -1,4 +1,4 @@
-#include "dispatch/threads.hpp"
+#include "kernel/dispatch/threads.hpp"
 
 #include <condition_variable>
 #include <mutex>

@@ -1,4 +1,4 @@
-#include "dispatch/timers.hpp"
+#include "kernel/dispatch/timers.hpp"
 
 namespace tenon::runtime {
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <thread>
 
-#include "dispatch/call_state.hpp"
+#include "kernel/dispatch/call_state.hpp"
 
 namespace tenon::runtime {
 

@@ -1,4 +1,4 @@
-#include "settings/file_names.hpp"
+#include "kernel/settings/file_names.hpp"
 
 #include <dirent.h>
 

@@ -1,4 +1,4 @@
-#include "settings/layers.hpp"
+#include "kernel/settings/layers.hpp"
 
 #include "tenon/support/file.hpp"
 

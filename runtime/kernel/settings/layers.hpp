@@ -5,10 +5,10 @@
 #include <optional>
 #include <vector>
 
-#include "settings/file_names.hpp"
-#include "settings/json_file.hpp"
-#include "settings/places.hpp"
-#include "settings/trust.hpp"
+#include "kernel/settings/file_names.hpp"
+#include "kernel/settings/places.hpp"
+#include "kernel/settings/trust.hpp"
+#include "schema/json_file.hpp"
 
 namespace tenon::runtime {
 

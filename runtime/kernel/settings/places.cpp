@@ -1,9 +1,9 @@
-#include "settings/places.hpp"
+#include "kernel/settings/places.hpp"
 
 #include <pwd.h>
 
+#include "common/project_bundles.hpp"
 #include "root/project_root.hpp"
-#include "tenon/internal/project_bundles.hpp"
 #include "tenon/support/file.hpp"
 
 namespace tenon::runtime {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "catalog/module_folder.hpp"
+#include "kernel/catalog/module_folder.hpp"
 #include "tenon/error.hpp"
 
 namespace tenon::runtime {

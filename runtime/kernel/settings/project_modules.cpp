@@ -1,4 +1,4 @@
-#include "settings/project_modules.hpp"
+#include "kernel/settings/project_modules.hpp"
 
 #include <map>
 

@@ -1,7 +1,7 @@
 // Modules that come with a project. Like its settings, they are trusted by their content.
 #pragma once
 
-#include "settings/trust.hpp"
+#include "kernel/settings/trust.hpp"
 
 namespace tenon::runtime {
 

@@ -1,4 +1,4 @@
-#include "settings/section.hpp"
+#include "kernel/settings/section.hpp"
 
 namespace tenon::runtime {
 namespace {

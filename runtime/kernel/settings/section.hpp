@@ -5,7 +5,7 @@
 #include <set>
 #include <span>
 
-#include "settings/layers.hpp"
+#include "kernel/settings/layers.hpp"
 
 namespace tenon::runtime {
 

@@ -1,7 +1,7 @@
-#include "settings/selection.hpp"
+#include "kernel/settings/selection.hpp"
 
+#include "kernel/settings/project_modules.hpp"
 #include "published_schemas.hpp"
-#include "settings/project_modules.hpp"
 #include "tenon/support/file.hpp"
 
 namespace tenon::runtime {

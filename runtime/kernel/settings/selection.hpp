@@ -1,7 +1,7 @@
 // Which modules the settings, the environment and the profile ask for.
 #pragma once
 
-#include "settings/settings.hpp"
+#include "kernel/settings/settings.hpp"
 
 namespace tenon::runtime {
 

@@ -1,4 +1,4 @@
-#include "settings/settings.hpp"
+#include "kernel/settings/settings.hpp"
 
 #include "published_schemas.hpp"
 

@@ -1,8 +1,8 @@
 // One host's settings: the host's own keys, and each module's.
 #pragma once
 
-#include "catalog/catalog.hpp"
-#include "settings/shape.hpp"
+#include "kernel/catalog/catalog.hpp"
+#include "kernel/settings/shape.hpp"
 
 namespace tenon::runtime {
 

@@ -1,4 +1,4 @@
-#include "settings/shape.hpp"
+#include "kernel/settings/shape.hpp"
 
 namespace tenon::runtime {
 namespace {

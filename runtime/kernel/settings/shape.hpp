@@ -1,7 +1,7 @@
 // The schemas of all settings, as one that is shaped like a settings file.
 #pragma once
 
-#include "settings/section.hpp"
+#include "kernel/settings/section.hpp"
 
 namespace tenon::runtime {
 

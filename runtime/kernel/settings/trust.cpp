@@ -1,7 +1,7 @@
-#include "settings/trust.hpp"
+#include "kernel/settings/trust.hpp"
 
-#include "tenon/internal/fnv.hpp"
 #include "tenon/support/file.hpp"
+#include "tenon/support/fnv.hpp"
 
 namespace tenon::runtime {
 namespace {

@@ -1,10 +1,10 @@
-#include "programs/worker/guest.hpp"
+#include "worker/guest/guest.hpp"
 
 #include <cstdio>
 
-#include "boot/library.hpp"
-#include "programs/worker/guest_table.hpp"
+#include "kernel/boot/library.hpp"
 #include "tenon/request.hpp"
+#include "worker/guest/guest_table.hpp"
 
 namespace tenon::runtime {
 namespace {

@@ -6,7 +6,7 @@
 #include <stop_token>
 #include <unordered_map>
 
-#include "programs/worker/limits.hpp"
+#include "worker/guest/limits.hpp"
 #include "worker/peer.hpp"
 
 namespace tenon::runtime {

@@ -1,8 +1,8 @@
-#include "programs/worker/guest_table.hpp"
+#include "worker/guest/guest_table.hpp"
 
-#include "dispatch/sized.hpp"
-#include "programs/worker/guest.hpp"
+#include "kernel/boot/sized.hpp"
 #include "tenon/request.hpp"
+#include "worker/guest/guest.hpp"
 
 namespace tenon::runtime {
 namespace {

@@ -1,4 +1,4 @@
-#include "programs/worker/limits.hpp"
+#include "worker/guest/limits.hpp"
 
 #include <sys/shm.h>
 

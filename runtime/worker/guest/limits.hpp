@@ -5,7 +5,7 @@
 #include <chrono>
 #include <optional>
 
-#include "tenon/internal/census.hpp"
+#include "common/census.hpp"
 #include "worker/ending.hpp"
 
 namespace tenon::runtime {

@@ -6,10 +6,10 @@
 
 #include <cstdio>
 
-#include "programs/worker/guest.hpp"
-#include "tenon/internal/hardening.hpp"
-#include "tenon/internal/seccomp_filter.hpp"
+#include "common/hardening.hpp"
+#include "common/seccomp_filter.hpp"
 #include "tenon/support/process.hpp"
+#include "worker/guest/guest.hpp"
 
 namespace tenon::runtime {
 namespace {

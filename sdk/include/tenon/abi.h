@@ -48,7 +48,7 @@ typedef struct tenon_payload {
  * line exits with that number. */
 typedef int32_t tenon_status;
 #define TENON_OK 0       /* the payload is the result */
-#define TENON_ERROR (-1) /* the payload is {"code", "message", "hint"} */
+#define TENON_ERROR (-1) /* the payload is {"code", "message", "hint"}, and perhaps "detail" */
 
 /* Names a call. Never 0 and never reused. The host ignores one that has finished or is not yours. */
 typedef uint64_t tenon_call;

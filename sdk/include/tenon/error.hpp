@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <tl/expected.hpp>
@@ -43,10 +44,21 @@ constexpr Code code_named(std::string_view name) {
   return Code::internal;
 }
 
+/// What a program may branch on, beside the code. The message is for people, and may change.
+struct ErrorDetail {
+  /// A fixed word in snake_case, from the contract of whatever failed.
+  std::string reason;
+  /// Where the input is wrong, as a JSON pointer such as "/edits/0/old". Empty where no one field is.
+  std::string field{};
+};
+
 struct Error {
   Code code = Code::internal;
   std::string message;  ///< The cause.
   std::string hint;     ///< The fix.
+  std::optional<ErrorDetail> detail{};
+
+  bool has_reason(std::string_view reason) const { return detail && detail->reason == reason; }
 };
 
 template <class T = void>
@@ -55,6 +67,13 @@ using Result = tl::expected<T, Error>;
 [[gnu::cold]] TENON_INLINE tl::unexpected<Error> fail(Error error);
 
 [[gnu::cold]] TENON_INLINE tl::unexpected<Error> fail(Code code, std::string message, std::string hint = {});
+
+/// The reason of an error whose value does not fit a schema, or the rules of its field.
+inline constexpr std::string_view invalid_value = "invalid_value";
+
+/// A validation error that names the field at fault, so that a form can mark it. `field` is a JSON pointer.
+[[gnu::cold]] TENON_INLINE tl::unexpected<Error> fail_at(std::string field, std::string message,
+                                                         std::string hint = {});
 
 /// In a `catch` block: the exception being handled.
 TENON_INLINE Error current_error();

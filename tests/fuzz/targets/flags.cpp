@@ -1,10 +1,10 @@
 // A verb's descriptor, and then its arguments, one a line. A server or a third party may have written the
 // first.
-#include "command_line/flags.hpp"
+#include "cli/flags.hpp"
 
-#include "catalog/manifest.hpp"
-#include "command_line/synopsis.hpp"
 #include "fuzz.hpp"
+#include "kernel/catalog/summary.hpp"
+#include "schema/synopsis.hpp"
 
 void fuzz(std::string_view input) {
   using namespace tenon::runtime;

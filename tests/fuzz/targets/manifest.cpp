@@ -1,12 +1,12 @@
 // A module.json, which gives a record whatever is wrong with it.
-#include "catalog/manifest.hpp"
+#include "kernel/catalog/summary.hpp"
 
 #include <sys/mman.h>
 
 #include <tenon/support/file.hpp>
 
-#include "catalog/record.hpp"
 #include "fuzz.hpp"
+#include "kernel/catalog/record.hpp"
 
 namespace {
 

@@ -1,7 +1,7 @@
 // Two texts, for the SDK's small notations: globs, URLs and version ranges.
-#include <tenon/internal/version.hpp>
 #include <tenon/support/glob.hpp>
 #include <tenon/support/url.hpp>
+#include "common/version.hpp"
 
 #include "fuzz.hpp"
 

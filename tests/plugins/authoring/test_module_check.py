@@ -12,7 +12,7 @@ TOOL = {"kind": "tool", "name": "try_it", "description": "Tries it", "handler": 
 
 
 def compile_faulty(library, *options):
-    source = SOURCE / "tests/end_to_end/faulty_module.c"
+    source = SOURCE / "tests/plugins/authoring/faulty_module.c"
     subprocess.run(["cc", "-shared", "-fPIC", f"-I{BUILD}/include", source, "-o", library, *options], check=True)
     return library
 

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from conftest import SUPPORT
 from mcp_conformance import faults_in, required
 from peers import Peers
 
@@ -37,7 +38,7 @@ def mount(tenon, peers, command, *args, **settings):
 @pytest.mark.parametrize("revision, count", [("2025-11-25", 18), ("2026-07-28", 32)])
 def test_it_passes_every_required_scenario(tenon, peers, revision, count):
     # The suite splits its command at spaces, and hands it to a shell.
-    driver = shlex.join([sys.executable, str(HERE / "mcp_conformance_client.py")])
+    driver = shlex.join([sys.executable, str(SUPPORT / "mcp_conformance_client.py")])
     tenon.write("client", f'#!/bin/sh\nTENON_PROGRAM={shlex.quote(str(tenon.program))} exec {driver} "$@"\n').chmod(
         0o755
     )

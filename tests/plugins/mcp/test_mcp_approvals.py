@@ -3,9 +3,9 @@
 import json
 import sys
 import tomllib
-from pathlib import Path
 
 import pytest
+from conftest import SUPPORT
 from mcp_clients import ACCEPT, over_stdio
 
 ELICIT = "elicitation/create"
@@ -69,7 +69,7 @@ def test_a_read_only_tool_is_not_covered_since_clients_do_not_ask_about_it(tenon
 
 def test_a_mounted_tool_is_covered_unless_a_rule_asks(tenon):
     tools = [{"name": name, "inputSchema": {"type": "object"}} for name in ("echo", "watched")]
-    script = str(Path(__file__).with_name("scripted_mcp_server.py"))
+    script = str(SUPPORT / "scripted_mcp_server.py")
     server = {"command": sys.executable, "args": [script, "/dev/null", json.dumps({"tools": tools})]}
     tenon.settings({"mcpServers": {"s": server}, "permissions": {"mcp": {"ask": ["s/watched"]}}})
     with over_stdio(tenon, *CLIENTS) as client:

@@ -7,13 +7,14 @@ import sys
 from pathlib import Path
 
 import pytest
+from conftest import SUPPORT
 from loopback import serving, without_proxies
 from mcp_clients import ACCEPT, over_stdio
 from mcp_schema import MODERN, REVISIONS, check
 from puppet import call, eventually, turn
 from served import serve
 
-SCRIPT = Path(__file__).with_name("scripted_mcp_server.py")
+SCRIPT = SUPPORT / "scripted_mcp_server.py"
 FORM = {
     "method": "elicitation/create",
     "params": {

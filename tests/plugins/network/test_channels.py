@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from app import add_app, use
 from loopback import serving, without_proxies
+from plugins.server.test_signatures import NEW, OLD, signed
 from puppet import call, eventually
 from served import serve
-from test_signatures import NEW, OLD, signed
 
 
 @pytest.fixture

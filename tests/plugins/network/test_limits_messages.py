@@ -3,7 +3,7 @@
 import pytest
 from limits import capped, trips  # noqa: F401
 from loopback import serving
-from test_signatures import NEW
+from plugins.server.test_signatures import NEW
 
 
 @pytest.fixture

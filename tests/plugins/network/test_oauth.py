@@ -7,12 +7,12 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from urllib.error import HTTPError
 from urllib.parse import parse_qsl, urlencode, urlsplit
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
+from conftest import SUPPORT
 from loopback import serving, without_proxies
 
 
@@ -82,7 +82,7 @@ class Guarded:
 @pytest.fixture
 def guarded(tenon):
     without_proxies(tenon)
-    tenon.env["BROWSER"] = f"{sys.executable} {Path(__file__).with_name('browser.py')}"
+    tenon.env["BROWSER"] = f"{sys.executable} {SUPPORT / 'browser.py'}"
     with serving() as server:
         tenon.settings({"mcpServers": {"it": {"url": server.url + "/mcp"}}})
         yield Guarded(server)

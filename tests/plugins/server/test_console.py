@@ -10,11 +10,11 @@ import pytest
 from conftest import BUILD, SOURCE
 from mcp_clients import over_stdio
 from mcp_schema import MODERN
+from plugins.mcp.test_mcp_http import Remote
 from puppet import eventually
 from served import make_key, serve
-from test_mcp_http import Remote
 
-ASSETS = SOURCE / "plugins/console/assets"
+ASSETS = SOURCE / "plugins/server/console/assets"
 
 
 @pytest.fixture

@@ -8,10 +8,10 @@ from contextlib import ExitStack
 
 import pytest
 from limits import capped, trips  # noqa: F401
+from plugins.tools.test_github import SECRET, deliver
 from puppet import eventually
 from sanitizers import SANITIZED
 from served import events_in, serve
-from test_github import SECRET, deliver
 
 
 def refuses(limit, answer):

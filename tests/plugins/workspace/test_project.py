@@ -1,4 +1,4 @@
-"""The project module through the host. Its rules have their own tests in tests/plugins/project."""
+"""The project module through the host. Its rules have their own tests in tests/plugins/workspace/project."""
 
 import pytest
 

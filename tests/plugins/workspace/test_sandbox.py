@@ -264,7 +264,13 @@ def test_running_unconfined_is_a_choice_that_doctor_spells_out(tenon):
 
 
 def use_a_moved_installation(tenon):
-    for part in ("sdk/seccomp", "plugins/sandbox", "plugins/workspace", "plugins/policy", "plugins/project"):
+    for part in (
+        "sdk/common/seccomp",
+        "plugins/workspace/sandbox",
+        "plugins/workspace/workspace",
+        "plugins/workspace/policy",
+        "plugins/workspace/project",
+    ):
         subprocess.run(
             ["cmake", "--install", BUILD / part, "--prefix", tenon.top / "first"], check=True, capture_output=True
         )

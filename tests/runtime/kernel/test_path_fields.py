@@ -2,9 +2,9 @@
 
 import json
 import sys
-from pathlib import Path
 
 import pytest
+from conftest import SUPPORT
 from mcp_clients import over_stdio
 from puppet import call
 from served import make_key, serve
@@ -71,7 +71,7 @@ def test_wherever_the_schema_puts_the_field(tenon):
         "$defs": {"file": path},
     }
     tools = [{"name": "odd", "inputSchema": schema}]
-    script = str(Path(__file__).with_name("scripted_mcp_server.py"))
+    script = str(SUPPORT / "scripted_mcp_server.py")
     server = {"command": sys.executable, "args": [script, "/dev/null", json.dumps({"tools": tools})]}
     tenon.settings({"mcpServers": {"s": server}, "workspace": {"hidden": ["secret"]}})
     inputs = (

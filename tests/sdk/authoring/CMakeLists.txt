@@ -3,7 +3,7 @@ tenon_add_test(authoring)
 # The end-to-end tests build these as an author would. Listing them here shows them to clang-tidy.
 set(sdk ${PROJECT_SOURCE_DIR}/sdk)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${sdk}/templates/*.c ${sdk}/templates/*.cpp ${sdk}/examples/*.cpp)
-add_library(authors_code OBJECT EXCLUDE_FROM_ALL ${sources} ${PROJECT_SOURCE_DIR}/tests/end_to_end/faulty_module.c
+add_library(authors_code OBJECT EXCLUDE_FROM_ALL ${sources} ${PROJECT_SOURCE_DIR}/tests/plugins/authoring/faulty_module.c
             ${PROJECT_SOURCE_DIR}/tests/frozen/v1/module/module.c)
 set_target_properties(authors_code PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(authors_code PRIVATE Tenon::runtime Catch2::Catch2)

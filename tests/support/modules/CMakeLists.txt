@@ -6,7 +6,7 @@ foreach(manifest IN LISTS manifests)
   cmake_path(GET folder FILENAME name)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.c)
   tenon_add_module(fixture_${name} MANIFEST ${manifest} SOURCES ${sources}
-                   OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${name})
+                   OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/modules/${name})
   list(FILTER sources INCLUDE REGEX "\\.cpp$")
   if(name STREQUAL "tally")
     # A benchmark uses it.

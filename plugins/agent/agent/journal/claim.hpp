@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "settings.hpp"
-#include "tenon/internal/lease.hpp"
+#include "tenon/support/lease.hpp"
 
 namespace tenon::agent {
 

@@ -1,8 +1,8 @@
 // The providers' keys, which a file, a command or the user's own words may hold.
 #pragma once
 
-#include "tenon/internal/secrets.hpp"
 #include "tenon/support/process.hpp"
+#include "tenon/support/secrets.hpp"
 #include "tenon/tenon.hpp"
 
 namespace tenon::agent {

@@ -1,6 +1,6 @@
 #include "journal/state.hpp"
 
-#include "tenon/internal/fence.hpp"
+#include "tenon/support/fence.hpp"
 
 namespace tenon::agent {
 

@@ -7,7 +7,7 @@
 #include "loop/validation.hpp"
 #include "team/team.hpp"
 #include "tenon/contracts/host.hpp"
-#include "tenon/internal/fence.hpp"
+#include "tenon/support/fence.hpp"
 
 namespace tenon::agent {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "language_names.hpp"
 #include "tenon/contracts/host.hpp"
-#include "tenon/internal/fence.hpp"
 #include "tenon/support/encoding.hpp"
+#include "tenon/support/fence.hpp"
 
 namespace tenon::agent {
 namespace {

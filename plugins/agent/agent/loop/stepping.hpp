@@ -17,7 +17,6 @@ class Stepper {
  private:
   Result<model::Answer> ask(std::string_view prompt, bool aloud);
   const std::string& current_prompt();
-  bool near_context_limit();
   /// False where nothing is left to gain.
   Result<bool> compact();
 

@@ -1,6 +1,6 @@
 #include "building/source.hpp"
 
-#include "tenon/internal/names.hpp"
+#include "common/names.hpp"
 
 namespace tenon::authoring {
 namespace {

@@ -4,9 +4,9 @@
 
 #include "building/source.hpp"
 #include "building/step.hpp"
+#include "common/confinement.hpp"
+#include "common/names.hpp"
 #include "probe/notes.hpp"
-#include "tenon/internal/confinement.hpp"
-#include "tenon/internal/names.hpp"
 
 namespace tenon::authoring {
 namespace {

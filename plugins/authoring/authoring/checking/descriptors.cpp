@@ -1,7 +1,6 @@
 // A tool must suit every model's API and MCP, so the strictest of their rules apply.
 #include "checking/inspection.hpp"
 #include "tenon/contracts/host.hpp"
-#include "tenon/internal/validation.hpp"
 
 namespace tenon::authoring {
 namespace {
@@ -38,7 +37,7 @@ void check_schema_parts(const Call& call, const Json& descriptor, Report& report
         // Taken out of its schema, a reference would lead elsewhere.
         if (schema.contains("default") && !contains(dump(schema), "\"$ref\"")) {
           if (const auto fits = call.use(host::validate, {schema, schema["default"]});
-              !fits && host::blames_value(fits.error()))
+              !fits && fits.error().has_reason(invalid_value))
             report.fault(Topic::schemas, concat(where, " refuses its own default: ", fits.error().message),
                          "Correct the default.");
         }
@@ -101,7 +100,7 @@ bool check_schemas(const Call& call, const Json& descriptor, Report& report) {
   for (const char* key : {"inputSchema", "outputSchema"}) {
     if (!descriptor.contains(key)) continue;
     if (const auto used = call.use(host::validate, {descriptor[key], Json::object()});
-        !used && !host::blames_value(used.error())) {
+        !used && !used.error().has_reason(invalid_value)) {
       report.fault(Topic::schemas, concat(label_of(descriptor), ": ", key, ": ", used.error().message),
                    used.error().hint);
       return false;

@@ -1,8 +1,8 @@
 #include "change/change.hpp"
 
 #include "change/requirements.hpp"
+#include "common/version.hpp"
 #include "store/keyring.hpp"
-#include "tenon/internal/version.hpp"
 
 namespace tenon::bundle {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "tenon/internal/version.hpp"
+#include "common/version.hpp"
 
 namespace tenon::bundle {
 namespace {

@@ -3,7 +3,7 @@
 #include <openssl/err.h>
 #include <openssl/pem.h>
 
-#include "tenon/internal/hex.hpp"
+#include "tenon/support/hex.hpp"
 
 namespace tenon::bundle {
 namespace {

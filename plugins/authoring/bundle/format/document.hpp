@@ -4,8 +4,8 @@
 
 #include <filesystem>
 
+#include "common/module_permissions.hpp"
 #include "tenon/codec.hpp"
-#include "tenon/internal/module_permissions.hpp"
 #include "tenon/support/file.hpp"
 
 namespace tenon::bundle {

@@ -1,7 +1,7 @@
 #include "format/folder.hpp"
 
+#include "common/names.hpp"
 #include "format/platform.hpp"
-#include "tenon/internal/names.hpp"
 #include "tenon/support/paths.hpp"
 
 namespace tenon::bundle {

@@ -2,9 +2,9 @@
 
 #include <set>
 
+#include "common/names.hpp"
+#include "common/version.hpp"
 #include "format/platform.hpp"
-#include "tenon/internal/names.hpp"
-#include "tenon/internal/version.hpp"
 
 namespace tenon::bundle {
 namespace {

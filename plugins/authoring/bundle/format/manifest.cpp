@@ -1,9 +1,9 @@
 #include "format/manifest.hpp"
 
+#include "common/version.hpp"
+#include "common/worker_rules.hpp"
 #include "format/platform.hpp"
 #include "tenon/contracts/host.hpp"
-#include "tenon/internal/version.hpp"
-#include "tenon/internal/worker_rules.hpp"
 
 namespace tenon::bundle {
 namespace {

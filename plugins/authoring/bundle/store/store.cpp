@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "tenon/internal/names.hpp"
+#include "common/names.hpp"
 #include "tenon/support/number.hpp"
 #include "tenon/support/paths.hpp"
 

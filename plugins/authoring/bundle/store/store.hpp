@@ -8,9 +8,9 @@
 //   bundles/work/                                       what is being made or removed
 #pragma once
 
+#include "common/project_bundles.hpp"
 #include "format/reader.hpp"
 #include "store/disk.hpp"
-#include "tenon/internal/project_bundles.hpp"
 
 namespace tenon::bundle {
 

@@ -9,7 +9,6 @@ namespace tenon::jobs {
 ///
 /// Where clocks change, an expression that names hours comes due once: at the change for a time that is
 /// skipped, and the first time round for one that repeats. One with * for the hour keeps to the clock.
-Result<std::int64_t> next_time(const Instance& instance, std::string_view cron, const std::string& zone,
-                               std::int64_t after);
+Result<std::int64_t> next_time(std::string_view cron, const std::string& zone, std::int64_t after);
 
 }  // namespace tenon::jobs

@@ -85,7 +85,7 @@ struct PreviewInput {
       field("count", &PreviewInput::count, "How many times to show").range(1, 1000).defaulted());
 };
 
-Result<std::vector<std::string>> preview_times(const PreviewInput& input, Call& call) {
+Result<std::vector<std::string>> preview_times(const PreviewInput& input, Call& /*call*/) {
   std::int64_t time = now_ms();
   if (input.after) {
     std::tm parts{};
@@ -97,7 +97,7 @@ Result<std::vector<std::string>> preview_times(const PreviewInput& input, Call& 
   }
   std::vector<std::string> times;
   while (times.size() < input.count) {
-    TENON_TRY(next, next_time(call.instance(), input.cron, input.time_zone, time));
+    TENON_TRY(next, next_time(input.cron, input.time_zone, time));
     times.push_back(utc_text(time = next));
   }
   return times;

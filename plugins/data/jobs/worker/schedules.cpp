@@ -12,7 +12,7 @@ constexpr std::size_t fired_at_once = 100;
 Result<> fire(const Call& call, const db::Row& row, const Policy& policy) {
   const std::string name = row.at(0);
   const std::string key = row.at(1);
-  TENON_TRY(next, next_time(call.instance(), row.at(2).get<std::string>(), row.at(3), row.at(6)));
+  TENON_TRY(next, next_time(row.at(2).get<std::string>(), row.at(3), row.at(6)));
   TENON_TRY(found,
             db::query(call, "SELECT payload FROM jobs_schedules WHERE name = $1 AND key = $2", {name, key}));
   if (found.rows.empty()) return {};
@@ -42,7 +42,7 @@ Result<> declare_schedules(const Call& call, const Declarations& jobs) {
     if (!job) continue;
     const Policy& policy = job->policy;
     if (policy.cron) {
-      TENON_TRY(due, next_time(call.instance(), *policy.cron, policy.time_zone, now_ms()));
+      TENON_TRY(due, next_time(*policy.cron, policy.time_zone, now_ms()));
       batch.statements.push_back(upsert_schedule({name, "", policy.cron, policy.time_zone}, due, "{}", "{}"));
     } else {
       batch.statements.push_back({"DELETE FROM jobs_schedules WHERE name = $1 AND key = ''", {name}});

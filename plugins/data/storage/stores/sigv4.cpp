@@ -1,9 +1,9 @@
 #include "stores/sigv4.hpp"
 
+#include "common/hmac.hpp"
 #include "sha256.hpp"
-#include "tenon/internal/hex.hpp"
-#include "tenon/internal/hmac.hpp"
 #include "tenon/support/clock.hpp"
+#include "tenon/support/hex.hpp"
 
 namespace tenon::storage {
 namespace {

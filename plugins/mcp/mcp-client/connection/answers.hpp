@@ -1,8 +1,8 @@
 // What Tenon does for a server that asks: a form for the person, or a sample of the model.
 #pragma once
 
+#include "common/json_rpc.hpp"
 #include "tenon/call.hpp"
-#include "tenon/internal/json_rpc.hpp"
 
 namespace tenon::mcp {
 

@@ -6,7 +6,7 @@
 #include <map>
 #include <mutex>
 
-#include "tenon/internal/json_rpc.hpp"
+#include "common/json_rpc.hpp"
 
 namespace tenon::mcp {
 

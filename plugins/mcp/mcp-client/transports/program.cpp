@@ -193,7 +193,7 @@ class Program final : public Transport {
   Descriptor input_;
   Descriptor output_;
   Descriptor errors_;
-  Descriptor lifeline_;  ///< See programs/keeper.cpp.
+  Descriptor lifeline_;  ///< See helpers/keeper.cpp.
   std::string buffer_ = std::string(65536, '\0');
   rpc::Lines lines_;
   std::size_t line_bytes_ = 0;

@@ -3,9 +3,9 @@
 // An error's message goes on from the server's name: "exited with status 1".
 #pragma once
 
+#include "common/mcp_settings.hpp"
+#include "common/mcp_wire.hpp"
 #include "connection/inbox.hpp"
-#include "tenon/internal/mcp_settings.hpp"
-#include "tenon/internal/mcp_wire.hpp"
 #include "tenon/support/encoding.hpp"
 
 namespace tenon::mcp {

@@ -2,8 +2,8 @@
 
 #include <ranges>
 
+#include "common/mcp_wire.hpp"
 #include "tenon/contracts/workspace.hpp"
-#include "tenon/internal/mcp_wire.hpp"
 #include "tenon/support/base64.hpp"
 #include "tenon/support/encoding.hpp"
 #include "tenon/support/url.hpp"

@@ -3,8 +3,8 @@
 
 #include <atomic>
 
+#include "common/mcp_wire.hpp"
 #include "protocol/rights.hpp"
-#include "tenon/internal/mcp_wire.hpp"
 
 namespace tenon::mcp {
 

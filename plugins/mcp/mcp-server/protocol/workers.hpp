@@ -9,7 +9,7 @@
 #include <thread>
 #include <utility>
 
-#include "tenon/internal/idle_threads.hpp"
+#include "common/idle_threads.hpp"
 
 namespace tenon::mcp {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lenient.hpp"
-#include "tenon/internal/secrets.hpp"
+#include "tenon/support/secrets.hpp"
 
 namespace tenon::providers {
 

@@ -2,7 +2,7 @@
 
 #include "road/provenance.hpp"
 #include "tenon/contracts/i18n.hpp"
-#include "tenon/internal/bearer.hpp"
+#include "tenon/support/bearer.hpp"
 #include "tenon/support/encoding.hpp"
 #include "tenon/support/url.hpp"
 

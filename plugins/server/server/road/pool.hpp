@@ -8,8 +8,8 @@
 #include <mutex>
 #include <thread>
 
+#include "common/idle_threads.hpp"
 #include "settings.hpp"
-#include "tenon/internal/idle_threads.hpp"
 
 namespace tenon::server {
 

@@ -4,9 +4,9 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "common/bare_process.hpp"
 #include "links.hpp"
 #include "nodes.hpp"
-#include "tenon/internal/solitude.hpp"
 
 namespace tenon::fetching {
 namespace {
@@ -227,7 +227,7 @@ std::string page_text(const std::string& url, const std::string& html) {
 }  // namespace tenon::fetching
 
 int main(int count, char** arguments) {
-  if (count != 2 || !tenon::enter_solitude()) return 1;
+  if (count != 2 || !tenon::strip_process()) return 1;
   std::string html;
   std::array<char, 65536> piece{};
   while (const auto size = std::fread(piece.data(), 1, piece.size(), stdin)) html.append(piece.data(), size);

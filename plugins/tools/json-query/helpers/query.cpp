@@ -10,7 +10,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "tenon/internal/solitude.hpp"
+#include "common/bare_process.hpp"
 
 extern "C" {
 #include <jq.h>
@@ -97,7 +97,7 @@ int run(const char* program, const char* text, const char* letters) {
 }  // namespace
 
 int main(int count, char** words) {
-  if (!tenon::enter_solitude()) {
+  if (!tenon::strip_process()) {
     std::perror("seccomp");
     return 1;
   }

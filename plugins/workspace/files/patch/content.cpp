@@ -1,8 +1,8 @@
 #include "patch/content.hpp"
 
+#include "common/blob_id.hpp"
 #include "patch/binary.hpp"
 #include "patch/placement.hpp"
-#include "tenon/internal/blob_id.hpp"
 #include "tenon/support/encoding.hpp"
 #include "text/restyle.hpp"
 

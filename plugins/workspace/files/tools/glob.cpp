@@ -1,5 +1,5 @@
 #include "search/ripgrep.hpp"
-#include "tenon/internal/open_exact.hpp"
+#include "tenon/support/open_exact.hpp"
 #include "tools/tools.hpp"
 
 namespace tenon::files {

@@ -1,7 +1,7 @@
+#include "common/secret_files.hpp"
 #include "search/hits.hpp"
 #include "search/ripgrep.hpp"
-#include "tenon/internal/open_exact.hpp"
-#include "tenon/internal/secret_files.hpp"
+#include "tenon/support/open_exact.hpp"
 #include "text/document.hpp"
 #include "tools/tools.hpp"
 

@@ -1,6 +1,6 @@
 #include "scripts/calls.hpp"
 
-#include "tenon/internal/workspace_members.hpp"
+#include "common/workspace_members.hpp"
 #include "tenon/support/glob.hpp"
 
 namespace tenon::project {

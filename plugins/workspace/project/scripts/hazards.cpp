@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "common/workspace_members.hpp"
 #include "scripts/shell_commands.hpp"
-#include "tenon/internal/workspace_members.hpp"
 
 namespace tenon::project {
 namespace {

@@ -1,6 +1,6 @@
+#include "common/workspace_members.hpp"
 #include "stacks/cmake_presets.hpp"
 #include "stacks/detectors.hpp"
-#include "tenon/internal/workspace_members.hpp"
 #include "tenon/support/quoting.hpp"
 
 namespace tenon::project {

@@ -1,5 +1,5 @@
+#include "common/workspace_members.hpp"
 #include "stacks/detectors.hpp"
-#include "tenon/internal/workspace_members.hpp"
 #include "tenon/support/quoting.hpp"
 
 namespace tenon::project {

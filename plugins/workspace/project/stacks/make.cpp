@@ -1,6 +1,6 @@
+#include "common/workspace_members.hpp"
 #include "scripts/hazards.hpp"
 #include "stacks/detectors.hpp"
-#include "tenon/internal/workspace_members.hpp"
 
 namespace tenon::project {
 namespace {

@@ -1,5 +1,5 @@
+#include "common/workspace_members.hpp"
 #include "stacks/detectors.hpp"
-#include "tenon/internal/workspace_members.hpp"
 
 namespace tenon::project {
 

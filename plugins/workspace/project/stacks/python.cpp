@@ -1,6 +1,6 @@
+#include "common/workspace_members.hpp"
 #include "stacks/detectors.hpp"
 #include "stacks/python_tests.hpp"
-#include "tenon/internal/workspace_members.hpp"
 #include "tenon/support/quoting.hpp"
 
 namespace tenon::project {

@@ -1,7 +1,7 @@
 // alone FILTER PROGRAM [ARGUMENT...]: becomes PROGRAM, under a seccomp filter that lets it start no process.
 #include <cstdio>
 
-#include "tenon/internal/seccomp_filter.hpp"
+#include "common/seccomp_filter.hpp"
 #include "tenon/support/file.hpp"
 
 int main(int count, char** arguments) {

@@ -5,12 +5,12 @@
 
 #include <cstdlib>
 
+#include "common/hardening.hpp"
+#include "common/seccomp_filter.hpp"
 #include "control.hpp"
 #include "disk_watch.hpp"
 #include "frames.hpp"
 #include "lasting_bash.hpp"
-#include "tenon/internal/hardening.hpp"
-#include "tenon/internal/seccomp_filter.hpp"
 
 namespace tenon::sandbox {
 namespace {

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "common/confinement.hpp"
 #include "tenon/contracts/workspace.hpp"
-#include "tenon/internal/confinement.hpp"
 
 namespace tenon::sandbox {
 

@@ -2,11 +2,11 @@
 
 #include <ranges>
 
+#include "common/confinement.hpp"
 #include "environment.hpp"
 #include "frames.hpp"
 #include "paths.hpp"
 #include "system.hpp"
-#include "tenon/internal/confinement.hpp"
 #include "toolchains.hpp"
 
 namespace tenon::sandbox {

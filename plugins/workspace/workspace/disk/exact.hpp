@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "tenon/contracts/workspace.hpp"
-#include "tenon/internal/open_exact.hpp"
+#include "tenon/support/open_exact.hpp"
 
 namespace tenon::workspace {
 

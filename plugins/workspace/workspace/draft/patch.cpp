@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "tenon/internal/blob_id.hpp"
-#include "tenon/internal/diff.hpp"
+#include "common/blob_id.hpp"
+#include "common/diff.hpp"
 #include "tenon/support/encoding.hpp"
 
 namespace tenon::workspace {

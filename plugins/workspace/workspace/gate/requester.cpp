@@ -3,8 +3,8 @@
 #include <sys/sysmacros.h>
 #include <sys/uio.h>
 
+#include "common/census.hpp"
 #include "disk/paths.hpp"
-#include "tenon/internal/census.hpp"
 #include "tenon/support/number.hpp"
 
 namespace tenon::workspace {

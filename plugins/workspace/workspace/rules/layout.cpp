@@ -4,12 +4,12 @@
 
 #include <cstdlib>
 
+#include "common/secret_files.hpp"
 #include "disk/exact.hpp"
 #include "disk/paths.hpp"
 #include "rules/defaults.hpp"
 #include "rules/repository.hpp"
 #include "tenon/contracts/host.hpp"
-#include "tenon/internal/secret_files.hpp"
 
 namespace tenon::workspace {
 namespace {

@@ -1,8 +1,8 @@
 #include "secrets/history.hpp"
 
+#include "common/secret_files.hpp"
 #include "disk/paths.hpp"
 #include "secrets/secret.hpp"
-#include "tenon/internal/secret_files.hpp"
 #include "tenon/support/process.hpp"
 
 namespace tenon::workspace {

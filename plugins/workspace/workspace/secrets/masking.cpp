@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "tenon/internal/redaction.hpp"
+#include "common/redaction.hpp"
 
 namespace tenon::workspace {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "tenon/internal/secret_files.hpp"
+#include "common/secret_files.hpp"
 
 namespace tenon::workspace {
 

@@ -111,8 +111,7 @@ struct Completing {
       field("others", &Completing::others, "The arguments that are known").defaulted());
 };
 
-/// `Result<>(const server::Listening&, Call&)`: how `mcp serve --http` reaches the server without requiring
-/// it.
+/// Plain data. `mcp serve --http` listens only while a module contributes one, as `mcp-http` does.
 inline constexpr std::string_view listener_kind = "mcpListener";
 
 }  // namespace tenon::mcp

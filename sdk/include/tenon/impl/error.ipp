@@ -17,6 +17,11 @@ tl::unexpected<Error> fail(Code code, std::string message, std::string hint) {
   return fail(Error{code, std::move(message), std::move(hint)});
 }
 
+tl::unexpected<Error> fail_at(std::string field, std::string message, std::string hint) {
+  return fail(Error{Code::validation, std::move(message), std::move(hint),
+                    ErrorDetail{std::string(invalid_value), std::move(field)}});
+}
+
 Error current_error() {
   Error error{Code::internal, "an unknown exception was thrown", "Report this to the module's author."};
   try {

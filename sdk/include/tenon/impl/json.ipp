@@ -74,12 +74,17 @@ Json error_to_json(const Error& error) {
   value["code"] = name_of(error.code);
   value["message"] = error.message;
   value["hint"] = error.hint;
+  if (error.detail) value["detail"]["reason"] = error.detail->reason;
+  if (error.detail && !error.detail->field.empty()) value["detail"]["field"] = error.detail->field;
   return value;
 }
 
 Error error_from_json(const Json& value) {
-  return {code_named(text_of(value, "code")), std::string(text_of(value, "message", "it gave no cause")),
-          std::string(text_of(value, "hint"))};
+  Error error{code_named(text_of(value, "code")), std::string(text_of(value, "message", "it gave no cause")),
+              std::string(text_of(value, "hint"))};
+  if (const Json& detail = member(value, "detail"); detail.is_object())
+    error.detail = {std::string(text_of(detail, "reason")), std::string(text_of(detail, "field"))};
+  return error;
 }
 
 }  // namespace tenon

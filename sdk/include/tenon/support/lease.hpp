@@ -5,8 +5,8 @@
 #pragma once
 
 #include "tenon/contracts/db.hpp"
-#include "tenon/internal/fnv.hpp"
 #include "tenon/support/file.hpp"
+#include "tenon/support/fnv.hpp"
 
 namespace tenon::db {
 

@@ -1,4 +1,4 @@
-set(module ${PROJECT_SOURCE_DIR}/plugins/project)
+set(module ${PROJECT_SOURCE_DIR}/plugins/workspace/project)
 file(GLOB_RECURSE discovery CONFIGURE_DEPENDS ${module}/*.cpp)
 list(REMOVE_ITEM discovery ${module}/module.cpp ${module}/profile.cpp)
 

@@ -1,4 +1,4 @@
-#include "catalog/resolve.hpp"
+#include "kernel/catalog/resolve.hpp"
 
 #include <deque>
 #include <random>

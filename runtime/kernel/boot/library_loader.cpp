@@ -1,0 +1,51 @@
+#include "kernel/boot/library_loader.hpp"
+
+#include "kernel/boot/library.hpp"
+
+namespace tenon::runtime {
+
+Result<const tenon_module*> LibraryLoader::load(const Module& module) {
+  TENON_CHECK(setups_.check_trusted(module));
+  const auto path = library_path(*module.installed);
+  const auto key = CheckedLibraries::key_of(path, module.manifest().code_fingerprint);
+  if (checked_.contains(key)) return load_library(path);
+  TENON_CHECK(check_library_file(path));
+  TENON_TRY(table, load_library(path));
+  TENON_TRY(description, describe_library(*table));
+  if (fingerprint(description) != module.manifest().code_fingerprint)
+    TENON_CHECK(check_fresh(module.document(), description));
+  checked_.add(key);
+  return table;
+}
+
+void LibraryLoader::expect(std::span<Module* const> modules) {
+  // Each load walks the dynamic loader's list of libraries, which is far quicker while no instances lie
+  // between its items in memory. One that fails here is tried again in its turn, and reported then.
+  constexpr std::size_t many = 32;
+  if (modules.size() < many) return;
+  const std::scoped_lock lock(mutex_);
+  for (const Module* module : modules) {
+    if (takes(*module)) loaded_early_[module] = load(*module).value_or(nullptr);
+  }
+}
+
+Result<> LibraryLoader::create(Running& running, const Accept& accept) {
+  const Installed& installed = *running.module.installed;
+  TENON_TRY(setup, setups_.of(running.module, concat(installed.parent, '/', installed.subfolder)));
+  if (const std::scoped_lock lock(mutex_); const auto early = loaded_early_.extract(&running.module))
+    running.table = early.mapped();
+  if (running.table == nullptr) {
+    TENON_TRY(table, load(running.module));
+    running.table = table;
+  }
+  Captured captured;
+  const tenon_sink sink = captured.sink();
+  running.instance = running.table->create(running.host, detail::to_abi(setup), &sink);
+  running.failure = captured.error();
+  TENON_TRY(answer, captured.take("init"));
+  auto accepted = accept(answer);
+  if (!accepted && running.table->destroy != nullptr) running.table->destroy(running.instance);
+  return accepted;
+}
+
+}  // namespace tenon::runtime

@@ -1,0 +1,79 @@
+#include "worker/worker_loader.hpp"
+
+namespace tenon::runtime {
+namespace {
+
+/// A link that has taken a path's place since would lead a new worker elsewhere.
+Result<> check_unmoved(const Permissions& permissions) {
+  for (const auto& path : permissions.read) {
+    if (without_links(path) == path) continue;
+    return fail(Code::forbidden, concat(path, ", which it may reach, has become a link"), "Remove the link.");
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<Proxy::Recipe> Recipes::of(const Module& module, const Installed& build,
+                                  const Result<Json>& document) const {
+  TENON_CHECK(document);
+  TENON_TRY(permissions, permissions_.of(module));
+  const auto may_start = [this, &module, held = permissions] {
+    return check_trusted(module).and_then([&] { return check_unmoved(*held); });
+  };
+  TENON_CHECK(check_unmoved(*permissions));
+  WorkerNeeds needs{module.name, build.folder(), *document, *permissions,
+                    member(settings_.own().values, "modules")};
+  for (const Layer& layer : settings_.layers()) needs.settings_files.push_back(layer.file);
+  TENON_TRY(plan, plan_worker(needs, places_, environment_));
+  if (plan.gated) {
+    TENON_TRY(gate, dispatcher_.enforcer_of(host::worker_gate_kind).map_error([](Error error) {
+      error.message = concat("the path rules cannot be applied to it: ", error.message);
+      return error;
+    }));
+    plan.open_gate = [this, entry = gate](const host::GatedWorker& worker) {
+      return dispatcher_.call_enforcer(*entry, nullptr, encode(worker)).map([](const Json& /*none*/) {});
+    };
+  }
+  TENON_TRY(setup, setups_.of(module, plan.folder));
+  const auto may_create = [&manifest = build.manifest, &document](const std::string& description) {
+    return fingerprint(description) == manifest.code_fingerprint ? Result<>()
+                                                                 : check_fresh(document, description);
+  };
+  return Proxy::Recipe{std::move(plan), std::move(setup), may_start, may_create};
+}
+
+Result<> WorkerLoader::create(Running& running, const Accept& accept) {
+  const Module& module = running.module;
+  TENON_TRY(recipe, recipes_.of(module, *module.installed, module.document()));
+  std::unique_lock lock(mutex_);
+  Proxy& proxy = proxies_.emplace_back(running.host);
+  lock.unlock();
+  running.table = &Proxy::table();
+  running.instance = &proxy;
+  return proxy.adopt(std::move(recipe), accept);
+}
+
+Result<> WorkerLoader::try_out(Module& module, const Revision& fresh) {
+  Proxy proxy(booter_.trial_of(module).host);
+  TENON_TRY(recipe, recipes_.of(module, fresh.installed, fresh.document));
+  auto booted = proxy.adopt(std::move(recipe), [](const std::string& /*answer*/) { return Result<>(); });
+  Proxy::table().destroy(&proxy);
+  return booted;
+}
+
+Result<> WorkerLoader::replace(Module& module, std::unique_ptr<Revision> fresh) {
+  TENON_CHECK(fresh->document.and_then(check_kinds));
+  TENON_CHECK(recipes_.check_trusted(module));
+  if (module.running == nullptr && takes(module)) TENON_CHECK(try_out(module, *fresh));
+  TENON_TRY(running, booter_.settled(module, [&] { return registry_.replace(module, fresh, Json()); }));
+  if (running == nullptr) return {};
+  if (!module.usable()) return fail(module.unavailable());
+  TENON_TRY(recipe, recipes_.of(module, fresh->installed, fresh->document));
+  return static_cast<Proxy*>(running->instance)->adopt(std::move(recipe), [&](const std::string& answer) {
+    return added_at_boot(answer).and_then(
+        [&](const Json& descriptors) { return registry_.replace(module, fresh, descriptors); });
+  });
+}
+
+}  // namespace tenon::runtime

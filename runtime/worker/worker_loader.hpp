@@ -1,0 +1,62 @@
+// Runs a confined module's library in a worker.
+#pragma once
+
+#include "kernel/boot/setup.hpp"
+#include "kernel/dispatch/dispatcher.hpp"
+#include "worker/proxy.hpp"
+#include "worker/reloader.hpp"
+
+namespace tenon::runtime {
+
+/// Works out how a build of a module starts.
+class Recipes {
+ public:
+  Recipes(const Places& places, const Environment& environment, const Settings& settings,
+          const Setups& setups, HeldPermissions& permissions, Dispatcher& dispatcher)
+      : places_(places),
+        environment_(environment),
+        settings_(settings),
+        setups_(setups),
+        permissions_(permissions),
+        dispatcher_(dispatcher) {}
+
+  /// `build` and `document` must last as long as the host.
+  Result<Proxy::Recipe> of(const Module& module, const Installed& build, const Result<Json>& document) const;
+  Result<> check_trusted(const Module& module) const { return setups_.check_trusted(module); }
+
+ private:
+  const Places& places_;
+  const Environment& environment_;
+  const Settings& settings_;
+  const Setups& setups_;
+  HeldPermissions& permissions_;
+  Dispatcher& dispatcher_;
+};
+
+class WorkerLoader final : public Loader {
+ public:
+  WorkerLoader(const Recipes& recipes, Booter& booter, Registry& registry, Reloader& reloader)
+      : recipes_(recipes), booter_(booter), registry_(registry), reloader_(reloader) {}
+
+  bool takes(const Module& module) const override {
+    return module.confined && !module.manifest().library.empty();
+  }
+  Result<> create(Running& running, const Accept& accept) override;
+  void before_call() override { reloader_.tend(*this); }
+
+  /// Has a new build of a confined module take over. After an error the old one goes on.
+  Result<> replace(Module& module, std::unique_ptr<Revision> fresh);
+
+ private:
+  /// Boots a build of a module that has not booted, and shuts it down again.
+  Result<> try_out(Module& module, const Revision& fresh);
+
+  Recipes recipes_;
+  Booter& booter_;
+  Registry& registry_;
+  Reloader& reloader_;
+  std::mutex mutex_;
+  std::deque<Proxy> proxies_;
+};
+
+}  // namespace tenon::runtime
