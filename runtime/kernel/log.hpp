@@ -17,6 +17,7 @@ class Log {
   /// `threshold` is debug, info, warning, error or off. Anything else means warning.
   explicit Log(std::string_view threshold);
 
+  bool shows(std::uint32_t level) const { return level >= threshold_; }
   /// `level` is a TENON_LOG_* value. `module` is empty for the host.
   void write(std::uint32_t level, std::string_view module, std::string_view text);
 

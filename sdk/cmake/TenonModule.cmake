@@ -5,7 +5,8 @@
 # module.json) plus what the library describes. The folder is by default modules/NAME in the build tree,
 # so TENON_MODULE_PATH=BUILD/modules finds it. Without SOURCES the module is only data.
 # The library is the target NAME (NAME_module where CMake keeps that name for itself), and the whole folder
-# the target NAME_manifest. PRECOMPILE compiles the C++ SDK once, so that an edit rebuilds only your code.
+# the target NAME_manifest. With PRECOMPILE a build compiles only your code: the C++ SDK comes from
+# lib/libtenon_sdk.a, or is compiled once where that was built with another toolchain.
 function(tenon_add_module name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "PRECOMPILE" "MANIFEST;OUTPUT_DIRECTORY" "SOURCES;LIBRARIES")
   if(arg_UNPARSED_ARGUMENTS)
@@ -31,6 +32,10 @@ function(tenon_add_module name)
       target_compile_definitions(${target} PRIVATE TENON_COMPILED_SDK)
       target_precompile_headers(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<tenon/tenon.hpp$<ANGLE-R>>")
       target_sources(${target} PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/precompiled.cpp)
+      if(EXISTS ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/shipped_sdk.hpp AND NOT CMAKE_CROSSCOMPILING)
+        target_compile_definitions(${target} PRIVATE TENON_LINKS_SHIPPED_SDK)
+        target_link_libraries(${target} PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../libtenon_sdk.a)
+      endif()
     endif()
     set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
     target_link_options(${target} PRIVATE LINKER:--version-script=${exports})

@@ -1,4 +1,4 @@
-"""An author's edit and rebuild, beside compiling a file that only uses nlohmann_json."""
+"""An author's first build and a rebuild, beside compiling a file that only uses nlohmann_json."""
 
 import shlex
 from collections.abc import Iterator
@@ -19,6 +19,9 @@ def run(bench: Bench) -> Iterator[Figure]:
     (bench.folder / "plain.cpp").write_text(PLAIN)
     # The same optimisation as the module's. The rebuild also links, describes and fills dist.
     baseline = ["g++", "-std=c++20", "-O2", "-DNDEBUG", "-fPIC", "-c", "plain.cpp"]
+    first = f"rm -rf weather/build weather/dist && exec {shlex.quote(str(TENON))} module build weather"
+    base, ours = bench.medians(baseline, ["sh", "-c", first], runs=5, env=uncached)
+    yield Figure("The first `module build`, C++ template", ours, "compiling a use of nlohmann_json", base, 2.5)
     edit = f"sed -i 's/Hello, /&o/' weather/module.cpp && exec {shlex.quote(str(TENON))} module build weather"
     base, ours = bench.medians(baseline, ["sh", "-c", edit], runs=10, env=uncached)
     greeting = bench.run([TENON, "weather", "hello", "X"], env={"TENON_MODULE_PATH": "weather/dist"})

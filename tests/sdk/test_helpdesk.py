@@ -7,8 +7,8 @@ import subprocess
 
 from loopback import serving, without_proxies
 from puppet import call, eventually, turn
+from sdk.test_install import prefix, pytestmark  # noqa: F401
 from served import serve
-from test_install import prefix, pytestmark  # noqa: F401
 
 ADA = "ada@shop.example"
 

@@ -7,6 +7,24 @@
 namespace tenon::policy {
 namespace {
 
+/// The guard and then the sandbox ask about the same line, which is parsed once for both.
+class LastPlan {
+ public:
+  std::shared_ptr<const Plan> of(std::string_view line) {
+    const std::scoped_lock lock(mutex_);
+    if (!plan_ || line != line_) {
+      plan_ = std::make_shared<const Plan>(plan_of(line));
+      line_ = line;
+    }
+    return plan_;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::string line_;
+  std::shared_ptr<const Plan> plan_;
+};
+
 Result<std::vector<Rule>> read_rules(const Instance& instance, std::string_view list) {
   const auto path = concat("permissions.shell.", list);
   TENON_TRY(texts, instance.settings<std::vector<std::string>>(path));
@@ -32,10 +50,11 @@ Result<Verdict> guard_shell(const HookedCall& hooked, Call& call) {
   if (!member(hooked.input, "command").is_string()) return Verdict{};
   const auto command = text_of(hooked.input, "command");
   const auto& rules = call.state<ShellRules>();
-  const Ruling ruling = judge(command, rules, nullptr);
+  const auto plan = call.state<LastPlan>().of(command);
+  const Ruling ruling = judge(*plan, rules, nullptr);
   if (ruling.decision == Decision::deny) return Verdict{Decision::deny, ruling.reason, ruling.refusal().hint};
   if (ruling.decision == Decision::allow) return Verdict{Decision::allow};
-  const Course found = course_of(command, rules, ruling);
+  const Course found = course_of(command, *plan, rules, ruling);
   if (found.by_effect) return Verdict{Decision::allow};
   // An "always" is for this rule's questions, and no others.
   std::vector<std::string> kinds;
@@ -60,16 +79,19 @@ Result<Ruling> rule_on(const CommandLine& line, Call& call) {
                               const auto verdict = call.use(project::judge_script, {script});
                               return verdict && !verdict->hazard;
                             }};
-  return judge(line.command, rules, &discovery, line.validation && rules.inherit_defaults);
+  return judge(*call.state<LastPlan>().of(line.command), rules, &discovery,
+               line.validation && rules.inherit_defaults);
 }
 
 Result<Course> course_for(const CommandLine& line, Call& call) {
   const auto& rules = call.state<ShellRules>();
-  return course_of(line.command, rules, judge(line.command, rules, nullptr));
+  const auto plan = call.state<LastPlan>().of(line.command);
+  return course_of(line.command, *plan, rules, judge(*plan, rules, nullptr));
 }
 
 void add_shell_guard(Module& module) {
   module.init(load_rules);
+  module.state<LastPlan>();
   module.guard("shell rules", {.names = {"sh", "shell"}}, guard_shell);
   module.service(judge_command, rule_on).read_only();
   module.service(course, course_for).read_only();

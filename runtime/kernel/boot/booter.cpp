@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "tenon/contracts/host.hpp"
+
 namespace tenon::runtime {
 namespace {
 
@@ -9,7 +11,18 @@ bool boots_first(const Need& need) {
   return need.module->state() == State::ready && !need.module->manifest().lazy;
 }
 
+void add_after_needs(const Module& module, std::vector<Running*>& order, std::set<const Module*>& placed) {
+  if (module.state() != State::booted || !placed.insert(&module).second) return;
+  for (const Need& need : module.needs) add_after_needs(*need.module, order, placed);
+  if (module.running != nullptr) order.push_back(module.running);
+}
+
 }  // namespace
+
+Error shut_down(const Module& module) {
+  return {Code::unavailable, concat("module '", module.name, "' is shut down"), "",
+          ErrorDetail{std::string(host::shutting_down)}};
+}
 
 Result<Json> added_at_boot(const std::string& answer) {
   if (answer.empty() || answer == "null") return Json();
@@ -40,8 +53,8 @@ Result<> Booter::boot(Module& module) {
   boot(std::array{&module});
   if (module.state() == State::booted) return {};
   if (!module.usable()) return fail(module.unavailable());
-  return fail(Code::unavailable,
-              concat("module '", module.name, "' is still booting, or the host is shutting down"),
+  if (closing_) return fail(shut_down(module));
+  return fail(Code::unavailable, concat("module '", module.name, "' is still booting"),
               "In init, call only the modules that this one requires.");
 }
 
@@ -131,8 +144,11 @@ std::vector<Running*> Booter::close() {
     return std::ranges::all_of(instances_, [](const Running& it) { return it.booting == std::thread::id(); });
   });
   // A lazy requirement may have booted after its dependant, and must outlast it all the same.
-  std::ranges::sort(booted_, std::greater(), [](const Running* it) { return it->module.rank; });
-  return std::exchange(booted_, {});
+  std::vector<Running*> order;
+  std::set<const Module*> placed;
+  for (const Running* running : std::exchange(booted_, {})) add_after_needs(running->module, order, placed);
+  std::ranges::reverse(order);
+  return order;
 }
 
 }  // namespace tenon::runtime

@@ -12,6 +12,9 @@
 
 namespace tenon::runtime {
 
+/// For a call that comes too late.
+Error shut_down(const Module& module);
+
 /// The contributions in the result of an init.
 Result<Json> added_at_boot(const std::string& answer);
 
@@ -68,7 +71,7 @@ class Booter {
   std::condition_variable settled_;
   std::deque<Running> instances_;
   std::vector<Running*> booted_;
-  bool closing_ = false;
+  std::atomic<bool> closing_ = false;
 };
 
 }  // namespace tenon::runtime

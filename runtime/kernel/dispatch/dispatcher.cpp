@@ -197,6 +197,8 @@ Result<> Dispatcher::invoke(const CallPointer& call, const tenon_request& reques
   const Entry& entry = *call->entry;
   TENON_CHECK(booter_.boot(*entry.module));
   if (call->should_stop()) return fail(call->why_stopped());
+  if (log_.shows(TENON_LOG_DEBUG))
+    log_.write(TENON_LOG_DEBUG, entry.module->name, concat("handles the ", call->label()));
   Running& running = *entry.module->running;
   TENON_CHECK(gates_.enter(running, *call));
   tenon_request handed{sizeof(tenon_request), request.flags, detail::to_abi(entry.kind()),

@@ -1,5 +1,7 @@
 #include "kernel/dispatch/gates.hpp"
 
+#include "kernel/boot/booter.hpp"
+
 #include <ranges>
 
 namespace tenon::runtime {
@@ -44,8 +46,7 @@ Result<> Gates::enter(Running& instance, const CallState& call, bool patient) {
                   [&] { return instance.closed || blocker_of(call, instance) != blocker; });
     std::erase(waiters_, &waiter);
   }
-  if (instance.closed)
-    return fail(Code::unavailable, concat("module '", instance.module.name, "' is shut down"));
+  if (instance.closed) return fail(shut_down(instance.module));
   instance.inside.push_back(&call);
   return {};
 }

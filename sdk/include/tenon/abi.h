@@ -167,8 +167,8 @@ typedef struct tenon_module {
   void (*describe)(const tenon_sink* out);
 
   /* Makes an instance from `setup` (JSON: its name, settings and folders), and finishes `out` before it
-   * returns. The modules that it requires have booted, and it may call their services. After an error
-   * nothing else is called. A dynamic module's result is {"contributions": [...]}. */
+   * returns. The modules that it requires have booted, or are lazy, and it may call their services.
+   * After an error nothing else is called. A dynamic module's result is {"contributions": [...]}. */
   void* (*create)(const tenon_host* host, tenon_bytes setup, const tenon_sink* out);
 
   /* Runs a handler, on any thread. The input has passed the contribution's schema. Unless the manifest

@@ -10,9 +10,10 @@ void fuzz(std::string_view input) {
   if (auto rule = read_rule(input, ""); passed(rule)) rules.allow.push_back(std::move(*rule));
   const Discovery discovery{[] { return std::vector<std::string>{"make test"}; },
                             [](const std::string& /*script*/) { return true; }};
-  const Ruling ruling = judge(line, rules, &discovery);
-  const Ruling listed = judge(line, rules, nullptr);
-  expect(name_of(listed.decision) == "ask" || !course_of(line, rules, listed).by_effect,
+  const Plan plan = plan_of(line);
+  const Ruling ruling = judge(plan, rules, &discovery);
+  const Ruling listed = judge(plan, rules, nullptr);
+  expect(name_of(listed.decision) == "ask" || !course_of(line, plan, rules, listed).by_effect,
          "a rule decides first");
 
   const Script script = parse_script(line);

@@ -4,8 +4,8 @@ import re
 
 import pytest
 from loopback import without_proxies
+from plugins.data.test_storage import TestContract, get, keys, put, url_of, visit  # noqa: F401
 from servers import S3_KEYS, seaweedfs
-from test_storage import TestContract, get, keys, put, url_of, visit  # noqa: F401
 
 
 class Bucket:

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from limits import add_exceed, capped, trips  # noqa: F401
 from mcp_clients import ACCEPT, over_stdio
+from plugins.mcp.test_mcp_http import LEGACY, Remote
 from served import serve
-from test_mcp_http import LEGACY, Remote
 
 # It answers each method with the value of an expression, in which `at` counts that method's requests.
 SERVER = """

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 from limits import FAR, capped, endless, trips  # noqa: F401
 from loopback import serving
-from test_oauth import Guarded
+from plugins.network.test_oauth import Guarded
 
 OK = b"HTTP/1.1 200 OK\r\n"
 ISSUES = "/repos/acme/shop/issues"

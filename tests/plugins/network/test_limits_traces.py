@@ -4,8 +4,8 @@ import json
 import threading
 
 from limits import capped, trips  # noqa: F401
+from plugins.network.test_otel import collector, spans_at  # noqa: F401
 from puppet import call, eventually, turn
-from test_otel import collector, spans_at  # noqa: F401
 
 
 @trips("A text in a span")

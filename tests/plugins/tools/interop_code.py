@@ -8,8 +8,8 @@ import tarfile
 
 import pytest
 from conftest import SOURCE
+from plugins.tools.test_code import LIMITS, Contract, run
 from puppet import eventually
-from test_code import LIMITS, Contract, run
 
 IMAGE = "localhost/tenon-test-busybox"
 # Under hybrid cgroups crun fails, and a machine's own limits may be lower than Podman's.

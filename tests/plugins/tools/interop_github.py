@@ -8,8 +8,8 @@ from urllib.parse import parse_qs, quote_plus, urlsplit
 import jsonschema
 import pytest
 from peers import Peers
+from plugins.tools.test_github import SECRET, deliver, hub  # noqa: F401
 from served import serve
-from test_github import SECRET, deliver, hub  # noqa: F401
 
 
 @pytest.fixture(scope="module")

@@ -1,10 +1,12 @@
 """The tool `shell` and the service `sandbox.run`."""
 
+import re
 import subprocess
 from pathlib import Path
 
 import pytest
-from puppet import eventually
+from conftest import SOURCE
+from puppet import call, eventually
 from sandbox_driver import is_running, live_host, sleeper
 from workspace_driver import repository
 
@@ -209,3 +211,11 @@ def test_each_way_to_set_a_variable_is_kept_across_a_crash(host, before, command
     host.shell(command)
     host.shell("kill -KILL $$")
     assert host.out("echo $v") == "set\n"
+
+
+def test_a_models_shell_call_takes_the_road_that_the_architecture_page_shows(tenon, model):
+    model.plays(call("shell", command="true"), call("shell", command="ls | head"), "done")
+    log = tenon.run(*model.words(), env={"TENON_LOG": "debug"}).err.partition("> shell ls")[2]
+    taken = re.findall(r"handles the \w+ '(.*)'", log)
+    picture = (SOURCE / "docs/architecture.md").read_text().partition("## A model's shell call")[2].split("```")[1]
+    assert taken[: taken.index("audit") + 1] == re.findall(r"^ *\d+\. \w+ '(.*)'", picture, re.MULTILINE)

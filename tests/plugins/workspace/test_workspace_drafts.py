@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 from conftest import Tenon
-from test_files_patch import NAMES, as_git_sees, put, random_lines
+from plugins.workspace.test_files_patch import NAMES, as_git_sees, put, random_lines
 from workspace_driver import driving, git, repository, snapshot, write
 
 

@@ -46,6 +46,32 @@ def test_requirements_come_first_and_ties_go_by_name(tenon):
     assert list(rows(tenon, "boot")) == ["solo", "zroot", "left", "right", "app"]
 
 
+def test_a_lazy_requirement_boots_at_its_first_call_and_outlasts_its_caller(tenon):
+    tenon.fixture("probe", requires=["plain"])
+    tenon.fixture("plain", lazy=True)
+    assert life_cycle(tenon, "probe", "staff") == ["probe booted", "probe shut down"]
+    nested = ("tool", "call", "probe_nest", "--input", '{"kind": "tool", "name": "plain_echo"}')
+    assert life_cycle(tenon, *nested) == ["probe booted", "plain booted", "probe shut down", "plain shut down"]
+
+
+def test_a_lazy_requirement_is_checked_like_any_other(tenon):
+    tenon.module("app", requires=["slow@^2"])
+    tenon.module("other", requires=["off"])
+    tenon.module("slow", lazy=True)
+    tenon.module("off", lazy=True)
+    tenon.env["TENON_MODULES_DISABLED"] += ",off"
+    assert states(tenon) == {"app": "failed", "off": "disabled", "other": "skipped", "slow": "ready"}
+
+
+def test_a_lazy_requirement_that_cannot_boot_fails_the_call_with_its_reason(tenon):
+    tenon.fixture("probe", requires=["plain"])
+    tenon.fixture("plain", lazy=True)
+    tenon.env["PLAIN_ABI"] = "major"
+    assert tenon.run("probe", "staff").out == "ran\n"
+    nested = ("tool", "call", "probe_nest", "--input", '{"kind": "tool", "name": "plain_echo"}')
+    assert "module 'plain' cannot boot" in tenon.run(*nested, status=1).err
+
+
 def test_a_call_boots_only_what_it_needs_and_shuts_down_in_reverse(tenon):
     tenon.fixture("probe", requires=["plain"])
     tenon.fixture("plain")

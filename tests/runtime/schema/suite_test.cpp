@@ -50,11 +50,11 @@ void run_suite(const std::string& draft, Dialect dialect, std::size_t expected_c
   CHECK(passed == expected_count);
 }
 
-TEST_CASE("every required test of 2020-12 passes") {
+TEST_CASE("every required test of 2020-12 passes", "[.official]") {
   run_suite("draft2020-12", Dialect::draft2020_12, 1299);
 }
 
-TEST_CASE("every required test of draft 7 passes") {
+TEST_CASE("every required test of draft 7 passes", "[.official]") {
   run_suite("draft7", Dialect::draft7, 927);
 }
 

@@ -8,7 +8,7 @@ from contextlib import ExitStack, chdir
 from pathlib import Path
 
 import pytest
-from test_workers import install
+from runtime.worker.test_workers import install
 
 CONNECT = "s = socket(AF_UNIX); s.connect({0!r})"
 SERVE = "l = socket(AF_UNIX); l.bind({0!r}); l.listen(); " + CONNECT

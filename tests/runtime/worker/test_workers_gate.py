@@ -6,7 +6,7 @@ import pytest
 from conftest import write_file
 from mcp_clients import over_stdio
 from puppet import eventually
-from test_workers import LongLived, install
+from runtime.worker.test_workers import LongLived, install
 
 RULES = {"workspace": {"hidden": [".env", "private/"], "readOnly": ["generated/**"]}}
 

@@ -2,8 +2,6 @@
 
 #include <set>
 
-#include "shell/wrappers.hpp"
-
 namespace tenon::policy {
 namespace {
 
@@ -28,8 +26,8 @@ bool only_passes_text(std::string_view kind) {
 
 }  // namespace
 
-Course course_of(std::string_view command_line, const ShellRules& rules, const Ruling& listed) {
-  const Plan plan = plan_of(command_line);
+Course course_of(std::string_view command_line, const Plan& plan, const ShellRules& rules,
+                 const Ruling& listed) {
   std::set<std::string> kinds;
   bool opaque = false;
   for (const Step& step : plan.steps) {

@@ -6,6 +6,7 @@
 namespace tenon::policy {
 
 /// `listed` is the ruling of the user's lists alone.
-Course course_of(std::string_view command_line, const ShellRules& rules, const Ruling& listed);
+Course course_of(std::string_view command_line, const Plan& plan, const ShellRules& rules,
+                 const Ruling& listed);
 
 }  // namespace tenon::policy

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "shell/wrappers.hpp"
 #include "tenon/support/encoding.hpp"
 
 namespace tenon::policy {
@@ -46,11 +45,8 @@ void find_rules(const std::vector<Rule>& rules, const std::vector<Step>& steps,
 
 class Judgement {
  public:
-  Judgement(std::string_view command_line, const ShellRules& rules)
-      : plan_(plan_of(command_line)),
-        denied_(plan_.steps.size()),
-        asked_(plan_.steps.size()),
-        allowed_(plan_.steps.size()) {
+  Judgement(const Plan& plan, const ShellRules& rules)
+      : plan_(plan), denied_(plan_.steps.size()), asked_(plan_.steps.size()), allowed_(plan_.steps.size()) {
     const auto catches = [](const Rule&, const Pattern& pattern, const Words& words) {
       return pattern.catches(words);
     };
@@ -139,7 +135,7 @@ class Judgement {
     return nullptr;
   }
 
-  Plan plan_;
+  const Plan& plan_;
   std::vector<Finding> denied_;
   std::vector<Finding> asked_;
   std::vector<Finding> allowed_;
@@ -147,9 +143,8 @@ class Judgement {
 
 }  // namespace
 
-Ruling judge(std::string_view command_line, const ShellRules& rules, const Discovery* discovery,
-             bool vouched) {
-  Judgement judgement(command_line, rules);
+Ruling judge(const Plan& plan, const ShellRules& rules, const Discovery* discovery, bool vouched) {
+  Judgement judgement(plan, rules);
   std::vector<Rule> shipped;
   std::vector<Rule> found;
   const auto append = [](std::vector<Rule>& all, std::vector<Rule> more) {

@@ -1,9 +1,10 @@
-// Decides on a command line. It is a pure function of the rules and the text.
+// Decides on a command line. It is a pure function of the rules and the parsed text.
 #pragma once
 
 #include <functional>
 
 #include "rules/rule.hpp"
+#include "shell/wrappers.hpp"
 #include "tenon/contracts/policy.hpp"
 
 namespace tenon::policy {
@@ -22,7 +23,6 @@ struct Discovery {
 };
 
 /// Without a `discovery`, the defaults are left out. In a `vouched` line, only a rule can ask or deny.
-Ruling judge(std::string_view command_line, const ShellRules& rules, const Discovery* discovery,
-             bool vouched = false);
+Ruling judge(const Plan& plan, const ShellRules& rules, const Discovery* discovery, bool vouched = false);
 
 }  // namespace tenon::policy

@@ -10,7 +10,7 @@ void close_session(const Instance& instance, Session& ended, const Json& context
   for (const Json& listener : listeners.value_or(std::vector<Json>())) {
     const auto told = instance.call<void>(session_end_kind, text_of(listener, "name"), SessionId{ended.id()},
                                           {.module = std::string(text_of(listener, "module"))});
-    if (!told) instance.log_warning(told.error().message);
+    if (!told && !told.error().has_reason(host::shutting_down)) instance.log_warning(told.error().message);
   }
   ended.end(instance, context);
 }

@@ -77,6 +77,9 @@ inline constexpr Service<Validation, void> validate{"host.validate", "Checks a v
 /// Goes up the chain of callers until one answers; `unavailable` if none does. It has a "type".
 inline constexpr Service<Json, Json> ask{"host.ask", "Puts a question to whoever started the call"};
 
+/// The reason of an error: the host is ending, and the module has been shut down or will not boot.
+inline constexpr std::string_view shutting_down = "shutting_down";
+
 struct Approval {
   std::string reason;
   std::optional<Json> details;
