@@ -2,6 +2,8 @@
 
 #include <chrono>
 
+#include "tenon/support/hex.hpp"
+
 namespace tenon::jobs {
 namespace {
 
@@ -27,9 +29,7 @@ CREATE INDEX jobs_schedules_by_due ON jobs_schedules (due))";
 std::string new_job_id() {
   const auto now =
       std::chrono::floor<std::chrono::microseconds>(std::chrono::system_clock::now().time_since_epoch());
-  std::string id;
-  for (int shift = 52; shift >= 0; shift -= 4) id += "0123456789abcdef"[now.count() >> shift & 15];
-  return id + db::nanoid(8);
+  return hex_digits_of(now.count(), 14) + db::nanoid(8);
 }
 
 std::string serial_lock(std::string_view serial) {

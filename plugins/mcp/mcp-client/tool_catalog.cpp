@@ -6,6 +6,7 @@
 #include "tenon/support/file.hpp"
 #include "tenon/support/fnv.hpp"
 #include "transports/transport.hpp"
+#include "tenon/support/hex.hpp"
 
 namespace tenon::mcp {
 namespace {
@@ -73,10 +74,8 @@ std::vector<RemoteTool> usable_tools(const Link& link, const std::string& server
 }
 
 std::string short_digest(std::string_view text) {
-  std::uint64_t hash = fnv1a(text);
-  std::string digits;
-  for (; digits.size() < 16; hash >>= 4) digits += "0123456789abcdef"[hash & 15];
-  return digits;
+  const std::string digits = hex_digits_of(fnv1a(text), 16);
+  return {digits.rbegin(), digits.rend()};
 }
 
 CatalogFile::CatalogFile(const Instance& instance, const ServerEntry& entry)

@@ -1,5 +1,7 @@
 #include "prompt/toolbox.hpp"
 
+#include "tenon/support/hex.hpp"
+
 namespace tenon::providers {
 namespace {
 
@@ -13,9 +15,7 @@ bool is_word_start(char letter) {
 std::string short_hash(std::string_view text) {
   std::uint32_t hash = 2166136261U;
   for (const char byte : text) hash = (hash ^ static_cast<unsigned char>(byte)) * 16777619U;
-  std::string digits;
-  for (int shift = 28; shift >= 0; shift -= 4) digits += "0123456789abcdef"[(hash >> shift) & 15U];
-  return digits;
+  return hex_digits_of(hash, 8);
 }
 
 /// One rule for all APIs: the narrowest of theirs.

@@ -4,6 +4,7 @@
 #include "tenon/support/base64.hpp"
 #include "tenon/support/clock.hpp"
 #include "tenon/support/encoding.hpp"
+#include "tenon/support/hex.hpp"
 
 namespace tenon::channels {
 namespace {
@@ -29,7 +30,6 @@ std::string header_text(std::string text, bool is_phrase) {
 
 /// It ends in a line break, which is a soft one unless the text has one there.
 std::string quoted_printable(std::string_view text) {
-  constexpr std::string_view digits = "0123456789ABCDEF";
   std::string encoded;
   const auto lines = split(text, '\n');
   for (const auto& whole : lines) {
@@ -41,7 +41,7 @@ std::string quoted_printable(std::string_view text) {
       if (column > 72) column = 0;
       const bool plain =
           (letter > ' ' && letter <= '~' && letter != '=') || (letter == ' ' && &letter != &line.back());
-      encoded += plain ? concat(letter) : concat('=', digits[(letter >> 4) & 15], digits[letter & 15]);
+      encoded += plain ? concat(letter) : hex_escape('=', letter);
       column += plain ? 1 : 3;
     }
     if (!last || !line.empty()) encoded += last ? "=\r\n" : "\r\n";

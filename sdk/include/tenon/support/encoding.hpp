@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "tenon/support/hex.hpp"
+
 namespace tenon {
 
 inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
@@ -67,7 +69,6 @@ inline void append_utf8(std::string& text, char32_t point) {
 /// Spells out what could steer a terminal: control characters other than tab and newline, marks that
 /// reorder text, and bytes that are not UTF-8.
 inline std::string printable(std::string_view text) {
-  constexpr std::string_view digits = "0123456789abcdef";
   const auto plain = std::ranges::find_if(text, [](unsigned char it) { return it < ' ' || it > '~'; });
   std::string shown(text.begin(), plain);
   text.remove_prefix(shown.size());
@@ -85,7 +86,7 @@ inline std::string printable(std::string_view text) {
       shown += character;
       continue;
     }
-    for (const char byte : character) shown += {'\\', 'x', digits[(byte >> 4) & 15], digits[byte & 15]};
+    for (const char byte : character) shown += "\\x" + hex_digits_of(byte, 2);
   }
   return shown;
 }

@@ -19,6 +19,7 @@
 #include "tenon/error.hpp"
 #include "tenon/support/encoding.hpp"
 #include "tenon/support/text.hpp"
+#include "tenon/support/hex.hpp"
 
 namespace tenon {
 
@@ -123,10 +124,7 @@ inline std::string random_token() {
   while (::getrandom(bytes.data(), bytes.size(), 0) < 0) {
     if (errno != EINTR) throw std::system_error(errno, std::generic_category(), "getrandom");
   }
-  constexpr std::string_view digits = "0123456789abcdef";
-  std::string token;
-  for (const unsigned byte : bytes) token += {digits[byte >> 4], digits[byte & 15]};
-  return token;
+  return hex_of(bytes);
 }
 
 /// Gives a new file the owner and group of the one that it replaces, as far as this user may.

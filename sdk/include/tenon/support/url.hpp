@@ -9,6 +9,7 @@
 
 #include "tenon/support/number.hpp"
 #include "tenon/support/text.hpp"
+#include "tenon/support/hex.hpp"
 
 namespace tenon::url {
 
@@ -16,7 +17,6 @@ using Query = std::map<std::string, std::string>;
 
 /// Leaves only RFC 3986's unreserved characters as they are.
 inline std::string encode(std::string_view text) {
-  constexpr std::string_view digits = "0123456789ABCDEF";
   std::string encoded;
   for (const char letter : text) {
     const bool plain = (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
@@ -24,7 +24,7 @@ inline std::string encode(std::string_view text) {
     if (plain) {
       encoded += letter;
     } else {
-      encoded += {'%', digits[(letter >> 4) & 15], digits[letter & 15]};
+      encoded += hex_escape('%', letter);
     }
   }
   return encoded;

@@ -3,6 +3,7 @@
 #include "apis/api.hpp"
 #include "apis/decoders.hpp"
 #include "apis/gemini/generations.hpp"
+#include "tenon/support/hex.hpp"
 
 namespace tenon::providers {
 namespace {
@@ -17,12 +18,11 @@ std::string gemini_resource(std::string_view id) {
 
 /// An ID stays within the path, whatever it holds.
 std::string gemini_method_url(const Endpoint& endpoint, std::string_view id, std::string_view method) {
-  constexpr std::string_view digits = "0123456789ABCDEF";
   std::string path = "/";
   for (const char letter : gemini_resource(id)) {
     const bool plain = letter > ' ' && letter < '\x7F' && !contains("?#%\\", {&letter, 1}) &&
                        (letter != '/' || path.find('/', 1) == std::string::npos);
-    path += plain ? concat(letter) : concat('%', digits[(letter >> 4) & 15], digits[letter & 15]);
+    path += plain ? concat(letter) : hex_escape('%', letter);
   }
   return url_beneath(endpoint.base_url, concat(path, ':', method), "/v1beta");
 }
