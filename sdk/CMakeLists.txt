@@ -23,6 +23,11 @@ endif()
 
 add_subdirectory(common/seccomp)
 
+# For common/digest.hpp. A module takes some 20 KB from the archive, where the shared library costs a millisecond.
+find_library(TENON_LIBCRYPTO NAMES libcrypto.a crypto REQUIRED)
+add_library(tenon_digest INTERFACE)
+target_link_libraries(tenon_digest INTERFACE ${TENON_LIBCRYPTO})
+
 tenon_ship_folder(tenon_headers include include)
 tenon_ship_folder(tenon_package cmake ${TENON_PACKAGE_FOLDER})
 tenon_ship_folder(tenon_templates templates ${TENON_DATA_FOLDER}/templates)

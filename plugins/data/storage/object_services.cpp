@@ -1,5 +1,5 @@
 #include "contributions.hpp"
-#include "sha256.hpp"
+#include "common/digest.hpp"
 #include "stores/stores.hpp"
 #include "tenon/support/clock.hpp"
 #include "tenon/support/encoding.hpp"

@@ -1,2 +1,1 @@
-find_library(TENON_LIBMD NAMES libmd.a md REQUIRED)
-tenon_add_shipped_module(oauth LIBRARIES ${TENON_LIBMD})
+tenon_add_shipped_module(oauth LIBRARIES tenon_digest)

@@ -74,7 +74,7 @@ Result<> log_in(Call& call, const Target& target, const AccountFile& file, Accou
                      {"client_id", account.client->id},
                      {"redirect_uri", redirect_uri(redirect->port())},
                      {"state", redirect->state()},
-                     {"code_challenge", base64_for_urls(sha256(verifier))},
+                     {"code_challenge", base64_for_urls(Sha256().add(verifier).bytes())},
                      {"code_challenge_method", "S256"},
                      {"resource", account.resource}};
   if (!account.requested.empty()) request["scope"] = account.requested;

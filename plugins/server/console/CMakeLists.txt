@@ -1,5 +1,4 @@
-find_library(TENON_LIBMD NAMES libmd.a md REQUIRED)
-tenon_add_shipped_module(console LIBRARIES ${TENON_LIBMD})
+tenon_add_shipped_module(console LIBRARIES tenon_digest)
 
 # The pages ship as they are written.
 file(GLOB_RECURSE assets CONFIGURE_DEPENDS LIST_DIRECTORIES true assets/*)

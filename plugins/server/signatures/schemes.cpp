@@ -1,11 +1,11 @@
 #include "schemes.hpp"
 
-#include <openssl/sha.h>
 
 #include "common/hmac.hpp"
 #include "tenon/support/base64.hpp"
 #include "tenon/support/hex.hpp"
 #include "tenon/support/number.hpp"
+#include "common/digest.hpp"
 
 namespace tenon::signatures {
 namespace {
@@ -44,12 +44,6 @@ Result<std::vector<std::string>> signatures_of(Scheme scheme, const std::vector<
   return made;
 }
 
-std::string digest_of(std::string_view body) {
-  std::string digest(SHA256_DIGEST_LENGTH, '\0');
-  SHA256(reinterpret_cast<const unsigned char*>(body.data()), body.size(),
-         reinterpret_cast<unsigned char*>(digest.data()));
-  return hex_of(digest);
-}
 
 }  // namespace
 
@@ -94,7 +88,7 @@ Result<Verified> verify_body(const Verifying& wanted, std::string_view body, std
   for (const auto given : split(header(signature_header(wanted.scheme)), ' ')) {
     for (std::size_t i = 0; i < expected.size(); ++i) {
       if (equal_in_constant_time(given, expected[i]))
-        return Verified{standard ? std::string(id) : digest_of(body), i};
+        return Verified{standard ? std::string(id) : sha256_hex(body), i};
     }
   }
   return fail(Code::unauthorized,

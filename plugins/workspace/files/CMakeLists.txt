@@ -1,4 +1,3 @@
 find_package(ZLIB REQUIRED)
-find_library(TENON_LIBMD NAMES libmd.a md REQUIRED)
-tenon_add_shipped_module(files LIBRARIES ZLIB::ZLIB ${TENON_LIBMD})
+tenon_add_shipped_module(files LIBRARIES ZLIB::ZLIB tenon_digest)
 target_include_directories(files PRIVATE .)

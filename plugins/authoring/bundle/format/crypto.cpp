@@ -35,34 +35,12 @@ Error openssl_error(std::string_view action) {
   ERR_clear_error();
   return {Code::internal,
           concat("OpenSSL cannot ", action, ": ", reason != nullptr ? reason : "no cause given"),
-          "Check that the system's OpenSSL configuration allows SHA-256 and Ed25519."};
+          "Check that the system's OpenSSL configuration allows Ed25519."};
 }
 
-void must_hash(bool done) {
-  if (!done) throw std::runtime_error(openssl_error("hash").message);
-}
 
 }  // namespace
 
-Sha256::Sha256() : context_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {
-  must_hash(context_ && EVP_DigestInit_ex(context_.get(), EVP_sha256(), nullptr) == 1);
-}
-
-void Sha256::add(std::string_view bytes) {
-  must_hash(EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size()) == 1);
-}
-
-std::string Sha256::finish() {
-  std::array<unsigned char, 32> digest{};
-  must_hash(EVP_DigestFinal_ex(context_.get(), digest.data(), nullptr) == 1);
-  return hex_of(digest);
-}
-
-std::string sha256_of(std::string_view bytes) {
-  Sha256 hash;
-  hash.add(bytes);
-  return hash.finish();
-}
 
 bool is_sha256(std::string_view text) {
   return from_hex<32>(text).has_value();

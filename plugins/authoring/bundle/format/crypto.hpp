@@ -1,4 +1,4 @@
-// SHA-256 and Ed25519, with all values as lower-case hexadecimal text.
+// Ed25519, with all values as lower-case hexadecimal text.
 #pragma once
 
 #include <openssl/evp.h>
@@ -6,20 +6,10 @@
 #include <memory>
 
 #include "format/document.hpp"
+#include "common/digest.hpp"
 
 namespace tenon::bundle {
 
-class Sha256 {
- public:
-  Sha256();
-  void add(std::string_view bytes);
-  std::string finish();
-
- private:
-  std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> context_;
-};
-
-std::string sha256_of(std::string_view bytes);
 bool is_sha256(std::string_view text);
 
 /// "ed25519:" and 64 digits.

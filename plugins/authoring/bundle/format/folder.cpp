@@ -114,7 +114,7 @@ Result<Gathered> gather_module(const Call& call, const fs::path& folder, const f
                   "Move it out of the module's folder.");
     }
     if (path == manifest.library) library_start = content.substr(0, elf_header_size);
-    build.files.push_back({path, content.size(), sha256_of(content), (status.st_mode & S_IXUSR) != 0});
+    build.files.push_back({path, content.size(), sha256_hex(content), (status.st_mode & S_IXUSR) != 0});
     contents.push_back(std::move(content));
   }
   build.platform = platform_of(library_start).value_or(build.platform);

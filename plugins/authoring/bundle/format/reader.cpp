@@ -134,7 +134,7 @@ Result<> Reader::read_file(const Build& build, const File& file, const Sink& sin
     size += piece.size();
     if (size > file.size)
       return fail(damaged(concat(*entry_, " was altered: its size is more than the bundle declares")));
-    if (piece.empty() && (size != file.size || hash.finish() != file.sha256))
+    if (piece.empty() && (size != file.size || hash.hex() != file.sha256))
       return fail(damaged(concat(*entry_, " was altered: it does not match its hash")));
     TENON_CHECK(sink(build, file, piece));
     if (piece.empty()) return {};

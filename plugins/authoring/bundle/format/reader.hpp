@@ -20,7 +20,7 @@ class Reader {
   const std::string& shown() const { return shown_; }
   const std::string& index_text() const { return index_text_; }
   /// The bundle's identity. It stays when the bundle is signed or compressed anew.
-  std::string sha256() const { return sha256_of(index_text_); }
+  std::string sha256() const { return sha256_hex(index_text_); }
   const Index& index() const { return index_; }
   const std::optional<Signature>& signature() const { return signature_; }
   std::optional<std::string> signer() const {

@@ -57,7 +57,7 @@ Result<Written> write_bundle(const fs::path& file, const Index& index, std::stri
     return fail(Code::validation, concat("the list of files is larger than ", most_index_bytes >> 20, " MiB"),
                 "Pack fewer files, or shorten their paths.");
   }
-  Written written{file, index.name, index.version, sha256_of(index_text)};
+  Written written{file, index.name, index.version, sha256_hex(index_text)};
   std::vector<Packed> entries{{index_name, index_text}};
   std::string signature_text;
   if (key) {

@@ -27,7 +27,7 @@ std::string difference_in(const fs::path& folder, const Build& build) {
     const auto& path = *listed.insert(folder / file.path).first;
     std::error_code fault;
     if (!fs::is_regular_file(fs::symlink_status(path, fault))) return concat(file.path, " is missing");
-    if (read_file(path, file.size).map(sha256_of) != file.sha256) return concat(file.path, " was altered");
+    if (read_file(path, file.size).map(sha256_hex) != file.sha256) return concat(file.path, " was altered");
   }
   std::error_code fault;
   for (fs::recursive_directory_iterator it(folder, fault), end; !fault && it != end; it.increment(fault)) {
@@ -107,7 +107,7 @@ Result<> Store::check(const Installed& bundle) const {
                 concat("Install it again from ", one_line(bundle.source), '.'));
   };
   const auto text = read_file(stored(bundle.sha256) / index_name, most_index_bytes);
-  if (text.map(sha256_of) != bundle.sha256) return altered("its index was altered or is missing");
+  if (text.map(sha256_hex) != bundle.sha256) return altered("its index was altered or is missing");
   if (bundle.signature && !bundle.signature->covers(*text)) return altered("its signature does not match");
   TENON_TRY(index, parse_document<Index>(*text, index_name, "Install the bundle again."));
   for (const Build& build : index.modules) {

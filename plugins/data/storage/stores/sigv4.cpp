@@ -1,7 +1,7 @@
 #include "stores/sigv4.hpp"
 
 #include "common/hmac.hpp"
-#include "sha256.hpp"
+#include "common/digest.hpp"
 #include "tenon/support/clock.hpp"
 #include "tenon/support/hex.hpp"
 
@@ -37,7 +37,7 @@ class Signer {
     std::string key = "AWS4" + credentials_.secret_key;
     for (const auto part : split(scope_, '/')) key = hmac_sha256(key, part);
     return hex_of(
-        hmac_sha256(key, concat(algorithm, '\n', time_, '\n', scope_, '\n', Sha256().add(canonical).hex())));
+        hmac_sha256(key, concat(algorithm, '\n', time_, '\n', scope_, '\n', sha256_hex(canonical))));
   }
 
  private:
@@ -57,7 +57,7 @@ std::string url_of(const S3Request& request) {
 http::Request signed_request(S3Request request, std::string_view body, const Credentials& credentials,
                              std::int64_t time_ms) {
   const Signer signer(request, credentials, time_ms);
-  const std::string hash = request.headers["x-amz-content-sha256"] = Sha256().add(body).hex();
+  const std::string hash = request.headers["x-amz-content-sha256"] = sha256_hex(body);
   request.headers["x-amz-date"] = signer.time();
   if (!credentials.session_token.empty()) request.headers["x-amz-security-token"] = credentials.session_token;
   std::string authorization =

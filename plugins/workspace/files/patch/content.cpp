@@ -1,6 +1,6 @@
 #include "patch/content.hpp"
 
-#include "common/blob_id.hpp"
+#include "common/digest.hpp"
 #include "patch/binary.hpp"
 #include "patch/placement.hpp"
 #include "tenon/support/encoding.hpp"
@@ -40,7 +40,7 @@ std::optional<std::string> patch_bytes(std::string_view bytes, const FilePatch& 
 
 /// Whether git made the patch from these very bytes. Models invent `index` lines too.
 bool is_blob(std::string_view bytes, std::string_view id) {
-  return id.size() >= 4 && (blob_id(bytes).starts_with(id) || long_blob_id(bytes).starts_with(id));
+  return id.size() >= 4 && (blob_id(bytes).starts_with(id) || blob_id<Sha256>(bytes).starts_with(id));
 }
 
 std::string_view bare_line(std::string_view line) {

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "common/blob_id.hpp"
+#include "common/digest.hpp"
 #include "common/diff.hpp"
 #include "tenon/support/encoding.hpp"
 
