@@ -1,6 +1,6 @@
 #include "postgres/confinement.hpp"
 
-#include "common/side_library.hpp"
+#include "postgres/side_library.hpp"
 #include "libraries/parser.h"
 
 namespace tenon::db {

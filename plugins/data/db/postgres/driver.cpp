@@ -1,6 +1,6 @@
 #include "postgres/driver.hpp"
 
-#include "common/side_library.hpp"
+#include "postgres/side_library.hpp"
 #include "postgres/connection.hpp"
 #include "tenon/support/file.hpp"
 
