@@ -9,7 +9,7 @@
 #include "kernel/boot/permissions.hpp"
 #include "kernel/dispatch/handles.hpp"
 #include "kernel/dispatch/routes.hpp"
-#include "kernel/dispatch/threads.hpp"
+#include "common/thread_pool.hpp"
 #include "kernel/dispatch/timers.hpp"
 #include "tenon/contracts/host.hpp"
 
@@ -69,7 +69,7 @@ class Dispatcher {
   std::string info(const CallState& call);
 
   /// Runs `work` on a thread that nobody joins, since it may never end.
-  void detach(std::function<void()> work) { threads_.run(std::move(work)); }
+  void detach(std::function<void()> work) { threads_.post(std::move(work)); }
 
   Result<const Entry*> look_up(std::string_view kind, std::string_view name, std::string_view module,
                                const Frame& frame);
@@ -86,7 +86,7 @@ class Dispatcher {
   void cancel_all();
   void detach_from(const Running& instance);
   void end_calls_into(const Module& module);
-  bool wait_for_threads(Clock::time_point until) { return threads_.wait_until(until); }
+  bool wait_for_threads(Clock::time_point until) { return threads_.wait_until_idle(until); }
 
  private:
   const tenon_host* add_door(Door door);
@@ -129,7 +129,8 @@ class Dispatcher {
   std::deque<Door> doors_;
   std::string trace_prefix_;
 
-  Threads threads_;
+  /// For work that may never return, such as a hook.
+  ThreadPool threads_{{.detached = true}};
   Timers timers_;  // Last, so that its thread stops first.
 };
 

@@ -3,7 +3,7 @@
 
 #include "protocol/job.hpp"
 #include "protocol/listeners.hpp"
-#include "protocol/workers.hpp"
+#include "common/thread_pool.hpp"
 
 namespace tenon::mcp {
 
@@ -29,7 +29,7 @@ class Endpoint {
   Jobs jobs_;
 
  public:
-  Workers workers;  // Last, since its threads use the rest.
+  ThreadPool workers{{.most_threads = most_request_threads}};  // Last, since its threads use the rest.
 };
 
 /// Whether a request is of the kind that needs no handshake, well formed or not.

@@ -1,6 +1,5 @@
 #include "protocol/job.hpp"
 
-#include "protocol/workers.hpp"
 #include "tenon/support/file.hpp"
 
 namespace tenon::mcp {
@@ -42,7 +41,7 @@ void Jobs::cancel_all() {
 Result<std::string> Jobs::pause(const std::shared_ptr<Job>& job) {
   const std::scoped_lock lock(mutex_);
   // Each holds a thread, and the other half must stay free.
-  if (paused_.size() >= Workers::most_threads / 2)
+  if (paused_.size() >= most_request_threads / 2)
     return fail(Code::conflict, concat(paused_.size(), " calls already wait for an answer"),
                 "Answer those first.");
   return paused_.emplace(random_token() + random_token(), job).first->first;

@@ -14,6 +14,9 @@
 
 namespace tenon::mcp {
 
+/// A request may block its thread for as long as a person takes to answer.
+inline constexpr std::size_t most_request_threads = 256;
+
 class Job;
 
 /// The running jobs, and the "requestState" of those that wait for their request to be repeated.

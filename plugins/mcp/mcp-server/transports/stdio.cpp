@@ -30,7 +30,7 @@ class StdioDoor {
     auto ending = ended_.get_future();
     endpoint_.workers.post([this] { read_on(); });
     auto outcome = ending.get();
-    endpoint_.workers.wait_until_idle(cancelled.get_token(), patience_after_input);
+    endpoint_.workers.wait_until_idle(ThreadPool::Clock::now() + patience_after_input, cancelled.get_token());
     endpoint_.drop(*peer_);
     // A signal is how many clients say goodbye.
     return call_.cancelled() ? Result<>() : outcome;

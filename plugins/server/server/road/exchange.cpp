@@ -106,7 +106,7 @@ const std::string& Exchange::route() const {
   return endpoint_ == nullptr ? none : endpoint_->name;
 }
 
-Pool& Exchange::pool() const {
+ThreadPool& Exchange::pool() const {
   return endpoint_->rules.brief ? site_.brief_handlers : site_.handlers;
 }
 

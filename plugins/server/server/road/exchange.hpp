@@ -33,7 +33,7 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   std::unique_ptr<Intake> intake;
 
  private:
-  Pool& pool() const;
+  ThreadPool& pool() const;
   // These run on the handlers' threads.
   Result<std::optional<Identity>> identify();
   std::optional<Answer> sign_in();

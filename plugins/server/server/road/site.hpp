@@ -2,9 +2,10 @@
 #pragma once
 
 #include "metrics.hpp"
-#include "road/pool.hpp"
+#include "common/thread_pool.hpp"
 #include "road/rates.hpp"
 #include "road/stations.hpp"
+#include "settings.hpp"
 
 namespace tenon::server {
 
@@ -18,11 +19,11 @@ struct Site {
   const Stations stations;
   Metrics& metrics = call.state<Metrics>();
   Rates rates{settings.limits};
-  Pool handlers{settings.limits.handlers};
+  ThreadPool handlers{{.most_threads = settings.limits.handlers, .grows_on_stalls = true}};
   /// For the routes that watch or free the handlers.
-  Pool brief_handlers{settings.limits.handlers};
+  ThreadPool brief_handlers{{.most_threads = settings.limits.handlers, .grows_on_stalls = true}};
   /// A cancellation runs others' code, and must not queue behind the handlers that it is meant to free.
-  Pool cancellations{settings.limits.handlers};
+  ThreadPool cancellations{{.most_threads = settings.limits.handlers, .grows_on_stalls = true}};
 };
 
 }  // namespace tenon::server
