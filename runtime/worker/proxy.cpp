@@ -3,17 +3,9 @@
 #include <thread>
 
 #include "tenon/request.hpp"
+#include "common/back_off.hpp"
 
 namespace tenon::runtime {
-namespace {
-
-/// None after a first failure, and then from 0.1 s up to 5 s.
-std::chrono::milliseconds back_off(int failures) {
-  if (failures < 2) return {};
-  return std::chrono::milliseconds(std::min(5000, 100 << std::min(failures - 2, 6)));
-}
-
-}  // namespace
 
 const tenon_module& Proxy::table() {
   static constexpr tenon_module own{
@@ -73,12 +65,14 @@ Result<> Proxy::restart(tenon_call id) {
   const std::scoped_lock one_at_a_time(starting_);
   if (current_->alive()) return {};
   const int failures = current_->has_served() && !restart_failed_ ? 1 : failures_ + 1;
+  std::chrono::milliseconds wait{0};
   if (failures > 1) {
+    wait = BackOff{.first_seconds = 0.1, .longest_seconds = 5}.after(failures - 1);
     const auto text =
-        concat("it keeps failing, so it does not start again within ", back_off(failures).count(), " ms");
+        concat("it keeps failing, so it does not start again within ", wait.count(), " ms");
     host_->log(host_, TENON_LOG_WARNING, detail::to_abi(text));
   }
-  while (std::chrono::steady_clock::now() < last_start_ + back_off(failures)) {
+  while (std::chrono::steady_clock::now() < last_start_ + wait) {
     if (host_->cancelled(host_, id) != 0) {
       return fail(Code::unavailable,
                   concat("module '", recipe_.plan.name, "' keeps failing, and waits to start again"),

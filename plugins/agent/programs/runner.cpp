@@ -4,7 +4,7 @@
 
 #include "actions.hpp"
 #include "scope.hpp"
-#include "tenon/support/process.hpp"
+#include "common/back_off.hpp"
 
 namespace tenon::programs {
 namespace {
@@ -150,15 +150,13 @@ class Runner {
 
   Result<Json> try_with_retries(const Try& attempt) {
     const Action& action = attempt.action;
-    double wait = action.backoff_seconds;
+    const BackOff back_off{.first_seconds = action.backoff_seconds, .longest_seconds = 3600};
     for (std::uint32_t tries = 0;; ++tries) {
       auto reply = try_action(attempt);
       if (reply && reply->status == 0) return std::move(reply->json);
       TENON_CHECK(call_.proceed());
       if (tries < action.retries && (reply || !is_final(reply.error().code))) {
-        pause(wait);
-        wait = std::min(2 * wait, 3600.0);
-        TENON_CHECK(call_.proceed());
+        TENON_CHECK(sleep_in(call_, back_off.after(tries + 1)));
         continue;
       }
       if (action.may_fail && (reply || reply.error().code != Code::approval_required))
@@ -169,12 +167,6 @@ class Runner {
     }
   }
 
-  void pause(double seconds) {
-    const Wakeup cancelled;
-    const auto watch = call_.on_cancel([&] { cancelled.raise(); });
-    std::array<pollfd, 1> watched{{{cancelled.descriptor(), POLLIN}}};
-    wait_for_any(watched, Deadline(std::chrono::milliseconds(static_cast<std::int64_t>(seconds * 1000))));
-  }
 
   Call& call_;
   const db::Lease& lease_;

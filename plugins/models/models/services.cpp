@@ -3,7 +3,7 @@
 #include "contributions.hpp"
 #include "recording.hpp"
 #include "resolution.hpp"
-#include "tenon/support/process.hpp"
+#include "common/back_off.hpp"
 
 namespace tenon::model {
 namespace {
@@ -24,22 +24,11 @@ class Resolutions {
   std::map<std::string, std::shared_ptr<const Resolved>> known_;
 };
 
-/// From half a second, doubling up to 32, and spread so that many clients do not come back at once.
-std::uint32_t back_off_ms(std::uint32_t attempt) {
-  const std::uint32_t longest = 500U << std::min(attempt - 1, 6U);
-  return longest - static_cast<std::uint32_t>(std::stoull(random_token(), nullptr, 16) % (longest / 4));
-}
 
-Result<> pause(Call& call, std::uint32_t milliseconds) {
-  const Wakeup stop;
-  const auto watch = call.on_cancel([&] { stop.raise(); });
-  std::array<pollfd, 1> watched{{{stop.descriptor(), POLLIN}}};
-  wait_for_any(watched, Deadline(std::chrono::milliseconds(milliseconds)));
-  return call.proceed();
-}
 
 template <class Output, class Wanted>
 Result<Output> ask_patiently(Call& call, std::string_view kind, const Resolved& model, Wanted wanted) {
+  constexpr BackOff back_off{.first_seconds = 0.5, .longest_seconds = 32, .jitter = 0.25};
   constexpr std::uint32_t longest_wait_ms = 300'000;
   TENON_TRY(retries, call.instance().settings<std::uint32_t>("models.retries"));
   const Json asked = encode(Asked<Wanted>{model.provider, model.id, model.endpoint, std::move(wanted)});
@@ -54,14 +43,14 @@ Result<Output> ask_patiently(Call& call, std::string_view kind, const Resolved& 
     if (model.traits.prices && !output.usage.cost) output.usage.cost = model.traits.prices->of(output.usage);
     const auto& failure = output.failure;
     if (!failure || failure->fault != Fault::transient || attempt > retries) return std::move(output);
-    const std::uint32_t wait_ms = failure->retry_after_ms.value_or(back_off_ms(attempt));
+    const std::uint32_t wait_ms = failure->retry_after_ms.value_or(static_cast<std::uint32_t>(back_off.after(attempt).count()));
     if (wait_ms > longest_wait_ms) {
       output.failure->hint =
           concat("The provider asks for a wait of ", wait_ms / 1000, " s. Go on after that.");
       return std::move(output);
     }
     call.emit({{"type", "retry"}, {"attempt", attempt}, {"waitMs", wait_ms}, {"message", failure->message}});
-    TENON_CHECK(pause(call, wait_ms));
+    TENON_CHECK(sleep_in(call, std::chrono::milliseconds(wait_ms)));
   }
 }
 

@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "tenon/support/encoding.hpp"
+#include "common/back_off.hpp"
 
 namespace tenon::otel {
 namespace {
@@ -101,14 +102,14 @@ std::optional<Exporter::Fault> Exporter::post(std::string_view body) {
 
 void Exporter::deliver(const std::vector<Span>& batch) {
   const std::string body = export_request(configuration_.resource, batch);
-  std::chrono::milliseconds pause = 500ms;
-  for (int tries = 1;; ++tries, pause *= 2) {
+  constexpr BackOff back_off{.first_seconds = 0.5, .longest_seconds = 60};
+  for (int tries = 1;; ++tries) {
     const auto fault = post(body);
     std::unique_lock lock(mutex_);
     out_of_reach_ = fault && !fault->answered;
     changed_.notify_all();
     if (!fault) return;
-    const auto wait = std::clamp<std::chrono::milliseconds>(fault->retry_after, pause, 60s);
+    const auto wait = std::clamp<std::chrono::milliseconds>(fault->retry_after, back_off.after(tries), 60s);
     if (!fault->may_pass || tries == most_tries ||
         changed_.wait_for(lock, wait, [&] { return closing_.load(); }))
       return report_loss(fault->message);

@@ -2,6 +2,7 @@
 
 #include "tenon/support/clock.hpp"
 #include "tenon/support/process.hpp"
+#include "common/back_off.hpp"
 
 namespace tenon::github {
 namespace {
@@ -128,8 +129,6 @@ Result<http::Response> Api::send(http::Request request, const std::string& body)
   request.headers.insert({{"Accept", "application/vnd.github+json"}, {"X-GitHub-Api-Version", "2022-11-28"}});
   if (!token_.empty()) request.headers["Authorization"] = "Bearer " + token_;
   request.timeout_ms = 60'000;
-  const Wakeup cancelled;
-  const auto watch = call_->on_cancel([&] { cancelled.raise(); });
   for (int waits = 0;; ++waits) {
     TENON_TRY(response, http::fetch(*call_, request, body));
     if (response.ok()) return std::move(response);
@@ -142,8 +141,7 @@ Result<http::Response> Api::send(http::Request request, const std::string& body)
                          " s of github.maxWaitSeconds."));
     call_->emit(
         {{"type", "progress"}, {"message", concat("Waiting ", *seconds, " s for GitHub's rate limit")}});
-    std::array<pollfd, 1> watched{{{cancelled.descriptor(), POLLIN}}};
-    wait_for_any(watched, Deadline(std::chrono::seconds(*seconds)));
+    TENON_CHECK(sleep_in(*call_, std::chrono::seconds(*seconds)));
   }
 }
 

@@ -1,15 +1,14 @@
 #include "worker/attempt.hpp"
 
-#include <sys/random.h>
 
 #include "tenon/support/encoding.hpp"
+#include "common/back_off.hpp"
 
 namespace tenon::jobs {
 namespace {
 
 constexpr std::size_t most_result_bytes = 64 << 10;
 constexpr std::size_t most_error_bytes = 4 << 10;
-constexpr double longest_backoff_seconds = 3600;
 
 struct Transacted {
   std::string name;
@@ -54,12 +53,6 @@ std::optional<Result<Reply>> nobody_to_ask(const Json& /*question*/) {
   return fail(Code::unavailable, "a job has nobody to ask", "Ask before it is enqueued.");
 }
 
-/// From a half to all of it, so that jobs that failed together do not come back together.
-double with_jitter(double seconds) {
-  std::uint16_t random = 0;
-  std::ignore = ::getrandom(&random, sizeof random, 0);
-  return seconds * (1 - random / 131072.0);
-}
 
 }  // namespace
 
@@ -102,10 +95,9 @@ Settlement after_failure(const Claimed& job, const Policy& policy, const Error& 
   if (job.last_attempt ||
       has(std::array{Code::validation, Code::forbidden, Code::approval_required}, error.code))
     return settlement;
-  const double doubled =
-      policy.backoff_seconds * static_cast<double>(std::uint64_t{1} << std::min(job.attempt - 1, 40U));
+  const BackOff back_off{.first_seconds = policy.backoff_seconds, .longest_seconds = 3600, .jitter = 0.5};
   settlement.kind = Settlement::Kind::retry;
-  settlement.delay_ms = lasting(with_jitter(std::min(doubled, longest_backoff_seconds))).count();
+  settlement.delay_ms = back_off.after(job.attempt).count();
   return settlement;
 }
 

@@ -3,7 +3,7 @@
 #include "stores/xml.hpp"
 #include "tenon/support/clock.hpp"
 #include "tenon/support/encoding.hpp"
-#include "tenon/support/process.hpp"
+#include "common/back_off.hpp"
 
 namespace tenon::storage {
 namespace {
@@ -97,11 +97,7 @@ Result<http::Response> Bucket::attempt(const Operation& operation, Call& call) c
 Result<> Bucket::bear_with(const Error& error, int failures, Call& call) {
   if (failures >= most_attempts || (error.code != Code::unavailable && error.code != Code::timeout))
     return fail(error);
-  const Wakeup stop;
-  const auto watch = call.on_cancel([&] { stop.raise(); });
-  std::array<pollfd, 1> watched{{{stop.descriptor(), POLLIN}}};
-  wait_for_any(watched, Deadline(std::chrono::milliseconds(25 << (2 * failures))));
-  return call.proceed();
+  return sleep_in(call, BackOff{.first_seconds = 0.1, .longest_seconds = 2, .factor = 4}.after(failures));
 }
 
 Result<http::Response> Bucket::perform(const Operation& operation, Call& call) const {
