@@ -1,12 +1,12 @@
 #include "worker/peer.hpp"
 
-#include <sys/socket.h>
 
 #include <cstring>
 #include <thread>
 
 #include "tenon/request.hpp"
 #include "tenon/support/process.hpp"
+#include "common/descriptor_passing.hpp"
 
 namespace tenon::runtime {
 namespace {
@@ -22,16 +22,6 @@ struct Serving {
 };
 thread_local const Serving* innermost_serving = nullptr;
 
-struct NoticeMessage {
-  explicit NoticeMessage(Notice& notice) : part{&notice, sizeof notice} {}
-
-  iovec part;
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> rights{};
-  msghdr header{.msg_iov = &part,
-                .msg_iovlen = 1,
-                .msg_control = rights.data(),
-                .msg_controllen = CMSG_LEN(sizeof(int))};
-};
 
 void set_tick(int socket, std::chrono::milliseconds tick) {
   const timeval timeout{tick.count() / 1000, tick.count() % 1000 * 1000};
@@ -135,25 +125,13 @@ void Peer::add_idle(Descriptor channel) {
 
 bool Peer::send_notice(const Notice& notice, int attached) {
   Notice sent = notice;
-  NoticeMessage message(sent);
-  cmsghdr* rights = CMSG_FIRSTHDR(&message.header);
-  *rights = {.cmsg_len = CMSG_LEN(sizeof attached), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-  std::memcpy(CMSG_DATA(rights), &attached, sizeof attached);
-  if (attached < 0) message.header.msg_controllen = 0;
-  return TEMP_FAILURE_RETRY(::sendmsg(control_.get(), &message.header, MSG_NOSIGNAL)) == sizeof sent;
+  return send_with_descriptor(control_.get(), {&sent, sizeof sent}, attached) == sizeof sent;
 }
 
 bool Peer::take_notice() {
   Notice notice;
-  NoticeMessage message(notice);
-  const auto count = TEMP_FAILURE_RETRY(::recvmsg(control_.get(), &message.header, MSG_CMSG_CLOEXEC));
-  int number = -1;
-  if (const cmsghdr* rights = count > 0 ? CMSG_FIRSTHDR(&message.header) : nullptr;
-      rights != nullptr && rights->cmsg_type == SCM_RIGHTS && rights->cmsg_len == CMSG_LEN(sizeof number)) {
-    std::memcpy(&number, CMSG_DATA(rights), sizeof number);
-  }
-  Descriptor attached(number);
-  if (count != sizeof notice) return false;
+  Descriptor attached;
+  if (receive_with_descriptor(control_.get(), {&notice, sizeof notice}, attached) != sizeof notice) return false;
   if (notice.kind != Notice::channel) on_notice(notice);
   if (notice.kind == Notice::channel && attached) serve_on_thread(std::move(attached));
   return true;

@@ -1,7 +1,6 @@
 // What the module and the supervisor, a sandbox's first process, say to one another.
 #pragma once
 
-#include <sys/socket.h>
 
 #include <climits>
 #include <cstring>
@@ -9,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "tenon/support/file.hpp"
+#include "common/descriptor_passing.hpp"
 
 namespace tenon::sandbox::control {
 
@@ -75,37 +74,18 @@ struct Received {
 };
 
 inline bool send(int socket, Message message, int attached = -1, int flags = 0) {
-  iovec content{&message, offsetof(Message, folder) + std::strlen(message.folder.data())};
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> rights{};
-  msghdr header{.msg_iov = &content, .msg_iovlen = 1};
-  if (attached >= 0) {
-    header.msg_control = rights.data();
-    header.msg_controllen = rights.size();
-    cmsghdr* part = CMSG_FIRSTHDR(&header);
-    part->cmsg_len = CMSG_LEN(sizeof(int));
-    part->cmsg_level = SOL_SOCKET;
-    part->cmsg_type = SCM_RIGHTS;
-    std::memcpy(CMSG_DATA(part), &attached, sizeof(int));
-  }
-  return TEMP_FAILURE_RETRY(::sendmsg(socket, &header, flags | MSG_NOSIGNAL)) > 0;
+  const std::size_t size = offsetof(Message, folder) + std::strlen(message.folder.data());
+  return send_with_descriptor(socket, {&message, size}, attached, flags) > 0;
 }
 
 /// Nothing once the other end has closed.
 inline std::optional<Received> receive(int socket) {
   Received received;
-  iovec content{&received.message, sizeof(Message)};
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> rights{};
-  msghdr header{
-      .msg_iov = &content, .msg_iovlen = 1, .msg_control = rights.data(), .msg_controllen = rights.size()};
-  auto size = TEMP_FAILURE_RETRY(::recvmsg(socket, &header, MSG_CMSG_CLOEXEC));
+  const iovec content{&received.message, sizeof(Message)};
+  auto size = receive_with_descriptor(socket, content, received.attached);
   // An end that closed with messages unread is reported once, ahead of what it had sent.
-  if (size < 0 && errno == ECONNRESET) size = ::recvmsg(socket, &header, MSG_CMSG_CLOEXEC);
+  if (size < 0 && errno == ECONNRESET) size = receive_with_descriptor(socket, content, received.attached);
   if (size <= 0) return std::nullopt;
-  if (const cmsghdr* part = CMSG_FIRSTHDR(&header); part != nullptr && part->cmsg_type == SCM_RIGHTS) {
-    int attached = -1;
-    std::memcpy(&attached, CMSG_DATA(part), sizeof(int));
-    received.attached = Descriptor(attached);
-  }
   received.message.folder.back() = '\0';
   return received;
 }

@@ -2,7 +2,6 @@
 // process only watches the second, which loads the library, so that it can tell how that one ended and end
 // whatever it started.
 
-#include <sys/socket.h>
 
 #include <cstdio>
 
@@ -10,6 +9,7 @@
 #include "common/seccomp_filter.hpp"
 #include "tenon/support/process.hpp"
 #include "worker/guest/guest.hpp"
+#include "common/descriptor_passing.hpp"
 
 namespace tenon::runtime {
 namespace {
@@ -40,15 +40,7 @@ Result<> pass_through_gate() {
   const Descriptor listener(confinement::load_filter_with_listener(filter));
   if (!listener) return fail(system_error("get", "a seccomp listener"));
   char word = 0;
-  iovec content{&word, 1};
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> rights{};
-  msghdr header{
-      .msg_iov = &content, .msg_iovlen = 1, .msg_control = rights.data(), .msg_controllen = rights.size()};
-  cmsghdr* part = CMSG_FIRSTHDR(&header);
-  *part = {.cmsg_len = CMSG_LEN(sizeof(int)), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-  const int number = listener.get();
-  std::memcpy(CMSG_DATA(part), &number, sizeof number);
-  if (TEMP_FAILURE_RETRY(::sendmsg(slot::gate, &header, MSG_NOSIGNAL)) < 0)
+  if (send_with_descriptor(slot::gate, {&word, 1}, listener.get()) < 0)
     return fail(system_error("hand over", "the seccomp listener"));
   return {};
 }

@@ -6,6 +6,7 @@
 #include "secrets/secret.hpp"
 #include "services/services.hpp"
 #include "tenon/contracts/path_rules.hpp"
+#include "common/descriptor_passing.hpp"
 
 namespace tenon::workspace {
 namespace {
@@ -43,16 +44,9 @@ Descriptor trade_filter_for_listener(int channel, const std::vector<std::uint32_
   const auto bytes = std::as_bytes(std::span(filter));
   if (::send(channel, bytes.data(), bytes.size(), MSG_NOSIGNAL) < 0) return {};
   char word = 0;
-  iovec content{&word, 1};
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> rights{};
-  msghdr header{
-      .msg_iov = &content, .msg_iovlen = 1, .msg_control = rights.data(), .msg_controllen = rights.size()};
-  if (TEMP_FAILURE_RETRY(::recvmsg(channel, &header, MSG_CMSG_CLOEXEC)) <= 0) return {};
-  const cmsghdr* part = CMSG_FIRSTHDR(&header);
-  int listener = -1;
-  if (part != nullptr && part->cmsg_type == SCM_RIGHTS)
-    std::memcpy(&listener, CMSG_DATA(part), sizeof listener);
-  return Descriptor(listener);
+  Descriptor listener;
+  receive_with_descriptor(channel, {&word, 1}, listener);
+  return listener;
 }
 
 /// A gate for as long as one worker runs.
