@@ -5,6 +5,7 @@
 
 #include "tenon/support/text.hpp"
 #include "view/paths.hpp"
+#include "common/shell_words.hpp"
 
 namespace tenon::sandbox {
 namespace {
@@ -79,18 +80,8 @@ std::vector<std::string> paths_named_in(std::string_view line) {
 }
 
 std::vector<std::string> words_in(std::string_view command) {
-  std::vector<std::string> words(1);
-  char quote = 0;
-  for (const char letter : command) {
-    if (quote == 0 ? letter == '\'' || letter == '"' : letter == quote) {
-      quote = quote == 0 ? letter : '\0';
-    } else if (quote != 0 || !contains(" \t\n;&|()<>", {&letter, 1})) {
-      words.back() += letter;
-    } else if (!words.back().empty()) {
-      words.emplace_back();
-    }
-  }
-  if (words.back().empty()) words.pop_back();
+  std::vector<std::string> words;
+  for (const auto& simple : shell_commands(command, " \t<>")) words.insert(words.end(), simple.begin(), simple.end());
   return words;
 }
 

@@ -2,6 +2,7 @@
 
 #include "rules/rule.hpp"
 #include "tenon/support/glob.hpp"
+#include "common/shell_words.hpp"
 
 namespace tenon::policy {
 namespace {
@@ -43,13 +44,8 @@ constexpr std::array defaults{
 
 /// By whole words, so `checkout` is none.
 bool is_named_a_check(std::string_view script) {
-  std::string spaced;
-  for (const unsigned char letter : script) {
-    const bool hump = std::isupper(letter) != 0 && !spaced.empty() &&
-                      std::islower(static_cast<unsigned char>(spaced.back())) != 0;
-    spaced += std::isalnum(letter) == 0 ? " " : concat(hump ? " " : "", static_cast<char>(letter));
-  }
-  spaced = lower_case(spaced);
+  std::string spaced = spaced_at_humps(script);
+  std::ranges::replace_if(spaced, [](unsigned char letter) { return std::isalnum(letter) == 0; }, ' ');
   const auto words = split(spaced, ' ');
   const auto has_any = [&](std::initializer_list<std::string_view> wanted) {
     return std::ranges::any_of(words, [&](std::string_view word) { return has(wanted, word); });

@@ -1,11 +1,11 @@
 #include "shell/syntax.hpp"
 
 #include <array>
-#include <utility>
 
 #include "shell/parser.hpp"
 #include "tenon/support/quoting.hpp"
 #include "tenon/support/text.hpp"
+#include "common/shell_words.hpp"
 
 namespace tenon::policy {
 namespace {
@@ -14,19 +14,17 @@ namespace {
 void add_apparent_commands(std::string_view text, Script& script) {
   static constexpr std::array keywords{"!",    "{",     "if",    "then", "elif",
                                        "else", "while", "until", "do",   "time"};
-  Words words;
-  std::string word;
-  for (const char letter : concat(text, '\n')) {
-    const std::string_view one(&letter, 1);
-    if (contains("'\"\\", one)) continue;
-    if (!contains(" \t\n;&|()<>`", one) && letter != 0) {
-      word += letter;
-      continue;
+  // The error may be a quote that is not closed, so neither a quote nor a # may hide what follows it.
+  std::string bare;
+  for (const char letter : text) {
+    if (letter == '#') bare += '\\';
+    if (!contains("'\"\\", {&letter, 1})) bare += letter == 0 ? '\n' : letter;
+  }
+  for (const auto& command : shell_commands(bare, " \t<>")) {
+    Words& words = script.commands.emplace_back().words;
+    for (const std::string& word : command) {
+      if (!words.empty() || !(has(keywords, word) || contains(word, "="))) words.push_back(Word::of(word));
     }
-    const bool leading = words.empty() && (has(keywords, word) || contains(word, "="));
-    if (!word.empty() && !leading) words.push_back(Word::of(word));
-    word.clear();
-    if (!contains(" \t<>", one) && !words.empty()) script.commands.push_back({std::exchange(words, {})});
   }
 }
 

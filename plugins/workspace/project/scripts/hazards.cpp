@@ -3,7 +3,7 @@
 #include <array>
 
 #include "common/workspace_members.hpp"
-#include "scripts/shell_commands.hpp"
+#include "common/shell_words.hpp"
 
 namespace tenon::project {
 namespace {
@@ -89,12 +89,7 @@ std::optional<Hazard> hazard_of_operands(const Invocation& command) {
 }  // namespace
 
 std::string_view effect_of_name(std::string_view name) {
-  std::string spaced;
-  for (const char letter : name) {
-    const bool hump = letter >= 'A' && letter <= 'Z' && !spaced.empty() && spaced.back() >= 'a';
-    spaced += hump ? concat(' ', letter) : concat(letter);
-  }
-  const Words segments = name_segments(spaced);
+  const Words segments = name_segments(spaced_at_humps(name));
   for (std::size_t i = 0; i < segments.size(); ++i) {
     if (i > 0 && segments[i - 1] == "no") continue;
     if (is_among(segments[i], "fix autofix write")) return fixes;

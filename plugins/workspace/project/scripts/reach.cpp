@@ -4,7 +4,7 @@
 
 #include "scripts/calls.hpp"
 #include "scripts/hazards.hpp"
-#include "scripts/shell_commands.hpp"
+#include "common/shell_words.hpp"
 #include "tenon/support/text.hpp"
 
 namespace tenon::project {
