@@ -1,8 +1,8 @@
 #include "kernel/catalog/guards.hpp"
 
-#include <map>
 
 #include "common/project_bundles.hpp"
+#include "common/requirements.hpp"
 
 namespace tenon::runtime {
 namespace {
@@ -18,22 +18,15 @@ bool is_guard(const Manifest& manifest) {
 }  // namespace
 
 std::set<std::string_view> guards_among(const std::vector<const Installed*>& modules) {
-  std::vector<std::string_view> pending;
+  ModuleNames guards;
+  RequirementGraph needs;
   for (const Installed* it : modules) {
-    if (is_guard(it->manifest)) pending.push_back(it->manifest.name);
+    if (is_guard(it->manifest)) guards.push_back(it->manifest.name);
+    ModuleNames& names = needs[it->manifest.name];
+    for (const Requirement& needed : it->manifest.requirements) names.push_back(needed.name);
   }
-  if (pending.empty()) return {};
-  std::multimap<std::string_view, const Manifest*> by_name;
-  for (const Installed* it : modules) by_name.emplace(it->manifest.name, &it->manifest);
   std::set<std::string_view> names;
-  while (!pending.empty()) {
-    auto [found, end] = by_name.equal_range(pending.back());
-    pending.pop_back();
-    if (found == end || !names.insert(found->first).second) continue;
-    for (; found != end; ++found) {
-      for (const Requirement& needed : found->second->requirements) pending.push_back(needed.name);
-    }
-  }
+  for (const auto& [name, way] : follow_requirements(guards, needs)) names.insert(name);
   return names;
 }
 

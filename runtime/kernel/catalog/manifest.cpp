@@ -8,6 +8,7 @@
 #include "published_schemas.hpp"
 #include "schema/json_file.hpp"
 #include "schema/schema.hpp"
+#include "common/requirements.hpp"
 
 namespace tenon::runtime {
 namespace {
@@ -72,10 +73,8 @@ std::vector<Requirement> requirements_in(const Json& document) {
   std::vector<Requirement> requirements;
   for (const bool optional : {false, true}) {
     for (const Json& item : items_of(member(document, optional ? "optional" : "requires"))) {
-      const std::string_view text = item.get_ref<const std::string&>();
-      const auto at = text.find('@');
-      requirements.push_back({trim(text.substr(0, at)),
-                              at == std::string_view::npos ? "" : trim(text.substr(at + 1)), optional});
+      const auto [name, range] = split_requirement(item.get_ref<const std::string&>());
+      requirements.push_back({name, range, optional});
     }
   }
   return requirements;

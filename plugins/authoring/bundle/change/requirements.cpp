@@ -3,6 +3,7 @@
 #include <set>
 
 #include "common/version.hpp"
+#include "common/requirements.hpp"
 
 namespace tenon::bundle {
 namespace {
@@ -58,18 +59,20 @@ struct Surroundings {
   }
 };
 
+RequirementGraph graph_of(const World& world) {
+  RequirementGraph graph;
+  for (const auto& [name, manifest] : world) {
+    ModuleNames& needs = graph[name];
+    for (const auto& needed : manifest.requirements) needs.emplace_back(needed.name);
+  }
+  return graph;
+}
+
 /// The way from `start` back to itself, or nothing.
-std::string cycle_through(const World& world, const std::string& start) {
-  std::map<std::string, std::string> way_to{{start, start}};
-  for (std::vector<std::string> pending{start}; !pending.empty();) {
-    const auto step = world.find(pending.back());
-    pending.pop_back();
-    if (step == world.end()) continue;
-    for (const auto& [name, range] : step->second.requirements) {
-      const auto way = concat(way_to[step->first], " -> ", name);
-      if (name == start) return way;
-      if (way_to.try_emplace(name, way).second) pending.push_back(name);
-    }
+std::string cycle_through(const World& world, std::string_view start) {
+  const auto graph = graph_of(world);
+  for (const auto& [name, way] : follow_requirements({start}, graph)) {
+    if (has(graph.at(name), start)) return concat(join(way, " -> "), " -> ", start);
   }
   return {};
 }
@@ -168,19 +171,13 @@ bool is_guard(const Manifest& manifest) {
   });
 }
 
-/// Each guard and each module that one needs, with the name of that guard.
-std::map<std::string, std::string> guards_in(const World& world) {
-  std::vector<std::pair<std::string, std::string>> pending;
+/// Each guard and each module that one needs, with the way from that guard.
+auto guards_in(const World& world) {
+  ModuleNames guards;
   for (const auto& [name, manifest] : world) {
-    if (is_guard(manifest)) pending.emplace_back(name, name);
+    if (is_guard(manifest)) guards.emplace_back(name);
   }
-  std::map<std::string, std::string> guards;
-  for (std::size_t i = 0; i < pending.size(); ++i) {
-    const auto [name, guard] = pending[i];
-    if (!world.contains(name) || !guards.emplace(name, guard).second) continue;
-    for (const auto& needed : world.at(name).requirements) pending.emplace_back(needed.name, guard);
-  }
-  return guards;
+  return follow_requirements(guards, graph_of(world));
 }
 
 /// The host would keep the guard in `senior`, and the project would not get what it asked for.
@@ -199,8 +196,8 @@ Result<> check_guards_stay(const Surroundings& around, const Store& senior, cons
           Code::conflict,
           concat("this project's '", bundle.name, "' ", bundle.version, " would take the place of '",
                  module.name, "' ", module.version, " of ", where,
-                 guard->second == module.name ? ", which is a guard"
-                                              : concat(", which the guard '", guard->second, "' needs")),
+                 guard->second.size() == 1 ? ", which is a guard"
+                                              : concat(", which the guard '", guard->second.front(), "' needs")),
           users
               ? concat("If you want the project's, install it for yourself too, or run `tenon bundle remove ",
                        held.name, "` and hold it in each project.")

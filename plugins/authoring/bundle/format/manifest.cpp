@@ -4,6 +4,7 @@
 #include "common/worker_rules.hpp"
 #include "format/platform.hpp"
 #include "tenon/contracts/host.hpp"
+#include "common/requirements.hpp"
 
 namespace tenon::bundle {
 namespace {
@@ -12,10 +13,8 @@ std::vector<Requirement> requirements_under(const Json& document, std::string_vi
   std::vector<Requirement> requirements;
   for (const Json& item : member(document, key)) {
     if (!item.is_string()) continue;
-    const std::string_view text = item.get_ref<const std::string&>();
-    const auto at = std::min(text.find('@'), text.size());
-    requirements.push_back({std::string(trim(text.substr(0, at))),
-                            std::string(trim(text.substr(std::min(at + 1, text.size()))))});
+    const auto [name, range] = split_requirement(item.get_ref<const std::string&>());
+    requirements.push_back({std::string(name), std::string(range)});
   }
   return requirements;
 }
