@@ -3,16 +3,11 @@
 #include <termios.h>
 
 #include "tenon/support/encoding.hpp"
+#include "common/environment.hpp"
 
 namespace tenon::runs {
 namespace {
 
-bool wants_colour() {
-  const char* refused = std::getenv("NO_COLOR");
-  const char* terminal = std::getenv("TERM");
-  return (refused == nullptr || *refused == '\0') &&
-         (terminal == nullptr || std::string_view(terminal) != "dumb");
-}
 
 std::string coloured_diff(std::string_view diff) {
   std::string text;

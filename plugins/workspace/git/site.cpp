@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "tenon/support/process.hpp"
+#include "common/environment.hpp"
 
 namespace tenon::git {
 namespace {
@@ -14,10 +15,6 @@ constexpr std::array<std::string_view, 15> carried_settings{
     "committer.name", "committer.email", "core.autocrlf",      "core.eol",       "core.safecrlf",
     "core.filemode",  "core.symlinks",   "core.ignorecase",    "diff.algorithm", "i18n.commitencoding"};
 
-std::string from_environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 bool has_type(const fs::path& path, fs::file_type type) {
   std::error_code ignored;
@@ -28,7 +25,7 @@ bool has_type(const fs::path& path, fs::file_type type) {
 /// it passes over another user's repository.
 Result<std::string> find_top(const std::string& root) {
   std::error_code ignored;
-  const fs::path home = fs::canonical(from_environment("HOME"), ignored);
+  const fs::path home = fs::canonical(environment_variable("HOME"), ignored);
   struct stat project{};
   ::stat(root.c_str(), &project);
   for (fs::path folder = root; folder == root || (folder != home && folder != "/tmp" && folder != "/");) {
@@ -46,7 +43,7 @@ Result<std::string> find_top(const std::string& root) {
 
 /// From the system's folders if it is there, and never from the project.
 Result<std::string> find_git(const std::string& top) {
-  const std::string folders = "/usr/local/bin:/usr/bin:/bin:" + from_environment("PATH");
+  const std::string folders = "/usr/local/bin:/usr/bin:/bin:" + environment_variable("PATH");
   for (const auto folder : split(folders, ':')) {
     std::error_code fault;
     const auto found = is_at_or_below(folder, top) ? std::nullopt : find_program("git", folder);
@@ -86,8 +83,8 @@ Result<> locate_folders(Site& site, const std::string& program) {
 
 Result<> read_settings(Site& site, const std::string& program) {
   TENON_TRY(text, ask_git(program, site.top, {"config", "--list", "--null", "--show-scope"}));
-  const std::string home = from_environment("HOME");
-  const std::string chosen = from_environment("XDG_CONFIG_HOME");
+  const std::string home = environment_variable("HOME");
+  const std::string chosen = environment_variable("XDG_CONFIG_HOME");
   const std::string own = chosen.empty() ? home + "/.config" : chosen;
   std::map<std::string, std::string> places{{"core.excludesfile", own + "/git/ignore"},
                                             {"core.attributesfile", own + "/git/attributes"},

@@ -8,15 +8,13 @@
 
 #include "cli/terminal/questions.hpp"
 #include "cli/terminal/signals.hpp"
+#include "common/environment.hpp"
 
 namespace tenon::runtime {
 namespace {
 
 bool shows_colour(int descriptor) {
-  const char* refused = std::getenv("NO_COLOR");
-  const char* terminal = std::getenv("TERM");
-  return (refused == nullptr || *refused == '\0') &&
-         (terminal == nullptr || std::string_view(terminal) != "dumb") && ::isatty(descriptor) == 1;
+  return wants_colour() && ::isatty(descriptor) == 1;
 }
 
 /// Returns 0 or the errno value. Another process may have made the descriptor non-blocking.

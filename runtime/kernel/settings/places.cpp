@@ -1,10 +1,10 @@
 #include "kernel/settings/places.hpp"
 
-#include <pwd.h>
 
 #include "common/project_bundles.hpp"
 #include "root/project_root.hpp"
 #include "tenon/support/file.hpp"
+#include "common/environment.hpp"
 
 namespace tenon::runtime {
 namespace {
@@ -13,11 +13,7 @@ namespace fs = std::filesystem;
 
 fs::path home_folder(const Environment& environment) {
   if (fs::path home = environment("HOME"); home.is_absolute()) return home;
-  passwd user{};
-  passwd* found = nullptr;
-  std::array<char, 4096> buffer{};
-  ::getpwuid_r(::geteuid(), &user, buffer.data(), buffer.size(), &found);
-  return found != nullptr ? found->pw_dir : "/nonexistent";
+  return home_of_account();
 }
 
 fs::path absolute_folder(const fs::path& folder) {

@@ -6,8 +6,8 @@ namespace tenon::authoring {
 namespace {
 
 Result<std::string> choose_generator() {
-  if (find_program("ninja", variable("PATH"))) return "Ninja";
-  if (find_program("make", variable("PATH"))) return "Unix Makefiles";
+  if (find_program("ninja", environment_variable("PATH"))) return "Ninja";
+  if (find_program("make", environment_variable("PATH"))) return "Unix Makefiles";
   return fail(Code::unavailable, "neither ninja nor make is installed",
               "Install one: `apt install ninja-build`.");
 }
@@ -27,7 +27,7 @@ Result<> configure(Call& call, const Source& source, const std::string& cmake, B
             true};
   std::string toolchain = join(step.arguments, "\n");
   for (const char* name : {"CC", "CXX", "CFLAGS", "CXXFLAGS", "LDFLAGS", "CMAKE_TOOLCHAIN_FILE"})
-    toolchain += concat('\n', name, '=', variable(name));
+    toolchain += concat('\n', name, '=', environment_variable(name));
   step.arguments.push_back(concat("-DBUILD_TESTING=", options.test ? "ON" : "OFF"));
   const std::string wanted = concat(toolchain, '\n', step.arguments.back());
 
@@ -58,7 +58,7 @@ Result<fs::path> find_finished(const Source& source) {
 }  // namespace
 
 Result<fs::path> build_with_cmake(Call& call, const Source& source, BuildOptions options) {
-  const auto cmake = find_program("cmake", variable("PATH"));
+  const auto cmake = find_program("cmake", environment_variable("PATH"));
   if (!cmake)
     return fail(Code::unavailable, "cmake is not installed", "Install 3.25 or newer: `apt install cmake`.");
   TENON_CHECK(configure(call, source, *cmake, options));
@@ -67,7 +67,7 @@ Result<fs::path> build_with_cmake(Call& call, const Source& source, BuildOptions
              {*cmake, "--build", source.work(), "--parallel", concat(::sysconf(_SC_NPROCESSORS_ONLN))},
              source.folder}));
   if (options.test) {
-    const auto ctest = find_program("ctest", variable("PATH"));
+    const auto ctest = find_program("ctest", environment_variable("PATH"));
     if (!ctest)
       return fail(Code::unavailable, "ctest is not installed", "It comes with cmake: `apt install cmake`.");
     TENON_CHECK(

@@ -60,10 +60,6 @@ Error step_failure(const Step& step, std::string_view output, int status) {
 
 }  // namespace
 
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
 
 Result<> run_step(Call& call, const Step& step) {
   TENON_TRY(pipe, make_pipe());

@@ -2,11 +2,10 @@
 #pragma once
 
 #include "files.hpp"
+#include "common/environment.hpp"
 
 namespace tenon::authoring {
 
-/// A variable of this process's environment, or "".
-std::string variable(const char* name);
 
 struct Step {
   /// For "WHAT failed".

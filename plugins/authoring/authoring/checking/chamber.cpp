@@ -47,13 +47,13 @@ std::vector<std::string> base_mounts(const fs::path& prefix, const fs::path& scr
 Result<Chamber> Chamber::prepare(Call& call, const fs::path& folder, const Json& manifest,
                                  std::string_view settings) {
   const auto bubblewrap =
-      confinement::find_trusted("bwrap", variable("PATH"), {call.instance().root(), folder});
+      confinement::find_trusted("bwrap", environment_variable("PATH"), {call.instance().root(), folder});
   if (!bubblewrap) {
     return fail(Code::unavailable,
                 "a module is only checked confined, and bubblewrap (bwrap) is not installed",
                 std::string(confinement::install_advice));
   }
-  const std::string temporary = variable("TMPDIR");
+  const std::string temporary = environment_variable("TMPDIR");
   TENON_TRY(scratch, TemporaryFolder::make_in(temporary.starts_with('/') ? temporary : "/tmp"));
   const fs::path given = scratch.path();
   // The settings may hold keys.

@@ -4,6 +4,7 @@
 #include "tenon/support/clock.hpp"
 #include "tenon/support/encoding.hpp"
 #include "common/back_off.hpp"
+#include "common/environment.hpp"
 
 namespace tenon::storage {
 namespace {
@@ -27,8 +28,7 @@ Result<S3Request> request_at(const std::string& bucket, const Operation& operati
 }
 
 std::string variable(const std::string& name) {
-  const char* value = std::getenv(name.c_str());
-  return std::string(trim(value == nullptr ? "" : value));
+  return std::string(trim(environment_variable(name)));
 }
 
 }  // namespace

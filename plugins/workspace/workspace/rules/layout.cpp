@@ -1,6 +1,5 @@
 #include "rules/layout.hpp"
 
-#include <pwd.h>
 
 #include <cstdlib>
 
@@ -10,17 +9,14 @@
 #include "rules/defaults.hpp"
 #include "rules/repository.hpp"
 #include "tenon/contracts/host.hpp"
+#include "common/environment.hpp"
 
 namespace tenon::workspace {
 namespace {
 
 std::string users_home() {
-  if (const char* home = std::getenv("HOME"); home != nullptr && *home == '/') return real_path(home);
-  passwd user{};
-  passwd* found = nullptr;
-  std::array<char, 4096> buffer{};
-  ::getpwuid_r(::geteuid(), &user, buffer.data(), buffer.size(), &found);
-  return found != nullptr ? real_path(found->pw_dir) : "/nonexistent";
+  const std::string home = environment_variable("HOME");
+  return real_path(home.starts_with('/') ? home : home_of_account());
 }
 
 Result<std::vector<Ruling>> listed_in(const Instance& instance, std::string_view key, Access access,
