@@ -2,14 +2,15 @@
 
 #include <algorithm>
 
-#include "tenon/support/url.hpp"
 #include "common/uri_reference.hpp"
+#include "tenon/support/url.hpp"
 
 namespace tenon::schema {
 
 Address resolve_uri(std::string_view base, std::string_view reference) {
   const auto hash = std::min(reference.find('#'), reference.size());
-  return {resolve_reference(base, reference.substr(0, hash)), url::decode_leniently(reference.substr(std::min(hash + 1, reference.size())))};
+  return {resolve_reference(base, reference.substr(0, hash)),
+          url::decode_leniently(reference.substr(std::min(hash + 1, reference.size())))};
 }
 
 std::vector<std::string> pointer_tokens(std::string_view pointer) {

@@ -1,12 +1,11 @@
 #include "worker/peer.hpp"
 
-
 #include <cstring>
 #include <thread>
 
+#include "common/descriptor_passing.hpp"
 #include "tenon/request.hpp"
 #include "tenon/support/process.hpp"
-#include "common/descriptor_passing.hpp"
 
 namespace tenon::runtime {
 namespace {
@@ -21,7 +20,6 @@ struct Serving {
   const Serving* outer;
 };
 thread_local const Serving* innermost_serving = nullptr;
-
 
 void set_tick(int socket, std::chrono::milliseconds tick) {
   const timeval timeout{tick.count() / 1000, tick.count() % 1000 * 1000};
@@ -131,7 +129,8 @@ bool Peer::send_notice(const Notice& notice, int attached) {
 bool Peer::take_notice() {
   Notice notice;
   Descriptor attached;
-  if (receive_with_descriptor(control_.get(), {&notice, sizeof notice}, attached) != sizeof notice) return false;
+  if (receive_with_descriptor(control_.get(), {&notice, sizeof notice}, attached) != sizeof notice)
+    return false;
   if (notice.kind != Notice::channel) on_notice(notice);
   if (notice.kind == Notice::channel && attached) serve_on_thread(std::move(attached));
   return true;

@@ -2,8 +2,8 @@
 
 #include <thread>
 
-#include "tenon/request.hpp"
 #include "common/back_off.hpp"
+#include "tenon/request.hpp"
 
 namespace tenon::runtime {
 
@@ -68,8 +68,7 @@ Result<> Proxy::restart(tenon_call id) {
   std::chrono::milliseconds wait{0};
   if (failures > 1) {
     wait = BackOff{.first_seconds = 0.1, .longest_seconds = 5}.after(failures - 1);
-    const auto text =
-        concat("it keeps failing, so it does not start again within ", wait.count(), " ms");
+    const auto text = concat("it keeps failing, so it does not start again within ", wait.count(), " ms");
     host_->log(host_, TENON_LOG_WARNING, detail::to_abi(text));
   }
   while (std::chrono::steady_clock::now() < last_start_ + wait) {

@@ -18,8 +18,10 @@ using ModuleNames = std::vector<std::string_view>;
 /// For each installed module, the names that it requires.
 using RequirementGraph = std::map<std::string_view, ModuleNames>;
 
-/// `starts` and each installed module that they need, directly or not, with a shortest way to it from one of them.
-inline std::map<std::string_view, ModuleNames> follow_requirements(const ModuleNames& starts, const RequirementGraph& graph) {
+/// `starts` and each installed module that they need, directly or not, with a shortest way to it from one of
+/// them.
+inline std::map<std::string_view, ModuleNames> follow_requirements(const ModuleNames& starts,
+                                                                   const RequirementGraph& graph) {
   std::map<std::string_view, ModuleNames> reached;
   std::vector<ModuleNames> ways;
   for (const auto start : starts) ways.emplace_back(1, start);

@@ -1,5 +1,5 @@
-// Enough of the shell's grammar to see what a script probably runs. It expands nothing and refuses nothing, so
-// it is no ground for allowing a command line: `policy` has the whole grammar for that.
+// Enough of the shell's grammar to see what a script probably runs. It expands nothing and refuses nothing,
+// so it is no ground for allowing a command line: `policy` has the whole grammar for that.
 #pragma once
 
 #include <cctype>
@@ -11,7 +11,8 @@ namespace tenon {
 
 /// The simple commands in `script`, each as its words without their quotes. None is empty. `blanks` end a
 /// word, and not its command.
-inline std::vector<std::vector<std::string>> shell_commands(std::string_view script, std::string_view blanks = " \t\r") {
+inline std::vector<std::vector<std::string>> shell_commands(std::string_view script,
+                                                            std::string_view blanks = " \t\r") {
   std::vector<std::vector<std::string>> commands(1);
   std::string word;
   const auto end_word = [&] {
@@ -42,7 +43,9 @@ inline std::vector<std::vector<std::string>> shell_commands(std::string_view scr
 inline std::string spaced_at_humps(std::string_view name) {
   std::string spaced;
   for (const unsigned char letter : name) {
-    if (std::isupper(letter) != 0 && !spaced.empty() && std::islower(static_cast<unsigned char>(spaced.back())) != 0) spaced += ' ';
+    if (std::isupper(letter) != 0 && !spaced.empty() &&
+        std::islower(static_cast<unsigned char>(spaced.back())) != 0)
+      spaced += ' ';
     spaced += static_cast<char>(letter);
   }
   return lower_case(spaced);

@@ -143,7 +143,8 @@ class ThreadPool {
             threads, [&](const Thread& it) { return !it.busy_since || *it.busy_since > stalled; });
         try {
           for (; moving < cores && jobs.size() > idle && may_grow(); ++moving) add_thread();
-        } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): the jobs wait for the next round
+        } catch (
+            const std::system_error&) {  // NOLINT(bugprone-empty-catch): the jobs wait for the next round
         }
         supervising = jobs.size() > idle;
         if (supervising) backlog.wait_for(lock, stall_time / 2);
@@ -156,8 +157,8 @@ class ThreadPool {
     std::condition_variable_any backlog;
     std::deque<std::function<void()>> jobs;
     std::list<Thread> threads;
-    /// The last to come is the first to be woken. In turn, a trickle of jobs would keep every thread of a past
-    /// burst alive.
+    /// The last to come is the first to be woken. In turn, a trickle of jobs would keep every thread of a
+    /// past burst alive.
     std::vector<std::shared_ptr<Bell>> sleepers;
     /// A thread cannot join itself, so the next to end does.
     std::jthread last_ended;

@@ -3,8 +3,8 @@
 #include <future>
 
 #include "actions.hpp"
-#include "scope.hpp"
 #include "common/back_off.hpp"
+#include "scope.hpp"
 
 namespace tenon::programs {
 namespace {
@@ -166,7 +166,6 @@ class Runner {
                                          utf8_prefix(dump(reply->json), 1000)));
     }
   }
-
 
   Call& call_;
   const db::Lease& lease_;

@@ -2,12 +2,11 @@
 
 #include <termios.h>
 
-#include "tenon/support/encoding.hpp"
 #include "common/environment.hpp"
+#include "tenon/support/encoding.hpp"
 
 namespace tenon::runs {
 namespace {
-
 
 std::string coloured_diff(std::string_view diff) {
   std::string text;

@@ -1,5 +1,5 @@
-#include "contributions.hpp"
 #include "common/digest.hpp"
+#include "contributions.hpp"
 #include "stores/stores.hpp"
 #include "tenon/support/clock.hpp"
 #include "tenon/support/encoding.hpp"

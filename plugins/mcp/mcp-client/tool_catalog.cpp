@@ -5,8 +5,8 @@
 #include "tenon/contracts/host.hpp"
 #include "tenon/support/file.hpp"
 #include "tenon/support/fnv.hpp"
-#include "transports/transport.hpp"
 #include "tenon/support/hex.hpp"
+#include "transports/transport.hpp"
 
 namespace tenon::mcp {
 namespace {

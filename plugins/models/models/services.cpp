@@ -1,9 +1,9 @@
 // A provider makes one attempt. These services choose it, retry it and price its answer.
 
+#include "common/back_off.hpp"
 #include "contributions.hpp"
 #include "recording.hpp"
 #include "resolution.hpp"
-#include "common/back_off.hpp"
 
 namespace tenon::model {
 namespace {
@@ -24,8 +24,6 @@ class Resolutions {
   std::map<std::string, std::shared_ptr<const Resolved>> known_;
 };
 
-
-
 template <class Output, class Wanted>
 Result<Output> ask_patiently(Call& call, std::string_view kind, const Resolved& model, Wanted wanted) {
   constexpr BackOff back_off{.first_seconds = 0.5, .longest_seconds = 32, .jitter = 0.25};
@@ -43,7 +41,8 @@ Result<Output> ask_patiently(Call& call, std::string_view kind, const Resolved& 
     if (model.traits.prices && !output.usage.cost) output.usage.cost = model.traits.prices->of(output.usage);
     const auto& failure = output.failure;
     if (!failure || failure->fault != Fault::transient || attempt > retries) return std::move(output);
-    const std::uint32_t wait_ms = failure->retry_after_ms.value_or(static_cast<std::uint32_t>(back_off.after(attempt).count()));
+    const std::uint32_t wait_ms =
+        failure->retry_after_ms.value_or(static_cast<std::uint32_t>(back_off.after(attempt).count()));
     if (wait_ms > longest_wait_ms) {
       output.failure->hint =
           concat("The provider asks for a wait of ", wait_ms / 1000, " s. Go on after that.");

@@ -2,8 +2,8 @@
 
 #include <charconv>
 
-#include "tenon/support/encoding.hpp"
 #include "common/back_off.hpp"
+#include "tenon/support/encoding.hpp"
 
 namespace tenon::otel {
 namespace {

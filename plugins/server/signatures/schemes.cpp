@@ -1,11 +1,10 @@
 #include "schemes.hpp"
 
-
+#include "common/digest.hpp"
 #include "common/hmac.hpp"
 #include "tenon/support/base64.hpp"
 #include "tenon/support/hex.hpp"
 #include "tenon/support/number.hpp"
-#include "common/digest.hpp"
 
 namespace tenon::signatures {
 namespace {
@@ -43,7 +42,6 @@ Result<std::vector<std::string>> signatures_of(Scheme scheme, const std::vector<
   }
   return made;
 }
-
 
 }  // namespace
 

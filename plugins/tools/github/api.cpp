@@ -1,8 +1,8 @@
 #include "api.hpp"
 
+#include "common/back_off.hpp"
 #include "tenon/support/clock.hpp"
 #include "tenon/support/process.hpp"
-#include "common/back_off.hpp"
 
 namespace tenon::github {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cstdlib>
 
-#include "tenon/support/process.hpp"
 #include "common/environment.hpp"
+#include "tenon/support/process.hpp"
 
 namespace tenon::git {
 namespace {
@@ -14,7 +14,6 @@ constexpr std::array<std::string_view, 15> carried_settings{
     "user.name",      "user.email",      "user.useconfigonly", "author.name",    "author.email",
     "committer.name", "committer.email", "core.autocrlf",      "core.eol",       "core.safecrlf",
     "core.filemode",  "core.symlinks",   "core.ignorecase",    "diff.algorithm", "i18n.commitencoding"};
-
 
 bool has_type(const fs::path& path, fs::file_type type) {
   std::error_code ignored;

@@ -1,7 +1,6 @@
 // What the module and the supervisor, a sandbox's first process, say to one another.
 #pragma once
 
-
 #include <climits>
 #include <cstring>
 #include <optional>

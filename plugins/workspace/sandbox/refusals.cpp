@@ -3,9 +3,9 @@
 #include <array>
 #include <cstring>
 
+#include "common/shell_words.hpp"
 #include "tenon/support/text.hpp"
 #include "view/paths.hpp"
-#include "common/shell_words.hpp"
 
 namespace tenon::sandbox {
 namespace {
@@ -81,7 +81,8 @@ std::vector<std::string> paths_named_in(std::string_view line) {
 
 std::vector<std::string> words_in(std::string_view command) {
   std::vector<std::string> words;
-  for (const auto& simple : shell_commands(command, " \t<>")) words.insert(words.end(), simple.begin(), simple.end());
+  for (const auto& simple : shell_commands(command, " \t<>"))
+    words.insert(words.end(), simple.begin(), simple.end());
   return words;
 }
 

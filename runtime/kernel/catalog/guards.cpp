@@ -1,6 +1,5 @@
 #include "kernel/catalog/guards.hpp"
 
-
 #include "common/project_bundles.hpp"
 #include "common/requirements.hpp"
 

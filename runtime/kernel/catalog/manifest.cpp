@@ -3,12 +3,12 @@
 #include <set>
 
 #include "common/names.hpp"
+#include "common/requirements.hpp"
 #include "common/version.hpp"
 #include "common/worker_rules.hpp"
 #include "published_schemas.hpp"
 #include "schema/json_file.hpp"
 #include "schema/schema.hpp"
-#include "common/requirements.hpp"
 
 namespace tenon::runtime {
 namespace {

@@ -5,11 +5,11 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <deque>
 
+#include "common/thread_pool.hpp"
 #include "kernel/boot/booter.hpp"
 #include "kernel/boot/permissions.hpp"
 #include "kernel/dispatch/handles.hpp"
 #include "kernel/dispatch/routes.hpp"
-#include "common/thread_pool.hpp"
 #include "kernel/dispatch/timers.hpp"
 #include "tenon/contracts/host.hpp"
 

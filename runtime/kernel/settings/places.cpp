@@ -1,10 +1,9 @@
 #include "kernel/settings/places.hpp"
 
-
+#include "common/environment.hpp"
 #include "common/project_bundles.hpp"
 #include "root/project_root.hpp"
 #include "tenon/support/file.hpp"
-#include "common/environment.hpp"
 
 namespace tenon::runtime {
 namespace {

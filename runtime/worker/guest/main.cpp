@@ -2,14 +2,13 @@
 // process only watches the second, which loads the library, so that it can tell how that one ended and end
 // whatever it started.
 
-
 #include <cstdio>
 
+#include "common/descriptor_passing.hpp"
 #include "common/hardening.hpp"
 #include "common/seccomp_filter.hpp"
 #include "tenon/support/process.hpp"
 #include "worker/guest/guest.hpp"
-#include "common/descriptor_passing.hpp"
 
 namespace tenon::runtime {
 namespace {

@@ -26,7 +26,8 @@ Result<fs::path> find_cdylib(const Source& source, std::string_view messages) {
 }  // namespace
 
 Result<fs::path> build_with_cargo(Call& call, const Source& source, BuildOptions options) {
-  const auto cargo = find_program("cargo", concat(environment_variable("PATH"), ':', environment_variable("HOME"), "/.cargo/bin"));
+  const auto cargo = find_program(
+      "cargo", concat(environment_variable("PATH"), ':', environment_variable("HOME"), "/.cargo/bin"));
   if (!cargo) {
     return fail(Code::unavailable, "cargo is not installed",
                 "Install Rust 1.63 or newer: `apt install cargo`, or use rustup.");

@@ -60,7 +60,6 @@ Error step_failure(const Step& step, std::string_view output, int status) {
 
 }  // namespace
 
-
 Result<> run_step(Call& call, const Step& step) {
   TENON_TRY(pipe, make_pipe());
   const int writer = pipe.writer.get();

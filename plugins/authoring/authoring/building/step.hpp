@@ -1,11 +1,10 @@
 // Running one program of the author's toolchain, as they would at their terminal.
 #pragma once
 
-#include "files.hpp"
 #include "common/environment.hpp"
+#include "files.hpp"
 
 namespace tenon::authoring {
-
 
 struct Step {
   /// For "WHAT failed".

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "common/version.hpp"
 #include "common/requirements.hpp"
+#include "common/version.hpp"
 
 namespace tenon::bundle {
 namespace {
@@ -197,7 +197,7 @@ Result<> check_guards_stay(const Surroundings& around, const Store& senior, cons
           concat("this project's '", bundle.name, "' ", bundle.version, " would take the place of '",
                  module.name, "' ", module.version, " of ", where,
                  guard->second.size() == 1 ? ", which is a guard"
-                                              : concat(", which the guard '", guard->second.front(), "' needs")),
+                                           : concat(", which the guard '", guard->second.front(), "' needs")),
           users
               ? concat("If you want the project's, install it for yourself too, or run `tenon bundle remove ",
                        held.name, "` and hold it in each project.")

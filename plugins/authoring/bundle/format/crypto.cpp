@@ -38,9 +38,7 @@ Error openssl_error(std::string_view action) {
           "Check that the system's OpenSSL configuration allows Ed25519."};
 }
 
-
 }  // namespace
-
 
 bool is_sha256(std::string_view text) {
   return from_hex<32>(text).has_value();

@@ -5,8 +5,8 @@
 
 #include <memory>
 
-#include "format/document.hpp"
 #include "common/digest.hpp"
+#include "format/document.hpp"
 
 namespace tenon::bundle {
 

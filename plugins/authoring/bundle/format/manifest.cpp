@@ -1,10 +1,10 @@
 #include "format/manifest.hpp"
 
+#include "common/requirements.hpp"
 #include "common/version.hpp"
 #include "common/worker_rules.hpp"
 #include "format/platform.hpp"
 #include "tenon/contracts/host.hpp"
-#include "common/requirements.hpp"
 
 namespace tenon::bundle {
 namespace {

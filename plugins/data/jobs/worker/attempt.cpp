@@ -1,8 +1,7 @@
 #include "worker/attempt.hpp"
 
-
-#include "tenon/support/encoding.hpp"
 #include "common/back_off.hpp"
+#include "tenon/support/encoding.hpp"
 
 namespace tenon::jobs {
 namespace {
@@ -52,7 +51,6 @@ Result<> run_transacted(Transacted job, Call& call) {
 std::optional<Result<Reply>> nobody_to_ask(const Json& /*question*/) {
   return fail(Code::unavailable, "a job has nobody to ask", "Ask before it is enqueued.");
 }
-
 
 }  // namespace
 

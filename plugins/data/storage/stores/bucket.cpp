@@ -1,10 +1,10 @@
 #include "stores/bucket.hpp"
 
+#include "common/back_off.hpp"
+#include "common/environment.hpp"
 #include "stores/xml.hpp"
 #include "tenon/support/clock.hpp"
 #include "tenon/support/encoding.hpp"
-#include "common/back_off.hpp"
-#include "common/environment.hpp"
 
 namespace tenon::storage {
 namespace {

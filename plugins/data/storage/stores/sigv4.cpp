@@ -1,7 +1,7 @@
 #include "stores/sigv4.hpp"
 
-#include "common/hmac.hpp"
 #include "common/digest.hpp"
+#include "common/hmac.hpp"
 #include "tenon/support/clock.hpp"
 #include "tenon/support/hex.hpp"
 

@@ -1,9 +1,9 @@
 // A local server: a process that speaks one message a line.
 #include <thread>
 
+#include "common/environment.hpp"
 #include "tenon/support/process.hpp"
 #include "transports/transport.hpp"
-#include "common/environment.hpp"
 
 namespace tenon::mcp {
 namespace {
@@ -32,7 +32,8 @@ Result<std::string> program_of(const ServerEntry& entry, const std::string& root
     if (::access(path.c_str(), X_OK) != 0) return fail(system_error("start", path));
     return path;
   }
-  const std::string path = entry.env.contains("PATH") ? entry.env.at("PATH") : environment_variable("PATH", "/usr/bin:/bin");
+  const std::string path =
+      entry.env.contains("PATH") ? entry.env.at("PATH") : environment_variable("PATH", "/usr/bin:/bin");
   if (auto found = find_program_outside(entry.command, path, root)) return std::move(*found);
   return fail(Code::not_found, concat("cannot start, as no program '", entry.command, "' is on PATH"),
               "Install it. For one within the project, give its path.");

@@ -1,9 +1,9 @@
 // MCP, whatever carries it: takes a client's messages, and has each request answered.
 #pragma once
 
+#include "common/thread_pool.hpp"
 #include "protocol/job.hpp"
 #include "protocol/listeners.hpp"
-#include "common/thread_pool.hpp"
 
 namespace tenon::mcp {
 

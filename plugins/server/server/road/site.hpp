@@ -1,8 +1,8 @@
 // What all requests to one listener share.
 #pragma once
 
-#include "metrics.hpp"
 #include "common/thread_pool.hpp"
+#include "metrics.hpp"
 #include "road/rates.hpp"
 #include "road/stations.hpp"
 #include "settings.hpp"

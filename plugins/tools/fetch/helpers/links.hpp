@@ -7,7 +7,6 @@
 
 namespace tenon::fetching {
 
-
 /// `base` is an http or https URL. It is empty for a link that leads to no page or mail address.
 inline std::string absolute_link(std::string_view base, std::string_view written) {
   std::string link;

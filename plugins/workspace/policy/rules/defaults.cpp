@@ -1,8 +1,8 @@
 #include <array>
 
+#include "common/shell_words.hpp"
 #include "rules/rule.hpp"
 #include "tenon/support/glob.hpp"
-#include "common/shell_words.hpp"
 
 namespace tenon::policy {
 namespace {

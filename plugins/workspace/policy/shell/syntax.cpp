@@ -2,10 +2,10 @@
 
 #include <array>
 
+#include "common/shell_words.hpp"
 #include "shell/parser.hpp"
 #include "tenon/support/quoting.hpp"
 #include "tenon/support/text.hpp"
-#include "common/shell_words.hpp"
 
 namespace tenon::policy {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "common/workspace_members.hpp"
 #include "common/shell_words.hpp"
+#include "common/workspace_members.hpp"
 
 namespace tenon::project {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <utility>
 
+#include "common/shell_words.hpp"
 #include "scripts/calls.hpp"
 #include "scripts/hazards.hpp"
-#include "common/shell_words.hpp"
 #include "tenon/support/text.hpp"
 
 namespace tenon::project {

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "common/digest.hpp"
 #include "common/diff.hpp"
+#include "common/digest.hpp"
 #include "tenon/support/encoding.hpp"
 
 namespace tenon::workspace {

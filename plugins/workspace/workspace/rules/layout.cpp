@@ -1,15 +1,14 @@
 #include "rules/layout.hpp"
 
-
 #include <cstdlib>
 
+#include "common/environment.hpp"
 #include "common/secret_files.hpp"
 #include "disk/exact.hpp"
 #include "disk/paths.hpp"
 #include "rules/defaults.hpp"
 #include "rules/repository.hpp"
 #include "tenon/contracts/host.hpp"
-#include "common/environment.hpp"
 
 namespace tenon::workspace {
 namespace {

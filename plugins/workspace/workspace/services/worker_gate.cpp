@@ -1,12 +1,12 @@
 // Puts a confined module's worker behind a gate, so that the path rules bind its own reads and writes.
 #include <list>
 
+#include "common/descriptor_passing.hpp"
 #include "disk/paths.hpp"
 #include "gate/gate.hpp"
 #include "secrets/secret.hpp"
 #include "services/services.hpp"
 #include "tenon/contracts/path_rules.hpp"
-#include "common/descriptor_passing.hpp"
 
 namespace tenon::workspace {
 namespace {

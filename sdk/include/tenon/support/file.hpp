@@ -18,8 +18,8 @@
 
 #include "tenon/error.hpp"
 #include "tenon/support/encoding.hpp"
-#include "tenon/support/text.hpp"
 #include "tenon/support/hex.hpp"
+#include "tenon/support/text.hpp"
 
 namespace tenon {
 

@@ -7,9 +7,9 @@
 #include <string>
 #include <string_view>
 
+#include "tenon/support/hex.hpp"
 #include "tenon/support/number.hpp"
 #include "tenon/support/text.hpp"
-#include "tenon/support/hex.hpp"
 
 namespace tenon::url {
 
