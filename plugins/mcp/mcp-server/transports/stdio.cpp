@@ -6,7 +6,7 @@
 
 #include "protocol/endpoint.hpp"
 #include "protocol/message_text.hpp"
-#include "transports/relief.hpp"
+#include "transports/reader_handover.hpp"
 
 namespace tenon::mcp {
 namespace {
