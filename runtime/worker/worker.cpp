@@ -18,9 +18,9 @@ constexpr auto time_to_report = 200ms;
 }  // namespace
 
 /// Stops a worker that keeps a thread of the host waiting: in silence, or for a call that is cancelled.
-class Worker::Vigil final : public Patience {
+class Worker::Watchdog final : public Patience {
  public:
-  Vigil(Worker& worker, tenon_call call) : worker_(worker), call_(call) {}
+  Watchdog(Worker& worker, tenon_call call) : worker_(worker), call_(call) {}
 
   bool lasts() override {
     const auto now = std::chrono::steady_clock::now();
@@ -91,8 +91,8 @@ Worker::Worker(const WorkerPlan& plan, const tenon_host* host, Descriptor contro
 
 Peer::Asked Worker::ask_in_time(const Packet& request, Received& reply, tenon_call call) {
   if (!alive()) return Asked::not_delivered;
-  Vigil vigil(*this, call);
-  return ask(request, reply, &vigil);
+  Watchdog watchdog(*this, call);
+  return ask(request, reply, &watchdog);
 }
 
 Result<std::string> Worker::boot_step(const Packet& request, const char* step) {

@@ -38,7 +38,7 @@ class Worker final : public Peer {
   bool wait_until_gone(std::chrono::milliseconds most) { return wait_for_threads(most); }
 
  private:
-  class Vigil;
+  class Watchdog;
   struct Nested;
   struct Lent;
 

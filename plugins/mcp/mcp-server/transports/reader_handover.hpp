@@ -10,10 +10,10 @@
 
 namespace tenon::mcp {
 
-class Relief {
+class ReaderHandover {
  public:
   /// `take_over` has another thread read on.
-  explicit Relief(std::function<void()> take_over) : take_over_(std::move(take_over)) {}
+  explicit ReaderHandover(std::function<void()> take_over) : take_over_(std::move(take_over)) {}
 
   /// Whether this thread is still the reader afterwards.
   bool serve(const std::function<void()>& request) {

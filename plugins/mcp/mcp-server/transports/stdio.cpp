@@ -48,7 +48,7 @@ class StdioDoor {
       while (const auto line = lines_.next()) take_line(*line);
       auto own = std::exchange(work_, nullptr);
       if (own && more && endpoint_.workers.has_room()) {
-        if (relief_.serve(own)) continue;
+        if (handover_.serve(own)) continue;
         return;
       }
       if (own) endpoint_.workers.post(std::move(own));
@@ -111,7 +111,7 @@ class StdioDoor {
   std::function<void()> work_;
   std::promise<Result<>> ended_;
   /// Its watcher posts only while a reader serves, and the endpoint outlasts every reader.
-  Relief relief_{[this] { endpoint_.workers.post([this] { read_on(); }); }};
+  ReaderHandover handover_{[this] { endpoint_.workers.post([this] { read_on(); }); }};
   Endpoint endpoint_;
 };
 

@@ -14,7 +14,7 @@ namespace tenon::workspace {
 namespace {
 
 constexpr std::string_view first_log_mark = "tenon undo log 1\n";
-constexpr std::string_view vigil_mark = "tenon vigil 1\n";
+constexpr std::string_view last_command_mark = "tenon vigil 1\n";
 constexpr std::size_t largest_first_file = std::size_t{1} << 30;
 
 /// The former state of a path.
@@ -116,12 +116,12 @@ class Inquest {
   std::set<std::string> found_;
 };
 
-Result<> add_last_command(const Layout& layout, const std::string& vigil, FirstEdits& edits) {
-  const Descriptor file = open_exact(vigil, O_RDONLY);
+Result<> add_last_command(const Layout& layout, const std::string& path, FirstEdits& edits) {
+  const Descriptor file = open_exact(path, O_RDONLY);
   if (!file) return {};
   ::flock(file.get(), LOCK_EX);  // The host's watchdog holds it until it has written.
-  TENON_TRY(text, read_all(file.get(), vigil, largest_first_file));
-  TENON_TRY(kept, after_mark(text, vigil_mark, vigil));
+  TENON_TRY(text, read_all(file.get(), path, largest_first_file));
+  TENON_TRY(kept, after_mark(text, last_command_mark, path));
   Window window;
   if (kept.size() >= sizeof window) std::memcpy(&window, kept.data(), sizeof window);
   // Without the time of death, as after a power cut, no change can be told from the user's.
