@@ -3,6 +3,7 @@
 #include "bearer.hpp"
 #include "browser.hpp"
 #include "common/digest.hpp"
+#include "discovery.hpp"
 #include "grants.hpp"
 #include "redirect.hpp"
 #include "registration.hpp"
@@ -95,6 +96,12 @@ Result<> log_in(Call& call, const Target& target, const AccountFile& file, Accou
   account.tokens = std::move(tokens);
   account.wanted.clear();
   return file.write(account);
+}
+
+void note_challenge(Account& account, std::map<std::string, std::string> parameters) {
+  account.wanted = join(scopes_in(concat(account.wanted, ' ', parameters["scope"])), " ");
+  account.metadata_url.reset();
+  if (parameters.contains("resource_metadata")) account.metadata_url = parameters["resource_metadata"];
 }
 
 }  // namespace tenon::oauth

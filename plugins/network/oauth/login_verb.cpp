@@ -1,5 +1,9 @@
+#include "bearer.hpp"
 #include "common/mcp_settings.hpp"
 #include "contributions.hpp"
+#include "discovery.hpp"
+#include "grants.hpp"
+#include "login.hpp"
 #include "tenon/contracts/oauth.hpp"
 #include "tenon/support/encoding.hpp"
 
@@ -11,6 +15,29 @@ struct LoginInput {
   static constexpr auto fields =
       tenon::fields(field("name", &LoginInput::name, "As in `mcp list`").positional());
 };
+
+struct Session {
+  std::string issuer;
+  std::string scope;
+  static constexpr auto fields = tenon::fields(field("issuer", &Session::issuer, "Who gave the token"),
+                                               field("scope", &Session::scope, "What it allows"));
+};
+
+Result<Session> log_in_now(const Server& server, Call& call) {
+  TENON_TRY(target, target_of(server));
+  AccountFile file(call, target);
+  TENON_CHECK(file.lock());
+  TENON_TRY(account, file.read());
+  // Only a refusal may tell where the metadata is, and which scopes are needed.
+  auto probe = json_request("POST", server.url, "application/json");
+  probe.headers["Accept"] = "application/json, text/event-stream";
+  TENON_TRY(response, http::fetch(call, probe, R"({"jsonrpc":"2.0","id":0,"method":"ping"})"));
+  if (response.status == 401) note_challenge(account, bearer_parameters(response.header("www-authenticate")));
+  // A registration that the server has forgotten must not block a login that is asked for by hand.
+  if (account.client) account.client->registered_port.reset();
+  TENON_CHECK(log_in(call, target, file, account));
+  return Session{account.client->issuer, account.tokens->scope.value_or(account.requested)};
+}
 
 Result<Session> log_in_to(const LoginInput& input, Call& call) {
   TENON_TRY(entries, call.instance().settings<mcp::ServerEntries>("mcpServers"));
@@ -26,12 +53,7 @@ Result<Session> log_in_to(const LoginInput& input, Call& call) {
     return fail(Code::validation, concat("server '", input.name, "' is a local program"),
                 "Give it its key under `env`.");
   TENON_TRY(address, mcp::with_variables(found->second.url));
-  Request request{.kind = "service",
-                  .name = std::string(login.name),
-                  .input = encode(Server{input.name, address, found->second.oauth})};
-  request.on_event = [&](const Json& event, std::string_view /*bytes*/) { call.emit(event); };
-  TENON_TRY(reply, call.call(std::move(request)));
-  return decode<Session>(std::move(reply.json));
+  return log_in_now({input.name, address, found->second.oauth}, call);
 }
 
 }  // namespace

@@ -27,12 +27,6 @@ std::string login_hint(const Target& target) {
   return concat("Run `tenon mcp login ", target.name, "`.");
 }
 
-void note_challenge(Account& account, std::map<std::string, std::string> parameters) {
-  account.wanted = join(scopes_in(concat(account.wanted, ' ', parameters["scope"])), " ");
-  account.metadata_url.reset();
-  if (parameters.contains("resource_metadata")) account.metadata_url = parameters["resource_metadata"];
-}
-
 Result<Authorization> give_authorization(const Server& server, Call& call) {
   // A server that takes no token is none of this module's business, until it asks for one.
   const auto target = target_of(server);
@@ -94,28 +88,11 @@ Result<Authorization> meet_challenge(const Challenge& challenge, Call& call) {
   return authorization_of(account);
 }
 
-Result<Session> log_in_now(const Server& server, Call& call) {
-  TENON_TRY(target, target_of(server));
-  AccountFile file(call, target);
-  TENON_CHECK(file.lock());
-  TENON_TRY(account, file.read());
-  // Only a refusal may tell where the metadata is, and which scopes are needed.
-  auto probe = json_request("POST", server.url, "application/json");
-  probe.headers["Accept"] = "application/json, text/event-stream";
-  TENON_TRY(response, http::fetch(call, probe, R"({"jsonrpc":"2.0","id":0,"method":"ping"})"));
-  if (response.status == 401) note_challenge(account, bearer_parameters(response.header("www-authenticate")));
-  // A registration that the server has forgotten must not block a login that is asked for by hand.
-  if (account.client) account.client->registered_port.reset();
-  TENON_CHECK(log_in(call, target, file, account));
-  return Session{account.client->issuer, account.tokens->scope.value_or(account.requested)};
-}
-
 }  // namespace
 
 void add_services(Module& module) {
   module.service(authorization, give_authorization);
   module.service(challenged, meet_challenge);
-  module.service(login, log_in_now);
 }
 
 }  // namespace tenon::oauth

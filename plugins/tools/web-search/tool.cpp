@@ -36,7 +36,6 @@ std::string hits_text(const Hits& hits) {
 }  // namespace
 
 void add_tool(Module& module) {
-  module.service(web, search_web).read_only();
   module.action("web search", "Search the web for titles, addresses and snippets", search_web)
       .audience(Audience::all)
       .read_only()

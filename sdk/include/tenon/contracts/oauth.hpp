@@ -51,14 +51,4 @@ struct Challenge {
 inline constexpr Service<Challenge, Authorization> challenged{"oauth.challenged",
                                                               "Gets a better token after a refusal"};
 
-struct Session {
-  std::string issuer;
-  std::string scope;
-  static constexpr auto fields = tenon::fields(field("issuer", &Session::issuer, "Who gave the token"),
-                                               field("scope", &Session::scope, "What it allows"));
-};
-
-/// It waits for a person and their browser. An event's "message" has the address to open.
-inline constexpr Service<Server, Session> login{"oauth.login", "Logs in to a server"};
-
 }  // namespace tenon::oauth

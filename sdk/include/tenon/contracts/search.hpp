@@ -43,7 +43,4 @@ struct Hits {
 /// several.
 inline constexpr std::string_view engine_kind = "searchEngine";
 
-/// What it gives is outside content.
-inline constexpr Service<Query, Hits> web{"web-search.search", "Searches the web"};
-
 }  // namespace tenon::search
