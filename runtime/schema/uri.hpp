@@ -3,7 +3,8 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
+
+#include "common/uri_reference.hpp"
 
 namespace tenon::schema {
 
@@ -14,8 +15,6 @@ struct Address {
 
 Address resolve_uri(std::string_view base, std::string_view reference);
 
-/// The keys and indexes that `pointer` is made of.
-std::vector<std::string> pointer_tokens(std::string_view pointer);
 void append_token(std::string& pointer, std::string_view token);
 
 }  // namespace tenon::schema

@@ -1,4 +1,4 @@
-// Resolves a URI reference against its base, by RFC 3986.
+// Resolves a URI reference against its base, by RFC 3986, and reads the pointer in its fragment.
 #pragma once
 
 #include "tenon/support/text.hpp"
@@ -60,6 +60,22 @@ inline std::string resolve_reference(std::string_view base, std::string_view ref
   }
   if (to.scheme.empty()) to.scheme = from.scheme;
   return concat(lower_case(to.scheme), to.authority, detail::without_dot_segments(path), to.query);
+}
+
+/// The keys and indexes that a JSON pointer (RFC 6901) is made of.
+inline std::vector<std::string> pointer_tokens(std::string_view pointer) {
+  std::vector<std::string> tokens;
+  for (std::size_t i = 0; i < pointer.size(); ++i) {
+    if (pointer[i] == '/' || tokens.empty()) tokens.emplace_back();
+    if (pointer[i] == '/') continue;
+    const auto pair = pointer.substr(i, 2);
+    if (pair == "~0" || pair == "~1") {
+      tokens.back() += pointer[++i] == '0' ? '~' : '/';
+    } else {
+      tokens.back() += pointer[i];
+    }
+  }
+  return tokens;
 }
 
 }  // namespace tenon

@@ -8,7 +8,6 @@
 namespace tenon::bundle {
 namespace {
 
-constexpr std::string_view hex_digits = "0123456789abcdef";
 constexpr std::string_view key_prefix = "ed25519:";
 constexpr std::size_t key_size = 32;
 constexpr std::size_t signature_size = 64;
@@ -16,14 +15,8 @@ constexpr std::size_t signature_size = 64;
 using Digesting = std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)>;
 using Bio = std::unique_ptr<BIO, void (*)(BIO*)>;
 
-template <std::size_t Size>
-std::optional<std::array<unsigned char, Size>> from_hex(std::string_view text) {
-  if (text.size() != 2 * Size || text.find_first_not_of(hex_digits) != std::string_view::npos) return {};
-  std::array<unsigned char, Size> bytes{};
-  for (std::size_t i = 0; i < Size; ++i)
-    bytes[i] =
-        static_cast<unsigned char>(hex_digits.find(text[2 * i]) << 4 | hex_digits.find(text[2 * i + 1]));
-  return bytes;
+std::optional<std::vector<std::uint8_t>> from_hex(std::string_view text, std::size_t size) {
+  return text.size() == 2 * size ? bytes_of_hex(text) : std::nullopt;
 }
 
 const unsigned char* bytes_of(std::string_view text) {
@@ -41,17 +34,17 @@ Error openssl_error(std::string_view action) {
 }  // namespace
 
 bool is_sha256(std::string_view text) {
-  return from_hex<32>(text).has_value();
+  return from_hex(text, 32).has_value();
 }
 
 bool is_public_key(std::string_view text) {
-  return text.starts_with(key_prefix) && from_hex<key_size>(text.substr(key_prefix.size()));
+  return text.starts_with(key_prefix) && from_hex(text.substr(key_prefix.size()), key_size);
 }
 
 bool signature_holds(std::string_view public_key, std::string_view signature, std::string_view message) {
-  const auto given = from_hex<signature_size>(signature);
+  const auto given = from_hex(signature, signature_size);
   if (!given || !is_public_key(public_key)) return false;
-  const auto raw = *from_hex<key_size>(public_key.substr(key_prefix.size()));
+  const auto raw = *from_hex(public_key.substr(key_prefix.size()), key_size);
   const std::shared_ptr<EVP_PKEY> key(
       EVP_PKEY_new_raw_public_key(EVP_PKEY_ED25519, nullptr, raw.data(), raw.size()), EVP_PKEY_free);
   const Digesting context(EVP_MD_CTX_new(), EVP_MD_CTX_free);

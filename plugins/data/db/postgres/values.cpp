@@ -1,5 +1,6 @@
 #include "postgres/values.hpp"
 
+#include "tenon/support/hex.hpp"
 #include "tenon/support/number.hpp"
 
 namespace tenon::db {
@@ -43,16 +44,6 @@ std::string with_nul(std::string_view stored) {
   return text;
 }
 
-/// From \x and pairs of digits.
-Json from_hex(std::string_view text) {
-  const auto digit = [](char letter) { return letter <= '9' ? letter - '0' : letter - 'a' + 10; };
-  std::vector<std::uint8_t> bytes;
-  bytes.reserve(text.size() / 2);
-  for (std::size_t at = 2; at + 1 < text.size(); at += 2)
-    bytes.push_back(static_cast<std::uint8_t>(digit(text[at]) << 4 | digit(text[at + 1])));
-  return Json::binary(std::move(bytes));
-}
-
 }  // namespace
 
 Result<Parameter> to_parameter(const Json& value) {
@@ -75,7 +66,7 @@ Json from_column(Oid type, std::string_view text) {
     case bool_type:
       return text == "t" ? 1 : 0;
     case bytea_type:
-      return from_hex(text);
+      return Json::binary(bytes_of_hex(text.substr(std::string_view("\\x").size())).value());
     case int2_type:
     case int4_type:
     case int8_type:

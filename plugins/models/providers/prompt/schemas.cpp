@@ -2,6 +2,9 @@
 
 #include <charconv>
 
+#include "common/uri_reference.hpp"
+#include "tenon/support/url.hpp"
+
 namespace tenon::providers {
 namespace {
 
@@ -47,23 +50,6 @@ void absorb(Json& schema, const Json& other) {
   }
 }
 
-std::string decode_pointer_step(std::string_view step) {
-  std::string name;
-  for (std::size_t i = 0; i < step.size(); ++i) {
-    const auto rest = step.substr(i + 1, 2);
-    unsigned byte = 0;
-    if (step[i] == '~' && !rest.empty()) {
-      name += step[++i] == '1' ? '/' : '~';
-    } else if (step[i] == '%' && std::from_chars(rest.begin(), rest.end(), byte, 16).ptr == rest.end()) {
-      name += static_cast<char>(byte);
-      i += 2;
-    } else {
-      name += step[i];
-    }
-  }
-  return name;
-}
-
 const Json* find_anchor(const Json& schema, std::string_view reference) {
   if (text_of(schema, "$id") == reference || concat('#', text_of(schema, "$anchor")) == reference)
     return &schema;
@@ -93,11 +79,10 @@ class SchemaAdapter {
     if (reference == "#") return &root_;
     if (!reference.starts_with("#/")) return find_anchor(root_, reference);
     const Json* place = &root_;
-    for (const auto step : split(reference.substr(2), '/')) {
+    for (const std::string& step : pointer_tokens(url::decode_leniently(reference.substr(1)))) {
       std::size_t index = place->size();
-      std::from_chars(step.begin(), step.end(), index);
-      place = place->is_array() && index < place->size() ? &(*place)[index]
-                                                         : &member(*place, decode_pointer_step(step));
+      std::from_chars(step.data(), step.data() + step.size(), index);
+      place = place->is_array() && index < place->size() ? &(*place)[index] : &member(*place, step);
     }
     return place->is_null() ? nullptr : place;
   }

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tenon {
 
@@ -20,6 +22,19 @@ std::string hex_of(const Bytes& bytes) {
   std::string text;
   for (const unsigned char byte : bytes) text += hex_digits_of(byte, 2);
   return text;
+}
+
+/// The reverse of hex_of(). Nothing for any other text.
+inline std::optional<std::vector<std::uint8_t>> bytes_of_hex(std::string_view text) {
+  if (text.size() % 2 != 0) return std::nullopt;
+  std::vector<std::uint8_t> bytes(text.size() / 2);
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char digit = text[i];
+    if ((digit < '0' || digit > '9') && (digit < 'a' || digit > 'f')) return std::nullopt;
+    bytes[i / 2] =
+        static_cast<std::uint8_t>(bytes[i / 2] << 4 | (digit <= '9' ? digit - '0' : digit - 'a' + 10));
+  }
+  return bytes;
 }
 
 /// `mark` and two capital digits, as URLs and mail escape a byte: %2F.
