@@ -3,6 +3,8 @@
 #include <tenon/impl/json_events.hpp>
 #include <vector>
 
+#include "schema/uri.hpp"
+
 namespace tenon::runtime {
 namespace {
 
@@ -79,10 +81,8 @@ std::size_t JsonLines::line_of(std::string pointer) const {
 }
 
 std::string pointer_below(std::string_view pointer, std::string_view key) {
-  std::string longer = concat(pointer, '/');
-  for (const char letter : key) {
-    longer += letter == '~' ? "~0" : letter == '/' ? "~1" : std::string_view(&letter, 1);
-  }
+  std::string longer(pointer);
+  schema::append_token(longer, key);
   return longer;
 }
 

@@ -66,9 +66,12 @@ Result<Declared> Catalog::admit(const Call& call, const std::string& name, const
   }
   TENON_CHECK(found->second);
   if (payload != nullptr && found->second->payload_schema.is_object()) {
-    if (const auto valid = call.use(host::validate, {found->second->payload_schema, *payload}); !valid)
-      return fail(valid.error().code, concat("the payload of job '", name, "': ", valid.error().message),
-                  valid.error().hint);
+    if (auto valid = call.use(host::validate, {found->second->payload_schema, *payload}); !valid) {
+      Error& error = valid.error();
+      error.message = concat("the payload of job '", name, "': ", error.message);
+      if (error.has_reason(invalid_value)) error.detail->field.insert(0, "/payload");
+      return fail(std::move(error));
+    }
   }
   return found->second;
 }

@@ -37,7 +37,8 @@ Judgement judge(const Address& address, const Reach& reach) {
 }
 
 Error out_of_reach(const Address& address, std::string_view what) {
-  return {Code::forbidden, concat(address.origin, " is refused, as it is ", what), "Use a public address."};
+  return {Code::forbidden, concat(address.origin, " is refused, as it is ", what), "Use a public address.",
+          ErrorDetail{std::string(address_out_of_reach)}};
 }
 
 Result<std::optional<Ip>> address_for_proxy(const Address& address) {

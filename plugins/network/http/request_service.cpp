@@ -71,9 +71,9 @@ Result<Head> make_hop(const Hop& hop, Call& call) {
   const auto on_body = [&](std::string_view bytes) -> Result<> {
     size += bytes.size();
     if (size > limit) {
-      return fail(Code::validation,
-                  concat("the response from ", hop.address.origin, " is larger than ", limit, " bytes"),
-                  "Ask for less, or raise the limit.");
+      return fail({Code::validation,
+                   concat("the response from ", hop.address.origin, " is larger than ", limit, " bytes"),
+                   "Ask for less, or raise the limit.", ErrorDetail{std::string(response_too_large)}});
     }
     if (!passing && request.stream) call.emit(body_event, bytes);
     if (!passing && !request.stream) body += bytes;

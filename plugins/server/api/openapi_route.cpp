@@ -61,9 +61,15 @@ void describe_call(Json& paths, const Json& descriptor) {
 
 Json shared_components() {
   const Json text{{"type", "string"}};
-  const Json error{{"type", "object"},
-                   {"required", {"code", "message", "hint"}},
-                   {"properties", {{"code", {{"enum", code_names}}}, {"message", text}, {"hint", text}}}};
+  const Json detail{{"description", "For programs: a fixed word, and a JSON pointer to the input at fault"},
+                    {"type", "object"},
+                    {"required", {"reason"}},
+                    {"properties", {{"reason", text}, {"field", text}}}};
+  const Json error{
+      {"type", "object"},
+      {"required", {"code", "message", "hint"}},
+      {"properties",
+       {{"code", {{"enum", code_names}}}, {"message", text}, {"hint", text}, {"detail", detail}}}};
   Json components;
   components["schemas"]["Outcome"] = schema_of<Outcome>(Direction::output);
   components["responses"]["Error"] = {

@@ -52,14 +52,21 @@ struct Answer {
       field("difference", &Answer::difference), field("note", &Answer::note));
 };
 
+/// Several fields hold a time or a zone, so only the caller knows which one is wrong.
+template <class T>
+Result<T> from_field(const char* field, Result<T> read) {
+  if (read || read.error().code != Code::validation) return read;
+  return fail_at(field, read.error().message, read.error().hint);
+}
+
 Result<Answer> tell_time(const Question& question, Call& /*call*/) {
   const Instant now = std::chrono::floor<cctz::seconds>(std::chrono::system_clock::now());
-  TENON_TRY(zone, zone_named(question.zone));
-  TENON_TRY(shown, question.to_zone ? zone_named(*question.to_zone) : zone);
+  TENON_TRY(zone, from_field("/zone", zone_named(question.zone)));
+  TENON_TRY(shown, question.to_zone ? from_field("/toZone", zone_named(*question.to_zone)) : zone);
   Calendar calendar(zone);
-  TENON_TRY(start, calendar.read(question.time, now));
-  TENON_TRY(span, question.add ? read_span(*question.add) : Span());
-  TENON_TRY(time, calendar.add(start, span));
+  TENON_TRY(start, from_field("/time", calendar.read(question.time, now)));
+  TENON_TRY(span, question.add ? from_field("/add", read_span(*question.add)) : Span());
+  TENON_TRY(time, from_field("/add", calendar.add(start, span)));
   const auto seconds = std::chrono::floor<cctz::seconds>(time);
   const auto facts = shown.rules.lookup(seconds);
   Answer answer{cctz::format("%E4Y-%m-%dT%H:%M:%E*S%Ez", time, shown.rules),
@@ -71,7 +78,7 @@ Result<Answer> tell_time(const Question& question, Call& /*call*/) {
                 cctz::format("%E4Y-%m-%dT%H:%M:%E*SZ", time, cctz::utc_time_zone()),
                 seconds.time_since_epoch().count()};
   if (question.until) {
-    TENON_TRY(end, calendar.read(*question.until, now));
+    TENON_TRY(end, from_field("/until", calendar.read(*question.until, now)));
     answer.difference = {span_text(calendar.between(time, end)), calendar.days_between(time, end),
                          std::chrono::duration<double>(end - time).count()};
   }

@@ -64,8 +64,8 @@ Result<http::Reach> permit(const std::string& url, const Call& call) {
 }
 
 Error with_own_hint(Error error) {
-  if (contains(error.message, " is refused, as ")) error.hint = listing_hint;
-  if (contains(error.message, "the response from "))
+  if (error.has_reason(http::address_out_of_reach)) error.hint = listing_hint;
+  if (error.has_reason(http::response_too_large))
     error.hint = "Fetch a smaller page. The user can raise fetch.maxBytes.";
   return error;
 }

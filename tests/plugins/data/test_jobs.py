@@ -118,7 +118,8 @@ class TestEnqueueing:
 
     def test_what_is_wrong_is_refused_at_once(self, tenon, queue):
         assert "clerk.plain" in tenon.error("job", "enqueue", "clerk.plan")["hint"]
-        assert "payload" in tenon.error("job", "enqueue", "clerk.plain", '{"steps": 1}', status=2)["message"]
+        misfit = tenon.error("job", "enqueue", "clerk.plain", '{"steps": 1}', status=2)
+        assert ("payload" in misfit["message"], misfit["detail"]["field"]) == (True, "/payload/steps")
         assert "payload" in tenon.error("job", "enqueue", "clerk.plain", "{", status=2)["message"]
         assert queue.error(order(serial="k" * 1025))["code"] == "validation"
         assert tenon.error("worker", "--only", "nothing")["code"] == "not_found"

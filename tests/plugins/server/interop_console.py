@@ -223,6 +223,15 @@ def test_the_graph_shows_layers_relations_and_failures(tenon, console):
     assert it.texts(".panel .notice p") == [modules["billing"][key].replace("`", "") for key in ("reason", "hint")]
 
 
+def test_a_form_marks_the_field_that_a_handler_refuses(console):
+    it = console()
+    it.go("catalog/tool/datetime")
+    it.field("toZone").fill("Mars/Olympus")
+    it.role("button", "Run").click()
+    it.see("no time zone is named", ".error")
+    assert it.texts(".field:has([aria-invalid]) label") == ["toZone"]
+
+
 def test_a_form_gives_typed_values_and_shows_what_is_wrong(tenon, console):
     tenon.fixture("probe")
     it = console()
@@ -248,10 +257,13 @@ def test_a_form_gives_typed_values_and_shows_what_is_wrong(tenon, console):
     it.field("width").fill("4")
     it.role("button", "Run").click()
     it.page.getByRole("alert").waitFor()
-    assert [it.field(name).getAttribute("aria-invalid") for name in ("n", "port 2", "port 3")] == ["true", None, "true"]
+    assert it.texts(".field:has([aria-invalid]) label") == ["n"]
     it.examine("form")
 
     it.field("n").fill("-3")
+    it.role("button", "Run").click()
+    it.see("port[1]", ".error")
+    assert it.texts(".field:has([aria-invalid]) label") == ["port 3"]
     it.field("port 3").fill("30")
     wanted = {"n": -3, "text": HOSTILE, "force": True, "lane": "standalone", "score": {"ada": 3}}
     wanted |= {"any": 2**64 - 1, "port": [20, 30], "box": {"width": 4}}
@@ -300,8 +312,10 @@ def test_a_tried_call_streams_asks_and_can_be_cancelled(tenon, console):
     it.field("old").fill("one")
     it.role("button", "Run").click()
     it.see("is required", ".error")
-    assert it.texts(".field:has([aria-invalid]) label") == ["path", "new"]
+    assert it.texts(".field:has([aria-invalid]) label") == ["path"]
     it.field("path").fill("a.txt")
+    it.role("button", "Run").click()
+    it.see("new", ".field:has([aria-invalid]) label")
     it.field("new").fill("two")
     it.role("button", "Run").click()
     it.role("button", "Approve").waitFor()

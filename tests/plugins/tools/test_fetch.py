@@ -143,7 +143,8 @@ class TestPages:
     def test_size_counts_after_decompression_and_time_is_limited(self, tenon, site):
         tenon.settings({**site.allowed, "fetch": {"maxBytes": 10**6}})
         site.routes["/bomb"] = lambda it: it.reply(gzip.compress(bytes(10**7)), Content_Encoding="gzip")
-        assert "fetch.maxBytes" in fetch(tenon, site.url + "/bomb", 2)["hint"]
+        error = fetch(tenon, site.url + "/bomb", 2)
+        assert ("fetch.maxBytes" in error["hint"], error["detail"]) == (True, {"reason": "response_too_large"})
         tenon.settings({**site.allowed, "fetch": {"timeoutSeconds": 0.2}})
         site.routes["/slow"] = lambda it: it.hang()
         assert fetch(tenon, site.url + "/slow", 1)["code"] == "timeout"

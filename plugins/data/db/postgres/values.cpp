@@ -66,7 +66,7 @@ Json from_column(Oid type, std::string_view text) {
     case bool_type:
       return text == "t" ? 1 : 0;
     case bytea_type:
-      return Json::binary(bytes_of_hex(text.substr(std::string_view("\\x").size())).value());
+      return Json::binary(bytes_of_hex(trim(text, "\\x")).value_or(std::vector<std::uint8_t>()));
     case int2_type:
     case int4_type:
     case int8_type:

@@ -66,8 +66,8 @@ Result<CronPattern> CronPattern::parse(std::string_view text) {
   std::erase(parts, "");
   if (parts.size() == 5) parts.insert(parts.begin(), "0");
   const auto refuse = [&](std::string_view why) {
-    return fail(
-        Code::validation, concat("'", text.substr(0, 100), "' is no cron expression: ", why),
+    return fail_at(
+        "/cron", concat("'", text.substr(0, 100), "' is no cron expression: ", why),
         "Write MINUTE HOUR DAY MONTH WEEKDAY, such as `30 9 * * mon-fri`, or @hourly, @daily or @weekly.");
   };
   if (parts.size() != cron_fields.size())

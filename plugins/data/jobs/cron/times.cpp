@@ -21,8 +21,8 @@ Result<cctz::time_zone> zone_named(const std::string& name) {
   const bool named = !name.empty() && name[0] >= 'A' && name[0] <= 'Z' &&
                      name.find_first_not_of(letters) == std::string::npos;
   if (cctz::time_zone zone; named && cctz::load_time_zone(name, &zone)) return zone;
-  return fail(Code::validation, concat("no time zone is named '", name.substr(0, 100), "'"),
-              "Write a name such as Europe/Berlin. They come from the package tzdata.");
+  return fail_at("/timeZone", concat("no time zone is named '", name.substr(0, 100), "'"),
+                 "Write a name such as Europe/Berlin. They come from the package tzdata.");
 }
 
 ZoneSpan span_at(const cctz::time_zone& zone, std::int64_t time) {

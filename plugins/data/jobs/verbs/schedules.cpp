@@ -92,8 +92,8 @@ Result<std::vector<std::string>> preview_times(const PreviewInput& input, Call& 
     ::strptime(input.after->c_str(), "%Y-%m-%dT%H:%M:%SZ", &parts);
     time = std::int64_t{::timegm(&parts)} * 1000;
     if (parts.tm_year < 71 || utc_text(time) != *input.after)
-      return fail(Code::validation, concat("'", *input.after, "' is no time in UTC after 1970"),
-                  "Write it as 2030-01-31T12:00:00Z.");
+      return fail_at("/after", concat("'", *input.after, "' is no time in UTC after 1970"),
+                     "Write it as 2030-01-31T12:00:00Z.");
   }
   std::vector<std::string> times;
   while (times.size() < input.count) {

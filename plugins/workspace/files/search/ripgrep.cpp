@@ -115,9 +115,9 @@ Result<std::string> Search::run(const std::vector<std::string>& arguments, Call&
                 "Try a simpler pattern, or a smaller folder.");
   // With no message, status 2 stands for files that could not be read.
   if (ran.status == 2 && !ran.err.empty()) {
-    return fail(Code::validation, std::string(trim(ran.err.substr(0, ran.err.find("\n\n")))),
-                "The pattern is a regular expression for one line, without look-around. Set literal to "
-                "search for plain text.");
+    return fail_at("/pattern", std::string(trim(ran.err.substr(0, ran.err.find("\n\n")))),
+                   "The pattern is a regular expression for one line, without look-around. Set literal to "
+                   "search for plain text.");
   }
   overflowed_ = ran.truncated;
   return std::move(ran.out);

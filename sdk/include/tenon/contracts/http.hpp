@@ -85,6 +85,11 @@ struct Head {
   bool ok() const { return status / 100 == 2; }
 };
 
+/// The reason of an error: an address, perhaps a redirect's, is outside the request's `reach`.
+inline constexpr std::string_view address_out_of_reach = "out_of_reach";
+/// The reason of an error: the body is larger than `maxBytes`.
+inline constexpr std::string_view response_too_large = "response_too_large";
+
 /// The request's bytes are its body. Any status is a result. The errors `unavailable` and `timeout` may
 /// pass, and the others will not. A stream's events are {"type": "head"} with the members of Head, and then
 /// {"type": "body"} with bytes. Its body is whole only if the call succeeds.

@@ -25,6 +25,7 @@ struct Wait {
 
 Result<Greeting> greet(const Greet& input, Call& /*call*/) {
   if (input.name == "nobody") return fail(Code::conflict, "nobody cannot be greeted", "Name somebody.");
+  if (input.name == "me") return fail_at("/name", "that is no name", "Name somebody.");
   return Greeting{concat("Hello, ", input.name, std::string(input.times.value_or(1), '!'))};
 }
 

@@ -6,10 +6,11 @@ import { session } from "./session.js";
 
 export class ApiError extends Error {
   /** @param {Failure} failure */
-  constructor({ code, message, hint }) {
+  constructor({ code, message, hint, detail }) {
     super(message);
     this.code = code;
     this.hint = hint;
+    this.detail = detail;
   }
 
   /** @param {unknown} error */

@@ -6,7 +6,7 @@
  * @property {(place: string[]) => void} [show] Takes the rest of the address, at first and when it changes.
  */
 
-/** @typedef {{ code: string, message: string, hint?: string }} Failure */
+/** @typedef {{ code: string, message: string, hint?: string, detail?: { reason: string, field?: string } }} Failure */
 
 /**
  * @typedef {object} Schema

@@ -10,7 +10,7 @@ import { shapeOf, simplified, typeText } from "./schema.js";
 
 /**
  * @typedef {object} Reading
- * @property {Map<string, (message: string) => void>} places Shows an error at a path, such as edits[0].old.
+ * @property {Map<string, (message: string) => void>} places Shows an error at a JSON pointer, such as /edits/0/old.
  * @property {boolean} failed
  * @typedef {{ element: HTMLElement, read: (path: string, reading: Reading) => unknown }} Field
  * @typedef {{ name: string, schema: Schema, root: Schema, required: boolean, value: unknown, depth: number }} Wanted
@@ -18,6 +18,8 @@ import { shapeOf, simplified, typeText } from "./schema.js";
 
 /** Beyond it, as in a schema that requires itself, a value is typed as JSON. */
 const deepest = 8;
+
+const pointerToken = (/** @type {string} */ name) => name.replaceAll("~", "~0").replaceAll("/", "~1");
 
 /** The fields of an object, the required ones first. @param {Wanted} wanted @param {string[]} [first] @returns {Field} */
 export function members({ schema, root, value, depth, required }, first = []) {
@@ -46,7 +48,7 @@ export function members({ schema, root, value, depth, required }, first = []) {
   return {
     element: h("div", { class: "fields" }, ...fields.map((it) => it.element)),
     read(path, reading) {
-      const read = fields.map((it) => [it.name, it.read(path ? `${path}.${it.name}` : it.name, reading)]);
+      const read = fields.map((it) => [it.name, it.read(`${path}/${pointerToken(it.name)}`, reading)]);
       const filled = [...read.filter(([, it]) => it !== undefined), ...others];
       return filled.length || required ? Object.fromEntries(filled) : undefined;
     },
@@ -97,9 +99,9 @@ function list({ name, schema, root, value, depth, required }) {
   return {
     element: h("div", { class: "fields" }, rows, more),
     read(path, reading) {
-      const items = [...fields].map((it, i) => it.read(`${path}[${i}]`, reading));
+      const items = [...fields].map((it, i) => it.read(`${path}/${i}`, reading));
       // An empty row would shift the places of the server's errors.
-      items.forEach((it, i) => it === undefined && reading.places.get(`${path}[${i}]`)?.("fill it in, or remove it"));
+      items.forEach((it, i) => it === undefined && reading.places.get(`${path}/${i}`)?.("fill it in, or remove it"));
       return items.length || required || value !== undefined ? items : undefined;
     },
   };

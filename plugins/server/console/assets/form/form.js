@@ -8,19 +8,18 @@ import { shapeOf, simplified } from "./schema.js";
 /** @import { Schema } from "../core/types.js" */
 /** @import { Reading } from "./field.js" */
 
-/** The host says "invalid input for ...: a.b: why; c: why". @param {string} message @param {Reading} reading */
-function placeErrors(message, reading) {
-  for (const problem of message.replace(/^invalid input for \w+ '.*?': /, "").split("; ")) {
-    const [, path = "", why = ""] = /^(.+?): (.*)$/s.exec(problem) ?? [];
-    reading.places.get(path)?.(why);
-  }
+/** At its field, or at the nearest one around that. @param {ApiError} error @param {Reading} reading */
+function placeError({ detail, message }, reading) {
+  let pointer = detail?.field ?? "";
+  while (pointer && !reading.places.has(pointer)) pointer = pointer.replace(/\/?[^/]*$/, "");
+  if (pointer) reading.places.get(pointer)?.(message);
 }
 
 /**
  * @param {Schema} root
  * @param {object} options
  * @param {string} options.label Of the button.
- * @param {(value: unknown) => Promise<unknown>} options.submit Its failure is shown, at the fields that it names.
+ * @param {(value: unknown) => Promise<unknown>} options.submit Its failure is shown, at the field that it names.
  * @param {string[]} [options.first] The members to put at the top.
  * @param {HTMLElement[]} [options.beside] Further buttons.
  */
@@ -67,7 +66,7 @@ export function schemaForm(root, { label, submit, first, beside = [] }) {
     const { value, reading } = read();
     if (reading.failed) return;
     await submit(value).catch((error) => {
-      if (error instanceof ApiError && error.code === "validation") placeErrors(error.message, reading);
+      if (error instanceof ApiError) placeError(error, reading);
       throw error;
     });
   };
