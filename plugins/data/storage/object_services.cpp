@@ -1,5 +1,5 @@
+#include "common/digest.hpp"
 #include "contributions.hpp"
-#include "sha256.hpp"
 #include "stores/stores.hpp"
 #include "tenon/support/clock.hpp"
 #include "tenon/support/encoding.hpp"

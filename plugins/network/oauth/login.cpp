@@ -3,6 +3,7 @@
 #include "bearer.hpp"
 #include "browser.hpp"
 #include "common/digest.hpp"
+#include "discovery.hpp"
 #include "grants.hpp"
 #include "redirect.hpp"
 #include "registration.hpp"
@@ -74,7 +75,7 @@ Result<> log_in(Call& call, const Target& target, const AccountFile& file, Accou
                      {"client_id", account.client->id},
                      {"redirect_uri", redirect_uri(redirect->port())},
                      {"state", redirect->state()},
-                     {"code_challenge", base64_for_urls(sha256(verifier))},
+                     {"code_challenge", base64_for_urls(Sha256().add(verifier).bytes())},
                      {"code_challenge_method", "S256"},
                      {"resource", account.resource}};
   if (!account.requested.empty()) request["scope"] = account.requested;
@@ -95,6 +96,12 @@ Result<> log_in(Call& call, const Target& target, const AccountFile& file, Accou
   account.tokens = std::move(tokens);
   account.wanted.clear();
   return file.write(account);
+}
+
+void note_challenge(Account& account, std::map<std::string, std::string> parameters) {
+  account.wanted = join(scopes_in(concat(account.wanted, ' ', parameters["scope"])), " ");
+  account.metadata_url.reset();
+  if (parameters.contains("resource_metadata")) account.metadata_url = parameters["resource_metadata"];
 }
 
 }  // namespace tenon::oauth

@@ -1,7 +1,6 @@
 #include "schemes.hpp"
 
-#include <openssl/sha.h>
-
+#include "common/digest.hpp"
 #include "common/hmac.hpp"
 #include "tenon/support/base64.hpp"
 #include "tenon/support/hex.hpp"
@@ -42,13 +41,6 @@ Result<std::vector<std::string>> signatures_of(Scheme scheme, const std::vector<
     made.push_back("v1," + base64(hmac_sha256(*key, content)));
   }
   return made;
-}
-
-std::string digest_of(std::string_view body) {
-  std::string digest(SHA256_DIGEST_LENGTH, '\0');
-  SHA256(reinterpret_cast<const unsigned char*>(body.data()), body.size(),
-         reinterpret_cast<unsigned char*>(digest.data()));
-  return hex_of(digest);
 }
 
 }  // namespace
@@ -94,7 +86,7 @@ Result<Verified> verify_body(const Verifying& wanted, std::string_view body, std
   for (const auto given : split(header(signature_header(wanted.scheme)), ' ')) {
     for (std::size_t i = 0; i < expected.size(); ++i) {
       if (equal_in_constant_time(given, expected[i]))
-        return Verified{standard ? std::string(id) : digest_of(body), i};
+        return Verified{standard ? std::string(id) : sha256_hex(body), i};
     }
   }
   return fail(Code::unauthorized,

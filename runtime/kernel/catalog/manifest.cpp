@@ -3,6 +3,7 @@
 #include <set>
 
 #include "common/names.hpp"
+#include "common/requirements.hpp"
 #include "common/version.hpp"
 #include "common/worker_rules.hpp"
 #include "published_schemas.hpp"
@@ -72,10 +73,8 @@ std::vector<Requirement> requirements_in(const Json& document) {
   std::vector<Requirement> requirements;
   for (const bool optional : {false, true}) {
     for (const Json& item : items_of(member(document, optional ? "optional" : "requires"))) {
-      const std::string_view text = item.get_ref<const std::string&>();
-      const auto at = text.find('@');
-      requirements.push_back({trim(text.substr(0, at)),
-                              at == std::string_view::npos ? "" : trim(text.substr(at + 1)), optional});
+      const auto [name, range] = split_requirement(item.get_ref<const std::string&>());
+      requirements.push_back({name, range, optional});
     }
   }
   return requirements;

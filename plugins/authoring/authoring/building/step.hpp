@@ -1,12 +1,10 @@
 // Running one program of the author's toolchain, as they would at their terminal.
 #pragma once
 
+#include "common/environment.hpp"
 #include "files.hpp"
 
 namespace tenon::authoring {
-
-/// A variable of this process's environment, or "".
-std::string variable(const char* name);
 
 struct Step {
   /// For "WHAT failed".

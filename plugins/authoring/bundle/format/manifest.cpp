@@ -1,5 +1,6 @@
 #include "format/manifest.hpp"
 
+#include "common/requirements.hpp"
 #include "common/version.hpp"
 #include "common/worker_rules.hpp"
 #include "format/platform.hpp"
@@ -12,10 +13,8 @@ std::vector<Requirement> requirements_under(const Json& document, std::string_vi
   std::vector<Requirement> requirements;
   for (const Json& item : member(document, key)) {
     if (!item.is_string()) continue;
-    const std::string_view text = item.get_ref<const std::string&>();
-    const auto at = std::min(text.find('@'), text.size());
-    requirements.push_back({std::string(trim(text.substr(0, at))),
-                            std::string(trim(text.substr(std::min(at + 1, text.size()))))});
+    const auto [name, range] = split_requirement(item.get_ref<const std::string&>());
+    requirements.push_back({std::string(name), std::string(range)});
   }
   return requirements;
 }

@@ -1,9 +1,9 @@
 // MCP, whatever carries it: takes a client's messages, and has each request answered.
 #pragma once
 
+#include "common/thread_pool.hpp"
 #include "protocol/job.hpp"
 #include "protocol/listeners.hpp"
-#include "protocol/workers.hpp"
 
 namespace tenon::mcp {
 
@@ -29,7 +29,7 @@ class Endpoint {
   Jobs jobs_;
 
  public:
-  Workers workers;  // Last, since its threads use the rest.
+  ThreadPool workers{{.most_threads = most_request_threads}};  // Last, since its threads use the rest.
 };
 
 /// Whether a request is of the kind that needs no handshake, well formed or not.

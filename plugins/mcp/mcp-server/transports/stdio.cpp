@@ -6,7 +6,7 @@
 
 #include "protocol/endpoint.hpp"
 #include "protocol/message_text.hpp"
-#include "transports/relief.hpp"
+#include "transports/reader_handover.hpp"
 
 namespace tenon::mcp {
 namespace {
@@ -30,7 +30,7 @@ class StdioDoor {
     auto ending = ended_.get_future();
     endpoint_.workers.post([this] { read_on(); });
     auto outcome = ending.get();
-    endpoint_.workers.wait_until_idle(cancelled.get_token(), patience_after_input);
+    endpoint_.workers.wait_until_idle(ThreadPool::Clock::now() + patience_after_input, cancelled.get_token());
     endpoint_.drop(*peer_);
     // A signal is how many clients say goodbye.
     return call_.cancelled() ? Result<>() : outcome;
@@ -48,7 +48,7 @@ class StdioDoor {
       while (const auto line = lines_.next()) take_line(*line);
       auto own = std::exchange(work_, nullptr);
       if (own && more && endpoint_.workers.has_room()) {
-        if (relief_.serve(own)) continue;
+        if (handover_.serve(own)) continue;
         return;
       }
       if (own) endpoint_.workers.post(std::move(own));
@@ -111,7 +111,7 @@ class StdioDoor {
   std::function<void()> work_;
   std::promise<Result<>> ended_;
   /// Its watcher posts only while a reader serves, and the endpoint outlasts every reader.
-  Relief relief_{[this] { endpoint_.workers.post([this] { read_on(); }); }};
+  ReaderHandover handover_{[this] { endpoint_.workers.post([this] { read_on(); }); }};
   Endpoint endpoint_;
 };
 
