@@ -50,31 +50,55 @@ bool can_be_staged(const Item& item) {
   return item.kind == Item::Kind::untracked ? !item.name.ends_with('/') : item.unstaged != '.';
 }
 
-/// The files that this host has staged.
-struct OwnStaging {
-  std::mutex mutex;
-  std::set<std::string> names;
+/// The versions that this host has staged.
+class OwnStaging {
+ public:
+  bool holds(const Item& item) {
+    const std::scoped_lock lock(mutex_);
+    const auto known = ids_.find(item.name);
+    return known != ids_.end() && known->second == item.staged_id;
+  }
+
+  /// Those of `names` that `staged` lacks are forgotten.
+  void note(const Words& names, const std::map<std::string, std::string>& staged) {
+    const std::scoped_lock lock(mutex_);
+    for (const std::string& name : names) {
+      ids_.erase(name);
+      if (const auto version = staged.find(name); version != staged.end()) ids_.insert(*version);
+    }
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<std::string, std::string> ids_;
 };
 
 /// A version that is staged, and is no longer in its file, is nowhere else.
-Result<> ask_before_dropping(const Repository& repository, const State& state, bool unstages, Call& call) {
-  auto& own = call.state<OwnStaging>();
-  std::unique_lock lock(own.mutex);
+Result<> ask_before_dropping(const Repository& repository, const State& state, Call& call) {
   Words dropped;
   for (const Item& item : state.items) {
     if (item.kind == Item::Kind::tracked && item.staged != '.' && item.unstaged != '.' &&
-        !own.names.contains(item.name))
+        !call.state<OwnStaging>().holds(item))
       dropped.push_back(repository.path_of(item.name));
   }
-  lock.unlock();
-  if (!dropped.empty())
-    TENON_CHECK(call.use(host::approve, {concat("it drops the staged version of ", join(dropped, ", ")),
-                                         Json{{"byRule", false}}}));
-  lock.lock();
-  for (const Item& item : state.items) {
-    if (unstages) own.names.erase(item.name);
-    if (!unstages && can_be_staged(item)) own.names.insert(item.name);
-  }
+  if (dropped.empty()) return {};
+  return call.use(host::approve,
+                  {concat("it drops the staged version of ", join(dropped, ", ")), Json{{"byRule", false}}});
+}
+
+Result<> stage_as_own(const Repository& repository, const Words& names, const Words& pathspecs) {
+  TENON_CHECK(stage(repository, names));
+  TENON_TRY(staged, read_staged_ids(repository, pathspecs));
+  repository.call().state<OwnStaging>().note(names, staged);
+  return {};
+}
+
+Result<> unstage(const Repository& repository, const Words& names) {
+  Words pathspecs;
+  for (const std::string& name : names) pathspecs.push_back(":(literal)" + name);
+  TENON_CHECK(repository.change({"reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"},
+                                nul_list(pathspecs)));
+  repository.call().state<OwnStaging>().note(names, {});
   return {};
 }
 
@@ -87,21 +111,17 @@ Result<Added> run_add(const AddInput& input, Call& call) {
             read_state(repository,
                        Words{"--no-renames", "--untracked-files=all", "--ignored=matching", "--"} + specs));
   for (const auto& path : input.paths) TENON_CHECK(check_named(repository, path, state));
-  TENON_CHECK(ask_before_dropping(repository, state, input.unstage, call));
+  TENON_CHECK(ask_before_dropping(repository, state, call));
   Words names;
   Added added{.unstaged = input.unstage};
   for (const Item& item : state.items) {
     if (input.unstage ? item.kind != Item::Kind::tracked || item.staged == '.' : !can_be_staged(item))
       continue;
-    names.push_back(input.unstage ? ":(literal)" + item.name : item.name);
+    names.push_back(item.name);
     if (++added.count <= most_added_listed) added.paths.push_back(repository.path_of(item.name));
   }
-  if (!input.unstage) {
-    TENON_CHECK(stage(repository, names));
-  } else if (!names.empty()) {
-    TENON_CHECK(repository.change({"reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"},
-                                  nul_list(names)));
-  }
+  if (!names.empty())
+    TENON_CHECK(input.unstage ? unstage(repository, names) : stage_as_own(repository, names, specs));
   return added;
 }
 

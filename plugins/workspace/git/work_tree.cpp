@@ -9,7 +9,9 @@ Item parse_item(std::string_view line, std::string_view& rest) {
   if (mark == '?' || mark == '!')
     return {.kind = mark == '?' ? Item::Kind::untracked : Item::Kind::ignored, .name = std::string(line)};
   Item item{mark == 'u' ? Item::Kind::conflicted : Item::Kind::tracked, line.at(0), line.at(1)};
-  for (int fields = mark == '1' ? 7 : mark == '2' ? 8 : 9; fields > 0; --fields) take_until(line, ' ');
+  for (int fields = 6; fields > 0; --fields) take_until(line, ' ');
+  if (mark != 'u') item.staged_id = take_until(line, ' ');
+  for (int fields = mark == '1' ? 0 : mark == '2' ? 1 : 3; fields > 0; --fields) take_until(line, ' ');
   item.name = line;
   if (mark == '2') item.old_name = take_until(rest, '\0');
   return item;
@@ -46,6 +48,18 @@ Result<State> read_state(const Repository& repository, const Words& options) {
     }
   }
   return state;
+}
+
+Result<std::map<std::string, std::string>> read_staged_ids(const Repository& repository,
+                                                           const Words& pathspecs) {
+  TENON_TRY(text, repository.read(Words{"diff", "--cached", "--raw", "-z", "--no-abbrev", "--no-renames",
+                                        "--no-relative", "--"} +
+                                  pathspecs));
+  const Words items = nul_items(text);
+  std::map<std::string, std::string> ids;
+  // ":OLD-MODE NEW-MODE OLD-ID NEW-ID LETTER", and then the name.
+  for (std::size_t i = 1; i < items.size(); i += 2) ids[items[i]] = split(items[i - 1], ' ').at(3);
+  return ids;
 }
 
 Result<> refuse_filtered(const Repository& repository, const Words& names) {

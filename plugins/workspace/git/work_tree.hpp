@@ -15,6 +15,8 @@ struct Item {
   /// That of a folder ends in a slash.
   std::string name;
   std::optional<std::string> old_name;
+  /// The blob in the index, for a tracked file.
+  std::string staged_id;
 };
 
 struct State {
@@ -30,6 +32,10 @@ Result<State> read_state(const Repository& repository, const Words& options);
 /// Refuses files that git would pass through a filter's program. Without it, they would be stored or written
 /// in the wrong form, such as in the clear.
 Result<> refuse_filtered(const Repository& repository, const Words& names);
+
+/// By name: the blob in the index of each file under `pathspecs` that has a staged change.
+Result<std::map<std::string, std::string>> read_staged_ids(const Repository& repository,
+                                                           const Words& pathspecs);
 
 /// Makes the index hold these files as they are now, or lack them if they are gone.
 Result<> stage(const Repository& repository, const Words& names);
