@@ -98,7 +98,6 @@ void add_tool(Module& module) {
   module
       .tool("run_code", "Run a short program in isolation, with no files and no network, and get its output",
             run_with_status)
-      .needs_approval()
       .idempotent()
       .untrusted();
   // An approval could not show code that comes on stdin, so it is not for agents.

@@ -1,5 +1,6 @@
 // git_commit
 #include "actions.hpp"
+#include "common/fail_before_asking.hpp"
 #include "history.hpp"
 #include "hooks.hpp"
 #include "tenon/contracts/agent.hpp"
@@ -62,9 +63,20 @@ Result<> check_staged(const Repository& repository) {
               "Ask the user to commit or unstage them.");
 }
 
+Result<> check_message(const std::string& message) {
+  if (!trim(message).empty() && message.find('\0') == std::string::npos) return {};
+  return fail(Code::validation, "the message is blank or holds a NUL byte", "Say what the commit does.");
+}
+
+Result<> rehearse_commit(const CommitInput& input, Call& call) {
+  TENON_CHECK(check_message(input.message));
+  TENON_TRY(repository, Repository::open(call));
+  TENON_TRY(to_stage, input.all ? unstaged_names(repository) : Words());
+  return to_stage.empty() ? check_staged(repository) : Result<>();
+}
+
 Result<Committed> run_commit(const CommitInput& input, Call& call) {
-  if (trim(input.message).empty() || input.message.find('\0') != std::string::npos)
-    return fail(Code::validation, "the message is blank or holds a NUL byte", "Say what the commit does.");
+  TENON_CHECK(check_message(input.message));
   TENON_TRY(repository, Repository::open(call));
   if (input.all) {
     TENON_TRY(unstaged, unstaged_names(repository));
@@ -106,6 +118,7 @@ std::string committed_text(const Committed& committed) {
 
 void add_commit(Module& module) {
   module.contribute(std::string(agent::preview_kind), "git_commit", preview_commit);
+  fail_before_asking<CommitInput>(module, "git_commit", rehearse_commit, "git commit");
   module.action("git commit", "Commit what is staged", run_commit)
       .audience(Audience::all)
       .needs_approval()

@@ -82,10 +82,17 @@ def test_a_server_runs_no_code_unless_told(tenon):
         assert server.post("/v1/code", {"language": "sh", "code": "true"}).status == 403
 
 
-def test_languages_and_approval(tenon, model):
+def test_languages(tenon):
     assert tenon.run("code", "run", "python", stdin="print(2 ** 70)").out == f"{2**70}\n"
     assert "bash, javascript" in run(tenon, "x", 2, "cobol")["error"]["hint"]
-    assert model.plays(call("run_code", language="sh", code="true")).run(status=1)[-1]["status"] == "parked"
+
+
+def test_it_runs_unasked_unless_a_rule_asks(tenon, model):
+    snippet = call("run_code", language="sh", code="echo $((6 * 7))")
+    model.plays(snippet, "Done.").run()
+    assert "42" in model.prompts[-1].last[0]
+    tenon.settings({"permissions": {"tools": {"ask": ["run_code"]}}})
+    assert model.plays(snippet).run(status=1)[-1]["status"] == "parked"
 
 
 def test_an_engine_that_does_not_work_is_not_taken_for_a_missing_image(tenon):

@@ -1,6 +1,7 @@
 // A tool's change before it is made, so that the same code can show it to whoever is asked.
 #pragma once
 
+#include "common/fail_before_asking.hpp"
 #include "tenon/contracts/agent.hpp"
 #include "tools/tools.hpp"
 
@@ -14,21 +15,6 @@ struct Plan {
 inline Result<workspace::Changed> carry_out(const Plan& plan, Call& call, std::optional<Handle> lock = {}) {
   TENON_TRY(changed, workspace::apply(call, {.operations = {plan.operation}, .lock = lock}, plan.bytes));
   return changed.at(0);
-}
-
-/// A call that could only fail does so before anyone is asked about it. `rehearse` must change nothing.
-template <class Input, class Rehearse>
-void fail_before_asking(Module& module, const std::string& tool, Rehearse rehearse) {
-  const auto guard = [rehearse](const HookedCall& hooked, Call& call) -> Result<Verdict> {
-    if (call.info().caller.assume_yes) return Verdict();
-    const Result<> rehearsed =
-        decode<Input>(hooked.input).and_then([&](const Input& input) { return rehearse(input, call); });
-    if (rehearsed) return Verdict();
-    const Error& error = rehearsed.error();
-    return Verdict{Decision::deny, error.message, error.hint, std::string(name_of(error.code))};
-  };
-  module.guard(concat(tool, " can apply"), {.names = {tool}, .kinds = {"tool"}}, guard)
-      .set("timeoutMs", 60'000);
 }
 
 /// `make_plan` gives a Plan, or something derived from one.
