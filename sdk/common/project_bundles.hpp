@@ -12,6 +12,11 @@ namespace tenon {
 /// A module with a contribution of such a kind is a guard: without it, more would be allowed.
 inline constexpr std::array<std::string_view, 2> guarding_kinds{"hook", "pathRule"};
 
+/// In the project root.
+inline constexpr const char* lock_file_name = "tenon.lock";
+/// In the folder of a set's modules. It lists the set's bundles.
+inline constexpr const char* generation_file = ".generation.json";
+
 /// A project's set of bundles. It lies in the user's data folder, so no repository can bring one along.
 struct ProjectBundles {
   std::filesystem::path folder;

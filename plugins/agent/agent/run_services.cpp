@@ -10,6 +10,7 @@
 #include "services.hpp"
 #include "team/roster.hpp"
 #include "tenon/contracts/host.hpp"
+#include "tenon/contracts/locked_bundles.hpp"
 
 namespace tenon::agent {
 namespace {
@@ -80,6 +81,7 @@ Result<Profile> cast_named(Assignment& assignment, const Call& call) {
 }
 
 Result<Outcome> begin_run(Assignment assignment, Call& call) {
+  TENON_CHECK(call.use(host::check_bundles));
   auto& [task, role] = assignment;
   const auto& settings = call.state<Settings>();
   if (task.context && !task.context->is_object())
@@ -138,6 +140,7 @@ Result<Outcome> start_run(Task task, Call& call) {
 
 Result<Outcome> continue_run(const Summary& named, const Resuming& wanted, Call& call) {
   TENON_CHECK(check_same_setting(call, named));
+  TENON_CHECK(call.use(host::check_bundles));
   TENON_TRY(claim, claim_thread(call.instance(), named.id, named.thread));
   TENON_TRY(found, find_run(call, named.id));
   TENON_TRY(runs, runs_of_thread(call, found.thread));

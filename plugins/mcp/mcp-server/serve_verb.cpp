@@ -2,6 +2,7 @@
 #include "contributions.hpp"
 #include "offer.hpp"
 #include "own_key.hpp"
+#include "tenon/contracts/locked_bundles.hpp"
 #include "tenon/contracts/mcp.hpp"
 #include "tenon/contracts/server.hpp"
 #include "transports/stdio.hpp"
@@ -52,6 +53,7 @@ Result<> serve_http(const ServeInput& input, Call& call, const Json& context) {
 }
 
 Result<> serve(const ServeInput& input, Call& call) {
+  TENON_CHECK(call.use(host::check_bundles));
   CallInfo info = call.info();
   if (!input.modules.empty()) {
     TENON_TRY(installed, call.call("verb", "module list"));

@@ -54,6 +54,8 @@ void examine_modules(Findings& findings, Kernel& kernel) {
     findings.push_back({Health::warning, "workers are not confined: their paths and network are not enforced",
                         "Take modules.unconfinedWorkers out of the settings."});
   }
+  if (const auto locked = kernel.locked_bundles.check(); !locked)
+    findings.push_back({Health::failed, locked.error().message, locked.error().hint});
   for (const Installed* hidden : kernel.catalog.hidden()) {
     findings.push_back({Health::warning,
                         concat("module '", hidden->manifest.name, "' in ", hidden->folder().native(),

@@ -1,7 +1,8 @@
-// The services of tenon/contracts/host.hpp, but for host.command.
+// The services of tenon/contracts/host.hpp and locked_bundles.hpp, but for host.command.
 
 #include "cli/builtin/contributions.hpp"
 #include "kernel/agents_md/gather.hpp"
+#include "tenon/contracts/locked_bundles.hpp"
 #include "tenon/support/glob.hpp"
 
 namespace tenon::runtime {
@@ -73,6 +74,8 @@ void add_services(tenon::Module& module) {
       });
   module.service(host::ro_hint, find_hint);
   module.service(host::validate, validate_value);
+  module.service(host::check_bundles,
+                 [](const Nothing& /*input*/, Call& call) { return kernel_of(call).locked_bundles.check(); });
   module.service(host::ask, [](const Json& question, Call& call) -> Result<Reply> {
     TENON_TRY(asking, using_call(call));
     // What a person approves must be what the host says it is.

@@ -154,6 +154,8 @@ Result<> Dispatcher::address(CallState& call, const Module* maker, const tenon_r
                 "Read its descriptor instead.");
   }
   TENON_CHECK(check_rights(*entry, call.frame->caller, maker));
+  if (call.frame->caller.audience != Audience::staff && (entry->kind() == "tool" || entry->kind() == "verb"))
+    TENON_CHECK(locked_bundles_.check_once());
   return maker != nullptr ? confine(call, *maker) : Result<>();
 }
 

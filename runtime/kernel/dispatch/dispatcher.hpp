@@ -11,6 +11,7 @@
 #include "kernel/dispatch/routes.hpp"
 #include "kernel/dispatch/threads.hpp"
 #include "kernel/dispatch/timers.hpp"
+#include "kernel/settings/locked_bundles.hpp"
 #include "tenon/contracts/host.hpp"
 
 namespace tenon::runtime {
@@ -47,9 +48,14 @@ bool asks_by_rule(const std::optional<Json>& details, Asker asker);
 /// approval.cpp stages of it.
 class Dispatcher {
  public:
-  Dispatcher(Registry& registry, Booter& booter, HeldPermissions& permissions, const SettingsView& settings,
-             Log& log)
-      : registry_(registry), booter_(booter), permissions_(permissions), settings_(settings), log_(log) {}
+  Dispatcher(Registry& registry, Booter& booter, HeldPermissions& permissions, LockedBundles& locked_bundles,
+             const SettingsView& settings, Log& log)
+      : registry_(registry),
+        booter_(booter),
+        permissions_(permissions),
+        locked_bundles_(locked_bundles),
+        settings_(settings),
+        log_(log) {}
 
   const tenon_host* open_door(const Caller& caller, bool typed);
   const tenon_host* open_door(Running& instance);
@@ -117,6 +123,7 @@ class Dispatcher {
   Registry& registry_;
   Booter& booter_;
   HeldPermissions& permissions_;
+  LockedBundles& locked_bundles_;
   const SettingsView& settings_;
   Log& log_;
   Routes routes_;

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 from bundles import install, native, pack, refusal, source, teammate
+from served import make_key, serve
 
 
 def guard(tenon, name, version="1.0.0", path="secret.txt", **more):
@@ -163,3 +164,39 @@ def test_the_list_names_what_the_lock_has_and_the_project_lacks(tenon):
     install(tenon, notes(tenon), "--project")
     assert tenon.run("bundle", "list").err == ""
     assert "notes 1.0.0. Run `tenon bundle sync`" in teammate(tenon).run("bundle", "list").err
+
+
+class TestAFreshClone:
+    @pytest.fixture
+    def clone(self, tenon):
+        tenon.write("secret.txt", "madeup")
+        install(tenon, guard(tenon, "keeper"), "--project")
+        return teammate(tenon)
+
+    def run_words(self, clone):
+        turns = [{"calls": [{"name": "read_file", "input": {"path": "secret.txt"}}]}, {"text": "Done."}]
+        return "run", "Read it.", "--model", f"script:{clone.write('../turns.json', turns)}"
+
+    def test_no_agent_works_until_the_bundles_are_synced(self, clone):
+        for words in self.run_words(clone), ("mcp", "serve"), ("doctor",):
+            said = clone.run(*words, status=1).text
+            assert "keeper 1.0.0" in said and "tenon bundle sync" in said
+        clone.run("bundle", "sync", "--allow-unsigned")
+        assert "madeup" not in clone.run("--json", *self.run_words(clone)).text
+        assert "bundle sync" not in clone.run("doctor", status=None).text
+
+    def test_a_server_refuses_agents_until_it_starts_again(self, clone):
+        with serve(clone, key=make_key(clone, "agent")) as served:
+            assert "bundle sync" in served.post("/v1/tools/read_file", {"path": "secret.txt"}).error["hint"]
+            clone.run("bundle", "sync", "--allow-unsigned")
+            assert served.post("/v1/tools/read_file", {"path": "secret.txt"}).error["hint"] == "Start it again."
+
+    def test_a_project_within_it_waits_too(self, clone):
+        clone.write("inner/tenon.json", {})
+        assert "in that folder" in clone.error(*self.run_words(clone), cwd="inner")["hint"]
+
+    def test_another_version_or_a_broken_lock_file_does_not_do(self, tenon, clone):
+        install(clone, guard(clone, "keeper", "2.0.0"))
+        assert "keeper 1.0.0" in clone.error(*self.run_words(clone))["message"]
+        tenon.write("tenon.lock", "<<<<<<< HEAD")
+        assert "tenon.lock" in tenon.error(*self.run_words(tenon))["message"]

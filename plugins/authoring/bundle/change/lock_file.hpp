@@ -5,8 +5,6 @@
 
 namespace tenon::bundle {
 
-inline constexpr const char* lock_file_name = "tenon.lock";
-
 struct Pinned {
   std::string name;
   std::string version;

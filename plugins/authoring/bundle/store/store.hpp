@@ -120,6 +120,4 @@ class Store {
 /// The sets that apply in this project: its own first, if it has one, and the user's.
 std::vector<Store> sets_here(const Instance& instance);
 
-inline constexpr const char* generation_file = ".generation.json";
-
 }  // namespace tenon::bundle
