@@ -8,6 +8,7 @@ import threading
 from contextlib import contextmanager
 
 from mcp_schema import META, MODERN, check
+from served import events_in
 
 ACCEPT = {"action": "accept", "content": {}}
 
@@ -102,6 +103,54 @@ class Client:
         wanted = {"toolsListChanged": True, "promptsListChanged": True, "resourceSubscriptions": uris}
         self.start("subscriptions/listen", notifications=wanted)
         return self.wait_for("subscriptions/acknowledged")
+
+
+class Remote(Client):
+    """Over Streamable HTTP, to a Served."""
+
+    def __init__(self, served, revision, answers=None, key=""):
+        super().__init__(self.post, queue.Queue(), revision, answers)
+        self.served, self.key, self.session = served, key, {}
+        self.hello = self.greet()
+
+    def headers(self, message):
+        headers = {"Content-Type": "application/json", "MCP-Protocol-Version": self.revision, **self.session}
+        if self.modern:
+            headers["Mcp-Method"] = message["method"]
+            if name := message["params"].get("name") or message["params"].get("uri"):
+                headers["Mcp-Name"] = name
+        return headers
+
+    def open(self, message, **changes):
+        return self.served.open("POST", "/mcp", message, key=self.key, **{**self.headers(message), **changes})
+
+    def post(self, message):
+        response = self.open(message)
+        if session := response.headers["Mcp-Session-Id"]:
+            self.session = {"Mcp-Session-Id": session}
+        self.read(response)
+
+    def read(self, response):
+        if response.headers["Content-Type"] == "text/event-stream":
+            threading.Thread(
+                target=lambda: [self.inbox.put(it["data"]) for it in events_in(response)], daemon=True
+            ).start()
+        elif body := response.read():
+            self.inbox.put(json.loads(body))
+
+    def listen(self, *uris):
+        if not self.modern:
+            self.read(self.served.open("GET", "/mcp", key=self.key, **self.session))
+        return super().listen(*uris)
+
+    def message(self, method, **params):
+        if self.modern:
+            params["_meta"] = {
+                META + "protocolVersion": MODERN,
+                META + "clientCapabilities": {},
+                META + "logLevel": "info",
+            }
+        return {"jsonrpc": "2.0", "id": 99, "method": method, "params": params}
 
 
 @contextmanager

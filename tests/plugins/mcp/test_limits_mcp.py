@@ -6,9 +6,9 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 from limits import add_exceed, capped, trips  # noqa: F401
-from mcp_clients import ACCEPT, over_stdio
+from mcp_clients import ACCEPT, Remote, over_stdio
 from served import serve
-from test_mcp_http import LEGACY, Remote
+from test_mcp_http import LEGACY
 
 # It answers each method with the value of an expression, in which `at` counts that method's requests.
 SERVER = """

@@ -8,9 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from conftest import BUILD, SOURCE
-from mcp_clients import over_stdio
+from mcp_clients import Remote, over_stdio
 from mcp_schema import MODERN
-from plugins.mcp.test_mcp_http import Remote
 from puppet import eventually
 from served import make_key, serve
 

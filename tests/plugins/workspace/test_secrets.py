@@ -3,10 +3,13 @@
 import json
 import re
 import unicodedata
+from contextlib import contextmanager
 
 import pytest
-from mcp_clients import over_stdio
+from mcp_clients import Remote, over_stdio
+from mcp_schema import MODERN
 from puppet import call, turn
+from served import make_key, serve
 from workspace_driver import driving, git, repository
 
 SECRET = re.compile(r"madeup\w+")
@@ -104,17 +107,58 @@ def test_none_is_sent_to_a_model(planted, model):
     model.plays(turn(*[call(name, json.dumps(given)) for name, given in CALLS]), "Done.").run("--yes")
     results = model.prompts[-1].last
     assert len(results) == len(CALLS)
-    assert [(asked, SECRET.findall(it)) for asked, it in zip(CALLS, results, strict=True) if SECRET.search(it)] == []
+    assert leaks_in(CALLS, results) == []
     assert "TOKEN=xxxxxxxxx" in results[0] and "save-exact=true" in results[0]
     assert not SECRET.search(model.prompts[-1].system)
 
 
-def test_none_is_sent_to_an_mcp_client(planted):
-    with over_stdio(planted, "--yes") as client:
+def leaks_in(calls, answers):
+    return [(asked, SECRET.findall(it)) for asked, it in zip(calls, answers, strict=True) if SECRET.search(it)]
+
+
+@contextmanager
+def mcp_client(tenon, transport):
+    """With every tool allowed, so that no refusal hides a leak."""
+    settings = json.loads((tenon.home / "tenon.json").read_text())
+    tenon.settings({**settings, "permissions": {"tools": {"allow": ["*"]}}})
+    if transport == "stdio":
+        with over_stdio(tenon, "--yes") as client:
+            yield client
+    elif transport == "mcp serve --http":
+        with serve(tenon, "--yes", "mcp", "serve", "--http", "127.0.0.1:0", key=None) as served:
+            yield Remote(served, MODERN)
+    else:
+        with serve(tenon, key=make_key(tenon, "agent")) as served:
+            yield Remote(served, MODERN)
+
+
+@pytest.mark.parametrize("transport", ["stdio", "mcp serve --http", "serve"])
+def test_none_is_sent_to_an_mcp_client(planted, transport):
+    with mcp_client(planted, transport) as client:
         calls = [*CALLS, *by_their_schemas(client.result("tools/list")["tools"])]
         answers = [json.dumps(client.request("tools/call", name=name, arguments=given)) for name, given in calls]
     assert len(calls) > len(CALLS) + 10
-    assert [(asked, SECRET.findall(it)) for asked, it in zip(calls, answers, strict=True) if SECRET.search(it)] == []
+    assert leaks_in(calls, answers) == [] and "TOKEN=xxxxxxxxx" in answers[0]
+
+
+@pytest.mark.parametrize("accept", ["application/json", "text/event-stream"])
+def test_none_is_sent_to_an_agents_key_by_the_api(planted, accept):
+    with mcp_client(planted, "serve") as client:
+        tools = [*CALLS, *by_their_schemas(client.result("tools/list")["tools"])]
+        calls = [{"kind": "tool", "name": name, "input": given} for name, given in tools]
+        verbs = client.served.get("/v1/catalog").json["verbs"]
+        for name, given in by_their_schemas(
+            {"inputSchema": {}, **it, "annotations": {"readOnlyHint": it.get("readOnly")}} for it in verbs
+        ):
+            calls.append({"name": name, "input": given})
+        calls += [{"name": "git show", "input": {"revision": it}} for it in ("HEAD", "HEAD:.env", "HEAD~1:gone.env")]
+        answers = [
+            client.served.post("/v1/dispatch", {**it, "wantsText": True}, Accept=accept).body.decode() for it in calls
+        ]
+        direct = [client.served.post(f"/v1/tools/{name}", given, Accept=accept).body.decode() for name, given in CALLS]
+    assert len(calls) > len(tools) + 5
+    assert leaks_in(calls, answers) == leaks_in(CALLS, direct) == []
+    assert "TOKEN=xxxxxxxxx" in answers[0] and "TOKEN=xxxxxxxxx" in direct[0]
 
 
 def test_the_names_are_told_with_the_way_to_open_the_file(planted):
