@@ -14,6 +14,7 @@ struct Ending {
     memory,  ///< The number is the limit in MiB.
     tasks,   ///< The number is the limit.
     busy,    ///< The number is the limit in seconds.
+    disk,
   };
   Cause cause = unknown;
   std::uint64_t number = 0;

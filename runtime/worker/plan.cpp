@@ -115,15 +115,6 @@ void protect_host(WorkerView& view, const WorkerNeeds& needs, const Places& plac
     view.limit(places.prefix / part, Sight::read);
 }
 
-/// Whether its permissions reach into the project, or name a socket.
-bool needs_gate(const Permissions& granted, const Places& places) {
-  const std::string root = without_links(places.root);
-  return std::ranges::any_of(granted.read, [&](const std::string& path) {
-    std::error_code absent;
-    return lies_in(path, root) || lies_in(root, path) || std::filesystem::is_socket(path, absent);
-  });
-}
-
 /// A path that leads through a link in the project names nothing: whoever made the link chose its target.
 void list_named_paths(host::GatedWorker& worker, const WorkerNeeds& needs, const Places& places) {
   for (const bool write : {false, true}) {
@@ -147,8 +138,8 @@ Result<> confine_worker(WorkerPlan& plan, const WorkerNeeds& needs, const Places
   if (!found && lies_in("/usr", places.root.native())) found = confinement::find_trusted("bwrap", "", {});
   if (!found) return fail(cannot_confine("bubblewrap (bwrap) is not installed", confinement::install_advice));
   plan.bubblewrap = *found;
-  if (needs_gate(granted, places))
-    plan.gated = {.module = plan.name, .process = ::getpid(), .named_to_read = {plan.folder, plan.program}};
+  if (!granted.read.empty())
+    plan.gated = {.module = plan.name, .process = ::getpid(), .own = {plan.folder, plan.program}};
   plan.filter = places.prefix / (plan.gated ? confinement::filter_file : ungated_filter_file);
 
   WorkerView view;
@@ -171,10 +162,11 @@ Result<> confine_worker(WorkerPlan& plan, const WorkerNeeds& needs, const Places
     std::error_code ignored;
     std::filesystem::create_directories(folder, ignored);
     view.show(view.sight_of(without_links(folder)) ? without_links(folder) : folder.native(), Sight::write);
-    if (plan.gated) plan.gated->named_to_read.push_back(without_links(folder));
+    if (plan.gated) plan.gated->own.push_back(without_links(folder));
   }
   if (plan.gated) {
     view.list_mounts(*plan.gated);
+    plan.gated->named_to_read = plan.gated->own;
     list_named_paths(*plan.gated, needs, places);
   }
 
@@ -222,6 +214,10 @@ Result<WorkerPlan> plan_worker(const WorkerNeeds& needs, const Places& places,
                   .memory_mebibytes = limit("memoryMiB", default_memory_mebibytes),
                   .busy_seconds = limit("busySeconds", default_busy_seconds),
                   .silence = std::chrono::seconds(limit("silenceSeconds", default_silence_seconds))};
+  const Json& margin = member(member(member(needs.settings, "limits"), needs.name), "minFreeDiskMiB");
+  if (const auto chosen = decode<std::uint32_t>(margin)) plan.free_disk_mebibytes = *chosen;
+  plan.written = needs.permissions.write;
+  for (const auto& own : {places.state, places.cache}) plan.written.push_back(own / "modules" / plan.name);
   plan.in_use = std::make_shared<Descriptor>(
       ::open(needs.folder.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   ::flock(plan.in_use->get(), LOCK_SH | LOCK_NB);

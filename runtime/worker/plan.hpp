@@ -30,6 +30,9 @@ struct WorkerPlan {
   std::uint32_t memory_mebibytes = 0;
   std::uint32_t busy_seconds = 0;
   std::chrono::seconds silence{};
+  /// The room that it must leave on the disks of `written`, where the user has chosen it.
+  std::optional<std::uint32_t> free_disk_mebibytes;
+  std::vector<std::string> written;
   std::vector<std::string> environment;
 
   /// Empty where the user chose to confine no worker.

@@ -57,6 +57,7 @@ Result<> Proxy::adopt(Recipe recipe, const std::function<Result<>(const std::str
     return accepted;
   }
   recipe_ = std::move(recipe);
+  before_call_ = recipe_.before_call;
   failures_ = 0;
   restart_failed_ = false;
   if (const auto old = put_first(started.worker)) old->retire();
@@ -109,7 +110,16 @@ std::shared_ptr<Worker> Proxy::worker_for(tenon_call id) {
   return current_;
 }
 
+Result<> Proxy::announce(tenon_call id) {
+  std::unique_lock lock(mutex_);
+  const auto before_call = before_call_;
+  lock.unlock();
+  return before_call ? before_call(id) : Result<>();
+}
+
 void Proxy::invoke(tenon_call id, const tenon_request& request) {
+  if (const auto announced = announce(id); !announced)
+    return worker_for(id)->fail_call(id, announced.error());
   // Only a call that no worker has seen is tried again.
   constexpr int most_tries = 3;
   for (int tries = 1;; ++tries) {

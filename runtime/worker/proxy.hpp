@@ -15,6 +15,8 @@ class Proxy {
     /// Runs before each start, and then on what the library describes.
     std::function<Result<>()> may_start;
     std::function<Result<>(const std::string& description)> may_create;
+    /// Runs before each call, if it is set.
+    std::function<Result<>(tenon_call)> before_call{};
   };
 
   /// Its instance is a Proxy.
@@ -38,6 +40,7 @@ class Proxy {
   /// With mutex_ held. Returns the one that was first.
   std::shared_ptr<Worker> put_first(const std::shared_ptr<Worker>& worker);
   std::shared_ptr<Worker> worker_for(tenon_call id);
+  Result<> announce(tenon_call id);
   Result<> restart(tenon_call id);
 
   const tenon_host* host_;
@@ -51,6 +54,7 @@ class Proxy {
 
   std::mutex mutex_;
   std::atomic<bool> closing_ = false;
+  std::function<Result<>(tenon_call)> before_call_;
   std::shared_ptr<Worker> booting_;
   std::shared_ptr<Worker> current_;
   /// Those that are not known to be gone.

@@ -12,6 +12,21 @@ Result<> check_unmoved(const Permissions& permissions) {
   return {};
 }
 
+bool writes_in(const std::string& root, const Permissions& permissions) {
+  return std::ranges::any_of(
+      permissions.write, [&](const std::string& path) { return lies_in(path, root) || lies_in(root, path); });
+}
+
+/// What a hook or a listener writes, such as a log, is no part of the work that it watches.
+Result<> tell_the_gate(Dispatcher& dispatcher, tenon_call id) {
+  const auto call = dispatcher.find(id);
+  if (!call || !has(std::array{"tool", "verb", "service"}, call->entry->kind())) return {};
+  TENON_TRY(gate, dispatcher.enforcer_of(host::worker_call_kind));
+  TENON_CHECK(dispatcher.call_enforcer(*gate, call,
+                                       encode(host::CalledWorker{std::string(call->entry->module->name)})));
+  return {};
+}
+
 }  // namespace
 
 Result<Proxy::Recipe> Recipes::of(const Module& module, const Installed& build,
@@ -40,7 +55,10 @@ Result<Proxy::Recipe> Recipes::of(const Module& module, const Installed& build,
     return fingerprint(description) == manifest.code_fingerprint ? Result<>()
                                                                  : check_fresh(document, description);
   };
-  return Proxy::Recipe{std::move(plan), std::move(setup), may_start, may_create};
+  Proxy::Recipe recipe{std::move(plan), std::move(setup), may_start, may_create};
+  if (recipe.plan.gated && writes_in(places_.root, *permissions))
+    recipe.before_call = [this](tenon_call id) { return tell_the_gate(dispatcher_, id); };
+  return recipe;
 }
 
 Result<> WorkerLoader::create(Running& running, const Accept& accept) {

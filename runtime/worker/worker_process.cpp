@@ -27,9 +27,11 @@ Result<WorkerProcess> WorkerProcess::start(const WorkerPlan& plan, int control, 
   ::fcntl(output.reader.get(), F_SETFL, O_NONBLOCK);
   TENON_TRY(gate, plan.gated ? SocketPair::make(SOCK_SEQPACKET, plan.silence) : SocketPair());
   Launch launch{.arguments = {plan.program, concat(plan.memory_mebibytes), concat(plan.busy_seconds),
-                              plan.gated ? "gated" : "ungated"},
+                              plan.gated ? "gated" : "ungated",
+                              plan.free_disk_mebibytes ? concat(*plan.free_disk_mebibytes) : "usual"},
                 .descriptors = {-1, output.writer.get(), output.writer.get(), control, channel,
                                 lifeline.far.get(), gate.far.get()}};
+  launch.arguments.insert(launch.arguments.end(), plan.written.begin(), plan.written.end());
   std::array<Descriptor, 2> more;
   if (plan.bubblewrap.empty()) {
     launch.environment = plan.environment;
@@ -116,6 +118,10 @@ Error WorkerProcess::ending() {
                  " s of processor time without finishing a call, as in an endless loop, and was stopped"),
           "If the work takes that long, raise limits.busySeconds in its manifest, or under modules.limits in "
           "the settings."};
+    case Ending::disk:
+      return {
+          Code::unavailable, "was about to fill a disk, and was stopped",
+          "Make room there. To let it take more, lower minFreeDiskMiB under modules.limits in the settings."};
     case Ending::asked:
       return {Code::internal, "broke off its link to the host, and was stopped", report};
     default:

@@ -231,7 +231,8 @@ Result<MountPlan> Session::mounts(const MountQuery& query, const Link& link) {
                         (masks || !layout_.hiding_rules.empty()) && !query.unconfined,
                         query.unconfined,
                         masks,
-                        query.asks};
+                        query.asks,
+                        folder_};
   if (terms.hides && !query.gate) {
     return fail(Code::forbidden, "a sandbox without a gate would see the hidden files",
                 "Give `gate`, and load the plan's filter. Or use sandbox.run.");

@@ -31,13 +31,27 @@ std::uint64_t bytes_in_memory_files(const std::vector<confinement::Member>& memb
   return total;
 }
 
+std::chrono::nanoseconds processor_time_of(const std::vector<confinement::Member>& members) {
+  std::chrono::nanoseconds used{};
+  for (const auto& member : members) {
+    clockid_t clock{};
+    if (timespec time{}; ::clock_getcpuclockid(member.id, &clock) == 0 && ::clock_gettime(clock, &time) == 0)
+      used += std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+  }
+  return used;
+}
+
 }  // namespace
 
-Limits::Limits(std::uint64_t memory_mebibytes, std::uint64_t busy_seconds, const FinishedCalls& finished)
+Limits::Limits(std::uint64_t memory_mebibytes, std::uint64_t busy_seconds, confinement::DiskWatch disks,
+               const FinishedCalls& finished)
     : memory_bytes_(memory_mebibytes << 20),
       free_bytes_(memory_bytes_),
       busy_(busy_seconds),
-      finished_(finished) {}
+      disks_(std::move(disks)),
+      finished_(finished) {
+  disks_.begin();
+}
 
 std::optional<Ending> Limits::look() {
   const auto members = confinement::take_census().value_or(std::vector<confinement::Member>());
@@ -56,18 +70,22 @@ std::optional<Ending> Limits::look() {
   memory = std::max(memory, bytes_in_memory_files(members));
   if (memory > memory_bytes_) return Ending{Ending::memory, memory_bytes_ >> 20};
   free_bytes_ = memory_bytes_ - memory;
-  if (is_too_busy(members)) return Ending{Ending::busy, static_cast<std::uint64_t>(busy_.count())};
+  const auto used = processor_time_of(members);
+  if (fills_a_disk(used)) return Ending{Ending::disk};
+  if (is_too_busy(used)) return Ending{Ending::busy, static_cast<std::uint64_t>(busy_.count())};
   return std::nullopt;
 }
 
+/// The room that goes while the worker does not run at all is taken by others.
+bool Limits::fills_a_disk(std::chrono::nanoseconds used) {
+  const bool has_run = std::exchange(used_at_last_look_, used) != used;
+  if (!disks_.is_short()) return false;
+  if (!has_run) disks_.begin();
+  return has_run;
+}
+
 /// This finds the loops that the host cannot: one that emits events, and one on a thread of the module's.
-bool Limits::is_too_busy(const std::vector<confinement::Member>& members) {
-  std::chrono::nanoseconds used{};
-  for (const auto& member : members) {
-    clockid_t clock{};
-    if (timespec time{}; ::clock_getcpuclockid(member.id, &clock) == 0 && ::clock_gettime(clock, &time) == 0)
-      used += std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-  }
+bool Limits::is_too_busy(std::chrono::nanoseconds used) {
   const std::uint64_t finished = finished_;
   // A process that ends takes its time along.
   if (std::exchange(seen_finished_, finished) != finished || used < used_by_then_) used_by_then_ = used;

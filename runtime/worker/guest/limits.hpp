@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "common/census.hpp"
+#include "common/disk_watch.hpp"
 #include "worker/ending.hpp"
 
 namespace tenon::runtime {
@@ -17,7 +18,8 @@ using FinishedCalls = std::atomic<std::uint64_t>;
 
 class Limits {
  public:
-  Limits(std::uint64_t memory_mebibytes, std::uint64_t busy_seconds, const FinishedCalls& finished);
+  Limits(std::uint64_t memory_mebibytes, std::uint64_t busy_seconds, confinement::DiskWatch disks,
+         const FinishedCalls& finished);
 
   /// The limit that the descendants have passed, if any.
   std::optional<Ending> look();
@@ -25,11 +27,14 @@ class Limits {
   std::chrono::milliseconds pause() const;
 
  private:
-  bool is_too_busy(const std::vector<confinement::Member>& members);
+  bool fills_a_disk(std::chrono::nanoseconds used);
+  bool is_too_busy(std::chrono::nanoseconds used);
 
   std::uint64_t memory_bytes_;
   std::uint64_t free_bytes_;
   std::chrono::seconds busy_;
+  confinement::DiskWatch disks_;
+  std::chrono::nanoseconds used_at_last_look_{};
   const FinishedCalls& finished_;
   std::uint64_t seen_finished_ = 0;
   std::chrono::nanoseconds used_by_then_{};

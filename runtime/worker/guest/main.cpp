@@ -1,6 +1,6 @@
-// tenon-worker MEMORY-MIB BUSY-SECONDS gated|ungated: runs one module for the host that started it. The first
-// process only watches the second, which loads the library, so that it can tell how that one ended and end
-// whatever it started.
+// tenon-worker MEMORY-MIB BUSY-SECONDS gated|ungated FREE-DISK-MIB|usual [WRITTEN-FOLDER...]: runs one module
+// for the host that started it. The first process only watches the second, which loads the library, so that
+// it can tell how that one ended and end whatever it started.
 
 #include <sys/socket.h>
 
@@ -53,12 +53,14 @@ Result<> pass_through_gate() {
   return {};
 }
 
-Result<> run_worker(std::uint64_t memory_mebibytes, std::uint64_t busy_seconds, bool gated) {
+Result<> run_worker(std::uint64_t memory_mebibytes, std::uint64_t busy_seconds, bool gated,
+                    const confinement::DiskWatch& disks) {
   TENON_CHECK(confinement::harden(most_tasks, true));
   void* shared =
       ::mmap(nullptr, sizeof(FinishedCalls), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (shared == MAP_FAILED) return fail(system_error("share", "memory with the worker's process"));
   FinishedCalls& finished = *new (shared) FinishedCalls;
+  const Limits limits(memory_mebibytes, busy_seconds, disks, finished);
   const pid_t guest = ::fork();
   if (guest < 0) return fail(system_error("start", "the worker's process"));
   if (guest == 0) {
@@ -71,7 +73,7 @@ Result<> run_worker(std::uint64_t memory_mebibytes, std::uint64_t busy_seconds, 
     std::make_shared<Guest>(finished)->run();
   }
   for (const int unused : {slot::control, slot::channel}) ::close(unused);
-  const Ending ending = supervise(guest, {memory_mebibytes, busy_seconds, finished});
+  const Ending ending = supervise(guest, limits);
   do {
     confinement::kill_descendants();
   } while (::wait(nullptr) > 0);
@@ -83,13 +85,17 @@ Result<> run_worker(std::uint64_t memory_mebibytes, std::uint64_t busy_seconds, 
 }  // namespace tenon::runtime
 
 int main(int argc, char** argv) {
-  if (argc != 4) {
+  if (argc < 5) {
     std::fputs("Only Tenon starts this program.\n", stderr);
     return 2;
   }
+  tenon::confinement::DiskWatch disks;
+  disks.watch({argv + 5, argv + argc}, std::string_view(argv[4]) == "usual"
+                                           ? std::nullopt
+                                           : std::optional(std::strtoull(argv[4], nullptr, 10) << 20));
   const auto ran =
       tenon::runtime::run_worker(std::strtoull(argv[1], nullptr, 10), std::strtoull(argv[2], nullptr, 10),
-                                 std::string_view(argv[3]) != "ungated");
+                                 std::string_view(argv[3]) != "ungated", disks);
   if (!ran && !ran.error().message.empty()) std::fputs((ran.error().message + '\n').c_str(), stderr);
   return ran ? 0 : 1;
 }

@@ -1,8 +1,11 @@
 """A command asks for its effects, and not for its words."""
 
+import os
 import shutil
+import time
 
 import pytest
+from mcp_clients import over_stdio
 from puppet import call, events_of, turn
 from workspace_driver import git, repository, snapshot
 
@@ -163,6 +166,85 @@ def test_staging_asks_only_before_it_drops_a_version_of_the_users(project, model
     model.plays(edit("plum", "fig"), add, edit("fig", "pear"), add, "Done.").run("--mode", "auto")
     project.write("list.txt", "later")
     assert "list.txt" in parks(project, model, add)["reason"]
+
+
+@pytest.mark.parametrize("unstage", [False, True])
+def test_staging_asks_before_it_drops_what_the_user_staged_over_its_own(project, model, unstage):
+    def stage_a_version(_prompt):
+        project.write("list.txt", "mine")
+        git(project.root, "add", "list.txt")
+        project.write("list.txt", "later")
+        return turn(call("git_add", all=True, unstage=unstage))
+
+    work = edit("plum", "fig"), call("git_add", all=True), stage_a_version
+    assert "list.txt" in parks(project, model, *work, flags=["--mode", "auto"])["reason"]
+    assert git(project.root, "show", ":list.txt") == b"mine"
+
+
+def test_a_commit_with_nothing_staged_fails_at_once(project, model):
+    commits = [call("git_commit", message="None", all=it) for it in (False, True)]
+    events = model.plays(turn(*commits, shell("tenon git commit -m None")), "Done.").run()
+    assert ["nothing is staged" in it for it in model.prompts[-1].last] == [True] * 3
+    assert "approvalRequested" not in [it["type"] for it in events]
+    project.write("list.txt", "fig\n")
+    assert parks(project, model, commits[1])["name"] == "git_commit"
+
+
+class TestAnEmptyFileInABuildFolder:
+    @pytest.mark.parametrize(("name", "command"), [("notes", ": >> build/notes"), ("a.lock", "echo x > build/a.lock")])
+    def test_it_is_the_users(self, project, model, name, command):
+        file = project.write(f"build/{name}", "")
+        assert name in parks(project, model, shell(command))["reason"] and file.read_text() == ""
+
+    def test_a_lock_is_taken_unasked_and_stays_the_users(self, project, model):
+        project.write("build/.cargo-lock", "")
+        model.plays(shell("exec 9>build/.cargo-lock; flock 9; exec 9>&-"), "Done.").run()
+        assert ".cargo-lock" in parks(project, model, shell("rm build/.cargo-lock"))["reason"]
+
+
+class TestEarlierBuildOutput:
+    BUILD = shell("mkdir -p build/out/deep; cd build/out; echo 1 > a; echo 2 > b; echo 3 > deep/c; ln -s a link; cd -")
+
+    def state(self, project):
+        files = [it for it in (project.root / "build").rglob("*") if it.is_file()]
+        return snapshot(project.root), {it: (it.stat().st_mtime_ns, os.listxattr(it)) for it in files}
+
+    @pytest.mark.parametrize(
+        "change",
+        [
+            "echo new > a; echo more >> b",
+            "rm -r ../out/*",
+            "rm a; echo new > a; sed -i s/2/x/ b; ln -sf b link",
+            "mv deep moved; echo more >> moved/c; mv a b",
+            "chmod 700 a deep; touch b; echo more >> a; ln b hard",
+            "echo new > fresh; sed -i s/n/x/ fresh; mv a fresh",
+            "python3 -c \"import os; os.setxattr('a', 'user.note', b'x')\"",
+        ],
+    )
+    def test_a_parked_command_has_changed_none_of_it(self, project, model, change):
+        model.plays(self.BUILD, "Done.").run()
+        before = self.state(project)
+        waiting = parks(project, model, shell(f"(cd build/out; {change}); echo fig > list.txt"), "Done.")
+        assert "list.txt" in waiting["reason"] and self.state(project) == before
+        assert approve(project)["status"] == "completed" and self.state(project) != before
+        project.run("history", "undo")
+        assert snapshot(project.root) == before[0]
+
+    def test_a_refused_command_keeps_what_the_run_and_the_user_did(self, project, model, terminal):
+        person = terminal(*model.plays(self.BUILD, shell("echo x | tee build/out/[ab]; rm list.txt"), "Done.").words())
+        person.expect("needs your approval")
+        time.sleep(0.4)
+        project.write("build/out/b", "mine")
+        person.type("n\n")
+        assert person.end() == 0
+        assert [(project.root / "build/out" / it).read_text() for it in "ab"] == ["1\n", "mine"]
+
+    def test_it_asks_first_if_it_could_not_put_it_back(self, project, model):
+        model.plays(shell("head -c 3M /dev/zero > build/large"), "Done.").run()
+        project.settings({"workspace": {"undoMiB": 1}})
+        with over_stdio(project) as client:
+            assert "build/large" in client.text("shell", command=": > build/large")
+        assert (project.root / "build/large").stat().st_size == 3 << 20
 
 
 def test_the_first_build_of_a_crate_runs_unasked(project, model):

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import stat
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
@@ -418,11 +419,68 @@ def test_a_socket_has_the_name_that_it_was_given(project):
     assert project.run("sh", "-c", f'python3 -c "{code}"').out == "data/s\n"
 
 
-def test_an_undo_says_that_a_named_pipe_does_not_come_back(project, model):
-    os.mkfifo(project.root / "pipe")
-    model.plays(shell("rm pipe main.c"), "Done.").run("--yes")
-    said = project.run("history", "undo", status=1)
-    assert "pipe" in said.out + said.err and (project.root / "main.c").exists()
+@pytest.mark.parametrize("command", ["rm pipe", "rm pipe; echo x > pipe", "mv pipe moved", "chmod 777 pipe"])
+def test_a_named_pipe_comes_back(project, model, command):
+    os.mkfifo(project.root / "pipe", 0o640)
+
+    def modes():
+        return {it.name: it.lstat().st_mode for it in project.root.iterdir()}
+
+    before = modes()
+    model.plays(shell(command), "Done.").run("--yes")
+    after = modes()
+    project.run("history", "undo")
+    assert modes() == before != after
+    project.run("history", "redo")
+    assert modes() == after
+
+
+def test_an_undo_says_that_a_socket_does_not_come_back(project, model):
+    os.mknod(project.root / "socket", stat.S_IFSOCK | 0o600)
+    model.plays(shell("rm socket main.c"), "Done.").run("--yes")
+    assert "socket" in project.run("history", "undo", status=1).text and (project.root / "main.c").exists()
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "removexattr('main.c', 'user.note')",
+        "setxattr('data/a.csv', 'user.note', b'run'); setxattr('README.md', 'user.new', b'')",
+        "setxattr('main.c', 'user.new', b'run'); truncate('main.c', 2)",
+        "truncate('main.c', 2); setxattr('main.c', 'user.new', b'run'); chmod('main.c', 0o400)",
+        "rename('data/a.csv', 'b.csv'); removexattr('b.csv', 'user.note')",
+        "removexattr('data', 'user.note'); unlink('main.c')",
+        "unlink('data/a.csv'); rmdir('data')",
+    ],
+)
+def test_extended_attributes_come_back(project, model, code):
+    for name in ("main.c", "data", "data/a.csv"):
+        os.setxattr(project.root / name, "user.note", b"mine \0" + name.encode())
+
+    def state():
+        files = snapshot(project.root)
+        paths = [project.root / it for it in files]
+        return files, {it: {name: os.getxattr(it, name) for name in os.listxattr(it)} for it in paths}
+
+    before = state()
+    model.plays(shell(f'python3 -c "from os import *; {code}"'), "Done.").run("--yes")
+    after = state()
+    project.run("history", "undo")
+    assert state() == before != after
+    project.run("history", "redo")
+    assert state() == after
+
+
+def test_a_redo_tells_the_users_files_from_build_output_as_the_run_did(project, model):
+    work = shell("rm data/a.csv; echo x > data/made"), call("write_file", path="build/notes", content="x")
+    changed = model.plays(*work, "Done.").run("--yes")[-1]["changed"]
+
+    def output_among(files):
+        return {it["path"]: it.get("buildOutput", False) for it in files}
+
+    assert output_among(changed) == {"data/a.csv": False, "build/notes": False, "data/made": True}
+    for verb in "undo", "redo", "undo":
+        assert output_among(project.json("history", verb)["restored"]) == output_among(changed)
 
 
 def test_the_diff_of_a_run_that_only_built_is_empty(project, model):

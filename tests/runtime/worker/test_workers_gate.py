@@ -1,11 +1,13 @@
 """The path rules bind a confined module's own reads and writes."""
 
 import json
+import shutil
 
 import pytest
 from conftest import write_file
 from mcp_clients import over_stdio
-from puppet import eventually
+from puppet import call, eventually
+from served import serve
 from test_workers import LongLived, install
 
 RULES = {"workspace": {"hidden": [".env", "private/"], "readOnly": ["generated/**"]}}
@@ -96,9 +98,67 @@ def test_a_profile_need_not_name_the_rules(tenon):
         assert "in .env" not in json.dumps(client.call("unruly_try", what="read", subject=".env"))
 
 
-@pytest.mark.parametrize("permissions", [{"read": ["src"]}, {}])
-def test_without_the_rules_only_a_worker_that_reaches_the_project_fails(tenon, permissions):
+@pytest.mark.parametrize("permissions", [{"read": ["src"]}, {"read": ["/srv"]}, {}])
+def test_without_the_rules_only_a_worker_that_names_a_path_fails(tenon, permissions):
     install(tenon, permissions=permissions)
     tenon.settings({"modules": {"disabled": ["workspace"]}})
     outcome = tenon.run("unruly", "who", status=1 if permissions else 0)
     assert ("path rules cannot be applied" in outcome.err) == bool(permissions)
+
+
+class TestOutsideTheProject:
+    @pytest.fixture
+    def user(self, tenon):
+        tenon.env["HOME"] = str(tenon.top / "user")
+        for name in (".env", "work/.env", "work/app/.env", "work/app/a.c", "work/diary", "work/kept"):
+            write_file(tenon.top / "user" / name, "API_KEY=hunter2hunter2\n")
+        return tenon.top / "user"
+
+    def test_the_rules_bind_it(self, tenon, user):
+        tenon.settings({"workspace": {"hidden": ["~/work/diary"], "readOnly": ["~/work/kept"]}})
+        install(tenon, permissions={"write": ["~/work"]})
+        assert [works(tenon, "read", user / "work" / it) for it in ("diary", "kept")] == [False, True]
+        assert [works(tenon, "write", user / "work" / it) for it in ("kept", "new")] == [False, True]
+
+    @pytest.mark.parametrize(("folder", "shown"), [("~", []), ("~/work", ["work/.env"]), ("~/work/app", [])])
+    def test_secrets_are_masked_but_for_those_in_a_named_folder_itself(self, tenon, user, folder, shown):
+        (user / "work/app/.git").mkdir()
+        install(tenon, permissions={"read": [folder]})
+        secrets = ".env", "work/.env", "work/app/.env"
+        said = {it: tenon.run("unruly", "try", "read", user / it, status=None).out for it in secrets}
+        assert [it for it in secrets if "hunter2" in said[it]] == shown and "API_KEY=x" in said["work/app/.env"]
+
+
+def test_an_undo_takes_back_what_it_wrote_for_a_run_and_nothing_else(tenon, model):
+    install(tenon, permissions={"write": ["src"]})
+    work = [call("shell", command=f"tenon unruly try write src/{it}") for it in ("a.c", "new")]
+    end = model.plays(*work, call("unruly_fail", what="nothing", subject="src/log"), "Done.").run("--yes")[-1]
+    assert [it["path"] for it in end["changed"]] == ["src/a.c", "src/log", "src/new"]
+    assert works(tenon, "write", "src/mine")
+    tenon.run("history", "undo")
+    files = {it.name: it.read_text() for it in (tenon.root / "src").iterdir()}
+    assert files == {"a.c": "in src/a.c", ".env": "in src/.env", "mine": "written"}
+
+
+def test_one_worker_serves_two_runs_and_each_undo_takes_its_own_part(tenon):
+    install(tenon, permissions={"write": ["src"]})
+    runs = []
+    with serve(tenon, "--yes", "serve", "--listen", "127.0.0.1:0") as served:
+        for name in "one", "two":
+            work = {"name": "unruly_fail", "input": {"what": "nothing", "subject": f"src/{name}"}}
+            script = tenon.write(f"../{name}.json", [{"calls": [work]}, {"text": "Done."}])
+            runs.append(served.post("/v1/runs", {"text": "Work.", "model": f"script:{script}"}).json["runId"])
+            assert b"completed" in served.get(f"/v1/runs/{runs[-1]}/events").body
+            served.post("/v1/verbs/unruly/try", {"what": "write", "subject": f"src/after-{name}"})
+        tenon.run("history", "undo", runs[0])
+    assert {it.name for it in (tenon.root / "src").glob("*[oe]")} == {"after-one", "two", "after-two"}
+
+
+@pytest.mark.parametrize("folder", ["project", "home/state/modules/unruly"])
+def test_it_is_stopped_while_the_disk_still_has_room(tenon, folder):
+    install(tenon, permissions={"write": ["."]} if folder == "project" else {})
+    margin = (shutil.disk_usage(tenon.root).free >> 20) - 100
+    tenon.settings({"modules": {"limits": {"unruly": {"minFreeDiskMiB": margin}}}})
+    error = tenon.error("unruly", "try", "fill", tenon.top / folder / "big")
+    (tenon.top / folder / "big").unlink()
+    assert "fill a disk" in error["message"] and "minFreeDiskMiB" in error["hint"]

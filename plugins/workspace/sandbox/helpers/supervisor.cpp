@@ -5,10 +5,10 @@
 
 #include <cstdlib>
 
+#include "common/disk_watch.hpp"
 #include "common/hardening.hpp"
 #include "common/seccomp_filter.hpp"
 #include "control.hpp"
-#include "disk_watch.hpp"
 #include "frames.hpp"
 #include "lasting_bash.hpp"
 
@@ -133,7 +133,7 @@ class Supervisor {
       deadline_ = Deadline(std::chrono::milliseconds(time_left_ms_));
     if (received->message.kind != Kind::run) return true;
     running_ = true;
-    disks_.begin_command();
+    disks_.begin();
     const auto timeout = std::chrono::milliseconds(received->message.timeout_ms);
     deadline_ = timeout > 0ms ? Deadline(timeout) : Deadline();
     next_census_ = Deadline(census_interval);
@@ -295,7 +295,7 @@ class Supervisor {
 
   control::Setup setup_;
   Launch plain_;
-  DiskWatch disks_;
+  confinement::DiskWatch disks_;
   std::string folder_;
   Descriptor listener_;
   Descriptor children_;

@@ -3,6 +3,7 @@
 #include <ranges>
 #include <thread>
 
+#include "disk/attributes.hpp"
 #include "disk/lock.hpp"
 #include "disk/paths.hpp"
 #include "disk/records.hpp"
@@ -23,6 +24,7 @@ bool take_back(const Transaction::Step& step) {
   const auto& [kind, path, other, identity] = step;
   if (kind == "folder") ::unlinkat(open_parent(path).get(), leaf_of(path).c_str(), AT_REMOVEDIR);
   if (kind == "mode") set_mode(path, static_cast<mode_t>(number_in(other)));
+  if (kind == "attributes") set_attributes(path, other);
   if (kind == "stage") return !stamp_of(path) || remove_tree(path);
   if (kind == "move" || kind == "remove")
     return stamp_of(path) || !stamp_of(other) || rename_exact(other, path);
@@ -211,6 +213,12 @@ Result<> Transaction::link(const JailedPath& path, const std::string& target) {
   return install(staged, path);
 }
 
+Result<> Transaction::pipe(const JailedPath& path, mode_t mode) {
+  TENON_TRY(staged, stage(path));
+  if (!make_named_pipe(staged) || !set_mode(staged, mode)) return fail(system_error("restore", path.shown()));
+  return install(staged, path);
+}
+
 Result<> Transaction::folder(const JailedPath& path, mode_t mode) {
   TENON_CHECK(create_folders(path.real(), path));
   return this->mode(path, mode | S_IRWXU);
@@ -254,6 +262,14 @@ Result<> Transaction::mode(const JailedPath& path, mode_t mode) {
   const auto stamp = stamp_of(path.real());
   if (stamp) TENON_CHECK(log({"mode", path.real(), std::to_string(stamp->mode)}));
   if (!stamp || !set_mode(path.real(), mode)) return fail(system_error("change the mode of", path.shown()));
+  return {};
+}
+
+Result<> Transaction::attributes(const JailedPath& path, const std::string& word) {
+  TENON_CHECK(mode(path, stamp_of(path.real()).value_or(Stamp()).mode | S_IRUSR | S_IWUSR));
+  TENON_CHECK(log({"attributes", path.real(), attributes_of(path.real())}));
+  if (!set_attributes(path.real(), word))
+    return fail(system_error("restore the attributes of", path.shown()));
   return {};
 }
 

@@ -57,10 +57,13 @@ class Transaction {
   Result<> overwrite(const JailedPath& path, const std::string& source, mode_t mode,
                      std::optional<std::int64_t> modified);
   Result<> link(const JailedPath& path, const std::string& target);
+  Result<> pipe(const JailedPath& path, mode_t mode);
   Result<> folder(const JailedPath& path, mode_t mode);
   Result<> remove(const JailedPath& path);
   Result<> move(const JailedPath& from, const JailedPath& to);
   Result<> mode(const JailedPath& path, mode_t mode);
+  /// `word` is one from attributes_of(). The owner may then read and write it, until it gets its mode.
+  Result<> attributes(const JailedPath& path, const std::string& word);
   Result<> commit();
   void roll_back();
 

@@ -6,12 +6,13 @@
 #include <linux/fs.h>
 #include <sys/ioctl.h>
 #include <sys/sendfile.h>
+#include <sys/statvfs.h>
 #include <sys/sysmacros.h>
-#include <sys/xattr.h>
 
 #include <climits>
 #include <ctime>
 
+#include "disk/attributes.hpp"
 #include "disk/paths.hpp"
 
 namespace tenon::workspace {
@@ -77,7 +78,8 @@ std::optional<Stamp> stamp_at(int folder, const char* name) {
                .size = status.stx_size,
                .occupied = status.stx_blocks * 512,
                .modified = nanoseconds_of(status.stx_mtime),
-               .changed = nanoseconds_of(status.stx_ctime)};
+               .changed = nanoseconds_of(status.stx_ctime),
+               .is_pipe = S_ISFIFO(status.stx_mode)};
 }
 
 std::optional<Stamp> stamp_of(std::string_view path) {
@@ -165,20 +167,12 @@ bool separate_file(const std::string& path, const Stamp& stamp) {
   return discard(staged);
 }
 
-void copy_attributes(std::string_view from, int to) {
-  const Descriptor source = open_exact(from, O_RDONLY | O_NONBLOCK | O_NOCTTY);
-  const auto size = source ? ::flistxattr(source.get(), nullptr, 0) : 0;
-  if (size <= 0) return;
-  std::string names(size, '\0');
-  names.resize(std::max<ssize_t>(0, ::flistxattr(source.get(), names.data(), names.size())));
-  std::string value(XATTR_SIZE_MAX, '\0');
-  for (const auto listed : split(names, '\0')) {
-    const std::string name(listed);
-    if (!name.starts_with("user.") && name != "system.posix_acl_access" && name != "security.selinux")
-      continue;
-    const auto length = ::fgetxattr(source.get(), name.c_str(), value.data(), value.size());
-    if (length >= 0) ::fsetxattr(to, name.c_str(), value.data(), length, 0);
-  }
+bool has_room(const std::string& folder, std::uint64_t bytes) {
+  constexpr std::uint64_t small = std::uint64_t{1} << 20;
+  constexpr std::uint64_t margin = std::uint64_t{64} << 20;
+  struct statvfs disk{};
+  return bytes < small || ::statvfs(folder.c_str(), &disk) != 0 ||
+         disk.f_bavail * disk.f_frsize >= bytes + margin;
 }
 
 bool make_folder(std::string_view path, mode_t mode) {
@@ -194,6 +188,11 @@ bool make_folders(std::string_view path, mode_t mode) {
 bool make_link(std::string_view path, const std::string& target) {
   const Descriptor parent = open_parent(path);
   return parent && ::symlinkat(target.c_str(), parent.get(), leaf_of(path).c_str()) == 0;
+}
+
+bool make_named_pipe(std::string_view path) {
+  const Descriptor parent = open_parent(path);
+  return parent && ::mkfifoat(parent.get(), leaf_of(path).c_str(), 0600) == 0;
 }
 
 bool list_entries(int folder, const std::function<void(const char*, const Stamp&)>& visit) {

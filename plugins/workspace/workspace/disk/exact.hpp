@@ -25,6 +25,7 @@ struct Stamp {
   std::uint64_t occupied = 0;  ///< On the disk, which is less for a file with holes.
   std::int64_t modified = 0;   ///< In nanoseconds.
   std::int64_t changed = 0;
+  bool is_pipe = false;
 
   bool operator==(const Stamp&) const = default;
   bool is_folder() const { return type == FileType::folder; }
@@ -52,6 +53,7 @@ bool separate_file(const std::string& path, const Stamp& stamp);
 bool make_folder(std::string_view path, mode_t mode = 0777);
 bool make_folders(std::string_view path, mode_t mode = 0777);
 bool make_link(std::string_view path, const std::string& target);
+bool make_named_pipe(std::string_view path);
 bool list_entries(int folder, const std::function<void(const char* name, const Stamp&)>& visit);
 
 using Entries = std::vector<std::pair<std::string, Stamp>>;
@@ -65,8 +67,8 @@ inline std::string path_of(const Descriptor& opened) {
   return concat("/proc/self/fd/", opened.get());
 }
 
-/// Copies the access list, the security label and the user's attributes, as far as this user may.
-void copy_attributes(std::string_view from, int to);
+/// Whether a copy of that size leaves the user's other programs room on the disk of `folder`.
+bool has_room(const std::string& folder, std::uint64_t bytes);
 /// Gives the owner back the use of a folder, which `chmod` can take away.
 void reopen_folder(std::string_view path);
 /// Removes a file, a link or a folder with all that it holds.

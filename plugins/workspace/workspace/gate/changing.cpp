@@ -145,18 +145,23 @@ class Attempt {
     return !spot.stamp || !has_unknown_names(*spot.stamp) || separate_file(spot.path, *spot.stamp);
   }
 
+  Answer hold_for_consent(const std::string& path) {
+    const bool undoable = lies_in(path, at_.layout.root) && at_.keeper != nullptr && at_.keeper->history();
+    obstacle_ = Obstacle{.held = {at_.layout.shown(path), undoable}};
+    return {Answer::Kind::later};
+  }
+
   /// `act` gives the answer.
   template <class Change>
   Answer make(Steps steps, Change act) {
     if (!at_.listener.is_waiting(notice_)) return Answer::failure(ESRCH);
     if (at_.effects == nullptr) return make_and_keep(std::move(steps), act);
     auto assessment = at_.effects->assess(steps, at_.consent, is_temporary());
-    if (const std::string& path = assessment.objection; !path.empty()) {
-      const bool undoable = lies_in(path, at_.layout.root) && at_.keeper != nullptr && at_.keeper->history();
-      obstacle_ = Obstacle{.held = {at_.layout.shown(path), undoable}};
-      return {Answer::Kind::later};
-    }
-    Answer answer = make_and_keep(std::move(steps), act);
+    if (!assessment.objection.empty()) return hold_for_consent(assessment.objection);
+    Answer answer = make_and_keep(std::move(steps), [&] {
+      const auto unsaved = at_.effects->save(assessment);
+      return unsaved ? hold_for_consent(*unsaved) : act();
+    });
     if (!obstacle_ && answer.error == 0) at_.effects->note(std::move(assessment));
     return answer;
   }
@@ -353,10 +358,13 @@ class Attempt {
     const bool writes =
         call_.act == Act::truncate || (call_.act == Act::set_mode && has_unknown_names(*spot->stamp) &&
                                        (call_.values[0] & 07777) != spot->stamp->mode);
-    return make({{spot->path, writes ? Use::write : Use::touch}}, [&] {
-      return writes && !make_private(*spot) ? Answer::failure()
-                                            : Answer::like(details->apply(spot->folder, spot->name));
-    });
+    const bool sets_attributes = call_.act == Act::set_attribute || call_.act == Act::remove_attribute;
+    return make(
+        {{.path = spot->path, .use = writes ? Use::write : Use::touch, .sets_attributes = sets_attributes}},
+        [&] {
+          return writes && !make_private(*spot) ? Answer::failure()
+                                                : Answer::like(details->apply(spot->folder, spot->name));
+        });
   }
 
   Workplace& at_;

@@ -1,7 +1,5 @@
 #include "gate/effects.hpp"
 
-#include <ranges>
-
 #include "disk/paths.hpp"
 
 namespace tenon::workspace {
@@ -14,11 +12,19 @@ bool is_in_a_cache(std::string_view path) {
                              [&](const char* cache) { return contains(path, cache); });
 }
 
+/// A build opens such a file for writing only to lock it, as Cargo does its `.cargo-lock`.
+bool looks_like_a_lock(std::string_view path, const Stamp& stamp) {
+  return stamp.type == FileType::file && stamp.size == 0 &&
+         std::ranges::any_of(std::array{".lock", "-lock", "_lock", "/lock"},
+                             [&](const char* ending) { return path.ends_with(ending); });
+}
+
 }  // namespace
 
-Effects::Effects(const Layout& layout, bool remembers)
+Effects::Effects(const Layout& layout, bool remembers, std::string storage)
     : layout_(layout),
       remembers_(remembers),
+      storage_(std::move(storage)),
       // A mark that a command put into a folder of the user's does not make that a build folder.
       sorter_(layout,
               [this](const std::string& mark) {
@@ -61,7 +67,8 @@ Effects::Assessment Effects::assess(const Steps& steps, Consent given, bool temp
     const Sort sort = inside ? sorter_.sort_of(path, is_folder) : Sort::source;
     const bool fresh = stamp && fresh_.contains(path);
     const bool output = sort != Sort::source && (!stamp || fresh || is_own(path, stamp));
-    const bool is_a_lock = sort == Sort::generated && step.use == Use::write && stamp && stamp->size == 0;
+    const bool is_a_lock = sort == Sort::generated && !output && step.use == Use::write && stamp &&
+                           looks_like_a_lock(path, *stamp);
     const bool expendable =
         sort != Sort::source && !output && (is_folder || is_in_a_cache(path) || is_a_lock);
     const bool provisional =
@@ -73,11 +80,30 @@ Effects::Assessment Effects::assess(const Steps& steps, Consent given, bool temp
     const bool is_new_content = step.from.empty() || fresh_.contains(step.from);
     const bool handed_on = is_new_content || moved_output.contains(step.from);
     if (output && step.use == Use::move) moved_output.insert(path);
-    if (!stamp && is_new_content) found.fresh.push_back(path);
-    if (handed_on && (output || (sort == Sort::generated && step.use != Use::move)))
+    if (fresh ? !step.from.empty() : !stamp && is_new_content) found.fresh.push_back(path);
+    const bool only_locked = is_a_lock && given == Consent::none;
+    if (only_locked) found.locks.push_back(path);
+    if (handed_on && !only_locked && (output || (sort == Sort::generated && step.use != Use::move)))
       found.output.push_back(path);
+    if (given == Consent::none && !fresh && (stamp || !is_new_content))
+      found.unasked.emplace_back(step, stamp);
   }
   return found;
+}
+
+Savepoint& Effects::savepoint() {
+  if (!savepoint_)
+    savepoint_ = std::make_unique<Savepoint>(layout_, concat(storage_, "/savepoint-", random_token()));
+  return *savepoint_;
+}
+
+std::optional<std::string> Effects::save(const Assessment& assessment) {
+  if (assessment.unasked.empty()) return std::nullopt;
+  const std::scoped_lock own(mutex_);
+  for (const auto& [step, stamp] : assessment.unasked) {
+    if (!savepoint().save(step, stamp)) return step.path;
+  }
+  return std::nullopt;
 }
 
 void Effects::note(Assessment assessment) {
@@ -89,6 +115,7 @@ void Effects::note(Assessment assessment) {
     fresh_[std::move(path)] = identity;
   }
   for (std::string& path : assessment.output) touched_.insert(std::move(path));
+  for (std::string& path : assessment.locks) locks_.insert(std::move(path));
 }
 
 bool Effects::is_fresh(const std::string& path) {
@@ -98,6 +125,9 @@ bool Effects::is_fresh(const std::string& path) {
 
 std::optional<std::string> Effects::leftover() {
   const std::scoped_lock own(mutex_);
+  for (const std::string& path : locks_) {
+    if (stamp_of(path).value_or(Stamp()).size > 0) return path;
+  }
   for (const auto& [path, identity] : fresh_) {
     const auto stamp = touched_.contains(path) ? std::nullopt : stamp_of(path);
     if (stamp && sorter_.sort_of(path, stamp->is_folder()) == Sort::source) return path;
@@ -105,17 +135,22 @@ std::optional<std::string> Effects::leftover() {
   return std::nullopt;
 }
 
-void Effects::take_back(Keeper* keeper) {
+void Effects::prepare_taking_back(std::int64_t asked) {
+  constexpr std::int64_t time_to_pause = 250 * millisecond;
   const std::scoped_lock own(mutex_);
-  const auto locked = keeper != nullptr ? keeper->lock() : std::unique_lock<std::mutex>();
-  for (const auto& [path, identity] : fresh_ | std::views::reverse) {
-    const auto stamp = stamp_of(path);
-    if (!stamp || (identity != 0 && stamp->identity != identity)) continue;
-    Steps steps{{path}};
-    if (keeper != nullptr && keeper->prepare(steps, {.waived = true, .quiet = true})) continue;
-    ::unlinkat(open_parent(path).get(), leaf_of(path).c_str(), stamp->is_folder() ? AT_REMOVEDIR : 0);
-    if (keeper != nullptr) keeper->finish(steps);
+  for (const auto& [path, identity] : fresh_) savepoint().add_new(path);
+  spared_ = savepoint().changed_since(asked + time_to_pause);
+  for (const std::string& path : spared_) touched_.erase(path);
+}
+
+std::unique_ptr<Savepoint> Effects::take_savepoint() {
+  const std::scoped_lock own(mutex_);
+  for (const auto& [path, identity] : fresh_) {
+    const auto stamp = identity != 0 ? stamp_of(path) : std::nullopt;
+    stamp && stamp->identity != identity ? savepoint().forget(path) : savepoint().add_new(path);
   }
+  for (const std::string& path : spared_) savepoint().forget(path);
+  return std::move(savepoint_);
 }
 
 void Effects::end_command() {
@@ -123,6 +158,9 @@ void Effects::end_command() {
   for (const std::string& path : std::exchange(touched_, {}))
     finished_[path].left = Mark::of(path, stamp_of(path), false);
   fresh_.clear();
+  locks_.clear();
+  savepoint_.reset();
+  spared_.clear();
   sorter_.forget();
 }
 

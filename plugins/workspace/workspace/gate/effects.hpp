@@ -2,10 +2,10 @@
 // to those that Tenon's own commands have made.
 #pragma once
 
-#include <unordered_map>
+#include <set>
 #include <unordered_set>
 
-#include "undo/keeper.hpp"
+#include "undo/savepoint.hpp"
 
 namespace tenon::workspace {
 
@@ -15,8 +15,9 @@ enum class Consent : std::uint8_t { none, undoable, all };
 /// Any thread may use it.
 class Effects {
  public:
-  /// With `remembers`, later sandboxes know its build output too.
-  Effects(const Layout& layout, bool remembers);
+  /// With `remembers`, later sandboxes know its build output too. Its savepoints go into the folder
+  /// `storage`.
+  Effects(const Layout& layout, bool remembers, std::string storage);
   Effects(const Effects&) = delete;
   Effects& operator=(const Effects&) = delete;
   ~Effects();
@@ -27,32 +28,44 @@ class Effects {
     /// These are for note().
     std::vector<std::string> fresh;
     std::vector<std::string> output;
+    std::vector<std::string> locks;
+    /// For save(): the steps that nobody has agreed to, but for those on fresh files, with what they find.
+    std::vector<std::pair<Step, std::optional<Stamp>>> unasked;
   };
 
   /// A `temporary` entry is made as mkstemp makes one. It may stay until the command ends, since the change
   /// that a person can judge is the rename that follows.
   Assessment assess(const Steps& steps, Consent given, bool temporary);
+  /// Just before the change. Gives a path that could not be put back after a no, and so needs consent.
+  std::optional<std::string> save(const Assessment& assessment);
   /// Once the change has been made.
   void note(Assessment assessment);
 
   /// Whether the running command has made that file.
   bool is_fresh(const std::string& path);
-  /// A temporary entry that is still there.
+  /// A temporary entry that is still there, or a lock that is no longer empty.
   std::optional<std::string> leftover();
-  /// Removes what the running command has added. `keeper` may be null.
-  void take_back(Keeper* keeper);
+  /// After a no to a question that was raised at `asked`. What has changed while it waited is the user's.
+  void prepare_taking_back(std::int64_t asked);
+  /// All that the running command has changed unasked.
+  std::unique_ptr<Savepoint> take_savepoint();
   void end_command();
 
  private:
+  Savepoint& savepoint();
   bool becomes_output(const std::string& folder);
   bool is_own(const std::string& path, const std::optional<Stamp>& stamp);
 
   const Layout& layout_;
   const bool remembers_;
+  const std::string storage_;
   std::mutex mutex_;
   Sorter sorter_;
   /// With their identities, or 0 within a fresh folder. A folder sorts before all that it holds.
   std::map<std::string, std::uint64_t, std::less<>> fresh_;
+  std::set<std::string> locks_;
+  std::unique_ptr<Savepoint> savepoint_;
+  std::set<std::string> spared_;
   std::unordered_set<std::string> touched_;
   Edits finished_;
   TrialOutput of_trials_;

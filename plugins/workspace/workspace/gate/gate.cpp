@@ -37,7 +37,7 @@ Gate::Gate(Project& project, std::shared_ptr<Keeper> keeper, GateTerms terms, De
       keeper_(std::move(keeper)),
       listener_(std::move(listener)),
       rules_(project.layout, project.survey, terms_.unlock, terms_.named.value_or(NamedPaths())),
-      effects_(project.layout, terms_.unlock.empty() && !(keeper_ && keeper_->is_trial())),
+      effects_(project.layout, terms_.unlock.empty() && !(keeper_ && keeper_->is_trial()), terms_.storage),
       opener_(listener_, rules_, terms_.masks ? &effects_ : nullptr),
       connector_(listener_, rules_, terms_.named ? terms_.named->to_read : paths_of(project.layout.areas)),
       workplace_{project.layout,
@@ -65,7 +65,7 @@ void Gate::begin_command(bool asks) {
   rules_.begin_command();
   {
     const std::scoped_lock own(mutex_);
-    attended_ = true;
+    attended_ = !terms_.named;
     // What an earlier command left running must not borrow this one's consent.
     workplace_.consent = asks || in_background_ == Consent::none ? Consent::none : Consent::all;
     if (std::exchange(obstacle_, std::nullopt)) wakeup_.raise();
@@ -77,16 +77,27 @@ void Gate::begin_command(bool asks) {
 
 Held Gate::leftover() {
   const auto path = workplace_.consent == Consent::none ? effects_.leftover() : std::nullopt;
-  return path ? Held{workplace_.layout.shown(*path), keeper_ && keeper_->history()} : Held();
+  if (!path) return {};
+  const std::scoped_lock own(mutex_);
+  asked_ = clock_now();
+  return {workplace_.layout.shown(*path), keeper_ && keeper_->history()};
 }
 
 void Gate::answer(bool approved, const Held& held) {
   const std::scoped_lock own(mutex_);
   denied_ = !approved;
-  if (!approved) return;
+  if (!approved) return effects_.prepare_taking_back(asked_);
   workplace_.consent = held.undoable ? Consent::undoable : Consent::all;
   obstacle_.reset();
   wakeup_.raise();
+}
+
+void Gate::take_back() {
+  const auto savepoint = effects_.take_savepoint();
+  const auto restored = savepoint ? savepoint->roll_back(workplace_.places, keeper_.get()) : Result<>();
+  if (restored) return;
+  rules_.note_refusal("", {"", concat("the build output was not put back: ", restored.error().message),
+                           restored.error().hint});
 }
 
 std::vector<Reversal> Gate::end_command(bool idle) {
@@ -103,7 +114,7 @@ std::vector<Reversal> Gate::end_command(bool idle) {
     refusal_ = {};
     if (std::exchange(obstacle_, std::nullopt)) wakeup_.raise();
   }
-  if (takes_back) effects_.take_back(keeper_.get());
+  if (takes_back) take_back();
   effects_.end_command();
   if (keeper_ && idle) {
     const auto locked = keeper_->lock();
@@ -112,8 +123,25 @@ std::vector<Reversal> Gate::end_command(bool idle) {
   return rules_.take_refusals();
 }
 
+void Gate::keep_with(std::shared_ptr<Keeper> keeper, bool shared) {
+  const std::scoped_lock between_calls(serving_);
+  shared_ = shared;
+  if (keeper == keeper_) return;
+  if (keeper_) {
+    const auto locked = keeper_->lock();
+    keeper_->rest(terms_.sandbox, false);
+  }
+  keeper_ = std::move(keeper);
+  workplace_.keeper = keeper_.get();
+  wakeup_.raise();
+  if (!keeper_) return;
+  const auto locked = keeper_->lock();
+  keeper_->wake(terms_.sandbox);
+}
+
 std::optional<Obstacle> Gate::obstacle() {
   const std::scoped_lock own(mutex_);
+  asked_ = clock_now();
   return obstacle_;
 }
 
@@ -126,8 +154,8 @@ void Gate::release(Leave leave, const Error& refusal) {
 }
 
 Answer Gate::change(const seccomp_notif& notice, const SystemCall& call, const Requester& requester) {
-  auto [answer, obstacle] =
-      attempt_change(workplace_, notice, call, requester, {.waived = leave_ == Leave::granted});
+  auto [answer, obstacle] = attempt_change(workplace_, notice, call, requester,
+                                           {.waived = leave_ == Leave::granted, .shared = shared_});
   if (!obstacle) return std::move(answer);
   std::unique_lock own(mutex_);
   if (obstacle->first_change) {
@@ -192,6 +220,7 @@ void Gate::serve(const std::stop_token& stop) {
   if (workplace_.own_umask) ::umask(0);
   const bool serving = terms_.unconfined || drop_capabilities();
   Deadline next_sign(between_signs_of_life);
+  std::unique_lock busy(serving_);
   for (std::vector<pollfd> watched; !stop.stop_requested();) {
     // A file that was closed before a call was made shows in the same poll, since it is looked at later.
     watched = {{listener_.descriptor(), POLLIN},
@@ -200,12 +229,14 @@ void Gate::serve(const std::stop_token& stop) {
     opener_.watch(watched);
     const bool writing = keeper_ && keeper_->open_files().any_is_written();
     const bool piping = watched.size() > always_watched;
+    busy.unlock();
     wait_for_any(watched, piping ? Deadline(between_looks_at_pipes) : writing ? next_sign : Deadline());
-    if (writing && next_sign.passed()) {
+    busy.lock();
+    if (writing && keeper_ && next_sign.passed()) {
       keeper_->show_life();
       next_sign = Deadline(between_signs_of_life);
     }
-    if (watched[2].revents != 0) {
+    if (watched[2].revents != 0 && keeper_) {
       const auto locked = keeper_->lock();
       keeper_->note_closings();
     }

@@ -20,6 +20,8 @@ struct GateTerms {
   bool masks = true;
   /// See MountQuery::asks. This is for its first command.
   bool asks = false;
+  /// A folder for what a command that asks must be able to put back.
+  std::string storage{};
   /// Only a worker has them.
   std::optional<NamedPaths> named{};
 };
@@ -41,6 +43,10 @@ class Gate {
   /// Gives what was refused. With `idle`, nothing in the sandbox runs until the next command.
   std::vector<Reversal> end_command(bool idle);
 
+  /// For a worker, whose calls come from any session: from now on its changes go to `keeper`, which may be
+  /// null. With `shared`, they may be another call's. No other function may run meanwhile.
+  void keep_with(std::shared_ptr<Keeper> keeper, bool shared);
+
   /// Why changes are held back, if any are.
   std::optional<Obstacle> obstacle();
   /// Once the command has ended: what it has left that needs consent.
@@ -51,12 +57,16 @@ class Gate {
   void release(Leave leave, const Error& refusal = {});
 
  private:
+  void take_back();
   void serve(const std::stop_token& stop);
   void serve_one(const seccomp_notif& notice);
   Answer change(const seccomp_notif& notice, const SystemCall& call, const Requester& requester);
 
   const GateTerms terms_;
-  const std::shared_ptr<Keeper> keeper_;
+  /// The thread holds it unless it waits, so that the next two can be replaced.
+  std::mutex serving_;
+  std::shared_ptr<Keeper> keeper_;
+  bool shared_ = false;
   Listener listener_;
   Rulebook rules_;
   Effects effects_;
@@ -69,11 +79,13 @@ class Gate {
   std::vector<seccomp_notif> held_;
 
   std::mutex mutex_;
-  /// A command runs, so somebody can be asked.
-  bool attended_ = true;
+  /// A command runs, so somebody can be asked. Nobody can for a worker.
+  bool attended_ = !terms_.named;
   /// What the commands had whose processes still run. Nothing if none does.
   std::optional<Consent> in_background_;
   bool denied_ = false;
+  /// When the last question was raised, by the clock that stamps files.
+  std::int64_t asked_ = 0;
   std::optional<Obstacle> obstacle_;
   Error refusal_;
   std::atomic<Leave> leave_ = Leave::unasked;

@@ -36,6 +36,8 @@ struct Layout {
   Rules hiding_rules;
   /// Those among them that open what a default closes.
   Rules openings;
+  /// For a worker: the folders whose own files are not masked, though those further down are.
+  std::vector<std::string> open_folders;
   /// For a link at the root that has the name of a file of secrets: its target, and its own path.
   std::map<std::string, std::string> secret_links;
   /// A setting or a module has a pattern that can name something far down in the project.

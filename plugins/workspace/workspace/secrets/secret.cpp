@@ -12,7 +12,7 @@ constexpr std::size_t largest_masked = std::size_t{16} << 20;
 
 bool is_open(const Layout& layout, const std::string& path) {
   const Area* area = area_of(layout.areas, path);
-  return area == nullptr || area->path == path ||
+  return area == nullptr || area->path == path || has(layout.open_folders, parent_of(path)) ||
          std::ranges::any_of(layout.openings, [&](const Rule& rule) { return rule.covers(path); });
 }
 

@@ -36,9 +36,12 @@ Result<Undone> undo_session(const Undoing& input, Call& call) {
 
   Keeper& from = input.redo ? *undone : *done;
   Keeper& into = input.redo ? *done : *undone;
-  auto restored =
-      restore(layout, held, *from.history(),
-              {.dry_run = input.dry_run, .partial = input.partial, .force = input.force, .keeper = &into});
+  auto restored = restore(layout, held, *from.history(),
+                          {.dry_run = input.dry_run,
+                           .partial = input.partial,
+                           .force = input.force,
+                           .redo = input.redo,
+                           .keeper = &into});
   TENON_CHECK(from.reload());
   return restored;
 }

@@ -5,6 +5,7 @@
 #include "gate/gate.hpp"
 #include "secrets/secret.hpp"
 #include "services/services.hpp"
+#include "sessions.hpp"
 #include "tenon/contracts/path_rules.hpp"
 
 namespace tenon::workspace {
@@ -24,12 +25,15 @@ Result<Layout> layout_for(const host::GatedWorker& worker, Layout layout) {
           "Remove the link, or name that file in its manifest.");
     }
   }
-  // A folder outside the project may be its own state, or hold the credentials that it was installed to use.
   for (const auto& path : worker.named_to_read) {
     const bool apart =
         !lies_in(path, layout.root) && !lies_in(layout.root, path) && !lies_in(layout.home, path);
-    if (apart || !stamp_of(path).value_or(Stamp()).is_folder())
+    if ((apart && has(worker.own, path)) || !stamp_of(path).value_or(Stamp()).is_folder()) {
       layout.openings.push_back(Rule::exact(path, {Access::writable}));
+    } else if (apart && !stamp_of(child_of(path, ".git"))) {
+      // It may hold the credentials that the module was installed to use.
+      layout.open_folders.push_back(path);
+    }
   }
   layout.areas.clear();
   // Of two with one path, the first counts.
@@ -68,6 +72,13 @@ class WorkerGate {
         thread_([this](const std::stop_token& stop) { tend(stop); }) {}
 
   bool has_ended() const { return ended_; }
+  const std::string& module() const { return module_; }
+
+  /// See Gate::keep_with().
+  void keep_with(std::shared_ptr<Keeper> keeper, bool shared) {
+    const std::scoped_lock own(mutex_);
+    if (gate_) gate_->keep_with(std::move(keeper), shared);
+  }
 
  private:
   /// A worker has no commands, so each second counts as one: the rules follow the disk, and refusals are
@@ -78,12 +89,14 @@ class WorkerGate {
     for (bool last = false; !last;) {
       std::array<pollfd, 2> watched{{{channel_.get(), 0}, {stopped.descriptor(), POLLIN}}};
       last = wait_for_any(watched, Deadline(std::chrono::seconds(1)));
-      for (const Reversal& refusal : gate_->end_command(false))
+      std::unique_lock own(mutex_);
+      const auto refusals = gate_->end_command(false);
+      last ? gate_.reset() : gate_->begin_command();
+      own.unlock();
+      for (const Reversal& refusal : refusals)
         instance_.log_warning("module '", module_, "' was refused: ", printable(refusal.message), ". ",
                               refusal.hint);
-      gate_->begin_command();
     }
-    gate_.reset();
     channel_.close();
     ended_ = true;
   }
@@ -92,14 +105,64 @@ class WorkerGate {
   const std::string module_;
   Project project_;
   Descriptor channel_;
+  std::mutex mutex_;
   std::optional<Gate> gate_;
   std::atomic<bool> ended_ = false;
   std::jthread thread_;
 };
 
-struct WorkerGates {
-  std::mutex mutex;
-  std::list<WorkerGate> all;
+/// The workers' gates, and the calls whose sessions keep what the workers change.
+class WorkerGates {
+ public:
+  struct OpenCall {
+    std::string module;
+    /// Null where its session keeps nothing.
+    std::shared_ptr<Keeper> keeper;
+  };
+  using Place = std::list<OpenCall>::iterator;
+
+  void add(const Instance& instance, Layout layout, GateTerms terms, Descriptor channel,
+           Descriptor listener) {
+    const std::scoped_lock own(mutex_);
+    gates_.remove_if(std::mem_fn(&WorkerGate::has_ended));
+    assign_keeper(gates_
+                      .emplace_back(instance, std::move(layout), std::move(terms), std::move(channel),
+                                    std::move(listener))
+                      .module());
+  }
+
+  Place begin_call(OpenCall call) {
+    const std::scoped_lock own(mutex_);
+    const auto place = calls_.insert(calls_.end(), std::move(call));
+    assign_keeper(place->module);
+    return place;
+  }
+
+  void end_call(Place place) {
+    const std::scoped_lock own(mutex_);
+    const std::string module = place->module;
+    calls_.erase(place);
+    assign_keeper(module);
+  }
+
+ private:
+  /// Nothing tells which of several calls a change is for, so the earliest session that keeps any gets it.
+  void assign_keeper(const std::string& module) {
+    std::shared_ptr<Keeper> earliest;
+    std::set<const Keeper*> all;
+    for (const OpenCall& call : calls_) {
+      if (call.module != module) continue;
+      if (!earliest) earliest = call.keeper;
+      all.insert(call.keeper.get());
+    }
+    for (WorkerGate& gate : gates_) {
+      if (gate.module() == module) gate.keep_with(earliest, all.size() > 1);
+    }
+  }
+
+  std::mutex mutex_;
+  std::list<OpenCall> calls_;
+  std::list<WorkerGate> gates_;
 };
 
 Result<> attend_worker(const host::GatedWorker& worker, Call& call) {
@@ -123,11 +186,25 @@ Result<> attend_worker(const host::GatedWorker& worker, Call& call) {
         Code::unavailable, "its worker gave no seccomp listener",
         "Do not start Tenon beneath a program that has taken the one listener that a process can have.");
   }
+  call.state<WorkerGates>().add(call.instance(), std::move(layout), std::move(terms), std::move(channel),
+                                std::move(listener));
+  return {};
+}
+
+Result<> follow_call(const host::CalledWorker& worker, Call& call) {
+  if (call.info().from)
+    return fail(Code::forbidden, "only the host tells of a call to a worker",
+                "Call the worker's module itself.");
+  std::shared_ptr<Keeper> keeper;
+  if (!member(call.info().context, context_key).is_null()) {
+    TENON_TRY(current, Sessions::of(call));
+    keeper = current->keeper();
+  }
   auto& gates = call.state<WorkerGates>();
-  const std::scoped_lock lock(gates.mutex);
-  gates.all.remove_if(std::mem_fn(&WorkerGate::has_ended));
-  gates.all.emplace_back(call.instance(), std::move(layout), std::move(terms), std::move(channel),
-                         std::move(listener));
+  const auto place =
+      std::make_shared<WorkerGates::Place>(gates.begin_call({worker.module, std::move(keeper)}));
+  TENON_CHECK(call.hold(place, {.for_caller = true},
+                        [&gates, place](bool /*succeeded*/) { gates.end_call(*place); }));
   return {};
 }
 
@@ -136,6 +213,7 @@ Result<> attend_worker(const host::GatedWorker& worker, Call& call) {
 void add_worker_gate(Module& module) {
   module.state<WorkerGates>();
   module.contribute(std::string(host::worker_gate_kind), "gate", attend_worker);
+  module.contribute(std::string(host::worker_call_kind), "gate", follow_call);
 }
 
 }  // namespace tenon::workspace

@@ -95,8 +95,8 @@ std::vector<Changed> changes_in(const Layout& layout, const Edits& edits) {
   std::vector<Changed> changed;
   Sorter sorter = sorter_for(layout, edits);
   for (const auto& [path, edit] : edits) {
-    if (edit.before.is_like(edit.left) || (!edit.before.is_file() && !edit.left.is_file())) continue;
-    changed.push_back({layout.shown(path), effect_of(edit.before.is_file(), edit.left.is_file())});
+    if (edit.before.is_like(edit.left) || (!edit.before.is_listed() && !edit.left.is_listed())) continue;
+    changed.push_back({layout.shown(path), effect_of(edit.before.is_listed(), edit.left.is_listed())});
     if (is_build_output(sorter, path, edit)) changed.back().build_output = true;
   }
   put_output_last(changed);

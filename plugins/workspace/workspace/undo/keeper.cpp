@@ -1,9 +1,8 @@
 #include "undo/keeper.hpp"
 
-#include <sys/statvfs.h>
-
 #include <thread>
 
+#include "disk/attributes.hpp"
 #include "disk/paths.hpp"
 
 namespace tenon::workspace {
@@ -13,15 +12,6 @@ constexpr std::string_view prune_advice = "`tenon history prune` frees what earl
 
 std::string mebibytes(std::uint64_t bytes) {
   return concat((bytes + (1 << 20) - 1) >> 20, " MiB");
-}
-
-/// A large copy must not take the last room from the user's other programs.
-bool has_room(const std::string& folder, std::uint64_t bytes) {
-  constexpr std::uint64_t small = std::uint64_t{1} << 20;
-  constexpr std::uint64_t margin = std::uint64_t{64} << 20;
-  struct statvfs disk{};
-  return bytes < small || ::statvfs(folder.c_str(), &disk) != 0 ||
-         disk.f_bavail * disk.f_frsize >= bytes + margin;
 }
 
 bool is_plain_file(const std::optional<Stamp>& stamp) {
@@ -223,6 +213,21 @@ Result<> Keeper::face_others_work(const Step& step, const std::optional<Stamp>& 
   return {};
 }
 
+/// Before they change: for the entry that was at `path`, and for one that has moved there.
+void Keeper::mark_attributes(const std::string& path, const Stamp& stamp) {
+  std::vector<std::string> owners{path};
+  for (auto [loan, end] = lent_.equal_range(stamp.identity); loan != end; ++loan)
+    owners.push_back(loan->second);
+  for (const std::string& owner : owners) {
+    const auto edit = edits_.find(owner);
+    if (edit == edits_.end() || edit->second.before.attributes ||
+        edit->second.before.identity != stamp.identity)
+      continue;
+    edit->second.before.attributes = attributes_of(path);
+    note(owner, edit->second);
+  }
+}
+
 Result<> Keeper::prepare_one(const Step& step, const Terms& terms) {
   const auto stamp = stamp_of(step.path);
   if (edits_.contains(step.path)) TENON_CHECK(face_others_work(step, stamp, terms));
@@ -251,7 +256,11 @@ Result<> Keeper::prepare_one(const Step& step, const Terms& terms) {
   }
   Edit& edit = known->second;
   if (const auto origin = edits_.find(step.from); origin != edits_.end()) edit.mixed |= origin->second.mixed;
-  edit.by_tool |= terms.by_tool;
+  edit.mixed |= terms.shared;
+  edit.by_tool |= terms.by_tool || step.of_a_tool;
+  // A folder is made anew by an undo, so it has no stored copy that would bring its attributes along.
+  if (stamp && (step.sets_attributes || (stamp->is_folder() && step.use != Use::touch)))
+    mark_attributes(step.path, *stamp);
   edit.open = true;
   note(step.path, edit);
   return {};
@@ -264,7 +273,8 @@ void Keeper::add_other_names(Steps& steps) const {
     if (!stamp || stamp->links < 2) continue;
     for (auto [name, end] = linked_.equal_range(stamp->identity); name != end; ++name) {
       const auto other = name->second != step.path ? stamp_of(name->second) : std::nullopt;
-      if (other && other->same_entry(*stamp)) steps.push_back({name->second, step.use});
+      if (other && other->same_entry(*stamp))
+        steps.push_back({.path = name->second, .use = step.use, .sets_attributes = step.sets_attributes});
     }
   }
 }
@@ -326,6 +336,7 @@ void Keeper::close(Edits::iterator edit, const std::optional<Stamp>& stamp) {
   Edit& closed = edit->second;
   closed.open = false;
   closed.left = Mark::of(path, stamp, is_plain_file(stamp) && is_source(path));
+  if (stamp && closed.before.attributes) closed.left.attributes = attributes_of(path);
   tell_apart(path, closed);
   outdate_builds(path, closed);
   sorter_.notice(path);

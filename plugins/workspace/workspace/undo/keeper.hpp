@@ -25,6 +25,9 @@ struct Step {
   /// What comes to be there, if that is moved.
   std::string from;
   bool makes_folder = false;
+  bool sets_attributes = false;
+  /// It takes back, or makes again, what a tool did.
+  bool of_a_tool = false;
 };
 using Steps = std::vector<Step>;
 
@@ -45,6 +48,8 @@ struct Terms {
   bool quiet = false;
   /// Nobody was asked, in the belief that it can be undone.
   bool unasked = false;
+  /// It may as well be the work of someone else.
+  bool shared = false;
 };
 
 class Keeper {
@@ -104,6 +109,7 @@ class Keeper {
   bool is_source(const std::string& path);
   void add_other_names(Steps& steps) const;
   Result<> prepare_one(const Step& step, const Terms& terms);
+  void mark_attributes(const std::string& path, const Stamp& stamp);
   Result<> face_others_work(const Step& step, const std::optional<Stamp>& stamp, const Terms& terms);
   Result<> keep_original(const std::string& owner, Edit& edit, const Step& step, const Terms& terms);
   Result<std::string> copy_to_store(const std::string& path);

@@ -1,5 +1,6 @@
 #include "undo/mark.hpp"
 
+#include "disk/attributes.hpp"
 #include "tenon/support/number.hpp"
 
 namespace tenon::workspace {
@@ -21,6 +22,7 @@ void take_number(std::string_view& text, Number& number) {
 Mark Mark::of(const std::string& path, const std::optional<Stamp>& stamp, bool by_content) {
   if (!stamp) return {};
   Mark mark{stamp->type, stamp->mode, stamp->identity, stamp->size, stamp->modified};
+  if (stamp->is_pipe) mark.content = "pipe";
   if (stamp->type == FileType::link) mark.content = link_target(path).value_or("");
   if (stamp->type == FileType::file && by_content && stamp->size <= largest_read)
     mark.content = digest_of_file(path, stamp->size);
@@ -33,13 +35,16 @@ void Mark::add_digest(const std::string& file) {
 
 std::string Mark::text() const {
   if (!type) return {};
-  return concat(name_of(*type), ' ', mode, ' ', identity, ' ', size, ' ', modified, ' ', content);
+  return concat(name_of(*type), attributes ? ':' + *attributes : "", ' ', mode, ' ', identity, ' ', size, ' ',
+                modified, ' ', content);
 }
 
 Mark Mark::parse(std::string_view text) {
   const auto kind = text.substr(0, text.find(' '));
   if (kind.size() == text.size()) return {};
-  Mark mark{enum_named<FileType>(kind).value_or(FileType::other)};
+  const auto colon = kind.find(':');
+  Mark mark{enum_named<FileType>(kind.substr(0, colon)).value_or(FileType::other)};
+  if (colon != std::string_view::npos) mark.attributes = kind.substr(colon + 1);
   text.remove_prefix(kind.size() + 1);
   take_number(text, mark.mode);
   take_number(text, mark.identity);
@@ -53,7 +58,7 @@ bool Mark::fits(const std::string& path, const std::optional<Stamp>& stamp) cons
   if (!stamp || !type) return !stamp && !type;
   if (stamp->type != type) return false;
   if (type == FileType::link) return link_target(path) == content;
-  if (stamp->mode != mode) return false;
+  if (stamp->mode != mode || (attributes && attributes_of(path) != attributes)) return false;
   if (type != FileType::file) return true;
   return stamp->size == size &&
          (content.empty() ? stamp->modified == modified : digest_of_file(path, size) == content);
@@ -61,6 +66,7 @@ bool Mark::fits(const std::string& path, const std::optional<Stamp>& stamp) cons
 
 bool Mark::is_like(const Mark& other) const {
   if (type != other.type || (type != FileType::link && mode != other.mode)) return false;
+  if (attributes != other.attributes) return false;
   if (!is_file()) return true;
   if (!content.empty() && !other.content.empty()) return content == other.content;
   return identity == other.identity && size == other.size && modified == other.modified;

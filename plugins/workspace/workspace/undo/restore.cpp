@@ -2,6 +2,7 @@
 
 #include <ranges>
 
+#include "disk/attributes.hpp"
 #include "disk/paths.hpp"
 
 namespace tenon::workspace {
@@ -23,6 +24,11 @@ struct Restoration {
 bool stays_in_place(const Restoration& item) {
   return item.present && item.present->type == FileType::file && item.present->links == 1 &&
          item.present->identity == item.edit->before.identity && item.holder.empty() && !item.holds;
+}
+
+Edits reversed(Edits edits) {
+  for (auto& [path, edit] : edits) std::swap(edit.before, edit.left);
+  return edits;
 }
 
 class Restorer {
@@ -83,7 +89,8 @@ class Restorer {
     if (!edit.is_change() || (as_before && edit.theirs.empty()) || (how_.spares && how_.spares(path, edit)))
       return item;
     const bool as_left = edit.left.fits(path, item.present) || trial_output_.holds(path, item.present);
-    const bool is_lost = edit.keeping == Keeping::lost || edit.before.type == FileType::other ||
+    const bool is_lost = edit.keeping == Keeping::lost ||
+                         (edit.before.type == FileType::other && !edit.before.is_pipe()) ||
                          (edit.keeping == Keeping::stored && !stamp_of(history_.path_of(edit.file)));
     item.verdict = (!as_left || edit.mixed) && !how_.force ? Verdict::conflict
                    : is_lost                               ? Verdict::lost
@@ -174,7 +181,7 @@ class Restorer {
     const auto parent = parent_of(path);
     const auto item = plan_.find(parent);
     const Verdict verdict = item != plan_.end() ? item->second.verdict : Verdict::stays;
-    if (verdict == Verdict::restored) return !item->second.edit->before.is_file();
+    if (verdict == Verdict::restored) return !item->second.edit->before.is_listed();
     const auto stamp = stamp_of(parent);
     return stamp ? stamp->is_folder() : verdict != Verdict::conflict && has_a_place(parent);
   }
@@ -182,11 +189,14 @@ class Restorer {
   Undone report() const {
     Undone undone;
     if (history_.is_incomplete()) undone.skipped.emplace_back(".");
-    Sorter sorter = sorter_for(layout_, edits_);
+    // What is build output follows from what the session did, and an undo has done the opposite.
+    const Edits opposite = how_.redo ? reversed(edits_) : Edits();
+    const Edits& sessions = how_.redo ? opposite : edits_;
+    Sorter sorter = sorter_for(layout_, sessions);
     for (const auto& [path, item] : plan_) {
       const Edit& edit = *item.edit;
-      const bool is_file =
-          item.present && (item.present->type == FileType::file || item.present->type == FileType::link);
+      const bool is_there = item.present && (item.present->type == FileType::file ||
+                                             item.present->type == FileType::link || item.present->is_pipe);
       if (item.verdict == Verdict::lost) undone.skipped.push_back(layout_.shown(path));
       if (item.verdict == Verdict::conflict) {
         const auto kept = [&](const std::string& file) {
@@ -194,10 +204,12 @@ class Restorer {
         };
         undone.conflicts.push_back({layout_.shown(path), kept(edit.file), kept(edit.theirs)});
       }
-      if (item.verdict != Verdict::restored || (!edit.before.is_file() && !is_file)) continue;
+      if (item.verdict != Verdict::restored || (!edit.before.is_listed() && !is_there)) continue;
       Changed& changed = undone.restored.emplace_back(
-          Changed{layout_.shown(path), effect_of(edit.before.is_file(), is_file)});
-      if (is_build_output(sorter, path, edit)) changed.build_output = true;
+          Changed{layout_.shown(path), effect_of(edit.before.is_listed(), is_there)});
+      const auto done = sessions.find(path);
+      if (is_build_output(sorter, path, done != sessions.end() ? done->second : edit))
+        changed.build_output = true;
     }
     put_output_last(undone.restored);
     return undone;
@@ -228,7 +240,12 @@ class Restorer {
                       : item.holds           ? Use::move
                       : stays_in_place(item) ? Use::write
                                              : Use::replace;
-      all.push_back({path, use});
+      all.push_back({.path = path,
+                     .use = use,
+                     .sets_attributes = item.edit->before.attributes.has_value(),
+                     .of_a_tool = item.edit->by_tool});
+      if (item.edit->before.attributes && !item.holder.empty() && item.holder != path)
+        all.push_back({.path = item.holder, .use = Use::move, .sets_attributes = true});
     }
     for (const std::string& folder : missing) all.push_back({folder});
     return all;
@@ -241,6 +258,10 @@ class Restorer {
       return transaction_.folder(jailed(path), before.mode);
     }
     if (before.type == FileType::link) return transaction_.link(jailed(path), before.content);
+    if (before.is_pipe()) {
+      return item.present && item.present->is_pipe ? transaction_.mode(jailed(path), before.mode)
+                                                   : transaction_.pipe(jailed(path), before.mode);
+    }
     if (before.type != FileType::file) return {};
     if (item.holder.empty()) {
       const std::string stored = history_.path_of(item.edit->file);
@@ -249,7 +270,15 @@ class Restorer {
                  : transaction_.place(jailed(path), stored, before.mode, time_for(before));
     }
     if (item.holder != path) TENON_CHECK(transaction_.move(jailed(aside), jailed(path)));
-    return transaction_.mode(jailed(path), before.mode);
+    TENON_CHECK(transaction_.mode(jailed(path), before.mode));
+    if (const auto time = time_for(before)) set_modified(path, time);
+    return {};
+  }
+
+  Result<> put_attributes_back(const std::string& path, const Mark& before) {
+    if (!before.attributes || attributes_of(path) == before.attributes) return {};
+    TENON_CHECK(transaction_.attributes(jailed(path), *before.attributes));
+    return transaction_.mode(jailed(path), before.is_folder() ? before.mode | S_IRWXU : before.mode);
   }
 
   std::optional<std::int64_t> time_for(const Mark& before) const {
@@ -261,8 +290,8 @@ class Restorer {
     for (const auto& [path, item] : plan_ | std::views::reverse) {
       if (item.verdict != Verdict::restored || !item.present || item.holder == path) continue;
       const Mark& before = item.edit->before;
-      // A file or a link is replaced in one step.
-      const bool replaced = before.is_file() && item.holder.empty() && !item.present->is_folder();
+      // All but a folder is replaced in one step.
+      const bool replaced = before.is_listed() && item.holder.empty() && !item.present->is_folder();
       if (item.holds) {
         TENON_CHECK(transaction_.move(
             jailed(path), jailed(set_aside[path] = staging_path(child_of(layout_.root, "aside")))));
@@ -271,7 +300,9 @@ class Restorer {
       }
     }
     for (const auto& [path, item] : plan_) {
-      if (item.verdict == Verdict::restored) TENON_CHECK(put_back(path, item, set_aside[item.holder]));
+      if (item.verdict != Verdict::restored) continue;
+      TENON_CHECK(put_back(path, item, set_aside[item.holder]));
+      TENON_CHECK(put_attributes_back(path, item.edit->before));
     }
     if (how_.keeper != nullptr) how_.keeper->show_life();
     return transaction_.commit();
@@ -286,8 +317,9 @@ class Restorer {
 
   Result<> carry_out() {
     Steps changes = how_.keeper != nullptr ? steps() : Steps();
-    if (const auto obstacle =
-            changes.empty() ? std::nullopt : how_.keeper->prepare(changes, {.waived = how_.force})) {
+    if (const auto obstacle = changes.empty()
+                                  ? std::nullopt
+                                  : how_.keeper->prepare(changes, {.waived = how_.force, .quiet = true})) {
       return fail(obstacle->cause.code, concat("nothing was undone, since ", obstacle->cause.message),
                   concat(obstacle->cause.hint, " With --force, the undo goes on without a way back."));
     }

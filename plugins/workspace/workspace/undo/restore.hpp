@@ -13,6 +13,8 @@ struct Restoring {
   bool force = false;
   /// Sources get their old times too. Otherwise they get the present, so that a build sees that they changed.
   bool old_times = false;
+  /// The history is that of an undo.
+  bool redo = false;
   /// The edits that stay. They leave the history all the same.
   std::function<bool(const std::string& path, const Edit&)> spares;
   /// It keeps what is replaced.

@@ -1,4 +1,4 @@
-// The two kinds through which the host has an agent's path rules enforced. It takes them only from a module
+// The kinds through which the host has an agent's path rules enforced. It takes them only from a module
 // in its own process, a shipped one first. Without one, what needs it is refused.
 #pragma once
 
@@ -35,6 +35,7 @@ struct GatedWorker {
   std::vector<std::string> other_mounts;
   std::vector<std::string> named_to_read;
   std::vector<std::string> named_to_write;
+  std::vector<std::string> own;
   static constexpr auto fields = tenon::fields(
       field("module", &GatedWorker::module), field("process", &GatedWorker::process, "The host's own"),
       field("channel", &GatedWorker::channel, "A descriptor of that process, open until the handler returns"),
@@ -42,7 +43,18 @@ struct GatedWorker {
             "Mounted read-only, and to be changed on the worker's behalf"),
       field("otherMounts", &GatedWorker::other_mounts, "Not to be changed for it, even within `writable`"),
       field("namedToRead", &GatedWorker::named_to_read, "Its own folders, and what its manifest spells out"),
-      field("namedToWrite", &GatedWorker::named_to_write));
+      field("namedToWrite", &GatedWorker::named_to_write),
+      field("own", &GatedWorker::own, "Its own folders").defaulted());
+};
+
+/// `Result<>(const CalledWorker&, Call&)`, in the module that has the worker's gate. It runs beneath a call
+/// to a tool, verb or service of a worker that may write in the project, before the worker gets that call.
+/// What the worker changes until that call ends belongs to the call's session. A failure refuses the call.
+inline constexpr std::string_view worker_call_kind = "workerCall";
+
+struct CalledWorker {
+  std::string module;
+  static constexpr auto fields = tenon::fields(field("module", &CalledWorker::module));
 };
 
 /// An empty folder in a gated worker's view, to be opened in place of a hidden one.

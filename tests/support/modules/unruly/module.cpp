@@ -107,6 +107,10 @@ Result<std::string> attempt(const Words& input, Call& call) {
       what == "keep" ? call.instance().state_folder() / subject : std::filesystem::path(subject);
   const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0644));
   if (!file) return fail(system_error("write", path.native()));
+  if (what == "fill") {
+    std::ignore = ::fallocate(file.get(), 0, 0, 200 << 20);
+    std::this_thread::sleep_for(std::chrono::seconds(20));
+  }
   return write_all(file.get(), "written", subject).map([] { return std::string("written"); });
 }
 

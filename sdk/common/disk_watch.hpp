@@ -1,4 +1,4 @@
-// Tells when a command is about to fill a disk.
+// Tells when a command or a worker is about to fill a disk.
 #pragma once
 
 #include <sys/statvfs.h>
@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-namespace tenon::sandbox {
+namespace tenon::confinement {
 
 class DiskWatch {
  public:
@@ -19,7 +19,8 @@ class DiskWatch {
     for (const std::string& folder : folders) disks_.push_back({folder});
   }
 
-  void begin_command() {
+  /// What is taken from now on counts.
+  void begin() {
     constexpr std::uint64_t usual_margin = std::uint64_t{1} << 30;
     constexpr std::uint64_t grace = std::uint64_t{32} << 20;
     for (Disk& disk : disks_) {
@@ -57,4 +58,4 @@ class DiskWatch {
   std::vector<Disk> disks_;
 };
 
-}  // namespace tenon::sandbox
+}  // namespace tenon::confinement
