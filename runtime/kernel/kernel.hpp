@@ -30,8 +30,7 @@ struct Kernel {
   LibraryLoader libraries{setups, places.cache / "index/libraries"};
   Booter booter{catalog, registry, settings, log, [this](Running& it) { return dispatcher.open_door(it); }};
   AgentsMdWriter agents_md{places, catalog, registry, booter, log, settings.own()};
-  LockedBundles locked_bundles{places, catalog};
-  Dispatcher dispatcher{registry, booter, permissions, locked_bundles, settings.own(), log};
+  Dispatcher dispatcher{registry, booter, permissions, settings.own(), log};
 };
 
 }  // namespace tenon::runtime

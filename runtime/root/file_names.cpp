@@ -1,4 +1,4 @@
-#include "kernel/settings/file_names.hpp"
+#include "root/file_names.hpp"
 
 #include <dirent.h>
 

@@ -46,6 +46,8 @@ Json Builtins::descriptor(std::size_t place) {
 void Builtins::serve(Kernel& kernel) {
   kernel_ = &kernel;
   kernel.booter.add(*this);
+  auto& bundles = locked_bundles_.emplace(kernel.places, kernel.catalog);
+  kernel.dispatcher.admit_agents_by([&bundles] { return bundles.check_once(); });
 }
 
 Result<> Builtins::create(Running& running, const Accept& /*accept*/) {
@@ -55,6 +57,7 @@ Result<> Builtins::create(Running& running, const Accept& /*accept*/) {
     define_builtins(module);
     module.init([this](Instance& instance) -> Result<> {
       instance.emplace<Kernel*>(kernel_);
+      instance.emplace<LockedBundles*>(&*locked_bundles_);
       return {};
     });
   };

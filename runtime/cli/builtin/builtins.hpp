@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 
+#include "cli/builtin/locked_bundles.hpp"
 #include "kernel/boot/loader.hpp"
 
 namespace tenon {
@@ -31,6 +32,7 @@ class Builtins final : public Loader {
 
  private:
   Kernel* kernel_ = nullptr;
+  std::optional<LockedBundles> locked_bundles_;
   std::mutex mutex_;
   std::unique_ptr<tenon::Module> declared_;
   Installed installed_;

@@ -1,6 +1,7 @@
 // What the host's own module is gathered from.
 #pragma once
 
+#include "cli/builtin/locked_bundles.hpp"
 #include "cli/builtin/marks.hpp"
 #include "cli/command.hpp"
 #include "kernel/kernel.hpp"

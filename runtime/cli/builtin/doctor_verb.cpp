@@ -54,8 +54,6 @@ void examine_modules(Findings& findings, Kernel& kernel) {
     findings.push_back({Health::warning, "workers are not confined: their paths and network are not enforced",
                         "Take modules.unconfinedWorkers out of the settings."});
   }
-  if (const auto locked = kernel.locked_bundles.check(); !locked)
-    findings.push_back({Health::failed, locked.error().message, locked.error().hint});
   for (const Installed* hidden : kernel.catalog.hidden()) {
     findings.push_back({Health::warning,
                         concat("module '", hidden->manifest.name, "' in ", hidden->folder().native(),
@@ -70,6 +68,8 @@ Result<Findings> examine_all(const Nothing& /*input*/, Call& call) {
   examine_folders(findings, kernel);
   examine_settings(findings, kernel);
   examine_modules(findings, kernel);
+  if (const auto locked = call.state<LockedBundles*>()->check(); !locked)
+    findings.push_back({Health::failed, locked.error().message, locked.error().hint});
   for (const Entry* check : kernel.registry.usable("doctorCheck", Caller{.audience = Audience::staff})) {
     const std::string module(check->module->name);
     const auto found =

@@ -1,4 +1,4 @@
-#include "kernel/settings/locked_bundles.hpp"
+#include "cli/builtin/locked_bundles.hpp"
 
 #include "common/project_bundles.hpp"
 

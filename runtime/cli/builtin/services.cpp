@@ -75,7 +75,7 @@ void add_services(tenon::Module& module) {
   module.service(host::ro_hint, find_hint);
   module.service(host::validate, validate_value);
   module.service(host::check_bundles,
-                 [](const Nothing& /*input*/, Call& call) { return kernel_of(call).locked_bundles.check(); });
+                 [](const Nothing& /*input*/, Call& call) { return call.state<LockedBundles*>()->check(); });
   module.service(host::ask, [](const Json& question, Call& call) -> Result<Reply> {
     TENON_TRY(asking, using_call(call));
     // What a person approves must be what the host says it is.

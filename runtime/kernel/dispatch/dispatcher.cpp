@@ -155,7 +155,7 @@ Result<> Dispatcher::address(CallState& call, const Module* maker, const tenon_r
   }
   TENON_CHECK(check_rights(*entry, call.frame->caller, maker));
   if (call.frame->caller.audience != Audience::staff && (entry->kind() == "tool" || entry->kind() == "verb"))
-    TENON_CHECK(locked_bundles_.check_once());
+    TENON_CHECK(admit_agent_());
   return maker != nullptr ? confine(call, *maker) : Result<>();
 }
 

@@ -10,8 +10,7 @@
 #include "kernel/boot/permissions.hpp"
 #include "kernel/dispatch/handles.hpp"
 #include "kernel/dispatch/routes.hpp"
-#include "kernel/dispatch/timers.hpp"
-#include "kernel/settings/locked_bundles.hpp"
+#include "common/timers.hpp"
 #include "tenon/contracts/host.hpp"
 
 namespace tenon::runtime {
@@ -48,14 +47,16 @@ bool asks_by_rule(const std::optional<Json>& details, Asker asker);
 /// approval.cpp stages of it.
 class Dispatcher {
  public:
-  Dispatcher(Registry& registry, Booter& booter, HeldPermissions& permissions, LockedBundles& locked_bundles,
+  Dispatcher(Registry& registry, Booter& booter, HeldPermissions& permissions,
              const SettingsView& settings, Log& log)
       : registry_(registry),
         booter_(booter),
         permissions_(permissions),
-        locked_bundles_(locked_bundles),
         settings_(settings),
         log_(log) {}
+
+  /// No agent's tool or verb runs unless `check` passes. Set it before any call.
+  void admit_agents_by(std::function<Result<>()> check) { admit_agent_ = std::move(check); }
 
   const tenon_host* open_door(const Caller& caller, bool typed);
   const tenon_host* open_door(Running& instance);
@@ -123,9 +124,9 @@ class Dispatcher {
   Registry& registry_;
   Booter& booter_;
   HeldPermissions& permissions_;
-  LockedBundles& locked_bundles_;
   const SettingsView& settings_;
   Log& log_;
+  std::function<Result<>()> admit_agent_ = [] { return Result<>(); };
   Routes routes_;
   Gates gates_;
   Handles handles_{gates_};

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "kernel/settings/file_names.hpp"
+#include "root/file_names.hpp"
 #include "kernel/settings/places.hpp"
 #include "kernel/settings/trust.hpp"
 #include "schema/json_file.hpp"
