@@ -6,6 +6,8 @@
 #include <mutex>
 #include <string_view>
 
+#include "common/known_secrets.hpp"
+
 namespace spdlog {
 class logger;  // NOLINT(readability-identifier-naming): spdlog's name
 }
@@ -20,6 +22,8 @@ class Log {
   bool shows(std::uint32_t level) const { return level >= threshold_; }
   /// `level` is a TENON_LOG_* value. `module` is empty for the host.
   void write(std::uint32_t level, std::string_view module, std::string_view text);
+
+  KnownSecrets secrets;
 
  private:
   std::uint32_t threshold_;

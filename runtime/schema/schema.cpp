@@ -46,7 +46,10 @@ std::string readable_path(std::string_view pointer) {
 Error to_error(const std::vector<Violation>& violations, std::string_view subject) {
   std::vector<std::string> causes;
   std::vector<std::string> fixes;
+  ErrorDetail detail{std::string(invalid_value), violations.empty() ? "" : violations.front().path};
   for (const Violation& violation : violations) {
+    if (violation.path != detail.field && !has(detail.other_fields, violation.path))
+      detail.other_fields.push_back(violation.path);
     const std::string path = readable_path(violation.path);
     causes.push_back(path.empty() ? violation.message : concat(path, ": ", violation.message));
     if (violation.suggestion.empty()) continue;
@@ -60,7 +63,7 @@ Error to_error(const std::vector<Violation>& violations, std::string_view subjec
   }
   return {Code::validation, concat(subject, subject.empty() ? "" : ": ", join(causes, "; ")),
           join(fixes, " "),
-          ErrorDetail{std::string(invalid_value), violations.empty() ? "" : violations.front().path}};
+          std::move(detail)};
 }
 
 }  // namespace tenon::schema

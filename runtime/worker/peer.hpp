@@ -26,7 +26,9 @@ inline constexpr int channel = 4;
 inline constexpr int lifeline = 5;
 /// Only a gated worker uses it: see host::worker_gate_kind. The supervisor keeps it open.
 inline constexpr int gate = 6;
-inline constexpr int count = 7;
+/// Only a worker with a list of hosts uses it: see common/broker_link.hpp. The supervisor keeps it open.
+inline constexpr int broker = 7;
+inline constexpr int count = 8;
 }  // namespace slot
 
 struct SocketPair {

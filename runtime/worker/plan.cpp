@@ -4,8 +4,10 @@
 
 #include <map>
 
+#include "common/broker_link.hpp"
 #include "common/confinement.hpp"
 #include "kernel/boot/permissions.hpp"
+#include "tenon/contracts/secrets.hpp"
 #include "worker/peer.hpp"
 
 namespace tenon::runtime {
@@ -147,7 +149,7 @@ Result<> confine_worker(WorkerPlan& plan, const WorkerNeeds& needs, const Places
   for (const auto& path : granted.write) view.show(path, plan.gated ? Sight::gated : Sight::write);
   for (const auto& path : granted.read) view.reveal(path);
   const bool sees_all = view.sight_of("/").has_value();
-  if (!sees_all) show_system(view, links, granted.network);
+  if (!sees_all) show_system(view, links, granted.network || !granted.hosts.empty());
   // A project may lie in a system folder, as in /usr/src/app.
   if (!lies_in_any(places.root.native(), granted.read) && places.root.parent_path().has_relative_path())
     view.limit(places.root, Sight::hidden);
@@ -236,6 +238,7 @@ Result<WorkerPlan> plan_worker(const WorkerNeeds& needs, const Places& places,
   for (const auto& name : passed) {
     if (auto value = environment(name.c_str()); !value.empty()) variables[name] = std::move(value);
   }
+  for (const auto& [name, hosts] : needs.permissions.secrets) variables[name] = secrets::stand_in(name);
   for (const auto& [name, value] : variables) plan.environment.push_back(concat(name, '=', value));
 
   for (const Json& written : member(member(needs.manifest, "permissions"), "write")) {
@@ -246,6 +249,10 @@ Result<WorkerPlan> plan_worker(const WorkerNeeds& needs, const Places& places,
   }
   if (is_true(needs.settings, "unconfinedWorkers")) return plan;
   TENON_CHECK(confine_worker(plan, needs, places, environment));
+  if (const Permissions& granted = needs.permissions; !granted.network && !granted.hosts.empty()) {
+    plan.brokered = {.name = plan.name, .process = ::getpid(), .hosts = granted.hosts, .secrets = granted.secrets};
+    variables.merge(network::proxy_environment());
+  }
   // bubblewrap itself gets no environment that could steer it.
   for (const auto& [name, value] : variables)
     plan.bubblewrap_options.insert(plan.bubblewrap_options.end(), {"--setenv", name, value});

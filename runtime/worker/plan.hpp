@@ -9,6 +9,7 @@
 
 #include "kernel/settings/places.hpp"
 #include "tenon/caller.hpp"
+#include "tenon/contracts/network.hpp"
 #include "tenon/contracts/path_rules.hpp"
 #include "tenon/support/file.hpp"
 
@@ -44,6 +45,10 @@ struct WorkerPlan {
   std::optional<host::GatedWorker> gated;
   /// For such a worker: returns once its gate stands.
   std::function<Result<>(const host::GatedWorker&)> open_gate;
+
+  /// Set where it reaches its hosts through the broker, all but `link`.
+  std::optional<network::Attaching> brokered;
+  std::function<Result<network::Attached>(const network::Attaching&)> attach;
 };
 
 struct WorkerNeeds {

@@ -50,6 +50,15 @@ Result<Proxy::Recipe> Recipes::of(const Module& module, const Installed& build,
       return dispatcher_.call_enforcer(*entry, nullptr, encode(worker)).map([](const Json& /*none*/) {});
     };
   }
+  if (plan.brokered) {
+    TENON_TRY(broker, dispatcher_.enforcer_of(network::worker_network_kind).map_error([](Error error) {
+      error.message = concat("it cannot reach its hosts: ", error.message);
+      return error;
+    }));
+    plan.attach = [this, entry = broker](const network::Attaching& worker) {
+      return dispatcher_.call_enforcer(*entry, nullptr, encode(worker)).and_then(decode<network::Attached>);
+    };
+  }
   TENON_TRY(setup, setups_.of(module, plan.folder));
   const auto may_create = [&manifest = build.manifest, &document](const std::string& description) {
     return fingerprint(description) == manifest.code_fingerprint ? Result<>()

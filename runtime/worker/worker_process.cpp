@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "common/broker_link.hpp"
 #include "common/confinement.hpp"
 #include "worker/ending.hpp"
 
@@ -19,6 +20,26 @@ std::string signal_words(int number) {
   return concat("SIG", name, " (", lower_case(::sigdescr_np(number)), ')');
 }
 
+/// What a worker is started with, to reach its hosts.
+struct BrokerEnds {
+  Descriptor link;
+  Descriptor authorities;
+  /// For the worker's command line: the ports of this machine that it may reach, after the proxy's.
+  std::string ports = "none";
+};
+
+Result<BrokerEnds> attach_to_broker(const WorkerPlan& plan) {
+  if (!plan.brokered) return BrokerEnds();
+  TENON_TRY(link, make_sockets(SOCK_SEQPACKET));
+  network::Attaching worker = *plan.brokered;
+  worker.link = link[0].get();
+  TENON_TRY(attached, plan.attach(worker));
+  TENON_TRY(authorities, attached.authorities.empty() ? Descriptor() : memory_file(attached.authorities));
+  BrokerEnds ends{std::move(link[1]), std::move(authorities), "proxy"};
+  for (const auto port : network::machine_ports(*worker.hosts)) ends.ports += concat(',', port);
+  return ends;
+}
+
 }  // namespace
 
 Result<WorkerProcess> WorkerProcess::start(const WorkerPlan& plan, int control, int channel) {
@@ -26,11 +47,12 @@ Result<WorkerProcess> WorkerProcess::start(const WorkerPlan& plan, int control, 
   TENON_TRY(output, make_pipe());
   ::fcntl(output.reader.get(), F_SETFL, O_NONBLOCK);
   TENON_TRY(gate, plan.gated ? SocketPair::make(SOCK_SEQPACKET, plan.silence) : SocketPair());
+  TENON_TRY(broker, attach_to_broker(plan));
   Launch launch{.arguments = {plan.program, concat(plan.memory_mebibytes), concat(plan.busy_seconds),
                               plan.gated ? "gated" : "ungated",
-                              plan.free_disk_mebibytes ? concat(*plan.free_disk_mebibytes) : "usual"},
+                              plan.free_disk_mebibytes ? concat(*plan.free_disk_mebibytes) : "usual", broker.ports},
                 .descriptors = {-1, output.writer.get(), output.writer.get(), control, channel,
-                                lifeline.far.get(), gate.far.get()}};
+                                lifeline.far.get(), gate.far.get(), broker.link.get()}};
   launch.arguments.insert(launch.arguments.end(), plan.written.begin(), plan.written.end());
   std::array<Descriptor, 2> more;
   if (plan.bubblewrap.empty()) {
@@ -50,6 +72,13 @@ Result<WorkerProcess> WorkerProcess::start(const WorkerPlan& plan, int control, 
       launch.descriptors.push_back(plan.kept_library->get());
     }
     launch.arguments.insert(launch.arguments.begin(), {plan.bubblewrap, "--args", concat(slot::count + 1)});
+    if (broker.authorities) {
+      const std::string file = "/tmp/tenon-authorities.pem";
+      std::vector<std::string> words{"--ro-bind-data", concat(launch.descriptors.size()), file};
+      for (const char* name : network::authority_variables) words.insert(words.end(), {"--setenv", name, file});
+      launch.arguments.insert(launch.arguments.begin() + 3, words.begin(), words.end());
+      launch.descriptors.push_back(broker.authorities.get());
+    }
   }
   TENON_TRY(process, Process::start(launch));
   WorkerProcess started;

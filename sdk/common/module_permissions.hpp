@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "common/worker_rules.hpp"
 #include "tenon/codec.hpp"
 #include "tenon/support/encoding.hpp"
 
@@ -52,6 +53,11 @@ inline std::vector<ModulePermission> permissions_in(const Json& document) {
   each("read", [](const std::string& path) { return concat("read ", place_in_words(path)); });
   each("write", [](const std::string& path) { return concat("read and write ", place_in_words(path)); });
   flag(granted, "network", "use the network, this machine's own ports included");
+  each("network", [](const std::string& host) { return concat("connect to ", one_line(host)); });
+  for (const auto& [name, hosts] : secrets_in(granted)) {
+    for (const std::string& host : hosts)
+      all.push_back({"secrets", concat(name, ' ', host), one_line(concat("send your secret ", name, " to ", host, ", without seeing it"))});
+  }
   each("environment",
        [](const std::string& name) { return concat("read the environment variable ", one_line(name)); });
   for (const auto& [path, schema] : member(document, "settings").items())

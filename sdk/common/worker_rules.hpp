@@ -30,6 +30,14 @@ inline Result<> check_permitted_paths(const Json& manifest) {
   return {};
 }
 
+/// Of a manifest's "permissions": the hosts for each of its secrets.
+inline std::map<std::string, std::vector<std::string>> secrets_in(const Json& permissions) {
+  std::map<std::string, std::vector<std::string>> secrets;
+  for (const auto& [name, secret] : member(permissions, "secrets").items())
+    secrets[name] = decode<std::vector<std::string>>(member(secret, "hosts")).value_or(std::vector<std::string>());
+  return secrets;
+}
+
 /// Another module's kind may let a contribution see or steer calls, so a confined module must declare it.
 inline Result<> check_kinds(const Json& manifest) {
   Json kinds = manifest.value("dynamic", Json::array());

@@ -38,8 +38,7 @@ function(tenon_add_shipped_module name)
 endfunction()
 
 # tenon_add_side_library(MODULE NAME SOURCES file... LIBRARIES target...)
-# libMODULE_NAME.so beside a shipped module, which links what the module loads only once it needs it. See
-# common/side_library.hpp.
+# libMODULE_NAME.so beside a shipped module, which links what the module loads only once it needs it.
 function(tenon_add_side_library module name)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;LIBRARIES")
   set(target ${module}_${name})

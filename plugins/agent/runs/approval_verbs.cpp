@@ -16,12 +16,14 @@ struct DecisionInput {
 struct ApproveInput : DecisionInput {
   bool always = false;
   bool turns_auto = false;
+  bool for_project = false;
   std::string reason;
   static constexpr auto fields = std::tuple_cat(
       DecisionInput::fields,
       tenon::fields(field("always", &ApproveInput::always, "Also the like of it, for the rest of the thread"),
                     field("auto", &ApproveInput::turns_auto,
                           "Also all that an undo can take back, for the rest of the thread"),
+                    field("project", &ApproveInput::for_project, "For a host: from now on in this project"),
                     field("reason", &ApproveInput::reason, "A note for the model").defaulted()));
 };
 
@@ -89,7 +91,7 @@ void add_approval_verbs(Module& module) {
   module
       .verb("approval approve", "Allow a call that waits, and go on with its run",
             [](const ApproveInput& input, Call& call) {
-              return decide_and_resume(call, {input.id, true, input.always, input.reason, input.turns_auto},
+              return decide_and_resume(call, {input.id, true, input.always, input.reason, input.turns_auto, input.for_project},
                                        input.resume);
             })
       .output(Output::events);

@@ -101,6 +101,7 @@ Result<agent::Decision> ask_at_terminal(Call& call, const agent::Approval& appro
   const bool yes_by_default = text_of(details, "defaultAnswer") == "approve";
   const bool offers_always = text_of(details, "risk") != "high";
   const bool offers_auto = is_true(details, "undoable");
+  const bool offers_project = is_true(details, "forProject");
   const Json& kinds = member(details, "always");
   const std::string covered =
       kinds.is_string()
@@ -113,7 +114,7 @@ Result<agent::Decision> ask_at_terminal(Call& call, const agent::Approval& appro
     call.print_error(
         printable(concat("Allow it? y [NOTE]: once", offers_always ? ", a: always in this thread" : "",
                          offers_always && !covered.empty() ? concat(" (", covered, ')') : "",
-                         offers_auto ? ", auto: all that can be undone" : "", ", n [REASON]: no ",
+                         offers_project ? ", p: always in this project" : "", offers_auto ? ", auto: all that can be undone" : "", ", n [REASON]: no ",
                          yes_by_default ? "[Y/n] " : "[y/N] ")));
     TENON_TRY(line, read_line(call, interruption));
     const auto end = std::min(line.find_first_of(" ,:"), line.size());
@@ -126,6 +127,7 @@ Result<agent::Decision> ask_at_terminal(Call& call, const agent::Approval& appro
     if (end < line.size()) continue;
     if (word == "once") return agent::Decision{.approved = true};
     if (offers_auto && word == "auto") return agent::Decision{.approved = true, .turns_auto = true};
+    if (offers_project && (word == "p" || word == "project")) return agent::Decision{.approved = true, .for_project = true};
     if (offers_always && (word == "a" || word == "always"))
       return agent::Decision{.approved = true, .always = true};
   }

@@ -25,22 +25,29 @@ struct Witness {
   Redactor redactor;
 };
 
-Result<Amendment> note_call(const HookedCall& hooked, Call& call) {
+Result<> note_entry(Entry entry, Call& call, bool last) {
   const auto& witness = call.state<Witness>();
-  if (!witness.wanted) return Amendment{};
-  const CallInfo info = call.info();
-  Entry entry{origin_of(info), hooked.kind, hooked.name, hooked.module, hooked.status == 0 ? "ok" : "failed"};
-  if (hooked.error) {
-    entry.outcome = text_of(*hooked.error, "code");
-    entry.message = witness.redactor.text(text_of(*hooked.error, "message"), longest_text);
-  }
-  entry.input = witness.redactor.value(hooked.input, longest_text);
+  if (!witness.wanted) return {};
+  if (entry.message) entry.message = witness.redactor.text(*entry.message, longest_text);
+  entry.input = witness.redactor.value(entry.input, longest_text);
   if (const auto text = dump(entry.input); text.size() > largest_input)
     entry.input = concat(utf8_prefix(text, largest_input), "...");
   entry.machine = witness.machine;
   entry.root = call.instance().root();
+  return call.state<Courier>().send(entry, call, last);
+}
+
+Result<Amendment> note_call(const HookedCall& hooked, Call& call) {
+  if (!call.state<Witness>().wanted) return Amendment{};
+  const CallInfo info = call.info();
+  Entry entry{origin_of(info), hooked.kind, hooked.name, hooked.module, hooked.status == 0 ? "ok" : "failed"};
+  if (hooked.error) {
+    entry.outcome = text_of(*hooked.error, "code");
+    entry.message = text_of(*hooked.error, "message");
+  }
+  entry.input = hooked.input;
   const bool typed = entry.transport == "terminal" && info.from.value_or("host") == "host";
-  TENON_CHECK(call.state<Courier>().send(entry, call, typed));
+  TENON_CHECK(note_entry(entry, call, typed));
   if (entry.name == "db copy" && entry.outcome == "ok" && !hooked.input.contains("file"))
     TENON_CHECK(call.state<Courier>().adopt_default(call));
   return Amendment{};
@@ -52,6 +59,7 @@ void add_hook(Module& module) {
   module.state<Witness>();
   module.state<Courier>();
   module.result_hook("audit", {.changing_only = true}, note_call);
+  module.service(note, [](Entry entry, Call& call) { return note_entry(std::move(entry), call, false); }).read_only();
   module.contribute(std::string(source_kind), "calls",
                     [](const Nothing&, Call& call) { return call.state<Courier>().deliver(call); });
 }

@@ -1,69 +1,100 @@
-// `web allow`, which lists a host in the user's own settings.
-#include "common/json_editing.hpp"
+// The verbs that show and change which hosts are reached unasked.
+#include "broker.hpp"
+#include "common/broker_link.hpp"
+#include "common/user_settings.hpp"
 #include "contributions.hpp"
-#include "tenon/support/file.hpp"
 
-namespace tenon::fetching {
+namespace tenon::network {
 namespace {
 
-struct AllowInput {
+struct HostInput {
   std::string host;
   static constexpr auto fields =
-      tenon::fields(field("host", &AllowInput::host, "HOST, HOST:PORT or *.DOMAIN").positional().not_empty());
+      tenon::fields(field("host", &HostInput::host, "HOST, HOST:PORT or *.DOMAIN").positional().not_empty());
+};
+
+struct AllowInput : HostInput {
+  bool project = false;
+  static constexpr auto fields = std::tuple_cat(
+      HostInput::fields, tenon::fields(field("project", &AllowInput::project, "For this project alone")));
 };
 
 struct Allowed {
   std::string host;
-  std::string file;
-  static constexpr auto fields = tenon::fields(field("host", &Allowed::host), field("file", &Allowed::file));
+  std::optional<std::string> file;
+  static constexpr auto fields =
+      tenon::fields(field("host", &Allowed::host), field("file", &Allowed::file, "Unless it is for this project alone"));
 };
 
-/// By the setting's own schema, since one bad entry would stop every command.
-Result<> check_entry(const std::string& entry, const Call& call) {
-  TENON_TRY(text, read_text(call.instance().folder() / "module.json"));
-  TENON_TRY(manifest, parse_json(text, "module.json"));
-  const Json& schema =
-      manifest.at(Json::json_pointer("/settings/permissions.network/properties/allow/items"));
-  if (call.use(host::validate, {schema, entry})) return {};
-  return fail(
-      Code::validation, concat("'", printable(entry), "' is not HOST, HOST:PORT or *.DOMAIN"),
-      "Leave out the scheme and the path, as in example.org. Write other letters than ASCII in punycode.");
-}
+struct ListedHost {
+  std::string host;
+  Decision decision = Decision::allow;
+  std::string origin;
+  static constexpr auto fields = tenon::fields(field("host", &ListedHost::host), field("decision", &ListedHost::decision),
+                                               field("origin", &ListedHost::origin));
+};
 
-Result<Allowed> allow_host(const AllowInput& input, Call& call) {
-  Allowed allowed{lower_case(input.host), call.instance().host_folder("settings") / "tenon.json"};
-  TENON_CHECK(check_entry(allowed.host, call));
-  const auto stored = read_text(allowed.file);
-  if (!stored && stored.error().code != Code::not_found) return fail(stored.error());
-  std::string text = stored.value_or("");
-  if (parse_json(text + "\n{}", "", {.comments = true})) text += text.empty() ? "{}\n" : "\n{}\n";
-  TENON_TRY(values, parse_json(text, allowed.file, {.comments = true}));
+Result<Allowed> list_in_settings(const std::string& host, const Call& call) {
+  TENON_TRY(settings, UserSettings::read(call.instance()));
   const std::vector<std::string> keys{"permissions", "network", "allow"};
-  const Json* list = &values;
+  const Json* list = &settings.values;
   for (const auto& key : keys) {
     list = list->is_object() || list->is_null() ? &member(*list, key) : nullptr;
     if (list == nullptr) break;
   }
-  if (list == nullptr || (!list->is_null() && !list->is_array()))
-    return fail(Code::validation, concat(allowed.file, ": permissions.network.allow must be a list"),
+  if (list == nullptr || (!list->is_null() && !list->is_array())) {
+    return fail(Code::validation, concat(settings.file.native(), ": permissions.network.allow must be a list"),
                 "Correct that file.");
-  if (has(*list, Json(allowed.host))) return allowed;
-  json_editing::insert_item(text, keys, allowed.host);
-  // The file may come to hold keys.
-  TENON_CHECK(
-      replace_file(allowed.file, text, {.mode = stored ? std::nullopt : std::optional<mode_t>(0600)}));
-  return allowed;
+  }
+  if (!has(*list, Json(host))) {
+    json_editing::insert_item(settings.text, keys, host);
+    TENON_CHECK(settings.save());
+  }
+  return Allowed{host, settings.file};
+}
+
+Result<Allowed> allow_host(const AllowInput& input, Call& call) {
+  const std::string host = lower_case(input.host);
+  TENON_CHECK(check_host_entry(host));
+  if (!input.project) return list_in_settings(host, call);
+  if (!machine_ports({host}).empty()) {
+    return fail(Code::validation, "a port of this machine must be in the settings, which each sandbox reads at its start",
+                "Leave out --project, or list it under permissions.network.allow in the project's tenon.json.");
+  }
+  TENON_CHECK(call.state<Broker>().lists().allow_for_project(host));
+  return Allowed{host};
+}
+
+Result<std::vector<ListedHost>> list_hosts(const Nothing& /*input*/, Call& call) {
+  const Lists lists = call.state<Broker>().lists().current();
+  std::vector<ListedHost> rows;
+  rows.reserve(lists.deny.size() + lists.allow.size());
+  for (const auto& [text, origin] : lists.deny) rows.push_back({text, Decision::deny, origin});
+  for (const auto& [text, origin] : lists.allow) rows.push_back({text, Decision::allow, origin});
+  return rows;
+}
+
+Result<> forget_host(const HostInput& input, Call& call) {
+  TENON_TRY(was_there, call.state<Broker>().lists().forget(lower_case(input.host)));
+  if (was_there) return {};
+  return fail(Code::not_found, concat("'", input.host, "' was not allowed for this project alone"),
+              "`tenon web hosts` shows where each host is listed. Take one out of a settings file by editing that.");
 }
 
 }  // namespace
 
-void add_allow_verb(Module& module) {
+void add_host_verbs(Module& module) {
   module.verb("web allow", "Let agents reach a host unasked, from now on", allow_host)
       .needs_approval()
       .idempotent()
       .render([](const Allowed& it) {
-        return concat(it.host, " is listed under permissions.network.allow in ", it.file, ".\n");
+        return it.file ? concat(it.host, " is listed under permissions.network.allow in ", *it.file, ".\n")
+                       : concat(it.host, " is allowed for this project.\n");
       });
+  module.verb("web hosts", "List the hosts that are allowed and denied", list_hosts)
+      .read_only()
+      .columns({"host", "decision", "origin"});
+  module.verb("web forget", "Ask again about a host that was allowed for this project", forget_host);
 }
 
-}  // namespace tenon::fetching
+}  // namespace tenon::network

@@ -13,6 +13,7 @@ struct Address {
   std::string host;  ///< In lower case. An IPv6 address has its brackets.
   std::string port;
 
+  std::uint16_t port_number() const { return static_cast<std::uint16_t>(std::stoul(port)); }
   bool secure() const { return origin.starts_with("https:"); }
 
   /// With `base`, `text` may be relative to it, and may hold spaces as a Location header sometimes does.

@@ -4,7 +4,7 @@
 #include <chrono>
 
 #include "address.hpp"
-#include "ranges.hpp"
+#include "common/addresses.hpp"
 #include "tenon/call.hpp"
 #include "tenon/contracts/http.hpp"
 

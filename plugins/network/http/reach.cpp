@@ -5,17 +5,6 @@
 namespace tenon::http {
 namespace {
 
-bool is_listed_as(const Address& address, std::string_view entry) {
-  const auto colon = entry.rfind(':');
-  const bool has_port =
-      colon != std::string_view::npos && (entry.find(':') == colon || entry[colon - 1] == ']');
-  if (has_port && entry.substr(colon + 1) != address.port) return false;
-  const std::string host = lower_case(has_port ? entry.substr(0, colon) : entry);
-  if (const auto ip = ip_in(host)) return ip == ip_in(address.host);
-  const auto name = trim(address.host, ".");
-  return host.starts_with("*.") ? name.ends_with(concat('.', trim(host, "*."))) : name == trim(host, ".");
-}
-
 bool environment_names_a_proxy() {
   return std::ranges::any_of(std::array{"http_proxy", "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"},
                              [](const char* name) {
@@ -28,7 +17,7 @@ bool environment_names_a_proxy() {
 
 Judgement judge(const Address& address, const Reach& reach) {
   for (std::uint32_t i = 0; i < reach.allow_hosts.size(); ++i) {
-    if (is_listed_as(address, reach.allow_hosts[i])) return {true, concat(address.origin, " is listed"), i};
+    if (is_listed_as(address.host, address.port_number(), reach.allow_hosts[i])) return {true, concat(address.origin, " is listed"), i};
   }
   const auto what = range_of_host(address.host);
   if (!what.empty()) return {false, out_of_reach(address, what).message};

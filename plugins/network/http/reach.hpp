@@ -2,7 +2,7 @@
 #pragma once
 
 #include "address.hpp"
-#include "ranges.hpp"
+#include "common/addresses.hpp"
 #include "tenon/contracts/http.hpp"
 
 namespace tenon::http {

@@ -2,8 +2,8 @@
 
 #include "exchange.hpp"
 #include "headers.hpp"
+#include "permits.hpp"
 #include "reach.hpp"
-#include "tenon/support/permissions.hpp"
 
 namespace tenon::http {
 namespace {
@@ -49,7 +49,9 @@ Result<> follow(Hop& hop, const Head& redirect) {
 }
 
 /// Gives the caller any response but a redirect that is to be followed.
-Result<Head> make_hop(const Hop& hop, Call& call) {
+Result<Head> make_hop(Hop hop, const Caller& caller, Call& call) {
+  TENON_CHECK(permit_hop(hop, caller, call));
+  TENON_TRY(mask, reveal_secrets(hop, caller, call));
   const Request& request = hop.request;
   auto limit = request.max_bytes.value_or(request.stream ? UINT64_MAX : default_buffer_limit);
   Head head;
@@ -59,6 +61,7 @@ Result<Head> make_hop(const Hop& hop, Call& call) {
 
   const auto on_head = [&](const Head& received) -> Result<> {
     head = received;
+    for (auto& [name, value] : head.headers) mask.hide(value);
     passing = request.max_redirects > 0 && is_redirect(head);
     if (passing) limit = most_redirect_bytes;
     if (passing || !request.stream) return {};
@@ -75,12 +78,18 @@ Result<Head> make_hop(const Hop& hop, Call& call) {
                    concat("the response from ", hop.address.origin, " is larger than ", limit, " bytes"),
                    "Ask for less, or raise the limit.", ErrorDetail{std::string(response_too_large)}});
     }
-    if (!passing && request.stream) call.emit(body_event, bytes);
-    if (!passing && !request.stream) body += bytes;
+    if (passing) return {};
+    if (request.stream && mask.empty()) {
+      call.emit(body_event, bytes);
+    } else if (body += bytes; request.stream) {
+      call.emit(body_event, mask.release(body));
+    }
     return {};
   };
   // A redirect is whole with its head. A cancellation or a deadline also stops the next hop.
   if (const auto ended = exchange(hop, {on_head, on_body}, call); !passing) TENON_CHECK(ended);
+  mask.hide(body);
+  if (request.stream && !body.empty()) call.emit(body_event, std::exchange(body, {}));
   call.attach(std::move(body));
   return head;
 }
@@ -98,19 +107,20 @@ Result<Judgement> judge_destination(const Destination& wanted, Call& /*call*/) {
   const auto address = Address::parse(wanted.url);
   if (!address) return Judgement{.reason = address.error().message, .is_http = false};
   Judgement judged = judge(*address, wanted.reach);
+  judged.port = address->port_number();
   judged.host = trim(address->host, ".");
   return judged;
 }
 
 Result<Head> make_request(const Request& request, Call& call) {
-  TENON_CHECK(permit_network(call.info().caller));
+  const Caller caller = call.info().caller;
   TENON_CHECK(check_method_and_headers(request));
   TENON_TRY(address, Address::parse(request.url));
   Hop hop{request, address, call.bytes()};
   if (request.timeout_ms) hop.deadline = Clock::now() + std::chrono::milliseconds(*request.timeout_ms);
   for (std::uint32_t followed = 0; followed <= request.max_redirects; ++followed) {
     if (request.reach) TENON_CHECK(keep_within(*request.reach, hop));
-    TENON_TRY(head, make_hop(hop, call));
+    TENON_TRY(head, make_hop(hop, caller, call));
     if (request.max_redirects == 0 || !is_redirect(head)) return head;
     TENON_CHECK(follow(hop, head));
     if (!request.same_origin || hop.address.origin == address.origin) continue;

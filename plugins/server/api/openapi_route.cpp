@@ -64,7 +64,7 @@ Json shared_components() {
   const Json detail{{"description", "For programs: a fixed word, and a JSON pointer to the input at fault"},
                     {"type", "object"},
                     {"required", {"reason"}},
-                    {"properties", {{"reason", text}, {"field", text}}}};
+                    {"properties", {{"reason", text}, {"field", text}, {"otherFields", {{"type", "array"}, {"items", text}}}}}};
   const Json error{
       {"type", "object"},
       {"required", {"code", "message", "hint"}},

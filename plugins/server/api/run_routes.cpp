@@ -34,9 +34,11 @@ struct Ruling {
   std::string reason;
   bool resume = true;
   bool turns_auto = false;
+  bool for_project = false;
   static constexpr auto fields = tenon::fields(
       field("auto", &Ruling::turns_auto,
             "With an approval: also all that an undo can take back, for the rest of the thread"),
+      field("project", &Ruling::for_project, "With the approval of a host: from now on in this project"),
       field("always", &Ruling::always, "With an approval: also the like of it, for the rest of the thread"),
       field("reason", &Ruling::reason, "For the model").defaulted(),
       field("resume", &Ruling::resume, "Goes on with the run"));
@@ -124,7 +126,7 @@ Result<Reply> decide_approval(const server::Request& request, Call& call) {
   TENON_TRY(ruling, body_as<Ruling>(call));
   TENON_TRY(approval,
             call.use(agent::decide, {std::string(request.param("id")), approved, approved && ruling.always,
-                                     ruling.reason, approved && ruling.turns_auto}));
+                                     ruling.reason, approved && ruling.turns_auto, approved && ruling.for_project}));
   TENON_TRY(run, summary_of(call, approval.run));
   // One that is running waits at a terminal, and sees the decision itself.
   if (!ruling.resume || run.status == agent::Status::running) return server::json_reply(encode(approval));

@@ -7,6 +7,5 @@ namespace tenon::fetching {
 
 void add_tool(Module& module);
 void add_url_rule(Module& module);
-void add_allow_verb(Module& module);
 
 }  // namespace tenon::fetching

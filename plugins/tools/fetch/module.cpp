@@ -5,5 +5,4 @@ TENON_MODULE(module) {
   module.state<tenon::fetching::ApprovedHosts>();
   tenon::fetching::add_tool(module);
   tenon::fetching::add_url_rule(module);
-  tenon::fetching::add_allow_verb(module);
 }

@@ -2,6 +2,7 @@
 
 #include "approved_hosts.hpp"
 #include "contributions.hpp"
+#include "tenon/contracts/network.hpp"
 
 namespace tenon::fetching {
 namespace {
@@ -45,10 +46,10 @@ Result<UrlRuling> rule_on(const std::string& url, const Call& call) {
   if (!judged.is_http) return deny(built_in, judged.reason, "Give a URL that starts with https://.");
 
   const char* do_without = "Work without the page, or ask the user for it.";
-  TENON_TRY(denied, listing_in("permissions.network.deny", url, call));
-  if (denied) return deny(*denied, concat("permissions.network.deny lists ", judged.host), do_without);
+  TENON_TRY(shared, call.use(network::listing, {judged.host, judged.port}));
+  if (shared.decision == Decision::deny) return deny({shared.rule, shared.origin}, shared.reason, do_without);
   TENON_TRY(exempt, listing_in("permissions.fetch.allowHosts", url, call));
-  TENON_TRY(allowed, listing_in("permissions.network.allow", url, call));
+  const auto allowed = shared.decision == Decision::allow ? std::optional(Listing{shared.rule, shared.origin}) : std::nullopt;
   const auto& listed = exempt ? exempt : allowed;
   if (!judged.allowed && !listed) return deny(built_in, judged.reason, listing_hint);
   // The owner of a public name can point it at this machine, and must gain nothing by that.

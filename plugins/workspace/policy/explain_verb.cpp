@@ -15,7 +15,7 @@ struct Subject {
       tenon::fields(field("command", &Subject::command, "A shell command line"),
                     field("write", &Subject::write, "A path to write").not_empty().path(),
                     field("read", &Subject::read, "A path to read").not_empty().path(),
-                    field("url", &Subject::url, "A URL to fetch").not_empty());
+                    field("url", &Subject::url, "A URL, to fetch or for a command to reach").not_empty());
 };
 
 struct Explanation {
@@ -30,19 +30,25 @@ struct Explanation {
       field("decision", &Explanation::decision, "allow, ask or deny"), field("rule", &Explanation::rule),
       field("origin", &Explanation::origin, "Where the rule came from"),
       field("reason", &Explanation::reason), field("hint", &Explanation::hint),
-      field("parts", &Explanation::parts, "Of a command line"));
+      field("parts", &Explanation::parts, "Of a command line. For a URL, those who could reach it"));
 };
 
 Result<Explanation> explain_url(const std::string& url, const Call& call) {
   TENON_TRY(rules, call.use(host::contributions, {std::string(url_rule_kind)}));
   std::optional<Part> strictest;
+  std::vector<Part> parts;
   for (const Json& rule : rules) {
     TENON_TRY(part, call.call<Part>(url_rule_kind, text_of(rule, "name"), Url{url},
                                     {.module = std::string(text_of(rule, "module"))}));
-    if (!strictest || part.decision > strictest->decision) strictest = std::move(part);
+    const bool for_commands = is_true(rule, for_commands_mark);
+    if (!for_commands && (!strictest || part.decision > strictest->decision)) strictest = part;
+    part.command = for_commands ? "a command" : text_of(rule, "name");
+    parts.push_back(std::move(part));
   }
+  if (!strictest && !parts.empty()) strictest = parts.front();
+  for (Part& part : parts) part.reason = concat("for ", part.command, ", ", part.reason);
   if (!strictest) return Explanation{Decision::deny, "none", "built in", "no module that fetches URLs is on"};
-  return Explanation{strictest->decision, strictest->rule, strictest->origin, strictest->reason};
+  return Explanation{strictest->decision, strictest->rule, strictest->origin, strictest->reason, "", parts};
 }
 
 Result<Explanation> explain(const Subject& subject, Call& call) {

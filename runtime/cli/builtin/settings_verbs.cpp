@@ -58,6 +58,11 @@ Result<std::vector<SettingRow>> show_settings(const Nothing& /*input*/, Call& ca
   const auto view = kernel.settings.all(kernel.catalog);
   std::vector<SettingRow> rows;
   add_setting_rows(rows, view, view.values, "");
+  KnownSecrets marked;
+  for (const Module* module : kernel.catalog.boot_order()) kernel.settings.find_secrets(*module, marked);
+  for (SettingRow& row : rows) {
+    if (marked.is_within(row.value)) row.value = "(hidden)";
+  }
   return rows;
 }
 

@@ -13,12 +13,14 @@ std::string approval_prompt(const Json& question, bool yes_by_default, Style sty
   if (!text_of(question, "reason").empty()) text += concat(": ", text_of(question, "reason"));
   return concat(style.bold(printable(text)), '\n', printable(preview),
                 preview.empty() || preview.ends_with('\n') ? "" : "\n",
-                style.bold(yes_by_default ? "Allow it? [Y/n] " : "Allow it? [y/N] "));
+                style.bold(is_true(details, "forProject") ? "Allow it? y: once, p: always in this project [y/N/p] " : yes_by_default ? "Allow it? [Y/n] " : "Allow it? [y/N] "));
 }
 
 Reply approve(const Json& question, Style style, const Dialogue& prompt) {
   const bool yes_by_default = text_of(member(question, "details"), "defaultAnswer") == "approve";
   const auto word = lower_case(prompt(approval_prompt(question, yes_by_default, style)).value_or("no"));
+  if (is_true(member(question, "details"), "forProject") && (word == "p" || word == "project"))
+    return Reply{{{"approved", true}, {"project", true}}};
   return Reply{{{"approved", word == "y" || word == "yes" || (word.empty() && yes_by_default)}}};
 }
 

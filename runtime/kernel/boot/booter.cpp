@@ -108,6 +108,7 @@ Running& Booter::add_instance(Module& module) {
 }
 
 Result<> Booter::create(Running& running, Loader& loader) try {
+  settings_.find_secrets(running.module, log_.secrets);
   return loader.create(running, [&](const std::string& answer) -> Result<> {
     TENON_TRY(descriptors, added_at_boot(answer));
     return descriptors.empty() ? Result<>() : registry_.add(running.module, descriptors);

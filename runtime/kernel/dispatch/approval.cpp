@@ -27,7 +27,7 @@ Result<Reply> Dispatcher::ask(CallState& call, const Json& question) {
   return fail(Code::unavailable, "nobody is there to ask", "Run it at a terminal.");
 }
 
-Result<> Dispatcher::approve(CallState& call, const host::Approval& approval, Asker asker) {
+Result<host::Approved> Dispatcher::approve(CallState& call, const host::Approval& approval, Asker asker) {
   const Frame& frame = *call.frame;
   if (frame.caller.assume_yes || (frame.typed && !approval.even_if_typed)) return {};
   // A handler may ask about more than its tool, such as a new host, so it must say that it does not.
@@ -61,7 +61,7 @@ Result<> Dispatcher::approve(CallState& call, const host::Approval& approval, As
                        setting, setting.empty() ? "" : ", ", "or start Tenon with --yes."));
   }
   TENON_CHECK(answer);
-  if (is_true(answer->json, "approved")) return {};
+  if (is_true(answer->json, "approved")) return host::Approved{is_true(answer->json, "project")};
   const auto why = text_of(answer->json, "reason");
   return fail(Code::forbidden, concat(call.label(), " was not approved", why.empty() ? "" : ": ", why),
               "Do not repeat it unchanged.");

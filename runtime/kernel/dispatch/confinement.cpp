@@ -35,7 +35,7 @@ Result<> Dispatcher::confine(CallState& call, const Module& maker) {
                 "The user can trust the calling module in full, under modules.inProcess.");
   };
   if (callee.is_host()) {
-    if (entry.kind() != "service") return refuse("it is the host's own");
+    if (entry.kind() != "service" || entry.name == host::mask.name) return refuse("it is the host's own");
     return entry.name == host::agents_md.name ? permit_path(caller, permissions_.root().native(), false)
                                               : Result<>();
   }

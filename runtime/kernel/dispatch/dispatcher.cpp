@@ -269,9 +269,21 @@ void Dispatcher::finish(const CallPointer& call, tenon_status status, const teno
   conclude(call, status < 0 ? TENON_ERROR : std::min(status, 255), outcome);
 }
 
+tenon_payload Dispatcher::masked(const CallState& call, tenon_payload payload, std::array<std::string, 2>& kept) const {
+  if (!log_.secrets.any() || call.entry == nullptr || (call.entry->kind() != "tool" && call.entry->kind() != "verb"))
+    return payload;
+  payload.json = detail::to_abi(kept[0] = log_.secrets.hidden_in_json(detail::from_abi(payload.json)));
+  // A person's raw output is their own data, such as a stored file, and must stay whole.
+  const Route* route = call.entry->route;
+  if (call.frame->caller.audience != Audience::staff || route == nullptr || text_of(route->descriptor, "output") != "raw")
+    payload.bytes = detail::to_abi(kept[1] = log_.secrets.hidden_in(detail::from_abi(payload.bytes)));
+  return payload;
+}
+
 void Dispatcher::conclude(const CallPointer& call, tenon_status status, const tenon_payload& outcome) {
   if (call->concluded.exchange(true)) return;
-  tenon_payload payload = outcome;
+  std::array<std::string, 2> kept;
+  tenon_payload payload = masked(*call, outcome, kept);
   std::string replaced;
   const auto replace = [&](const Result<Json>& with) {
     replaced = dump(with ? *with : error_to_json(with.error()));

@@ -71,7 +71,7 @@ class Dispatcher {
 
   /// Puts a question to the callers of `call` and of those above it, nearest first.
   Result<Reply> ask(CallState& call, const Json& question);
-  Result<> approve(CallState& call, const host::Approval& approval, Asker asker = Asker::handler);
+  Result<host::Approved> approve(CallState& call, const host::Approval& approval, Asker asker = Asker::handler);
   /// A CallInfo, as JSON.
   std::string info(const CallState& call);
 
@@ -85,6 +85,8 @@ class Dispatcher {
   Result<const Entry*> enforcer_of(std::string_view kind);
   /// `parent` may be null.
   Result<Json> call_enforcer(const Entry& entry, const CallPointer& parent, const Json& input);
+  /// What a tool or verb gives out, without the known secrets. The payload may then point into `kept`.
+  tenon_payload masked(const CallState& call, tenon_payload payload, std::array<std::string, 2>& kept) const;
   Log& log() { return log_; }
   Gates& gates() { return gates_; }
   Handles& handles() { return handles_; }

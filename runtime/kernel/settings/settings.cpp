@@ -132,6 +132,17 @@ Result<SettingsView> Settings::of(const Module& module) const {
   return view;
 }
 
+void Settings::find_secrets(const Module& module, KnownSecrets& secrets) const {
+  const auto is_set = [&](std::string_view path) { return mention(path_in_files(module, path)); };
+  if (std::ranges::none_of(declared_paths(module), is_set)) return;
+  const Json schemas = module.settings_schemas().value_or(Json::object());
+  for (const auto& [path, rules] : schemas.items()) {
+    for (const Layer& layer : layers_) {
+      if (layer.trusted()) secrets.add_marked(value_at(layer.values, path_in_files(module, path)), rules);
+    }
+  }
+}
+
 SettingsView Settings::all(const Catalog& catalog) const {
   SettingsView view = own_;
   Remarks ignored;

@@ -1,6 +1,7 @@
 // One host's settings: the host's own keys, and each module's.
 #pragma once
 
+#include "common/known_secrets.hpp"
 #include "kernel/catalog/catalog.hpp"
 #include "kernel/settings/shape.hpp"
 
@@ -28,6 +29,9 @@ class Settings {
 
   /// Whether a file gives a value to the module at the dotted path.
   bool configures(const Module& module, std::string_view path) const;
+
+  /// Adds the values of the module's settings that its schema marks as secret.
+  void find_secrets(const Module& module, KnownSecrets& secrets) const;
 
   const SettingsView& own() const { return own_; }
   /// The paths that its manifest declares. A module booted under another name reads that name's key in

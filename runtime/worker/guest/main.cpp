@@ -1,10 +1,10 @@
-// tenon-worker MEMORY-MIB BUSY-SECONDS gated|ungated FREE-DISK-MIB|usual [WRITTEN-FOLDER...]: runs one module
+// tenon-worker MEMORY-MIB BUSY-SECONDS gated|ungated FREE-DISK-MIB|usual none|proxy[,PORT...] [WRITTEN-FOLDER...]: runs one module
 // for the host that started it. The first process only watches the second, which loads the library, so that
 // it can tell how that one ended and end whatever it started.
 
 #include <cstdio>
 
-#include "common/descriptor_passing.hpp"
+#include "common/broker_link.hpp"
 #include "common/hardening.hpp"
 #include "common/seccomp_filter.hpp"
 #include "tenon/support/process.hpp"
@@ -44,8 +44,22 @@ Result<> pass_through_gate() {
   return {};
 }
 
+/// The link stays open, since the broker serves until it closes.
+Result<> listen_for_broker(std::string_view wanted, network::InnerLink& link) {
+  if (wanted == "none") return {};
+  std::vector<std::uint16_t> ports;
+  for (const auto word : split(wanted, ',')) {
+    if (word != "proxy") std::from_chars(word.begin(), word.end(), ports.emplace_back());
+  }
+  TENON_CHECK(link.open(Descriptor(slot::broker), ports));
+  link.hand_over();
+  return {};
+}
+
 Result<> run_worker(std::uint64_t memory_mebibytes, std::uint64_t busy_seconds, bool gated,
-                    const confinement::DiskWatch& disks) {
+                    const confinement::DiskWatch& disks, std::string_view ports) {
+  network::InnerLink broker;
+  TENON_CHECK(listen_for_broker(ports, broker));
   TENON_CHECK(confinement::harden(most_tasks, true));
   void* shared =
       ::mmap(nullptr, sizeof(FinishedCalls), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -55,7 +69,7 @@ Result<> run_worker(std::uint64_t memory_mebibytes, std::uint64_t busy_seconds, 
   const pid_t guest = ::fork();
   if (guest < 0) return fail(system_error("start", "the worker's process"));
   if (guest == 0) {
-    ::close(slot::lifeline);
+    for (const int unused : {slot::lifeline, slot::broker}) ::close(unused);
     for (const int kept : {slot::control, slot::channel}) ::fcntl(kept, F_SETFD, FD_CLOEXEC);
     ::prctl(PR_SET_DUMPABLE, 1);  // Its memory could not be measured otherwise.
     if (gated) TENON_CHECK(pass_through_gate());
@@ -76,17 +90,17 @@ Result<> run_worker(std::uint64_t memory_mebibytes, std::uint64_t busy_seconds, 
 }  // namespace tenon::runtime
 
 int main(int argc, char** argv) {
-  if (argc < 5) {
+  if (argc < 6) {
     std::fputs("Only Tenon starts this program.\n", stderr);
     return 2;
   }
   tenon::confinement::DiskWatch disks;
-  disks.watch({argv + 5, argv + argc}, std::string_view(argv[4]) == "usual"
+  disks.watch({argv + 6, argv + argc}, std::string_view(argv[4]) == "usual"
                                            ? std::nullopt
                                            : std::optional(std::strtoull(argv[4], nullptr, 10) << 20));
   const auto ran =
       tenon::runtime::run_worker(std::strtoull(argv[1], nullptr, 10), std::strtoull(argv[2], nullptr, 10),
-                                 std::string_view(argv[3]) != "ungated", disks);
+                                 std::string_view(argv[3]) != "ungated", disks, argv[5]);
   if (!ran && !ran.error().message.empty()) std::fputs((ran.error().message + '\n').c_str(), stderr);
   return ran ? 0 : 1;
 }

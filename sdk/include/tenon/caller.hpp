@@ -35,10 +35,14 @@ struct Permissions {
   std::vector<std::string> write;
   bool network = false;
   std::vector<std::string> environment;
+  /// Without `network`, all that it may reach: HOST, HOST:PORT or *.DOMAIN.
+  std::vector<std::string> hosts{};
+  /// The user's secrets that it may use, each with the hosts that its manifest names.
+  std::map<std::string, std::vector<std::string>> secrets{};
 
   static constexpr auto fields =
       tenon::fields(field("read", &Permissions::read), field("write", &Permissions::write),
-                    field("network", &Permissions::network), field("environment", &Permissions::environment));
+                    field("network", &Permissions::network), field("environment", &Permissions::environment), field("hosts", &Permissions::hosts).defaulted(), field("secrets", &Permissions::secrets).defaulted());
 };
 
 struct Caller {

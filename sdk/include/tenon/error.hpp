@@ -8,6 +8,7 @@
 #include <string_view>
 #include <tl/expected.hpp>
 #include <utility>
+#include <vector>
 
 #include "tenon/linkage.hpp"
 
@@ -50,6 +51,8 @@ struct ErrorDetail {
   std::string reason;
   /// Where the input is wrong, as a JSON pointer such as "/edits/0/old". Empty where no one field is.
   std::string field{};
+  /// Where more than one is wrong.
+  std::vector<std::string> other_fields{};
 };
 
 struct Error {

@@ -11,6 +11,7 @@ struct StoredApproval {
   bool always = false;
   std::string reason;
   bool turns_auto = false;
+  bool for_project = false;
 };
 
 /// The latest for that call and exactly that question, unless it has expired. A rejection never does, and

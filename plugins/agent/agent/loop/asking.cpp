@@ -110,6 +110,7 @@ Result<Decision> Asker::decide_on(const Json& question, const Json& kinds, bool 
   }
   Decision decision{stored->approval.id, stored->approval.status == Standing::approved, stored->always,
                     stored->reason};
+  decision.for_project = stored->for_project;
   Json event{{"type", "approvalAnswered"},
              {"call", key_},
              {"own", own},
@@ -159,7 +160,7 @@ std::optional<Result<Reply>> Asker::call(Request request) {
           {{"approved", false}, {"reason", concat(decision.error().message, ". ", decision.error().hint)}}};
     }
     if (decision && waits_for_) return fail(Code::unavailable, "nobody is there to ask");
-    if (decision) return Reply{{{"approved", decision->approved}, {"reason", decision->reason}}};
+    if (decision) return Reply{{{"approved", decision->approved}, {"reason", decision->reason}, {"project", decision->for_project}}};
     fault_ = decision.error();
     return fail(decision.error());
   };

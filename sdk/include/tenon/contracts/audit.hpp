@@ -44,7 +44,7 @@ struct Entry : Origin {
   static constexpr auto fields = std::tuple_cat(
       Origin::fields,
       tenon::fields(
-          field("kind", &Entry::kind, "verb or tool"), field("name", &Entry::name),
+          field("kind", &Entry::kind, "verb, tool or connection"), field("name", &Entry::name),
           field("module", &Entry::module),
           field("outcome", &Entry::outcome, "ok; failed, for a status that is not 0; or an error's code"),
           field("message", &Entry::message, "The error's"), field("input", &Entry::input),
@@ -85,6 +85,9 @@ struct Calls {
 
 inline constexpr Service<CallQuery, Calls> calls{"audit.calls",
                                                  "The calls that could change something, newest first"};
+
+/// Of the module `audit-calls`, for what is no call. It fills in `machine` and `root`, and never waits for the database.
+inline constexpr Service<Entry, void> note{"audit.note", "Notes something that was done, such as a connection"};
 
 // Records.
 

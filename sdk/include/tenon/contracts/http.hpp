@@ -108,11 +108,12 @@ struct Judgement {
   std::optional<std::uint32_t> entry;
   bool is_http = true;
   std::string host;
+  std::uint16_t port = 0;
   static constexpr auto fields =
       tenon::fields(field("allowed", &Judgement::allowed), field("reason", &Judgement::reason),
                     field("entry", &Judgement::entry, "The place in allowHosts that lists it"),
                     field("isHttp", &Judgement::is_http, "It is a valid http or https URL"),
-                    field("host", &Judgement::host, "In lower case, without a dot at its end").defaulted());
+                    field("host", &Judgement::host, "In lower case, without a dot at its end").defaulted(), field("port", &Judgement::port).defaulted());
 };
 
 /// It contacts nothing, so a name that is allowed may still be refused for its address.

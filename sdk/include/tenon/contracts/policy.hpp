@@ -72,5 +72,7 @@ struct Url {
 /// `Result<Part>(const Url&, Call&)`, of a module that fetches URLs, tells `policy explain` what it would
 /// decide.
 inline constexpr std::string_view url_rule_kind = "urlRule";
+/// In such a contribution's descriptor: it speaks of the sandbox's commands, and not of a fetch.
+inline constexpr const char* for_commands_mark = "forCommands";
 
 }  // namespace tenon::policy

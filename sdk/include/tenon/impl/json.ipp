@@ -76,14 +76,19 @@ Json error_to_json(const Error& error) {
   value["hint"] = error.hint;
   if (error.detail) value["detail"]["reason"] = error.detail->reason;
   if (error.detail && !error.detail->field.empty()) value["detail"]["field"] = error.detail->field;
+  if (error.detail && !error.detail->other_fields.empty()) value["detail"]["otherFields"] = error.detail->other_fields;
   return value;
 }
 
 Error error_from_json(const Json& value) {
   Error error{code_named(text_of(value, "code")), std::string(text_of(value, "message", "it gave no cause")),
               std::string(text_of(value, "hint"))};
-  if (const Json& detail = member(value, "detail"); detail.is_object())
-    error.detail = {std::string(text_of(detail, "reason")), std::string(text_of(detail, "field"))};
+  const Json& detail = member(value, "detail");
+  if (!detail.is_object()) return error;
+  error.detail = {std::string(text_of(detail, "reason")), std::string(text_of(detail, "field"))};
+  for (const Json& field : member(detail, "otherFields")) {
+    if (field.is_string()) error.detail->other_fields.push_back(field.get<std::string>());
+  }
   return error;
 }
 

@@ -32,10 +32,11 @@ export const pendingApprovals = {
 };
 
 /** The run then goes on. @param {Approval} approval @param {Decision} decision */
-export async function decide(approval, { approved, always, auto, reason }) {
+export async function decide(approval, { approved, always, auto, project, reason }) {
   await send("POST", `v1/approvals/${encodeURIComponent(approval.id)}/${approved ? "approve" : "reject"}`, {
     always,
     auto,
+    project,
     reason,
   });
   pendingApprovals.refresh();

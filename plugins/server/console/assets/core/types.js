@@ -6,7 +6,7 @@
  * @property {(place: string[]) => void} [show] Takes the rest of the address, at first and when it changes.
  */
 
-/** @typedef {{ code: string, message: string, hint?: string, detail?: { reason: string, field?: string } }} Failure */
+/** @typedef {{ code: string, message: string, hint?: string, detail?: { reason: string, field?: string, otherFields?: string[] } }} Failure */
 
 /**
  * @typedef {object} Schema
@@ -80,7 +80,7 @@
  */
 
 /** @typedef {Request & { id: string, runId: string, expires: string }} Approval */
-/** @typedef {{ approved: boolean, always: boolean, auto: boolean, reason: string }} Decision */
+/** @typedef {{ approved: boolean, always: boolean, auto: boolean, project: boolean, reason: string }} Decision */
 /** @typedef {{ input: number, output: number, cacheRead: number, cost?: number }} Usage */
 /** @typedef {{ type: string, text: string, error?: boolean, mediaType?: string }} Part */
 

@@ -8,11 +8,12 @@ import { shapeOf, simplified } from "./schema.js";
 /** @import { Schema } from "../core/types.js" */
 /** @import { Reading } from "./field.js" */
 
-/** At its field, or at the nearest one around that. @param {ApiError} error @param {Reading} reading */
+/** At each of its fields, or at the nearest one around that. @param {ApiError} error @param {Reading} reading */
 function placeError({ detail, message }, reading) {
-  let pointer = detail?.field ?? "";
-  while (pointer && !reading.places.has(pointer)) pointer = pointer.replace(/\/?[^/]*$/, "");
-  if (pointer) reading.places.get(pointer)?.(message);
+  for (let pointer of [detail?.field ?? "", ...(detail?.otherFields ?? [])]) {
+    while (pointer && !reading.places.has(pointer)) pointer = pointer.replace(/\/?[^/]*$/, "");
+    if (pointer) reading.places.get(pointer)?.(message);
+  }
 }
 
 /**

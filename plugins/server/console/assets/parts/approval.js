@@ -30,6 +30,7 @@ export function approvalCard(asked, decide, inRun) {
   const reason = h("input", { type: "text", autocomplete: "off" });
   const always = h("input", { type: "checkbox" });
   const auto = h("input", { type: "checkbox" });
+  const project = h("input", { type: "checkbox" });
   const controls = h("div", { class: "controls" });
   const element = h(
     "div",
@@ -50,7 +51,7 @@ export function approvalCard(asked, decide, inRun) {
   };
   const give = (/** @type {boolean} */ approved) => () => {
     const work = async () => {
-      await decide({ approved, always: always.checked, auto: auto.checked, reason: reason.value });
+      await decide({ approved, always: always.checked, auto: auto.checked, project: project.checked, reason: reason.value });
       settle(approved ? "approved" : "rejected", reason.value);
     };
     void attempt(controls, work, errors);
@@ -65,6 +66,7 @@ export function approvalCard(asked, decide, inRun) {
     inRun &&
       asked.details?.undoable === true &&
       h("label", { title: "From now on in the thread, all that an undo can take back" }, auto, "Auto"),
+    inRun && asked.details?.forProject === true && h("label", { title: "From now on in this project" }, project, "Project"),
     button(isQuestion ? "Send the answer" : "Approve", give(true), "primary"),
     button(isQuestion ? "Decline" : "Reject", give(false)),
   );

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "tenon/tenon.hpp"
+
+namespace tenon::network {
+
+void add_services(Module& module);
+void add_host_verbs(Module& module);
+
+}  // namespace tenon::network
