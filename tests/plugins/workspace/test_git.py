@@ -114,6 +114,7 @@ def test_add_and_commit_from_the_sandbox_with_the_users_name(tenon, root):
 
 def test_only_what_changes_something_needs_approval(tenon, root):
     sh(tenon, "set -e; for verb in status diff log show branch 'add -A'; do tenon git $verb; done")
+    tenon.write("a.txt", "changed")
     for words in ("commit -a -m x", "branch new", "branch main --switch", "branch main -d"):
         assert sh(tenon, f"tenon --json git {words}", status=1).json["error"]["code"] == "approval_required"
     assert all(tool["untrusted"] for tool in tenon.json("tool", "list") if tool["name"].startswith("git_"))
