@@ -8,6 +8,8 @@
 #include <sys/ioctl.h>
 #include <sys/mount.h>
 
+#include <span>
+
 #include "control.hpp"
 #include "mount_step.hpp"
 
@@ -51,18 +53,30 @@ Result<Descriptor> new_file_system(const char* type, Options options, unsigned a
   return fail(system_error("create", concat("a ", type)));
 }
 
+/// For each step that shows a part of the host, a copy of that. It ends in the namespace `inside`.
+Result<std::vector<Descriptor>> copy_from_host(std::span<const MountStep> steps, const Descriptor& outside,
+                                               const Descriptor& inside) {
+  std::vector<Descriptor> trees(steps.size());
+  TENON_CHECK(enter(outside, CLONE_NEWNS));
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    if (!has(std::array{MountStep::bind, MountStep::bind_read_only, MountStep::bind_device}, steps[i].action))
+      continue;
+    TENON_TRY(tree, copy_of_source(steps[i]));
+    trees[i] = std::move(tree);
+  }
+  TENON_CHECK(enter(inside, CLONE_NEWNS));
+  return trees;
+}
+
 /// It is attached nowhere yet.
-Result<Descriptor> new_mount(const MountStep& step, const Descriptor& outside, const Descriptor& inside) {
+Result<Descriptor> new_mount(const MountStep& step, Descriptor from_host) {
   if (step.action == MountStep::tmpfs)
     return new_file_system("tmpfs", {{"mode", "755"}, {"size", step.source.c_str()}}, harmless);
   if (step.action == MountStep::terminals)
     return new_file_system("devpts", {{"mode", "620"}, {"ptmxmode", "666"}},
                            MOUNT_ATTR_NOSUID | MOUNT_ATTR_NOEXEC);
   if (step.action == MountStep::rebind_read_only) return copy_of_source(step);
-  TENON_CHECK(enter(outside, CLONE_NEWNS));
-  TENON_TRY(tree, copy_of_source(step));
-  TENON_CHECK(enter(inside, CLONE_NEWNS));
-  return std::move(tree);
+  return from_host;
 }
 
 /// What an earlier command has left in the sandbox's own folders must not lead a mount astray, or stop it.
@@ -110,13 +124,13 @@ Result<> attach(const Descriptor& tree, const MountStep& step) {
   return fail(system_error("mount on", step.path));
 }
 
-Result<> perform(const MountStep& step, const Descriptor& outside, const Descriptor& inside) {
+Result<> perform(const MountStep& step, Descriptor from_host) {
   if (step.action == MountStep::seal) {
     if (restrict_mount(AT_FDCWD, step.path.c_str(), 0, MOUNT_ATTR_RDONLY)) return {};
     return fail(system_error("seal", step.path));
   }
   if (step.action == MountStep::link) return make_place(step, S_IFLNK).map([](const Descriptor& /*made*/) {});
-  TENON_TRY(tree, new_mount(step, outside, inside));
+  TENON_TRY(tree, new_mount(step, std::move(from_host)));
   return attach(tree, step);
 }
 
@@ -132,9 +146,14 @@ Result<> furnish() {
   const Descriptor outside(::unshare(CLONE_NEWNS) == 0 ? ::open("/proc/self/ns/mnt", O_RDONLY) : -1);
   if (!outside) return fail(system_error("copy", "the host's mounts"));
 
-  TENON_CHECK(enter(inside, CLONE_NEWNS));
   ::umask(0);
-  for (const MountStep& step : steps) TENON_CHECK(perform(step, outside, inside));
+  constexpr std::size_t most_open = 48;
+  for (std::span rest(steps); !rest.empty();) {
+    const auto batch = rest.first(std::min(most_open, rest.size()));
+    rest = rest.subspan(batch.size());
+    TENON_TRY(trees, copy_from_host(batch, outside, inside));
+    for (std::size_t i = 0; i < batch.size(); ++i) TENON_CHECK(perform(batch[i], std::move(trees[i])));
+  }
   control::send(supervisor_socket, {control::Kind::ready});
   return {};
 }

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tenon/support/open_exact.hpp"
 #include "tenon/support/paths.hpp"
 
 namespace tenon::workspace {
@@ -61,8 +62,12 @@ inline std::string normal_path(std::string_view folder, std::string_view path) {
 
 /// `path` from `folder`, with the links in its existing part followed.
 inline std::string real_path(std::string_view folder, std::string_view path = ".") {
+  const auto whole = std::filesystem::path(folder) / path;
+  // Most paths hold no link, which one call tells.
+  if (whole.is_absolute() && (open_exact(whole.native(), O_PATH) || errno == ENOENT))
+    return normal_path(folder, path);
   std::error_code fault;
-  const auto real = std::filesystem::weakly_canonical(std::filesystem::path(folder) / path, fault);
+  const auto real = std::filesystem::weakly_canonical(whole, fault);
   return fault ? normal_path(folder, path) : normal_path("/", real.native());
 }
 

@@ -207,7 +207,7 @@ class Attempt {
     // Should the user have removed it by now, it must not come back without its mode.
     const unsigned own =
         (spot->stamp ? flags & ~O_CREAT : flags) | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
-    return make({{spot->path, Use::write}}, [&] {
+    return make({{.path = spot->path, .use = Use::write, .folder = spot->folder.get()}}, [&] {
       if (!make_private(*spot)) return Answer::failure();
       return Answer::opened(
           Descriptor(::openat(spot->folder.get(), spot->name.c_str(), static_cast<int>(own), mode)), flags);
@@ -234,7 +234,7 @@ class Attempt {
     const mode_t mode = call_.act == Act::make_link ? 0 : creation_mode(call_.values[0]);
     const int folder = spot->folder.get();
     const char* name = spot->name.c_str();
-    return make({{.path = spot->path, .makes_folder = call_.act == Act::make_folder}}, [&] {
+    return make({{.path = spot->path, .makes_folder = call_.act == Act::make_folder, .folder = folder}}, [&] {
       if (call_.act == Act::make_link) return Answer::like(::symlinkat(target->c_str(), folder, name));
       if (call_.act == Act::make_folder) return Answer::like(::mkdirat(folder, name, mode));
       return S_ISCHR(mode) || S_ISBLK(mode) ? Answer::failure(EPERM)
@@ -299,7 +299,7 @@ class Attempt {
     if (!spot) return {};
     if (!spot->stamp) return Answer::failure(ENOENT);
     if (is_closed(spot->path)) return Answer::failure(EROFS);
-    return make({{spot->path}}, [&] {
+    return make({{.path = spot->path, .folder = spot->folder.get()}}, [&] {
       return Answer::like(::unlinkat(spot->folder.get(), spot->name.c_str(), static_cast<int>(call_.flags)));
     });
   }
@@ -359,12 +359,15 @@ class Attempt {
         call_.act == Act::truncate || (call_.act == Act::set_mode && has_unknown_names(*spot->stamp) &&
                                        (call_.values[0] & 07777) != spot->stamp->mode);
     const bool sets_attributes = call_.act == Act::set_attribute || call_.act == Act::remove_attribute;
-    return make(
-        {{.path = spot->path, .use = writes ? Use::write : Use::touch, .sets_attributes = sets_attributes}},
-        [&] {
-          return writes && !make_private(*spot) ? Answer::failure()
-                                                : Answer::like(details->apply(spot->folder, spot->name));
-        });
+    return make({{.path = spot->path,
+                  .use = writes ? Use::write : Use::touch,
+                  .sets_attributes = sets_attributes,
+                  .folder = spot->folder.get()}},
+                [&] {
+                  return writes && !make_private(*spot)
+                             ? Answer::failure()
+                             : Answer::like(details->apply(spot->folder, spot->name));
+                });
   }
 
   Workplace& at_;

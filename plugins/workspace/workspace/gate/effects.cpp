@@ -1,6 +1,7 @@
 #include "gate/effects.hpp"
 
 #include "disk/paths.hpp"
+#include "disk/stamper.hpp"
 
 namespace tenon::workspace {
 namespace {
@@ -28,10 +29,10 @@ Effects::Effects(const Layout& layout, bool remembers, std::string storage)
       // A mark that a command put into a folder of the user's does not make that a build folder.
       sorter_(layout,
               [this](const std::string& mark) {
-                const auto is_ours = [&](std::string_view path) {
-                  return fresh_.contains(path) || is_own(std::string(path), stamp_of(path));
+                const auto is_ours = [&](const std::string& path) {
+                  return fresh_.contains(path) || is_own(path, stamp_of(path));
                 };
-                return !is_ours(mark) || is_ours(parent_of(mark));
+                return !is_ours(mark) || is_ours(std::string(parent_of(mark)));
               }),
       of_trials_(layout),
       of_commands_(layout, "command-output") {}
@@ -48,6 +49,10 @@ bool Effects::is_own(const std::string& path, const std::optional<Stamp>& stamp)
          of_commands_.holds(path, stamp) || of_trials_.holds(path, stamp);
 }
 
+bool Effects::is_in_a_fresh_folder(const std::string& path) const {
+  return fresh_.contains(std::string(parent_of(path)));
+}
+
 /// Cargo makes its `target` under that name and six random letters, and then renames it.
 bool Effects::becomes_output(const std::string& folder) {
   constexpr std::size_t random_letters = 6;
@@ -62,7 +67,7 @@ Effects::Assessment Effects::assess(const Steps& steps, Consent given, bool temp
   for (const Step& step : steps) {
     const std::string& path = step.path;
     const bool inside = lies_in(path, layout_.root);
-    const auto stamp = stamp_of(path);
+    const auto stamp = step.stamp();
     const bool is_folder = stamp ? stamp->is_folder() : step.makes_folder;
     const Sort sort = inside ? sorter_.sort_of(path, is_folder) : Sort::source;
     const bool fresh = stamp && fresh_.contains(path);
@@ -71,9 +76,8 @@ Effects::Assessment Effects::assess(const Steps& steps, Consent given, bool temp
                            looks_like_a_lock(path, *stamp);
     const bool expendable =
         sort != Sort::source && !output && (is_folder || is_in_a_cache(path) || is_a_lock);
-    const bool provisional =
-        inside && !stamp && !output &&
-        (temporary || (is_folder && becomes_output(path)) || fresh_.contains(parent_of(path)));
+    const bool provisional = inside && !stamp && !output &&
+                             (temporary || (is_folder && becomes_output(path)) || is_in_a_fresh_folder(path));
     const bool free = fresh || output || expendable || provisional;
     if (!free && given < (inside ? Consent::undoable : Consent::all)) return {path};
     // What is moved here from a file of the user's is theirs still.
@@ -110,8 +114,7 @@ void Effects::note(Assessment assessment) {
   const std::scoped_lock own(mutex_);
   for (std::string& path : assessment.fresh) {
     sorter_.notice(path);
-    const bool in_a_fresh_folder = fresh_.contains(parent_of(path));
-    const std::uint64_t identity = in_a_fresh_folder ? 0 : stamp_of(path).value_or(Stamp()).identity;
+    const std::uint64_t identity = is_in_a_fresh_folder(path) ? 0 : stamp_of(path).value_or(Stamp()).identity;
     fresh_[std::move(path)] = identity;
   }
   for (std::string& path : assessment.output) touched_.insert(std::move(path));
@@ -128,11 +131,12 @@ std::optional<std::string> Effects::leftover() {
   for (const std::string& path : locks_) {
     if (stamp_of(path).value_or(Stamp()).size > 0) return path;
   }
+  std::optional<std::string> first;
   for (const auto& [path, identity] : fresh_) {
-    const auto stamp = touched_.contains(path) ? std::nullopt : stamp_of(path);
-    if (stamp && sorter_.sort_of(path, stamp->is_folder()) == Sort::source) return path;
+    const auto stamp = touched_.contains(path) || (first && *first < path) ? std::nullopt : stamp_of(path);
+    if (stamp && sorter_.sort_of(path, stamp->is_folder()) == Sort::source) first = path;
   }
-  return std::nullopt;
+  return first;
 }
 
 void Effects::prepare_taking_back(std::int64_t asked) {
@@ -153,10 +157,24 @@ std::unique_ptr<Savepoint> Effects::take_savepoint() {
   return std::move(savepoint_);
 }
 
-void Effects::end_command() {
+void Effects::end_command(const Edits& marked) {
   const std::scoped_lock own(mutex_);
-  for (const std::string& path : std::exchange(touched_, {}))
-    finished_[path].left = Mark::of(path, stamp_of(path), false);
+  // A small command must not pay for all that the session has changed before.
+  constexpr std::size_t steps_for_a_look = 16;
+  if (touched_.size() * steps_for_a_look >= marked.size()) {
+    for (const auto& [path, edit] : marked) {
+      if (edit.open || touched_.erase(path) == 0) continue;
+      finished_.try_emplace(finished_.end(), path)->second.left = edit.left;
+    }
+  }
+  std::vector<std::string_view> paths(touched_.begin(), touched_.end());
+  std::ranges::sort(paths);
+  Stamper stamper;
+  for (const std::string_view touched : paths) {
+    auto& [path, edit] = *finished_.try_emplace(finished_.end(), std::string(touched));
+    edit.left = Mark::of(path, stamper.of(path), false);
+  }
+  touched_.clear();
   fresh_.clear();
   locks_.clear();
   savepoint_.reset();

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <set>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "undo/savepoint.hpp"
@@ -49,9 +50,11 @@ class Effects {
   void prepare_taking_back(std::int64_t asked);
   /// All that the running command has changed unasked.
   std::unique_ptr<Savepoint> take_savepoint();
-  void end_command();
+  /// What is `marked` already, as by the session's keeper, needs no further look at the disk.
+  void end_command(const Edits& marked = {});
 
  private:
+  bool is_in_a_fresh_folder(const std::string& path) const;
   Savepoint& savepoint();
   bool becomes_output(const std::string& folder);
   bool is_own(const std::string& path, const std::optional<Stamp>& stamp);
@@ -61,8 +64,8 @@ class Effects {
   const std::string storage_;
   std::mutex mutex_;
   Sorter sorter_;
-  /// With their identities, or 0 within a fresh folder. A folder sorts before all that it holds.
-  std::map<std::string, std::uint64_t, std::less<>> fresh_;
+  /// With their identities, or 0 within a fresh folder.
+  std::unordered_map<std::string, std::uint64_t> fresh_;
   std::set<std::string> locks_;
   std::unique_ptr<Savepoint> savepoint_;
   std::set<std::string> spared_;

@@ -115,10 +115,12 @@ std::vector<Reversal> Gate::end_command(bool idle) {
     if (std::exchange(obstacle_, std::nullopt)) wakeup_.raise();
   }
   if (takes_back) take_back();
-  effects_.end_command();
-  if (keeper_ && idle) {
+  if (keeper_) {
     const auto locked = keeper_->lock();
-    keeper_->rest(terms_.sandbox, false);
+    if (idle) keeper_->rest(terms_.sandbox, false);
+    effects_.end_command(keeper_->marked());
+  } else {
+    effects_.end_command();
   }
   return rules_.take_refusals();
 }

@@ -30,7 +30,7 @@ Result<Undone> undo_session(const Undoing& input, Call& call) {
   TENON_TRY(done, keeper_for(*current, input.id));
   const auto locked = done->lock();
   TENON_TRY(undone, Keeper::open(layout, History::folder_of_undo(layout, input.id), {}));
-  const Edits edits = done->edits();
+  const Edits& edits = done->edits();
   if (!input.dry_run && !input.redo && !stored_diff(done->history()->folder()))
     store_diff(layout, *done->history(), edits);
 
@@ -51,7 +51,7 @@ Result<Patch> give_patch(const KeptName& input, Call& call) {
   TENON_TRY(keeper, keeper_for(*current, input.id));
   const auto locked = keeper->lock();
   const History& history = *keeper->history();
-  const Edits edits = keeper->edits();
+  const Edits& edits = keeper->edits();
   if (edits.empty() && history.is_incomplete())
     return fail(about(input.id,
                       {Code::not_found, "it was pruned", "The run's last event has the start of its diff."}));

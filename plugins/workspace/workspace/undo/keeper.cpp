@@ -35,6 +35,10 @@ std::vector<std::string> take_all(std::multimap<std::uint64_t, std::string>& pat
 
 }  // namespace
 
+std::optional<Stamp> Step::stamp() const {
+  return folder < 0 ? stamp_of(path) : stamp_at(folder, path.c_str() + path.rfind('/') + 1);
+}
+
 Sorter sorter_for(const Layout& layout, const Edits& edits) {
   return Sorter(layout, [&edits](const std::string& mark) {
     const auto is_new = [&](std::string_view path) {
@@ -117,7 +121,7 @@ bool Keeper::is_source(const std::string& path) {
 }
 
 bool Keeper::is_users(const Step& step, const Terms& terms) {
-  const auto stamp = stamp_of(step.path);
+  const auto stamp = step.stamp();
   if (step.makes_folder || (stamp && stamp->is_folder())) return false;
   const auto known = edits_.find(step.path);
   const Mark before = known != edits_.end() ? known->second.before : Mark::of(step.path, stamp, false);
@@ -164,7 +168,7 @@ Result<> Keeper::keep_original(const std::string& owner, Edit& edit, const Step&
     return {};
   }
   // One with other names gets a file of its own before it is written, and a trial soon joins them again.
-  const Stamp stamp = stamp_of(step.path).value_or(Stamp());
+  const Stamp stamp = step.stamp().value_or(Stamp());
   if (stamp.links == 1 ? step.use == Use::replace
                        : options_.trial && step.use != Use::move && !linked_.contains(stamp.identity)) {
     if (std::string name = new_file_name(); make_hard_link(step.path, history_->path_of(name))) {
@@ -229,14 +233,19 @@ void Keeper::mark_attributes(const std::string& path, const Stamp& stamp) {
 }
 
 Result<> Keeper::prepare_one(const Step& step, const Terms& terms) {
-  const auto stamp = stamp_of(step.path);
-  if (edits_.contains(step.path)) TENON_CHECK(face_others_work(step, stamp, terms));
+  const auto stamp = step.stamp();
+  auto known = edits_.lower_bound(step.path);
+  const auto is_known = [&] { return known != edits_.end() && known->first == step.path; };
+  if (is_known()) {
+    TENON_CHECK(face_others_work(step, stamp, terms));
+    known = edits_.lower_bound(step.path);
+  }
   if (is_plain_file(stamp) && (step.use == Use::write || step.use == Use::replace)) {
     for (auto loan = lent_.find(stamp->identity); loan != lent_.end(); loan = lent_.find(stamp->identity)) {
       const auto lender = edits_.find(loan->second);
       if (lender != edits_.end() && lender->second.keeping == Keeping::in_project) {
         // Someone else may have moved it here, and changed it on the way.
-        if ((stamp->links == 1 && !edits_.contains(step.path)) || stamp->size != lender->second.before.size) {
+        if ((stamp->links == 1 && !is_known()) || stamp->size != lender->second.before.size) {
           lender->second.keeping = Keeping::lost;
         } else {
           TENON_CHECK(keep_original(lender->first, lender->second, step, terms));
@@ -246,13 +255,12 @@ Result<> Keeper::prepare_one(const Step& step, const Terms& terms) {
       lent_.erase(loan);
     }
   }
-  auto known = edits_.find(step.path);
-  if (known == edits_.end()) {
+  if (!is_known()) {
     Edit edit{.left = Mark::of(step.path, stamp, is_plain_file(stamp) && is_source(step.path))};
     if (!options_.trial || !trial_output_.holds(step.path, stamp)) edit.before = edit.left;
     if (history_ && edit.before.type == FileType::file)
       TENON_CHECK(keep_original(step.path, edit, step, terms));
-    known = edits_.emplace(step.path, std::move(edit)).first;
+    known = edits_.emplace_hint(known, step.path, std::move(edit));
   }
   Edit& edit = known->second;
   if (const auto origin = edits_.find(step.from); origin != edits_.end()) edit.mixed |= origin->second.mixed;
@@ -361,7 +369,7 @@ void Keeper::finish(const Steps& steps) {
   for (const Step& step : steps) {
     const auto edit = edits_.find(step.path);
     if (edit == edits_.end() || !edit->second.open) continue;
-    const auto stamp = stamp_of(step.path);
+    const auto stamp = step.stamp();
     OpenFile* file = is_plain_file(stamp) ? open_files_.find(stamp->identity) : nullptr;
     if (file != nullptr) file->paths.insert(step.path);
     if (file != nullptr && file->is_written()) {
@@ -453,13 +461,14 @@ bool Keeper::writes_a_source() {
   return open_files_.is_any_written([&](const std::string& path) { return is_source(path); });
 }
 
-Edits Keeper::edits() {
+const Edits& Keeper::edits() {
   note_closings();
-  Edits now = edits_;
-  for (auto& [path, edit] : now) {
+  if (std::ranges::none_of(edits_, [](const auto& it) { return it.second.open; })) return edits_;
+  with_open_files_ = edits_;
+  for (auto& [path, edit] : with_open_files_) {
     if (edit.open) edit.left = Mark::of(path, stamp_of(path), is_source(path));
   }
-  return now;
+  return with_open_files_;
 }
 
 }  // namespace tenon::workspace

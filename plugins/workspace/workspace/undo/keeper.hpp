@@ -28,6 +28,11 @@ struct Step {
   bool sets_attributes = false;
   /// It takes back, or makes again, what a tool did.
   bool of_a_tool = false;
+  /// The folder of `path`, where the caller has it open. That spares a walk along the path.
+  int folder = -1;
+
+  /// What is at the path now.
+  std::optional<Stamp> stamp() const;
 };
 using Steps = std::vector<Step>;
 
@@ -96,8 +101,10 @@ class Keeper {
   bool is_trial() const { return options_.trial; }
   void stop_announcing() { options_.announce = false; }
 
-  /// With what is being written as it is now.
-  Edits edits();
+  /// With what is being written as it is now. The result lasts while the lock is held, until the next change.
+  const Edits& edits();
+  /// As they were last marked.
+  const Edits& marked() const { return edits_; }
   /// It rises with each change.
   std::uint64_t count() const { return count_; }
   const std::optional<History>& history() const { return history_; }
@@ -128,6 +135,7 @@ class Keeper {
   std::mutex mutex_;
   std::optional<History> history_;
   Edits edits_;
+  Edits with_open_files_;
   Sorter sorter_;
   TrialOutput trial_output_;
   OpenFiles open_files_;

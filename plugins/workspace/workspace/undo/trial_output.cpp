@@ -29,11 +29,13 @@ bool TrialOutput::holds(const std::string& path, const std::optional<Stamp>& sta
 void TrialOutput::add(const Edits& edits) {
   if (edits.empty()) return;
   load();
-  for (const auto& [path, edit] : edits) marks_[path] = edit.left;
   std::string text(trial_output_mark);
+  const auto append = [&](const std::string& path, const Mark& mark) {
+    if (mark.type) text += record_text<2>({std::string(below(path, layout_.root)), mark.text()});
+  };
+  for (const auto& [path, edit] : edits) append(path, edit.left);
   for (const auto& [path, mark] : marks_) {
-    if (mark.type && (edits.contains(path) || mark.fits(path, stamp_of(path))))
-      text += record_text<2>({std::string(below(path, layout_.root)), mark.text()});
+    if (!edits.contains(path) && mark.fits(path, stamp_of(path))) append(path, mark);
   }
   // Without it, these files only count as the user's.
   std::ignore = replace_file(file(), text, {.mode = 0600, .durable = false});
