@@ -71,7 +71,7 @@ def by_tree(bench: Bench) -> Iterator[Figure]:
         "`git_log`": (tool("git_log"), ["log"]),
         "`git_show`": (tool("git_show"), ["show"]),
         "`git_branch`": (tool("git_branch"), ["branch"]),
-        "`git_add`": (tool("git_add", paths=[file]), [f"add {file}", "status"]),
+        "`git_add`": (tool("git_add", paths=[file]), [f"add {file}", "status", "diff --cached"]),
         "`git_commit`": (tool("git_commit", message="Next"), ["diff --cached", "commit -qm Next"]),
     }
 

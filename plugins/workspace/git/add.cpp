@@ -95,6 +95,7 @@ Result<> stage_as_own(const Repository& repository, const Words& names, const Wo
 
 Result<> unstage(const Repository& repository, const Words& names) {
   Words pathspecs;
+  pathspecs.reserve(names.size());
   for (const std::string& name : names) pathspecs.push_back(":(literal)" + name);
   TENON_CHECK(repository.change({"reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"},
                                 nul_list(pathspecs)));

@@ -58,7 +58,7 @@ def test_a_handlers_question_is_covered_unless_the_user_could_not_have_seen_it(t
 def test_a_verb_within_a_command_is_not_covered(tenon):
     tenon.settings({"permissions": {"shell": {"allow": ["tenon *"]}}})
     with over_stdio(tenon, *CLIENTS) as client:
-        assert "needs approval" in client.text("shell", command="tenon git commit -m x")
+        assert "needs approval" in client.text("shell", command="tenon git branch new")
 
 
 def test_a_read_only_tool_is_not_covered_since_clients_do_not_ask_about_it(tenon):

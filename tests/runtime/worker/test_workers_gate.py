@@ -140,15 +140,32 @@ def test_an_undo_takes_back_what_it_wrote_for_a_run_and_nothing_else(tenon, mode
     assert files == {"a.c": "in src/a.c", ".env": "in src/.env", "mine": "written"}
 
 
+def run_that_writes(tenon, served, name):
+    work = {"name": "unruly_fail", "input": {"what": "nothing", "subject": f"src/{name}"}}
+    script = tenon.write(f"../{name}.json", [{"calls": [work]}, {"text": "Done."}])
+    run = served.post("/v1/runs", {"text": "Work.", "model": f"script:{script}"}).json["runId"]
+    assert b"completed" in served.get(f"/v1/runs/{run}/events").body
+    return run
+
+
+def test_what_it_wrote_while_it_served_someone_else_too_is_undone_only_by_force(tenon):
+    install(tenon, permissions={"write": ["src"]}, concurrent=True)
+    with (
+        serve(tenon, "--yes", "serve", "--listen", "127.0.0.1:0") as served,
+        served.open("POST", "/v1/verbs/unruly/fail", {"what": "emits"}, Accept="text/event-stream"),
+    ):
+        run = run_that_writes(tenon, served, "shared")
+    assert "src/shared" in tenon.error("history", "undo", run)["message"]
+    tenon.run("history", "undo", run, "--force")
+    assert not (tenon.root / "src/shared").exists()
+
+
 def test_one_worker_serves_two_runs_and_each_undo_takes_its_own_part(tenon):
     install(tenon, permissions={"write": ["src"]})
     runs = []
     with serve(tenon, "--yes", "serve", "--listen", "127.0.0.1:0") as served:
         for name in "one", "two":
-            work = {"name": "unruly_fail", "input": {"what": "nothing", "subject": f"src/{name}"}}
-            script = tenon.write(f"../{name}.json", [{"calls": [work]}, {"text": "Done."}])
-            runs.append(served.post("/v1/runs", {"text": "Work.", "model": f"script:{script}"}).json["runId"])
-            assert b"completed" in served.get(f"/v1/runs/{runs[-1]}/events").body
+            runs.append(run_that_writes(tenon, served, name))
             served.post("/v1/verbs/unruly/try", {"what": "write", "subject": f"src/after-{name}"})
         tenon.run("history", "undo", runs[0])
     assert {it.name for it in (tenon.root / "src").glob("*[oe]")} == {"after-one", "two", "after-two"}
