@@ -28,8 +28,7 @@ void Log::write(std::uint32_t level, std::string_view module, std::string_view t
   });
   constexpr std::array levels{spdlog::level::debug, spdlog::level::info, spdlog::level::warn,
                               spdlog::level::err};
-  const std::string line =
-      printable(secrets.hidden_in(concat(module, module.empty() ? "" : ": ", text)));
+  const std::string line = printable(secrets.hidden_in(concat(module, module.empty() ? "" : ": ", text)));
   logger_->log(levels.at(level), spdlog::string_view_t(line));
 }
 

@@ -62,8 +62,7 @@ Error to_error(const std::vector<Violation>& violations, std::string_view subjec
                                : "Correct the named values so that they fit the schema.");
   }
   return {Code::validation, concat(subject, subject.empty() ? "" : ": ", join(causes, "; ")),
-          join(fixes, " "),
-          std::move(detail)};
+          join(fixes, " "), std::move(detail)};
 }
 
 }  // namespace tenon::schema

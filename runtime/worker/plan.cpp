@@ -250,7 +250,8 @@ Result<WorkerPlan> plan_worker(const WorkerNeeds& needs, const Places& places,
   if (is_true(needs.settings, "unconfinedWorkers")) return plan;
   TENON_CHECK(confine_worker(plan, needs, places, environment));
   if (const Permissions& granted = needs.permissions; !granted.network && !granted.hosts.empty()) {
-    plan.brokered = {.name = plan.name, .process = ::getpid(), .hosts = granted.hosts, .secrets = granted.secrets};
+    plan.brokered = {
+        .name = plan.name, .process = ::getpid(), .hosts = granted.hosts, .secrets = granted.secrets};
     variables.merge(network::proxy_environment());
   }
   // bubblewrap itself gets no environment that could steer it.

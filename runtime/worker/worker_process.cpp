@@ -48,11 +48,12 @@ Result<WorkerProcess> WorkerProcess::start(const WorkerPlan& plan, int control, 
   ::fcntl(output.reader.get(), F_SETFL, O_NONBLOCK);
   TENON_TRY(gate, plan.gated ? SocketPair::make(SOCK_SEQPACKET, plan.silence) : SocketPair());
   TENON_TRY(broker, attach_to_broker(plan));
-  Launch launch{.arguments = {plan.program, concat(plan.memory_mebibytes), concat(plan.busy_seconds),
-                              plan.gated ? "gated" : "ungated",
-                              plan.free_disk_mebibytes ? concat(*plan.free_disk_mebibytes) : "usual", broker.ports},
-                .descriptors = {-1, output.writer.get(), output.writer.get(), control, channel,
-                                lifeline.far.get(), gate.far.get(), broker.link.get()}};
+  Launch launch{
+      .arguments = {plan.program, concat(plan.memory_mebibytes), concat(plan.busy_seconds),
+                    plan.gated ? "gated" : "ungated",
+                    plan.free_disk_mebibytes ? concat(*plan.free_disk_mebibytes) : "usual", broker.ports},
+      .descriptors = {-1, output.writer.get(), output.writer.get(), control, channel, lifeline.far.get(),
+                      gate.far.get(), broker.link.get()}};
   launch.arguments.insert(launch.arguments.end(), plan.written.begin(), plan.written.end());
   std::array<Descriptor, 2> more;
   if (plan.bubblewrap.empty()) {
@@ -75,7 +76,8 @@ Result<WorkerProcess> WorkerProcess::start(const WorkerPlan& plan, int control, 
     if (broker.authorities) {
       const std::string file = "/tmp/tenon-authorities.pem";
       std::vector<std::string> words{"--ro-bind-data", concat(launch.descriptors.size()), file};
-      for (const char* name : network::authority_variables) words.insert(words.end(), {"--setenv", name, file});
+      for (const char* name : network::authority_variables)
+        words.insert(words.end(), {"--setenv", name, file});
       launch.arguments.insert(launch.arguments.begin() + 3, words.begin(), words.end());
       launch.descriptors.push_back(broker.authorities.get());
     }

@@ -128,27 +128,33 @@ inline std::string_view range_of_host(std::string_view host) {
 /// One bad entry in the settings would stop every command.
 inline Result<> check_host_entry(std::string_view entry) {
   const auto it = url::parse_authority(entry.starts_with("*.") ? entry.substr(2) : entry);
-  if (it && !has(std::string_view(".-"), it->host.front()) && !(it->port && entry[entry.rfind(':') + 1] == '0') &&
-      !entry.starts_with("*.["))
+  if (it && !has(std::string_view(".-"), it->host.front()) &&
+      !(it->port && entry[entry.rfind(':') + 1] == '0') && !entry.starts_with("*.["))
     return {};
-  return fail(Code::validation, concat("'", printable(entry), "' is not HOST, HOST:PORT or *.DOMAIN"),
-              "Leave out the scheme and the path, as in example.org. Write other letters than ASCII in punycode.");
+  return fail(
+      Code::validation, concat("'", printable(entry), "' is not HOST, HOST:PORT or *.DOMAIN"),
+      "Leave out the scheme and the path, as in example.org. Write other letters than ASCII in punycode.");
 }
 
 /// `entry` is HOST, HOST:PORT or *.DOMAIN. `localhost` and 127.0.0.1 are one host.
 inline bool is_listed_as(std::string_view host, std::uint16_t port, std::string_view entry) {
   const auto colon = entry.rfind(':');
-  const bool has_port = colon != std::string_view::npos && (entry.find(':') == colon || entry[colon - 1] == ']');
+  const bool has_port =
+      colon != std::string_view::npos && (entry.find(':') == colon || entry[colon - 1] == ']');
   if (has_port && entry.substr(colon + 1) != concat(port)) return false;
   const std::string listed = lower_case(has_port ? entry.substr(0, colon) : entry);
-  const auto address_of = [](std::string_view it) { return ip_in(trim(it, ".") == "localhost" ? "127.0.0.1" : it); };
+  const auto address_of = [](std::string_view it) {
+    return ip_in(trim(it, ".") == "localhost" ? "127.0.0.1" : it);
+  };
   if (const auto ip = address_of(listed)) return ip == address_of(host);
   const auto name = trim(host, ".");
-  return listed.starts_with("*.") ? name.ends_with(concat('.', trim(listed, "*."))) : name == trim(listed, ".");
+  return listed.starts_with("*.") ? name.ends_with(concat('.', trim(listed, "*.")))
+                                  : name == trim(listed, ".");
 }
 
 inline bool lists_host(const std::vector<std::string>& entries, std::string_view host, std::uint16_t port) {
-  return std::ranges::any_of(entries, [&](const std::string& entry) { return is_listed_as(host, port, entry); });
+  return std::ranges::any_of(entries,
+                             [&](const std::string& entry) { return is_listed_as(host, port, entry); });
 }
 
 }  // namespace tenon

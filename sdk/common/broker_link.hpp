@@ -1,7 +1,7 @@
 // The link between a confined process and the broker. See tenon/contracts/network.hpp.
 //
-// Each message from inside is a port, with a socket: one that listens there, or with the port 0 an unconnected one. Each
-// message from the broker asks for such an unconnected one.
+// Each message from inside is a port, with a socket: one that listens there, or with the port 0 an
+// unconnected one. Each message from the broker asks for such an unconnected one.
 #pragma once
 
 #include <netinet/in.h>
@@ -56,9 +56,9 @@ inline std::map<std::string, std::string> proxy_environment() {
 }
 
 /// Those that name a file of certificate authorities.
-inline constexpr std::array authority_variables{
-    "SSL_CERT_FILE", "CURL_CA_BUNDLE",    "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO",
-    "PIP_CERT",      "CARGO_HTTP_CAINFO", "AWS_CA_BUNDLE",      "DENO_CERT"};
+inline constexpr std::array authority_variables{"SSL_CERT_FILE",       "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE",
+                                                "NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO", "PIP_CERT",
+                                                "CARGO_HTTP_CAINFO",   "AWS_CA_BUNDLE",  "DENO_CERT"};
 
 /// The inner end. It keeps its listeners until they are needed, so that the broker need not even boot.
 class InnerLink {

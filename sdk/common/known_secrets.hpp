@@ -30,7 +30,8 @@ class KnownSecrets {
     if (marked && value.is_string()) add(value);
     if (!value.is_structured()) return;
     for (const auto& [key, item] : value.items()) {
-      const Json& listed = value.is_array() ? member(schema, "items") : member(member(schema, "properties"), key);
+      const Json& listed =
+          value.is_array() ? member(schema, "items") : member(member(schema, "properties"), key);
       add_marked(item, listed.is_null() ? member(schema, "additionalProperties") : listed, marked);
     }
   }
@@ -39,7 +40,8 @@ class KnownSecrets {
 
   /// Whether one of its strings is a secret, however short.
   bool is_within(const Json& value) const {
-    if (value.is_structured()) return std::ranges::any_of(value, [&](const Json& it) { return is_within(it); });
+    if (value.is_structured())
+      return std::ranges::any_of(value, [&](const Json& it) { return is_within(it); });
     const std::shared_lock lock(mutex_);
     return value.is_string() && values_.contains(value);
   }

@@ -56,7 +56,8 @@ inline std::vector<ModulePermission> permissions_in(const Json& document) {
   each("network", [](const std::string& host) { return concat("connect to ", one_line(host)); });
   for (const auto& [name, hosts] : secrets_in(granted)) {
     for (const std::string& host : hosts)
-      all.push_back({"secrets", concat(name, ' ', host), one_line(concat("send your secret ", name, " to ", host, ", without seeing it"))});
+      all.push_back({"secrets", concat(name, ' ', host),
+                     one_line(concat("send your secret ", name, " to ", host, ", without seeing it"))});
   }
   each("environment",
        [](const std::string& name) { return concat("read the environment variable ", one_line(name)); });

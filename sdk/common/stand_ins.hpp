@@ -1,4 +1,5 @@
-// Puts secrets into a request in place of their stand-ins, and keeps them out of what comes back. It does no I/O.
+// Puts secrets into a request in place of their stand-ins, and keeps them out of what comes back. It does no
+// I/O.
 #pragma once
 
 #include "tenon/contracts/secrets.hpp"

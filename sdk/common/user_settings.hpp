@@ -22,13 +22,16 @@ struct UserSettings {
     it.text = stored.value_or("");
     if (parse_json(it.text + "\n{}", "", {.comments = true})) it.text += it.text.empty() ? "{}\n" : "\n{}\n";
     TENON_TRY(values, parse_json(it.text, it.file.native(), {.comments = true}));
-    if (!values.is_object()) return fail(Code::validation, concat(it.file.native(), " must hold an object"), "Correct that file.");
+    if (!values.is_object())
+      return fail(Code::validation, concat(it.file.native(), " must hold an object"), "Correct that file.");
     it.values = std::move(values);
     return it;
   }
 
   /// A new file is private, since it may come to hold keys.
-  Result<> save() const { return replace_file(file, text, {.mode = exists ? std::nullopt : std::optional<mode_t>(0600)}); }
+  Result<> save() const {
+    return replace_file(file, text, {.mode = exists ? std::nullopt : std::optional<mode_t>(0600)});
+  }
 };
 
 }  // namespace tenon

@@ -34,7 +34,8 @@ inline Result<> check_permitted_paths(const Json& manifest) {
 inline std::map<std::string, std::vector<std::string>> secrets_in(const Json& permissions) {
   std::map<std::string, std::vector<std::string>> secrets;
   for (const auto& [name, secret] : member(permissions, "secrets").items())
-    secrets[name] = decode<std::vector<std::string>>(member(secret, "hosts")).value_or(std::vector<std::string>());
+    secrets[name] =
+        decode<std::vector<std::string>>(member(secret, "hosts")).value_or(std::vector<std::string>());
   return secrets;
 }
 

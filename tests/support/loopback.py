@@ -1,6 +1,7 @@
 """An HTTP server on 127.0.0.1 that a test scripts."""
 
 import ssl
+import subprocess
 import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -50,7 +51,7 @@ class Exchange(BaseHTTPRequestHandler):
 class Server(ThreadingHTTPServer):
     """`routes` maps a path to a body, or to a function of the Exchange. `seen` lists the requests."""
 
-    request_queue_size = 64
+    request_queue_size = 1024
 
 
 @contextmanager
@@ -67,6 +68,27 @@ def serving(certificate=None):
             yield server
         finally:
             server.shutdown()
+
+
+def new_certificate(folder, *names):
+    """A file with a key and a certificate that signs itself, and one with the certificate alone."""
+    key, public, both = (folder / name for name in ("key.pem", "public.pem", "both.pem"))
+    words = [
+        "openssl",
+        "req",
+        "-x509",
+        "-newkey",
+        "ec",
+        "-pkeyopt",
+        "ec_paramgen_curve:P-256",
+        "-nodes",
+        "-subj",
+        "/CN=t",
+    ]
+    words += ["-addext", f"subjectAltName={','.join(names)}", "-keyout", key, "-out", public]
+    subprocess.run(words, check=True, capture_output=True)
+    both.write_text(key.read_text() + public.read_text())
+    return both, public
 
 
 def without_proxies(tenon):

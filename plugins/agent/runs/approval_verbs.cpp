@@ -91,8 +91,9 @@ void add_approval_verbs(Module& module) {
   module
       .verb("approval approve", "Allow a call that waits, and go on with its run",
             [](const ApproveInput& input, Call& call) {
-              return decide_and_resume(call, {input.id, true, input.always, input.reason, input.turns_auto, input.for_project},
-                                       input.resume);
+              return decide_and_resume(
+                  call, {input.id, true, input.always, input.reason, input.turns_auto, input.for_project},
+                  input.resume);
             })
       .output(Output::events);
   module

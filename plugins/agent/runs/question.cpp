@@ -114,7 +114,8 @@ Result<agent::Decision> ask_at_terminal(Call& call, const agent::Approval& appro
     call.print_error(
         printable(concat("Allow it? y [NOTE]: once", offers_always ? ", a: always in this thread" : "",
                          offers_always && !covered.empty() ? concat(" (", covered, ')') : "",
-                         offers_project ? ", p: always in this project" : "", offers_auto ? ", auto: all that can be undone" : "", ", n [REASON]: no ",
+                         offers_project ? ", p: always in this project" : "",
+                         offers_auto ? ", auto: all that can be undone" : "", ", n [REASON]: no ",
                          yes_by_default ? "[Y/n] " : "[y/N] ")));
     TENON_TRY(line, read_line(call, interruption));
     const auto end = std::min(line.find_first_of(" ,:"), line.size());
@@ -127,7 +128,8 @@ Result<agent::Decision> ask_at_terminal(Call& call, const agent::Approval& appro
     if (end < line.size()) continue;
     if (word == "once") return agent::Decision{.approved = true};
     if (offers_auto && word == "auto") return agent::Decision{.approved = true, .turns_auto = true};
-    if (offers_project && (word == "p" || word == "project")) return agent::Decision{.approved = true, .for_project = true};
+    if (offers_project && (word == "p" || word == "project"))
+      return agent::Decision{.approved = true, .for_project = true};
     if (offers_always && (word == "a" || word == "always"))
       return agent::Decision{.approved = true, .always = true};
   }

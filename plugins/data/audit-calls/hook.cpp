@@ -59,7 +59,8 @@ void add_hook(Module& module) {
   module.state<Witness>();
   module.state<Courier>();
   module.result_hook("audit", {.changing_only = true}, note_call);
-  module.service(note, [](Entry entry, Call& call) { return note_entry(std::move(entry), call, false); }).read_only();
+  module.service(note, [](Entry entry, Call& call) { return note_entry(std::move(entry), call, false); })
+      .read_only();
   module.contribute(std::string(source_kind), "calls",
                     [](const Nothing&, Call& call) { return call.state<Courier>().deliver(call); });
 }

@@ -15,13 +15,6 @@ namespace {
 /// Of one sandbox. More wait to be accepted.
 constexpr int most_connections = 1024;
 
-struct Listener {
-  Descriptor socket;
-  std::uint16_t port = 0;
-  /// It listens on this machine, and leads to that port inside.
-  bool published = false;
-};
-
 /// A connection takes two descriptors, and the usual limit is 1,024.
 void allow_more_descriptors() {
   rlimit limit{};
@@ -38,6 +31,13 @@ Result<SecretHosts> secrets_of(const Instance& instance, const std::optional<Sec
 }
 
 }  // namespace
+
+struct Listener {
+  Descriptor socket;
+  std::uint16_t port = 0;
+  /// It listens on this machine, and leads to that port inside.
+  bool published = false;
+};
 
 /// A client and its sockets.
 struct Broker::Station {
@@ -70,7 +70,8 @@ std::shared_ptr<Broker::Station> Broker::station_named(const std::string& name) 
 
 Result<Attached> Broker::attach(const Attaching& given) {
   if (given.process != ::getpid())
-    return fail(Code::unavailable, "the broker must run in the host's process", "Take it and the sandbox off modules.workers.");
+    return fail(Code::unavailable, "the broker must run in the host's process",
+                "Take it and the sandbox off modules.workers.");
   allow_more_descriptors();
   TENON_TRY(secrets, secrets_of(instance_, given.secrets));
   Attached attached;
@@ -80,7 +81,8 @@ Result<Attached> Broker::attach(const Attaching& given) {
   if (!attached.secrets.empty()) attached.authorities = station->client.authority().trusted_pem();
   {
     const std::scoped_lock lock(mutex_);
-    std::erase_if(stations_, [](const auto& it) { return it.second->ended && !it.second->client.has_notices(); });
+    std::erase_if(stations_,
+                  [](const auto& it) { return it.second->ended && !it.second->client.has_notices(); });
     stations_.emplace(given.name, station);
   }
   threads_.post([this, station] { accept_for(station); });
@@ -130,11 +132,13 @@ void Broker::take_message(const std::shared_ptr<Station>& station) {
   const std::scoped_lock lock(station->mutex);
   if (sent.port != 0) return station->listeners.push_back(std::move(sent));
   if (station->visitors.empty()) return;
-  const auto ends = std::make_shared<std::pair<Listener, Descriptor>>(std::move(station->visitors.front()), std::move(sent.socket));
+  const auto ends = std::make_shared<std::pair<Listener, Descriptor>>(std::move(station->visitors.front()),
+                                                                      std::move(sent.socket));
   station->visitors.pop_front();
   run(station, [&gone = station->client.gone(), ends] {
     Stream visitor(std::move(ends->first.socket), gone);
-    if (const auto inner = dial_inside(std::move(ends->second), ends->first.port, gone)) std::ignore = tunnel(**inner, visitor);
+    if (const auto inner = dial_inside(std::move(ends->second), ends->first.port, gone))
+      std::ignore = tunnel(**inner, visitor);
   });
 }
 
@@ -142,11 +146,14 @@ void Broker::accept_waiting(const std::shared_ptr<Station>& station) {
   const std::scoped_lock lock(station->mutex);
   for (const Listener& listener : station->listeners) {
     while (station->connections < most_connections) {
-      const auto socket = std::make_shared<Descriptor>(::accept4(listener.socket.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
+      const auto socket = std::make_shared<Descriptor>(
+          ::accept4(listener.socket.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
       if (!*socket && errno == EMFILE) std::this_thread::sleep_for(std::chrono::milliseconds(10));
       if (!*socket) break;
       if (!listener.published) {
-        run(station, [&client = station->client, socket, port = listener.port] { serve_connection(client, std::move(*socket), port); });
+        run(station, [&client = station->client, socket, port = listener.port] {
+          serve_connection(client, std::move(*socket), port);
+        });
       } else if (::send(station->link.get(), "", 1, MSG_DONTWAIT | MSG_NOSIGNAL) == 1) {
         station->visitors.push_back({std::move(*socket), listener.port});
       }
@@ -156,8 +163,9 @@ void Broker::accept_waiting(const std::shared_ptr<Station>& station) {
 
 void Broker::accept_for(const std::shared_ptr<Station>& station) {
   for (bool closing = false; station->link && !closing;) {
-    std::vector<pollfd> watched{
-        {station->link.get(), POLLIN}, {closing_.descriptor(), POLLIN}, {station->changed.descriptor(), POLLIN}};
+    std::vector<pollfd> watched{{station->link.get(), POLLIN},
+                                {closing_.descriptor(), POLLIN},
+                                {station->changed.descriptor(), POLLIN}};
     if (const std::scoped_lock lock(station->mutex); station->connections < most_connections) {
       for (const Listener& listener : station->listeners) watched.push_back({listener.socket.get(), POLLIN});
     }

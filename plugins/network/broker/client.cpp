@@ -24,7 +24,8 @@ Client::Client(const Instance& instance, const HostLists& lists, const Attaching
 std::vector<std::string> Client::secrets_for(const Destination& to) const {
   std::vector<std::string> names;
   for (const auto& [name, hosts] : secrets_) {
-    if (lists_host(hosts, to.host, to.port) && (!own_secrets_ || lists_host(own_secrets_->at(name), to.host, to.port)))
+    if (lists_host(hosts, to.host, to.port) &&
+        (!own_secrets_ || lists_host(own_secrets_->at(name), to.host, to.port)))
       names.push_back(name);
   }
   return names;
@@ -36,7 +37,9 @@ Result<std::map<std::string, std::string>> Client::values_for(const Destination&
 }
 
 std::string Client::remark_on(const Destination& to, const Ruling& ruling) const {
-  std::string remark = ruling.registry_of.empty() ? "" : concat(", the registry that your ", ruling.registry_of, " is set to use");
+  std::string remark = ruling.registry_of.empty()
+                           ? ""
+                           : concat(", the registry that your ", ruling.registry_of, " is set to use");
   if (const auto names = secrets_for(to); !names.empty())
     remark += concat(", which can get your secret ", join(names, " and "));
   return remark;
@@ -49,8 +52,8 @@ Result<> Client::admit(const Destination& to, const Ruling& ruling) {
   std::unique_lock lock(mutex_);
   if (!asked_.contains(host)) {
     if (!command_) {
-      return fail(Code::forbidden, concat(host, " is refused, as no command was running that could ask for it"),
-                  ruling.hint);
+      return fail(Code::forbidden,
+                  concat(host, " is refused, as no command was running that could ask for it"), ruling.hint);
     }
     asked_[host] = std::make_shared<Asked>(Asked{{host, remark_on(to, ruling)}});
     ::eventfd_write(alarm_.get(), 1);
@@ -63,7 +66,8 @@ Result<> Client::admit(const Destination& to, const Ruling& ruling) {
 
 void Client::notify(const Destination& to, const Error& error) {
   const bool refused = error.code == Code::forbidden;
-  Notice notice{name_of(to), refused, refused ? error.message : concat("cannot reach ", name_of(to), ": ", error.message),
+  Notice notice{name_of(to), refused,
+                refused ? error.message : concat("cannot reach ", name_of(to), ": ", error.message),
                 error.hint};
   const std::scoped_lock lock(mutex_);
   if (noticed_.size() >= most_notices || !noticed_.insert(notice.host).second) return;
@@ -101,9 +105,11 @@ void Client::end_command() {
 }
 
 Result<News> Client::consult(const Consulting& given, const CallInfo& caller) {
-  if (given.answer && given.answer->term == Term::project) TENON_CHECK(lists_.allow_for_project(given.answer->host));
+  if (given.answer && given.answer->term == Term::project)
+    TENON_CHECK(lists_.allow_for_project(given.answer->host));
   const std::scoped_lock lock(mutex_);
-  if (const auto asked = given.answer ? asked_.find(given.answer->host) : asked_.end(); asked != asked_.end()) {
+  if (const auto asked = given.answer ? asked_.find(given.answer->host) : asked_.end();
+      asked != asked_.end()) {
     asked->second->answer = given.answer;
     // The project's list speaks for it from now on, so that it can be taken back.
     if (given.answer->term == Term::project) asked->second->answer->term = Term::command;

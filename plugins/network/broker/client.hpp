@@ -27,7 +27,8 @@ class Client {
   /// The names of the secrets that may go there.
   std::vector<std::string> secrets_for(const Destination& to) const;
   Result<std::map<std::string, std::string>> values_for(const Destination& to, bool secure) const;
-  /// Puts a connection into the audit. `address` is where it led. A failure also reaches the command's caller.
+  /// Puts a connection into the audit. `address` is where it led. A failure also reaches the command's
+  /// caller.
   void report(const Destination& to, const Result<std::string>& address);
 
   Result<News> consult(const Consulting& given, const CallInfo& caller);

@@ -14,8 +14,9 @@ constexpr char tls_handshake = 0x16;
 Result<> join_up(Client& client, Stream& inner, Outbound outer) {
   if (client.secrets_for(outer.to).empty()) return tunnel(inner, *outer.stream);
   // In some protocols the server speaks first.
-  std::array<pollfd, 3> watched{
-      {{inner.descriptor(), POLLIN}, {outer.stream->descriptor(), POLLIN}, {client.gone().descriptor(), POLLIN}}};
+  std::array<pollfd, 3> watched{{{inner.descriptor(), POLLIN},
+                                 {outer.stream->descriptor(), POLLIN},
+                                 {client.gone().descriptor(), POLLIN}}};
   if (inner.unread().empty() && outer.stream->unread().empty()) wait_for_any(watched);
   const char first = inner.peek(Deadline(std::chrono::milliseconds(0))).value_or('\0');
   const bool secure = first == tls_handshake;

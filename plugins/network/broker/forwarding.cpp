@@ -5,8 +5,11 @@
 namespace tenon::network {
 
 void send_error(Stream& inner, const Error& error) {
-  const auto body = concat("tenon: ", error.message, '\n', error.hint.empty() ? "" : concat("hint: ", error.hint, '\n'));
-  Head head{.status = 502, .reason = "Tenon cannot reach it", .fields = {{"Content-Type", "text/plain; charset=utf-8"}},
+  const auto body =
+      concat("tenon: ", error.message, '\n', error.hint.empty() ? "" : concat("hint: ", error.hint, '\n'));
+  Head head{.status = 502,
+            .reason = "Tenon cannot reach it",
+            .fields = {{"Content-Type", "text/plain; charset=utf-8"}},
             .length = body.size()};
   if (error.code == Code::forbidden) std::tie(head.status, head.reason) = std::pair(403, "Refused by Tenon");
   if (error.code == Code::validation) std::tie(head.status, head.reason) = std::pair(400, "Bad Request");
@@ -26,9 +29,11 @@ Result<> Forwarder::check_host(const Head& request) const {
 }
 
 Result<> Forwarder::aim(Head& request) {
-  if (tunnelled_) return check_host(request).or_else([&](const Error& error) { client_.report(outer_.to, fail(error)); });
+  if (tunnelled_)
+    return check_host(request).or_else([&](const Error& error) { client_.report(outer_.to, fail(error)); });
   const auto url = url::parse(request.target);
-  if (!url || url->port == 0) return fail(Code::validation, "this is a proxy, so a request needs a whole URL");
+  if (!url || url->port == 0)
+    return fail(Code::validation, "this is a proxy, so a request needs a whole URL");
   const Destination to{url->host, url->port.value_or(url->secure ? 443 : 80)};
   const bool reusable = outer_.stream && outer_.to.host == to.host && outer_.to.port == to.port &&
                         outer_.stream->is_secure() == url->secure && !outer_.stream->has_news();
@@ -41,7 +46,8 @@ Result<> Forwarder::aim(Head& request) {
     secrets_ = secrets::Exchanger(std::move(values));
   }
   const std::string port = url->port ? concat(':', *url->port) : "";
-  const auto path = concat(url->path.empty() ? "/" : url->path, contains(request.target, "?") ? "?" : "", url->query);
+  const auto path =
+      concat(url->path.empty() ? "/" : url->path, contains(request.target, "?") ? "?" : "", url->query);
   request.target = outer_.proxy_authorization ? concat("http://", outer_.pinned_host, port, path) : path;
   request.erase("host");
   request.fields.emplace(request.fields.begin(), "Host", url->host + port);
@@ -50,7 +56,8 @@ Result<> Forwarder::aim(Head& request) {
   return {};
 }
 
-Result<> Forwarder::pass_body(MessageReader& reader, const Head& head, Stream& from, Stream& to, bool masked) {
+Result<> Forwarder::pass_body(MessageReader& reader, const Head& head, Stream& from, Stream& to,
+                              bool masked) {
   if (!head.has_body) return {};
   if (head.length && !head.chunked && !masked) return relay(from, to, *head.length);
   std::string pending;
@@ -87,7 +94,8 @@ Result<bool> Forwarder::pass_response(const Head& request) {
     secrets_.hide(text);
     may_answer_ = false;
     TENON_CHECK(inner_.write(text));
-    if (head->status == 101) return tunnel(inner_, outer, masked ? &secrets_ : nullptr).map([] { return false; });
+    if (head->status == 101)
+      return tunnel(inner_, outer, masked ? &secrets_ : nullptr).map([] { return false; });
     TENON_CHECK(pass_body(reader, *head, outer, inner_, masked));
     return head->keeps_alive;
   }
@@ -124,8 +132,10 @@ std::optional<Head> Forwarder::serve() {
     MessageReader reader(inner_, MessageReader::Kind::request);
     may_answer_ = true;
     auto request = reader.read_head();
-    if (request && (!*request || ((*request)->method == "CONNECT" && !tunnelled_))) return std::move(*request);
-    const auto goes_on = request.and_then([&](std::optional<Head>& head) { return exchange(reader, std::move(*head)); });
+    if (request && (!*request || ((*request)->method == "CONNECT" && !tunnelled_)))
+      return std::move(*request);
+    const auto goes_on =
+        request.and_then([&](std::optional<Head>& head) { return exchange(reader, std::move(*head)); });
     if (!goes_on && may_answer_) send_error(inner_, goes_on.error());
     if (goes_on && !*goes_on) inner_.finish();
     if (!goes_on.value_or(false)) return std::nullopt;

@@ -16,7 +16,11 @@ class Forwarder {
   Forwarder(Client& client, Stream& inner) : client_(client), inner_(inner) {}
   /// Within a tunnel to one host.
   Forwarder(Client& client, Stream& inner, Outbound outer, secrets::Exchanger secrets)
-      : client_(client), inner_(inner), outer_(std::move(outer)), secrets_(std::move(secrets)), tunnelled_(true) {}
+      : client_(client),
+        inner_(inner),
+        outer_(std::move(outer)),
+        secrets_(std::move(secrets)),
+        tunnelled_(true) {}
 
   /// Until either side closes. It gives a CONNECT back to its caller.
   std::optional<Head> serve();

@@ -18,13 +18,15 @@ std::vector<Entry> entries_of(const Instance& instance, std::string_view setting
 }  // namespace
 
 HostLists::HostLists(const Instance& instance)
-    : settings_{entries_of(instance, "permissions.network.allow"), entries_of(instance, "permissions.network.deny")},
+    : settings_{entries_of(instance, "permissions.network.allow"),
+                entries_of(instance, "permissions.network.deny")},
       root_(instance.root()),
       file_(instance.state_folder() / concat("projects/", fnv1a(root_), ".json")) {}
 
 /// The file is keyed by the root too, since its name is easily matched.
 std::vector<std::string> HostLists::of_project() const {
-  const Json projects = read_file(file_).and_then([](const std::string& text) { return parse_json(text); }).value_or(Json());
+  const Json projects =
+      read_file(file_).and_then([](const std::string& text) { return parse_json(text); }).value_or(Json());
   return decode<std::vector<std::string>>(member(projects, root_)).value_or(std::vector<std::string>());
 }
 

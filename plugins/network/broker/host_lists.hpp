@@ -6,8 +6,8 @@
 
 namespace tenon::network {
 
-/// Safe to use from any thread and process. The project's hosts lie in Tenon's state folder, where no repository and
-/// no agent can add one.
+/// Safe to use from any thread and process. The project's hosts lie in Tenon's state folder, where no
+/// repository and no agent can add one.
 class HostLists {
  public:
   explicit HostLists(const Instance& instance);

@@ -22,16 +22,17 @@ struct AllowInput : HostInput {
 struct Allowed {
   std::string host;
   std::optional<std::string> file;
-  static constexpr auto fields =
-      tenon::fields(field("host", &Allowed::host), field("file", &Allowed::file, "Unless it is for this project alone"));
+  static constexpr auto fields = tenon::fields(
+      field("host", &Allowed::host), field("file", &Allowed::file, "Unless it is for this project alone"));
 };
 
 struct ListedHost {
   std::string host;
   Decision decision = Decision::allow;
   std::string origin;
-  static constexpr auto fields = tenon::fields(field("host", &ListedHost::host), field("decision", &ListedHost::decision),
-                                               field("origin", &ListedHost::origin));
+  static constexpr auto fields =
+      tenon::fields(field("host", &ListedHost::host), field("decision", &ListedHost::decision),
+                    field("origin", &ListedHost::origin));
 };
 
 Result<Allowed> list_in_settings(const std::string& host, const Call& call) {
@@ -43,7 +44,8 @@ Result<Allowed> list_in_settings(const std::string& host, const Call& call) {
     if (list == nullptr) break;
   }
   if (list == nullptr || (!list->is_null() && !list->is_array())) {
-    return fail(Code::validation, concat(settings.file.native(), ": permissions.network.allow must be a list"),
+    return fail(Code::validation,
+                concat(settings.file.native(), ": permissions.network.allow must be a list"),
                 "Correct that file.");
   }
   if (!has(*list, Json(host))) {
@@ -58,8 +60,10 @@ Result<Allowed> allow_host(const AllowInput& input, Call& call) {
   TENON_CHECK(check_host_entry(host));
   if (!input.project) return list_in_settings(host, call);
   if (!machine_ports({host}).empty()) {
-    return fail(Code::validation, "a port of this machine must be in the settings, which each sandbox reads at its start",
-                "Leave out --project, or list it under permissions.network.allow in the project's tenon.json.");
+    return fail(
+        Code::validation,
+        "a port of this machine must be in the settings, which each sandbox reads at its start",
+        "Leave out --project, or list it under permissions.network.allow in the project's tenon.json.");
   }
   TENON_CHECK(call.state<Broker>().lists().allow_for_project(host));
   return Allowed{host};
@@ -77,8 +81,9 @@ Result<std::vector<ListedHost>> list_hosts(const Nothing& /*input*/, Call& call)
 Result<> forget_host(const HostInput& input, Call& call) {
   TENON_TRY(was_there, call.state<Broker>().lists().forget(lower_case(input.host)));
   if (was_there) return {};
-  return fail(Code::not_found, concat("'", input.host, "' was not allowed for this project alone"),
-              "`tenon web hosts` shows where each host is listed. Take one out of a settings file by editing that.");
+  return fail(
+      Code::not_found, concat("'", input.host, "' was not allowed for this project alone"),
+      "`tenon web hosts` shows where each host is listed. Take one out of a settings file by editing that.");
 }
 
 }  // namespace
@@ -91,9 +96,7 @@ void add_host_verbs(Module& module) {
         return it.file ? concat(it.host, " is listed under permissions.network.allow in ", *it.file, ".\n")
                        : concat(it.host, " is allowed for this project.\n");
       });
-  module.verb("web hosts", "List the hosts that are allowed and denied", list_hosts)
-      .read_only()
-      .columns({"host", "decision", "origin"});
+  module.verb("web hosts", "List the hosts that are allowed and denied", list_hosts).read_only();
   module.verb("web forget", "Ask again about a host that was allowed for this project", forget_host);
 }
 

@@ -26,7 +26,8 @@ Result<Outbound> connect_for(Client& client, const Destination& to, bool for_htt
   const auto usual = std::ranges::find_if(addresses, is_four_bytes);
   const std::string host = by_name ? to.host : ip_text(usual != addresses.end() ? *usual : addresses.front());
   TENON_TRY(stream, proxy->connect(client.gone()));
-  if (for_http && proxy->takes_requests()) return Outbound{to, std::move(stream), proxy->authorization(), host};
+  if (for_http && proxy->takes_requests())
+    return Outbound{to, std::move(stream), proxy->authorization(), host};
   TENON_CHECK(proxy->open_tunnel(*stream, {host, to.port}));
   return Outbound{to, std::move(stream)};
 }

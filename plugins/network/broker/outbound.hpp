@@ -14,8 +14,8 @@ struct Outbound {
   std::string pinned_host;
 };
 
-/// Applies the rules, asks where they say so, looks the name up once, connects, and reports all that. `for_http` says that
-/// only plain HTTP requests will be sent.
+/// Applies the rules, asks where they say so, looks the name up once, connects, and reports all that.
+/// `for_http` says that only plain HTTP requests will be sent.
 Result<Outbound> reach(Client& client, const Destination& to, bool for_http);
 
 }  // namespace tenon::network

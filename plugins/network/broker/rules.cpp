@@ -17,14 +17,17 @@ bool is_allowed(const Destination& to, const Lists& lists, const Subject& subjec
 }
 
 std::string way_to_allow(const std::string& entry, const Subject& subject) {
-  if (subject.hosts) return concat("Its author can add \"", entry, "\" to permissions.network in its manifest.");
-  return concat("The user can list it under permissions.network.allow: `tenon web allow ", shell_word(entry), "`.");
+  if (subject.hosts)
+    return concat("Its author can add \"", entry, "\" to permissions.network in its manifest.");
+  return concat("The user can list it under permissions.network.allow: `tenon web allow ", shell_word(entry),
+                "`.");
 }
 
 std::string tool_with_registry(const Destination& to, const std::vector<Registry>& registries) {
   for (const Registry& it : registries) {
     const auto url = url::parse(it.url);
-    if (url && is_listed_as(to.host, to.port, concat(url->host, ':', url->port.value_or(url->secure ? 443 : 80))))
+    if (url &&
+        is_listed_as(to.host, to.port, concat(url->host, ':', url->port.value_or(url->secure ? 443 : 80))))
       return it.tool;
   }
   return {};
@@ -43,7 +46,8 @@ policy::Part listing_of(const Destination& to, const Lists& lists) {
     return {name, Decision::deny, it->text, it->origin, concat("permissions.network.deny lists ", name)};
   if (const Entry* it = entry_for(to, lists.allow))
     return {name, Decision::allow, it->text, it->origin, concat(name, " is listed")};
-  return {name, Decision::ask, "unlisted", "built in", concat(name, " is not listed under permissions.network.allow")};
+  return {name, Decision::ask, "unlisted", "built in",
+          concat(name, " is not listed under permissions.network.allow")};
 }
 
 Ruling rule_on(const Destination& to, const Lists& lists, const Subject& subject) {
@@ -62,21 +66,23 @@ Ruling rule_on(const Destination& to, const Lists& lists, const Subject& subject
     static_cast<policy::Part&>(ruling) = {name_of(to), decision, rule, "built in", std::move(reason)};
   };
   if (subject.hosts) {
-    decide(listed ? Decision::allow : Decision::deny, "manifest", concat("its manifest does not list ", name_of(to)));
+    decide(listed ? Decision::allow : Decision::deny, "manifest",
+           concat("its manifest does not list ", name_of(to)));
   } else if (!what.empty() && !ruling.may_be_private) {
     decide(Decision::deny, "public hosts only", concat(name_of(to), " is refused, as it is ", what));
   }
   return ruling;
 }
 
-Result<std::vector<Ip>> usable_addresses(const Destination& to, std::vector<Ip> addresses, const Ruling& ruling,
-                                         const Lists& lists, const Subject& subject) {
+Result<std::vector<Ip>> usable_addresses(const Destination& to, std::vector<Ip> addresses,
+                                         const Ruling& ruling, const Lists& lists, const Subject& subject) {
   std::optional<Error> refusal;
   std::erase_if(addresses, [&](const Ip& ip) {
     const Destination at{ip_text(ip), to.port};
     const auto what = range_of(ip);
     if (entry_for(at, lists.deny) != nullptr) {
-      refusal = {Code::forbidden, concat("permissions.network.deny lists ", at.host, ", the address of ", name_of(to)),
+      refusal = {Code::forbidden,
+                 concat("permissions.network.deny lists ", at.host, ", the address of ", name_of(to)),
                  "Work without it, or ask the user to change that setting."};
     } else if (what.empty() || ruling.may_be_private || is_allowed(at, lists, subject)) {
       return false;

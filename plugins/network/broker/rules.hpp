@@ -40,7 +40,7 @@ policy::Part listing_of(const Destination& to, const Lists& lists);
 /// By its name.
 Ruling rule_on(const Destination& to, const Lists& lists, const Subject& subject);
 /// Those of its addresses that may be used. It fails if there is none.
-Result<std::vector<Ip>> usable_addresses(const Destination& to, std::vector<Ip> addresses, const Ruling& ruling,
-                                         const Lists& lists, const Subject& subject);
+Result<std::vector<Ip>> usable_addresses(const Destination& to, std::vector<Ip> addresses,
+                                         const Ruling& ruling, const Lists& lists, const Subject& subject);
 
 }  // namespace tenon::network

@@ -15,8 +15,10 @@ Result<policy::Part> explain(const policy::Url& asked, Call& call) {
   const auto mark = asked.url.find("://");
   const bool secure = lower_case(asked.url).starts_with("https:");
   const auto url = url::parse("http://" + asked.url.substr(mark == std::string::npos ? 0 : mark + 3));
-  if (!url) return policy::Part{asked.url, Decision::deny, "valid hosts only", "built in", "it names no valid host"};
-  return rule_on({url->host, url->port.value_or(secure ? 443 : 80)}, call.state<Broker>().lists().current(), {});
+  if (!url)
+    return policy::Part{asked.url, Decision::deny, "valid hosts only", "built in", "it names no valid host"};
+  return rule_on({url->host, url->port.value_or(secure ? 443 : 80)}, call.state<Broker>().lists().current(),
+                 {});
 }
 
 }  // namespace
@@ -24,12 +26,19 @@ Result<policy::Part> explain(const policy::Url& asked, Call& call) {
 void add_services(Module& module) {
   module.service(attach, attach_client);
   module.contribute(std::string(worker_network_kind), "broker", attach_client);
-  module.service(consult, [](const Consulting& given, Call& call) { return call.state<Broker>().consult(given, call.info()); });
-  module.service(publish, [](const Publishing& given, Call& call) { return call.state<Broker>().publish(given); });
-  module.service(listing, [](const Destination& to, Call& call) -> Result<policy::Part> {
-    return listing_of(to, call.state<Broker>().lists().current());
-  }).read_only();
-  module.contribute(std::string(policy::url_rule_kind), "commands", explain).set(policy::for_commands_mark, true);
+  module.service(consult, [](const Consulting& given, Call& call) {
+    return call.state<Broker>().consult(given, call.info());
+  });
+  module.service(publish,
+                 [](const Publishing& given, Call& call) { return call.state<Broker>().publish(given); });
+  module
+      .service(listing,
+               [](const Destination& to, Call& call) -> Result<policy::Part> {
+                 return listing_of(to, call.state<Broker>().lists().current());
+               })
+      .read_only();
+  module.contribute(std::string(policy::url_rule_kind), "commands", explain)
+      .set(policy::for_commands_mark, true);
 }
 
 }  // namespace tenon::network

@@ -23,8 +23,8 @@ Result<> keep_to_own_hosts(Hop& hop, const std::vector<std::string>& hosts) {
 
 void note_in_audit(const Address& to, const Result<>& permitted, const Call& call) {
   const CallInfo info = call.info();
-  audit::Entry entry{audit::origin_of(info), "connection", concat(to.host, ':', to.port), info.from.value_or(""),
-                     std::string(permitted ? "ok" : name_of(permitted.error().code))};
+  audit::Entry entry{audit::origin_of(info), "connection", concat(to.host, ':', to.port),
+                     info.from.value_or(""), std::string(permitted ? "ok" : name_of(permitted.error().code))};
   entry.input = Json::object();
   if (!permitted) entry.message = permitted.error().message;
   // It fails where the audit is switched off.
@@ -49,9 +49,11 @@ Result<> permit_hop(Hop& hop, const Caller& caller, const Call& call) {
 
 Result<secrets::Exchanger> reveal_secrets(Hop& hop, const Caller& caller, const Call& call) {
   Headers& headers = hop.request.headers;
-  const auto wanted = std::ranges::find_if(headers, [](const auto& it) { return secrets::holds_stand_in(it.second); });
+  const auto wanted =
+      std::ranges::find_if(headers, [](const auto& it) { return secrets::holds_stand_in(it.second); });
   // Such a module is kept from an echo in a later response too.
-  if (wanted == headers.end() && (!caller.permissions || caller.permissions->secrets.empty())) return secrets::Exchanger();
+  if (wanted == headers.end() && (!caller.permissions || caller.permissions->secrets.empty()))
+    return secrets::Exchanger();
   if (call.instance().setting("secrets").empty()) return secrets::Exchanger();
   secrets::Wanted asked{{hop.address.host, hop.address.port_number()}, hop.address.secure()};
   if (caller.permissions) asked.within = caller.permissions->secrets;
@@ -60,7 +62,9 @@ Result<secrets::Exchanger> reveal_secrets(Hop& hop, const Caller& caller, const 
   if (exchanger.empty()) return exchanger;
   // What comes back must be whole and readable, or an echo of a secret could not be masked.
   hop.request.decompress = true;
-  std::erase_if(headers, [&](const auto& it) { return has(std::array{"range", "accept-encoding"}, lower_case(it.first)); });
+  std::erase_if(headers, [&](const auto& it) {
+    return has(std::array{"range", "accept-encoding"}, lower_case(it.first));
+  });
   for (auto& [name, value] : headers) exchanger.reveal(value);
   return exchanger;
 }

@@ -6,7 +6,8 @@
 
 namespace tenon::http {
 
-/// Refuses a denied host, and one that a confined caller may not reach. It keeps the latter to public addresses.
+/// Refuses a denied host, and one that a confined caller may not reach. It keeps the latter to public
+/// addresses.
 Result<> permit_hop(Hop& hop, const Caller& caller, const Call& call);
 
 /// Puts secrets into the hop's headers in place of their stand-ins, where its host may get them.

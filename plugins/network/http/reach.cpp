@@ -17,7 +17,8 @@ bool environment_names_a_proxy() {
 
 Judgement judge(const Address& address, const Reach& reach) {
   for (std::uint32_t i = 0; i < reach.allow_hosts.size(); ++i) {
-    if (is_listed_as(address.host, address.port_number(), reach.allow_hosts[i])) return {true, concat(address.origin, " is listed"), i};
+    if (is_listed_as(address.host, address.port_number(), reach.allow_hosts[i]))
+      return {true, concat(address.origin, " is listed"), i};
   }
   const auto what = range_of_host(address.host);
   if (!what.empty()) return {false, out_of_reach(address, what).message};

@@ -10,8 +10,10 @@ namespace {
 
 struct Named {
   std::string name;
-  static constexpr auto fields = tenon::fields(
-      field("name", &Named::name, "As a variable's, such as GITHUB_TOKEN").positional().pattern("^[A-Za-z_][A-Za-z0-9_]*$"));
+  static constexpr auto fields =
+      tenon::fields(field("name", &Named::name, "As a variable's, such as GITHUB_TOKEN")
+                        .positional()
+                        .pattern("^[A-Za-z_][A-Za-z0-9_]*$"));
 };
 
 struct SetInput : Named {
@@ -21,10 +23,13 @@ struct SetInput : Named {
   std::optional<std::string> file;
   static constexpr auto fields = std::tuple_cat(
       Named::fields,
-      tenon::fields(field("host", &SetInput::host, "One that may get it: HOST, HOST:PORT or *.DOMAIN").not_empty(),
-                    field("env", &SetInput::env, "Take it from this variable, and not from stdin").not_empty(),
-                    field("command", &SetInput::command, "Take it from what this command line prints").not_empty(),
-                    field("file", &SetInput::file, "Take it from this file, which only you can read").not_empty().path()));
+      tenon::fields(
+          field("host", &SetInput::host, "One that may get it: HOST, HOST:PORT or *.DOMAIN").not_empty(),
+          field("env", &SetInput::env, "Take it from this variable, and not from stdin").not_empty(),
+          field("command", &SetInput::command, "Take it from what this command line prints").not_empty(),
+          field("file", &SetInput::file, "Take it from this file, which only you can read")
+              .not_empty()
+              .path()));
 };
 
 struct Row {
@@ -32,7 +37,8 @@ struct Row {
   std::string source;
   std::vector<std::string> hosts;
   static constexpr auto fields =
-      tenon::fields(field("name", &Row::name), field("source", &Row::source, "env, command or file"), field("hosts", &Row::hosts));
+      tenon::fields(field("name", &Row::name), field("source", &Row::source, "env, command or file"),
+                    field("hosts", &Row::hosts));
 };
 
 Row row_of(const std::string& name, const Source& source) {
@@ -45,7 +51,8 @@ std::filesystem::path own_file(const std::string& name, const Call& call) {
 }
 
 /// Without `source`, the secret is taken out. A value that Tenon kept for it goes once nothing names it.
-Result<> store(const std::string& name, const std::optional<Source>& source, UserSettings settings, const Call& call) {
+Result<> store(const std::string& name, const std::optional<Source>& source, UserSettings settings,
+               const Call& call) {
   using namespace json_editing;
   const std::size_t top = next_token(settings.text, 0);
   const Json& all = member(settings.values, "secrets");
@@ -63,9 +70,12 @@ Result<> store(const std::string& name, const std::optional<Source>& source, Use
 
 Result<Row> set_secret(const SetInput& input, Call& call) {
   Source source{input.env, input.command, input.file};
-  for (const std::string& host : input.host) TENON_CHECK(check_host_entry(source.hosts.emplace_back(lower_case(host))));
-  const auto given = std::ranges::count(std::array{input.env.has_value(), input.command.has_value(), input.file.has_value()}, true);
-  if (given > 1) return fail(Code::validation, "a secret has one source", "Give one of --env, --command and --file.");
+  for (const std::string& host : input.host)
+    TENON_CHECK(check_host_entry(source.hosts.emplace_back(lower_case(host))));
+  const auto given = std::ranges::count(
+      std::array{input.env.has_value(), input.command.has_value(), input.file.has_value()}, true);
+  if (given > 1)
+    return fail(Code::validation, "a secret has one source", "Give one of --env, --command and --file.");
   TENON_TRY(settings, UserSettings::read(call.instance()));
   if (given == 0) {
     TENON_TRY(typed, read_value(input.name, call));
@@ -89,7 +99,8 @@ Result<std::vector<Row>> list_secrets(const Nothing& /*input*/, Call& call) {
 
 Result<> remove_secret(const Named& input, Call& call) {
   TENON_TRY(settings, UserSettings::read(call.instance()));
-  if (member(settings.values, "secrets").contains(input.name)) return store(input.name, std::nullopt, std::move(settings), call);
+  if (member(settings.values, "secrets").contains(input.name))
+    return store(input.name, std::nullopt, std::move(settings), call);
   return fail(Code::not_found, concat(settings.file.native(), " has no secret named '", input.name, "'"),
               "`tenon config show` says which file sets each one.");
 }
@@ -101,7 +112,9 @@ TENON_MODULE(module) {
   using namespace tenon::secrets;
   module.verb("secret set", "Keep a key that agents and modules can use, but not read", set_secret)
       .needs_approval()
-      .render([](const Row& it) { return tenon::concat(it.name, " is set, for ", tenon::join(it.hosts, ", "), ".\n"); });
-  module.verb("secret list", "List the secrets and their hosts", list_secrets).read_only().columns({"name", "source", "hosts"});
+      .render([](const Row& it) {
+        return tenon::concat(it.name, " is set, for ", tenon::join(it.hosts, ", "), ".\n");
+      });
+  module.verb("secret list", "List the secrets and their hosts", list_secrets).read_only();
   module.verb("secret remove", "Remove a secret", remove_secret).needs_approval();
 }

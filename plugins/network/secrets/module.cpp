@@ -13,7 +13,8 @@ bool may_get(const Wanted& wanted, const std::vector<std::string>& hosts) {
   const bool is_local = url::Authority{host}.is_loopback() || host.ends_with(".localhost");
   return std::ranges::any_of(hosts, [&](const std::string& entry) {
     return is_listed_as(wanted.to.host, wanted.to.port, entry) &&
-           (wanted.secure || is_local || (wanted.to.port != 443 && entry.ends_with(concat(':', wanted.to.port))));
+           (wanted.secure || is_local ||
+            (wanted.to.port != 443 && entry.ends_with(concat(':', wanted.to.port))));
   });
 }
 
@@ -21,8 +22,9 @@ Result<std::map<std::string, std::string>> give_values(const Wanted& wanted, Cal
   auto& vault = call.state<Vault>();
   std::map<std::string, std::string> given;
   for (const auto& [name, source] : vault.sources()) {
-    const bool declared = !wanted.within || (wanted.within->contains(name) &&
-                                             lists_host(wanted.within->at(name), wanted.to.host, wanted.to.port));
+    const bool declared =
+        !wanted.within || (wanted.within->contains(name) &&
+                           lists_host(wanted.within->at(name), wanted.to.host, wanted.to.port));
     if (!declared || !may_get(wanted, source.hosts)) continue;
     TENON_TRY(value, vault.value_of(name, call.instance()));
     given.emplace(name, std::move(value));
@@ -40,7 +42,8 @@ Result<std::vector<doctor::Finding>> examine(const Nothing& /*input*/, Call& cal
   auto& vault = call.state<Vault>();
   std::vector<doctor::Finding> findings;
   for (const auto& [name, source] : vault.sources()) {
-    if (const auto value = source.command ? Result<std::string>() : vault.value_of(name, call.instance()); !value)
+    if (const auto value = source.command ? Result<std::string>() : vault.value_of(name, call.instance());
+        !value)
       findings.push_back({doctor::Health::warning, value.error().message, value.error().hint});
   }
   return findings;
@@ -56,5 +59,6 @@ TENON_MODULE(module) {
   module.service(secrets::values, secrets::give_values).read_only();
   module.contribute("doctorCheck", "secrets", secrets::examine);
   // A guard boots before what it guards, so no tool runs before the host knows what to mask.
-  module.guard("masking", {.names = {"*"}}, [](const HookedCall& /*call*/, Call& /*own*/) -> Result<Verdict> { return Verdict{}; });
+  module.guard("masking", {.names = {"*"}, .kinds = {"tool"}},
+               [](const HookedCall& /*call*/, Call& /*own*/) -> Result<Verdict> { return Verdict{}; });
 }

@@ -16,14 +16,17 @@ std::string home() {
 Result<std::string> from_file(const std::string& written, const std::filesystem::path& root) {
   const std::string path = written.starts_with("~/") ? home() + written.substr(1) : written;
   if (!path.starts_with('/'))
-    return fail(Code::validation, concat("its file ", path, " is no absolute path"), "Start the path with / or ~/.");
+    return fail(Code::validation, concat("its file ", path, " is no absolute path"),
+                "Start the path with / or ~/.");
   struct stat status{};
   if (::stat(path.c_str(), &status) != 0) return fail(system_error("read", path));
   if ((status.st_mode & 077) != 0)
-    return fail(Code::validation, concat("others may read its file ", path), concat("Run `chmod 600 ", path, "`."));
+    return fail(Code::validation, concat("others may read its file ", path),
+                concat("Run `chmod 600 ", path, "`."));
   // An agent could read it there, or put a link to another file in its place.
   if (root != "/" && root != home() && !resolve_outside(path, {root}))
-    return fail(Code::validation, concat("its file ", path, " lies in the project"), "Keep it outside the project.");
+    return fail(Code::validation, concat("its file ", path, " lies in the project"),
+                "Keep it outside the project.");
   return read_text(path);
 }
 
@@ -41,22 +44,28 @@ Result<std::string> from_command(const Json& command, const std::filesystem::pat
   environment.push_back("PATH=" + join(folders, ":"));
   if (!words[0].starts_with('/')) {
     const auto found = find_program(words[0], join(folders, ":"));
-    if (!found) return fail(Code::not_found, concat("its command ", words[0], " is not installed"), "Install it.");
+    if (!found)
+      return fail(Code::not_found, concat("its command ", words[0], " is not installed"), "Install it.");
     words[0] = *found;
   }
   TENON_TRY(done, run_process({.arguments = words, .environment = environment, .folder = home()},
                               {.timeout = std::chrono::minutes(2), .output_limit = 2 * most_bytes}));
   if (done.status == 0) return std::move(done.out);
   // What it printed may hold the value.
-  return fail(Code::unavailable, done.timed_out ? "its command took over two minutes" : concat("its command exited with ", done.status),
-              "The user can run that command by hand, to see why.");
+  return fail(
+      Code::unavailable,
+      done.timed_out ? "its command took over two minutes" : concat("its command exited with ", done.status),
+      "The user can run that command by hand, to see why.");
 }
 
 Result<std::string> checked(const std::string& text) {
   std::string value(trim(text));
-  if (value.empty()) return fail(Code::not_found, "it is empty", "The user can give it a value with `tenon secret set`.");
-  if (value.size() > most_bytes || std::ranges::any_of(value, [](unsigned char it) { return it < ' ' || it == 0x7F; }))
-    return fail(Code::validation, "it is not one line of at most 16 KiB", "Have its source give only the value.");
+  if (value.empty())
+    return fail(Code::not_found, "it is empty", "The user can give it a value with `tenon secret set`.");
+  if (value.size() > most_bytes ||
+      std::ranges::any_of(value, [](unsigned char it) { return it < ' ' || it == 0x7F; }))
+    return fail(Code::validation, "it is not one line of at most 16 KiB",
+                "Have its source give only the value.");
   return value;
 }
 
@@ -66,8 +75,11 @@ Result<> Vault::open(const Instance& instance) {
   TENON_TRY(sources, instance.settings<Sources>("secrets"));
   sources_ = std::move(sources);
   for (const auto& [name, source] : sources_) {
-    if (std::ranges::count(std::array{source.env.has_value(), source.command.has_value(), source.file.has_value()}, true) != 1)
-      return fail(Code::validation, concat("secrets.", name, " needs one source"), "Give it one of env, command and file.");
+    if (std::ranges::count(
+            std::array{source.env.has_value(), source.command.has_value(), source.file.has_value()}, true) !=
+        1)
+      return fail(Code::validation, concat("secrets.", name, " needs one source"),
+                  "Give it one of env, command and file.");
     if (!source.command) std::ignore = value_of(name, instance);
   }
   return {};
@@ -83,7 +95,8 @@ Result<std::string> Vault::value_of(const std::string& name, const Instance& ins
                               : from_command(*source.command, instance.root()))
                    .and_then(checked);
   if (!value)
-    return fail(Code::unavailable, concat("the secret ", name, " cannot be used: ", value.error().message), value.error().hint);
+    return fail(Code::unavailable, concat("the secret ", name, " cannot be used: ", value.error().message),
+                value.error().hint);
   TENON_CHECK(instance.use(host::mask, {*value}));
   if (source.command) printed_[name] = *value;
   return value;

@@ -11,8 +11,8 @@ namespace tenon::secrets {
 /// Safe to use from any thread. The host masks each value before this gives it out.
 class Vault {
  public:
-  /// It reads the variables and the files, so that they are masked from the start. A command runs only when it must,
-  /// since it may want a fingerprint or a password.
+  /// It reads the variables and the files, so that they are masked from the start. A command runs only when
+  /// it must, since it may want a fingerprint or a password.
   Result<> open(const Instance& instance);
 
   const Sources& sources() const { return sources_; }

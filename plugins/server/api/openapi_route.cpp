@@ -61,10 +61,12 @@ void describe_call(Json& paths, const Json& descriptor) {
 
 Json shared_components() {
   const Json text{{"type", "string"}};
-  const Json detail{{"description", "For programs: a fixed word, and a JSON pointer to the input at fault"},
-                    {"type", "object"},
-                    {"required", {"reason"}},
-                    {"properties", {{"reason", text}, {"field", text}, {"otherFields", {{"type", "array"}, {"items", text}}}}}};
+  const Json detail{
+      {"description", "For programs: a fixed word, and a JSON pointer to the input at fault"},
+      {"type", "object"},
+      {"required", {"reason"}},
+      {"properties",
+       {{"reason", text}, {"field", text}, {"otherFields", {{"type", "array"}, {"items", text}}}}}};
   const Json error{
       {"type", "object"},
       {"required", {"code", "message", "hint"}},

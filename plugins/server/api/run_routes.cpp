@@ -125,8 +125,9 @@ template <bool approved>
 Result<Reply> decide_approval(const server::Request& request, Call& call) {
   TENON_TRY(ruling, body_as<Ruling>(call));
   TENON_TRY(approval,
-            call.use(agent::decide, {std::string(request.param("id")), approved, approved && ruling.always,
-                                     ruling.reason, approved && ruling.turns_auto, approved && ruling.for_project}));
+            call.use(agent::decide,
+                     {std::string(request.param("id")), approved, approved && ruling.always, ruling.reason,
+                      approved && ruling.turns_auto, approved && ruling.for_project}));
   TENON_TRY(run, summary_of(call, approval.run));
   // One that is running waits at a terminal, and sees the decision itself.
   if (!ruling.resume || run.status == agent::Status::running) return server::json_reply(encode(approval));

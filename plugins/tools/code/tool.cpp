@@ -96,7 +96,8 @@ Result<Ran> run_snippet(const Snippet& snippet, Call& call) {
 void add_tool(Module& module) {
   module.service(run, run_snippet);
   module
-      .tool("run_code", "Run a short program in isolation, with no files and no network, and get its output",
+      .tool("run_code",
+            "Run a short program in isolation, with none of the project's files, and get its output",
             run_with_status)
       .idempotent()
       .untrusted();

@@ -49,7 +49,8 @@ Result<UrlRuling> rule_on(const std::string& url, const Call& call) {
   TENON_TRY(shared, call.use(network::listing, {judged.host, judged.port}));
   if (shared.decision == Decision::deny) return deny({shared.rule, shared.origin}, shared.reason, do_without);
   TENON_TRY(exempt, listing_in("permissions.fetch.allowHosts", url, call));
-  const auto allowed = shared.decision == Decision::allow ? std::optional(Listing{shared.rule, shared.origin}) : std::nullopt;
+  const auto allowed =
+      shared.decision == Decision::allow ? std::optional(Listing{shared.rule, shared.origin}) : std::nullopt;
   const auto& listed = exempt ? exempt : allowed;
   if (!judged.allowed && !listed) return deny(built_in, judged.reason, listing_hint);
   // The owner of a public name can point it at this machine, and must gain nothing by that.

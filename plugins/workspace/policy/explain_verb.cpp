@@ -61,9 +61,9 @@ Result<Explanation> explain(const Subject& subject, Call& call) {
   if (subject.command) {
     TENON_TRY(ruling, rule_on({*subject.command}, call));
     TENON_TRY(found, course_for({*subject.command}, call));
-    const char* hint =
-        found.by_effect ? "Without network it starts unasked, and asks before its first change to your files."
-                        : "";
+    const char* hint = found.by_effect ? "Unless sandbox.network is on, it starts unasked, and asks before "
+                                         "its first change to your files."
+                                       : "";
     return Explanation{ruling.decision, ruling.rule, ruling.origin, ruling.reason, hint, ruling.parts};
   }
   const bool write = subject.write.has_value();

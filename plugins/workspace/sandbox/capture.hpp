@@ -46,6 +46,7 @@ struct Capture {
   Excerpt err;
 
   Capture(Job& job, Notes& notes, const Settings& settings, std::size_t limit) : out(limit), err(limit) {
+    job.on_notice = [&notes](std::string_view message, std::string_view hint) { notes.add(message, hint); };
     job.on_output = [this, &notes, most = settings.max_output_mib](Stream stream, std::string_view bytes) {
       const auto within_limit = [&] { return out.total() + err.total() <= most << 20; };
       if (!within_limit()) return false;

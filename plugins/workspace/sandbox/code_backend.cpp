@@ -1,4 +1,4 @@
-// The sandbox as a backend of `run_code`: the system and its toolchains, and no workspace, network or verb.
+// The sandbox as a backend of `run_code`: the system and its toolchains, and no workspace, secret or verb.
 #include "common/confinement.hpp"
 #include "contributions.hpp"
 #include "sandbox.hpp"
@@ -26,6 +26,7 @@ Result<code::Ran> run_isolated(const code::Execution& wanted, Call& call) {
             Sandbox::start(call.instance(), {.plan = [&] { return empty_workspace(call.instance().root()); },
                                              .folder = "/tmp",
                                              .input = std::move(input),
+                                             .isolated = true,
                                              .settings = &settings,
                                              .open_scratch = {"/tmp"}}));
   code::Ran ran;
@@ -35,6 +36,9 @@ Result<code::Ran> run_isolated(const code::Execution& wanted, Call& call) {
     ran.truncated |= bytes.size() > wanted.output_bytes - kept.size();
     kept += bytes.substr(0, wanted.output_bytes - kept.size());
     return true;
+  };
+  job.on_notice = [&](std::string_view message, std::string_view hint) {
+    ran.note = concat(ran.note.value_or(""), ran.note ? " " : "", message, ". ", hint);
   };
   TENON_TRY(ending, sandbox->execute(call, job));
   TENON_CHECK(call.proceed());

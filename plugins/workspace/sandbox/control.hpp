@@ -17,9 +17,11 @@ enum Slot : int {
   input,
   output,
   errors,
-  setup,  ///< A Setup, and then packed words: bash's path, the first folder, the lines of the writable
-          ///< ones, and the environment.
-  state,  ///< What an earlier lasting shell saved.
+  setup,   ///< A Setup, and then packed words: bash's path, the first folder, the lines of the writable
+           ///< ones, the ports to listen on, the number of files, each one's path and text, and the
+           ///< environment.
+  state,   ///< What an earlier lasting shell saved.
+  broker,  ///< See common/broker_link.hpp.
   /// A SOCK_SEQPACKET like the channel. The supervisor sends its mount namespace, and gets `ready` once that
   /// is furnished and the setup is written.
   mounter,
@@ -32,6 +34,7 @@ struct Setup {
   std::uint64_t max_tasks = 0;
   bool lasting = false;
   bool network = false;
+  bool brokered = false;
   /// The command gets SIGTERM and a moment before it is killed, so that it can remove its lock files.
   bool gentle = false;
   bool has_disk_margin = false;

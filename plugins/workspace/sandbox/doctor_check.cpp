@@ -12,7 +12,7 @@ using doctor::Health;
 
 /// Without the workspace's mounts, so that the answer is the same in any folder.
 Result<> try_a_sandbox(Call& call) {
-  TENON_TRY(sandbox, Sandbox::start(call.instance(), {.folder = "/"}));
+  TENON_TRY(sandbox, Sandbox::start(call.instance(), {.folder = "/", .isolated = true}));
   std::string printed;
   const Job job{.command = "tenon --version",
                 .timeout_ms = 10000,

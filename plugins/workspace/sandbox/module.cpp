@@ -10,6 +10,7 @@ TENON_MODULE(module) {
     return {};
   });
   module.state<Departures>();
+  add_open_verb(module);
   add_sh_verb(module);
   add_shell_tool(module);
   add_run_service(module);

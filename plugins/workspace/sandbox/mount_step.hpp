@@ -11,7 +11,8 @@ struct MountStep {
     bind_read_only = 'r',
     bind_device = 'd',
     rebind_read_only = 'o',  ///< Of the sandbox's own `path`.
-
+    /// `source` has three lines: what is shown, where changes go, and an empty folder beside that.
+    overlay = 'v',
     tmpfs = 't',
     terminals = 'p',
     link = 'l',

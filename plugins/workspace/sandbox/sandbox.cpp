@@ -13,20 +13,32 @@ namespace tenon::sandbox {
 namespace {
 
 constexpr std::chrono::milliseconds supervisor_patience{10000};
+/// Time for a command to end by itself.
+constexpr std::chrono::milliseconds refusal_patience{700};
 
 std::string setup_text(const Settings& settings, const Blueprint& blueprint, const std::string& bash,
-                       const std::string& programs, const std::vector<std::string>& writable) {
+                       const std::string& programs, const std::vector<std::string>& writable,
+                       const Uplink* uplink) {
   Variables environment =
       blueprint.alone ? bare_environment(writable) : usual_environment(settings, programs + "/bin");
   if (blueprint.lasting || blueprint.loads_builtin)
     environment.try_emplace("BASH_ENV", programs + "/libexec/builtin.bash");
+  std::vector<std::string> ports;
+  if (uplink != nullptr) {
+    for (const auto& [name, value] : uplink->furnishings().variables) environment[name] = value;
+    for (const std::uint16_t port : uplink->ports()) ports.push_back(concat(port));
+  }
+  const auto files = uplink != nullptr ? uplink->furnishings().files : Variables();
   for (const auto& [name, value] : blueprint.environment) environment[name] = value;
-  std::vector<std::string> words{bash, blueprint.folder, join(writable, "\n")};
+  std::vector<std::string> words{bash, blueprint.folder, join(writable, "\n"), join(ports, " "),
+                                 concat(files.size())};
+  for (const auto& [path, content] : files) words.insert(words.end(), {path, content.c_str()});
   for (const auto& [name, value] : environment) words.push_back(concat(name, '=', value));
   const control::Setup setup{settings.memory_bytes(),
                              settings.max_processes,
                              blueprint.lasting,
                              settings.network,
+                             uplink != nullptr,
                              blueprint.alone,
                              settings.min_free_disk_mib.has_value(),
                              settings.min_free_disk_mib.value_or(0) << 20};
@@ -72,12 +84,17 @@ Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, const 
     // Between commands nobody reads, and a background child should not have to wait soon.
     for (const Pipe* pipe : {&out, &err}) ::fcntl(pipe->reader.get(), F_SETPIPE_SZ, 1 << 20);
   }
-  const Launch launch{
-      .arguments = {programs + "/libexec/supervisor"},
-      .descriptors = {-1, -1, diagnostics.get(), channel[1].get(), blueprint.input.get(), out.writer.get(),
-                      (blueprint.merge_output ? out : err).writer.get(), setup.get(), state.get()},
-      .folder = "/"};
   auto sandbox = std::make_unique<Sandbox>();
+  Descriptor inner_link;
+  if (!settings.network && !settings.run_unconfined && !blueprint.alone) {
+    TENON_TRY(uplink, Uplink::make(instance, !blueprint.isolated, inner_link));
+    sandbox->uplink_ = std::move(uplink);
+  }
+  const Launch launch{.arguments = {programs + "/libexec/supervisor"},
+                      .descriptors = {-1, -1, diagnostics.get(), channel[1].get(), blueprint.input.get(),
+                                      out.writer.get(), (blueprint.merge_output ? out : err).writer.get(),
+                                      setup.get(), state.get(), inner_link.get()},
+                      .folder = "/"};
   sandbox->channel_ = std::move(channel[0]);
   sandbox->diagnostics_ = std::move(diagnostics);
   sandbox->streams_ = {std::move(out.reader), std::move(err.reader)};
@@ -91,12 +108,16 @@ Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, const 
   if (early) link = sandbox->start_empty(instance, settings, *early, launch);
   TENON_TRY(planned, blueprint.plan());
   const auto writable = writable_folders(instance, planned.mounts);
+  const auto caches = blueprint.alone || blueprint.isolated || settings.run_unconfined
+                          ? std::vector<Cache>()
+                          : project_caches(instance, home_folder());
   const auto bash = find_trusted("bash", writable);
   if (!bash)
     return fail(Code::unavailable, "cannot start the sandbox: bash is not installed", "Install bash.");
   sandbox->bash_ = *bash;
-  TENON_CHECK(
-      write_all(setup.get(), setup_text(settings, blueprint, *bash, programs, writable), "the setup"));
+  TENON_CHECK(write_all(setup.get(),
+                        setup_text(settings, blueprint, *bash, programs, writable, sandbox->uplink_.get()),
+                        "the setup"));
   if (settings.run_unconfined) {
     TENON_CHECK(sandbox->send_filter(planned.filter));
     TENON_TRY(process, Process::start(launch));
@@ -109,6 +130,7 @@ Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, const 
   TENON_CHECK(link);
   TENON_CHECK(sandbox->send_filter(planned.filter));
   View& view = sandbox->view_.emplace(instance, settings, std::move(planned.mounts), blueprint.kept_home);
+  for (const Cache& cache : caches) view.keep(cache);
   for (const auto& folder : blueprint.open_scratch) view.leave_open(folder);
   for (const auto& mount : blueprint.extra_mounts) view.reveal(mount, writable);
   TENON_TRY(steps, memory_file(pack_steps(view.steps())));
@@ -159,16 +181,32 @@ bool Sandbox::forward(Stream stream, const Job& job, std::size_t most) {
 }
 
 Result<control::Message> Sandbox::execute(Call& call, const Job& job) {
+  if (uplink_) uplink_->begin(call, job);
+  auto ending = supervise(call, job);
+  if (uplink_) uplink_->end(call, job);
+  return ending;
+}
+
+Result<control::Message> Sandbox::supervise(Call& call, const Job& job) {
   cancelled_.clear();
   const auto watch = call.on_cancel([this] { cancelled_.raise(); });
   TENON_CHECK(submit(job));
-  VerbServer verbs(call, job.options);
+  CallOptions for_verbs = job.options;
+  if (uplink_)
+    (for_verbs.context = job.options.context.value_or(Json::object())).value()[std::string(uplink_key)] =
+        uplink_->name();
+  VerbServer verbs(call, for_verbs);
   // The supervisor keeps the time. This is for one that does not answer.
   const auto whole_time = [&] {
     return job.timeout_ms == 0 ? Deadline()
                                : Deadline(std::chrono::milliseconds(job.timeout_ms) + supervisor_patience);
   };
   Deadline deadline = whole_time();
+  const auto pause = [&](bool paused) {
+    control::send(channel_.get(), {paused ? control::Kind::pause : control::Kind::resume});
+    deadline = whole_time();
+  };
+  std::optional<Deadline> after_refusal;
   bool interrupted = false;
   std::vector<pollfd> watched;
   while (true) {
@@ -177,10 +215,22 @@ Result<control::Message> Sandbox::execute(Call& call, const Job& job) {
                {channel_.get(), POLLIN},
                {interrupted ? -1 : cancelled_.descriptor(), POLLIN},
                {interrupted ? -1 : held_.descriptor(), POLLIN}};
+    const auto network = uplink_ && !interrupted ? uplink_->watched() : std::array<pollfd, 2>{{{-1}, {-1}}};
+    watched.insert(watched.end(), network.begin(), network.end());
     verbs.watch(watched);
-    if (!wait_for_any(watched, deadline)) return fail(failure());
-    verbs.tend(std::span(watched).subspan(5));
+    const bool lingers = after_refusal && !interrupted;
+    if (!wait_for_any(watched, lingers ? *after_refusal : deadline) && !lingers) return fail(failure());
+    verbs.tend(std::span(watched).subspan(7));
     bool wanted = watched[3].revents == 0;
+    if (wanted && (watched[5].revents != 0 || watched[6].revents != 0)) {
+      TENON_TRY(refused, uplink_->attend(call, job, pause));
+      if (refused && job.stops_at_refusal && !after_refusal) after_refusal.emplace(refusal_patience);
+    }
+    if (lingers && after_refusal->passed() && watched[2].revents == 0) {
+      wanted = false;
+      job.on_notice("the command went on after that refusal, so every process in the sandbox was killed",
+                    "If it can do without that host, run it again. It will not be stopped for the same one.");
+    }
     for (const std::size_t i : {0, 1}) {
       if (watched[i].revents == 0) continue;
       wanted &= forward(static_cast<Stream>(i), job, std::max<std::size_t>(1, bytes_waiting(streams_[i])));

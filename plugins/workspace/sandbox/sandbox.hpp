@@ -9,12 +9,11 @@
 
 #include "control.hpp"
 #include "tenon/support/process.hpp"
+#include "uplink.hpp"
 #include "view/environment.hpp"
 #include "view/view.hpp"
 
 namespace tenon::sandbox {
-
-enum class Stream : std::uint8_t { out, err };
 
 struct Blueprint {
   /// Gives the workspace's mounts and filter. The empty sandbox may be starting meanwhile.
@@ -31,6 +30,8 @@ struct Blueprint {
   /// .git is writable. It takes `alone`.
   bool verb_writes = false;
   bool sees_secrets = false;
+  /// It has nothing of the project's or the user's: no caches, and no stand-ins for secrets.
+  bool isolated = false;
   /// Of the host, beyond the workspace's mounts.
   Mounts extra_mounts;
   /// It holds a shell that runs one command after another, starting from `saved_state`.
@@ -43,22 +44,6 @@ struct Blueprint {
   const Settings* settings = nullptr;
   /// Of the plan's scratch folders, those that can be written.
   std::vector<std::string> open_scratch;
-};
-
-struct Job {
-  /// A program and its arguments. Without any, bash runs `command`.
-  std::vector<std::string> arguments;
-  std::string command;
-  /// 0 for none.
-  std::uint32_t timeout_ms = 0;
-  /// For the calls that are made on behalf of the command.
-  CallOptions options;
-  /// Returns false to stop the command.
-  std::function<bool(Stream, std::string_view)> on_output;
-  bool serves_verbs = true;
-  /// Its first change to the user's files waits for `ask`. So may one of a process that runs beside it.
-  bool asks = false;
-  std::function<Result<>(const workspace::Held&)> ask;
 };
 
 class Sandbox {
@@ -92,6 +77,7 @@ class Sandbox {
   Result<> submit(const Job& job) const;
   /// Has the workspace decide on the changes that it holds back. That time is not the command's.
   Result<> consult(const Call& call, const Job& job, bool ended = false);
+  Result<control::Message> supervise(Call& call, const Job& job);
   bool forward(Stream stream, const Job& job, std::size_t most);
   Error failure();
 
@@ -108,6 +94,8 @@ class Sandbox {
   Descriptor diagnostics_;
   Descriptor state_;
   std::array<Descriptor, 2> streams_;
+  /// Null where it has no broker.
+  std::shared_ptr<Uplink> uplink_;
   Wakeup cancelled_;
   /// The workspace raises it when it holds a change back.
   Wakeup held_;

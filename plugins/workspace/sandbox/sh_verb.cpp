@@ -33,6 +33,10 @@ Result<int> run_typed_command(const ShInput& input, const std::string& command, 
     stream == Stream::out ? call.print(bytes) : call.print_error(bytes);
     return true;
   };
+  job.on_notice = [&](std::string_view message, std::string_view hint) {
+    notes.add(message, hint);
+    call.print_error((std::exchange(within_line, false) ? "\n" : "") + join(notes.take(), ""));
+  };
   TENON_TRY(pipe, make_pipe());
   blueprint.input = Descriptor(::fcntl(pipe.reader.get(), F_DUPFD_CLOEXEC, 0));
   if (!blueprint.input) return fail(system_error("create", "a pipe"));

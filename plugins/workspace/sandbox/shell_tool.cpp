@@ -56,7 +56,8 @@ Result<ShellResult> run_in_shell(const ShellInput& input, Call& call) {
   TENON_TRY(session, call.use(workspace::session));
   Job job{.command = input.command,
           .timeout_ms = call.state<Settings>().timeout_ms(input.timeout_seconds),
-          .options = as_agent()};
+          .options = as_agent(),
+          .stops_at_refusal = true};
   TENON_CHECK(require_consent(call, job));
   job.options.context = Json::object({{waiting_shell_key, session.id}});
   if (text_of(call.info().context, waiting_shell_key) == session.id)
@@ -87,7 +88,8 @@ void add_shell_tool(Module& module) {
           "One bash lasts for the whole run and keeps its folder and variables. It starts in the project "
           "root "
           "and has no terminal and no stdin. Only the project, /tmp and $HOME can be written. Start a server "
-          "with `&` and send its output to a file. `tenon VERB` works there like any command.");
+          "with `&` and send its output to a file. `tenon VERB` works there like any command. The network is "
+          "reached only through the proxy in $https_proxy, and the user is asked about each new host.");
   module.contribute(std::string(workspace::session_end_kind), "shell",
                     [](const workspace::SessionId& ended, Call& call) -> Result<> {
                       call.state<Shells>().end(ended.id);

@@ -90,12 +90,13 @@ void add_services(tenon::Module& module) {
     TENON_TRY(asking, using_call(call));
     return kernel_of(call).dispatcher.approve(*asking, approval).map([](host::Approved /*how*/) {});
   });
-  module.service(host::approve_for_project, [](host::Approval approval, Call& call) -> Result<host::Approved> {
-    TENON_TRY(asking, using_call(call));
-    if (!approval.details || !approval.details->is_object()) approval.details = Json::object();
-    (*approval.details)["forProject"] = true;
-    return kernel_of(call).dispatcher.approve(*asking, approval);
-  });
+  module.service(host::approve_for_project,
+                 [](host::Approval approval, Call& call) -> Result<host::Approved> {
+                   TENON_TRY(asking, using_call(call));
+                   if (!approval.details || !approval.details->is_object()) approval.details = Json::object();
+                   (*approval.details)["forProject"] = true;
+                   return kernel_of(call).dispatcher.approve(*asking, approval);
+                 });
   module.service(host::mask, [](const host::Masked& given, Call& call) -> Result<> {
     kernel_of(call).log.secrets.add(given.value);
     return {};

@@ -11,9 +11,12 @@ std::string approval_prompt(const Json& question, bool yes_by_default, Style sty
       concat("The ", text_of(question, "kind"), " '", text_of(question, "name"), "' needs your approval");
   if (details.contains("risk")) text += concat(" (risk: ", text_of(details, "risk"), ')');
   if (!text_of(question, "reason").empty()) text += concat(": ", text_of(question, "reason"));
-  return concat(style.bold(printable(text)), '\n', printable(preview),
-                preview.empty() || preview.ends_with('\n') ? "" : "\n",
-                style.bold(is_true(details, "forProject") ? "Allow it? y: once, p: always in this project [y/N/p] " : yes_by_default ? "Allow it? [Y/n] " : "Allow it? [y/N] "));
+  return concat(
+      style.bold(printable(text)), '\n', printable(preview),
+      preview.empty() || preview.ends_with('\n') ? "" : "\n",
+      style.bold(is_true(details, "forProject") ? "Allow it? y: once, p: always in this project [y/N/p] "
+                 : yes_by_default               ? "Allow it? [Y/n] "
+                                                : "Allow it? [y/N] "));
 }
 
 Reply approve(const Json& question, Style style, const Dialogue& prompt) {

@@ -37,8 +37,12 @@ Paths common_paths(const Paths& one, const Paths& other) {
 Result<Permissions> resolve_permissions(const Json& declared, const Places& places) {
   const auto listed = [&](const char* key) { return decode<Paths>(member(declared, key)).value_or(Paths()); };
   const auto is_guarded = [](std::string_view name) { return has(guarded_names, name); };
-  Permissions permissions{.network = is_true(declared, "network"), .environment = listed("environment"), .hosts = listed("network"), .secrets = secrets_in(declared)};
-  for (const auto& [name, hosts] : permissions.secrets) std::ranges::copy(hosts, std::back_inserter(permissions.hosts));
+  Permissions permissions{.network = is_true(declared, "network"),
+                          .environment = listed("environment"),
+                          .hosts = listed("network"),
+                          .secrets = secrets_in(declared)};
+  for (const auto& [name, hosts] : permissions.secrets)
+    std::ranges::copy(hosts, std::back_inserter(permissions.hosts));
   for (const bool write : {false, true}) {
     for (const auto& written : listed(write ? "write" : "read")) {
       TENON_TRY(path, resolve_permitted(written, places));
@@ -83,8 +87,10 @@ Permissions intersect(const Permissions& one, const Permissions& other) {
                      one.network && other.network, one.environment};
   std::erase_if(common.environment, [&](const std::string& name) { return !has(other.environment, name); });
   common.hosts = one.network ? other.hosts : one.hosts;
-  std::erase_if(common.hosts, [&](const std::string& host) { return !other.network && !has(other.hosts, host); });
-  std::ranges::set_intersection(one.secrets, other.secrets, std::inserter(common.secrets, common.secrets.end()));
+  std::erase_if(common.hosts,
+                [&](const std::string& host) { return !other.network && !has(other.hosts, host); });
+  std::ranges::set_intersection(one.secrets, other.secrets,
+                                std::inserter(common.secrets, common.secrets.end()));
   return common;
 }
 

@@ -269,13 +269,16 @@ void Dispatcher::finish(const CallPointer& call, tenon_status status, const teno
   conclude(call, status < 0 ? TENON_ERROR : std::min(status, 255), outcome);
 }
 
-tenon_payload Dispatcher::masked(const CallState& call, tenon_payload payload, std::array<std::string, 2>& kept) const {
-  if (!log_.secrets.any() || call.entry == nullptr || (call.entry->kind() != "tool" && call.entry->kind() != "verb"))
+tenon_payload Dispatcher::masked(const CallState& call, tenon_payload payload,
+                                 std::array<std::string, 2>& kept) const {
+  if (!log_.secrets.any() || call.entry == nullptr ||
+      (call.entry->kind() != "tool" && call.entry->kind() != "verb"))
     return payload;
   payload.json = detail::to_abi(kept[0] = log_.secrets.hidden_in_json(detail::from_abi(payload.json)));
   // A person's raw output is their own data, such as a stored file, and must stay whole.
   const Route* route = call.entry->route;
-  if (call.frame->caller.audience != Audience::staff || route == nullptr || text_of(route->descriptor, "output") != "raw")
+  if (call.frame->caller.audience != Audience::staff || route == nullptr ||
+      text_of(route->descriptor, "output") != "raw")
     payload.bytes = detail::to_abi(kept[1] = log_.secrets.hidden_in(detail::from_abi(payload.bytes)));
   return payload;
 }

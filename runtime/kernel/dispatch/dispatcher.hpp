@@ -6,11 +6,11 @@
 #include <deque>
 
 #include "common/thread_pool.hpp"
+#include "common/timers.hpp"
 #include "kernel/boot/booter.hpp"
 #include "kernel/boot/permissions.hpp"
 #include "kernel/dispatch/handles.hpp"
 #include "kernel/dispatch/routes.hpp"
-#include "common/timers.hpp"
 #include "tenon/contracts/host.hpp"
 
 namespace tenon::runtime {
@@ -47,13 +47,9 @@ bool asks_by_rule(const std::optional<Json>& details, Asker asker);
 /// approval.cpp stages of it.
 class Dispatcher {
  public:
-  Dispatcher(Registry& registry, Booter& booter, HeldPermissions& permissions,
-             const SettingsView& settings, Log& log)
-      : registry_(registry),
-        booter_(booter),
-        permissions_(permissions),
-        settings_(settings),
-        log_(log) {}
+  Dispatcher(Registry& registry, Booter& booter, HeldPermissions& permissions, const SettingsView& settings,
+             Log& log)
+      : registry_(registry), booter_(booter), permissions_(permissions), settings_(settings), log_(log) {}
 
   /// No agent's tool or verb runs unless `check` passes. Set it before any call.
   void admit_agents_by(std::function<Result<>()> check) { admit_agent_ = std::move(check); }
@@ -71,7 +67,8 @@ class Dispatcher {
 
   /// Puts a question to the callers of `call` and of those above it, nearest first.
   Result<Reply> ask(CallState& call, const Json& question);
-  Result<host::Approved> approve(CallState& call, const host::Approval& approval, Asker asker = Asker::handler);
+  Result<host::Approved> approve(CallState& call, const host::Approval& approval,
+                                 Asker asker = Asker::handler);
   /// A CallInfo, as JSON.
   std::string info(const CallState& call);
 

@@ -71,7 +71,8 @@ tenon_host host_table() {
   };
   table.emit = [](Host host, tenon_call id, const tenon_payload* event) {
     std::array<std::string, 2> kept;
-    if (const auto call = own_call(host, id)) call->outlet.emit(dispatcher_of(host).masked(*call, or_empty(event), kept));
+    if (const auto call = own_call(host, id))
+      call->outlet.emit(dispatcher_of(host).masked(*call, or_empty(event), kept));
   };
   table.info = [](Host host, tenon_call id, const tenon_sink* out) {
     const auto call = own_call(host, id);

@@ -5,9 +5,9 @@
 #include <optional>
 #include <vector>
 
-#include "root/file_names.hpp"
 #include "kernel/settings/places.hpp"
 #include "kernel/settings/trust.hpp"
+#include "root/file_names.hpp"
 #include "schema/json_file.hpp"
 
 namespace tenon::runtime {

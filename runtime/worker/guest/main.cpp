@@ -1,6 +1,6 @@
-// tenon-worker MEMORY-MIB BUSY-SECONDS gated|ungated FREE-DISK-MIB|usual none|proxy[,PORT...] [WRITTEN-FOLDER...]: runs one module
-// for the host that started it. The first process only watches the second, which loads the library, so that
-// it can tell how that one ended and end whatever it started.
+// tenon-worker MEMORY-MIB BUSY-SECONDS gated|ungated FREE-DISK-MIB|usual none|proxy[,PORT...]
+// [WRITTEN-FOLDER...]: runs one module for the host that started it. The first process only watches the
+// second, which loads the library, so that it can tell how that one ended and end whatever it started.
 
 #include <cstdio>
 

@@ -40,9 +40,10 @@ struct Permissions {
   /// The user's secrets that it may use, each with the hosts that its manifest names.
   std::map<std::string, std::vector<std::string>> secrets{};
 
-  static constexpr auto fields =
-      tenon::fields(field("read", &Permissions::read), field("write", &Permissions::write),
-                    field("network", &Permissions::network), field("environment", &Permissions::environment), field("hosts", &Permissions::hosts).defaulted(), field("secrets", &Permissions::secrets).defaulted());
+  static constexpr auto fields = tenon::fields(
+      field("read", &Permissions::read), field("write", &Permissions::write),
+      field("network", &Permissions::network), field("environment", &Permissions::environment),
+      field("hosts", &Permissions::hosts).defaulted(), field("secrets", &Permissions::secrets).defaulted());
 };
 
 struct Caller {

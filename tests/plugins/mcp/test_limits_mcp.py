@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from limits import add_exceed, capped, trips  # noqa: F401
 from mcp_clients import ACCEPT, Remote, over_stdio
-from served import serve
 from plugins.mcp.test_mcp_http import LEGACY
+from served import serve
 
 # It answers each method with the value of an expression, in which `at` counts that method's requests.
 SERVER = """

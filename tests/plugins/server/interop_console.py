@@ -257,13 +257,10 @@ def test_a_form_gives_typed_values_and_shows_what_is_wrong(tenon, console):
     it.field("width").fill("4")
     it.role("button", "Run").click()
     it.page.getByRole("alert").waitFor()
-    assert it.texts(".field:has([aria-invalid]) label") == ["n"]
+    assert [it.field(name).getAttribute("aria-invalid") for name in ("n", "port 2", "port 3")] == ["true", None, "true"]
     it.examine("form")
 
     it.field("n").fill("-3")
-    it.role("button", "Run").click()
-    it.see("port[1]", ".error")
-    assert it.texts(".field:has([aria-invalid]) label") == ["port 3"]
     it.field("port 3").fill("30")
     wanted = {"n": -3, "text": HOSTILE, "force": True, "lane": "standalone", "score": {"ada": 3}}
     wanted |= {"any": 2**64 - 1, "port": [20, 30], "box": {"width": 4}}
@@ -312,10 +309,8 @@ def test_a_tried_call_streams_asks_and_can_be_cancelled(tenon, console):
     it.field("old").fill("one")
     it.role("button", "Run").click()
     it.see("is required", ".error")
-    assert it.texts(".field:has([aria-invalid]) label") == ["path"]
+    assert it.texts(".field:has([aria-invalid]) label") == ["path", "new"]
     it.field("path").fill("a.txt")
-    it.role("button", "Run").click()
-    it.see("new", ".field:has([aria-invalid]) label")
     it.field("new").fill("two")
     it.role("button", "Run").click()
     it.role("button", "Approve").waitFor()

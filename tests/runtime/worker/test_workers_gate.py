@@ -7,8 +7,8 @@ import pytest
 from conftest import write_file
 from mcp_clients import over_stdio
 from puppet import call, eventually
-from served import serve
 from runtime.worker.test_workers import LongLived, install
+from served import serve
 
 RULES = {"workspace": {"hidden": [".env", "private/"], "readOnly": ["generated/**"]}}
 

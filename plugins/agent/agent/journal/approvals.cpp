@@ -39,8 +39,8 @@ Result<std::vector<StoredApproval>> select_approvals(const Link& link, std::stri
     Approval approval = approval_of(row[0], row[1], question, row[3]);
     approval.status = enum_named<Standing>(row[4].get<std::string>()).value_or(Standing::expired);
     if (approval.status != Standing::rejected && row[3] <= now_ms()) approval.status = Standing::expired;
-    stored.push_back(
-        {std::move(approval), (row[5].get<int>() & 1) != 0, row[6], (row[5].get<int>() & 2) != 0, (row[5].get<int>() & 4) != 0});
+    stored.push_back({std::move(approval), (row[5].get<int>() & 1) != 0, row[6], (row[5].get<int>() & 2) != 0,
+                      (row[5].get<int>() & 4) != 0});
   }
   return stored;
 }
@@ -103,8 +103,9 @@ Result<Approval> decide_approval(const Link& link, const Decision& decision) {
                                "UPDATE agent_approvals SET status = $2, always = $3, reason = $4 "
                                "WHERE id = $1 AND status = 'pending' AND expires > $5",
                                {id, decision.approved ? "approved" : "rejected",
-                                (decision.always ? 1 : 0) | (decision.turns_auto ? 2 : 0) | (decision.for_project ? 4 : 0), decision.reason,
-                                now_ms()}));
+                                (decision.always ? 1 : 0) | (decision.turns_auto ? 2 : 0) |
+                                    (decision.for_project ? 4 : 0),
+                                decision.reason, now_ms()}));
   TENON_TRY(found, select_approvals(link, "WHERE id = $1", {id}));
   Approval& approval = found.at(0).approval;
   if (updated.changes == 1) return std::move(approval);

@@ -160,7 +160,10 @@ std::optional<Result<Reply>> Asker::call(Request request) {
           {{"approved", false}, {"reason", concat(decision.error().message, ". ", decision.error().hint)}}};
     }
     if (decision && waits_for_) return fail(Code::unavailable, "nobody is there to ask");
-    if (decision) return Reply{{{"approved", decision->approved}, {"reason", decision->reason}, {"project", decision->for_project}}};
+    if (decision)
+      return Reply{{{"approved", decision->approved},
+                    {"reason", decision->reason},
+                    {"project", decision->for_project}}};
     fault_ = decision.error();
     return fail(decision.error());
   };

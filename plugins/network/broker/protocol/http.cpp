@@ -18,8 +18,9 @@ struct MessageReader::Parser {
 namespace {
 
 constexpr std::uint32_t most_head_bytes = 128 << 10;
-constexpr std::array hop_fields{"connection", "content-length", "keep-alive",        "proxy-authorization",
-                                "proxy-connection", "te",       "transfer-encoding", "trailer", "upgrade"};
+constexpr std::array hop_fields{"connection",          "content-length",   "keep-alive",
+                                "proxy-authorization", "proxy-connection", "te",
+                                "transfer-encoding",   "trailer",          "upgrade"};
 
 template <bool is_request>
 class BeastParser final : public MessageReader::Parser {
@@ -34,7 +35,9 @@ class BeastParser final : public MessageReader::Parser {
     if (inbox.unread().empty() && !inbox.fill().value_or(false)) return std::nullopt;
     while (!parser_.is_header_done()) TENON_CHECK(advance(inbox));
     const auto& message = parser_.get();
-    Head head{.is_old = message.version() < 11, .chunked = parser_.chunked(), .has_body = !parser_.is_done(),
+    Head head{.is_old = message.version() < 11,
+              .chunked = parser_.chunked(),
+              .has_body = !parser_.is_done(),
               .keeps_alive = parser_.keep_alive()};
     if constexpr (is_request) {
       head.method = message.method_string();

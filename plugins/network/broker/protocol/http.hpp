@@ -1,5 +1,5 @@
-// HTTP/1 messages, as a proxy passes them on. Each is parsed and written anew, so that the two sides cannot disagree on
-// where one ends.
+// HTTP/1 messages, as a proxy passes them on. Each is parsed and written anew, so that the two sides cannot
+// disagree on where one ends.
 #pragma once
 
 #include <memory>

@@ -28,7 +28,8 @@ Owned<EVP_PKEY> new_key() {
 using Extensions = std::initializer_list<std::pair<int, std::string>>;
 
 /// Without an issuer it signs itself.
-Owned<X509> new_certificate(const char* name, EVP_PKEY* key, X509* issuer, EVP_PKEY* signer, Extensions extensions) {
+Owned<X509> new_certificate(const char* name, EVP_PKEY* key, X509* issuer, EVP_PKEY* signer,
+                            Extensions extensions) {
   Owned<X509> made(must(X509_new()), X509_free);
   if (issuer == nullptr) issuer = made.get();
   std::uint64_t serial = 0;
@@ -66,22 +67,25 @@ std::string Authority::trusted_pem() const {
   must(PEM_write_bio_X509(memory.get(), own_.get()));
   char* text = nullptr;
   const auto size = static_cast<std::size_t>(BIO_get_mem_data(memory.get(), &text));
-  const auto systems = read_file(environment_variable("SSL_CERT_FILE", X509_get_default_cert_file())).value_or("");
+  const auto systems =
+      read_file(environment_variable("SSL_CERT_FILE", X509_get_default_cert_file())).value_or("");
   // Such a file may also hold the user's own keys.
   std::string pem(text, size);
   constexpr std::string_view first = "-----BEGIN CERTIFICATE-----";
   constexpr std::string_view last = "-----END CERTIFICATE-----";
-  for (std::size_t at = 0, end = 0; (end = systems.find(last, at = systems.find(first, end))) != std::string::npos;)
+  for (std::size_t at = 0, end = 0;
+       (end = systems.find(last, at = systems.find(first, end))) != std::string::npos;)
     pem += concat(std::string_view(systems).substr(at, end - at), last, '\n');
   return pem;
 }
 
 Owned<X509> Authority::issue(const std::string& host) const {
   const auto ip = ip_in(host);
-  return new_certificate("A host behind Tenon's broker", servers_key_.get(), own_.get(), key_.get(),
-                         {{NID_subject_alt_name, ip ? concat("IP:", trim(ip_text(*ip), "[]")) : concat("DNS:", trim(host, "."))},
-                          {NID_ext_key_usage, "serverAuth"},
-                          {NID_authority_key_identifier, "keyid"}});
+  return new_certificate(
+      "A host behind Tenon's broker", servers_key_.get(), own_.get(), key_.get(),
+      {{NID_subject_alt_name, ip ? concat("IP:", trim(ip_text(*ip), "[]")) : concat("DNS:", trim(host, "."))},
+       {NID_ext_key_usage, "serverAuth"},
+       {NID_authority_key_identifier, "keyid"}});
 }
 
 Owned<SSL> Authority::serve_as(const std::string& host) {

@@ -16,7 +16,8 @@ Result<std::vector<Ip>> ask_the_resolver(const std::string& host) {
     return fail(Code::not_found, concat("its name cannot be looked up: ", ::gai_strerror(fault)));
   const Owned<addrinfo> found(first, ::freeaddrinfo);
   std::vector<Ip> addresses;
-  for (const addrinfo* it = first; it != nullptr; it = it->ai_next) addresses.push_back(ip_in(*it->ai_addr).value_or(Ip()));
+  for (const addrinfo* it = first; it != nullptr; it = it->ai_next)
+    addresses.push_back(ip_in(*it->ai_addr).value_or(Ip()));
   return addresses;
 }
 
@@ -24,7 +25,10 @@ template <class Address>
 Result<std::unique_ptr<Stream>> connect(Descriptor socket, const Address& address, const Deadline& deadline,
                                         const Wakeup& gone) {
   auto stream = std::make_unique<Stream>(std::move(socket), gone);
-  int fault = ::connect(stream->descriptor(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0 ? 0 : errno;
+  int fault =
+      ::connect(stream->descriptor(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0
+          ? 0
+          : errno;
   if (fault == EINPROGRESS) {
     TENON_CHECK(stream->wait_for(POLLOUT, deadline));
     socklen_t size = sizeof fault;
@@ -39,7 +43,8 @@ Result<std::unique_ptr<Stream>> connect(Descriptor socket, const Address& addres
 Result<std::vector<Ip>> look_up(const std::string& host, const Wakeup& gone) {
   if (const auto ip = ip_in(host)) return std::vector{*ip};
   // By RFC 6761 these are this machine, whatever a resolver says.
-  if (concat('.', trim(host, ".")).ends_with(".localhost")) return std::vector{*ip_in("127.0.0.1"), *ip_in("::1")};
+  if (concat('.', trim(host, ".")).ends_with(".localhost"))
+    return std::vector{*ip_in("127.0.0.1"), *ip_in("::1")};
   // The resolver cannot be interrupted, so it gets a thread that nobody waits for.
   const auto answered = std::make_shared<Wakeup>();
   std::packaged_task<Result<std::vector<Ip>>()> task([host] { return ask_the_resolver(host); });
@@ -53,7 +58,8 @@ Result<std::vector<Ip>> look_up(const std::string& host, const Wakeup& gone) {
   return watched[0].revents != 0 ? answer.get() : fail(Code::cancelled, "the sandbox has ended");
 }
 
-Result<std::unique_ptr<Stream>> dial(const std::vector<Ip>& addresses, std::uint16_t port, const Wakeup& gone) {
+Result<std::unique_ptr<Stream>> dial(const std::vector<Ip>& addresses, std::uint16_t port,
+                                     const Wakeup& gone) {
   Result<std::unique_ptr<Stream>> stream = fail(Code::not_found, "it has no address");
   for (const Ip& ip : addresses) {
     // A machine whose IPv6 leads nowhere must not wait long for that.

@@ -40,7 +40,8 @@ class Flow {
   Result<Attempt> splice(int source, int target, std::size_t most, short events) {
     const auto count = ::splice(source, nullptr, target, nullptr, most, SPLICE_F_NONBLOCK);
     if (count >= 0) return Attempt{static_cast<std::size_t>(count)};
-    return errno == EAGAIN || errno == EINTR ? Result<Attempt>({0, events}) : fail(system_error("use", "the connection"));
+    return errno == EAGAIN || errno == EINTR ? Result<Attempt>({0, events})
+                                             : fail(system_error("use", "the connection"));
   }
 
   Result<short> give() {
@@ -61,8 +62,9 @@ class Flow {
       return 0;
     }
     std::array<char, copied_bytes> buffer;
-    TENON_TRY(tried, pipe_ ? splice(from_.descriptor(), pipe_->writer.get(), std::min(left_, spliced_bytes), POLLIN)
-                           : from_.try_read(std::span(buffer).first(std::min(left_, copied_bytes))));
+    TENON_TRY(tried,
+              pipe_ ? splice(from_.descriptor(), pipe_->writer.get(), std::min(left_, spliced_bytes), POLLIN)
+                    : from_.try_read(std::span(buffer).first(std::min(left_, copied_bytes))));
     if (tried.awaits != 0) return tried.awaits;
     if (tried.count == 0) return end();
     left_ -= tried.count;
@@ -82,7 +84,8 @@ class Flow {
     return 0;
   }
 
-  /// Only bulk gets one, since it takes two descriptors. The kernel then moves the bytes without copying them.
+  /// Only bulk gets one, since it takes two descriptors. The kernel then moves the bytes without copying
+  /// them.
   void open_pipe() {
     if (mask_ != nullptr || from_.is_secure() || to_.is_secure()) return;
     auto made = make_pipe();
@@ -113,7 +116,8 @@ Result<> run(Flow& first, Flow* second, const Wakeup& gone) {
     if (!other) second = nullptr;
     if (first.done() && (second == nullptr || second->done() || parting)) return {};
     if (!other && !parting) parting.emplace(parting_time);
-    std::array<pollfd, 3> watched{{one, other.value_or(pollfd{-1}), {parting ? -1 : gone.descriptor(), POLLIN}}};
+    std::array<pollfd, 3> watched{
+        {one, other.value_or(pollfd{-1}), {parting ? -1 : gone.descriptor(), POLLIN}}};
     if (!wait_for_any(watched, parting.value_or(Deadline())) || (parting && parting->passed()))
       return fail(Code::cancelled, "one side has ended");
     if (watched[2].revents != 0) parting.emplace(parting_time);

@@ -26,7 +26,8 @@ Result<Attempt> Stream::outcome_of(int result) const {
   if (cause == SSL_ERROR_WANT_READ) return Attempt{0, POLLIN};
   if (cause == SSL_ERROR_WANT_WRITE) return Attempt{0, POLLOUT};
   const long verdict = SSL_get_verify_result(tls_.get());
-  const char* said = verdict != X509_V_OK ? X509_verify_cert_error_string(verdict) : ERR_reason_error_string(ERR_peek_error());
+  const char* said = verdict != X509_V_OK ? X509_verify_cert_error_string(verdict)
+                                          : ERR_reason_error_string(ERR_peek_error());
   ERR_clear_error();
   return fail(Code::unavailable, concat("TLS failed: ", said != nullptr ? said : "the connection ended"));
 }
@@ -39,7 +40,8 @@ Result<Attempt> Stream::try_read(std::span<char> buffer) {
 Result<Attempt> Stream::try_write(std::string_view bytes) {
   auto tried = tls_ ? outcome_of(SSL_write(tls_.get(), bytes.data(), static_cast<int>(bytes.size())))
                     : plain_outcome(::send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL), POLLOUT);
-  if (tried && tried->count == 0 && tried->awaits == 0) return fail(Code::unavailable, "the connection has ended");
+  if (tried && tried->count == 0 && tried->awaits == 0)
+    return fail(Code::unavailable, "the connection has ended");
   return tried;
 }
 
@@ -68,7 +70,8 @@ void Stream::finish() {
 Result<> Stream::wait_for(short events, const Deadline& deadline) const {
   std::array<pollfd, 2> watched{{{socket_.get(), events}, {gone_.descriptor(), POLLIN}}};
   if (!wait_for_any(watched, deadline)) return fail(Code::timeout, "it gave no answer in time");
-  if (watched[0].revents != 0 || (events == POLLOUT && wait_for_any(std::span(watched).first(1), Deadline(parting_time))))
+  if (watched[0].revents != 0 ||
+      (events == POLLOUT && wait_for_any(std::span(watched).first(1), Deadline(parting_time))))
     return {};
   return fail(Code::cancelled, "the sandbox has ended");
 }

@@ -23,7 +23,8 @@ bool is_exempt(const Destination& to) {
   return std::ranges::any_of(split(exempt, ','), [&](std::string_view written) {
     const std::string entry(trim(written, " *."));
     if (const auto slash = entry.find('/'); slash != std::string::npos)
-      return ip && ip_in(entry.substr(0, slash)) && lies_within(*ip, entry.substr(0, slash).c_str(), std::atoi(&entry[slash + 1]));
+      return ip && ip_in(entry.substr(0, slash)) &&
+             lies_within(*ip, entry.substr(0, slash).c_str(), std::atoi(&entry[slash + 1]));
     return trim(written) == "*" || (!entry.empty() && lists_host({entry, "*." + entry}, to.host, to.port));
   });
 }
@@ -72,7 +73,8 @@ Result<> UsersProxy::greet_with_socks(Stream& stream) const {
   TENON_CHECK(stream.write({"\5\2\0\2", 4}));
   TENON_TRY(chosen, stream.take(2));
   if (chosen == socks::no_authentication) return {};
-  TENON_CHECK(stream.write(concat('\1', static_cast<char>(user_.size()), user_, static_cast<char>(password_.size()), password_)));
+  TENON_CHECK(stream.write(
+      concat('\1', static_cast<char>(user_.size()), user_, static_cast<char>(password_.size()), password_)));
   TENON_TRY(verdict, stream.take(2));
   return verdict[1] == 0 ? Result<>() : fail(Code::unauthorized, "the user's proxy wants another password");
 }
@@ -82,7 +84,8 @@ Result<> UsersProxy::open_tunnel(Stream& stream, const Destination& to) const {
     TENON_CHECK(greet_with_socks(stream));
     TENON_CHECK(stream.write(socks::request(to)));
     TENON_TRY(outcome, socks::read_reply(stream));
-    return outcome == socks::Outcome::connected ? Result<>() : fail(Code::unavailable, "the user's proxy refuses it");
+    return outcome == socks::Outcome::connected ? Result<>()
+                                                : fail(Code::unavailable, "the user's proxy refuses it");
   }
   const auto target = concat(to.host, ':', to.port);
   Head request{.method = "CONNECT", .target = target, .fields = {{"Host", target}}, .keeps_alive = true};
@@ -90,7 +93,8 @@ Result<> UsersProxy::open_tunnel(Stream& stream, const Destination& to) const {
   TENON_CHECK(stream.write(request.text()));
   TENON_TRY(response, MessageReader(stream, MessageReader::Kind::response_without_body).read_head());
   if (response && response->status / 100 == 2) return {};
-  return fail(Code::unavailable, concat("the user's proxy answers with ", response ? concat(response->status) : "nothing"));
+  return fail(Code::unavailable,
+              concat("the user's proxy answers with ", response ? concat(response->status) : "nothing"));
 }
 
 }  // namespace tenon::network

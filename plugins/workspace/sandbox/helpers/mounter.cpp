@@ -44,7 +44,8 @@ using Options = std::initializer_list<std::pair<const char*, const char*>>;
 Result<Descriptor> new_file_system(const char* type, Options options, unsigned attributes) {
   const Descriptor context(::fsopen(type, 0));
   const auto set = [&](const auto& option) {
-    return ::fsconfig(context.get(), FSCONFIG_SET_STRING, option.first, option.second, 0) == 0;
+    return ::fsconfig(context.get(), option.second != nullptr ? FSCONFIG_SET_STRING : FSCONFIG_SET_FLAG,
+                      option.first, option.second, 0) == 0;
   };
   const bool made = context && set(std::pair("source", type)) && std::ranges::all_of(options, set) &&
                     ::fsconfig(context.get(), FSCONFIG_CMD_CREATE, nullptr, nullptr, 0) == 0;
@@ -53,15 +54,39 @@ Result<Descriptor> new_file_system(const char* type, Options options, unsigned a
   return fail(system_error("create", concat("a ", type)));
 }
 
+/// Where the system or the disk allows no overlay, it is only the lower folder, read-only.
+Result<Descriptor> new_overlay(const MountStep& step) {
+  const auto folders = split(step.source, '\n');
+  // By descriptors, since the options give some characters a meaning.
+  std::array<Descriptor, 3> opened;
+  std::array<std::string, 3> names;
+  for (std::size_t i = 0; i < opened.size(); ++i) {
+    opened[i] = Descriptor(::open(std::string(folders.at(i)).c_str(), O_PATH | O_DIRECTORY | O_NOFOLLOW));
+    names[i] = concat("/proc/self/fd/", opened[i].get());
+  }
+  // Without `volatile`, the sandbox's end would wait until the whole disk is synced.
+  auto tree = new_file_system("overlay",
+                              {{"lowerdir", names[0].c_str()},
+                               {"upperdir", names[1].c_str()},
+                               {"workdir", names[2].c_str()},
+                               {"userxattr", nullptr},
+                               {"volatile", nullptr}},
+                              harmless);
+  return tree ? std::move(tree)
+              : copy_of_source({MountStep::bind_read_only, step.path, std::string(folders[0])});
+}
+
 /// For each step that shows a part of the host, a copy of that. It ends in the namespace `inside`.
 Result<std::vector<Descriptor>> copy_from_host(std::span<const MountStep> steps, const Descriptor& outside,
                                                const Descriptor& inside) {
   std::vector<Descriptor> trees(steps.size());
   TENON_CHECK(enter(outside, CLONE_NEWNS));
   for (std::size_t i = 0; i < steps.size(); ++i) {
-    if (!has(std::array{MountStep::bind, MountStep::bind_read_only, MountStep::bind_device}, steps[i].action))
+    if (!has(std::array{MountStep::bind, MountStep::bind_read_only, MountStep::bind_device,
+                        MountStep::overlay},
+             steps[i].action))
       continue;
-    TENON_TRY(tree, copy_of_source(steps[i]));
+    TENON_TRY(tree, steps[i].action == MountStep::overlay ? new_overlay(steps[i]) : copy_of_source(steps[i]));
     trees[i] = std::move(tree);
   }
   TENON_CHECK(enter(inside, CLONE_NEWNS));

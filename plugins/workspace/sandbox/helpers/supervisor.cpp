@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 
+#include "common/broker_link.hpp"
 #include "common/disk_watch.hpp"
 #include "common/hardening.hpp"
 #include "common/seccomp_filter.hpp"
@@ -44,6 +45,14 @@ Result<> await_confinement() {
   return fail(Code::unavailable, "");  // The mounter has said why, or the host has changed its mind.
 }
 
+/// What is there already stays, such as a file that is shown from outside.
+void furnish(const std::filesystem::path& path, std::string_view content) {
+  std::error_code ignored;
+  std::filesystem::create_directories(path.parent_path(), ignored);
+  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
+  if (file) std::ignore = write_all(file.get(), content, path.native());
+}
+
 class Supervisor {
  public:
   Supervisor() = default;
@@ -61,8 +70,11 @@ class Supervisor {
     if (given.size() <= sizeof(setup_)) return fail(Code::validation, "only the sandbox module starts this");
     std::memcpy(&setup_, given.data(), sizeof(setup_));
     const auto words = unpack(std::string_view(given).substr(sizeof(setup_)));
+    const auto files = std::span(words).subspan(5, 2 * std::stoul(words.at(4)));
+    for (std::size_t i = 0; i < files.size(); i += 2) furnish(files[i], files[i + 1]);
+    if (setup_.brokered) TENON_CHECK(listen_for_broker(words.at(3)));
     plain_ = {.arguments = {words.at(0)},
-              .environment = {words.begin() + 3, words.end()},
+              .environment = {words.begin() + 5 + std::ssize(files), words.end()},
               .descriptors = {control::input, control::output, control::errors},
               .folder = words.at(1)};
     std::vector<std::string> written{"/tmp"};
@@ -86,11 +98,13 @@ class Supervisor {
   /// Until the host goes away, or the one command of a sandbox that does not last has ended.
   void serve() {
     do {
-      std::array<pollfd, 4> watched{{{control::channel, POLLIN},
-                                     {listener_.get(), POLLIN},
-                                     {children_.get(), POLLIN},
-                                     {running_ && bash_ ? bash_->finished_descriptor() : -1, POLLIN}}};
+      std::vector<pollfd> watched{{{control::channel, POLLIN},
+                                   {listener_.get(), POLLIN},
+                                   {children_.get(), POLLIN},
+                                   {running_ && bash_ ? bash_->finished_descriptor() : -1, POLLIN}}};
+      broker_.watch(watched);
       wait_for_any(watched, next_census_);
+      broker_.tend(std::span(watched).subspan(4));
       if (watched[1].revents != 0) admit_client();
       if (watched[3].revents != 0) {
         if (const auto status = bash_->take_status()) finish(*status);
@@ -102,6 +116,14 @@ class Supervisor {
   }
 
  private:
+  Result<> listen_for_broker(std::string_view listed) {
+    std::vector<std::uint16_t> ports;
+    for (const auto word : split(listed, ' ')) {
+      if (!word.empty()) std::from_chars(word.begin(), word.end(), ports.emplace_back());
+    }
+    return broker_.open(Descriptor(control::broker), ports);
+  }
+
   Result<> choose_folder() {
     std::string folder(is_confined() ? runtime_folder : "/tmp/tenon-unconfined-XXXXXX");
     if (!is_confined() && ::mkdtemp(folder.data()) == nullptr) return fail(system_error("create", folder));
@@ -251,6 +273,8 @@ class Supervisor {
                                report_.folder.size() - 1);
     }
     if (report_.idle) next_census_ = {};
+    // Between commands the host does not watch the link, so the broker must have it by then.
+    report_.idle ? broker_.look() : broker_.hand_over();
     control::send(control::channel, std::exchange(report_, {Kind::ended}));
     running_ = false;
     finished_ = true;
@@ -296,6 +320,7 @@ class Supervisor {
   control::Setup setup_;
   Launch plain_;
   confinement::DiskWatch disks_;
+  network::InnerLink broker_;
   std::string folder_;
   Descriptor listener_;
   Descriptor children_;

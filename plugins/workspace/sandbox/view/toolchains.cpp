@@ -38,9 +38,10 @@ constexpr std::array<Installation, 23> installations{{{"RUSTUP_HOME", ".rustup"}
                                                       {"VIRTUAL_ENV", ""},
                                                       {"CONDA_PREFIX", ""}}};
 
-constexpr std::array downloads{"/go/pkg/mod",      "/.m2/repository",    "/.m2/wrapper/dists",
-                               "/.nuget/packages", "/.pub-cache/hosted", "/.cache/deno/remote",
-                               "/.cache/deno/npm", "/.cache/zig/p"};
+constexpr std::array downloads{"/go/pkg/mod",          "/.m2/repository",    "/.m2/wrapper/dists",
+                               "/.nuget/packages",     "/.pub-cache/hosted", "/.cache/deno/remote",
+                               "/.cache/deno/npm",     "/.cache/zig/p",      "/.cache/node/corepack",
+                               "/.cache/ms-playwright"};
 constexpr std::array mixed_folders{".local", ".local/share", ".local/state", ".config", ".cache"};
 constexpr std::array key_folders{".ssh", ".gnupg", ".aws", ".kube", ".docker"};
 constexpr std::array credential_files{"credentials", "credentials.toml", ".npmrc", ".condarc", ".env"};
@@ -65,7 +66,8 @@ class ToolchainSearch {
       if (entry.starts_with('/')) show_programs(normal_path(entry));
     }
     show_cargo_settings();
-    // With no network, builds need what was downloaded before. With one, they need to write these places.
+    // What was downloaded before need not be allowed again. With the whole network, any folder may need to be
+    // written.
     if (!around_.network) {
       for (const char* name : {"/registry", "/git"}) show(cargo_home_ + name);
       for (const char* name : downloads) show(around_.home + name);

@@ -114,6 +114,24 @@ View::View(const Instance& instance, const Settings& settings, Mounts planned, c
   }
 }
 
+View::~View() {
+  for (const auto& [path, folders] : overlays_) {
+    ::chmod((folders.second + "/work").c_str(), 0700);  // The kernel makes it without any rights.
+    std::error_code ignored;
+    std::filesystem::remove_all(folders.second, ignored);
+  }
+}
+
+void View::keep(const Cache& cache) {
+  const Mount* above = mount_above(cache.path);
+  if (above != nullptr && is_private(*above)) return add({MountKind::writable, cache.path, cache.source});
+  if (above == nullptr || above->path != cache.path || above->kind != MountKind::read_only ||
+      contains(above->source + cache.source, "\n"))
+    return;
+  if (std::string work = concat(cache.source, ".work-", random_token()); ::mkdir(work.c_str(), 0700) == 0)
+    overlays_[cache.path] = {cache.source, std::move(work)};
+}
+
 void View::reveal(Mount mount, const std::vector<std::string>& writable) {
   const Mount* above = mount_above(mount.path);
   const bool opens =
@@ -150,7 +168,11 @@ std::vector<MountStep> View::steps() const {
     // Nothing is ever created in a folder that stands at its real path, such as the project.
     if (const Mount* above = last_holding({mounts_.begin(), mount}, mount->path))
       step.made_below = above->source == above->path ? "" : above->path;
-    if (mount->kind == MountKind::read_only || mount->gated) {
+    if (const auto layered = overlays_.find(mount->path);
+        layered != overlays_.end() && mount->kind == MountKind::read_only) {
+      step.action = MountStep::overlay;
+      step.source = concat(mount->source, '\n', layered->second.first, '\n', layered->second.second);
+    } else if (mount->kind == MountKind::read_only || mount->gated) {
       step.action = MountStep::bind_read_only;
     } else if (mount->kind == MountKind::hidden_file) {
       // No device can be opened through such a mount, so reading and writing are both denied.

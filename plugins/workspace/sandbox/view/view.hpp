@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "caches.hpp"
 #include "mount_step.hpp"
 #include "settings.hpp"
 #include "tenon/contracts/workspace.hpp"
@@ -22,6 +23,13 @@ class View {
  public:
   /// `kept_home` is the folder behind HOME; without one, HOME is in memory.
   View(const Instance& instance, const Settings& settings, Mounts planned, const std::string& kept_home);
+  View(const View&) = delete;
+  View& operator=(const View&) = delete;
+  ~View();
+
+  /// Gives a tool the project's cache. What the user has downloaded there shows through it, and stays as it
+  /// is.
+  void keep(const Cache& cache);
 
   /// Shows a path of the host, unless it is missing, an agent could redirect it, or the view decides on it.
   void reveal(workspace::Mount mount, const std::vector<std::string>& writable);
@@ -40,6 +48,8 @@ class View {
   std::string scratch_size_;
   Mounts mounts_;
   Mounts links_;
+  /// By their paths: the folder that takes an overlay's changes, and its work folder.
+  std::map<std::string, std::pair<std::string, std::string>> overlays_;
   std::vector<std::string> writable_scratch_;
   std::vector<std::pair<std::string, ino_t>> covered_;
 };

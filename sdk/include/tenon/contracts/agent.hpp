@@ -334,7 +334,8 @@ struct Decision {
             "Also the thread's later calls of that kind: what `details.always` lists, or else that tool's"),
       field("auto", &Decision::turns_auto,
             "From now on in the thread, all that an undo can take back runs unasked"),
-      field("project", &Decision::for_project, "From now on in this project, where `details.forProject` offers that"),
+      field("project", &Decision::for_project,
+            "From now on in this project, where `details.forProject` offers that"),
       field("reason", &Decision::reason, "For the model. A question needs it, as its answer").defaulted());
 };
 

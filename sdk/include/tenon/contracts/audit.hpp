@@ -86,8 +86,10 @@ struct Calls {
 inline constexpr Service<CallQuery, Calls> calls{"audit.calls",
                                                  "The calls that could change something, newest first"};
 
-/// Of the module `audit-calls`, for what is no call. It fills in `machine` and `root`, and never waits for the database.
-inline constexpr Service<Entry, void> note{"audit.note", "Notes something that was done, such as a connection"};
+/// Of the module `audit-calls`, for what is no call. It fills in `machine` and `root`, and never waits for
+/// the database.
+inline constexpr Service<Entry, void> note{"audit.note",
+                                           "Notes something that was done, such as a connection"};
 
 // Records.
 

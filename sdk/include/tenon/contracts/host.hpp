@@ -100,17 +100,18 @@ struct Approved {
   static constexpr auto fields = tenon::fields(field("project", &Approved::for_project));
 };
 
-/// The same, with one more answer to choose: always, for this project. The caller must keep such a yes itself.
-inline constexpr Service<Approval, Approved> approve_for_project{"host.approveForProject",
-                                                                 "Asks for an approval that may hold for the project"};
+/// The same, with one more answer to choose: always, for this project. The caller must keep such a yes
+/// itself.
+inline constexpr Service<Approval, Approved> approve_for_project{
+    "host.approveForProject", "Asks for an approval that may hold for the project"};
 
 struct Masked {
   std::string value;
   static constexpr auto fields = tenon::fields(field("value", &Masked::value));
 };
 
-/// From now on it reads `[hidden]` in the results, events and errors of tools and verbs, and in the log. A value of
-/// fewer than 8 bytes is left alone. A confined module cannot call it.
+/// From now on it reads `[hidden]` in the results, events and errors of tools and verbs, and in the log. A
+/// value of fewer than 8 bytes is left alone. A confined module cannot call it.
 inline constexpr Service<Masked, void> mask{"host.mask", "Keeps a secret's value out of all that is shown"};
 
 struct CommandLine {

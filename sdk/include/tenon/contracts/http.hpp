@@ -113,7 +113,8 @@ struct Judgement {
       tenon::fields(field("allowed", &Judgement::allowed), field("reason", &Judgement::reason),
                     field("entry", &Judgement::entry, "The place in allowHosts that lists it"),
                     field("isHttp", &Judgement::is_http, "It is a valid http or https URL"),
-                    field("host", &Judgement::host, "In lower case, without a dot at its end").defaulted(), field("port", &Judgement::port).defaulted());
+                    field("host", &Judgement::host, "In lower case, without a dot at its end").defaulted(),
+                    field("port", &Judgement::port).defaulted());
 };
 
 /// It contacts nothing, so a name that is allowed may still be refused for its address.

@@ -1,7 +1,7 @@
 // The `broker` module: the only way out of a sandbox, and the rules on hosts.
 //
-// A confined process has a loopback and no route. Its first process listens there, and sends the listening sockets
-// over a link to the broker, which serves them from outside as an HTTP and SOCKS proxy.
+// A confined process has a loopback and no route. Its first process listens there, and sends the listening
+// sockets over a link to the broker, which serves them from outside as an HTTP and SOCKS proxy.
 #pragma once
 
 #include <map>
@@ -32,19 +32,22 @@ struct Attaching {
       field("name", &Attaching::name, "For `consult` and `publish`. With `hosts`, the module's"),
       field("process", &Attaching::process, "Whose descriptors these are. It must be the host"),
       field("link", &Attaching::link, "It is copied. The broker serves until its other end closes"),
-      field("alarm", &Attaching::alarm, "An eventfd, which is raised when `consult` is due. It is copied").defaulted(),
+      field("alarm", &Attaching::alarm, "An eventfd, which is raised when `consult` is due. It is copied")
+          .defaulted(),
       field("hosts", &Attaching::hosts, "A module's own list. Nothing else is reached, and nobody is asked"),
-      field("secrets", &Attaching::secrets, "Only these, and only for these hosts. Without it, all of the user's"),
+      field("secrets", &Attaching::secrets,
+            "Only these, and only for these hosts. Without it, all of the user's"),
       field("registries", &Attaching::registries).defaulted());
 };
 
 struct Attached {
   std::vector<std::string> secrets;
   std::string authorities;
-  static constexpr auto fields = tenon::fields(
-      field("secrets", &Attached::secrets, "The names of those that it may use"),
-      field("authorities", &Attached::authorities,
-            "With secrets: the certificates that it must trust, as PEM. They are the system's, and one of its own"));
+  static constexpr auto fields =
+      tenon::fields(field("secrets", &Attached::secrets, "The names of those that it may use"),
+                    field("authorities", &Attached::authorities,
+                          "With secrets: the certificates that it must trust, as PEM. They are the system's, "
+                          "and one of its own"));
 };
 
 inline constexpr Service<Attaching, Attached> attach{"broker.attach", "Serves a sandbox's connections"};
@@ -79,9 +82,9 @@ struct Consulting {
 struct Question {
   std::string host;
   std::string remark;
-  static constexpr auto fields = tenon::fields(
-      field("host", &Question::host, "With its port, unless that is 80 or 443"),
-      field("remark", &Question::remark, "What else is known, such as that it is a registry"));
+  static constexpr auto fields =
+      tenon::fields(field("host", &Question::host, "With its port, unless that is 80 or 443"),
+                    field("remark", &Question::remark, "What else is known, such as that it is a registry"));
 };
 
 struct Notice {
@@ -89,20 +92,22 @@ struct Notice {
   bool refused = false;
   std::string message;
   std::string hint;
-  static constexpr auto fields =
-      tenon::fields(field("host", &Notice::host), field("refused", &Notice::refused, "Otherwise it could not be reached"),
-                    field("message", &Notice::message), field("hint", &Notice::hint));
+  static constexpr auto fields = tenon::fields(
+      field("host", &Notice::host), field("refused", &Notice::refused, "Otherwise it could not be reached"),
+      field("message", &Notice::message), field("hint", &Notice::hint));
 };
 
 struct News {
   std::optional<Question> question;
   std::vector<Notice> notices;
-  static constexpr auto fields = tenon::fields(field("question", &News::question, "Connections wait for its answer"),
-                                               field("notices", &News::notices, "Since the last time"));
+  static constexpr auto fields =
+      tenon::fields(field("question", &News::question, "Connections wait for its answer"),
+                    field("notices", &News::notices, "Since the last time"));
 };
 
 /// Call it when a command starts and ends, and when the alarm is raised. Audit entries name its caller.
-inline constexpr Service<Consulting, News> consult{"broker.consult", "Exchanges questions and answers on hosts"};
+inline constexpr Service<Consulting, News> consult{"broker.consult",
+                                                   "Exchanges questions and answers on hosts"};
 
 struct Publishing {
   std::string name;
@@ -112,7 +117,8 @@ struct Publishing {
 };
 
 /// Gives the port on this machine's loopback, which is the same one where that is free.
-inline constexpr Service<Publishing, std::uint16_t> publish{"broker.publish", "Opens a sandbox's port to this machine"};
+inline constexpr Service<Publishing, std::uint16_t> publish{"broker.publish",
+                                                            "Opens a sandbox's port to this machine"};
 
 struct Destination {
   std::string host;

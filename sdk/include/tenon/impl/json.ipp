@@ -76,7 +76,8 @@ Json error_to_json(const Error& error) {
   value["hint"] = error.hint;
   if (error.detail) value["detail"]["reason"] = error.detail->reason;
   if (error.detail && !error.detail->field.empty()) value["detail"]["field"] = error.detail->field;
-  if (error.detail && !error.detail->other_fields.empty()) value["detail"]["otherFields"] = error.detail->other_fields;
+  if (error.detail && !error.detail->other_fields.empty())
+    value["detail"]["otherFields"] = error.detail->other_fields;
   return value;
 }
 

@@ -1,6 +1,7 @@
 #include <thread>
 
 #include "tenon/contracts/http.hpp"
+#include "tenon/support/process.hpp"
 #include "tenon/tenon.hpp"
 
 namespace {
@@ -65,9 +66,17 @@ Result<http::Head> upload_input(const http::Request& request, Call& call) {
   return static_cast<const http::Head&>(response);
 }
 
+/// With the module's own sockets and environment.
+Result<std::string> run_own_command(const Json& input, Call& /*call*/) {
+  TENON_TRY(done,
+            run_process({{"/bin/sh", "-c", std::string(text_of(input, "command"))}, current_environment()}));
+  return done.out + done.err;
+}
+
 }  // namespace
 
 TENON_MODULE(module) {
+  module.verb("own-command", "Run a command in the module's process", run_own_command);
   module.verb("upload", "Send the standard input", upload_input);
   module.verb("errands", "Make HTTP requests", run_errands);
 }

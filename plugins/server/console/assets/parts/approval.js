@@ -51,7 +51,13 @@ export function approvalCard(asked, decide, inRun) {
   };
   const give = (/** @type {boolean} */ approved) => () => {
     const work = async () => {
-      await decide({ approved, always: always.checked, auto: auto.checked, project: project.checked, reason: reason.value });
+      await decide({
+        approved,
+        always: always.checked,
+        auto: auto.checked,
+        project: project.checked,
+        reason: reason.value,
+      });
       settle(approved ? "approved" : "rejected", reason.value);
     };
     void attempt(controls, work, errors);
@@ -66,7 +72,9 @@ export function approvalCard(asked, decide, inRun) {
     inRun &&
       asked.details?.undoable === true &&
       h("label", { title: "From now on in the thread, all that an undo can take back" }, auto, "Auto"),
-    inRun && asked.details?.forProject === true && h("label", { title: "From now on in this project" }, project, "Project"),
+    inRun &&
+      asked.details?.forProject === true &&
+      h("label", { title: "From now on in this project" }, project, "Project"),
     button(isQuestion ? "Send the answer" : "Approve", give(true), "primary"),
     button(isQuestion ? "Decline" : "Reject", give(false)),
   );

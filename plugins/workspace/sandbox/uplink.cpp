@@ -1,0 +1,150 @@
+#include "uplink.hpp"
+
+#include "common/broker_link.hpp"
+#include "frames.hpp"
+#include "shell_memory.hpp"
+#include "tenon/contracts/host.hpp"
+#include "tenon/contracts/secrets.hpp"
+
+namespace tenon::sandbox {
+namespace {
+
+std::string command_of(const Job& job) {
+  return job.arguments.empty() ? job.command : join(job.arguments, " ");
+}
+
+network::Answer ask_about(const network::Question& question, const Call& call, const Job& job) {
+  const std::string command = command_of(job);
+  const auto first_line = utf8_prefix(std::string_view(command).substr(0, command.find('\n')), 120);
+  const auto answer = call.use(
+      host::approve_for_project,
+      {concat('`', first_line, first_line.size() < command.size() ? " ...`" : "`", " connects to ",
+              question.host, question.remark),
+       Json{{"always", concat("connections to ", question.host)}, {"setting", "permissions.network.allow"}},
+       true});
+  if (!answer) {
+    return {question.host, network::Term::refused,
+            answer.error().code == Code::approval_required ? "it is not listed, and nobody is there to ask"
+                                                           : answer.error().message};
+  }
+  // A run has an answer of its own for its thread. Elsewhere, as over MCP, a yes holds for the shell's
+  // session.
+  return {question.host, answer->for_project    ? network::Term::project
+                         : run_of(call).empty() ? network::Term::sandbox
+                                                : network::Term::command};
+}
+
+}  // namespace
+
+Result<std::shared_ptr<Uplink>> Uplink::make(const Instance& instance, bool uses_secrets, Descriptor& inner) {
+  auto uplink = std::make_shared<Uplink>();
+  TENON_TRY(ends, make_sockets(SOCK_SEQPACKET));
+  uplink->link_ = std::move(ends[0]);
+  inner = std::move(ends[1]);
+  Furnishings& inside = uplink->furnishings_;
+  uplink->registries_ = find_registries(inside);
+  inside.variables.merge(network::proxy_environment());
+  auto entries = instance.settings<std::vector<std::string>>("permissions.network.allow")
+                     .value_or(std::vector<std::string>());
+  for (const network::Registry& registry : uplink->registries_) {
+    if (const auto url = url::parse(registry.url); url && url->port)
+      entries.push_back(concat(url->host, ':', *url->port));
+  }
+  uplink->ports_ = network::machine_ports(entries);
+  uplink->uses_secrets_ = uses_secrets && !instance.setting("secrets").empty();
+  instance.state<Uplinks>().add(uplink);
+  if (!uplink->uses_secrets_) return uplink;
+
+  // Programs read the authorities that they trust before they connect.
+  TENON_TRY(attached, uplink->attach(instance));
+  const auto file = concat(runtime_folder, "/authorities.pem");
+  inside.files[file] = std::move(attached.authorities);
+  for (const char* name : network::authority_variables) inside.variables[name] = file;
+  for (const std::string& name : attached.secrets) inside.variables[name] = secrets::stand_in(name);
+  return uplink;
+}
+
+Result<network::Attached> Uplink::attach(const Link& link) {
+  const std::scoped_lock lock(attaching_);
+  if (attached_) return network::Attached();
+  network::Attaching wanted{name_, ::getpid(), link_.get(), alarm_.descriptor()};
+  wanted.registries = registries_;
+  if (!uses_secrets_) wanted.secrets.emplace();
+  auto attached = link.use(network::attach, wanted);
+  attached_ = attached.has_value();
+  return attached;
+}
+
+std::array<pollfd, 2> Uplink::watched() const {
+  return {{{attached_ || closed_ ? -1 : link_.get(), POLLIN}, {alarm_.descriptor(), POLLIN}}};
+}
+
+void Uplink::look(const Link& link, const Job& job) {
+  if (attached_ || closed_) return;
+  char first = 0;
+  const auto waiting = ::recv(link_.get(), &first, 1, MSG_PEEK | MSG_DONTWAIT);
+  closed_ = waiting == 0;
+  if (waiting <= 0) return;
+  const auto attached = attach(link);
+  if (attached) return;
+  const std::scoped_lock lock(attaching_);
+  closed_ = true;
+  link_.close();
+  job.on_notice(concat("the sandbox has no network: ", attached.error().message), attached.error().hint);
+}
+
+Result<network::News> Uplink::consult(const Call& call, const Job& job, network::Consulting given) const {
+  if (!attached_) return network::News();
+  given.name = name_;
+  auto news = call.use(network::consult, given, job.options);
+  // Nothing runs beneath a cancelled call, and the broker must still learn that the command is over.
+  if (!news && call.cancelled()) news = call.instance().use(network::consult, {name_});
+  TENON_CHECK(news);
+  for (const network::Notice& notice : news->notices) job.on_notice(notice.message, notice.hint);
+  return news;
+}
+
+void Uplink::begin(const Call& call, const Job& job) {
+  std::ignore = consult(call, job, {.command = command_of(job)});
+}
+
+Result<bool> Uplink::attend(const Call& call, const Job& job, const std::function<void(bool)>& pause) {
+  look(call.instance(), job);
+  alarm_.clear();
+  bool refused_anew = false;
+  for (network::Consulting given{.command = command_of(job)};;) {
+    TENON_TRY(news, consult(call, job, given));
+    for (const network::Notice& notice : news.notices)
+      refused_anew |= notice.refused && refused_.insert(notice.host).second;
+    if (!news.question) return refused_anew;
+    pause(true);
+    given.answer = ask_about(*news.question, call, job);
+    pause(false);
+  }
+}
+
+void Uplink::end(const Call& call, const Job& job) {
+  look(call.instance(), job);
+  std::ignore = consult(call, job, {});
+}
+
+Result<std::uint16_t> Uplink::publish(const Link& link, std::uint16_t port) {
+  TENON_CHECK(attach(link));
+  return link.use(network::publish, {name_, port});
+}
+
+void Uplinks::add(const std::shared_ptr<Uplink>& uplink) {
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(all_, [](const auto& it) { return it.expired(); });
+  all_.push_back(uplink);
+}
+
+std::shared_ptr<Uplink> Uplinks::named(std::string_view name) {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& weak : all_) {
+    if (auto uplink = weak.lock(); uplink && uplink->name() == name) return uplink;
+  }
+  return nullptr;
+}
+
+}  // namespace tenon::sandbox

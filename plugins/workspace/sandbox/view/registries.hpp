@@ -1,0 +1,19 @@
+// The registries that the user's package managers are set to use. A sandbox gets those settings, and none of
+// the credentials beside them.
+#pragma once
+
+#include "environment.hpp"
+#include "tenon/contracts/network.hpp"
+
+namespace tenon::sandbox {
+
+/// What a sandbox is given before its first command.
+struct Furnishings {
+  Variables variables;
+  /// By their paths inside.
+  std::map<std::string, std::string> files;
+};
+
+std::vector<network::Registry> find_registries(Furnishings& inside);
+
+}  // namespace tenon::sandbox
