@@ -136,25 +136,29 @@ inline Result<> check_host_entry(std::string_view entry) {
       "Leave out the scheme and the path, as in example.org. Write other letters than ASCII in punycode.");
 }
 
-/// `entry` is HOST, HOST:PORT or *.DOMAIN. `localhost` and 127.0.0.1 are one host.
+/// `entry` is HOST, HOST:PORT or *.DOMAIN.
 inline bool is_listed_as(std::string_view host, std::uint16_t port, std::string_view entry) {
   const auto colon = entry.rfind(':');
   const bool has_port =
       colon != std::string_view::npos && (entry.find(':') == colon || entry[colon - 1] == ']');
   if (has_port && entry.substr(colon + 1) != concat(port)) return false;
   const std::string listed = lower_case(has_port ? entry.substr(0, colon) : entry);
-  const auto address_of = [](std::string_view it) {
-    return ip_in(trim(it, ".") == "localhost" ? "127.0.0.1" : it);
-  };
-  if (const auto ip = address_of(listed)) return ip == address_of(host);
+  if (const auto ip = ip_in(listed)) return ip == ip_in(host);
   const auto name = trim(host, ".");
   return listed.starts_with("*.") ? name.ends_with(concat('.', trim(listed, "*.")))
                                   : name == trim(listed, ".");
 }
 
+/// The same, where `localhost` and 127.0.0.1 are one host, as they are to a sandbox.
+inline bool is_listed_by_any_name(std::string_view host, std::uint16_t port, std::string_view entry) {
+  const bool is_local = trim(host, ".") == "localhost" || ip_in(host) == ip_in("127.0.0.1");
+  return is_local ? is_listed_as("localhost", port, entry) || is_listed_as("127.0.0.1", port, entry)
+                  : is_listed_as(host, port, entry);
+}
+
 inline bool lists_host(const std::vector<std::string>& entries, std::string_view host, std::uint16_t port) {
-  return std::ranges::any_of(entries,
-                             [&](const std::string& entry) { return is_listed_as(host, port, entry); });
+  return std::ranges::any_of(
+      entries, [&](const std::string& entry) { return is_listed_by_any_name(host, port, entry); });
 }
 
 }  // namespace tenon

@@ -50,9 +50,14 @@ inline std::vector<std::uint16_t> machine_ports(const std::vector<std::string>& 
 inline std::map<std::string, std::string> proxy_environment() {
   const auto proxy = concat("http://127.0.0.1:", proxy_port);
   const auto socks = concat("socks5h://127.0.0.1:", proxy_port);
+  const auto java = concat("-Dhttp.proxyHost=127.0.0.1 -Dhttp.proxyPort=", proxy_port,
+                           " -Dhttps.proxyHost=127.0.0.1 -Dhttps.proxyPort=", proxy_port);
   const char* own = "localhost,127.0.0.1,::1,0.0.0.0";
-  return {{"http_proxy", proxy}, {"HTTP_PROXY", proxy}, {"https_proxy", proxy}, {"HTTPS_PROXY", proxy},
-          {"no_proxy", own},     {"NO_PROXY", own},     {"ftp_proxy", socks},   {"NODE_USE_ENV_PROXY", "1"}};
+  return {{"http_proxy", proxy},  {"HTTP_PROXY", proxy},
+          {"https_proxy", proxy}, {"HTTPS_PROXY", proxy},
+          {"no_proxy", own},      {"NO_PROXY", own},
+          {"ftp_proxy", socks},   {"NODE_USE_ENV_PROXY", "1"},
+          {"GRADLE_OPTS", java},  {"MAVEN_OPTS", java + " -Daether.connector.http.useSystemProperties=true"}};
 }
 
 /// Those that name a file of certificate authorities.

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from compare import Facts, Report
-from headers import public_names
+from headers import included_as, public_names
 from schemas import bare
 
 SOURCE = Path(__file__).resolve().parents[2]
@@ -105,7 +105,7 @@ def probe_source() -> str:
             statements.append(f"add_service(report, {space}::{service[1]});")
     statements += [f'add_exchange<{", ".join(types)}>(report["kind {kind}"]);' for kind, types in KINDS.items()]
     statements += [f'add_exchange<{", ".join(types)}>(report["json {name}"]);' for name, types in WIRE_JSON.items()]
-    includes = "".join(f'#include "tenon/{file.relative_to(HEADERS)}"\n' for file in contracts)
+    includes = "".join(f'#include "tenon/{included_as(str(file))}"\n' for file in contracts)
     template = Path(__file__).with_name("probe.cpp.in").read_text()
     return template.replace("@INCLUDES@", includes).replace("@STATEMENTS@", "\n".join(statements))
 

@@ -131,7 +131,8 @@ def read_compounds(headers: list[Path]) -> list[Element]:
 
 
 def included_as(path: str) -> str:
-    return path.rpartition("include/tenon/")[2]
+    """A contract in several parts is included as a whole."""
+    return re.sub(r"^(contracts/\w+)/.*", r"\1.hpp", path.rpartition("include/tenon/")[2])
 
 
 def public_names(headers: list[Path]) -> Report:

@@ -25,11 +25,11 @@ struct Witness {
   Redactor redactor;
 };
 
-Result<> note_entry(Entry entry, Call& call, bool last) {
+Result<> note_entry(Entry entry, const Json& input, Call& call, bool last) {
   const auto& witness = call.state<Witness>();
   if (!witness.wanted) return {};
   if (entry.message) entry.message = witness.redactor.text(*entry.message, longest_text);
-  entry.input = witness.redactor.value(entry.input, longest_text);
+  entry.input = witness.redactor.value(input, longest_text);
   if (const auto text = dump(entry.input); text.size() > largest_input)
     entry.input = concat(utf8_prefix(text, largest_input), "...");
   entry.machine = witness.machine;
@@ -45,9 +45,8 @@ Result<Amendment> note_call(const HookedCall& hooked, Call& call) {
     entry.outcome = text_of(*hooked.error, "code");
     entry.message = text_of(*hooked.error, "message");
   }
-  entry.input = hooked.input;
   const bool typed = entry.transport == "terminal" && info.from.value_or("host") == "host";
-  TENON_CHECK(note_entry(entry, call, typed));
+  TENON_CHECK(note_entry(entry, hooked.input, call, typed));
   if (entry.name == "db copy" && entry.outcome == "ok" && !hooked.input.contains("file"))
     TENON_CHECK(call.state<Courier>().adopt_default(call));
   return Amendment{};
@@ -59,7 +58,9 @@ void add_hook(Module& module) {
   module.state<Witness>();
   module.state<Courier>();
   module.result_hook("audit", {.changing_only = true}, note_call);
-  module.service(note, [](Entry entry, Call& call) { return note_entry(std::move(entry), call, false); })
+  module
+      .service(note,
+               [](const Entry& entry, Call& call) { return note_entry(entry, entry.input, call, false); })
       .read_only();
   module.contribute(std::string(source_kind), "calls",
                     [](const Nothing&, Call& call) { return call.state<Courier>().deliver(call); });

@@ -7,8 +7,8 @@ namespace tenon::network {
 namespace {
 
 const Entry* entry_for(const Destination& to, const std::vector<Entry>& entries) {
-  const auto found =
-      std::ranges::find_if(entries, [&](const Entry& it) { return is_listed_as(to.host, to.port, it.text); });
+  const auto found = std::ranges::find_if(
+      entries, [&](const Entry& it) { return is_listed_by_any_name(to.host, to.port, it.text); });
   return found == entries.end() ? nullptr : &*found;
 }
 
@@ -26,8 +26,8 @@ std::string way_to_allow(const std::string& entry, const Subject& subject) {
 std::string tool_with_registry(const Destination& to, const std::vector<Registry>& registries) {
   for (const Registry& it : registries) {
     const auto url = url::parse(it.url);
-    if (url &&
-        is_listed_as(to.host, to.port, concat(url->host, ':', url->port.value_or(url->secure ? 443 : 80))))
+    if (url && is_listed_by_any_name(to.host, to.port,
+                                     concat(url->host, ':', url->port.value_or(url->secure ? 443 : 80))))
       return it.tool;
   }
   return {};

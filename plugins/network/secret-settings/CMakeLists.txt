@@ -1,1 +1,1 @@
-tenon_add_shipped_module(secret-settings)
+tenon_add_shipped_module(tenon-secret-settings)

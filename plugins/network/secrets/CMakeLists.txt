@@ -1,1 +1,1 @@
-tenon_add_shipped_module(secrets)
+tenon_add_shipped_module(tenon-secrets)

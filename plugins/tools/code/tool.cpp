@@ -48,6 +48,19 @@ Result<Execution> plan_execution(const Snippet& snippet, const Json& settings) {
   return execution;
 }
 
+/// A backend's question about a host becomes this call's, so that it shows the code, and a run can park on
+/// it.
+std::optional<Result<Reply>> ask_as_own(const Json& question, const Call& call) {
+  if (text_of(question, "type") != "approval" || !is_true(member(question, "details"), "forProject"))
+    return std::nullopt;
+  const auto answer = call.use(host::approve_for_project,
+                               {std::string(text_of(question, "reason")), member(question, "details"), true});
+  if (answer) return Reply{{{"approved", true}, {"project", answer->for_project}}};
+  if (answer.error().code == Code::forbidden)
+    return Reply{{{"approved", false}, {"reason", answer.error().message}}};
+  return fail(Code::unavailable, answer.error().message);
+}
+
 Result<Ran> run_with_status(const Snippet& snippet, Call& call) {
   auto ran = run_snippet(snippet, call);
   if (ran) call.set_status(static_cast<std::uint8_t>(ran->status));
@@ -80,11 +93,13 @@ Result<Ran> run_snippet(const Snippet& snippet, Call& call) {
   std::vector<std::string_view> names;
   for (const Json& backend : backends) {
     if (names.emplace_back(text_of(backend, "name")) != text_of(settings, "backend")) continue;
-    TENON_TRY(reply, call.call({std::string(backend_kind),
-                                std::string(names.back()),
-                                encode(execution),
-                                snippet.code,
-                                {.module = std::string(text_of(backend, "module"))}}));
+    Request request{std::string(backend_kind),
+                    std::string(names.back()),
+                    encode(execution),
+                    snippet.code,
+                    {.module = std::string(text_of(backend, "module"))}};
+    request.on_question = [&](const Json& question) { return ask_as_own(question, call); };
+    TENON_TRY(reply, call.call(std::move(request)));
     auto ran = decode<Ran>(std::move(reply.json));
     if (ran && ran->timed_out) ran->note = "It ran out of time.";
     return ran;

@@ -30,7 +30,10 @@ Result<code::Ran> run_isolated(const code::Execution& wanted, Call& call) {
                                              .settings = &settings,
                                              .open_scratch = {"/tmp"}}));
   code::Ran ran;
-  Job job{.arguments = wanted.command, .timeout_ms = wanted.timeout_ms, .serves_verbs = false};
+  Job job{.arguments = wanted.command,
+          .command = std::string(call.bytes()),
+          .timeout_ms = wanted.timeout_ms,
+          .serves_verbs = false};
   job.on_output = [&](Stream stream, std::string_view bytes) {
     std::string& kept = stream == Stream::out ? ran.out : ran.err;
     ran.truncated |= bytes.size() > wanted.output_bytes - kept.size();

@@ -10,7 +10,8 @@ namespace tenon::sandbox {
 enum class Stream : std::uint8_t { out, err };
 
 struct Job {
-  /// A program and its arguments. Without any, bash runs `command`.
+  /// A program and its arguments. Without any, bash runs `command`, which otherwise only names it in
+  /// questions.
   std::vector<std::string> arguments;
   std::string command;
   /// 0 for none.

@@ -31,7 +31,8 @@ Result<OpenPort> open_port(const OpenInput& input, Call& call) {
 void add_open_verb(Module& module) {
   module.state<Uplinks>();
   module.verb("web open", "Let the user's browser reach a port that you serve in the shell", open_port)
-      .audience(Audience::agent)
+      .audience(Audience::all)
+      .set("inShellOnly", true)
       .needs_approval()
       .render([](const OpenPort& it) {
         return concat("The user can open ", it.url, " while this shell lasts.\n");

@@ -10,7 +10,7 @@ namespace tenon::sandbox {
 namespace {
 
 std::string command_of(const Job& job) {
-  return job.arguments.empty() ? job.command : join(job.arguments, " ");
+  return job.command.empty() ? join(job.arguments, " ") : job.command;
 }
 
 network::Answer ask_about(const network::Question& question, const Call& call, const Job& job) {

@@ -45,6 +45,7 @@ Result<> LockedBundles::check_project(const std::filesystem::path& root) const {
   std::vector<std::string> lacking;
   bool came_late = false;
   for (const Json& pin : *pinned) {
+    if (!is_true(pin, "guards")) continue;
     const auto used = std::ranges::find(installed, text_of(pin, "name"),
                                         [](const Json& it) { return text_of(it, "name"); });
     if (used == installed.end() || text_of(*used, "sha256") != text_of(pin, "sha256")) {
@@ -55,8 +56,8 @@ Result<> LockedBundles::check_project(const std::filesystem::path& root) const {
   }
   if (!lacking.empty()) {
     return fail(Code::unavailable,
-                concat("no agent may work without the bundles that ", file.native(),
-                       " lists, since they may hold guards. These are not installed: ", join(lacking, ", ")),
+                concat("no agent may work without the guards that ", file.native(),
+                       " lists. These bundles hold some, and are not installed: ", join(lacking, ", ")),
                 concat("Run `tenon bundle sync`", root == places_.root ? "" : " in that folder",
                        ". To do without a bundle, take it out of that file."));
   }

@@ -1,4 +1,4 @@
-// Whether the bundles that tenon.lock lists are in use. Any of them may hold a guard.
+// Whether the bundles that tenon.lock lists with a guard are in use.
 #pragma once
 
 #include <atomic>

@@ -79,6 +79,7 @@ def test_an_install_shows_permissions_and_an_upgrade_what_is_new(tenon):
 
     permissions = {"read": ["notes", "~", "/", "."], "write": ["notes"], "network": True, "environment": ["API_KEY"]}
     permissions |= {"kinds": ["detector"], "hooks": True, "assertIdentity": True}
+    permissions |= {"secrets": {"TIDES_KEY": {"hosts": ["api.example"]}}}
     limits = {"memoryMiB": 4096, "silenceSeconds": 60, "busySeconds": 600}
     more = {"limits": limits, "servesConfined": True, "settings": {"providers": {}}}
     second = pack(tenon, native(tenon, "second", version="1.1.0", permissions=permissions, **more))

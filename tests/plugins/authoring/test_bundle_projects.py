@@ -185,6 +185,12 @@ class TestAFreshClone:
         assert "madeup" not in clone.run("--json", *self.run_words(clone)).text
         assert "bundle sync" not in clone.run("doctor", status=None).text
 
+    def test_a_bundle_without_a_guard_holds_no_agent_up(self, tenon):
+        tenon.write("secret.txt", "madeup")
+        install(tenon, pack(tenon, native(tenon, "plain")), "--project")
+        clone = teammate(tenon)
+        assert "madeup" in clone.run("--json", *self.run_words(clone)).text
+
     def test_a_server_refuses_agents_until_it_starts_again(self, clone):
         with serve(clone, key=make_key(clone, "agent")) as served:
             assert "bundle sync" in served.post("/v1/tools/read_file", {"path": "secret.txt"}).error["hint"]

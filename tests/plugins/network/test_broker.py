@@ -46,8 +46,7 @@ def curl(words):
 
 
 def connections(tenon):
-    calls = tenon.json("audit", "calls", "--limit", "1000")
-    return [it for it in (calls["calls"] if isinstance(calls, dict) else calls) if it["kind"] == "connection"]
+    return [it for it in tenon.json("audit", "list") if it["kind"] == "connection"]
 
 
 class TestListedHosts:
@@ -110,7 +109,7 @@ class TestListedHosts:
 
     def test_without_the_broker_nothing_is_reached(self, tenon, server):
         allow(tenon, server.named)
-        said = sh(tenon, curl(server.named), env={"TENON_MODULES_DISABLED": "broker"}, status=None)
+        said = sh(tenon, curl(server.named), env={"TENON_MODULES_DISABLED": "tenon-broker"}, status=None)
         assert said.status != 0
         assert "the sandbox has no network" in said.err
 
@@ -322,6 +321,10 @@ class TestQuestions:
         allow(tenon, "rebound.example")
         assert "its address 127.0.0.1 is a loopback address" in sh(tenon, "curl -sS rebound.example:3128").err
         assert requests() == []
+
+    def test_the_proxy_gets_the_address_that_was_checked_so_a_name_cannot_change_it(self, tenon, requests):
+        tenon.run("--yes", "sh", "-c", "curl -sS one.example/page")
+        assert requests() == ["one.examplehttp://93.184.215.14/page"]
 
     def test_code_is_asked_about_too(self, tenon, model, requests):
         model.plays(call("run_code", language="bash", code="curl -sS one.example"), "Done.").run(status=1)

@@ -5,6 +5,7 @@ import gzip
 import json
 
 import pytest
+from bundles import pack, source
 from conftest import write_file, write_script
 from loopback import new_certificate, serving, without_proxies
 from puppet import call
@@ -184,7 +185,9 @@ class TestMasking:
         said = tenon.run("--json", *model.words(), env={"TENON_LOG": "debug"})
         assert "the key is [hidden]" in model.prompts[1].last[0]
         assert api.sent() == [f"Bearer {VALUE}"]
-        assert VALUE not in said.text + str([it.lines for it in model.prompts]) + tenon.run("audit", "calls").text
+        assert (
+            VALUE not in said.text + str([it.lines for it in model.prompts]) + tenon.run("--json", "audit", "list").text
+        )
         assert nothing_holds_it(tenon)
 
     def test_a_setting_is_secret_by_its_schema(self, tenon):
@@ -219,6 +222,23 @@ class TestModules:
         response = self.request(tenon, api.url, stream=stream)
         assert api.sent() == [VALUE]
         assert (response["body"], response["headers"]["x-echo"]) == (f"you sent {'*' * len(VALUE)}", "*" * len(VALUE))
+
+    def test_an_install_shows_hosts_and_secrets_and_asks_for_those_that_are_missing(self, tenon, terminal):
+        wanted = {"network": ["tiles.example"], "secrets": {"API_KEY": {"hosts": ["api.example"]}}}
+        file = pack(tenon, source(tenon, "weather", permissions=wanted))
+        said = tenon.run("bundle", "install", file, "--allow-unsigned").out
+        for part in (
+            "connect to tiles.example",
+            "API_KEY to api.example",
+            "tenon secret set API_KEY --host api.example",
+        ):
+            assert part in said
+        person = terminal("bundle", "install", file, "--allow-unsigned")
+        assert "api.example" in person.expect("(not shown): ")
+        person.type(VALUE + "\n")
+        assert person.end() == 0
+        assert tenon.json("secret", "list") == [{"name": "API_KEY", "source": "file", "hosts": ["api.example"]}]
+        assert "secret set" not in tenon.run("bundle", "install", file, "--allow-unsigned").out
 
     def test_a_manifest_cannot_widen_the_users_hosts(self, tenon, api):
         self.install(tenon, ["other.localhost"])

@@ -46,7 +46,7 @@ def test_it_reaches_the_clients_of_a_server(tenon, wrong, tmp_path_factory):
         assert laptop.error(*greet(given), status=2)["detail"] == detail
         described = server.get("/openapi.json").json["components"]["responses"]["Error"]["content"]
     error = described["application/json"]["schema"]["properties"]["error"]
-    assert error["properties"]["detail"]["properties"].keys() == detail.keys()
+    assert error["properties"]["detail"]["properties"].keys() == {*detail, "otherFields"}
 
 
 @pytest.mark.parametrize(

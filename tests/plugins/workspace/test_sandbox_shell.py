@@ -218,4 +218,4 @@ def test_a_models_shell_call_takes_the_road_that_the_architecture_page_shows(ten
     log = tenon.run(*model.words(), env={"TENON_LOG": "debug"}).err.partition("> shell ls")[2]
     taken = re.findall(r"handles the \w+ '(.*)'", log)
     picture = (SOURCE / "docs/architecture.md").read_text().partition("## A model's shell call")[2].split("```")[1]
-    assert taken[: taken.index("audit") + 1] == re.findall(r"^ *\d+\. \w+ '(.*)'", picture, re.MULTILINE)
+    assert taken[: taken.index("audit") + 1] == re.findall(r"^ *\d+\. \S+ '(.*)'", picture, re.MULTILINE)

@@ -365,7 +365,8 @@ class TestNestedCalls:
         assert "may use the network, and its caller may not" in self.call(tenon, "probe_info")["message"]
         rebuild(probe, "build-one", servesConfined=True)
         seen = self.call(tenon, "probe_nest", {"name": "probe_info"})["result"]["caller"]["permissions"]
-        assert seen == {"read": [f"{tenon.root}/b/inner"], "write": [], "network": False, "environment": ["X"]}
+        no_network = {"network": False, "hosts": [], "secrets": {}}
+        assert seen == {"read": [f"{tenon.root}/b/inner"], "write": [], "environment": ["X"], **no_network}
 
     def test_it_cannot_approve_its_own_call(self, tenon):
         install(tenon)

@@ -72,8 +72,9 @@ Result<Change> make_change(const Call& call, Transaction& transaction, const Gen
   change.dry_run = step.dry_run;
   std::ranges::sort(step.after, {}, &Installed::name);
   if (const auto& root = transaction.root(); step.lock) {
-    step.lock->follow(before.bundles, step.after, step.asked, root);
-    for (const Installed& it : step.asked) warn_of_source(call, pin(it, root, root), root, change.warnings);
+    step.lock->follow(before.bundles, step.after, step.asked, transaction);
+    for (const Installed& it : step.asked)
+      warn_of_source(call, pin(transaction, it, root, root), root, change.warnings);
   }
   if (step.dry_run) return change;
   TENON_CHECK(call.proceed());

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "change/requirements.hpp"
 #include "change/source.hpp"
 #include "tenon/support/paths.hpp"
 
@@ -50,8 +51,7 @@ bool LockFile::drop(std::string_view name) {
   return std::erase_if(bundles, [&](const Pinned& it) { return it.name == name; }) > 0;
 }
 
-void LockFile::follow(const Bundles& before, const Bundles& after, const Bundles& asked,
-                      const fs::path& root) {
+void LockFile::follow(const Bundles& before, const Bundles& after, const Bundles& asked, const Store& store) {
   for (const Installed& old : before) {
     if (bundle_named(after, old.name) == nullptr) drop(old.name);
   }
@@ -60,13 +60,17 @@ void LockFile::follow(const Bundles& before, const Bundles& after, const Bundles
     if (old != nullptr && encode(*old) == encode(bundle) && bundle_named(asked, bundle.name) == nullptr)
       continue;
     drop(bundle.name);
-    bundles.push_back(pin(bundle, root, root));
+    bundles.push_back(pin(store, bundle, store.root(), store.root()));
   }
   std::ranges::sort(bundles, {}, &Pinned::name);
 }
 
-Pinned pin(const Installed& bundle, const fs::path& base, const fs::path& root) {
+Pinned pin(const Store& store, const Installed& bundle, const fs::path& base, const fs::path& root) {
   Pinned pinned{bundle.name, bundle.version, bundle.sha256, bundle.signer(), bundle.source};
+  for (const auto& module : bundle.modules) {
+    const auto manifest = Manifest::read(store.module_folder(bundle, module));
+    if (!manifest || is_guard(*manifest)) pinned.guards = true;
+  }
   if (lies_in_any(bundle.source, {base, root}))
     pinned.source = fs::path(bundle.source).lexically_relative(base);
   return pinned;

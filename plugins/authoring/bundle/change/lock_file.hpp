@@ -11,9 +11,11 @@ struct Pinned {
   std::string sha256;
   std::optional<std::string> signer;
   std::string source;
+  /// Whether it holds a guard, so that no agent may work without it.
+  std::optional<bool> guards;
   static constexpr auto fields = tenon::fields(
       field("name", &Pinned::name), field("version", &Pinned::version), field("sha256", &Pinned::sha256),
-      field("signer", &Pinned::signer), field("source", &Pinned::source));
+      field("signer", &Pinned::signer), field("source", &Pinned::source), field("guards", &Pinned::guards));
 
   bool is(const Installed& bundle) const {
     return bundle.name == name && bundle.version == version && bundle.sha256 == sha256 &&
@@ -35,11 +37,11 @@ struct LockFile {
   bool drop(std::string_view name);
   /// Takes over the step from `before` to `after`, and `asked` in any case. What it lists beside those stays,
   /// since a teammate may have added it since the last sync.
-  void follow(const Bundles& before, const Bundles& after, const Bundles& asked, const fs::path& root);
+  void follow(const Bundles& before, const Bundles& after, const Bundles& asked, const Store& store);
 };
 
 /// With a source in the project as a path from `base`, the lock file's folder.
-Pinned pin(const Installed& bundle, const fs::path& base, const fs::path& root);
+Pinned pin(const Store& store, const Installed& bundle, const fs::path& base, const fs::path& root);
 
 bool is_pinned(const Reader& reader, const Pinned& pinned);
 

@@ -162,15 +162,6 @@ Result<> check_projects(const Surroundings& around, const Store& store, const Bu
   return {};
 }
 
-bool is_guard(const Manifest& manifest) {
-  return std::ranges::any_of(guarding_kinds, [&](std::string_view kind) {
-    const auto is_of_kind = [&](const Json& it) { return text_of(it, "kind") == kind; };
-    return has(member(manifest.document, "dynamic"), kind) ||
-           std::ranges::any_of(manifest.described(), is_of_kind) ||
-           std::ranges::any_of(member(manifest.document, "contributions"), is_of_kind);
-  });
-}
-
 /// Each guard and each module that one needs, with the way from that guard.
 auto guards_in(const World& world) {
   ModuleNames guards;
@@ -218,6 +209,15 @@ std::vector<Store> sets_above(const Instance& instance, const Store& store) {
 }
 
 }  // namespace
+
+bool is_guard(const Manifest& manifest) {
+  return std::ranges::any_of(guarding_kinds, [&](std::string_view kind) {
+    const auto is_of_kind = [&](const Json& it) { return text_of(it, "kind") == kind; };
+    return has(member(manifest.document, "dynamic"), kind) ||
+           std::ranges::any_of(manifest.described(), is_of_kind) ||
+           std::ranges::any_of(member(manifest.document, "contributions"), is_of_kind);
+  });
+}
 
 Result<std::vector<std::string>> check_requirements(const Instance& instance, const Store& store,
                                                     const Bundles& before, const Bundles& after) {

@@ -5,6 +5,8 @@
 
 namespace tenon::bundle {
 
+bool is_guard(const Manifest& manifest);
+
 /// Refuses what `after` breaks and `before` did not, so that a set that is broken can still be mended.
 /// Returns warnings about what may be meant.
 Result<std::vector<std::string>> check_requirements(const Instance& instance, const Store& store,

@@ -1,5 +1,6 @@
 #include "change/acceptance.hpp"
 #include "change/change.hpp"
+#include "change/missing_secrets.hpp"
 #include "change/source.hpp"
 #include "verbs/verbs.hpp"
 
@@ -25,7 +26,7 @@ bool is_superseded(const Installed& old, const Installed& bundle) {
          });
 }
 
-Result<Change> install(const InstallInput& input, Call& call) {
+Result<Change> install_all(const InstallInput& input, Call& call) {
   const auto start = call.instance().start_folder();
   TENON_TRY(acceptance, Acceptance::from(call.instance(), input));
   // Downloads come first, so that a slow one holds up no other install.
@@ -67,6 +68,13 @@ Result<Change> install(const InstallInput& input, Call& call) {
   }
   after.insert(after.end(), added.begin(), added.end());
   return make_change(call, *transaction, before, std::move(step));
+}
+
+/// The store's lock is free again before anybody is asked.
+Result<Change> install(const InstallInput& input, Call& call) {
+  TENON_TRY(change, install_all(input, call));
+  ask_for_missing_secrets(change, call);
+  return std::move(change);
 }
 
 }  // namespace

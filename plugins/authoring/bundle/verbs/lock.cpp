@@ -38,7 +38,7 @@ Result<Locked> lock(const LockInput& input, Call& call) {
   TENON_TRY(current, set.current());
   Locked locked{.file = file, .scope = set.scope()};
   for (const Installed& it : current.bundles) {
-    locked.bundles.push_back(pin(it, file.parent_path(), call.instance().root()));
+    locked.bundles.push_back(pin(set, it, file.parent_path(), call.instance().root()));
     warn_of_source(call, locked.bundles.back(), file.parent_path(), locked.warnings);
   }
   TENON_CHECK(LockFile{locked.bundles}.write(file));

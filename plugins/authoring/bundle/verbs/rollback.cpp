@@ -53,7 +53,7 @@ Result<Change> roll_back(const RollbackInput& input, Call& call) {
   TENON_CHECK(transaction->return_to(*number));
   change.generation = *number;
   if (!recorded) return change;
-  lock.follow(current->bundles, target.bundles, {}, transaction->root());
+  lock.follow(current->bundles, target.bundles, {}, *transaction);
   TENON_CHECK(record_change(*transaction, *current, lock, change));
   return change;
 }

@@ -57,7 +57,8 @@ Result<Catalog> read_catalog(const Link& link, const Rights& rights) {
         added = decode<Resource>(descriptor).map([&](Resource it) {
           catalog.resources.push_back({source, std::move(it)});
         });
-      } else if (is_true(descriptor, "handler") && (kind == "tool" || !descriptor.contains("twin"))) {
+      } else if (is_true(descriptor, "handler") && !is_true(descriptor, "inShellOnly") &&
+                 (kind == "tool" || !descriptor.contains("twin"))) {
         add_tool(catalog, descriptor);
       }
       if (!added) {

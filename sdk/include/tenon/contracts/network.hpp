@@ -1,4 +1,4 @@
-// The `broker` module: the only way out of a sandbox, and the rules on hosts.
+// The `tenon-broker` module: the only way out of a sandbox, and the rules on hosts.
 //
 // A confined process has a loopback and no route. Its first process listens there, and sends the listening
 // sockets over a link to the broker, which serves them from outside as an HTTP and SOCKS proxy.
@@ -50,7 +50,7 @@ struct Attached {
                           "and one of its own"));
 };
 
-inline constexpr Service<Attaching, Attached> attach{"broker.attach", "Serves a sandbox's connections"};
+inline constexpr Service<Attaching, Attached> attach{"tenon-broker.attach", "Serves a sandbox's connections"};
 /// The same, as a kind through which the host attaches a worker.
 inline constexpr std::string_view worker_network_kind = "workerNetwork";
 
@@ -106,7 +106,7 @@ struct News {
 };
 
 /// Call it when a command starts and ends, and when the alarm is raised. Audit entries name its caller.
-inline constexpr Service<Consulting, News> consult{"broker.consult",
+inline constexpr Service<Consulting, News> consult{"tenon-broker.consult",
                                                    "Exchanges questions and answers on hosts"};
 
 struct Publishing {
@@ -117,7 +117,7 @@ struct Publishing {
 };
 
 /// Gives the port on this machine's loopback, which is the same one where that is free.
-inline constexpr Service<Publishing, std::uint16_t> publish{"broker.publish",
+inline constexpr Service<Publishing, std::uint16_t> publish{"tenon-broker.publish",
                                                             "Opens a sandbox's port to this machine"};
 
 struct Destination {
@@ -128,6 +128,7 @@ struct Destination {
 };
 
 /// `allow` and `deny` name the entry as `rule`. Where no list has it, the decision is `ask`.
-inline constexpr Service<Destination, policy::Part> listing{"broker.listing", "What the lists of hosts say"};
+inline constexpr Service<Destination, policy::Part> listing{"tenon-broker.listing",
+                                                            "What the lists of hosts say"};
 
 }  // namespace tenon::network

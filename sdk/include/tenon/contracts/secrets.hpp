@@ -1,4 +1,4 @@
-// The `secrets` module: keys that a command or a confined module uses without ever holding them.
+// The `tenon-secrets` module: keys that a command or a confined module uses without ever holding them.
 #pragma once
 
 #include "tenon/contracts/network.hpp"
@@ -13,7 +13,8 @@ inline std::string stand_in(std::string_view name) {
   return concat(stand_in_start, name, "-stand-in");
 }
 
-inline constexpr Service<Nothing, network::SecretHosts> list{"secrets.list", "The secrets' names and hosts"};
+inline constexpr Service<Nothing, network::SecretHosts> list{"tenon-secrets.list",
+                                                             "The secrets' names and hosts"};
 
 struct Wanted {
   network::Destination to;
@@ -27,6 +28,6 @@ struct Wanted {
 /// Gives the value for each name. It is closed to confined modules, and the host masks these values from then
 /// on.
 inline constexpr Service<Wanted, std::map<std::string, std::string>> values{
-    "secrets.values", "The secrets that a host may get"};
+    "tenon-secrets.values", "The secrets that a host may get"};
 
 }  // namespace tenon::secrets
