@@ -72,7 +72,8 @@ def unchanged_files() -> set[Path]:
         return {SOURCE / name for name in done.stdout.split("\0") if name} if done.returncode == 0 else None
 
     tracked = git("ls-files", "-z")
-    changed = git("diff", "--name-only", "-z", os.environ.get("TENON_LINT_BASE", "HEAD~1"), "--")
+    but_moves = "--find-renames=100%", "--diff-filter=r"
+    changed = git("diff", "--name-only", "-z", *but_moves, os.environ.get("TENON_LINT_BASE", "HEAD~1"), "--")
     return set() if tracked is None or changed is None or SOURCE / ".clang-tidy" in changed else tracked - changed
 
 

@@ -109,7 +109,8 @@ def test_npm_that_is_refused_ends_at_once_with_the_way_to_allow_it(tenon, regist
 
 def test_git_clones_with_a_token_that_it_never_holds(tenon, registry):
     origin = write_file(tenon.top / "origin/README", "from the server\n").parent
-    script = "git init -q && git add . && git -c user.name=a -c user.email=a@example.com commit -qm a && git update-server-info"
+    commit = "git -c user.name=a -c user.email=a@example.com commit -qm a"
+    script = f"git init -q && git add . && {commit} && git update-server-info"
     subprocess.run(script, shell=True, cwd=origin, check=True)
     for file in filter(os.path.isfile, (origin / ".git").rglob("*")):
         registry.routes[f"/{file.relative_to(origin)}"] = file.read_bytes()
