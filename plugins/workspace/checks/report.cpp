@@ -76,6 +76,14 @@ Check assess(const Run& run, const Project& project) {
   if (!run.timed_out && !found_fault && (run.exit_status != 0 || tests_run(check) == 0))
     check.missing_program = missing_program(plain, run.exit_status);
   if (check.missing_program) check.status = Status::nothing_ran;
+  if (const auto goal = run.command.substr(run.command.rfind(' ') + 1);
+      check.status == Status::passed && run.command.starts_with("make ") && tests_run(check) == 0 &&
+      contains(plain, concat("make: '", goal, "' is up to date."))) {
+    check.status = Status::nothing_ran;
+    check.notes.push_back(concat("make takes `", goal,
+                                 "` for a file that is up to date. Add the line `.PHONY: ", goal,
+                                 "` to the Makefile."));
+  }
   if (check.status != Status::passed) check.output = end_of(plain);
   return check;
 }

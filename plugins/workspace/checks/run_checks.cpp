@@ -21,7 +21,7 @@ Result<> obtain_leave(const std::vector<std::string>& commands, bool untrusted, 
     if (ruling.decision == Decision::deny) return fail(ruling.refusal());
     if (ruling.decision == Decision::ask && reason.empty()) reason = ruling.reason;
   }
-  if (untrusted) reason = "its commands come from a settings file that is not trusted";
+  if (untrusted && !commands.empty()) reason = "its commands come from a settings file that is not trusted";
   if (reason.empty()) return {};
   return call.use(host::approve,
                   {reason, Json::object({{"preview", join(commands, "\n")}, {"byRule", true}}), untrusted});
@@ -42,7 +42,7 @@ Result<Check> run_check(const std::string& command, const Project& project, cons
 
   Check check = assess({command, outcome.out, outcome.status, outcome.timed_out}, project);
   check.duration_ms = std::chrono::duration_cast<std::chrono::milliseconds>(took).count();
-  check.notes = std::move(outcome.notes);
+  check.notes.insert(check.notes.end(), outcome.notes.begin(), outcome.notes.end());
   return check;
 }
 
@@ -69,17 +69,6 @@ Result<Report> run_commands(const project::Profile& profile, const Options& opti
   return report;
 }
 
-Result<Report> run_all(const Options& options, Call& call) {
-  TENON_TRY(profile, call.use(project::profile));
-  if (!profile.validation_commands.empty())
-    TENON_CHECK(obtain_leave(profile.validation_commands, profile.commands_untrusted, call));
-  const LastReport last(call, profile.validation_commands);
-  TENON_TRY(report, run_commands(profile, options, {}, call));
-  last.replace(report);
-  if (report.status != Status::passed) call.set_status(1);
-  return std::move(report);
-}
-
 std::vector<std::string> notes_on(const workspace::Undone& undone) {
   std::vector<std::string> notes;
   const auto users =
@@ -99,18 +88,42 @@ std::vector<std::string> notes_on(const workspace::Undone& undone) {
   return notes;
 }
 
+/// What they change of the user's files is put back, and `notes` says so.
+Result<Report> try_commands(const project::Profile& profile, const Options& options, Call& call,
+                            std::vector<std::string>& notes) {
+  if (profile.validation_commands.empty()) return run_commands(profile, options, {}, call);
+  TENON_TRY(opened, call.use(workspace::open, {.trial = true}));
+  const CallOptions session{.context = opened.context()};
+  TENON_TRY(report, run_commands(profile, options, session, call));
+  TENON_TRY(undone, call.use(workspace::undo, {opened.id}, session));
+  notes = notes_on(undone);
+  return std::move(report);
+}
+
+/// Nobody has agreed to what an agent's checks would change.
+Result<Report> run_all(const Options& options, Call& call) {
+  TENON_TRY(profile, call.use(project::profile));
+  TENON_CHECK(obtain_leave(profile.validation_commands, profile.commands_untrusted, call));
+  const LastReport last(call, profile.validation_commands);
+  std::vector<std::string> notes;
+  TENON_TRY(report, call.info().caller.audience == Audience::agent
+                        ? try_commands(profile, options, call, notes)
+                        : run_commands(profile, options, {}, call));
+  last.replace(report);
+  for (std::string& note : notes) report.checks.back().notes.push_back(std::move(note));
+  if (report.status != Status::passed) call.set_status(1);
+  return std::move(report);
+}
+
 Result<Report> run_as_trial(const Trial& input, Call& call) {
   TENON_TRY(profile, call.use(project::profile));
-  if (profile.validation_commands.empty()) return run_commands(profile, {}, {}, call);
   const LastReport last(call, profile.validation_commands);
   if (auto known = last.if_current(input.baseline)) return std::move(*known);
   TENON_CHECK(obtain_leave(profile.validation_commands, profile.commands_untrusted, call));
-  TENON_TRY(opened, call.use(workspace::open, {.trial = true}));
-  const CallOptions session{.context = opened.context()};
-  TENON_TRY(report, run_commands(profile, {}, session, call));
-  TENON_TRY(undone, call.use(workspace::undo, {opened.id}, session));
+  std::vector<std::string> notes;
+  TENON_TRY(report, try_commands(profile, {}, call, notes));
   last.replace(report);
-  for (std::string& note : notes_on(undone)) call.emit({{"type", "progress"}, {"message", std::move(note)}});
+  for (std::string& note : notes) call.emit({{"type", "progress"}, {"message", std::move(note)}});
   return std::move(report);
 }
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from check_output.samples import RUNS
+from puppet import call
 
 OUTPUTS = Path(__file__).parent / "check_output"
 
@@ -239,9 +240,32 @@ def test_a_denied_command_stops_them_all(tenon):
 
 def test_an_agent_runs_the_checks_unasked_unless_a_rule_asks(tenon):
     commands(tenon, "V=1 touch ran")
-    tenon.run("sh", "-c", "tenon project check")
-    (tenon.root / "ran").unlink()
+    assert "The checks changed ran" in tenon.run("sh", "-c", "tenon project check").out
     for rules in ({"ask": ["touch *"]}, {"inheritDefaults": False}):
         commands(tenon, "touch ran", permissions={"shell": rules})
         assert "needs approval" in tenon.run("sh", "-c", "tenon project check", status=1).err
     assert not (tenon.root / "ran").exists()
+
+
+def test_a_make_target_that_a_folder_of_its_name_keeps_from_running_is_no_pass(tenon):
+    tenon.write("test/run.sh", "exit 1\n")
+    tenon.write("Makefile", "test:\n\tsh test/run.sh\n")
+    report = check(tenon)
+    assert report["status"] == "nothing_ran" and ".PHONY: test" in report["checks"][0]["notes"][0]
+
+
+@pytest.mark.parametrize("asked", [call("run_checks"), call("shell", command="tenon project check")])
+def test_an_agents_checks_leave_the_users_files_as_they_were(tenon, model, asked):
+    tenon.write("README.md", "mine")
+    tenon.write("data.csv", "mine")
+    tenon.write("Makefile", "test:\n\techo made > README.md; rm data.csv\n")
+    model.plays(asked, "Done.").run()
+    assert [(tenon.root / it).read_text() for it in ("README.md", "data.csv")] == ["mine", "mine"]
+    assert "which Tenon has put back" in model.prompts[-1].last[0]
+
+
+def test_a_run_that_only_starts_pytest_runs_no_check(tenon, model):
+    tenon.write("test_a.py", "def test_a(): pass\n")
+    model.plays(call("shell", command="/usr/bin/python3 -m pytest -q"), "Done.")
+    said = tenon.run(*model.words()).text
+    assert "1 passed" in model.prompts[-1].last[0] and "Checks" not in said

@@ -54,7 +54,9 @@ Sorter::Folder Sorter::root_folder() const {
 
 Sort Sorter::sort_in(const Folder& parent, const std::string& path, bool is_folder) {
   const std::string name = leaf_of(path);
-  if (parent.sort == Sort::generated || has(generated_names, name) || has(build_marks, name))
+  // pytest fills its cache under the last of these names, and then renames it.
+  if (parent.sort == Sort::generated || has(generated_names, name) || has(build_marks, name) ||
+      name.starts_with("pytest-cache-files-"))
     return Sort::generated;
   std::optional<bool> ignored;
   if (parent.sort == Sort::ignored) ignored = true;
