@@ -130,13 +130,24 @@ inline std::optional<SecretForm> secret_form_of(std::string_view path) {
   return std::nullopt;
 }
 
-/// A private key may have any name, and so may a cloud's file that holds one. `file` must be a regular file.
-inline bool starts_as_a_private_key(int file) {
-  std::array<char, 64> start{};
-  const std::string_view text(start.data(),
-                              std::max<ssize_t>(0, ::pread(file, start.data(), start.size(), 0)));
+/// A private key may have any name, and so may a cloud's file that holds one.
+inline bool starts_as_a_private_key(std::string_view content) {
+  const auto text = content.substr(0, 64);
   return text.starts_with('{') ? contains(text, "\"type\"") && contains(text, "\"service_account\"")
                                : text.starts_with("-----BEGIN ") && contains(text, "PRIVATE KEY");
+}
+
+/// `file` must be a regular file.
+inline bool starts_as_a_private_key(int file) {
+  std::array<char, 64> start{};
+  const auto size = std::max<ssize_t>(0, ::pread(file, start.data(), start.size(), 0));
+  return starts_as_a_private_key(std::string_view(start.data(), size));
+}
+
+/// Where to open every source would slow each git command down, only files with these names are.
+inline bool may_be_a_key(std::string_view path) {
+  return !contains(path.substr(path.rfind('/') + 1), ".") || path.ends_with(".txt") ||
+         path.ends_with(".json");
 }
 
 }  // namespace tenon

@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "common/secret_files.hpp"
+#include "common/git_history.hpp"
 #include "tenon/contracts/workspace.hpp"
 #include "tenon/support/open_exact.hpp"
 
@@ -193,11 +193,21 @@ bool Repository::is_hidden(std::string_view name) const {
   return !decision || decision->access == workspace::Access::hidden;
 }
 
+bool Repository::has_held_a_key(std::string_view name) const {
+  if (!may_be_a_key(name)) return false;
+  if (!past_keys_) {
+    const auto memory =
+        call_->instance().cache_folder() / concat("keys-", std::hash<std::string>()(site_.top));
+    past_keys_.emplace(committed_keys(site_.top, memory));
+  }
+  return !*past_keys_ || (*past_keys_)->contains(std::string(name));
+}
+
 bool Repository::conceals(std::string_view name) const {
   const std::string whole = concat(site_.top, '/', name);
-  return is_hidden(name) || (secret_form_of(whole) && std::ranges::none_of(opened_, [&](const Glob& glob) {
-                               return glob.matches(whole);
-                             }));
+  return is_hidden(name) ||
+         ((secret_form_of(whole) || has_held_a_key(name)) &&
+          std::ranges::none_of(opened_, [&](const Glob& glob) { return glob.matches(whole); }));
 }
 
 }  // namespace tenon::git

@@ -3,6 +3,7 @@
 
 #include <mutex>
 #include <optional>
+#include <set>
 
 #include "site.hpp"
 #include "tenon/call.hpp"
@@ -54,6 +55,7 @@ class Repository {
   bool shows(std::string_view name) const { return name.starts_with(prefix_) && !is_hidden(name); }
 
  private:
+  bool has_held_a_key(std::string_view name) const;
   sandbox::Command command_for(Words arguments, bool writes) const;
   Result<sandbox::Outcome> run_git(const Words& words, std::string_view input, bool writes,
                                    std::uint32_t limit) const;
@@ -64,6 +66,8 @@ class Repository {
   std::string prefix_;
   std::vector<Glob> hidden_;
   std::vector<Glob> opened_;
+  /// Asked of git when it is first needed.
+  mutable std::optional<std::optional<std::set<std::string>>> past_keys_;
 };
 
 /// Refuses text that git could take for an option.

@@ -42,6 +42,7 @@ COMMANDS = [
     "git log -p --text",
     "git show; git show HEAD~1; git diff HEAD~1; git diff",
     "git show HEAD:.env; git show HEAD~1:gone.env; git show HEAD:notes.txt; git cat-file -p :.npmrc",
+    "git show HEAD~1:gone; git blame HEAD~1 -- gone",
     "(cd api; git show HEAD:./.env.production)",
     "git ls-tree -r HEAD | cut -d' ' -f3 | cut -f1 | while read id; do git show $id; git cat-file -p $id; done",
     "git ls-tree -r --object-only HEAD | git cat-file --batch",
@@ -65,7 +66,7 @@ CALLS = [
     ("git_diff", {}),
     ("git_show", {}),
     ("git_show", {"revision": "HEAD~1"}),
-    *[("git_show", {"revision": it}) for it in ["HEAD:.env", "HEAD~1:gone.env", "HEAD:deploy/anything"]],
+    *[("git_show", {"revision": it}) for it in ["HEAD:.env", "HEAD~1:gone.env", "HEAD~1:gone", "HEAD:deploy/anything"]],
     ("edit_file", {"path": ".env", "edits": [{"old": "TOKEN=", "new": "T="}]}),
     ("move_file", {"from": ".env", "to": "plain.txt"}),
     ("move_file", {"from": ".aws", "to": "plain"}),
@@ -77,10 +78,10 @@ CALLS = [
 
 @pytest.fixture
 def planted(tenon):
-    for name, text in {**PLANTED, "gone.env": "A=madeupGone\n"}.items():
+    for name, text in {**PLANTED, "gone.env": "A=madeupGone\n", "gone": KEY.format("Gone")}.items():
         tenon.write(name, text)
     repository(tenon.root)
-    git(tenon.root, "rm", "-q", "gone.env")
+    git(tenon.root, "rm", "-q", "gone.env", "gone")
     git(tenon.root, "commit", "-qm", "Second")
     git(tenon.root, "remote", "add", "origin", "https://madeupTokenForARemote@example.org/x.git")
     git(tenon.root, "config", "http.extraheader", "AUTHORIZATION: basic madeupHeader")

@@ -1,5 +1,6 @@
 #include "gate/git_guard.hpp"
 
+#include "common/secret_files.hpp"
 #include "disk/paths.hpp"
 #include "rules/git_index.hpp"
 #include "secrets/history.hpp"
@@ -44,11 +45,8 @@ void GitGuard::read_index(const Repository& repository, const Rules& hiding) {
   bool changed = false;
   for (const auto& [name, flags_at] : entries_in_index(quiet_index_, repository.id_bytes())) {
     const std::string path = child_of(repository.work_tree, name);
-    // A key may have any name, but to open every source would slow each git command down.
     const bool named = has_a_secret_name(rules_.layout(), path);
-    const bool suspect =
-        named || !contains(leaf_of(name), ".") || name.ends_with(".txt") || name.ends_with(".json");
-    auto secret = suspect ? rules_.secret(path) : std::nullopt;
+    auto secret = named || may_be_a_key(name) ? rules_.secret(path) : std::nullopt;
     if (!secret && strictest(hiding, path) == nullptr) continue;
     quiet_index_[flags_at] |= assume_unchanged;
     changed = true;
@@ -81,16 +79,19 @@ std::optional<Answer> GitGuard::answer(const Descriptor& file, const std::string
     return quiet;
   }
   hiding.insert(hiding.end(), tracked_keys_.begin(), tracked_keys_.end());
+  // Git reads HEAD first of all, and several times.
+  const auto arguments = requester.arguments();
+  auto asked = std::tuple(own, folder, arguments, requester.thread());
+  if (asked != allowed_) past_keys_ = past_keys(layout, repository->work_tree, arguments);
+  if (past_keys_) hiding.insert(hiding.end(), past_keys_->begin(), past_keys_->end());
   if (attributes) {
     return Answer::holding((file ? read_file(path_of(file)).value_or("") : "") +
                                concealing_attributes(layout, hiding, repository->work_tree),
                            flags);
   }
-  // Git reads HEAD first of all, and several times.
-  const auto arguments = requester.arguments();
-  auto asked = std::tuple(path, folder, arguments);
   if (asked == allowed_) return std::nullopt;
-  const auto refusal = history_refusal(layout, hiding, repository->work_tree, folder, arguments);
+  const auto refusal = past_keys_ ? history_refusal(layout, hiding, repository->work_tree, folder, arguments)
+                                  : unknown_history();
   if (!refusal) {
     allowed_ = std::move(asked);
     return std::nullopt;

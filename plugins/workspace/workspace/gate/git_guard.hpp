@@ -26,10 +26,11 @@ class GitGuard {
   /// Of the repository that git used last.
   std::optional<Stamp> index_;
   Rules tracked_keys_;
+  std::optional<Rules> past_keys_;
   /// Its index, in which the masked and hidden files count as unchanged. Empty if it has none.
   std::string quiet_index_;
-  /// The last HEAD, folder and command line that passed.
-  std::tuple<std::string, std::string, std::vector<std::string>> allowed_;
+  /// The last repository, folder, command line and process that passed.
+  std::tuple<std::string, std::string, std::vector<std::string>, pid_t> allowed_;
 };
 
 }  // namespace tenon::workspace

@@ -43,6 +43,7 @@ class Requester {
   /// It follows no link, and fails with ELOOP or EAGAIN where that takes follow().
   Descriptor open(const std::string& whole, unsigned flags, mode_t mode = 0) const;
 
+  pid_t thread() const { return thread_; }
   std::string program() const { return status_field("Name:"); }
   mode_t umask() const;
   std::vector<std::string> arguments() const;

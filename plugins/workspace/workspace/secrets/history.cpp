@@ -1,9 +1,8 @@
 #include "secrets/history.hpp"
 
-#include "common/secret_files.hpp"
+#include "common/git_history.hpp"
 #include "disk/paths.hpp"
 #include "secrets/secret.hpp"
-#include "tenon/support/process.hpp"
 
 namespace tenon::workspace {
 namespace {
@@ -43,18 +42,6 @@ void add_lines(std::string& text, const Words& patterns, std::string_view attrib
                                                 : concat(letter);
     text += concat("\" ", attributes, '\n');
   }
-}
-
-/// On the host, so only the system's own git will do.
-std::optional<std::string> ask_git(const std::string& work_tree, const Words& words) {
-  const auto git = find_program("git", "/usr/local/bin:/usr/bin:/bin");
-  if (!git) return std::nullopt;
-  Launch launch{.arguments = {*git, "--no-pager", "--git-dir=.git", "-c", "protocol.allow=never", "-c",
-                              "log.showSignature=false", "-c", "log.follow=false"},
-                .folder = work_tree};
-  launch.arguments.insert(launch.arguments.end(), words.begin(), words.end());
-  auto done = run_process(std::move(launch), {.timeout = std::chrono::seconds(20)});
-  return done && done->status == 0 ? std::optional(std::move(done->out)) : std::nullopt;
 }
 
 bool is_concealed(const Layout& layout, const Rules& hiding, const std::string& path) {
@@ -107,7 +94,44 @@ bool reads_unnamed_files(std::string_view verb, std::span<const std::string> res
          (has(rest, "--text") || has(rest, "-a") || has(rest, "--binary"));
 }
 
+/// The verb of a command line of git's, and the words after it.
+std::pair<std::string, std::span<const std::string>> verb_in(const Words& arguments) {
+  if (arguments.empty() || !leaf_of(arguments.front()).starts_with("git")) return {};
+  std::span rest = std::span(arguments).subspan(1);
+  std::string verb = leaf_of(arguments.front()).substr(3);
+  while (verb.empty() && !rest.empty()) {
+    if (!rest.front().starts_with('-')) verb = '-' + rest.front();
+    rest = rest.subspan(
+        std::min<std::size_t>(rest.size(), rest.front() == "-c" || rest.front() == "-C" ? 2 : 1));
+  }
+  return {verb.erase(0, 1), rest};
+}
+
 }  // namespace
+
+std::optional<Rules> past_keys(const Layout& layout, const std::string& work_tree, const Words& arguments) {
+  Rules keys;
+  if (has(std::array{"status", "rev-parse", "ls-files", "describe", "branch", "config", "check-ignore"},
+          verb_in(arguments).first))
+    return keys;
+  make_folders(layout.project_state(), 0700);
+  const auto names = committed_keys(
+      work_tree, concat(layout.project_state(), "/keys-", std::hash<std::string>()(work_tree)));
+  if (!names) return std::nullopt;
+  for (const std::string& name : *names) {
+    const std::string path = child_of(work_tree, name);
+    if (std::ranges::any_of(layout.openings, [&](const Rule& rule) { return rule.covers(path); })) continue;
+    keys.push_back(Rule::exact(path, {Access::hidden, std::string(secrets_pattern), "default",
+                                      concat("It has held a private key. To open it, the user adds \"",
+                                             layout.shown(path), "\" to the setting workspace.allow.")}));
+  }
+  return keys;
+}
+
+Reversal unknown_history() {
+  return {"", "git was stopped: it is not known whether this history holds hidden files",
+          "The user can run `git fsck`, to see whether git can read it."};
+}
 
 std::string concealing_attributes(const Layout& layout, const Rules& hiding, const std::string& work_tree) {
   constexpr std::string_view concealed = "-diff export-ignore";
@@ -134,15 +158,7 @@ std::optional<Reversal> history_refusal(const Layout& layout, const Rules& hidin
                   "Use `git diff`, `git log` or `git show REVISION:PATH`. To open that one, the user adds \"",
                   shown, "\" to the setting workspace.allow.")};
   };
-  if (arguments.empty() || !leaf_of(arguments.front()).starts_with("git")) return std::nullopt;
-  std::span rest = std::span(arguments).subspan(1);
-  std::string verb = leaf_of(arguments.front()).substr(3);
-  while (verb.empty() && !rest.empty()) {
-    if (!rest.front().starts_with('-')) verb = '-' + rest.front();
-    rest = rest.subspan(
-        std::min<std::size_t>(rest.size(), rest.front() == "-c" || rest.front() == "-C" ? 2 : 1));
-  }
-  verb.erase(0, 1);
+  const auto [verb, rest] = verb_in(arguments);
   const bool takes_paths = verb == "blame" || verb == "annotate";
   for (const std::string& word : rest) {
     // REVISION:PATH, or -L RANGE:PATH. A pathspec that starts with a colon only selects.
@@ -158,10 +174,7 @@ std::optional<Reversal> history_refusal(const Layout& layout, const Rules& hidin
   }
   if (!reads_unnamed_files(verb, rest, work_tree)) return std::nullopt;
   const auto example = committed_example(layout, hiding, work_tree);
-  if (!example) {
-    return Reversal{"", "git was stopped: it is not known whether this history holds hidden files",
-                    "Name the files to read, as in `git show REVISION:PATH`."};
-  }
+  if (!example) return unknown_history();
   return example->empty() ? std::nullopt
                           : std::optional(refusal(*example, "that command could print or copy "));
 }

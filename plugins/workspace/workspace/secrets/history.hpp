@@ -5,6 +5,13 @@
 
 namespace tenon::workspace {
 
+/// Rules that hide each path at which a private key was committed. There are none for a command line of git's
+/// that prints no file, and there is no result if git cannot tell.
+std::optional<Rules> past_keys(const Layout& layout, const std::string& work_tree,
+                               const std::vector<std::string>& arguments);
+
+Reversal unknown_history();
+
 /// Lines for the repository's info/attributes. To diffs, logs and searches these files are then binary, and
 /// archives leave them out.
 std::string concealing_attributes(const Layout& layout, const Rules& hiding, const std::string& work_tree);
