@@ -10,6 +10,7 @@
 #include <map>
 
 #include "common/descriptor_passing.hpp"
+#include "tenon/support/file.hpp"
 #include "tenon/support/url.hpp"
 
 namespace tenon::network {
@@ -65,6 +66,17 @@ inline constexpr std::array authority_variables{"SSL_CERT_FILE",       "CURL_CA_
                                                 "NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO", "PIP_CERT",
                                                 "CARGO_HTTP_CAINFO",   "AWS_CA_BUNDLE",  "DENO_CERT"};
 
+/// Of a file of authorities, which may also hold the user's own keys.
+inline std::string certificates_in(const std::string& file) {
+  constexpr std::string_view first = "-----BEGIN CERTIFICATE-----";
+  constexpr std::string_view last = "-----END CERTIFICATE-----";
+  const std::string text = read_file(file).value_or("");
+  std::string pem;
+  for (std::size_t at = 0, end = 0; (end = text.find(last, at = text.find(first, end))) != std::string::npos;)
+    pem += concat(std::string_view(text).substr(at, end - at), last, '\n');
+  return pem;
+}
+
 /// The inner end. It keeps its listeners until they are needed, so that the broker need not even boot.
 class InnerLink {
  public:
@@ -91,7 +103,9 @@ class InnerLink {
     hand_over();
     if (watched.front().revents == 0) return;
     if (char wish = 0; ::recv(link_.get(), &wish, 1, MSG_DONTWAIT) <= 0) return link_.close();
-    send(0, new_tcp_socket());
+    // One for IPv6 reaches both of the loopback addresses.
+    const Descriptor both = new_tcp_socket(AF_INET6);
+    both ? send(0, both) : send(0, new_tcp_socket());
   }
 
   /// Hands the listeners over if a connection waits.

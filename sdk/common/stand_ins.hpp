@@ -27,6 +27,9 @@ class Exchanger {
       for (const std::string& form : {value, url::encode(value), quoted.substr(1, quoted.size() - 2),
                                       join(split(value, '/'), "\\/"), base64(value)})
         remember(form);
+      // Within longer text, as in Basic authentication, it may start at any of three places.
+      for (std::size_t skipped = 0; skipped < 3 && value.size() >= 8; ++skipped)
+        remember(base64(value.substr(skipped, (value.size() - skipped) / 3 * 3)));
     }
   }
 

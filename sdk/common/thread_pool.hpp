@@ -143,8 +143,8 @@ class ThreadPool {
             threads, [&](const Thread& it) { return !it.busy_since || *it.busy_since > stalled; });
         try {
           for (; moving < cores && jobs.size() > idle && may_grow(); ++moving) add_thread();
-        } catch (
-            const std::system_error&) {  // NOLINT(bugprone-empty-catch): the jobs wait for the next round
+        } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
+          // The jobs wait for the next round.
         }
         supervising = jobs.size() > idle;
         if (supervising) backlog.wait_for(lock, stall_time / 2);

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "tenon/codec.hpp"
 #include "tenon/json.hpp"
 
 namespace tenon {

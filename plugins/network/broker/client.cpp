@@ -31,9 +31,15 @@ std::vector<std::string> Client::secrets_for(const Destination& to) const {
   return names;
 }
 
-Result<std::map<std::string, std::string>> Client::values_for(const Destination& to, bool secure) const {
-  if (secrets_for(to).empty()) return {};
-  return instance_.use(secrets::values, {to, secure, own_secrets_});
+std::map<std::string, std::string> Client::values_for(const Destination& to, bool secure) {
+  std::map<std::string, std::string> values;
+  for (const std::string& name : secrets_for(to)) {
+    if (const std::scoped_lock lock(mutex_); noticed_.contains(secrets::stand_in(name))) continue;
+    auto value = instance_.use(secrets::values, {to, secure, SecretHosts{{name, secrets_.at(name)}}});
+    if (value) values.merge(*value);
+    if (!value) notify({secrets::stand_in(name), false, value.error().message, value.error().hint});
+  }
+  return values;
 }
 
 std::string Client::remark_on(const Destination& to, const Ruling& ruling) const {
@@ -64,11 +70,7 @@ Result<> Client::admit(const Destination& to, const Ruling& ruling) {
   return fail(Code::forbidden, concat(host, " is refused: ", asked->answer->reason), ruling.hint);
 }
 
-void Client::notify(const Destination& to, const Error& error) {
-  const bool refused = error.code == Code::forbidden;
-  Notice notice{name_of(to), refused,
-                refused ? error.message : concat("cannot reach ", name_of(to), ": ", error.message),
-                error.hint};
+void Client::notify(Notice notice) {
   const std::scoped_lock lock(mutex_);
   if (noticed_.size() >= most_notices || !noticed_.insert(notice.host).second) return;
   if (!alarm_) return instance_.log_warning("module '", module_, "': ", notice.message, ". ", notice.hint);
@@ -77,7 +79,12 @@ void Client::notify(const Destination& to, const Error& error) {
 }
 
 void Client::report(const Destination& to, const Result<std::string>& address) {
-  if (!address && address.error().code != Code::cancelled) notify(to, address.error());
+  if (!address && address.error().code != Code::cancelled) {
+    const Error& error = address.error();
+    const bool refused = error.code == Code::forbidden;
+    notify({name_of(to), refused,
+            refused ? error.message : concat("cannot reach ", name_of(to), ": ", error.message), error.hint});
+  }
   std::unique_lock lock(mutex_);
   audit::Entry entry{audit::origin_of(caller_), "connection", concat(to.host, ':', to.port), module_, "ok"};
   entry.input = Json::object();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <set>
 
 #include "host_lists.hpp"
 #include "tenon/contracts/audit.hpp"
@@ -26,7 +27,8 @@ class Client {
   Result<> admit(const Destination& to, const Ruling& ruling);
   /// The names of the secrets that may go there.
   std::vector<std::string> secrets_for(const Destination& to) const;
-  Result<std::map<std::string, std::string>> values_for(const Destination& to, bool secure) const;
+  /// One that cannot be had is left out, with a notice, so that requests which do not need it go on.
+  std::map<std::string, std::string> values_for(const Destination& to, bool secure);
   /// Puts a connection into the audit. `address` is where it led. A failure also reaches the command's
   /// caller.
   void report(const Destination& to, const Result<std::string>& address);
@@ -43,7 +45,7 @@ class Client {
   };
 
   std::string remark_on(const Destination& to, const Ruling& ruling) const;
-  void notify(const Destination& to, const Error& error);
+  void notify(Notice notice);
   void end_command();
 
   const Instance& instance_;

@@ -23,16 +23,14 @@ Result<> join_up(Client& client, Stream& inner, Outbound outer) {
   // Each usual method of HTTP starts so, and the greeting of SSH does not.
   if (!secure && !has(std::string_view("DGHOP"), first)) return tunnel(inner, *outer.stream);
   auto values = client.values_for(outer.to, secure);
-  if (values && values->empty()) return tunnel(inner, *outer.stream);
-  const auto verified = values.and_then([&](const auto& /*values*/) {
-    return secure ? outer.stream->start_tls(client_of(outer.to.host)) : Result<>();
-  });
+  if (values.empty()) return tunnel(inner, *outer.stream);
+  const auto verified = secure ? outer.stream->start_tls(client_of(outer.to.host)) : Result<>();
   if (!verified) {
     client.report(outer.to, fail(verified.error()));
     return fail(verified.error());
   }
   if (secure) TENON_CHECK(inner.start_tls(client.authority().serve_as(outer.to.host)));
-  Forwarder(client, inner, std::move(outer), secrets::Exchanger(std::move(*values))).serve();
+  Forwarder(client, inner, std::move(outer), secrets::Exchanger(std::move(values))).serve();
   return {};
 }
 

@@ -1,5 +1,7 @@
 #include "forwarding.hpp"
 
+#include <future>
+
 #include "wire/relay.hpp"
 
 namespace tenon::network {
@@ -42,8 +44,7 @@ Result<> Forwarder::aim(Head& request) {
     outer_ = std::move(reached);
     // Some clients leave TLS to their proxy.
     if (url->secure) TENON_CHECK(outer_.stream->start_tls(client_of(to.host)));
-    TENON_TRY(values, client_.values_for(to, url->secure));
-    secrets_ = secrets::Exchanger(std::move(values));
+    secrets_ = secrets::Exchanger(client_.values_for(to, url->secure));
   }
   const std::string port = url->port ? concat(':', *url->port) : "";
   const auto path =
@@ -76,7 +77,7 @@ Result<bool> Forwarder::pass_response(const Head& request) {
   while (true) {
     MessageReader reader(outer, request.method == "HEAD" ? MessageReader::Kind::response_without_body
                                                          : MessageReader::Kind::response);
-    TENON_TRY(head, reader.read_head().map_error([](Error error) {
+    TENON_TRY(head, reader.read_head().map_error([](const Error& error) {
       return Error{Code::unavailable, "the response cannot be read: " + error.message};
     }));
     // The client takes this for an idle connection that was closed, and tries again if that is safe.
@@ -101,26 +102,39 @@ Result<bool> Forwarder::pass_response(const Head& request) {
   }
 }
 
+Result<bool> Forwarder::exchange_at_once(const std::function<Result<>()>& send, const Head& request) {
+  auto upload = std::async(std::launch::async, [&] {
+    auto sent = send();
+    if (!sent) ::shutdown(outer_.stream->descriptor(), SHUT_WR);
+    return sent;
+  });
+  auto goes_on = pass_response(request);
+  if (!goes_on || may_answer_) ::shutdown(inner_.descriptor(), SHUT_RD);
+  const auto sent = upload.get();
+  if (sent) return goes_on;
+  return may_answer_ ? fail(sent.error()) : Result<bool>(false);
+}
+
 Result<bool> Forwarder::exchange(MessageReader& reader, Head request) {
   TENON_CHECK(aim(request));
   if (!secrets_.empty()) {
     // What comes back must be whole and readable, or an echo of a secret could not be masked.
-    for (const char* name : {"accept-encoding", "sec-websocket-extensions"}) request.erase(name);
-    bool reveals = false;
-    for (auto& [name, value] : request.fields) {
-      reveals |= secrets::holds_stand_in(value);
-      secrets_.reveal(value);
-    }
-    if (reveals) request.erase("range");
+    for (const char* name : {"accept-encoding", "range", "sec-websocket-extensions"}) request.erase(name);
+    for (auto& [name, value] : request.fields) secrets_.reveal(value);
     request.fields.emplace_back("Accept-Encoding", "identity");
   }
   if (lower_case(request.value_of("expect")) == "100-continue") {
     request.erase("expect");
     TENON_CHECK(inner_.write("HTTP/1.1 100 Continue\r\n\r\n"));
   }
-  const auto sent = outer_.stream->write(request.text()).and_then([&] {
-    return pass_body(reader, request, inner_, *outer_.stream, false);
-  });
+  constexpr std::uint64_t buffered_bytes = 32 << 10;
+  const auto send = [&] {
+    return outer_.stream->write(request.text()).and_then([&] {
+      return pass_body(reader, request, inner_, *outer_.stream, false);
+    });
+  };
+  if (request.chunked || request.length.value_or(0) > buffered_bytes) return exchange_at_once(send, request);
+  const auto sent = send();
   // A server may answer and close before it has read all of an upload.
   if (!sent && !outer_.stream->has_news()) return fail(sent.error());
   if (!sent) request.keeps_alive = false;

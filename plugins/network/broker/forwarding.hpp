@@ -30,6 +30,8 @@ class Forwarder {
   Result<> check_host(const Head& request) const;
   /// Each gives whether the connection can take another request.
   Result<bool> exchange(MessageReader& reader, Head request);
+  /// A server may answer while it still reads, and stop reading until its answer is taken.
+  Result<bool> exchange_at_once(const std::function<Result<>()>& send, const Head& request);
   Result<bool> pass_response(const Head& request);
   Result<> pass_body(MessageReader& reader, const Head& head, Stream& from, Stream& to, bool masked);
 

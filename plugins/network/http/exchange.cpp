@@ -49,15 +49,25 @@ class Transfer {
       easy_.set_list(CURLOPT_CONNECT_TO, {concat("::", ip_text(*hop_.pinned), ':')});
     } else if (hop_.public_only) {
       easy_.set(CURLOPT_PROXY, "");
-      easy_.set(CURLOPT_OPENSOCKETFUNCTION, &open_if_public);
-      easy_.set(CURLOPT_OPENSOCKETDATA, this);
     }
+    easy_.set(CURLOPT_OPENSOCKETFUNCTION, &open_if_allowed);
+    easy_.set(CURLOPT_OPENSOCKETDATA, this);
   }
 
-  static curl_socket_t open_if_public(void* context, curlsocktype /*purpose*/, curl_sockaddr* peer) {
-    const auto what = range_of(ip_in(peer->addr).value_or(Ip()));
+  static curl_socket_t open_if_allowed(void* context, curlsocktype /*purpose*/, curl_sockaddr* peer) {
+    auto& self = *static_cast<Transfer*>(context);
+    const Hop& hop = self.hop_;
+    const Ip ip = hop.pinned.value_or(ip_in(peer->addr).value_or(Ip()));
+    // The port stands at one place in both families. Another than the URL's is a proxy's.
+    const auto port = hop.address.port_number();
+    const bool is_the_host =
+        hop.pinned || ntohs(reinterpret_cast<const sockaddr_in&>(peer->addr).sin_port) == port;
+    const auto what = is_the_host && lists_host(hop.denied, ip_text(ip), port)
+                          ? "at an address that permissions.network.deny lists"
+                      : hop.public_only ? range_of(ip)
+                                        : std::string_view();
     if (what.empty()) return ::socket(peer->family, peer->socktype | SOCK_CLOEXEC, peer->protocol);
-    static_cast<Transfer*>(context)->refused_ = what;
+    self.refused_ = what;
     return CURL_SOCKET_BAD;
   }
 

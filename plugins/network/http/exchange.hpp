@@ -21,6 +21,8 @@ struct Hop {
   bool public_only = false;
   /// That address, where it is already checked.
   std::optional<Ip> pinned;
+  /// The entries of permissions.network.deny, which bind the address too.
+  std::vector<std::string> denied;
 };
 
 /// The receiver has both functions. It gets the head once, before any of the body.

@@ -35,8 +35,9 @@ void note_in_audit(const Address& to, const Result<>& permitted, const Call& cal
 
 Result<> permit_hop(Hop& hop, const Caller& caller, const Call& call) {
   const Address& to = hop.address;
-  for (const Json& entry : call.instance().setting("permissions.network.deny")) {
-    if (!is_listed_by_any_name(to.host, to.port_number(), entry.get_ref<const std::string&>())) continue;
+  TENON_TRY(denied, call.instance().settings<std::vector<std::string>>("permissions.network.deny"));
+  hop.denied = std::move(denied);
+  if (lists_host(hop.denied, to.host, to.port_number())) {
     return fail(Code::forbidden, concat("permissions.network.deny lists ", to.host),
                 "Work without it, or ask the user to change that setting.");
   }

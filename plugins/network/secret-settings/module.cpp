@@ -72,17 +72,19 @@ Result<Row> set_secret(const SetInput& input, Call& call) {
   Source source{input.env, input.command, input.file};
   for (const std::string& host : input.host)
     TENON_CHECK(check_host_entry(source.hosts.emplace_back(lower_case(host))));
-  const auto given = std::ranges::count(
-      std::array{input.env.has_value(), input.command.has_value(), input.file.has_value()}, true);
-  if (given > 1)
+  if (source.count() > 1)
     return fail(Code::validation, "a secret has one source", "Give one of --env, --command and --file.");
+  if (has(std::array{"PATH", "HOME", "SHELL", "TMPDIR", "BASH_ENV"}, input.name) ||
+      input.name.starts_with("LD_") || lower_case(input.name).ends_with("_proxy")) {
+    return fail(Code::validation, concat("a sandbox needs the variable ", input.name, " for itself"),
+                "Give the secret another name, such as API_KEY.");
+  }
+  if (input.file && ::access(input.file->c_str(), R_OK) != 0) return fail(system_error("read", *input.file));
   TENON_TRY(settings, UserSettings::read(call.instance()));
-  if (given == 0) {
-    TENON_TRY(typed, read_value(input.name, call));
-    if (trim(typed).empty() || contains(trim(typed), "\n"))
-      return fail(Code::validation, "the value must be one line", "Type it, or pass it on stdin.");
+  if (source.count() == 0) {
+    TENON_TRY(value, read_value(input.name, call).and_then(checked_value));
     source.file = own_file(input.name, call);
-    TENON_CHECK(replace_file(*source.file, trim(typed), {.mode = 0600}));
+    TENON_CHECK(replace_file(*source.file, value, {.mode = 0600}));
   }
   TENON_CHECK(store(input.name, source, std::move(settings), call));
   return row_of(input.name, source);

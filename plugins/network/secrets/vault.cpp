@@ -7,8 +7,6 @@
 namespace tenon::secrets {
 namespace {
 
-constexpr std::size_t most_bytes = 16 << 10;
-
 std::string home() {
   return environment_variable("HOME").starts_with('/') ? environment_variable("HOME") : home_of_account();
 }
@@ -58,26 +56,13 @@ Result<std::string> from_command(const Json& command, const std::filesystem::pat
       "The user can run that command by hand, to see why.");
 }
 
-Result<std::string> checked(const std::string& text) {
-  std::string value(trim(text));
-  if (value.empty())
-    return fail(Code::not_found, "it is empty", "The user can give it a value with `tenon secret set`.");
-  if (value.size() > most_bytes ||
-      std::ranges::any_of(value, [](unsigned char it) { return it < ' ' || it == 0x7F; }))
-    return fail(Code::validation, "it is not one line of at most 16 KiB",
-                "Have its source give only the value.");
-  return value;
-}
-
 }  // namespace
 
 Result<> Vault::open(const Instance& instance) {
   TENON_TRY(sources, instance.settings<Sources>("secrets"));
   sources_ = std::move(sources);
   for (const auto& [name, source] : sources_) {
-    if (std::ranges::count(
-            std::array{source.env.has_value(), source.command.has_value(), source.file.has_value()}, true) !=
-        1)
+    if (source.count() != 1)
       return fail(Code::validation, concat("secrets.", name, " needs one source"),
                   "Give it one of env, command and file.");
     if (!source.command) std::ignore = value_of(name, instance);
@@ -93,7 +78,7 @@ Result<std::string> Vault::value_of(const std::string& name, const Instance& ins
   auto value = (source.env    ? Result<std::string>(environment_variable(*source.env))
                 : source.file ? from_file(*source.file, instance.root())
                               : from_command(*source.command, instance.root()))
-                   .and_then(checked);
+                   .and_then(checked_value);
   if (!value)
     return fail(Code::unavailable, concat("the secret ", name, " cannot be used: ", value.error().message),
                 value.error().hint);

@@ -32,7 +32,8 @@ std::string setup_text(const Settings& settings, const Blueprint& blueprint, con
   for (const auto& [name, value] : blueprint.environment) environment[name] = value;
   std::vector<std::string> words{bash, blueprint.folder, join(writable, "\n"), join(ports, " "),
                                  concat(files.size())};
-  for (const auto& [path, content] : files) words.insert(words.end(), {path, content.c_str()});
+  for (const auto& [path, content] : files)
+    words.insert(words.end(), {path, content.substr(0, content.find('\0'))});
   for (const auto& [name, value] : environment) words.push_back(concat(name, '=', value));
   const control::Setup setup{settings.memory_bytes(),
                              settings.max_processes,

@@ -34,6 +34,17 @@ network::Answer ask_about(const network::Question& question, const Call& call, c
                                                 : network::Term::command};
 }
 
+/// The user's own, where they lie outside the system's folders.
+void bring_authorities(Furnishings& inside) {
+  for (const char* name : network::authority_variables) {
+    const std::string file(variable(name));
+    if (!file.starts_with('/')) continue;
+    const bool is_shown = file.starts_with("/etc/") || file.starts_with("/usr/");
+    const auto& inner = inside.variables[name] = is_shown ? file : concat(runtime_folder, '/', name, ".pem");
+    if (!is_shown) inside.files[inner] = network::certificates_in(file);
+  }
+}
+
 }  // namespace
 
 Result<std::shared_ptr<Uplink>> Uplink::make(const Instance& instance, bool uses_secrets, Descriptor& inner) {
@@ -53,7 +64,10 @@ Result<std::shared_ptr<Uplink>> Uplink::make(const Instance& instance, bool uses
   uplink->ports_ = network::machine_ports(entries);
   uplink->uses_secrets_ = uses_secrets && !instance.setting("secrets").empty();
   instance.state<Uplinks>().add(uplink);
-  if (!uplink->uses_secrets_) return uplink;
+  if (!uplink->uses_secrets_) {
+    bring_authorities(inside);
+    return uplink;
+  }
 
   // Programs read the authorities that they trust before they connect.
   TENON_TRY(attached, uplink->attach(instance));

@@ -1,6 +1,7 @@
 // A sandbox's way out, through the broker. It costs next to nothing until a command first connects.
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <set>
 

@@ -56,7 +56,7 @@ void fuzz(std::string_view input) {
   const auto library = take_part(input);
   const auto signature = take_part(input);
   for (const auto& [number, content] : {std::pair('1', manifest), std::pair('2', library)}) {
-    replace_all(index, tenon::concat('$', number), sha256_hex(content));
+    replace_all(index, tenon::concat('$', number), tenon::sha256_hex(content));
     replace_all(index, tenon::concat('#', number), tenon::concat(content.size()));
   }
   std::string tar = tar_of(

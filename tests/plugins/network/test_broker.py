@@ -233,12 +233,13 @@ class TestThisMachine:
             tenon.write("go", "")
             eventually(lambda: server.seen)
 
-    def test_the_agent_opens_a_port_of_its_own_to_the_user(self, tenon):
+    @pytest.mark.parametrize("address", ["127.0.0.1", "::1"])
+    def test_the_agent_opens_a_port_of_its_own_to_the_user(self, tenon, address):
         tenon.write("index.html", "the agent's page")
         with live_host(tenon) as host, socket.create_server(("127.0.0.1", 0)) as taken:
             port = taken.getsockname()[1]
-            host.out(f"/usr/bin/python3 -m http.server -b 127.0.0.1 {port} >/dev/null 2>&1 &")
-            host.out(f"until curl -s 127.0.0.1:{port} >/dev/null; do sleep 0.02; done")
+            host.out(f"/usr/bin/python3 -m http.server -b {address} {port} >/dev/null 2>&1 &")
+            host.out(f"until curl -s localhost:{port} >/dev/null; do sleep 0.02; done")
             url = json.loads(host.out(f"tenon --json web open {port}"))["url"]
             assert url != f"http://127.0.0.1:{port}/"
             assert urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url).read() == b"the agent's page"
@@ -413,3 +414,59 @@ class TestModules:
         assert "deny lists" in self.run(tenon, curl(server.named)).out
         assert "deny lists" in self.request(tenon, f"http://{server.named}/")["error"]["message"]
         assert server.seen == []
+
+
+def test_a_server_may_answer_while_it_still_reads_an_upload(tenon):
+    class Echo(socketserver.StreamRequestHandler):
+        def handle(self):
+            while self.rfile.readline().strip():
+                pass
+            self.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: 50000000\r\n\r\n")
+            for _ in range(1000):
+                self.wfile.write(self.rfile.read(50_000))
+
+    with socketserver.TCPServer(("127.0.0.1", 0), Echo) as echo:
+        threading.Thread(target=echo.handle_request, daemon=True).start()
+        named = f"one.localhost:{echo.server_address[1]}"
+        allow(tenon, named)
+        upload = curl(f"-m 50 -H Expect: --data-binary @- {named}")
+        assert sh(tenon, f"head -c 50000000 /dev/zero | {upload} | wc -c").out == "50000000\n"
+
+
+def test_fetch_url_does_not_reach_a_denied_address_by_a_name(tenon, server):
+    allow(tenon, server.named, deny=["127.0.0.1", "[::1]"])
+    refusal = tenon.error("tool", "call", "fetch_url", "--input", json.dumps({"url": f"http://{server.named}/"}))
+    assert "permissions.network.deny" in refusal["message"] and server.seen == []
+
+
+def test_the_users_own_authority_is_trusted_inside(tenon):
+    both, _ = new_certificate(tenon.top, "DNS:one.localhost")
+    with serving(both) as server:
+        server.routes["/"] = b"hello"
+        allow(tenon, "one.localhost")
+        command = curl(f"https://one.localhost:{server.server_port}/") + '; grep -c PRIVATE "$SSL_CERT_FILE"'
+        env = {"SSL_CERT_FILE": str(both), "CURL_CA_BUNDLE": str(both)}
+        assert sh(tenon, command, env=env, status=1).out == "hello0\n"
+
+
+@pytest.mark.parametrize(
+    ("file", "written", "inside"),
+    [
+        (".npmrc", "registry=http://me:pa/s,s'@a.example/@scope/\n", "registry=http://a.example/@scope/\n"),
+        (".npmrc", "  registry=http://a.example/@scope/\n    _auth=x\n", "  registry=http://a.example/@scope/\n"),
+        (
+            ".config/pip/pip.conf",
+            "[global]\nextra-index-url =\n  http://me:p,w@a.example/?a=b\n  http://b.example\nproxy = x\n",
+            "[global]\nextra-index-url =\n  http://a.example/?a=b\n  http://b.example\n",
+        ),
+        (".config/uv/uv.toml", *['index = [\n{ url = "http://a.example/simple" },\n]\n'] * 2),
+        (
+            ".cargo/config.toml",
+            '[registries]\nmine = { index = "http://a.example/", token = "x" }\n',
+            '[registries]\nmine = { index = "http://a.example/"}\n',
+        ),
+    ],
+)
+def test_a_package_managers_file_comes_inside_whole_but_for_its_logins(tenon, file, written, inside):
+    write_file(tenon.top / "user" / file, written)
+    assert sh(tenon, f"cat ~/{file}").out == inside

@@ -144,7 +144,7 @@ class TestSources:
         use(tenon, file=str(tenon.top / place))
         assert cause in sh(tenon, curl(api.url), status=None).err
         assert cause in tenon.run("doctor", status=None).out
-        assert api.seen == []
+        assert api.sent() == ["Bearer tenon-secret-API_KEY-stand-in"]
 
     def test_an_untrusted_project_cannot_name_one(self, tenon, api):
         tenon.write("tenon.json", {"secrets": {"API_KEY": {"env": "OUTSIDE", "hosts": ["other.localhost"]}}})
@@ -252,3 +252,29 @@ class TestModules:
         self.own(tenon, curl(api.url, "--insecure").replace("$API_KEY", STAND_IN))
         self.request(tenon, api.url)
         assert api.sent() == [f"Bearer {STAND_IN}", STAND_IN]
+
+
+@pytest.mark.parametrize("user", ["me", "you", "user"])
+def test_a_later_request_gets_no_part_and_no_encoding_of_an_earlier_ones_secret(tenon, api, user):
+    api.routes["/last"] = lambda it: it.reply(api.sent()[0].encode())
+    first = f"curl -sS --noproxy '' -o /dev/null -u {user}:$API_KEY {api.url}"
+    said = sh(tenon, f"{first}; curl -sS --noproxy '' -r 0-15 {api.url}/last").out
+    assert len(said) == len(api.sent()[0]) and said.count("*") >= (len(VALUE) - 4) * 4 // 3
+    assert "range" not in api.seen[1]["headers"]
+
+
+def test_a_secrets_file_is_hidden_in_a_folder_that_the_sandbox_shows(tenon, api):
+    file = write_file(tenon.top / "user/bin/key", VALUE)
+    write_file(file.with_name("other"), "shown")
+    file.chmod(0o600)
+    use(tenon, file=str(file))
+    path = f"{file.parent}:{tenon.env['PATH']}"
+    assert sh(tenon, "cat ~/bin/other; base64 ~/bin/key", env={"PATH": path}, status=None).out == "shown"
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"), [(("PATH", "--env", "X"), "PATH"), (("A", "--file", "/no/such"), "/no/such")]
+)
+def test_a_secret_that_could_never_work_is_not_set(tenon, words, cause):
+    assert cause in tenon.error("secret", "set", *words, "--host", "a.example", status=None)["message"]
+    assert tenon.json("secret", "list") == []

@@ -2,6 +2,7 @@
 
 #include <boost/beast/http/buffer_body.hpp>
 #include <boost/beast/http/parser.hpp>
+#include <charconv>
 
 #include "tenon/support/text.hpp"
 
@@ -70,9 +71,11 @@ class BeastParser final : public MessageReader::Parser {
     boost::beast::error_code fault = wire::error::need_more;
     if (const auto bytes = inbox.unread(); !bytes.empty())
       inbox.consume(parser_.put(boost::asio::const_buffer(bytes.data(), bytes.size()), fault));
+    // A chunk's own line has no other limit.
+    if (fault == wire::error::header_limit ||
+        (fault == wire::error::need_more && inbox.unread().size() > most_head_bytes))
+      return fail(Code::validation, "its headers take more than 128 KiB", "Send that much in the body.");
     if (fault == wire::error::need_more) {
-      // A chunk's own line has no other limit.
-      if (inbox.unread().size() > most_head_bytes) return fail(Code::validation, "it has too long a line");
       TENON_TRY(more, inbox.fill());
       fault = {};
       if (!more) parser_.put_eof(fault);

@@ -4,7 +4,10 @@
 #include <openssl/rand.h>
 #include <openssl/x509v3.h>
 
+#include <set>
+
 #include "common/addresses.hpp"
+#include "common/broker_link.hpp"
 #include "common/environment.hpp"
 
 namespace tenon::network {
@@ -67,15 +70,10 @@ std::string Authority::trusted_pem() const {
   must(PEM_write_bio_X509(memory.get(), own_.get()));
   char* text = nullptr;
   const auto size = static_cast<std::size_t>(BIO_get_mem_data(memory.get(), &text));
-  const auto systems =
-      read_file(environment_variable("SSL_CERT_FILE", X509_get_default_cert_file())).value_or("");
-  // Such a file may also hold the user's own keys.
+  std::set<std::string> files{environment_variable("SSL_CERT_FILE", X509_get_default_cert_file())};
+  for (const char* name : authority_variables) files.insert(environment_variable(name));
   std::string pem(text, size);
-  constexpr std::string_view first = "-----BEGIN CERTIFICATE-----";
-  constexpr std::string_view last = "-----END CERTIFICATE-----";
-  for (std::size_t at = 0, end = 0;
-       (end = systems.find(last, at = systems.find(first, end))) != std::string::npos;)
-    pem += concat(std::string_view(systems).substr(at, end - at), last, '\n');
+  for (const std::string& file : files) pem += certificates_in(file);
   return pem;
 }
 

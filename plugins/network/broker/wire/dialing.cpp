@@ -21,6 +21,12 @@ Result<std::vector<Ip>> ask_the_resolver(const std::string& host) {
   return addresses;
 }
 
+sockaddr_in6 six_at(const Ip& ip, std::uint16_t port) {
+  sockaddr_in6 address{.sin6_family = AF_INET6, .sin6_port = htons(port)};
+  std::memcpy(&address.sin6_addr, ip.data(), ip.size());
+  return address;
+}
+
 template <class Address>
 Result<std::unique_ptr<Stream>> connect(Descriptor socket, const Address& address, const Deadline& deadline,
                                         const Wakeup& gone) {
@@ -69,9 +75,7 @@ Result<std::unique_ptr<Stream>> dial(const std::vector<Ip>& addresses, std::uint
       std::memcpy(&address.sin_addr, &ip[12], 4);
       stream = connect(new_tcp_socket(), address, deadline, gone);
     } else {
-      sockaddr_in6 address{.sin6_family = AF_INET6, .sin6_port = htons(port)};
-      std::memcpy(&address.sin6_addr, ip.data(), ip.size());
-      stream = connect(new_tcp_socket(AF_INET6), address, deadline, gone);
+      stream = connect(new_tcp_socket(AF_INET6), six_at(ip, port), deadline, gone);
     }
     if (stream || stream.error().code == Code::cancelled) break;
   }
@@ -79,7 +83,18 @@ Result<std::unique_ptr<Stream>> dial(const std::vector<Ip>& addresses, std::uint
 }
 
 Result<std::unique_ptr<Stream>> dial_inside(Descriptor socket, std::uint16_t port, const Wakeup& gone) {
-  return connect(std::move(socket), loopback_at(port), Deadline(std::chrono::seconds(30)), gone);
+  const Deadline deadline(std::chrono::seconds(30));
+  int family = AF_INET;
+  socklen_t size = sizeof family;
+  ::getsockopt(socket.get(), SOL_SOCKET, SO_DOMAIN, &family, &size);
+  if (family == AF_INET) return connect(std::move(socket), loopback_at(port), deadline, gone);
+  auto stream = connect(Descriptor(::fcntl(socket.get(), F_DUPFD_CLOEXEC, 0)),
+                        six_at(*ip_in("127.0.0.1"), port), deadline, gone);
+  if (stream) return stream;
+  // This makes the socket as new.
+  const sockaddr nowhere{AF_UNSPEC};
+  std::ignore = ::connect(socket.get(), &nowhere, sizeof nowhere);
+  return connect(std::move(socket), six_at(*ip_in("::1"), port), deadline, gone);
 }
 
 }  // namespace tenon::network

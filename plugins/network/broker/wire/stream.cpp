@@ -33,11 +33,13 @@ Result<Attempt> Stream::outcome_of(int result) const {
 }
 
 Result<Attempt> Stream::try_read(std::span<char> buffer) {
+  const std::scoped_lock lock(using_tls_);
   if (tls_) return outcome_of(SSL_read(tls_.get(), buffer.data(), static_cast<int>(buffer.size())));
   return plain_outcome(::recv(socket_.get(), buffer.data(), buffer.size(), 0), POLLIN);
 }
 
 Result<Attempt> Stream::try_write(std::string_view bytes) {
+  const std::scoped_lock lock(using_tls_);
   auto tried = tls_ ? outcome_of(SSL_write(tls_.get(), bytes.data(), static_cast<int>(bytes.size())))
                     : plain_outcome(::send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL), POLLOUT);
   if (tried && tried->count == 0 && tried->awaits == 0)

@@ -3,6 +3,8 @@
 
 #include <openssl/ssl.h>
 
+#include <mutex>
+
 #include "protocol/inbox.hpp"
 #include "tenon/support/process.hpp"
 
@@ -20,6 +22,7 @@ struct Attempt {
   short awaits = 0;
 };
 
+/// One thread may read while another writes.
 class Stream final : public Inbox {
  public:
   /// `socket` does not block. Waits end when `gone` is raised.
@@ -50,6 +53,7 @@ class Stream final : public Inbox {
 
   Descriptor socket_;
   const Wakeup& gone_;
+  std::mutex using_tls_;
   Owned<SSL> tls_{nullptr, SSL_free};
 };
 

@@ -24,7 +24,8 @@ bool is_exempt(const Destination& to) {
     const std::string entry(trim(written, " *."));
     if (const auto slash = entry.find('/'); slash != std::string::npos)
       return ip && ip_in(entry.substr(0, slash)) &&
-             lies_within(*ip, entry.substr(0, slash).c_str(), std::atoi(&entry[slash + 1]));
+             lies_within(*ip, entry.substr(0, slash).c_str(),
+                         static_cast<int>(std::strtol(&entry[slash + 1], nullptr, 10)));
     return trim(written) == "*" || (!entry.empty() && lists_host({entry, "*." + entry}, to.host, to.port));
   });
 }

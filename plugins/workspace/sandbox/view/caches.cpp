@@ -51,7 +51,12 @@ std::vector<std::string> files_near(const std::string& root) {
   std::vector<std::string> folders;
   list_names(root, files, &folders);
   std::erase(folders, root + "/node_modules");
-  if (folders.size() > most_folders) return files;
+  if (folders.size() > most_folders) {
+    std::erase_if(folders, [&](std::string_view it) {
+      return !has(split("api app backend cli client docs frontend server site src ui web website", ' '),
+                  it.substr(root.size() + 1));
+    });
+  }
   for (const std::string& folder : folders) list_names(folder, files, nullptr);
   return files;
 }

@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "common/confinement.hpp"
+#include "common/secret_sources.hpp"
 #include "environment.hpp"
 #include "frames.hpp"
 #include "paths.hpp"
@@ -100,6 +101,8 @@ View::View(const Instance& instance, const Settings& settings, Mounts planned, c
   Mounts outside = toolchain_mounts(around);
   std::ranges::move(system_secrets(instance.cache_folder() / "system-secrets"), std::back_inserter(outside));
   for (const auto& folder : around.private_folders) outside.push_back({MountKind::hidden_folder, folder});
+  for (auto& file : secrets::files_in(instance.setting("secrets"), around.home))
+    outside.push_back({MountKind::hidden_file, std::move(file)});
   if (const auto resolver =
           settings.network ? resolve_outside("/etc/resolv.conf", around.writable) : std::nullopt) {
     outside.push_back({MountKind::read_only, *resolver, *resolver});

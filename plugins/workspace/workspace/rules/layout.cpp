@@ -4,6 +4,7 @@
 
 #include "common/environment.hpp"
 #include "common/secret_files.hpp"
+#include "common/secret_sources.hpp"
 #include "disk/exact.hpp"
 #include "disk/paths.hpp"
 #include "rules/defaults.hpp"
@@ -94,6 +95,12 @@ Result<> add_configured_rules(Layout& layout, const Call& call) {
   for (const Ruling& ruling : rulings) {
     for (const auto& anchor : anchors_of(ruling, layout, call.instance()))
       TENON_CHECK(add_pattern(layout.rules, ruling, anchor, layout.home));
+  }
+  for (const std::string& file : secrets::files_in(call.instance().setting("secrets"), layout.home)) {
+    // The folder of settings is hidden anyway.
+    if (lies_in(file, real_path(call.instance().host_folder("settings").native()))) continue;
+    layout.rules.push_back(
+        Rule::exact(file, {Access::hidden, file, "the setting secrets", "Use the secret's stand-in."}));
   }
   return {};
 }

@@ -76,7 +76,7 @@
  * @property {string} name
  * @property {unknown} input
  * @property {string} [reason]
- * @property {{ preview?: string, risk?: string, undoable?: boolean }} [details]
+ * @property {{ preview?: string, risk?: string, undoable?: boolean, forProject?: boolean }} [details]
  */
 
 /** @typedef {Request & { id: string, runId: string, expires: string }} Approval */
