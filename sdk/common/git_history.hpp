@@ -15,9 +15,11 @@ inline std::optional<std::string> ask_git(const std::string& work_tree, const st
                                           std::string_view input = {}) {
   const auto git = find_program("git", "/usr/local/bin:/usr/bin:/bin");
   if (!git) return std::nullopt;
-  Launch launch{.arguments = {*git, "--no-pager", "--git-dir=.git", "-c", "protocol.allow=never", "-c",
-                              "log.showSignature=false", "-c", "log.follow=false"},
-                .folder = work_tree};
+  // The repository's settings may name programs, which an agent can have written.
+  Launch launch{.arguments = {*git, "--no-pager", "--git-dir=.git"}, .folder = work_tree};
+  for (const char* setting : {"protocol.allow=never", "core.fsmonitor=false", "core.hooksPath=/dev/null",
+                              "log.showSignature=false", "log.follow=false"})
+    launch.arguments.insert(launch.arguments.end(), {"-c", setting});
   launch.arguments.insert(launch.arguments.end(), words.begin(), words.end());
   auto done = run_process(std::move(launch), {.input = input, .timeout = std::chrono::seconds(20)});
   return done && done->status == 0 ? std::optional(std::move(done->out)) : std::nullopt;
@@ -27,10 +29,11 @@ inline std::optional<std::string> ask_git(const std::string& work_tree, const st
 inline bool add_keys_of(const std::string& work_tree, const std::string& revisions,
                         std::set<std::string>& names) {
   constexpr std::uint64_t largest_key = 16 << 10;
-  const auto log = ask_git(work_tree,
-                           {"log", "--max-count=10000", "--root", "--raw", "-z", "--no-abbrev",
-                            "--no-renames", "--diff-filter=AMT", "--format=", "--ignore-missing", "--stdin"},
-                           revisions);
+  const auto log =
+      ask_git(work_tree,
+              {"log", "--max-count=10000", "--root", "--raw", "-z", "--no-abbrev", "--no-renames",
+               "--diff-filter=AMT", "--format=", "--ignore-submodules", "--ignore-missing", "--stdin"},
+              revisions);
   if (!log) return false;
   std::multimap<std::string_view, std::string_view> blobs;
   std::string wanted;

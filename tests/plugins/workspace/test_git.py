@@ -279,6 +279,8 @@ def test_no_setting_attribute_or_submodule_runs_a_program(tenon, root):
     tenon.run("git", "branch", "old", "--switch")
     assert (root / "a.txt").read_text() == "a.txt\n"
     assert not (root / "ran").exists()
+    # Before git prints in a sandbox, the gate asks git on the host about the history.
+    tenon.run("sh", "-c", "/usr/bin/git log -1 --text; /usr/bin/git cat-file --batch </dev/null", status=None)
     assert not (tenon.top / "ran").exists()
 
 
