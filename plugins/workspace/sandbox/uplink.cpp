@@ -34,6 +34,15 @@ network::Answer ask_about(const network::Question& question, const Call& call, c
                                                 : network::Term::command};
 }
 
+std::vector<std::string> hosts_of(const std::vector<network::Registry>& registries) {
+  std::vector<std::string> entries;
+  for (const network::Registry& registry : registries) {
+    if (const auto url = url::parse(registry.url); url && url->port)
+      entries.push_back(concat(url->host, ':', *url->port));
+  }
+  return entries;
+}
+
 /// The user's own, where they lie outside the system's folders.
 void bring_authorities(Furnishings& inside) {
   for (const char* name : network::authority_variables) {
@@ -57,11 +66,12 @@ Result<std::shared_ptr<Uplink>> Uplink::make(const Instance& instance, bool uses
   inside.variables.merge(network::proxy_environment());
   auto entries = instance.settings<std::vector<std::string>>("permissions.network.allow")
                      .value_or(std::vector<std::string>());
-  for (const network::Registry& registry : uplink->registries_) {
-    if (const auto url = url::parse(registry.url); url && url->port)
-      entries.push_back(concat(url->host, ':', *url->port));
-  }
+  std::ranges::move(hosts_of(uplink->registries_), std::back_inserter(entries));
   uplink->ports_ = network::machine_ports(entries);
+  // The broker then says how to allow it. A port that nothing has on this machine stays the sandbox's own.
+  for (const auto port : network::machine_ports(hosts_of(registries_of_project(instance.root())))) {
+    if (!has(uplink->ports_, port) && !network::listen_on_loopback(port)) uplink->ports_.push_back(port);
+  }
   uplink->uses_secrets_ = uses_secrets && !instance.setting("secrets").empty();
   instance.state<Uplinks>().add(uplink);
   if (!uplink->uses_secrets_) {

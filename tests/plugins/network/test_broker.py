@@ -470,3 +470,9 @@ def test_the_users_own_authority_is_trusted_inside(tenon):
 def test_a_package_managers_file_comes_inside_whole_but_for_its_logins(tenon, file, written, inside):
     write_file(tenon.top / "user" / file, written)
     assert sh(tenon, f"cat ~/{file}").out == inside
+
+
+def test_a_registry_on_this_machine_that_only_the_project_names_is_refused_with_the_way_to_allow_it(tenon, server):
+    tenon.write(".npmrc", f"registry={server.url}/\n")
+    said = tenon.run("--yes", "sh", "-c", f"curl -sS {server.url}", status=None)
+    assert f"tenon web allow 127.0.0.1:{server.server_port}" in said.err and server.seen == []

@@ -116,4 +116,13 @@ std::vector<network::Registry> find_registries(Furnishings& inside) {
   return found;
 }
 
+std::vector<network::Registry> registries_of_project(const std::filesystem::path& root) {
+  std::vector<network::Registry> found;
+  for (const char* name : {".npmrc", ".yarnrc.yml", "uv.toml", ".cargo/config.toml"}) {
+    if (std::error_code absent; std::filesystem::is_regular_file(root / name, absent))
+      note_urls(read_text(root / name, 64 << 10).value_or(""), name, found);
+  }
+  return found;
+}
+
 }  // namespace tenon::sandbox

@@ -16,4 +16,7 @@ struct Furnishings {
 
 std::vector<network::Registry> find_registries(Furnishings& inside);
 
+/// Those that the project's own files name. The user has not chosen them.
+std::vector<network::Registry> registries_of_project(const std::filesystem::path& root);
+
 }  // namespace tenon::sandbox
