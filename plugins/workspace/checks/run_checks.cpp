@@ -100,15 +100,15 @@ Result<Report> try_commands(const project::Profile& profile, const Options& opti
   return std::move(report);
 }
 
-/// Nobody has agreed to what an agent's checks would change.
 Result<Report> run_all(const Options& options, Call& call) {
   TENON_TRY(profile, call.use(project::profile));
   TENON_CHECK(obtain_leave(profile.validation_commands, profile.commands_untrusted, call));
   const LastReport last(call, profile.validation_commands);
   std::vector<std::string> notes;
-  TENON_TRY(report, call.info().caller.audience == Audience::agent
-                        ? try_commands(profile, options, call, notes)
-                        : run_commands(profile, options, {}, call));
+  const bool may_change = call.info().caller.audience != Audience::agent ||
+                          call.use(host::approve, {"", Json{{"probe", true}, {"byRule", false}}});
+  TENON_TRY(report, may_change ? run_commands(profile, options, {}, call)
+                               : try_commands(profile, options, call, notes));
   last.replace(report);
   for (std::string& note : notes) report.checks.back().notes.push_back(std::move(note));
   if (report.status != Status::passed) call.set_status(1);

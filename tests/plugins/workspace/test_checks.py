@@ -262,6 +262,8 @@ def test_an_agents_checks_leave_the_users_files_as_they_were(tenon, model, asked
     model.plays(asked, "Done.").run()
     assert [(tenon.root / it).read_text() for it in ("README.md", "data.csv")] == ["mine", "mine"]
     assert "which Tenon has put back" in model.prompts[-1].last[0]
+    model.plays(asked, "Done.").run("--yes", "--no-validate")
+    assert (tenon.root / "README.md").read_text() == "made\n"
 
 
 def test_a_run_that_only_starts_pytest_runs_no_check(tenon, model):
