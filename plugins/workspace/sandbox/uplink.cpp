@@ -5,6 +5,7 @@
 #include "shell_memory.hpp"
 #include "tenon/contracts/host.hpp"
 #include "tenon/contracts/secrets.hpp"
+#include "view/paths.hpp"
 
 namespace tenon::sandbox {
 namespace {
@@ -63,6 +64,10 @@ Result<std::shared_ptr<Uplink>> Uplink::make(const Instance& instance, bool uses
   inner = std::move(ends[1]);
   Furnishings& inside = uplink->furnishings_;
   uplink->registries_ = find_registries(inside);
+  // Where pnpm cannot link from its store, it would make another in the project.
+  if (is_present(instance.root() / "package.json"))
+    inside.files[home_folder() + "/.config/pnpm/rc"] =
+        concat("store-dir=", home_folder(), "/.local/share/pnpm/store\n");
   inside.variables.merge(network::proxy_environment());
   auto entries = instance.settings<std::vector<std::string>>("permissions.network.allow")
                      .value_or(std::vector<std::string>());

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 
 import pytest
@@ -98,6 +99,15 @@ def test_an_agent_installs_dependencies_after_one_question_and_they_are_kept(ten
         asked = len(registry.seen)
         sh(tenon, again)
         assert len(registry.seen) == asked
+
+
+def test_pnpm_keeps_its_store_out_of_the_project(tenon, registry):
+    npm(tenon, registry)
+    shutil.copytree(Peers("shell").packages / "pnpm", tenon.root / "pnpm")
+    install = "node pnpm/bin/pnpm.cjs install"
+    assert "from the registry" in tenon.run("--yes", "sh", "-c", f"{install} && node -e 'require(\"leaf\")'").out
+    assert {it.name for it in tenon.root.iterdir()} == {"node_modules", "package.json", "pnpm", "pnpm-lock.yaml"}
+    tenon.run("--yes", "sh", "-c", f"rm -r node_modules; {install} --offline")
 
 
 def test_npm_that_is_refused_ends_at_once_with_the_way_to_allow_it(tenon, registry):

@@ -17,8 +17,8 @@ struct Toolchain {
 };
 
 constexpr std::array<Toolchain, 11> cached_toolchains{{
-    {"package.json", ".npm .cache/node/corepack .cache/ms-playwright"},
-    {"pnpm-lock.yaml", ".cache/pnpm .local/share/pnpm/store"},
+    {"package.json", ".npm .local/share/pnpm/store .cache/node/corepack .cache/ms-playwright"},
+    {"pnpm-lock.yaml", ".cache/pnpm"},
     {"yarn.lock", ".cache/yarn .yarn/berry"},
     {"pyproject.toml requirements.txt setup.py", ".cache/pip .cache/uv .cache/ms-playwright"},
     {"Cargo.toml", ".cargo/registry .cargo/git"},

@@ -17,7 +17,9 @@ struct PackageManager {
 };
 
 constexpr std::array<PackageManager, 5> package_managers{{
-    {"npm", "npm_config_registry NPM_CONFIG_REGISTRY COREPACK_NPM_REGISTRY YARN_NPM_REGISTRY_SERVER",
+    {"npm",
+     "npm_config_registry NPM_CONFIG_REGISTRY COREPACK_NPM_REGISTRY COREPACK_INTEGRITY_KEYS "
+     "YARN_NPM_REGISTRY_SERVER",
      ".npmrc", "registry"},
     {"pip", "PIP_INDEX_URL PIP_EXTRA_INDEX_URL PIP_TRUSTED_HOST",
      ".config/pip/pip.conf .pip/pip.conf /etc/pip.conf", "index-url index_url trusted-host trusted_host"},
@@ -103,8 +105,8 @@ std::vector<network::Registry> find_registries(Furnishings& inside) {
   for (const PackageManager& manager : package_managers) {
     for (const auto word : split(manager.variables, ' ')) {
       const std::string name(word);
-      if (const auto value = variable(name.c_str()); !value.empty())
-        inside.variables[name] = note_urls(std::string(value), manager.name, found);
+      if (const char* value = std::getenv(name.c_str()))
+        inside.variables[name] = note_urls(value, manager.name, found);
     }
     for (const auto file : split(manager.files, ' ')) {
       const std::string path = normal_path(file, home);
