@@ -46,6 +46,7 @@ class BeastParser final : public MessageReader::Parser {
     } else {
       head.status = message.result_int();
       head.reason = message.reason();
+      if (head.status < 100) return fail(Code::validation, "its status is below 100");
     }
     if (const auto length = parser_.content_length()) head.length = *length;
     if (parser_.upgrade()) head.upgrade = message[wire::field::upgrade];
