@@ -86,6 +86,11 @@ void Client::report(const Destination& to, const Result<std::string>& address) {
             refused ? error.message : concat("cannot reach ", name_of(to), ": ", error.message), error.hint});
   }
   std::unique_lock lock(mutex_);
+  // A sandbox's first connection can come before its owner has said which command runs.
+  if (alarm_ && command_ == "") {
+    ::eventfd_write(alarm_.get(), 1);
+    answered_.wait_for(lock, std::chrono::seconds(5), [&] { return command_ != ""; });
+  }
   audit::Entry entry{audit::origin_of(caller_), "connection", concat(to.host, ':', to.port), module_, "ok"};
   entry.input = Json::object();
   if (command_) entry.input["command"] = *command_;
@@ -126,6 +131,7 @@ Result<News> Client::consult(const Consulting& given, const CallInfo& caller) {
   if (!given.command) end_command();
   command_ = given.command;
   caller_ = caller;
+  answered_.notify_all();
   News news{.notices = std::exchange(notices_, {})};
   const auto open = std::ranges::find_if(asked_, [](const auto& item) { return !item.second->answer; });
   if (open != asked_.end()) news.question = open->second->question;
