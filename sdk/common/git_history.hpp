@@ -45,6 +45,7 @@ inline bool add_keys_of(const std::string& work_tree, const std::string& revisio
     if (!blobs.contains(words[3])) wanted += concat(words[3], '\n');
     blobs.emplace(words[3], items[i]);
   }
+  if (blobs.empty()) return true;
   // In a partial clone git fails on a blob that it would have to fetch, and then cannot print it either.
   const std::string sizes =
       ask_git(work_tree, {"cat-file", "--batch-check", "--buffer"}, wanted).value_or("");
