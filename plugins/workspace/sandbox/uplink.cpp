@@ -44,6 +44,26 @@ std::vector<std::string> hosts_of(const std::vector<network::Registry>& registri
   return entries;
 }
 
+std::vector<std::uint16_t> forwarded_ports(const Instance& instance,
+                                           const std::vector<network::Registry>& registries) {
+  auto entries = instance.settings<std::vector<std::string>>("permissions.network.allow")
+                     .value_or(std::vector<std::string>());
+  std::ranges::move(hosts_of(registries), std::back_inserter(entries));
+  auto ports = network::machine_ports(entries);
+  // The broker then says how to allow it. A port that nothing has on this machine stays the sandbox's own.
+  for (const auto port : network::machine_ports(hosts_of(registries_of_project(instance.root())))) {
+    if (!has(ports, port) && !network::listen_on_loopback(port)) ports.push_back(port);
+  }
+  return ports;
+}
+
+/// Where pnpm cannot link from its store, it would make another in the project.
+void place_pnpm_store(const Instance& instance, Furnishings& inside) {
+  if (!is_present(instance.root() / "package.json")) return;
+  const std::string home = home_folder();
+  inside.files[home + "/.config/pnpm/rc"] = concat("store-dir=", home, "/.local/share/pnpm/store\n");
+}
+
 /// The user's own, where they lie outside the system's folders.
 void bring_authorities(Furnishings& inside) {
   for (const char* name : network::authority_variables) {
@@ -64,19 +84,9 @@ Result<std::shared_ptr<Uplink>> Uplink::make(const Instance& instance, bool uses
   inner = std::move(ends[1]);
   Furnishings& inside = uplink->furnishings_;
   uplink->registries_ = find_registries(inside);
-  // Where pnpm cannot link from its store, it would make another in the project.
-  if (is_present(instance.root() / "package.json"))
-    inside.files[home_folder() + "/.config/pnpm/rc"] =
-        concat("store-dir=", home_folder(), "/.local/share/pnpm/store\n");
+  place_pnpm_store(instance, inside);
   inside.variables.merge(network::proxy_environment());
-  auto entries = instance.settings<std::vector<std::string>>("permissions.network.allow")
-                     .value_or(std::vector<std::string>());
-  std::ranges::move(hosts_of(uplink->registries_), std::back_inserter(entries));
-  uplink->ports_ = network::machine_ports(entries);
-  // The broker then says how to allow it. A port that nothing has on this machine stays the sandbox's own.
-  for (const auto port : network::machine_ports(hosts_of(registries_of_project(instance.root())))) {
-    if (!has(uplink->ports_, port) && !network::listen_on_loopback(port)) uplink->ports_.push_back(port);
-  }
+  uplink->ports_ = forwarded_ports(instance, uplink->registries_);
   uplink->uses_secrets_ = uses_secrets && !instance.setting("secrets").empty();
   instance.state<Uplinks>().add(uplink);
   if (!uplink->uses_secrets_) {
