@@ -35,6 +35,16 @@ inline Result<Descriptor> listen_on_loopback(std::uint16_t port) {
   return fail(system_error("listen on", concat("port ", port)));
 }
 
+/// Whether a program listens on that port of this loopback.
+inline bool is_taken(std::uint16_t port) {
+  const Descriptor probe = new_tcp_socket();
+  const sockaddr_in address = loopback_at(port);
+  const int despite_old_connections = 1;
+  ::setsockopt(probe.get(), SOL_SOCKET, SO_REUSEADDR, &despite_old_connections, sizeof despite_old_connections);
+  return ::bind(probe.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 &&
+         errno == EADDRINUSE;
+}
+
 /// Of HOST:PORT entries, the ports of this machine. A confined process reaches them at the same address.
 inline std::vector<std::uint16_t> machine_ports(const std::vector<std::string>& entries) {
   std::vector<std::uint16_t> ports;

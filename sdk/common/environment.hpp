@@ -20,13 +20,19 @@ inline bool wants_colour() {
   return environment_variable("NO_COLOR").empty() && environment_variable("TERM") != "dumb";
 }
 
-/// For where HOME names no folder.
-inline std::string home_of_account() {
+/// HOME, or where that names no folder, the account's.
+inline std::string users_home(std::string home = environment_variable("HOME")) {
+  if (home.starts_with('/')) return home;
   passwd user{};
   passwd* found = nullptr;
   std::array<char, 4096> buffer{};
   ::getpwuid_r(::geteuid(), &user, buffer.data(), buffer.size(), &found);
   return found != nullptr ? found->pw_dir : "/nonexistent";
+}
+
+/// `path` with a leading `~` spelled out.
+inline std::string with_home(std::string_view path, const std::string& home = users_home()) {
+  return path == "~" || path.starts_with("~/") ? home + std::string(path.substr(1)) : std::string(path);
 }
 
 }  // namespace tenon

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 
+#include "common/environment.hpp"
 #include "tenon/codec.hpp"
 
 namespace tenon::secrets {
@@ -26,10 +27,8 @@ using Sources = std::map<std::string, Source>;
 inline std::vector<std::string> files_in(const Json& setting, const std::string& home) {
   std::vector<std::string> files;
   for (const Json& source : setting) {
-    const auto file = text_of(source, "file");
     std::error_code absent;
-    const auto real = std::filesystem::canonical(
-        file.starts_with("~/") ? concat(home, file.substr(1)) : concat(file), absent);
+    const auto real = std::filesystem::canonical(with_home(text_of(source, "file"), home), absent);
     if (!absent) files.push_back(real);
   }
   return files;

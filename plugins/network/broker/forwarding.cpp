@@ -36,7 +36,7 @@ Result<> Forwarder::aim(Head& request) {
   const auto url = url::parse(request.target);
   if (!url || url->port == 0)
     return fail(Code::validation, "this is a proxy, so a request needs a whole URL");
-  const Destination to{url->host, url->port.value_or(url->secure ? 443 : 80)};
+  const Destination to{url->host, url->effective_port()};
   const bool reusable = outer_.stream && outer_.to.host == to.host && outer_.to.port == to.port &&
                         outer_.stream->is_secure() == url->secure && !outer_.stream->has_news();
   if (!reusable) {

@@ -27,7 +27,7 @@ std::string tool_with_registry(const Destination& to, const std::vector<Registry
   for (const Registry& it : registries) {
     const auto url = url::parse(it.url);
     if (url && is_listed_by_any_name(to.host, to.port,
-                                     concat(url->host, ':', url->port.value_or(url->secure ? 443 : 80))))
+                                     concat(url->host, ':', url->effective_port())))
       return it.tool;
   }
   return {};

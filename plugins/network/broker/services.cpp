@@ -10,15 +10,16 @@ Result<Attached> attach_client(const Attaching& given, Call& call) {
   return call.state<Broker>().attach(given);
 }
 
-Result<policy::Part> explain(const policy::Url& asked, Call& call) {
+Result<policy::Part> explain_url(const Explaining& asked, Call& call) {
   // Any scheme will do, since SOCKS carries any protocol.
   const auto mark = asked.url.find("://");
-  const bool secure = lower_case(asked.url).starts_with("https:");
-  const auto url = url::parse("http://" + asked.url.substr(mark == std::string::npos ? 0 : mark + 3));
+  const auto url = url::parse((lower_case(asked.url).starts_with("https:") ? "https://" : "http://") +
+                              asked.url.substr(mark == std::string::npos ? 0 : mark + 3));
   if (!url)
     return policy::Part{asked.url, Decision::deny, "valid hosts only", "built in", "it names no valid host"};
-  return rule_on({url->host, url->port.value_or(secure ? 443 : 80)}, call.state<Broker>().lists().current(),
-                 {});
+  Subject sandbox;
+  sandbox.registries = asked.registries;
+  return rule_on({url->host, url->effective_port()}, call.state<Broker>().lists().current(), sandbox);
 }
 
 }  // namespace
@@ -37,8 +38,7 @@ void add_services(Module& module) {
                  return listing_of(to, call.state<Broker>().lists().current());
                })
       .read_only();
-  module.contribute(std::string(policy::url_rule_kind), "commands", explain)
-      .set(policy::for_commands_mark, true);
+  module.service(explain, explain_url).read_only();
 }
 
 }  // namespace tenon::network

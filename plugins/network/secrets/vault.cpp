@@ -7,12 +7,8 @@
 namespace tenon::secrets {
 namespace {
 
-std::string home() {
-  return environment_variable("HOME").starts_with('/') ? environment_variable("HOME") : home_of_account();
-}
-
 Result<std::string> from_file(const std::string& written, const std::filesystem::path& root) {
-  const std::string path = written.starts_with("~/") ? home() + written.substr(1) : written;
+  const std::string path = with_home(written);
   if (!path.starts_with('/'))
     return fail(Code::validation, concat("its file ", path, " is no absolute path"),
                 "Start the path with / or ~/.");
@@ -22,7 +18,7 @@ Result<std::string> from_file(const std::string& written, const std::filesystem:
     return fail(Code::validation, concat("others may read its file ", path),
                 concat("Run `chmod 600 ", path, "`."));
   // An agent could read it there, or put a link to another file in its place.
-  if (root != "/" && root != home() && !resolve_outside(path, {root}))
+  if (root != "/" && root != users_home() && !resolve_outside(path, {root}))
     return fail(Code::validation, concat("its file ", path, " lies in the project"),
                 "Keep it outside the project.");
   return read_text(path);
@@ -35,7 +31,7 @@ Result<std::string> from_command(const Json& command, const std::filesystem::pat
   const std::string path = environment_variable("PATH");
   auto folders = split(path, ':');
   std::erase_if(folders, [&](std::string_view it) {
-    return !it.starts_with('/') || (root != "/" && root != home() && lies_in(it, root.native()));
+    return !it.starts_with('/') || (root != "/" && root != users_home() && lies_in(it, root.native()));
   });
   auto environment = current_environment();
   std::erase_if(environment, [](const std::string& it) { return it.starts_with("PATH="); });
@@ -46,7 +42,7 @@ Result<std::string> from_command(const Json& command, const std::filesystem::pat
       return fail(Code::not_found, concat("its command ", words[0], " is not installed"), "Install it.");
     words[0] = *found;
   }
-  TENON_TRY(done, run_process({.arguments = words, .environment = environment, .folder = home()},
+  TENON_TRY(done, run_process({.arguments = words, .environment = environment, .folder = users_home()},
                               {.timeout = std::chrono::minutes(2), .output_limit = 2 * most_bytes}));
   if (done.status == 0) return std::move(done.out);
   // What it printed may hold the value.

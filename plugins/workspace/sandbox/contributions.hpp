@@ -5,6 +5,7 @@
 namespace tenon::sandbox {
 
 void add_open_verb(Module& module);
+void add_url_rule(Module& module);
 void add_sh_verb(Module& module);
 void add_shell_tool(Module& module);
 void add_run_service(Module& module);

@@ -11,6 +11,7 @@ TENON_MODULE(module) {
   });
   module.state<Departures>();
   add_open_verb(module);
+  add_url_rule(module);
   add_sh_verb(module);
   add_shell_tool(module);
   add_run_service(module);

@@ -52,7 +52,7 @@ std::vector<std::uint16_t> forwarded_ports(const Instance& instance,
   auto ports = network::machine_ports(entries);
   // The broker then says how to allow it. A port that nothing has on this machine stays the sandbox's own.
   for (const auto port : network::machine_ports(hosts_of(registries_of_project(instance.root())))) {
-    if (!has(ports, port) && !network::listen_on_loopback(port)) ports.push_back(port);
+    if (!has(ports, port) && network::is_taken(port)) ports.push_back(port);
   }
   return ports;
 }

@@ -10,11 +10,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path home_folder(const Environment& environment) {
-  if (fs::path home = environment("HOME"); home.is_absolute()) return home;
-  return home_of_account();
-}
-
 fs::path absolute_folder(const fs::path& folder) {
   std::error_code ignored;
   return (fs::absolute(folder, ignored) / "").lexically_normal().parent_path();
@@ -56,7 +51,7 @@ Result<Places> Places::find(const fs::path& start, const fs::path& prefix, const
                 "Name an existing folder with -C.");
   }
 
-  const auto& home = places.home = home_folder(environment);
+  const auto& home = places.home = fs::path(users_home(environment("HOME")));
   for (const fs::path& ceiling :
        {home, fs::path(environment("TMPDIR")), fs::path("/tmp"), fs::path("/var/tmp")}) {
     if (ceiling.empty()) continue;

@@ -361,6 +361,21 @@ def test_explain_answers_for_commands_beside_fetch(tenon):
     assert {it["command"]: it["decision"] for it in parts} == {"fetch": "allow", "a command": "ask"}
 
 
+def test_explain_knows_the_users_registry_on_this_machine(tenon):
+    def decision():
+        return tenon.json("policy", "explain", "--url", "http://127.0.0.1:4873/")["parts"][-1]["decision"]
+
+    assert decision() == "deny"
+    write_file(tenon.top / "user/.npmrc", "registry=http://127.0.0.1:4873/\n")
+    assert decision() == "ask"
+
+
+@pytest.mark.parametrize("client", ["curl -sS 127.0.0.1:{}", ": </dev/tcp/127.0.0.1/{}"])
+def test_an_unlisted_port_of_the_machine_gets_a_note(tenon, server, client):
+    port = server.named.split(":")[1]
+    assert f"tenon web allow 127.0.0.1:{port}" in sh(tenon, client.format(port), status=None).err
+
+
 class TestCaches:
     def test_a_download_lasts_for_the_project_alone(self, tenon):
         tenon.write("web/package.json", {})

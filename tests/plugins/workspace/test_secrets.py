@@ -207,6 +207,12 @@ def test_a_file_without_a_secret_is_like_any_other(tenon, name, text):
         assert host.read(name) == host.command(f"cat {name}; touch {name}") == text
 
 
+@pytest.mark.parametrize(("login", "shown"), [("s3cr3t", False), ("tok12345", False), ("ada", True), ("ada84", True)])
+def test_a_short_token_in_a_remotes_url_is_told_from_a_name(tenon, login, shown):
+    tenon.write(".git/config", f'[remote "origin"]\n\turl = https://{login}@git.example/a.git\n')
+    assert (login in tenon.run("sh", "-c", "cat .git/config").out) == shown
+
+
 def test_work_goes_on_around_them(planted):
     (planted.root / ".env").touch()
     planted.write("main.c", "new\n")
@@ -274,6 +280,8 @@ class TestWhatOtherProgramsRun:
         ("*.{c, h}", "a.h"),
         ("gen/**\u00a0", "gen/a"),
         ("\u200bgen", "gen/a"),
+        ("Notes/", "notes/a"),
+        ("SRC/Gen/*.C", "src/gen/a.c"),
         ("src\\gen\\**", "src/gen/a"),
         (".\\src\\*.c", "src/a.c"),
         ("caf\u00e9/**", unicodedata.normalize("NFD", "caf\u00e9/a")),

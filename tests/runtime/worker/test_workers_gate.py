@@ -38,7 +38,7 @@ def test_secrets_are_masked_by_default_unless_its_manifest_names_them(tenon):
     user = tenon.top / "user"
     for path in (tenon.root / ".env", tenon.root / "src/.env", user / "weather/.env"):
         write_file(path, "API_KEY=hunter2hunter2\n")
-    install(tenon, permissions={"write": ["."], "read": ["src/.env", "~/weather"]})
+    install(tenon, permissions={"write": ["."], "read": ["src/.env", "~/weather/.env"]})
     paths = ".env", "src/.env", user / "weather/.env"
     texts = [tenon.json("unruly", "try", "read", it, env={"HOME": str(user)}) for it in paths]
     assert ["hunter2" in it for it in texts] == [False, True, True]
@@ -120,13 +120,13 @@ class TestOutsideTheProject:
         assert [works(tenon, "read", user / "work" / it) for it in ("diary", "kept")] == [False, True]
         assert [works(tenon, "write", user / "work" / it) for it in ("kept", "new")] == [False, True]
 
-    @pytest.mark.parametrize(("folder", "shown"), [("~", []), ("~/work", ["work/.env"]), ("~/work/app", [])])
-    def test_secrets_are_masked_but_for_those_in_a_named_folder_itself(self, tenon, user, folder, shown):
-        (user / "work/app/.git").mkdir()
-        install(tenon, permissions={"read": [folder]})
-        secrets = ".env", "work/.env", "work/app/.env"
+    @pytest.mark.parametrize(("folder", "shown"), [("~", []), ("~/work", []), ("~/.aws", [".aws/credentials"])])
+    def test_secrets_are_masked_but_for_the_credentials_of_a_named_folder(self, tenon, user, folder, shown):
+        write_file(user / ".aws/credentials", "aws_secret_access_key = hunter2hunter2\n")
+        install(tenon, permissions={"read": [folder, "~/work"]})
+        secrets = ".env", "work/.env", "work/app/.env", ".aws/credentials"
         said = {it: tenon.run("unruly", "try", "read", user / it, status=None).out for it in secrets}
-        assert [it for it in secrets if "hunter2" in said[it]] == shown and "API_KEY=x" in said["work/app/.env"]
+        assert [it for it in secrets if "hunter2" in said[it]] == shown and "API_KEY=x" in said["work/.env"]
 
 
 def test_an_undo_takes_back_what_it_wrote_for_a_run_and_nothing_else(tenon, model):

@@ -122,6 +122,7 @@ std::vector<Reversal> Gate::end_command(bool idle) {
   } else {
     effects_.end_command();
   }
+  connector_.tell_dead_end();
   return rules_.take_refusals();
 }
 

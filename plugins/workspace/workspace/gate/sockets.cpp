@@ -1,5 +1,6 @@
 #include "gate/sockets.hpp"
 
+#include <netdb.h>
 #include <sys/ioctl.h>
 #include <sys/statvfs.h>
 #include <sys/uio.h>
@@ -7,6 +8,7 @@
 
 #include <thread>
 
+#include "common/broker_link.hpp"
 #include "tenon/support/number.hpp"
 #include "tenon/support/process.hpp"
 
@@ -58,7 +60,41 @@ bool is_on_a_private_mount(const Descriptor& file) {
   return ::fstatvfs(file.get(), &mount) == 0 && (mount.f_flag & ST_RDONLY) == 0;
 }
 
+/// What to tell of a connection of TCP that has met `cause`, if the sandbox is why.
+std::optional<Reversal> dead_end_at(const Descriptor& socket, const SocketAddress& to, int cause) {
+  int type = 0;
+  socklen_t size = sizeof type;
+  std::array<char, NI_MAXHOST> host{};
+  std::array<char, NI_MAXSERV> port{};
+  if (to.bytes.ss_family == AF_UNIX || ::getsockopt(socket.get(), SOL_SOCKET, SO_TYPE, &type, &size) != 0 ||
+      type != SOCK_STREAM ||
+      ::getnameinfo(reinterpret_cast<const sockaddr*>(&to.bytes), to.size, host.data(), host.size(),
+                    port.data(), port.size(), NI_NUMERICHOST | NI_NUMERICSERV) != 0)
+    return std::nullopt;
+  if (cause == ENETUNREACH) {
+    return Reversal{"", concat("the sandbox has no route to ", host.data()),
+                    concat("Have the program use the proxy in $https_proxy, or SOCKS 5 at 127.0.0.1:",
+                           network::proxy_port, '.')};
+  }
+  // On a loopback the refusal is there at once, also for a socket that does not wait.
+  pollfd state{socket.get(), POLLOUT};
+  const bool refused = cause == ECONNREFUSED ||
+                       (cause == EINPROGRESS && ::poll(&state, 1, 0) > 0 && (state.revents & POLLERR) != 0);
+  if (!refused || std::string_view(host.data()) != "127.0.0.1" ||
+      !network::is_taken(parse_number<std::uint16_t>(port.data()).value_or(0)))
+    return std::nullopt;
+  const std::string name = concat("127.0.0.1:", port.data());
+  return Reversal{"", concat(name, " was refused: the sandbox has a loopback of its own"),
+                  concat("To open that port of the machine, the user can run `tenon web allow ", name, "`.")};
+}
+
 }  // namespace
+
+void Connector::tell_dead_end() {
+  const std::scoped_lock own(shared_->mutex);
+  if (const auto found = std::exchange(shared_->dead_end, std::nullopt))
+    rules_.note_refusal("a connection", *found);
+}
 
 void Connector::note_binding(const SystemCall& call, const Requester& requester) {
   const auto address = SocketAddress::read(call, requester);
@@ -137,18 +173,18 @@ Answer Connector::connect(const seccomp_notif& notice, const SystemCall& call, c
     address = SocketAddress::of_file(file);
   }
   if (!listener_.is_waiting(notice)) return Answer::failure(ESRCH);
-  if (!shared_) {
-    Descriptor copy(::fcntl(listener_.descriptor(), F_DUPFD_CLOEXEC, 0));
-    if (!copy) return Answer::failure();
-    shared_ = std::make_shared<Shared>();
-    shared_->listener = std::move(copy);
-  }
+  if (!shared_->listener) shared_->listener = Descriptor(::fcntl(listener_.descriptor(), F_DUPFD_CLOEXEC, 0));
+  if (!shared_->listener) return Answer::failure();
   if (shared_->waiting >= most_waiting_connections) return Answer::failure(EAGAIN);
   // Whether the socket blocks is the caller's to change at any moment, and the gate must never wait.
   auto attempt = [shared = shared_, id = notice.id, socket = std::move(socket), file = std::move(file),
                   to = *address]() mutable {
     const bool made = ::connect(socket.get(), reinterpret_cast<const sockaddr*>(&to.bytes), to.size) == 0;
     seccomp_notif_resp response{.id = id, .error = made ? 0 : -errno};
+    if (auto dead_end = made ? std::nullopt : dead_end_at(socket, to, errno)) {
+      const std::scoped_lock own(shared->mutex);
+      if (!shared->dead_end) shared->dead_end = std::move(dead_end);
+    }
     // So that the caller's close is the last.
     socket.close();
     file.close();

@@ -27,6 +27,9 @@ class Connector {
   /// In place of two datagram sockets, two that keep messages apart as well, and reach only each other.
   Answer make_pair(const seccomp_notif& notice, const SystemCall& call, const Requester& requester) const;
 
+  /// Notes a connection that failed for want of a route, if one has. Any thread may call it.
+  void tell_dead_end();
+
   /// For each bind() of the sandbox, before it is made.
   void note_binding(const SystemCall& call, const Requester& requester);
   /// For a socket's file that the gate has just made.
@@ -37,6 +40,8 @@ class Connector {
   struct Shared {
     Descriptor listener;
     std::atomic<int> waiting = 0;
+    std::mutex mutex;
+    std::optional<Reversal> dead_end;
   };
 
   /// Invalid, with the cause in errno, unless the sandbox may reach it.
@@ -50,7 +55,7 @@ class Connector {
   /// They are held open, so that no later file gets their numbers.
   std::vector<Descriptor> own_files_;
   std::set<std::uint64_t> own_abstract_;
-  std::shared_ptr<Shared> shared_;
+  const std::shared_ptr<Shared> shared_ = std::make_shared<Shared>();
 };
 
 }  // namespace tenon::workspace

@@ -14,11 +14,6 @@
 namespace tenon::workspace {
 namespace {
 
-std::string users_home() {
-  const std::string home = environment_variable("HOME");
-  return real_path(home.starts_with('/') ? home : home_of_account());
-}
-
 Result<std::vector<Ruling>> listed_in(const Instance& instance, std::string_view key, Access access,
                                       std::string_view hint) {
   const std::string setting = concat("workspace.", key);
@@ -158,7 +153,7 @@ const Area* area_of(const std::vector<Area>& areas, std::string_view path) {
 Result<Layout> Layout::load(const Call& call) {
   const Instance& instance = call.instance();
   Layout layout{
-      .root = instance.root(), .home = users_home(), .state = real_path(instance.state_folder().native())};
+      .root = instance.root(), .home = real_path(users_home()), .state = real_path(instance.state_folder().native())};
   if (!open_exact("/", O_PATH) && (errno == ENOSYS || errno == EPERM)) {
     return fail(Code::unavailable, "the jail needs the system call openat2, which is not available here",
                 "Use Linux 5.6 or newer, and a container runtime that allows openat2.");

@@ -36,7 +36,7 @@ struct Layout {
   Rules hiding_rules;
   /// Those among them that open what a default closes.
   Rules openings;
-  /// For a worker: the folders whose own files are not masked, though those further down are.
+  /// For a worker: the folders, such as ~/.aws, whose own files of credentials are not masked.
   std::vector<std::string> open_folders;
   /// For a link at the root that has the name of a file of secrets: its target, and its own path.
   std::map<std::string, std::string> secret_links;

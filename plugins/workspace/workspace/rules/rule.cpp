@@ -104,6 +104,27 @@ std::set<std::string> readings_of(const std::string& pattern) {
   return readings;
 }
 
+/// Those who come from a Mac or from Windows are not used to minding the case. Each of the pattern's first
+/// names that does not exist becomes the one that differs from it in case alone.
+std::string as_on_disk(std::string_view pattern, std::string folder) {
+  std::vector<std::string> names;
+  bool found = true;
+  for (const auto written : split(pattern, '/')) {
+    std::string& name = names.emplace_back(written);
+    found = found && is_plain(name);
+    if (found && !stamp_of(child_of(folder, name))) {
+      const Entries entries = entries_of(folder).value_or(Entries());
+      const auto other = std::ranges::find(entries, lower_case(name),
+                                           [](const auto& entry) { return lower_case(entry.first); });
+      found = other != entries.end();
+      if (found) name = other->first;
+    }
+    if (name.starts_with("*.")) name = lower_case(name);
+    if (!name.empty()) folder = child_of(folder, name);
+  }
+  return join(names, "/");
+}
+
 }  // namespace
 
 bool is_fetched(std::string_view relative) {
@@ -218,7 +239,10 @@ Result<> add_pattern(Rules& rules, const Ruling& ruling, const std::string& root
   }
   std::set<std::string> patterns;
   for (const std::string& reading : readings_of(ruling.pattern)) {
-    for (std::string& pattern : expand_braces(reading)) patterns.insert(std::move(pattern));
+    for (std::string& pattern : expand_braces(reading)) {
+      if (ruling.access != Access::writable) patterns.insert(as_on_disk(pattern, root));
+      patterns.insert(std::move(pattern));
+    }
   }
   for (const std::string& pattern : patterns) {
     const std::string_view names = trim(pattern, "/");
@@ -237,10 +261,6 @@ Result<> add_pattern(Rules& rules, const Ruling& ruling, const std::string& root
     }
   }
   return {};
-}
-
-std::string with_home(std::string_view path, const std::string& home) {
-  return path == "~" || path.starts_with("~/") ? concat(home, path.substr(1)) : std::string(path);
 }
 
 }  // namespace tenon::workspace

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "common/environment.hpp"
 #include "tenon/contracts/workspace.hpp"
 #include "tenon/support/glob.hpp"
 
@@ -83,8 +84,5 @@ const Ruling* forbidding_link(const Rules& rules, std::string_view path);
 
 /// Adds the rules that `ruling.pattern` stands for. docs/workspace.md gives the syntax.
 Result<> add_pattern(Rules& rules, const Ruling& ruling, const std::string& root, const std::string& home);
-
-/// `path` with a leading `~` spelled out.
-std::string with_home(std::string_view path, const std::string& home);
 
 }  // namespace tenon::workspace

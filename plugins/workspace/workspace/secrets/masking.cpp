@@ -104,14 +104,21 @@ bool names_a_login(std::string_view word) {
          (name.starts_with("bundle_") && contains(name, "__com"));
 }
 
+/// A token may stand where the user's name would. A name is short, and has digits at its end alone.
+bool is_a_user_name(std::string_view login) {
+  constexpr std::size_t longest_name = 15;
+  constexpr std::size_t most_digits = 4;
+  const auto first_digit = std::min(login.size(), login.find_first_of("0123456789"));
+  return login.size() <= longest_name && !contains(login, ":") && login.size() - first_digit <= most_digits &&
+         login.find_first_not_of("0123456789", first_digit) == nowhere;
+}
+
 /// The part of `rest` that is secret, given the word before it.
 std::string_view secret_setting(std::string_view word, std::string_view rest) {
-  constexpr std::size_t shortest_token = 16;
   if (word.starts_with("http") && rest.starts_with("://")) {
-    // A token may stand where the user's name would.
     const auto authority = up_to(rest.substr(3), "/ \t\r\n\"'");
     const auto login = authority.substr(0, contains(authority, "@") ? authority.rfind('@') : 0);
-    return contains(login, ":") || login.size() >= shortest_token ? login : std::string_view();
+    return is_a_user_name(login) ? std::string_view() : login;
   }
   if (constexpr std::string_view attribute = "\" value=\""; names_a_secret(word)) {
     if (rest.starts_with('>')) return trim(up_to(rest.substr(1), "<"));

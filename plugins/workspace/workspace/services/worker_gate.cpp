@@ -31,7 +31,7 @@ Result<Layout> layout_for(const host::GatedWorker& worker, Layout layout) {
         !lies_in(path, layout.root) && !lies_in(layout.root, path) && !lies_in(layout.home, path);
     if ((apart && has(worker.own, path)) || !stamp_of(path).value_or(Stamp()).is_folder()) {
       layout.openings.push_back(Rule::exact(path, {Access::writable}));
-    } else if (apart && !stamp_of(child_of(path, ".git"))) {
+    } else if (apart) {
       // It may hold the credentials that the module was installed to use.
       layout.open_folders.push_back(path);
     }

@@ -131,4 +131,14 @@ struct Destination {
 inline constexpr Service<Destination, policy::Part> listing{"tenon-broker.listing",
                                                             "What the lists of hosts say"};
 
+struct Explaining {
+  std::string url;
+  std::vector<Registry> registries;
+  static constexpr auto fields = tenon::fields(field("url", &Explaining::url),
+                                               field("registries", &Explaining::registries).defaulted());
+};
+
+inline constexpr Service<Explaining, policy::Part> explain{"tenon-broker.explain",
+                                                           "What becomes of a sandbox's connection"};
+
 }  // namespace tenon::network

@@ -113,6 +113,8 @@ struct Url : Authority {
   std::string path;   ///< As written. It may be empty.
   std::string query;  ///< Without its question mark.
 
+  /// The one that it names, or else its scheme's.
+  std::uint16_t effective_port() const { return port.value_or(secure ? 443 : 80); }
   /// In the one spelling that all equal origins have.
   std::string origin() const {
     const bool usual = !port || *port == (secure ? 443 : 80);
