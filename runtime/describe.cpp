@@ -1,5 +1,6 @@
 // tenon-describe MANIFEST OUTPUT [LIBRARY]: writes a module's installed module.json, which is its
-// manifest and what its library describes. tenon_add_module() runs it.
+// manifest and what its library describes. A script's MANIFEST has its "code" already. tenon_add_module()
+// runs it.
 
 #include <cstdio>
 
@@ -18,7 +19,14 @@ Result<> add_code(Json& manifest, const std::filesystem::path& library) {
   TENON_TRY(description, parse_json(text, "its description"));
   const Json& descriptors = member(description, "contributions");
   TENON_CHECK(check_descriptors(descriptors));
-  for (const Json& descriptor : descriptors) {
+  manifest["library"] = library.filename().native();
+  manifest["code"] = {{"abi", {table->abi_major, table->abi_level}}, {"contributions", descriptors}};
+  return {};
+}
+
+Result<> check_schemas(const Json& manifest) {
+  for (const Json& descriptor : descriptors_in(manifest)) {
+    if (!is_true(descriptor, "handler")) continue;
     for (const char* key : {"inputSchema", "outputSchema"}) {
       if (!descriptor.contains(key)) continue;
       if (const auto compiled = schema::Schema::compile(descriptor[key]); !compiled) {
@@ -29,8 +37,6 @@ Result<> add_code(Json& manifest, const std::filesystem::path& library) {
       }
     }
   }
-  manifest["library"] = library.filename().native();
-  manifest["code"] = {{"contributions", descriptors}};
   return {};
 }
 
@@ -42,7 +48,7 @@ Result<> write_manifest(const std::vector<std::string>& arguments) {
   TENON_TRY(manifest, parse_manifest(text, arguments[0]));
   manifest.erase("$schema");
   auto checked = (arguments.size() == 3 ? add_code(manifest, arguments[2]) : Result<>()).and_then([&] {
-    return check_manifest(manifest);
+    return check_schemas(manifest).and_then([&] { return check_manifest(manifest); });
   });
   if (!checked) {
     return fail(checked.error().code,

@@ -6,7 +6,7 @@
 
 #include "cli/builtin/builtins.hpp"
 #include "kernel/kernel.hpp"
-#include "worker/worker_loader.hpp"
+#include "worker/reloader.hpp"
 
 namespace tenon {
 namespace runtime {
@@ -22,12 +22,11 @@ struct Assembly {
 
   Builtins builtins;
   Kernel kernel;
-  Reloader reloader{kernel.catalog, kernel.dispatcher, kernel.log};
   WorkerLoader workers{{kernel.places, kernel.environment, kernel.settings, kernel.setups, kernel.permissions,
                         kernel.dispatcher},
                        kernel.booter,
-                       kernel.registry,
-                       reloader};
+                       kernel.registry};
+  Reloader reloader{kernel, workers};
 };
 
 Kernel& kernel_of(Host& host) {
@@ -58,6 +57,8 @@ Result<Host> Host::open(HostOptions options) {
     };
   }
   TENON_TRY(places, Places::find(options.start, options.prefix, options.environment));
+  ModuleWatch::wait_for_builds(places);
+  const auto opened_at = std::chrono::system_clock::now();
   // The second round, which a changed manifest can make necessary, is always confirmed.
   for (auto checking = Checking::alongside;; checking = Checking::first) {
     TENON_TRY(settings, Settings::read(places, options.config));
@@ -66,7 +67,7 @@ Result<Host> Host::open(HostOptions options) {
     const auto selected = kernel.select(options.profile);
     if (!kernel.catalog.confirm()) continue;
     TENON_CHECK(selected);
-    parts->reloader.begin();
+    parts->reloader.begin(options.profile, opened_at);
     Host host(std::move(parts));
     TENON_CHECK(boot_stand_in(kernel.catalog, kernel.booter));
     return host;

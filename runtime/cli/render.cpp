@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "tenon/support/content.hpp"
 #include "tenon/support/encoding.hpp"
 
 namespace tenon::runtime {
@@ -110,7 +111,10 @@ std::string align_rows(const std::vector<Row>& rows, std::string_view indent) {
 }
 
 std::string render_result(const Json& result, const Json& columns, Style style) {
-  return block_text(result, columns, style, "");
+  if (!is_content(result)) return block_text(result, columns, style, "");
+  std::string text;
+  for (const Json& block : result["content"]) text += block_text(block_as_text(block), {}, style, "");
+  return text + block_text(member(result, "structuredContent"), columns, style, "");
 }
 
 std::string render_error(const Error& error, Style style) {

@@ -7,12 +7,6 @@
 namespace tenon::runtime {
 namespace {
 
-std::map<std::string, std::string> instances_in(const Settings& settings) {
-  using Instances = std::map<std::string, std::string>;
-  const Json& instances = value_at(settings.own().values, "modules.instances");
-  return instances.is_null() ? Instances() : decode<Instances>(instances).value();
-}
-
 Result<> displace_others(const Catalog& catalog, const std::string& name) {
   const auto modules = catalog.boot_order();
   const auto found = std::ranges::find(modules, name, &Module::name);

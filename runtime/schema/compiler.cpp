@@ -27,7 +27,8 @@ Choice make_choice(std::string_view keyword, Json::array_t values) {
 /// Fills one node from its keywords, whose form the index has checked.
 class NodeCompiler {
  public:
-  NodeCompiler(Index& index, Site site) : index_(index), site_(site), node_(*site.node) {}
+  NodeCompiler(Index& index, Site site, bool checks_formats)
+      : index_(index), site_(site), node_(*site.node), checks_formats_(checks_formats) {}
 
   Result<> compile() {
     const Json& schema = *site_.schema;
@@ -52,6 +53,11 @@ class NodeCompiler {
     if (name == "pattern") {
       TENON_TRY(pattern, compile_pattern(value.get_ref<const std::string&>(), value));
       node_.pattern = std::move(pattern);
+    } else if (name == "format") {
+      const StringFormat* format = checks_formats_ ? checked_format(value.get<std::string>()) : nullptr;
+      if (format == nullptr) return {};
+      TENON_TRY(pattern, compile_pattern(concat("^(?:", join(format->parts, ""), ")$"), value));
+      node_.format.emplace(format, std::move(pattern));
     } else if (name == "patternProperties") {
       for (const auto& [source, subschema] : value.get_ref<const Json::object_t&>()) {
         TENON_TRY(pattern, compile_pattern(source, subschema));
@@ -145,6 +151,7 @@ class NodeCompiler {
   Index& index_;
   Site site_;
   Node& node_;
+  bool checks_formats_;
 };
 
 /// A node that applies itself to the same value, or null. The search keeps its own stack, since a chain
@@ -183,7 +190,8 @@ Result<> compile_program(const Json& schema, const Options& options, Program& pr
   TENON_CHECK(index.add_root());
   // NOLINTNEXTLINE(modernize-loop-convert): references add sites on the way
   for (std::size_t i = 0; i < index.sites().size(); ++i) {
-    if (index.sites()[i].schema != nullptr) TENON_CHECK(NodeCompiler(index, index.sites()[i]).compile());
+    if (index.sites()[i].schema != nullptr)
+      TENON_CHECK(NodeCompiler(index, index.sites()[i], options.checks_formats).compile());
   }
   if (const Node* endless = find_endless_node(program); endless != nullptr) {
     return index.refuse(*index.sites()[endless->number].schema,

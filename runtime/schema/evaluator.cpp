@@ -106,6 +106,13 @@ bool Evaluator::check_string(const Node& node, const std::string& text) {
     const auto length = std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
     if (!check_count({"minLength", "maxLength", "character"}, node.length, length)) return false;
   }
+  if (node.format && !search(node.format->second, text)) {
+    const StringFormat& format = *node.format->first;
+    return reject([&] {
+      return Finding{"format", concat("the format ", format.name, ", as in ", quote(format.example)),
+                     quote(text)};
+    });
+  }
   return !node.pattern || search(*node.pattern, text) || reject([&] {
     return Finding{"pattern", "a string that matches " + quote(node.pattern->source()), quote(text)};
   });

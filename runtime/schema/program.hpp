@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "common/formats.hpp"
 #include "schema/keywords.hpp"
 #include "schema/pattern.hpp"
 #include "schema/value.hpp"
@@ -59,6 +60,7 @@ struct Node {
 
   CountRange length;
   std::optional<Pattern> pattern;
+  std::optional<std::pair<const StringFormat*, Pattern>> format;
 
   CountRange item_count;
   bool unique_items = false;

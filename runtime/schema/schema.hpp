@@ -28,6 +28,8 @@ struct Options {
   /// Other documents, by URI, that `$ref` or `$schema` may name. Nothing is ever fetched.
   std::map<std::string, Json> documents;
   Dialect dialect = Dialect::draft2020_12;  ///< For a schema without `$schema`.
+  /// Those of common/formats.hpp. By the standard, `format` is only a remark.
+  bool checks_formats = false;
 };
 
 struct Program;

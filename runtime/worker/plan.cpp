@@ -17,9 +17,6 @@ constexpr std::uint32_t default_memory_mebibytes = 1024;
 constexpr std::uint32_t default_busy_seconds = 120;
 constexpr std::uint32_t default_silence_seconds = 30;
 
-/// It refuses Unix sockets too, since without a gate nothing could tell a worker's own from the user's.
-constexpr std::string_view ungated_filter_file = "lib/tenon/seccomp/ungated.bpf";
-
 /// What is `gated` is mounted read-only, and changed by the gate.
 enum class Sight : std::uint8_t { read, write, gated, hidden };
 
@@ -142,7 +139,7 @@ Result<> confine_worker(WorkerPlan& plan, const WorkerNeeds& needs, const Places
   plan.bubblewrap = *found;
   if (!granted.read.empty())
     plan.gated = {.module = plan.name, .process = ::getpid(), .own = {plan.folder, plan.program}};
-  plan.filter = places.prefix / (plan.gated ? confinement::filter_file : ungated_filter_file);
+  plan.filter = places.prefix / (plan.gated ? confinement::filter_file : confinement::ungated_filter_file);
 
   WorkerView view;
   std::vector<std::string> links;
@@ -159,6 +156,11 @@ Result<> confine_worker(WorkerPlan& plan, const WorkerNeeds& needs, const Places
       view.keep_link(place_of(written, places));
   }
   for (const auto& path : {plan.folder, plan.program}) view.show(path, Sight::read);
+  for (const auto& path : needs.launch ? needs.launch->readable : std::vector<std::string>()) {
+    if (view.sight_of(path) == Sight::read) continue;
+    view.show(path, Sight::read);
+    if (plan.gated) plan.gated->own.push_back(path);
+  }
   for (const auto& own : {places.state, places.cache}) {
     const auto folder = own / "modules" / plan.name;
     std::error_code ignored;
@@ -193,6 +195,23 @@ Result<> confine_worker(WorkerPlan& plan, const WorkerNeeds& needs, const Places
   return {};
 }
 
+Result<> find_code(WorkerPlan& plan, const WorkerNeeds& needs) {
+  plan.kept_library = std::make_shared<Descriptor>();
+  if (needs.launch) {
+    Json programs = encode(*needs.launch);
+    if (needs.manifest.contains("commands")) programs["commands"] = needs.manifest["commands"];
+    plan.programs = dump(programs);
+    return {};
+  }
+  plan.library = (std::filesystem::path(plan.folder) / text_of(needs.manifest, "library")).lexically_normal();
+  if (!lies_in(without_links(plan.library), plan.folder)) {
+    return fail(Code::forbidden, concat("its library ", plan.library, " is outside its folder"),
+                "A worker sees only its own folder. Put the library beside module.json.");
+  }
+  *plan.kept_library = Descriptor(::open(plan.library.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  return {};
+}
+
 }  // namespace
 
 Error cannot_confine(std::string_view cause, std::string_view fix) {
@@ -223,16 +242,20 @@ Result<WorkerPlan> plan_worker(const WorkerNeeds& needs, const Places& places,
   plan.in_use = std::make_shared<Descriptor>(
       ::open(needs.folder.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   ::flock(plan.in_use->get(), LOCK_SH | LOCK_NB);
-  plan.library = (std::filesystem::path(plan.folder) / text_of(needs.manifest, "library")).lexically_normal();
-  if (!lies_in(without_links(plan.library), plan.folder)) {
-    return fail(Code::forbidden, concat("its library ", plan.library, " is outside its folder"),
-                "A worker sees only its own folder. Put the library beside module.json.");
+  TENON_CHECK(find_code(plan, needs));
+  // It holds compiled code, so what a confined module of this name has written there must not run unconfined.
+  const std::string script_cache = needs.confined ? places.cache / "modules" / plan.name / ".script"
+                                                  : places.cache / "scripts" / plan.name;
+  if (!needs.confined) {
+    plan.environment = current_environment();
+    plan.environment.insert(plan.environment.begin(), concat("TENON_SCRIPT_CACHE=", script_cache));
+    for (const auto& [name, hosts] : needs.permissions.secrets)
+      plan.environment.insert(plan.environment.begin(), concat(name, '=', secrets::stand_in(name)));
+    return plan;
   }
 
-  plan.kept_library =
-      std::make_shared<Descriptor>(::open(plan.library.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-
   std::map<std::string, std::string> variables{{"PATH", std::string(confinement::system_path)}};
+  if (needs.manifest.contains("script")) variables["TENON_SCRIPT_CACHE"] = script_cache;
   auto passed = needs.permissions.environment;
   passed.insert(passed.end(), {"HOME", "LANG", "LC_ALL", "TZ"});
   for (const auto& name : passed) {

@@ -9,6 +9,7 @@
 
 #include "kernel/settings/places.hpp"
 #include "tenon/caller.hpp"
+#include "tenon/contracts/builds.hpp"
 #include "tenon/contracts/network.hpp"
 #include "tenon/contracts/path_rules.hpp"
 #include "tenon/support/file.hpp"
@@ -20,6 +21,8 @@ struct WorkerPlan {
   /// Without links, so that an upgrade does not change them under a worker that runs.
   std::string folder;
   std::string library;
+  /// In place of that: a builds::Launch as JSON, with the manifest's "commands" if it has any.
+  std::string programs;
   std::string program;
   std::string start_folder;
 
@@ -61,6 +64,10 @@ struct WorkerNeeds {
   const Json& settings;
   /// The files that the host has read its settings from.
   std::vector<std::string> settings_files;
+  /// For a script or commands.
+  std::optional<builds::Launch> launch;
+  /// Otherwise it is trusted like a library in the host's process, and has the host's whole environment.
+  bool confined = true;
 };
 
 /// It creates the module's own folders, and those that it may write.

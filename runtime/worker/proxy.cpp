@@ -26,7 +26,7 @@ Result<Proxy::Started> Proxy::start(const Recipe& recipe) {
     booting_ = worker;
     if (closing_) worker->stop();
   }
-  auto answer = worker->load(recipe.plan.library).and_then(recipe.may_create).and_then([&] {
+  auto answer = worker->load(recipe.plan).and_then(recipe.may_create).and_then([&] {
     return worker->create(recipe.setup);
   });
   if (const std::scoped_lock lock(mutex_); booting_ == worker) booting_.reset();
@@ -121,6 +121,11 @@ void Proxy::invoke(tenon_call id, const tenon_request& request) {
     if (tries == most_tries) return worker->fail_call(id, worker->cause_of_end());
     if (const auto restarted = restart(id); !restarted) return worker->fail_call(id, restarted.error());
   }
+}
+
+void Proxy::retire() {
+  const std::scoped_lock lock(mutex_);
+  if (current_) current_->retire();
 }
 
 void Proxy::destroy() {

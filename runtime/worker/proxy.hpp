@@ -27,6 +27,8 @@ class Proxy {
   /// Starts a worker, and gives `accept` the result of its init. If that passes, it gets all further calls,
   /// and the one before it ends when it is idle. After an error nothing has changed.
   Result<> adopt(Recipe recipe, const std::function<Result<>(const std::string& answer)>& accept);
+  /// Ends the worker once it is idle.
+  void retire();
 
  private:
   struct Started {

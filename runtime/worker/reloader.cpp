@@ -3,31 +3,30 @@
 #include <future>
 
 #include "common/version.hpp"
-#include "kernel/boot/permissions.hpp"
-#include "worker/worker_loader.hpp"
+#include "common/vetting.hpp"
+#include "kernel/catalog/resolve.hpp"
+#include "kernel/settings/project_modules.hpp"
+#include "kernel/settings/selection.hpp"
 
 namespace tenon::runtime {
 namespace {
 
-constexpr std::chrono::microseconds usual_stat{3};
+using namespace std::chrono_literals;
 
-/// Looking takes a twentieth of the time at most.
-Clock::duration pause_after(Clock::duration look) {
-  return std::clamp<Clock::duration>(20 * look, std::chrono::milliseconds(10), std::chrono::seconds(1));
+Stamp stamp_now(const Module& module) {
+  return Stamp::at(AT_FDCWD, (module.folder() / "module.json").c_str());
 }
 
-Stamp stamp_in(std::string_view parent, const Module& module) {
-  return Stamp::at(AT_FDCWD, concat(parent, '/', module.installed.load()->subfolder, "/module.json").c_str());
-}
-
-Result<> check_dependants(const Catalog& catalog, const Module& module, std::string_view version) {
-  for (const Module* other : catalog.boot_order()) {
-    if (!other->usable() || std::ranges::find(other->needs, &module, &Need::module) == other->needs.end())
-      continue;
+/// Those that work now, and would not with the new version.
+Result<> check_dependants(const Catalog& running, const Catalog& read, const Module& fresh) {
+  const auto version = Version::parse(fresh.manifest().version);
+  for (const Module* other : read.boot_order()) {
+    const Module* now = module_named(running.by_name(), other->name);
+    if (now == nullptr || !now->usable() || !version) continue;
     for (const auto& [name, range, optional] : other->manifest().requirements) {
-      if (name != module.name || range.empty() || in_range(*Version::parse(version), range) == true) continue;
+      if (name != fresh.name || optional || range.empty() || in_range(*version, range) == true) continue;
       return fail(Code::conflict, concat("module '", other->name, "' requires ", name, '@', range),
-                  "Upgrade both, and start Tenon again.");
+                  "Upgrade both.");
     }
   }
   return {};
@@ -35,64 +34,163 @@ Result<> check_dependants(const Catalog& catalog, const Module& module, std::str
 
 }  // namespace
 
-void Reloader::begin() {
-  const auto& folders = catalog_.folders();
-  for (Module* module : catalog_.boot_order()) {
-    if (!module->confined || !module->usable()) continue;
-    const Installed& found = *module->installed;
-    Watched& watched = watched_.emplace_back();
-    watched.module = module;
-    watched.parent = std::ranges::find(folders, found.parent, &FolderIndex::pinned)->folder();
-    watched.stamp = found.stamp.is_known() ? found.stamp : stamp_in(found.parent, *module);
+void Reloader::begin(std::string profile, std::chrono::system_clock::time_point opened_at) {
+  const auto modules = kernel_.catalog.boot_order();
+  for (const Module* module : modules) {
+    if (module->stands_in) return;
+    if (module->provenance != Provenance::shipped && !module->installed.load()->stamp.is_known())
+      stamps_[module] = stamp_now(*module);
   }
-  next_look_ = Clock::now() + pause_after(watched_.size() * usual_stat);
+  profile_ = std::move(profile);
+  watch_ = ModuleWatch(opened_at);
+  // A short command never looks.
+  next_look_ = Clock::now() + 10ms + (modules.size() * 60us);
+  kernel_.dispatcher.before_each_call([this] {
+    if (Clock::now() >= next_look_.load()) look();
+  });
 }
 
-void Reloader::look(WorkerLoader& loader) {
-  const auto began = Clock::now();
+void Reloader::look() {
   auto due = next_look_.load();
-  if (due > began || !next_look_.compare_exchange_strong(due, Clock::time_point::max())) return;
-  std::vector<Watched*> changed;
-  for (Watched& it : watched_) {
-    if (it.reloading || !it.module->usable()) continue;
-    const Stamp now = stamp_in(it.parent, *it.module);
-    if (now.size > 0 && std::exchange(it.stamp, now) != now) changed.push_back(&it);
-  }
-  for (Watched* it : changed) it->reloading = true;
-  next_look_ = began + pause_after(Clock::now() - began);
+  if (due > Clock::now() || !next_look_.compare_exchange_strong(due, Clock::time_point::max())) return;
+  const Places& places = readings_.empty() ? kernel_.places : readings_.back()->places;
+  ModuleWatch::wait_for_builds(places);
+  const auto began = Clock::now();
+  const bool changed = watch_.sees_change(places);
+  // Looking takes a fiftieth of the time at most.
+  const auto pause = std::clamp<Clock::duration>(50 * (Clock::now() - began), 1ms, 1s);
+  if (!changed) return next_look_.store(began + pause);
 
-  // Not on this thread: the new build's init may call a module that the thread is inside.
-  std::vector<std::future<void>> reloads;
-  for (Watched* it : changed) {
-    const auto done = std::make_shared<std::promise<void>>();
-    reloads.push_back(done->get_future());
-    dispatcher_.detach([this, it, done, &loader] {
-      const auto reloaded = reload(*it, loader);
-      log_.write(reloaded ? TENON_LOG_INFO : TENON_LOG_WARNING, it->module->name,
-                 reloaded ? "reloaded"
-                          : concat("the old build stays, since the new one cannot be used: ",
-                                   reloaded.error().message, ". ", reloaded.error().hint));
-      it->reloading = false;
-      done->set_value();
-    });
-  }
-  for (const auto& one : reloads) one.wait_until(began + grace_period);
+  // Not on this thread: a new build's init may call a module that the thread is inside.
+  const auto done = std::make_shared<std::promise<void>>();
+  const auto waiting = done->get_future();
+  kernel_.dispatcher.detach([this, done, pause] {
+    if (const auto taken = take_up(); !taken)
+      kernel_.log.write(TENON_LOG_WARNING, "",
+                        concat("the modules stay as they were: ", taken.error().message));
+    next_look_ = Clock::now() + pause;
+    done->set_value();
+  });
+  waiting.wait_until(began + grace_period);
 }
 
-Result<> Reloader::reload(const Watched& watched, WorkerLoader& loader) {
-  Module& module = *watched.module;
-  TENON_TRY(fresh,
-            module.read_again(module.provenance == Provenance::installed ? without_links(watched.parent)
-                                                                         : std::string(watched.parent)));
-  const Manifest& manifest = fresh->installed.manifest;
-  // Boot order, settings and guards were worked out from these, and a running host keeps them.
-  if (module.manifest().fixed_fingerprint != manifest.fixed_fingerprint) {
-    return fail(Code::conflict,
-                "its name, requirements, settings, permissions, hooks, \"lazy\" or \"concurrent\" changed",
-                "Start Tenon again to use it.");
+Result<> Reloader::take_up() {
+  TENON_TRY(places, Places::find(kernel_.places.start, kernel_.places.prefix, kernel_.environment));
+  if (places.root != kernel_.places.root) return {};
+  auto reading = std::make_unique<Reading>(std::move(places));
+  const auto running = kernel_.catalog.boot_order();
+  const Installed& own = *(*std::ranges::find_if(running, &Module::is_host))->installed;
+  Catalog& read = reading->catalog.emplace(reading->places.module_folders, kernel_.places.cache, own,
+                                           instances_in(kernel_.settings), Checking::first);
+  TENON_TRY(selection, read_selection(kernel_.settings, kernel_.places, kernel_.environment, profile_));
+  read.select(selection);
+
+  Modules leaving;
+  std::map<std::string_view, Module*> chosen;
+  for (Module* module : running) {
+    if (module_named(read.by_name(), module->name) == nullptr) leaving.insert(module);
   }
-  TENON_CHECK(check_dependants(catalog_, module, manifest.version));
-  return loader.replace(module, std::move(fresh));
+  std::vector<Module*> coming;
+  std::size_t rank = running.back()->rank;
+  for (Module* fresh : read.boot_order()) {
+    for (Need& need : fresh->needs) {
+      if (chosen.contains(need.module->name)) need.module = chosen[need.module->name];
+    }
+    Module* old = module_named(kernel_.catalog.by_name(), fresh->name);
+    const bool comes = old == nullptr || succeeds(*old, *fresh, read, leaving);
+    chosen[fresh->name] = comes ? fresh : old;
+    if (!comes) continue;
+    if (old != nullptr) leaving.insert(old);
+    fresh->rank = ++rank;
+    stamps_[fresh] = stamp_now(*fresh);
+    coming.push_back(fresh);
+  }
+
+  std::vector<Module*> order;
+  std::vector<Module*> gone;
+  for (Module* module : running) (leaving.contains(module) ? gone : order).push_back(module);
+  order.insert(order.end(), coming.begin(), coming.end());
+  if (gone.empty() && coming.empty()) return {};
+  readings_.push_back(std::move(reading));
+  kernel_.registry.exchange(gone, coming);
+  kernel_.catalog.replace_lists(std::move(order));
+  for (const Module* module : gone) {
+    workers_.retire(*module);
+    if (!chosen.contains(module->name)) kernel_.log.write(TENON_LOG_INFO, module->name, "removed");
+  }
+  for (const Module* module : coming) {
+    const bool broken = module->state() == State::failed || module->state() == State::skipped;
+    kernel_.log.write(broken ? TENON_LOG_WARNING : TENON_LOG_INFO, module->name,
+                      broken ? concat(module->problem().message, ". ", module->problem().hint) : "taken up");
+  }
+  return {};
+}
+
+Stamp& Reloader::known_stamp(const Module& module) {
+  return stamps_.try_emplace(&module, module.installed.load()->stamp).first->second;
+}
+
+bool Reloader::succeeds(Module& old, Module& fresh, const Catalog& catalog, const Modules& leaving) {
+  if (old.is_host()) return false;
+  const Trust trust = fresh.provenance == Provenance::project && fresh.state() == State::disabled
+                          ? trust_in(TrustStore(kernel_.places.state), fresh, false)
+                          : Trust::given;
+  // What the user trusted goes on until they trust the rest, or take their trust back.
+  if (old.usable() && trust != Trust::given) return trust == Trust::never_given;
+
+  const bool both_shipped = old.provenance == Provenance::shipped && fresh.provenance == Provenance::shipped;
+  const Stamp stamp = both_shipped ? Stamp() : stamp_now(fresh);
+  const bool is_rebuilt = !both_shipped && std::exchange(known_stamp(old), stamp) != stamp;
+  if (!old.usable()) return is_rebuilt || (fresh.usable() && (old.running == nullptr || !old.is_shipped()));
+  const auto taken = is_rebuilt ? try_new_build(old, fresh, catalog) : false;
+  if (!taken) {
+    kernel_.log.write(TENON_LOG_WARNING, old.name,
+                      concat("the old build stays, since the new one cannot be used: ", taken.error().message,
+                             ". ", taken.error().hint));
+    return false;
+  }
+  // One that has booted finds a requirement's successor by its name.
+  const auto has_left = [&](const Need& need) { return leaving.contains(need.module); };
+  return *taken || (std::ranges::any_of(old.needs, has_left) && (old.running == nullptr || !fresh.usable()));
+}
+
+Result<bool> Reloader::try_new_build(Module& old, Module& fresh, const Catalog& catalog) {
+  if (!fresh.usable()) return fail(fresh.problem());
+  const bool is_loaded = old.running != nullptr && !workers_.takes(old);
+  if (is_loaded && (old.is_shipped() || (!workers_.takes(fresh) && !fresh.manifest().library.empty())))
+    return fail(Code::conflict, "its library is loaded in the host's process",
+                "Start Tenon again to use it.");
+  TENON_CHECK(check_dependants(kernel_.catalog, catalog, fresh));
+  TENON_CHECK(vet(old, fresh));
+  // Boot order, settings, guards and the worker's permissions were worked out from what is fixed.
+  const bool fits = old.manifest().fixed_fingerprint == fresh.manifest().fixed_fingerprint &&
+                    old.provenance == fresh.provenance && old.built_from == fresh.built_from &&
+                    old.owner == fresh.owner;
+  if (!fits || !workers_.takes(old))
+    return workers_.try_out(fresh, *fresh.installed, fresh.document()).map([] { return true; });
+  TENON_TRY(revision, fresh.read_again(std::string(fresh.installed.load()->parent)));
+  TENON_CHECK(workers_.replace(old, std::move(revision)));
+  kernel_.log.write(TENON_LOG_INFO, old.name, "reloaded");
+  return false;
+}
+
+Result<> Reloader::vet(const Module& old, const Module& fresh) {
+  TENON_CHECK(fresh.document());
+  const auto ask = [&](const std::string& kind, const builds::Candidate& candidate) -> Result<> {
+    for (const Entry* judge : kernel_.registry.usable(builds::vetting_kind, {})) {
+      if (judge->name != kind || judge->module->confined) continue;
+      const auto verdict = kernel_.dispatcher.call_enforcer(*judge, nullptr, encode(candidate));
+      // That says nothing of the build.
+      if (!verdict && verdict.error().code != Code::db_busy) return fail(verdict.error());
+    }
+    return {};
+  };
+  // The old manifest may be gone from the disk by now, but its summary is not.
+  Json replaced;
+  for (const Contribution& it : old.manifest().contributions)
+    replaced["contributions"].push_back(Json{{"kind", it.kind}});
+  return builds::vet_each_kind(*fresh.document(), replaced,
+                               {.module = std::string(fresh.name), .confined = fresh.confined}, ask);
 }
 
 }  // namespace tenon::runtime

@@ -1,47 +1,52 @@
-// Notices when the manifest of a module in a worker is replaced, and has the new build take over.
+// Has a running host take up the modules that are added, built anew or removed.
+//
+// It reads all folders into a second catalog, as a new host would, and compares. Where only a worker's code
+// and contributions have changed, the module stays and gets a new worker. Any other change puts the second
+// catalog's module in place of the first's.
 #pragma once
 
-#include <atomic>
-#include <chrono>
-#include <deque>
+#include <set>
 
-#include "kernel/dispatch/dispatcher.hpp"
+#include "kernel/kernel.hpp"
+#include "worker/module_watch.hpp"
+#include "worker/worker_loader.hpp"
 
 namespace tenon::runtime {
 
-class WorkerLoader;
-
 class Reloader {
  public:
-  Reloader(const Catalog& catalog, Dispatcher& dispatcher, Log& log)
-      : catalog_(catalog), dispatcher_(dispatcher), log_(log) {}
+  Reloader(Kernel& kernel, WorkerLoader& workers) : kernel_(kernel), workers_(workers) {}
 
-  /// Once the modules are selected, and before any call.
-  void begin();
-
-  /// Any thread, before each call. It looks at the files only now and then, so an idle host does no work.
-  void tend(WorkerLoader& loader) {
-    if (!watched_.empty() && std::chrono::steady_clock::now() >= next_look_.load()) look(loader);
-  }
+  /// Once the modules are selected, and before any call. From then on it looks before a call now and then, so
+  /// an idle host does no work.
+  void begin(std::string profile, std::chrono::system_clock::time_point opened_at);
 
  private:
-  struct Watched {
-    Module* module;
-    /// Where its folder is looked for, which may be a link to an installer's latest set of modules.
-    std::string_view parent;
-    Stamp stamp;
-    std::atomic<bool> reloading = false;
+  /// What the modules of a second catalog point into.
+  struct Reading {
+    Places places;
+    std::optional<Catalog> catalog;
   };
+  using Modules = std::set<const Module*>;
 
-  void look(WorkerLoader& loader);
-  Result<> reload(const Watched& watched, WorkerLoader& loader);
+  void look();
+  Result<> take_up();
+  /// Whether `fresh` is to take the place of `old`. `leaving` are those that are known to go by now.
+  bool succeeds(Module& old, Module& fresh, const Catalog& catalog, const Modules& leaving);
+  /// The same, for a new build. Where that has taken over within `old`, it gives false.
+  Result<bool> try_new_build(Module& old, Module& fresh, const Catalog& catalog);
+  Result<> vet(const Module& old, const Module& fresh);
+  Stamp& known_stamp(const Module& module);
 
-  const Catalog& catalog_;
-  Dispatcher& dispatcher_;
-  Log& log_;
-  std::deque<Watched> watched_;
-  /// The end of time while one thread looks.
-  std::atomic<std::chrono::steady_clock::time_point> next_look_{};
+  Kernel& kernel_;
+  WorkerLoader& workers_;
+  std::string profile_;
+  /// The end of time while one thread looks, or takes up what it has seen. The rest belongs to that thread.
+  std::atomic<Clock::time_point> next_look_{};
+  ModuleWatch watch_;
+  /// For each module, that of the manifest which was last tried.
+  std::map<const Module*, Stamp> stamps_;
+  std::vector<std::unique_ptr<Reading>> readings_;
 };
 
 }  // namespace tenon::runtime

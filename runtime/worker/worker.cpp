@@ -60,7 +60,8 @@ class Worker::Watchdog final : public Patience {
     return {late ? Code::timeout : Code::cancelled,
             concat("kept running after its call ", late ? "ran out of time" : "was cancelled",
                    ", and was stopped"),
-            "A handler that runs for long should check whether it is cancelled."};
+            "A handler that runs for long should check whether it is cancelled.",
+            ErrorDetail{std::string(host::ignored_cancellation)}};
   }
 
   Worker& worker_;
@@ -113,8 +114,8 @@ Result<std::string> Worker::boot_step(const Packet& request, const char* step) {
   return answer;
 }
 
-Result<std::string> Worker::load(const std::string& library) {
-  return boot_step({.op = Op::load, .name = library}, "loading");
+Result<std::string> Worker::load(const WorkerPlan& plan) {
+  return boot_step({.op = Op::load, .json = plan.programs, .name = plan.library}, "loading");
 }
 
 Result<std::string> Worker::create(std::string_view setup) {
@@ -226,7 +227,7 @@ void Worker::stop(std::optional<Error> cause) {
 Error Worker::cause_of_end() {
   std::unique_lock lock(mutex_);
   ended_.wait(lock, [this] { return over_; });
-  return {cause_->code, concat("module '", name_, "' ", cause_->message), cause_->hint};
+  return {cause_->code, concat("module '", name_, "' ", cause_->message), cause_->hint, cause_->detail};
 }
 
 void Worker::stop_if_deaf() {

@@ -15,7 +15,7 @@ class Worker final : public Peer {
   Worker(const WorkerPlan& plan, const tenon_host* host, Descriptor control, WorkerProcess process);
 
   /// Each gives the JSON text that the library answers with. After an error the worker ends.
-  Result<std::string> load(const std::string& library);
+  Result<std::string> load(const WorkerPlan& plan);
   Result<std::string> create(std::string_view setup);
 
   /// False if the worker never got the call, which is then still open.

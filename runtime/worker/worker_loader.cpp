@@ -40,6 +40,15 @@ Result<Proxy::Recipe> Recipes::of(const Module& module, const Installed& build,
   WorkerNeeds needs{module.name, build.folder(), *document, *permissions,
                     member(settings_.own().values, "modules")};
   for (const Layer& layer : settings_.layers()) needs.settings_files.push_back(layer.file);
+  needs.confined = module.confined;
+  if (build.manifest.runs_programs) {
+    TENON_CHECK(check_trusted(module));
+    TENON_TRY(runner, dispatcher_.enforcer_of(builds::runner_kind));
+    const builds::Scripted scripted{without_links(build.folder()), *document};
+    TENON_TRY(launch,
+              dispatcher_.call_enforcer(*runner, nullptr, encode(scripted)).and_then(decode<builds::Launch>));
+    needs.launch = std::move(launch);
+  }
   TENON_TRY(plan, plan_worker(needs, places_, environment_));
   if (plan.gated) {
     TENON_TRY(gate, dispatcher_.enforcer_of(host::worker_gate_kind).map_error([](Error error) {
@@ -61,8 +70,9 @@ Result<Proxy::Recipe> Recipes::of(const Module& module, const Installed& build,
   }
   TENON_TRY(setup, setups_.of(module, plan.folder));
   const auto may_create = [&manifest = build.manifest, &document](const std::string& description) {
-    return fingerprint(description) == manifest.code_fingerprint ? Result<>()
-                                                                 : check_fresh(document, description);
+    // To describe itself at each start would take a script longer than all the rest.
+    const bool known = manifest.runs_programs || fingerprint(description) == manifest.code_fingerprint;
+    return known ? Result<>() : check_fresh(document, description);
   };
   Proxy::Recipe recipe{std::move(plan), std::move(setup), may_start, may_create};
   if (recipe.plan.gated && writes_in(places_.root, *permissions))
@@ -81,18 +91,19 @@ Result<> WorkerLoader::create(Running& running, const Accept& accept) {
   return proxy.adopt(std::move(recipe), accept);
 }
 
-Result<> WorkerLoader::try_out(Module& module, const Revision& fresh) {
+Result<> WorkerLoader::try_out(Module& module, const Installed& build, const Result<Json>& document) {
+  if (!takes(module)) return {};
   Proxy proxy(booter_.trial_of(module).host);
-  TENON_TRY(recipe, recipes_.of(module, fresh.installed, fresh.document));
+  TENON_TRY(recipe, recipes_.of(module, build, document));
   auto booted = proxy.adopt(std::move(recipe), [](const std::string& /*answer*/) { return Result<>(); });
   Proxy::table().destroy(&proxy);
   return booted;
 }
 
 Result<> WorkerLoader::replace(Module& module, std::unique_ptr<Revision> fresh) {
-  TENON_CHECK(fresh->document.and_then(check_kinds));
+  if (module.confined) TENON_CHECK(fresh->document.and_then(check_kinds));
   TENON_CHECK(recipes_.check_trusted(module));
-  if (module.running == nullptr && takes(module)) TENON_CHECK(try_out(module, *fresh));
+  if (module.running == nullptr) TENON_CHECK(try_out(module, fresh->installed, fresh->document));
   TENON_TRY(running, booter_.settled(module, [&] { return registry_.replace(module, fresh, Json()); }));
   if (running == nullptr) return {};
   if (!module.usable()) return fail(module.unavailable());
@@ -101,6 +112,12 @@ Result<> WorkerLoader::replace(Module& module, std::unique_ptr<Revision> fresh) 
     return added_at_boot(answer).and_then(
         [&](const Json& descriptors) { return registry_.replace(module, fresh, descriptors); });
   });
+}
+
+void WorkerLoader::retire(const Module& module) {
+  const auto running = booter_.settled(module, [] { return Result<>(); }).value_or(nullptr);
+  if (running != nullptr && running->table == &Proxy::table())
+    static_cast<Proxy*>(running->instance)->retire();
 }
 
 }  // namespace tenon::runtime

@@ -1,10 +1,9 @@
-// Runs a confined module's library in a worker.
+// Runs a confined module's library in a worker, and any module's script or commands.
 #pragma once
 
 #include "kernel/boot/setup.hpp"
 #include "kernel/dispatch/dispatcher.hpp"
 #include "worker/proxy.hpp"
-#include "worker/reloader.hpp"
 
 namespace tenon::runtime {
 
@@ -35,26 +34,25 @@ class Recipes {
 
 class WorkerLoader final : public Loader {
  public:
-  WorkerLoader(const Recipes& recipes, Booter& booter, Registry& registry, Reloader& reloader)
-      : recipes_(recipes), booter_(booter), registry_(registry), reloader_(reloader) {}
+  WorkerLoader(const Recipes& recipes, Booter& booter, Registry& registry)
+      : recipes_(recipes), booter_(booter), registry_(registry) {}
 
   bool takes(const Module& module) const override {
-    return module.confined && !module.manifest().library.empty();
+    return module.manifest().runs_programs || (module.confined && !module.manifest().library.empty());
   }
   Result<> create(Running& running, const Accept& accept) override;
-  void before_call() override { reloader_.tend(*this); }
 
-  /// Has a new build of a confined module take over. After an error the old one goes on.
+  /// Has a new build of a module in a worker take over. After an error the old one goes on.
   Result<> replace(Module& module, std::unique_ptr<Revision> fresh);
+  /// Boots a build of a module that has not booted, and shuts it down again.
+  Result<> try_out(Module& module, const Installed& build, const Result<Json>& document);
+  /// Ends the worker of a module that no call reaches any more, once it is idle.
+  void retire(const Module& module);
 
  private:
-  /// Boots a build of a module that has not booted, and shuts it down again.
-  Result<> try_out(Module& module, const Revision& fresh);
-
   Recipes recipes_;
   Booter& booter_;
   Registry& registry_;
-  Reloader& reloader_;
   std::mutex mutex_;
   std::deque<Proxy> proxies_;
 };

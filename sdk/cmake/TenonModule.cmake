@@ -76,7 +76,8 @@ function(tenon_add_module_test name)
   add_executable(${name}_test ${arg_SOURCES})
   add_dependencies(${name}_test ${module})
   target_link_libraries(${name}_test PRIVATE ${sdk} ${arg_LIBRARIES})
-  target_compile_definitions(${name}_test PRIVATE "TENON_MODULE_LIBRARY=\"$<TARGET_FILE:${module}>\"")
+  target_compile_definitions(${name}_test PRIVATE "TENON_MODULE_LIBRARY=\"$<TARGET_FILE:${module}>\""
+                             "TENON_TEST_PREFIX=\"$<IF:$<BOOL:${Tenon_PREFIX}>,${Tenon_PREFIX},${PROJECT_BINARY_DIR}>\"")
   # Optimising a test costs more time than it saves, and assert() must work in it.
   target_compile_options(${name}_test PRIVATE -O0 -UNDEBUG)
   add_test(NAME ${name} COMMAND ${name}_test)

@@ -19,6 +19,8 @@ inline constexpr std::array kernel_controls{
 
 /// The compiled seccomp filter, from the folder where Tenon is installed.
 inline constexpr std::string_view filter_file = "lib/tenon/seccomp/confined.bpf";
+/// It refuses Unix sockets too, since without a gate nothing could tell a program's own from the user's.
+inline constexpr std::string_view ungated_filter_file = "lib/tenon/seccomp/ungated.bpf";
 
 inline constexpr std::string_view install_advice =
     "Install bubblewrap 0.8 or newer (`apt install bubblewrap`, `dnf install bubblewrap`).";

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "common/json_rpc.hpp"
-#include "tenon/support/base64.hpp"
+#include "tenon/support/content.hpp"
 
 namespace tenon::mcp {
 
@@ -28,17 +28,6 @@ inline constexpr int unsupported_revision = -32022;
 
 inline constexpr std::array<std::string_view, 8> log_levels{"debug", "info",     "notice", "warning",
                                                             "error", "critical", "alert",  "emergency"};
-
-/// Whether it has what its type of content block needs.
-inline bool is_block(const Json& block) {
-  const auto type = text_of(block, "type");
-  const auto holds = [](const Json& object, const char* key) { return member(object, key).is_string(); };
-  if (type == "text") return holds(block, "text");
-  if (type == "image" || type == "audio") return holds(block, "data") && holds(block, "mimeType");
-  if (type == "resource_link") return holds(block, "uri") && holds(block, "name");
-  const Json& inner = member(block, "resource");
-  return type == "resource" && holds(inner, "uri") && (holds(inner, "text") || holds(inner, "blob"));
-}
 
 // Over HTTP, a modern request repeats parts of its body as headers.
 

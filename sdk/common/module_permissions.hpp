@@ -36,7 +36,8 @@ inline std::string place_in_words(const std::string& path) {
 
 inline std::vector<ModulePermission> permissions_in(const Json& document) {
   std::vector<ModulePermission> all;
-  if (!text_of(document, "library").empty()) all.push_back({"library", "", "run its own code, confined"});
+  if (!text_of(document, "library").empty() || runs_programs(document))
+    all.push_back({"library", "", "run its own code, confined"});
   const Json& granted = member(document, "permissions");
   const auto each = [&](const char* kind, const auto& in_words) {
     for (const auto& value :

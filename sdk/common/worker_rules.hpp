@@ -3,8 +3,9 @@
 
 #include <filesystem>
 
+#include "common/command_lines.hpp"
+#include "common/requirements.hpp"
 #include "tenon/codec.hpp"
-#include "tenon/json.hpp"
 
 namespace tenon {
 
@@ -40,20 +41,59 @@ inline std::map<std::string, std::vector<std::string>> secrets_in(const Json& pe
   return secrets;
 }
 
-/// Another module's kind may let a contribution see or steer calls, so a confined module must declare it.
-inline Result<> check_kinds(const Json& manifest) {
+/// What its contributions and requirements need, confined, and its "permissions" lack, in the form of those.
+inline Json missing_permissions(const Json& manifest) {
+  const Json& granted = member(manifest, "permissions");
+  Json missing = Json::object();
   Json kinds = manifest.value("dynamic", Json::array());
-  for (const Json* listed :
-       {&member(member(manifest, "code"), "contributions"), &member(manifest, "contributions")}) {
-    for (const Json& descriptor : *listed) kinds.push_back(member(descriptor, "kind"));
-  }
+  for (const Json& descriptor : descriptors_in(manifest)) kinds.push_back(member(descriptor, "kind"));
   for (const Json& kind : kinds) {
-    if (has(host_kinds, kind) || has(member(member(manifest, "permissions"), "kinds"), kind)) continue;
-    return fail(Code::forbidden,
-                concat("it is confined, so its contribution of the kind ", dump(kind), " needs a permission"),
-                concat(R"(Add "permissions": {"kinds": [)", dump(kind), "]} to its manifest."));
+    // Another module's kind may let a contribution see or steer calls.
+    if (!has(host_kinds, kind) && !has(member(granted, "kinds"), kind) &&
+        !has(member(missing, "kinds"), kind))
+      missing["kinds"].push_back(kind);
+    if (kind == "hook" && !is_true(granted, "hooks")) missing["hooks"] = true;
   }
-  return {};
+  const auto is_http = [](const Json& it) {
+    return it.is_string() && split_requirement(it.get_ref<const std::string&>()).first == "http";
+  };
+  const Json& network = member(granted, "network");
+  if (std::ranges::any_of(items_of(member(manifest, "requires")), is_http) &&
+      (network.empty() || network == false) && member(granted, "secrets").empty())
+    missing["network"] = Json::array({"HOST"});
+  return missing;
+}
+
+/// It names all that is missing, so that one edit mends it.
+inline Error lack_of(const Json& missing) {
+  std::vector<std::string> needs;
+  for (const Json& kind : member(missing, "kinds"))
+    needs.push_back(concat("its contribution of the kind ", dump(kind), " needs a permission"));
+  if (missing.contains("hooks")) needs.emplace_back("its hook needs a permission");
+  if (missing.contains("network")) needs.emplace_back("it requires http, but may reach no host");
+  return {Code::forbidden, concat(missing.contains("kinds") ? "it is confined, so " : "", join(needs, "; ")),
+          concat(R"(Add "permissions": )", dump(missing), " to its manifest.")};
+}
+
+inline Result<> check_kinds(const Json& manifest) {
+  const Json missing = missing_permissions(manifest);
+  return missing.contains("kinds") ? fail(lack_of(missing)) : Result<>();
+}
+
+/// What holds wherever it runs: its paths, its hooks, and the code behind its handlers.
+inline Result<> check_handlers(const Json& manifest) {
+  TENON_CHECK(check_permitted_paths(manifest));
+  if (manifest.count("library") + manifest.count("script") + manifest.count("commands") > 1) {
+    return fail(Code::validation, R"(it has more than one of "library", "script" and "commands")",
+                "Make a module of each.");
+  }
+  for (const Json& command : items_of(member(manifest, "commands"))) TENON_CHECK(check_command_line(command));
+  const auto& described = items_of(member(member(manifest, "code"), "contributions"));
+  if (!manifest.contains("library") && !manifest.contains("script") &&
+      std::ranges::any_of(described, [](const Json& it) { return is_true(it, "handler"); }))
+    return fail(Code::validation, "it has handlers but no library", "Rebuild the module.");
+  const Json missing = missing_permissions(manifest);
+  return missing.contains("hooks") ? fail(lack_of(missing)) : Result<>();
 }
 
 }  // namespace tenon

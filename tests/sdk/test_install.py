@@ -44,7 +44,7 @@ def test_nothing_that_an_author_builds_with_names_the_checkout(prefix):
     assert (prefix / "share/tenon/schemas/module.schema.json").is_file()
 
 
-@pytest.mark.parametrize("lang", ["cpp", "c", "rust"])
+@pytest.mark.parametrize("lang", ["cpp", "c", "rust", "python", "shell"])
 def test_the_whole_path_from_nothing_to_an_installed_bundle(tenon, lang):
     tenon.run("module", "new", "weather", "--lang", lang)
     tenon.run("module", "build", "weather", "--test", timeout=600)
@@ -58,8 +58,7 @@ def test_the_whole_path_from_nothing_to_an_installed_bundle(tenon, lang):
     assert tenon.run("sh", "-c", "tenon weather hello --name X").out == "Hello, X!\n"
     assert tenon.tool("weather_hello", {"name": "Zoë"}) == "Hello, Zoë!"
     assert "Greet people with `tenon weather hello`." in tenon.run("agents-md").out
-    tenon.settings({"workspace": {"readOnly": ["greetings/**"]}})
-    refusal = tenon.tool("write_file", {"path": "greetings/ada.txt", "content": "Hi"}, status=1)["error"]
+    refusal = tenon.tool("write_file", {"path": ".tenon/greetings/ada.txt", "content": "Hi"}, status=1)["error"]
     assert "Run `tenon weather hello` instead." in refusal["hint"]
 
 

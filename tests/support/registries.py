@@ -44,8 +44,9 @@ def python_routes():
         "leaf-1.0.0.dist-info/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
         "leaf-1.0.0.dist-info/RECORD": "",
     }
-    page = f'<!DOCTYPE html><a href="/{wheel}">{wheel}</a>'.encode()
-    return {"/simple/leaf/": lambda it: it.reply(page, Content_Type="text/html"), f"/{wheel}": zip_of(files)}
+    packed = zip_of(files)
+    page = f'<!DOCTYPE html><a href="/{wheel}#sha256={hashlib.sha256(packed).hexdigest()}">{wheel}</a>'.encode()
+    return {"/simple/leaf/": lambda it: it.reply(page, Content_Type="text/html"), f"/{wheel}": packed}
 
 
 def cargo_routes(url):

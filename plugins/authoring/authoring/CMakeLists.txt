@@ -7,3 +7,5 @@ list(FILTER sources EXCLUDE REGEX "/probe/[^/]*$")
 set_target_properties(authoring PROPERTIES SOURCES "${sources}")
 add_subdirectory(probe)
 add_dependencies(authoring check_driver_manifest check_witness tenon_seccomp tenon_sdk_files)
+target_compile_definitions(authoring PRIVATE TENON_MODULES_FOLDER="${TENON_MODULES_FOLDER}"
+                           TENON_DATA_FOLDER="${TENON_DATA_FOLDER}")

@@ -1,5 +1,6 @@
 // `tenon module build`.
 #include "building/build.hpp"
+#include "tenon/contracts/builds.hpp"
 #include "verbs.hpp"
 
 namespace tenon::authoring {
@@ -9,7 +10,9 @@ struct BuildInput {
   std::optional<std::string> dir;
   bool test = false;
   static constexpr auto fields = tenon::fields(
-      field("dir", &BuildInput::dir, "The module's source folder; by default this one").positional().path(),
+      field("dir", &BuildInput::dir, "The module's source folder, or one script; by default this folder")
+          .positional()
+          .path(),
       field("test", &BuildInput::test, "Run its tests too"));
 };
 
@@ -20,14 +23,21 @@ struct Built {
 };
 
 Result<Built> build_module(const BuildInput& input, Call& call) {
-  TENON_TRY(source, named_folder(call, input.dir).and_then(Source::open));
+  TENON_TRY(source, named_source(call, input.dir).and_then(Source::open));
   TENON_CHECK(build(call, source, {.test = input.test}));
-  return Built{source.name, source.dist()};
+  return Built{source.name, source.dist};
+}
+
+Result<> build_for_host(const builds::Building& wanted, Call& call) {
+  TENON_TRY(source, Source::open(wanted.source));
+  source.dist = wanted.output;
+  return build(call, source);
 }
 
 }  // namespace
 
 void add_build_verb(Module& module) {
+  module.contribute(std::string(builds::builder_kind), "scripts", build_for_host);
   module.verb("module build", "Build a module into DIR/dist/NAME", build_module)
       .idempotent()
       .render([](const Built& built) { return printable(concat("Built ", built.folder, '\n')); });

@@ -1,6 +1,7 @@
 // `tenon module check`.
 #include "building/build.hpp"
 #include "checking/examination.hpp"
+#include "common/script_sources.hpp"
 #include "verbs.hpp"
 
 namespace tenon::authoring {
@@ -17,27 +18,32 @@ struct CheckInput {
           .path());
 };
 
-Result<fs::path> built_form_of(Call& call, const fs::path& folder) {
+/// One file is built in `scratch`, since it may lie among others that are no business of this.
+Result<fs::path> built_form_of(Call& call, const fs::path& folder, const fs::path& scratch) {
   // A module that is only data is whole as it is.
   if (build_system_of(folder) == BuildSystem::none) {
     const auto manifest = read_manifest(folder);
-    if (manifest && !manifest->contains("library")) TENON_CHECK(refuse_loose_code(folder));
+    if (manifest && !manifest->contains("library") && !manifest->contains("code"))
+      TENON_CHECK(refuse_loose_code(folder));
     return folder;
   }
   TENON_TRY(source, Source::open(folder));
+  if (source.is_one_file() || folder.parent_path().native().ends_with(project_modules_folder))
+    source.dist = scratch / source.name;
   if (!is_up_to_date(source)) TENON_CHECK(build(call, source));
-  return source.dist();
+  return source.dist;
 }
 
 Result<Report> check_module(const CheckInput& input, Call& call) {
-  TENON_TRY(folder, named_folder(call, input.dir));
+  TENON_TRY(folder, named_source(call, input.dir));
   std::string settings = "{}";
   if (input.settings) {
     TENON_TRY(text, read_text(call.instance().start_folder() / *input.settings));
     TENON_CHECK(parse_json(text, *input.settings, {.comments = true}));
     settings = std::move(text);
   }
-  TENON_TRY(built, built_form_of(call, folder));
+  TENON_TRY(scratch, TemporaryFolder::make_in(call.instance().cache_folder()));
+  TENON_TRY(built, built_form_of(call, folder, scratch.path()));
   TENON_TRY(report, examine(call, built, settings));
   if (report.status == Standing::failed) call.set_status(1);
   return std::move(report);

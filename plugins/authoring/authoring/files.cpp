@@ -1,14 +1,16 @@
 #include "files.hpp"
 
+#include "common/script_sources.hpp"
+
 namespace tenon::authoring {
 
-Result<fs::path> named_folder(const Call& call, const std::optional<std::string>& name) {
+Result<fs::path> named_source(const Call& call, const std::optional<std::string>& name) {
   const fs::path given = name ? call.instance().start_folder() / *name : call.instance().start_folder();
   std::error_code fault;
   auto folder = fs::canonical(given, fault);
   if (fault) return fail(system_error("open", given.native(), fault.value()));
-  if (fs::is_directory(folder, fault)) return folder;
-  return fail(Code::validation, concat(given.native(), " is not a folder"),
+  if (fs::is_directory(folder, fault) || is_script_file(folder)) return folder;
+  return fail(Code::validation, concat(given.native(), " is not a folder or a script"),
               "Name the folder that holds module.json.");
 }
 
@@ -41,12 +43,12 @@ Result<> copy_by_rename(const fs::path& from, const fs::path& to) {
 }
 
 Result<Json> read_manifest(const fs::path& folder) {
-  const fs::path file = folder / "module.json";
+  const fs::path file = is_script_file(folder) ? folder : folder / "module.json";
   if (!is_present(file)) {
     return fail(Code::not_found, concat(folder.native(), " holds no module.json"),
                 "Name a module's folder, or start one with `tenon module new NAME`.");
   }
-  TENON_TRY(text, read_text(file));
+  TENON_TRY(text, manifest_text(folder));
   return parse_json(text, file.native(), {.comments = true});
 }
 

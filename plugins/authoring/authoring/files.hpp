@@ -12,8 +12,9 @@ namespace tenon::authoring {
 
 namespace fs = std::filesystem;
 
-/// The existing folder that the user named, canonical. Without a name, the one that they started in.
-Result<fs::path> named_folder(const Call& call, const std::optional<std::string>& name);
+/// The existing folder or script that the user named, canonical. Without a name, the folder that they started
+/// in.
+Result<fs::path> named_source(const Call& call, const std::optional<std::string>& name);
 
 bool is_present(const fs::path& path);
 

@@ -6,9 +6,9 @@
 namespace tenon::authoring {
 namespace {
 
-enum class Language : std::uint8_t { cpp, c, rust };
+enum class Language : std::uint8_t { cpp, c, rust, python, typescript, shell };
 constexpr auto names_of(Language /*any*/) {
-  return std::array{"cpp", "c", "rust"};
+  return std::array{"cpp", "c", "rust", "python", "typescript", "shell"};
 }
 
 struct NewInput {
@@ -61,9 +61,13 @@ Result<Started> start_module(const NewInput& input, Call& call) {
       TENON_TRY(text, read_file(source / file));
       TENON_CHECK(replace_file(staged.path() / file, replace_all(text, template_name, input.name),
                                {.durable = false}));
-      started.files.push_back(file);
+      if (text.starts_with("#!"))
+        fs::permissions(staged.path() / file, fs::perms::owner_exec, fs::perm_options::add);
+      if (!has(started.files, file.native())) started.files.push_back(file);
     }
   }
+  if (has(std::array{Language::rust, Language::python, Language::typescript}, input.lang))
+    link_sdk(call.instance(), staged.path());
   // This replaces an empty folder and nothing else.
   if (::rename(staged.path().c_str(), folder.c_str()) == 0) return started;
   if (errno != ENOTEMPTY && errno != EEXIST && errno != ENOTDIR)
@@ -84,7 +88,8 @@ std::string first_steps(const Started& started) {
 }  // namespace
 
 void add_new_verb(Module& module) {
-  module.verb("module new", "Start a module in C++, C or Rust", start_module).render(first_steps);
+  module.verb("module new", "Start a module in Python, TypeScript, shell, C++, C or Rust", start_module)
+      .render(first_steps);
 }
 
 }  // namespace tenon::authoring

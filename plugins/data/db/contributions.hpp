@@ -10,6 +10,7 @@ void add_journal_services(Module& module);
 void add_schema_verbs(Module& module);
 void add_backup_verb(Module& module);
 void add_copy_verb(Module& module);
+void add_vetting(Module& module);
 void add_doctor_check(Module& module);
 
 /// The module's services keep a confined caller to its own. Its verbs see all.

@@ -41,6 +41,10 @@ class Database {
   Result<std::shared_ptr<Connection>> connect(const Call& call, Use use = Use::batch);
   /// One that is no part of the pool.
   Result<std::unique_ptr<Connection>> open(const Call* call);
+  /// To open SQLite's file would create it.
+  bool exists() const {
+    return driver_->dialect() != Dialect::sqlite || ::access(driver_->name().c_str(), F_OK) == 0;
+  }
   const Driver& driver() const { return *driver_; }
   const Settings& settings() const { return settings_; }
 

@@ -7,33 +7,12 @@
 namespace tenon::db {
 namespace {
 
-Result<History> history_of(const std::vector<Json>& descriptors, const std::string& module, bool confined) {
-  History history{module, confined};
-  for (const Json& descriptor : descriptors) {
-    if (text_of(descriptor, "module") != module) continue;
-    TENON_TRY(migration, decode<Migration>(descriptor));
-    history.steps.push_back(std::move(migration));
-  }
-  std::ranges::sort(history.steps, {}, &Migration::version);
-  for (std::size_t i = 0; i < history.steps.size(); ++i) {
-    if (history.steps[i].version == i + 1) continue;
-    return fail(Code::validation,
-                concat("module '", module, "' has no single migration with the version ", i + 1),
-                "Number its migrations 1, 2, 3 and so on.");
-  }
-  return history;
-}
-
 Result<std::size_t> applied_version(Connection& connection, const History& history) {
   TENON_TRY(found,
             connection.run({"SELECT version FROM tenon_migrations WHERE module = $1", {history.module}}));
   TENON_TRY(version, decode<std::size_t>(found.rows.empty() ? Json(0) : found.rows[0][0]));
   if (version <= history.steps.size()) return version;
-  return fail(
-      Code::conflict,
-      concat("the database was written by a newer version of module '", history.module, "' (migration ",
-             version, ", and this one has ", history.steps.size(), "), and is left untouched"),
-      "Upgrade the module, or name another database in database.url.");
+  return fail(behind_database(history, version));
 }
 
 Result<Reach> reach_of(Connection& connection, const std::string& module) {
@@ -96,6 +75,23 @@ Result<> catch_up(const Call& call, Connection& connection, const History& histo
 
 }  // namespace
 
+Result<History> history_of(const std::vector<Json>& descriptors, const std::string& module, bool confined) {
+  History history{module, confined};
+  for (const Json& descriptor : descriptors) {
+    if (text_of(descriptor, "module") != module) continue;
+    TENON_TRY(migration, decode<Migration>(descriptor));
+    history.steps.push_back(std::move(migration));
+  }
+  std::ranges::sort(history.steps, {}, &Migration::version);
+  for (std::size_t i = 0; i < history.steps.size(); ++i) {
+    if (history.steps[i].version == i + 1) continue;
+    return fail(Code::validation,
+                concat("module '", module, "' has no single migration with the version ", i + 1),
+                "Number its migrations 1, 2, 3 and so on.");
+  }
+  return history;
+}
+
 Result<std::vector<History>> all_histories(const Call& call) {
   TENON_TRY(listed, call.use(host::contributions, {std::string(migration_kind)}));
   std::vector<History> histories;
@@ -107,6 +103,14 @@ Result<std::vector<History>> all_histories(const Call& call) {
     histories.push_back(std::move(history));
   }
   return histories;
+}
+
+Error behind_database(const History& history, std::size_t applied) {
+  return {Code::conflict,
+          concat("the database was written by a newer version of module '", history.module, "' (migration ",
+                 applied, ", and this one has ", history.steps.size(), "), and is left untouched"),
+          "Use a version of the module that has that migration, restore a backup from before it, or name "
+          "another database in database.url."};
 }
 
 Result<std::map<std::string, std::size_t>> applied_versions(Connection& connection) {

@@ -14,8 +14,13 @@ struct History {
   std::vector<Migration> steps;
 };
 
+/// Of those among `descriptors` that name `module`.
+Result<History> history_of(const std::vector<Json>& descriptors, const std::string& module, bool confined);
+
 /// Of every module that has some, in boot order.
 Result<std::vector<History>> all_histories(const Call& call);
+
+Error behind_database(const History& history, std::size_t applied);
 
 /// The version that the database has of each module.
 Result<std::map<std::string, std::size_t>> applied_versions(Connection& connection);

@@ -8,5 +8,6 @@ TENON_MODULE(module) {
   tenon::db::add_schema_verbs(module);
   tenon::db::add_backup_verb(module);
   tenon::db::add_copy_verb(module);
+  tenon::db::add_vetting(module);
   tenon::db::add_doctor_check(module);
 }

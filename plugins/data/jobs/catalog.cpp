@@ -29,9 +29,8 @@ bool within_reach(const CallInfo& caller, std::string_view name) {
 }
 
 Result<std::shared_ptr<const Declarations>> Catalog::all(const Call& call) {
-  // A confined module may be reloaded with more jobs.
-  const auto now = std::chrono::steady_clock::now();
-  if (const std::scoped_lock lock(mutex_); known_ && now - read_ < std::chrono::seconds(1)) return known_;
+  TENON_TRY(revision, call.use(host::revision));
+  if (const std::scoped_lock lock(mutex_); known_ && revision_ == revision) return known_;
   TENON_TRY(listed, call.use(host::contributions, {std::string(job_kind)}));
   auto found = std::make_shared<Declarations>();
   for (const Json& descriptor : listed) {
@@ -50,7 +49,7 @@ Result<std::shared_ptr<const Declarations>> Catalog::all(const Call& call) {
   }
   TENON_CHECK(call.proceed());
   const std::scoped_lock lock(mutex_);
-  read_ = now;
+  revision_ = revision;
   return known_ = std::move(found);
 }
 

@@ -32,7 +32,7 @@ class Catalog {
  private:
   std::mutex mutex_;
   std::shared_ptr<const Declarations> known_;
-  std::chrono::steady_clock::time_point read_;
+  std::uint64_t revision_ = 0;
 };
 
 /// Whether the job of that name is the caller's to handle: a confined module has only its own.

@@ -22,8 +22,8 @@ Result<> listen_until_stopped(const Listening& wanted, Call& call) {
 
   TENON_TRY(settings, call.instance().settings<Settings>("server"));
   settings.allowed_hosts.push_back(address->host);
-  TENON_TRY(stations, gather_stations(call, wanted));
-  Site site(call, std::move(settings), std::move(stations));
+  Site site(call, std::move(settings), wanted);
+  TENON_CHECK(site.stations.update());
   return run_listener(site, *address);
 }
 

@@ -1,36 +1,48 @@
 #include "sessions.hpp"
 
+#include "tenon/contracts/host.hpp"
+
 namespace tenon::workspace {
 
 Result<Project*> Sessions::project(const Call& call) {
+  TENON_TRY(now, call.use(host::revision));
   std::unique_lock own(mutex_);
-  if (!project_) {
+  if (projects_.empty() || now != revision_) {
+    const bool is_first = projects_.empty();
     own.unlock();  // Listing contributions may boot a module that calls this one.
     TENON_TRY(loaded, Layout::load(call));
-    TENON_CHECK(Trial::recover(loaded));
+    if (is_first) TENON_CHECK(Trial::recover(loaded));
     own.lock();
-    if (!project_) project_ = std::make_unique<Project>(std::move(loaded));
+    revision_ = now;
+    if (projects_.empty() || projects_.back().layout.contributed != loaded.contributed) {
+      projects_.emplace_back(std::move(loaded));
+      defaults_.clear();
+    }
   }
+  Project& current = projects_.back();
   own.unlock();
-  TENON_CHECK(ProjectLock::recover(project_->layout, call));
-  return project_.get();
+  TENON_CHECK(ProjectLock::recover(current.layout, call));
+  return &current;
 }
 
 std::shared_ptr<Session> Sessions::default_for(const Caller& caller) {
   const auto id = caller.identity ? text_of(*caller.identity, "id") : std::string_view();
   const std::scoped_lock own(mutex_);
   if (const auto known = defaults_.find(id); known != defaults_.end()) return known->second;
-  auto made = std::make_shared<Session>(*project_);
+  auto made = std::make_shared<Session>(projects_.back());
   opened_[made->id()] = defaults_[std::string(id)] = made;
   return made;
 }
 
 Result<std::shared_ptr<Session>> Sessions::of(const Call& call, const CallInfo& info) {
   auto& self = call.state<Sessions>();
-  TENON_CHECK(self.project(call));
+  TENON_TRY(project, self.project(call));
   const Json& named = member(info.context, context_key);
   if (named.is_null()) return self.default_for(info.caller);
-  return call.held<Session>(decode<Handle>(named).value_or(0));
+  TENON_TRY(found, call.held<Session>(decode<Handle>(named).value_or(0)));
+  if (std::ranges::includes(found->layout().contributed, project->layout.contributed)) return found;
+  return fail(Code::conflict, "a module has brought new path rules since this session began",
+              "Resume the run, or connect again, so that they apply.");
 }
 
 Result<std::shared_ptr<Session>> Sessions::named(const Call& call, const std::string& id) {

@@ -1,6 +1,7 @@
 // The module's state: the project, and the sessions that are open.
 #pragma once
 
+#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -27,7 +28,9 @@ class Sessions {
   std::shared_ptr<Session> default_for(const Caller& caller);
 
   std::mutex mutex_;
-  std::unique_ptr<Project> project_;
+  /// A session keeps the one that it began with. There is a new one whenever the modules' rules change.
+  std::list<Project> projects_;
+  std::uint64_t revision_ = 0;
   std::map<std::string, std::weak_ptr<Session>> opened_;
   /// By the id of who signed in, which is empty for nobody. No caller of a server sees another's shell or
   /// /tmp.

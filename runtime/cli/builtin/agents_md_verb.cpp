@@ -1,6 +1,6 @@
 #include "cli/builtin/contributions.hpp"
+#include "common/marked_block.hpp"
 #include "kernel/agents_md/gather.hpp"
-#include "kernel/agents_md/marked_block.hpp"
 #include "tenon/support/file.hpp"
 
 namespace tenon::runtime {
@@ -39,12 +39,12 @@ Result<Json> keep_block(const Kernel& kernel, const std::string& content, bool w
   auto old = read_file(file);
   if (!old && old.error().code == Code::not_found) old = "";
   TENON_CHECK(old);
-  TENON_TRY(fresh, with_block(*old, content, file.native()));
+  TENON_TRY(fresh, marked_block::with_block(*old, content, file.native()));
   const bool stale = fresh != *old;
   if (stale && !write) {
     return fail(Code::conflict,
                 concat("the generated block in ", file.native(),
-                       without_block(*old) == *old ? " is missing" : " is stale"),
+                       marked_block::without_block(*old) == *old ? " is missing" : " is stale"),
                 "Run `tenon agents-md --write`.");
   }
   if (stale) TENON_CHECK(replace_file(file, fresh));

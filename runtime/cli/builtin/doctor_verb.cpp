@@ -20,7 +20,8 @@ void examine_folders(Findings& findings, const Kernel& kernel) {
                         "Make it writable, or set TENON_HOME to a folder that is."});
   }
   for (const FolderIndex& index : kernel.catalog.folders()) {
-    const bool may_be_absent = is_within(index.folder(), kernel.places.data) && index.fault() == ENOENT;
+    const bool may_be_absent = index.fault() == ENOENT && (is_within(index.folder(), kernel.places.data) ||
+                                                           is_within(index.folder(), kernel.places.state));
     if (index.fault() == 0 || may_be_absent) continue;
     findings.push_back({Health::warning,
                         system_error("read the module folder", index.folder(), index.fault()).message,

@@ -5,10 +5,6 @@
 namespace tenon::runtime {
 namespace {
 
-Json parsed_leniently(const std::string& text) {
-  return parse_json(text, "", {.comments = true}).value_or(Json());
-}
-
 struct GrantSearch {
   const Layer& layer;
   const std::map<std::string, Source>& current;
@@ -52,13 +48,13 @@ std::vector<Grant> grants_of(const Layer& layer, const SettingsShape& shape,
 }
 
 std::vector<Grant> grants_of(const ModuleSnapshot& module, const TrustStore& store) {
-  if (store.of(module.folder, module.content) == Trust::given) return {};
-  const auto earlier = store.last_trusted(module.folder / "module.json");
-  const auto document_in = [](std::string text) { return parsed_leniently(decode_text(std::move(text))); };
+  if (store.of(module.source, module.content) == Trust::given) return {};
+  const auto earlier = store.last_trusted(module.source / "module.json");
   std::vector<Grant> grants{
-      {module.folder, earlier ? "load this module, whose files have changed" : "load this module"}};
-  for (const auto& it : permissions_in(document_in(module.manifest), document_in(earlier.value_or(""))))
-    grants.push_back({module.folder, it.text, it.is_new});
+      {module.source, earlier ? "load this module, whose files have changed" : "load this module"}};
+  for (const auto& it :
+       permissions_in(parsed_leniently(module.manifest), parsed_leniently(earlier.value_or(""))))
+    grants.push_back({module.source, it.text, it.is_new});
   return grants;
 }
 

@@ -1,7 +1,7 @@
 // What trusting a project's file or module would allow that is not allowed now.
 #pragma once
 
-#include "kernel/settings/project_modules.hpp"
+#include "cli/builtin/module_snapshot.hpp"
 #include "kernel/settings/shape.hpp"
 
 namespace tenon::runtime {

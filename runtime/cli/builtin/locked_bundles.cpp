@@ -62,10 +62,10 @@ Result<> LockedBundles::check_project(const std::filesystem::path& root) const {
                        ". To do without a bundle, take it out of that file."));
   }
   if (!came_late) return {};
-  return fail(Code::unavailable,
-              concat("this Tenon started before the bundles in ", file.native(),
-                     " were installed, so it lacks their guards"),
-              "Start it again.");
+  return fail(
+      Code::unavailable,
+      concat("this Tenon has not taken up the bundles in ", file.native(), ", so it lacks their guards"),
+      "Try again. If that does not help, start it again.");
 }
 
 Result<> LockedBundles::check() {

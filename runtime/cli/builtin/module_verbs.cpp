@@ -81,11 +81,13 @@ Result<Json> describe_module_named(const ModuleInfoInput& input, Call& call) {
   }
   Json info = encode(row_of(*module));
   info["folder"] = module->folder().native();
-  if (!module->manifest().library.empty()) info["runsIn"] = module->confined ? "worker" : "host";
+  if (!module->manifest().library.empty() || module->manifest().runs_programs)
+    info["runsIn"] = module->confined ? "worker" : "host";
+  if (!module->built_from.empty()) info["source"] = module->built_from;
   info["requires"] = info["requiredBy"] = info["contributions"] = Json::array();
   const Json document = module->document().value_or(Json());
-  for (const char* key :
-       {"library", "requires", "optional", "consumes", "dynamic", "lazy", "permissions", "limits"}) {
+  for (const char* key : {"library", "script", "requires", "optional", "consumes", "dynamic", "lazy",
+                          "permissions", "limits"}) {
     if (document.contains(key)) info[key] = document[key];
   }
   for (const auto& [path, rules] : member(document, "settings").items()) info["settings"].push_back(path);
@@ -105,9 +107,9 @@ Result<Json> describe_module_named(const ModuleInfoInput& input, Call& call) {
 
 std::string module_details(const Json& info) {
   return render_result(
-      info,
-      {"name", "version", "description", "state", "reason", "hint", "folder", "library", "runsIn", "requires",
-       "optional", "requiredBy", "settings", "permissions", "limits", "consumes", "dynamic", "lazy", "hides"},
+      info, {"name",     "version",     "description", "state",    "reason",   "hint",     "folder",
+             "source",   "library",     "script",      "runsIn",   "requires", "optional", "requiredBy",
+             "settings", "permissions", "limits",      "consumes", "dynamic",  "lazy",     "hides"},
       {});
 }
 

@@ -43,7 +43,7 @@ Result<host::Hint> find_hint(const host::HintQuery& query, Call& call) {
 }
 
 Result<> validate_value(const host::Validation& input, Call& /*call*/) {
-  TENON_TRY(compiled, schema::Schema::compile(input.schema));
+  TENON_TRY(compiled, schema::Schema::compile(input.schema, {.checks_formats = true}));
   if (compiled.accepts(input.value)) return {};
   return fail(schema::to_error(compiled.check(input.value), "invalid value"));
 }
@@ -72,6 +72,9 @@ void add_services(tenon::Module& module) {
         return kernel_of(call).agents_md.generate(
             call, {.reader = viewer_of(call), .budget = input.budget, .project_files = input.project_files});
       });
+  module.service(host::revision, [](const Nothing& /*input*/, Call& call) -> Result<std::uint64_t> {
+    return kernel_of(call).registry.revision();
+  });
   module.service(host::ro_hint, find_hint);
   module.service(host::validate, validate_value);
   module.service(host::check_bundles,

@@ -1,6 +1,6 @@
 #include "kernel/agents_md/gather.hpp"
 
-#include "kernel/agents_md/marked_block.hpp"
+#include "common/marked_block.hpp"
 #include "tenon/contracts/path_rules.hpp"
 #include "tenon/support/file.hpp"
 
@@ -62,7 +62,7 @@ Result<std::string> read_project_file(const std::filesystem::path& file, const s
     return fail(Code::forbidden,
                 concat(file.native(), " links to a file that is not Markdown inside the project"));
   }
-  return read_text(real).map(as_utf8).map(without_block);
+  return read_text(real).map(as_utf8).map(marked_block::without_block);
 }
 
 }  // namespace

@@ -119,7 +119,7 @@ Result<> Booter::create(Running& running, Loader& loader) try {
 
 void Booter::give_up_on(Module& module, const Error& cause) {
   module.rule_out(State::failed, cause.message, cause.hint);
-  for (Module* later : catalog_.boot_order().subspan(module.rank)) later->follow_needs();
+  for (Module* later : catalog_.boot_order()) later->follow_needs();
 }
 
 Running& Booter::trial_of(Module& module) {

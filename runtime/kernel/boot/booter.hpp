@@ -32,9 +32,6 @@ class Booter {
         connect_(std::move(connect)) {}
 
   void add(Loader& loader) { loaders_.push_back(&loader); }
-  void before_call() {
-    for (Loader* loader : loaders_) loader->before_call();
-  }
 
   /// Boots these and what they need, but for lazy requirements, in boot order. Each one's state then tells
   /// how it went.

@@ -26,8 +26,6 @@ class Loader {
 
   /// These are about to boot, whichever loader takes them.
   virtual void expect(std::span<Module* const> /*modules*/) {}
-  /// Runs before each call, so it must be quick.
-  virtual void before_call() {}
 };
 
 }  // namespace tenon::runtime

@@ -1,5 +1,6 @@
 #include "kernel/boot/permissions.hpp"
 
+#include "common/environment.hpp"
 #include "tenon/support/paths.hpp"
 
 namespace tenon::runtime {
@@ -64,8 +65,7 @@ Result<Permissions> resolve_permissions(const Json& declared, const Places& plac
 }  // namespace
 
 std::filesystem::path place_of(const std::string& written, const Places& places) {
-  return written == "~" || written.starts_with("~/") ? places.home / concat('.', written.substr(1))
-                                                     : places.root / written;
+  return places.root / with_home(written, places.home);
 }
 
 std::string without_links(const std::filesystem::path& path) {

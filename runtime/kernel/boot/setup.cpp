@@ -35,8 +35,7 @@ Result<> check_fresh(const Result<Json>& document, const std::string& descriptio
 
 Result<> Setups::check_trusted(const Module& module) const {
   if (module.provenance != Provenance::project) return {};
-  const Trust trust = trust_in_folder(TrustStore(places_.state), module.folder());
-  return trust == Trust::given ? Result<>() : fail(untrusted_module(trust));
+  return require_trust(trust_in(TrustStore(places_.state), module, true));
 }
 
 const std::string& Setups::common() const {

@@ -103,8 +103,10 @@ void Catalog::add_from_project(const std::vector<ModuleFolder>& folders, std::si
   for (const Installed* installed : own) {
     const auto name = installed->manifest.name;
     if (folder.owner == Owner::outer_project && !guards.contains(name)) continue;
+    const auto source = folder.sources.empty() ? folder.sources : folder.sources / installed->subfolder;
+    if (!source.empty() && ::access(source.c_str(), F_OK) != 0) continue;
     if (!kept.contains(name)) {
-      add(name, *installed, folder.provenance, folder.owner);
+      add(name, *installed, folder.provenance, folder.owner).built_from = source;
       continue;
     }
     const auto other = std::ranges::find(senior, name, [](const Installed* it) { return it->manifest.name; });
@@ -133,8 +135,10 @@ void Catalog::settle_namesakes() {
     }
     if (first->installed.load()->parent != module->installed.load()->parent) {
       // That a project holds its own version of a bundle is no mistake.
-      if (first->owner == Owner::user || module->provenance != Provenance::installed)
+      if ((first->owner == Owner::user || module->provenance != Provenance::installed) &&
+          first->built_from != module->folder())
         hidden_.push_back(module->installed);
+      if (module->provenance == Provenance::shipped) replacing_.push_back(first);
       return true;
     }
     const Error twice{Code::conflict,
@@ -157,7 +161,7 @@ void Catalog::add_instances() {
       warnings_.push_back(
           concat("modules.instances cannot use the name '", name, "'. Choose a free, lower-case one."));
     } else {
-      add(name, *module->installed, module->provenance, module->owner);
+      add(name, *module->installed, module->provenance, module->owner).built_from = module->built_from;
       const auto added = by_name_.end() - 1;
       std::rotate(std::ranges::lower_bound(by_name_.begin(), added, name, {}, &Module::name), added,
                   by_name_.end());
@@ -172,6 +176,12 @@ void Catalog::select(const Selection& selection) {
       if (module_named(by_name_, name) != nullptr || (name == "*" && names == &selection.workers)) continue;
       warnings_.push_back(concat(where, ": no module is named '", name, "'", suggest_module(by_name_, name)));
     }
+  }
+
+  for (const Module* it : replacing_) {
+    if (selection.enabled.contains(std::string(it->name))) continue;
+    warnings_.push_back(concat(it->folder().native(), " hides Tenon's own module '", it->name,
+                               "'. Rename it, or if you mean that, add it to modules.enabled."));
   }
 
   // Until resolve() sets it, a rank of 1 marks a module that is wanted.
@@ -220,11 +230,17 @@ void Catalog::select(const Selection& selection) {
     if (const auto allowed = module->document().and_then(check_kinds); !allowed)
       module->rule_out(State::failed, allowed.error().message, allowed.error().hint);
   }
-  boot_order_ = resolve(by_name_);
+  lists_.front().boot_order = resolve(by_name_);
+}
+
+void Catalog::replace_lists(std::vector<Module*> boot_order) {
+  Lists& fresh = lists_.emplace_front(Lists{boot_order, std::move(boot_order)});
+  std::ranges::stable_sort(fresh.by_name, {}, &Module::name);
+  current_ = &fresh;
 }
 
 void Catalog::check_libraries() const {
-  for (Module* module : boot_order_) {
+  for (Module* module : boot_order()) {
     if (module->state() != State::ready || !module->follow_needs() || module->manifest().library.empty())
       continue;
     const Installed& installed = *module->installed;

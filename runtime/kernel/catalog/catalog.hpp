@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <forward_list>
 #include <map>
 #include <span>
 #include <string>
@@ -45,14 +46,22 @@ class Catalog {
   /// do this first.
   void check_libraries() const;
 
-  std::span<Module* const> by_name() const { return by_name_; }
-  std::span<Module* const> boot_order() const { return boot_order_; }
+  std::span<Module* const> by_name() const { return current_.load()->by_name; }
+  std::span<Module* const> boot_order() const { return current_.load()->boot_order; }
+  /// For a running host, from one thread at a time. The modules must outlive the catalog, and the lists that
+  /// others have got stay valid.
+  void replace_lists(std::vector<Module*> boot_order);
   const std::deque<FolderIndex>& folders() const { return folders_; }
   /// Those that another folder's module hides.
   const std::vector<const Installed*>& hidden() const { return hidden_; }
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
+  struct Lists {
+    std::vector<Module*> by_name;
+    std::vector<Module*> boot_order;
+  };
+
   Module& add(std::string_view name, const Installed& installed, Provenance provenance, Owner owner);
   void add_from_project(const std::vector<ModuleFolder>& folders, std::size_t place);
   void add_instances();
@@ -61,8 +70,10 @@ class Catalog {
   std::deque<FolderIndex> folders_;
   std::map<std::string, std::string> instances_;
   std::deque<Module> modules_;
-  std::vector<Module*> by_name_;
-  std::vector<Module*> boot_order_;
+  std::forward_list<Lists> lists_{1};
+  std::atomic<const Lists*> current_ = &lists_.front();
+  std::vector<Module*>& by_name_ = lists_.front().by_name;
+  std::vector<const Module*> replacing_;  // Those that hide a shipped one.
   std::vector<const Installed*> hidden_;
   std::vector<std::pair<Module*, Error>> faults_;  // Applied in select(), so that "disabled" wins.
   std::vector<std::string> warnings_;

@@ -7,6 +7,7 @@
 #include <deque>
 #include <thread>
 
+#include "common/script_sources.hpp"
 #include "kernel/catalog/library_file.hpp"
 #include "kernel/catalog/record.hpp"
 #include "kernel/catalog/side_thread.hpp"
@@ -38,7 +39,7 @@ void transfer(Archive& archive, IndexRow& it) {
 namespace {
 
 /// Raise it when a record's form or meaning changes.
-constexpr int index_format = 6;
+constexpr int index_format = 7;
 constexpr std::size_t rows_worth_a_thread = 100;
 
 struct IndexFile {
@@ -60,7 +61,9 @@ void transfer(Archive& archive, IndexFile& it) {
 }
 
 Stamp manifest_stamp(int folder, std::string_view subfolder, std::string& buffer) {
-  return Stamp::at(folder, buffer.assign(subfolder).append("/module.json").c_str());
+  const Stamp stamp = Stamp::at(folder, buffer.assign(subfolder).append("/module.json").c_str());
+  const bool is_one_file = stamp == Stamp{} && errno == ENOTDIR;
+  return is_one_file ? Stamp::at(folder, buffer.assign(subfolder).c_str()) : stamp;
 }
 
 /// The cache is only ever replaced, never rewritten, so a mapping of it stays whole.
@@ -85,11 +88,14 @@ IndexFile decode_index(std::string_view bytes, std::string_view key) {
   return index;
 }
 
-std::vector<std::string> subfolders_of(const std::string& folder) {
+std::vector<std::string> subfolders_of(const std::string& folder, bool scripts_too) {
   std::vector<std::string> names;
   std::error_code fault;
   for (std::filesystem::directory_iterator it(folder, fault), end; !fault && it != end; it.increment(fault)) {
-    if (auto name = it->path().filename().string(); !name.starts_with('.')) names.push_back(std::move(name));
+    std::error_code unknown;
+    const bool stray = it->is_regular_file(unknown) && !(scripts_too && is_script_file(it->path()));
+    if (std::string name = it->path().filename(); !name.starts_with('.') && !stray)
+      names.push_back(std::move(name));
   }
   std::ranges::sort(names);
   return names;
@@ -105,9 +111,9 @@ Stamp stamp_if_sound(const std::string& folder, const IndexRow& row) {
 }
 
 std::string rebuild_index(int descriptor, const std::string& folder, const IndexFile& old,
-                          std::string_view key) {
+                          std::string_view key, bool scripts_too) {
   IndexFile index{key, Stamp::at(descriptor, "").to_keep()};
-  const auto names = subfolders_of(folder);
+  const auto names = subfolders_of(folder, scripts_too);
   std::deque<std::string> records;
   std::string buffer;
   std::string all_parts;
@@ -198,7 +204,7 @@ FolderIndex::FolderIndex(const ModuleFolder& folder, const std::filesystem::path
   if (!settled && same_names && checking == Checking::alongside && index.rows.size() >= rows_worth_a_thread) {
     check_ = std::make_unique<Check>(opened_.get(), std::move(index.rows));
   } else if (!settled && (!same_names || !std::ranges::all_of(index.rows, unchanged))) {
-    rebuilt_ = rebuild_index(opened_.get(), pinned_, index, key);
+    rebuilt_ = rebuild_index(opened_.get(), pinned_, index, key, folder.provenance == Provenance::project);
     index = decode_index(rebuilt_, key);
     std::ignore = replace_file(file, rebuilt_, {.mode = 0600, .durable = false});
   }

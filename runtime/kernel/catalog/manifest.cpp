@@ -64,11 +64,6 @@ Result<> check_contributions(const std::vector<Json>& descriptors) {
 
 }  // namespace
 
-const Json::array_t& items_of(const Json& value) {
-  static const Json::array_t none;
-  return value.is_array() ? value.get_ref<const Json::array_t&>() : none;
-}
-
 std::vector<Requirement> requirements_in(const Json& document) {
   std::vector<Requirement> requirements;
   for (const bool optional : {false, true}) {
@@ -108,23 +103,18 @@ Result<> check_manifest(const Json& document) {
                   compiled.error().hint);
     }
   }
-  TENON_CHECK(check_permitted_paths(document));
-  const auto descriptors = descriptors_in(document);
-  for (const Json& descriptor : descriptors) {
-    if (is_true(descriptor, "handler") && !document.contains("library")) {
-      return fail(Code::validation, "it has handlers but no library", "Rebuild the module.");
-    }
-    if (text_of(descriptor, "kind") == "hook" && !is_true(member(document, "permissions"), "hooks")) {
-      return fail(Code::forbidden, concat("its hook '", text_of(descriptor, "name"), "' needs a permission"),
-                  R"(Add "permissions": {"hooks": true} to its manifest.)");
-    }
+  TENON_CHECK(check_handlers(document));
+  if (awaits_description(document)) {
+    return fail(
+        Code::validation, "its script is not built",
+        "Run `tenon module build` on it, and use the folder in dist. In .tenon/modules, run `tenon trust`.");
   }
   if (is_true(member(document, "permissions"), "hooks") && document.contains("library") &&
       !document.contains("code")) {
     return fail(Code::validation, "its manifest does not say what its library guards",
                 "Use the module.json that the build writes, which has \"code\".");
   }
-  return check_contributions(descriptors);
+  return check_contributions(descriptors_in(document));
 }
 
 Result<> check_descriptors(const Json& descriptors) {
@@ -133,23 +123,6 @@ Result<> check_descriptors(const Json& descriptors) {
     return fail(schema::to_error(violations, "its descriptors"));
   }
   return check_contributions(items_of(descriptors));
-}
-
-std::vector<Json> descriptors_in(const Json& document) {
-  std::vector<Json> descriptors = items_of(member(member(document, "code"), "contributions"));
-  const auto add_agent_data = [&](const char* key, const char* kind, const char* naming) {
-    for (Json descriptor : items_of(member(member(document, "agent"), key))) {
-      if (!descriptor.is_object()) continue;
-      descriptor["name"] = std::string(text_of(descriptor, naming));
-      descriptor["kind"] = kind;
-      descriptors.push_back(std::move(descriptor));
-    }
-  };
-  add_agent_data("agentsMd", "agentsMd", "title");
-  add_agent_data("roHints", "roHint", "path");
-  for (const Json& descriptor : items_of(member(document, "contributions")))
-    descriptors.push_back(descriptor);
-  return descriptors;
 }
 
 Json descriptor_in(const Json& document, std::size_t place) {

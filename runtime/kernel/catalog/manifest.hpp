@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tenon/json.hpp"
+#include "common/descriptors.hpp"
 
 namespace tenon::runtime {
 
@@ -13,9 +13,6 @@ struct Requirement {
   std::string_view range;
   bool optional = false;
 };
-
-/// The items of an array; nothing for any other value, as a broken manifest may hold one.
-const Json::array_t& items_of(const Json& value);
 
 /// They point into `document`.
 std::vector<Requirement> requirements_in(const Json& document);
@@ -29,9 +26,7 @@ Result<> check_manifest(const Json& document);
 /// Checks descriptors that a module adds at boot.
 Result<> check_descriptors(const Json& descriptors);
 
-/// Every descriptor in a manifest: the code's, then its own data.
-std::vector<Json> descriptors_in(const Json& document);
-/// One of them, or null.
+/// One of descriptors_in(), or null.
 Json descriptor_in(const Json& document, std::size_t place);
 
 }  // namespace tenon::runtime

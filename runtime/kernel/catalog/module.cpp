@@ -1,5 +1,6 @@
 #include "kernel/catalog/module.hpp"
 
+#include "common/script_sources.hpp"
 #include "kernel/catalog/record.hpp"
 #include "tenon/support/file.hpp"
 
@@ -45,7 +46,7 @@ const Result<Json>& Module::document() const {
   const std::scoped_lock lock(mutex_);
   if (!revision_) {
     const auto file = folder() / "module.json";
-    revision_ = std::make_unique<Revision>(Revision{read_text(file).and_then(
+    revision_ = std::make_unique<Revision>(Revision{manifest_text(folder()).and_then(
         [&](const std::string& text) { return parse_json(text, file.native(), {.comments = true}); })});
   }
   return revision_->document;

@@ -45,6 +45,7 @@ class Module {
  public:
   std::string_view name;  ///< The manifest's, unless settings boot it under another.
   std::atomic<const Installed*> installed = nullptr;
+  std::string built_from;  ///< The script or folder of the project's that it is a built copy of, if any.
   Provenance provenance = Provenance::named;
   Owner owner = Owner::user;
   /// It runs in a worker, and has only the permissions that it declares.
@@ -61,6 +62,10 @@ class Module {
 
   const Manifest& manifest() const { return installed.load()->manifest; }
   std::filesystem::path folder() const { return installed.load()->folder(); }
+  /// What the user has trusted, for a project's module.
+  std::filesystem::path source() const {
+    return built_from.empty() ? folder() : std::filesystem::path(built_from);
+  }
   /// The host's own verbs and services form a module without a folder.
   bool is_host() const { return installed.load()->parent.empty(); }
   /// Not one that settings boot under another name.

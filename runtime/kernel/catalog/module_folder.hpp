@@ -19,9 +19,8 @@ struct ModuleFolder {
   /// An installer replaces it whole, and never changes a module in it.
   bool sealed = false;
   Owner owner = Owner::user;
+  /// Set where it holds what Tenon has built of the scripts in that folder, under the same names.
+  std::filesystem::path sources{};
 };
-
-/// From the project root.
-inline constexpr const char* project_modules_folder = ".tenon/modules";
 
 }  // namespace tenon::runtime

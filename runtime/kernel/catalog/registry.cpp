@@ -156,13 +156,25 @@ Result<> Registry::replace(Module& module, std::unique_ptr<Revision>& fresh, con
   TENON_CHECK(check_added(module, manifest, descriptors));
   for (const auto& it : manifest.contributions)
     TENON_CHECK(check_free(it.kind, public_name(module, it.kind, it.name), module));
-  erase_if(owners_, [&](const Entry* entry) { return entry->module == &module; });
-  module.first_entry = static_cast<std::uint32_t>(entries_.size());
+  withdraw(module);
   module.revise(std::move(fresh));
   for (const auto& it : manifest.contributions)
     claim(append(module, it, entries_.size() - module.first_entry));
   append_added(module, descriptors);
   return {};
+}
+
+void Registry::withdraw(Module& module) {
+  erase_if(owners_, [&](const Entry* entry) { return entry->module == &module; });
+  module.first_entry = static_cast<std::uint32_t>(entries_.size());
+  ++revision_;
+}
+
+void Registry::exchange(std::span<Module* const> leaving, std::span<Module* const> coming) {
+  const std::scoped_lock lock(mutex_);
+  for (Module* module : leaving) withdraw(*module);
+  enter_all(coming);
+  ++revision_;
 }
 
 const Entry* Registry::find(std::string_view kind, std::string_view name, std::string_view module) const {

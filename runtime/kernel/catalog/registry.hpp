@@ -23,7 +23,7 @@ struct Entry {
   std::uint32_t place;   ///< Among its manifest's contributions.
   /// The whole descriptor, for one added at boot.
   const Json* added = nullptr;
-  /// The dispatcher's, made on the first call.
+  /// The dispatcher's, made on the first call. Its hooks may be outdated.
   mutable const Route* route = nullptr;
 
   bool is_current() const { return number >= module->first_entry; }
@@ -69,6 +69,11 @@ class Registry {
   /// `fresh` is taken only if that works.
   Result<> replace(Module& module, std::unique_ptr<Revision>& fresh, const Json& descriptors);
 
+  /// Takes some modules' contributions out and enters others', in one step.
+  void exchange(std::span<Module* const> leaving, std::span<Module* const> coming);
+  /// It rises with each replace() and exchange().
+  std::uint64_t revision() const { return revision_; }
+
   /// The one to call, else one of a module that is ruled out, else null. `module` may be empty.
   const Entry* find(std::string_view kind, std::string_view name, std::string_view module = {}) const;
 
@@ -95,6 +100,7 @@ class Registry {
   };
 
   void enter(Module& module);
+  void withdraw(Module& module);
   Entry& append(Module& module, const Contribution& contribution, std::size_t place = 0);
   Result<> check_added(const Module& module, const Manifest& manifest, const Json& descriptors) const;
   void append_added(Module& module, const Json& descriptors);
@@ -104,6 +110,7 @@ class Registry {
 
   DescribeOwn describe_own_;
   mutable std::shared_mutex mutex_;
+  std::atomic<std::uint64_t> revision_ = 0;
   std::deque<Entry> entries_;
   boost::unordered_flat_set<const Entry*, ByKey, ByKey> owners_;
   std::deque<std::string> texts_;

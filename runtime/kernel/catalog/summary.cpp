@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "common/names.hpp"
+#include "common/script_sources.hpp"
 #include "common/worker_rules.hpp"
 #include "kernel/catalog/record.hpp"
 #include "schema/synopsis.hpp"
@@ -20,7 +21,7 @@ std::string as_lines(const Json& names) {
 }
 
 Json fixed_parts(const Json& document) {
-  Json parts = Json::array({document.contains("library")});
+  Json parts = Json::array({document.contains("library") || runs_programs(document)});
   for (const char* key : {"name", "requires", "optional", "settings", "permissions", "concurrent", "lazy"})
     parts.push_back(member(document, key));
   for (Json& descriptor : descriptors_in(document)) {
@@ -50,6 +51,7 @@ void summarise_module(const Json& document, Manifest& manifest, std::deque<std::
   manifest.enabled = enabled != Json(false);
   manifest.in_every_profile = is_true(document, "inEveryProfile");
   manifest.concurrent = is_true(document, "concurrent");
+  manifest.runs_programs = runs_programs(document);
   manifest.lazy = is_true(document, "lazy");
   manifest.may_assert_identity = is_true(member(document, "permissions"), "assertIdentity");
 }
@@ -100,8 +102,8 @@ Contribution summarise(const Json& descriptor, std::string& detail) {
 }
 
 std::string record_manifest(const std::filesystem::path& folder, Result<Json>& whole) {
-  const auto file = folder / "module.json";
-  const auto text = read_text(file);
+  const auto file = is_script_file(folder) ? folder : folder / "module.json";
+  const auto text = manifest_text(folder);
   auto document = text.and_then([&](const auto& content) { return parse_manifest(content, file.native()); });
   if (auto checked = document ? check_manifest(*document) : Result<>(); !checked) {
     checked.error().message = concat(file.native(), ": ", checked.error().message);
@@ -115,7 +117,8 @@ std::string record_manifest(const std::filesystem::path& folder, Result<Json>& w
   if (document) {
     summarise_module(readable, manifest, texts);
   } else {
-    if (!is_plain_name(manifest.name)) manifest.name = texts.emplace_back(folder.filename());
+    if (!is_plain_name(manifest.name))
+      manifest.name = texts.emplace_back(file == folder ? folder.stem() : folder.filename());
     manifest.fault = document.error().message;
     manifest.fault_hint = document.error().hint;
   }

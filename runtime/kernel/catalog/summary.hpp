@@ -56,6 +56,8 @@ struct Manifest {
   /// Those that require it do not boot it. The first call to it does.
   bool lazy = false;
   bool may_assert_identity = false;
+  /// It has a script or commands in place of a library.
+  bool runs_programs = false;
 };
 
 /// Whether the list of lines holds `name`.
@@ -69,8 +71,8 @@ Contribution summarise(const Json& descriptor, std::string& detail);
 
 std::uint64_t fingerprint(std::string_view text);
 
-/// Reads FOLDER/module.json into a record. A manifest that cannot be used gives one with a fault.
-/// `whole` gets the document, or that fault.
+/// Reads the manifest_text() of `folder` into a record. A manifest that cannot be used gives one with a
+/// fault. `whole` gets the document, or that fault.
 std::string record_manifest(const std::filesystem::path& folder, Result<Json>& whole);
 
 /// The parts of a manifest that calls need, each as a text of its own: parsing the whole would cost a short

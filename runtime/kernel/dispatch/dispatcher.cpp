@@ -2,6 +2,7 @@
 
 #include "kernel/dispatch/host_table.hpp"
 #include "kernel/dispatch/rights.hpp"
+#include "tenon/support/content.hpp"
 #include "tenon/support/file.hpp"
 
 namespace tenon::runtime {
@@ -21,8 +22,9 @@ Result<> check_result(const CallState& call, std::string_view json) {
   if (!route->output) return {};
   auto checked =
       parse_json(json.empty() ? "null" : json, "result").and_then([&](const Json& result) -> Result<> {
-        if (route->output->accepts(result)) return {};
-        return fail(schema::to_error(route->output->check(result), "result"));
+        const Json& structure = is_content(result) ? member(result, "structuredContent") : result;
+        if (route->output->accepts(structure) || route->output->accepts(result)) return {};
+        return fail(schema::to_error(route->output->check(structure), "result"));
       });
   if (checked) return {};
   return fail(Code::internal, concat(call.label(), " broke its output schema: ", checked.error().message),
@@ -51,7 +53,7 @@ CallPointer Dispatcher::start(Origin origin, const tenon_request& request, const
   const auto call = open_call(origin, sink, request.stream);
   Result<> started;
   try {
-    booter_.before_call();
+    before_call_();
     started = address(*call, origin.module, request);
     enrol(call);
     call->outlet.announce(call->id);

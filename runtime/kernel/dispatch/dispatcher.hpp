@@ -53,6 +53,8 @@ class Dispatcher {
 
   /// No agent's tool or verb runs unless `check` passes. Set it before any call.
   void admit_agents_by(std::function<Result<>()> check) { admit_agent_ = std::move(check); }
+  /// It must be quick. Set it before any call.
+  void before_each_call(std::function<void()> action) { before_call_ = std::move(action); }
 
   const tenon_host* open_door(const Caller& caller, bool typed);
   const tenon_host* open_door(Running& instance);
@@ -126,6 +128,7 @@ class Dispatcher {
   const SettingsView& settings_;
   Log& log_;
   std::function<Result<>()> admit_agent_ = [] { return Result<>(); };
+  std::function<void()> before_call_ = [] {};
   Routes routes_;
   Gates gates_;
   Handles handles_{gates_};

@@ -46,7 +46,7 @@ Result<> check_reach(const Entry& entry, const Module* maker) {
                 "Call a tool or a verb.");
   }
   if (kind == "service") {
-    const auto provides = [&](const Need& need) { return need.module == entry.module; };
+    const auto provides = [&](const Need& need) { return need.module->name == entry.module->name; };
     if (entry.module->is_host() || entry.module == maker || std::ranges::any_of(maker->needs, provides))
       return {};
     return fail(Code::forbidden,

@@ -70,7 +70,8 @@ bool marks_a_path(const Json& schema) {
 Result<std::optional<schema::Schema>> compile_part(const Entry& entry, const Json& descriptor,
                                                    const char* key) {
   if (!descriptor.contains(key)) return std::nullopt;
-  auto compiled = schema::Schema::compile(descriptor[key]);
+  auto compiled =
+      schema::Schema::compile(descriptor[key], {.checks_formats = std::string_view(key) == "inputSchema"});
   if (compiled) return std::move(*compiled);
   return fail(Code::internal,
               concat("module '", entry.module->name, "': the ", key, " of its ", entry.kind(), " '",
@@ -82,10 +83,14 @@ Result<std::optional<schema::Schema>> compile_part(const Entry& entry, const Jso
 
 Result<const Route*> Routes::of(const Registry& registry, const SettingsView& settings, const Entry& entry) {
   const std::scoped_lock lock(mutex_);
-  if (entry.route != nullptr) return entry.route;
-  Route route;
+  const std::uint64_t revision = registry.revision();
+  const Route* known =
+      entry.route != nullptr && entry.route->latest != nullptr ? entry.route->latest : entry.route;
+  if (known != nullptr && known->revision == revision) return known;
+  Route route = known != nullptr ? *known : Route();
+  route.guards = route.result_hooks = {};
   // The host's services decode their own input, and most runs use one.
-  if (!entry.module->is_host() || entry.kind() != "service") {
+  if (known == nullptr && (!entry.module->is_host() || entry.kind() != "service")) {
     TENON_TRY(descriptor, registry.descriptor(entry));
     TENON_TRY(input, compile_part(entry, descriptor, "inputSchema"));
     // A verb's only documents its result, which a person should see whatever its form.
@@ -100,13 +105,14 @@ Result<const Route*> Routes::of(const Registry& registry, const SettingsView& se
   }
   // No hook sees the host's own verbs, so a broken guard cannot block the commands that diagnose it.
   if (!entry.module->is_host() && entry.kind() != "hook") {
-    if (!hooks_) hooks_ = hooks_in(registry);
-    for (const Hook& hook : *hooks_) {
+    if (!hooks_.contains(revision)) hooks_[revision] = hooks_in(registry);
+    for (const Hook& hook : hooks_[revision]) {
       if (applies_to(hook.match, entry, route.descriptor))
         (hook.guard ? route.guards : route.result_hooks).push_back(&hook);
     }
   }
-  return entry.route = &routes_.emplace_back(std::move(route));
+  route.revision = revision;
+  return (known != nullptr ? entry.route->latest : entry.route) = &routes_.emplace_back(std::move(route));
 }
 
 }  // namespace tenon::runtime

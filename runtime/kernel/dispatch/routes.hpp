@@ -33,6 +33,9 @@ struct Route {
   /// In boot order. They include the hooks of modules that are on but cannot boot.
   std::vector<const Hook*> guards;
   std::vector<const Hook*> result_hooks;
+  std::uint64_t revision = 0;
+  /// In an entry's first route: the one with the hooks of the latest revision, if that is another.
+  mutable const Route* latest = nullptr;
 };
 
 class Routes {
@@ -41,7 +44,8 @@ class Routes {
 
  private:
   std::mutex mutex_;
-  std::optional<std::vector<Hook>> hooks_;
+  /// For each revision of the registry in which there was a call.
+  std::map<std::uint64_t, std::vector<Hook>> hooks_;
   std::deque<Route> routes_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "common/environment.hpp"
 #include "common/project_bundles.hpp"
+#include "common/script_sources.hpp"
 #include "root/project_root.hpp"
 #include "tenon/support/file.hpp"
 
@@ -24,8 +25,10 @@ std::vector<ModuleFolder> module_folders_of(const Places& places) {
     const Owner owner = root == places.root ? Owner::project : Owner::outer_project;
     if (const auto set = ProjectBundles::of(root, places.data); any_sets && set.root() == root.native())
       folders.push_back({set.link(), Provenance::installed, true, owner});
-    if (auto own = root / project_modules_folder; ::access(own.c_str(), F_OK) == 0)
-      local.push_back({std::move(own), Provenance::project, false, owner});
+    const auto own = root / project_modules_folder;
+    if (::access(own.c_str(), F_OK) != 0) continue;
+    local.push_back({own, Provenance::project, false, owner});
+    local.push_back({built_copy_of(own, places.state), Provenance::project, false, owner, own});
   }
   folders.push_back({places.data / "installed", Provenance::installed, true});
   folders.push_back({places.prefix / TENON_MODULES_FOLDER, Provenance::shipped});
@@ -51,7 +54,7 @@ Result<Places> Places::find(const fs::path& start, const fs::path& prefix, const
                 "Name an existing folder with -C.");
   }
 
-  const auto& home = places.home = fs::path(users_home(environment("HOME")));
+  const auto& home = places.home = users_home(environment("HOME"));
   for (const fs::path& ceiling :
        {home, fs::path(environment("TMPDIR")), fs::path("/tmp"), fs::path("/var/tmp")}) {
     if (ceiling.empty()) continue;

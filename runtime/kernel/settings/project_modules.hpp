@@ -1,29 +1,20 @@
 // Modules that come with a project. Like its settings, they are trusted by their content.
 #pragma once
 
+#include "kernel/catalog/module.hpp"
 #include "kernel/settings/trust.hpp"
 
 namespace tenon::runtime {
 
-/// Of the manifest alone, which is quick, and all that counts until the module boots.
-Trust trust_in_manifest(const TrustStore& store, const std::filesystem::path& folder);
+/// Each file's name and content, or a link's target, in an order and a form that no two sources share. Of a
+/// source that Tenon builds, it leaves out what the build does.
+Result<std::string> source_content(const std::filesystem::path& source, bool is_built);
 
-/// Of every file in the folder.
-Trust trust_in_folder(const TrustStore& store, const std::filesystem::path& folder);
+/// Without `whole`, of a library it reads the manifest alone, which is quick, and all that counts until the
+/// module boots.
+Trust trust_in(const TrustStore& store, const Module& module, bool whole);
 
-/// A module as it was at one moment, so that what is trusted is what was shown.
-struct ModuleSnapshot {
-  std::filesystem::path folder;
-  std::string manifest;
-  std::string content;
-
-  static Result<ModuleSnapshot> take(const std::filesystem::path& folder);
-};
-
-Result<> give_trust(const TrustStore& store, const ModuleSnapshot& module);
-Result<> revoke_trust(const TrustStore& store, const std::filesystem::path& folder);
-
-/// Why a module with that trust is not used.
-Error untrusted_module(Trust trust);
+/// Why a module with that trust is not used, unless it is given.
+Result<> require_trust(Trust trust);
 
 }  // namespace tenon::runtime

@@ -37,6 +37,10 @@ Result<> add_profile(Selection& selection, const Places& places) {
 
 }  // namespace
 
+std::map<std::string, std::string> instances_in(const Settings& settings) {
+  return member_as<std::map<std::string, std::string>>(member(settings.own().values, "modules"), "instances");
+}
+
 Result<Selection> read_selection(const Settings& settings, const Places& places,
                                  const Environment& environment, std::string profile) {
   const SettingsView& own = settings.own();
@@ -75,9 +79,8 @@ Result<Selection> read_selection(const Settings& settings, const Places& places,
            (!manifest.enabling_variable.empty() &&
             !environment(std::string(manifest.enabling_variable).c_str()).empty());
   };
-  selection.check_trust = [&places](const Module& module) -> Result<> {
-    const Trust trust = trust_in_manifest(TrustStore(places.state), module.folder());
-    return trust == Trust::given ? Result<>() : fail(untrusted_module(trust));
+  selection.check_trust = [&places](const Module& module) {
+    return require_trust(trust_in(TrustStore(places.state), module, false));
   };
   return selection;
 }

@@ -9,4 +9,7 @@ namespace tenon::runtime {
 Result<Selection> read_selection(const Settings& settings, const Places& places,
                                  const Environment& environment, std::string profile);
 
+/// The setting modules.instances.
+std::map<std::string, std::string> instances_in(const Settings& settings);
+
 }  // namespace tenon::runtime

@@ -5,6 +5,7 @@
 #include "kernel/boot/library.hpp"
 #include "tenon/request.hpp"
 #include "worker/guest/guest_table.hpp"
+#include "worker/guest/programs.hpp"
 
 namespace tenon::runtime {
 namespace {
@@ -38,7 +39,7 @@ void Guest::on_break(std::string_view cause) {
 bool Guest::serve(const Packet& request, Answer& answer) {
   const tenon_sink out = answer.sink();
   if (request.op == Op::load) {
-    load(std::string(request.name), answer);
+    request.name.empty() ? take_programs(request.json) : load(std::string(request.name), answer);
   } else if (request.op == Op::create) {
     instance_ = table_->create(&host_, detail::to_abi(request.json), &out);
   } else if (request.op == Op::invoke) {
@@ -62,6 +63,14 @@ void Guest::load(const std::string& path, Answer& answer) {
           .and_then([&](const tenon_module* table) { return describe_library(*(table_ = table)); });
   if (!description) return detail::finish_sink(answer.sink(), fail(description.error()));
   answer.json = std::move(*description);
+}
+
+void Guest::take_programs(std::string_view text) {
+  Json given = parse_json(text).value_or(Json());
+  auto launch = decode<builds::Launch>(given).value_or(builds::Launch());
+  table_ = given.contains("commands")
+               ? &commands_table(std::move(given["commands"]), std::move(launch.programs))
+               : &script_table(std::move(launch.command));
 }
 
 void Guest::invoke(const Packet& request, Answer& answer) {

@@ -39,6 +39,8 @@ class Guest final : public Peer {
   void on_break(std::string_view cause) override;
 
   void load(const std::string& path, Answer& answer);
+  /// `text` is WorkerPlan::programs.
+  void take_programs(std::string_view text);
   void invoke(const Packet& request, Answer& answer);
   void destroy();
   void send_kept_outcome(tenon_call id);

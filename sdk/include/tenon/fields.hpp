@@ -51,7 +51,8 @@ struct Field {
   constexpr Field pattern(std::string_view regex) const { return with(&FieldRules::pattern, regex); }
   /// It names a file: shells complete it, and a verb gets it absolute, after the caller's path rules.
   constexpr Field path() const { return format("path"); }
-  /// JSON Schema's "format". Shells complete "tool-name" and "module-name".
+  /// JSON Schema's "format". The host checks "email", "date" and the like. Shells complete "tool-name" and
+  /// "module-name".
   constexpr Field format(std::string_view name) const { return with(&FieldRules::format, name); }
 
  private:

@@ -40,6 +40,7 @@ struct JsonSyntax {
   bool comments = false;
   /// Two readers may disagree on which of two equal keys counts, so they are refused by default.
   bool duplicate_keys = false;
+  bool half_pairs = true;  ///< Half of a surrogate pair reads as U+FFFD.
 };
 
 /// Parses at most 64 MiB and 256 levels. An error reads "ORIGIN:LINE: invalid JSON: CAUSE".

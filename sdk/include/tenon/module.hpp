@@ -95,8 +95,10 @@ class Module {
   template <class Function>
   Declaration<detail::ValueOf<Function>> contribute(std::string kind, std::string name, Function function) {
     auto& declared = add(std::move(kind), std::move(name));
-    // NOLINTNEXTLINE(modernize-make-unique): that would compile a unique_ptr for each function
-    declared.handler.reset(new detail::HandlerOf<Function>(std::move(function)));
+    if constexpr (detail::Checked<detail::mistake_in<Function, false>()>::value) {
+      // NOLINTNEXTLINE(modernize-make-unique): that would compile a unique_ptr for each function
+      declared.handler.reset(new detail::HandlerOf<Function>(std::move(function)));
+    }
     return Declaration<detail::ValueOf<Function>>(declared);
   }
 
@@ -141,10 +143,12 @@ class Module {
   template <class Function>
   Declaration<detail::ValueOf<Function>> typed(const char* kind, std::string name,
                                                std::string_view description, Function function) {
-    auto declaration = contribute(kind, std::move(name), std::move(function));
-    declared_.back().add_types =
-        detail::add_types<typename detail::Signature<Function>::Input, detail::ValueOf<Function>>;
-    return declaration.set("description", description);
+    if constexpr (detail::Checked<detail::mistake_in<Function, true>()>::value) {
+      contribute(kind, std::move(name), std::move(function));
+      declared_.back().add_types =
+          detail::add_types<typename detail::Signature<Function>::Input, detail::ValueOf<Function>>;
+    }
+    return Declaration<detail::ValueOf<Function>>(declared_.back()).set("description", description);
   }
 
   TENON_INLINE static Json descriptor_of(const detail::Declared& declared, const std::string& kind,

@@ -428,7 +428,6 @@ class TestReload:
         [
             ("build-bad", {}, "while booting it"),
             ("build-two", {"version": "two"}, "is no version"),
-            ("build-two", {"permissions": {"network": True}}, "Start Tenon again"),
             ("build-two", {"version": "2.0.0"}, "'user' requires unruly@^1"),
             ("build-two", {"code": {"contributions": []}}, "stale"),
         ],
@@ -458,10 +457,7 @@ class TestReload:
         rebuild(folder, "build-two")
         eventually(lambda: host.run("tenon unruly build-two", status=None).startswith("build-two"))
 
-    @pytest.mark.parametrize(("build", "changes"), [("build-bad", {}), ("build-two", {"permissions": {"read": ["."]}})])
-    def test_a_bundle_that_has_not_booted_stays_as_it_was_if_its_upgrade_is_refused(
-        self, tenon, start_host, build, changes
-    ):
+    def test_a_bundle_that_has_not_booted_stays_as_it_was_if_its_upgrade_is_refused(self, tenon, start_host):
         def upgrade():
             tenon.run("bundle", "pack", folder, "-o", tenon.top / "it.tenon")
             tenon.run("bundle", "install", tenon.top / "it.tenon", "--allow-unsigned")
@@ -470,7 +466,7 @@ class TestReload:
         upgrade()
         host = start_host()
         host.run("true")
-        rebuild(folder, build, version="1.1.0", **changes)
+        rebuild(folder, "build-bad", version="1.1.0")
         upgrade()
         eventually(lambda: host.run("tenon --version") and "the old build stays" in host.log.read_text())
         assert host.run("tenon unruly who").startswith("build-one")

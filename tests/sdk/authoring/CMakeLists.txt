@@ -1,4 +1,5 @@
 tenon_add_test(authoring)
+target_compile_definitions(authoring_test PRIVATE TENON_TEST_PREFIX="${PROJECT_BINARY_DIR}")
 
 # The end-to-end tests build these as an author would. Listing them here shows them to clang-tidy.
 set(sdk ${PROJECT_SOURCE_DIR}/sdk)

@@ -1,5 +1,7 @@
 #include <future>
 
+#include "tenon/contracts/db.hpp"
+#include "tenon/contracts/jobs.hpp"
 #include "tenon/testing.hpp"
 
 namespace {
@@ -52,7 +54,37 @@ void define_subject(Module& module) {
 
 const tenon_module& subject = detail::module_table<define_subject>;
 
+struct Note {
+  std::string text;
+  bool is_done = false;
+  std::optional<int> rank;
+  static constexpr auto fields =
+      tenon::fields(field("text", &Note::text), field("isDone", &Note::is_done), field("rank", &Note::rank));
+};
+
+constexpr jobs::Job<Note> store_note{"notes.store", "Stores a note"};
+
+void define_notes(Module& module) {
+  module.data("migration", "1", encode(db::Migration{1, "CREATE TABLE notes (text TEXT, is_done BIGINT, rank BIGINT)"}));
+  jobs::handle(module, store_note, [](const jobs::Attempt<Note>& job, Call& call) -> Result<> {
+    TENON_CHECK(db::query(call, "INSERT INTO notes VALUES ($1, 1, NULL)", {job.payload.text}, job.transaction));
+    return {};
+  });
+  module.tool("add", "", [](const Note& note, Call& call) { return jobs::enqueue(call, store_note, note); });
+  module.tool("list", "", [](const Json& sql, Call& call) { return db::query<Note>(call, sql.get<std::string>()); });
+}
+
 }  // namespace
+
+TEST_CASE("with shipped modules, a test runs real SQL and jobs, and rows decode into structs") {
+  const testing::Host host(detail::module_table<define_notes>, {.name = "notes", .modules = {"jobs"}});
+  REQUIRE(host.tool("add", {{"text", "milk"}}));
+  CHECK(host.tool("list", "SELECT * FROM notes") == Json::array());
+  REQUIRE(host.verb("worker", {{"untilIdle", true}}));
+  CHECK(host.tool("list", "SELECT * FROM notes") == Json::array({{{"text", "milk"}, {"isDone", true}}}));
+  CHECK(contains(host.tool("list", "SELECT rank FROM notes").error().message, "a row does not fit"));
+  CHECK(contains(host.tool("list", "SELECT * FROM nots").error().message, "nots"));
+}
 
 TEST_CASE("a module gets its settings and the answers of fake services") {
   CallInfo seen;

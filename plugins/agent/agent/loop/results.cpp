@@ -1,6 +1,7 @@
 #include "loop/results.hpp"
 
 #include "journal/keys.hpp"
+#include "tenon/support/content.hpp"
 #include "tenon/support/encoding.hpp"
 
 namespace tenon::agent {
@@ -33,6 +34,24 @@ std::string spilled(Run& run, const OpenCall& open, const std::string& text) {
                       : concat("It could not be saved: ", saved.error().message, ']'));
 }
 
+/// Gives the text of a result that is content, and adds its pictures to `parts`.
+std::string take_blocks(Json content, const OpenCall& open, std::vector<model::Part>& parts) {
+  constexpr std::array viewable{"image/png", "image/jpeg", "image/gif", "image/webp"};
+  std::vector<std::string> texts;
+  for (Json& block : content["content"]) {
+    texts.push_back(block_as_text(block));
+    if (text_of(block, "type") != "image" || !has(viewable, text_of(block, "mimeType"))) continue;
+    parts.push_back({model::PartType::image, std::move(block["data"]), open.call.id, open.call.name,
+                     block["mimeType"], false, parts[0].untrusted});
+  }
+  // MCP's servers repeat the structure as text, for older clients.
+  Json& structure = content["structuredContent"];
+  const auto repeats_it = [&](const std::string& text) { return parse_json(text) == structure; };
+  if (!structure.is_null() && std::ranges::none_of(texts, repeats_it))
+    texts.push_back(readable_result(std::move(structure)));
+  return join(texts, "\n");
+}
+
 }  // namespace
 
 std::string both_ends(std::string_view text, std::size_t most) {
@@ -60,7 +79,8 @@ std::vector<model::Part> result_parts(Run& run, const OpenCall& open, const Resu
       value.erase("image");
     }
     parts[0].error = outcome->status != 0;
-    parts[0].text = readable_result(std::move(value));
+    parts[0].text =
+        is_content(value) ? take_blocks(std::move(value), open, parts) : readable_result(std::move(value));
     if (!outcome->bytes.empty())
       parts[0].text += is_utf8(outcome->bytes)
                            ? '\n' + outcome->bytes

@@ -11,8 +11,8 @@ namespace {
 
 /// So that `module dev` and a build by hand take turns.
 Result<Descriptor> lock_source(Call& call, const Source& source) {
-  Descriptor folder(::open(source.folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (!folder) return fail(system_error("open", source.folder.native()));
+  Descriptor folder(::open(source.path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!folder) return fail(system_error("open", source.path.native()));
   for (bool told = false; ::flock(folder.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
        told = true) {
     if (!told) call.emit({{"type", "progress"}, {"message", "Waiting for another build of this folder"}});
@@ -27,7 +27,7 @@ fs::path sources_record(const Source& source) {
 }
 
 std::string sources_now(const Source& source) {
-  return dump(encode(change_times(source.folder)));
+  return dump(encode(change_times(source.path)));
 }
 
 /// A host reloads when module.json is replaced, so that comes last.
@@ -38,11 +38,12 @@ Result<> publish(const Source& source, const fs::path& finished) {
     for (const auto& file : files) origins[below / file] = from / file;
     return {};
   };
-  if (is_present(source.folder / "assets")) TENON_CHECK(add(source.folder / "assets", "assets"));
+  if (source.system != BuildSystem::script && is_present(source.path / "assets"))
+    TENON_CHECK(add(source.path / "assets", "assets"));
   TENON_CHECK(add(finished, ""));
 
   // All is copied before anything is replaced, so that a full disk leaves the old module whole.
-  const fs::path dist = source.dist();
+  const fs::path dist = source.dist;
   TENON_TRY(staged, TemporaryFolder::make_in(dist.parent_path()));
   const fs::path whole = staged.path() / "module";
   for (const auto& [file, origin] : origins) TENON_CHECK(copy_by_rename(origin, whole / file));
@@ -70,13 +71,13 @@ Result<> publish(const Source& source, const fs::path& finished) {
 }  // namespace
 
 Result<fs::path> assemble(Call& call, const Source& source, const std::optional<fs::path>& library) {
-  fs::path folder = source.work() / "assembled";
+  fs::path folder = source.work() / "assembled" / source.name;
   std::error_code ignored;
-  fs::remove_all(folder, ignored);
+  fs::remove_all(folder.parent_path(), ignored);
   Step step{"describing the module",
             {call.instance().host_folder("prefix") / "libexec/tenon/tenon-describe",
-             source.folder / "module.json", folder / "module.json"},
-            source.folder};
+             source.path / "module.json", folder / "module.json"},
+            source.path};
   if (library)
     TENON_CHECK(
         copy_by_rename(*library, step.arguments.emplace_back(folder / concat("lib", source.name, ".so"))));
@@ -84,9 +85,26 @@ Result<fs::path> assemble(Call& call, const Source& source, const std::optional<
   return folder;
 }
 
+Step test_step(const Call& call, const Source& source, const fs::path& built) {
+  Step step{.what = "the tests", .folder = source.folder()};
+  step.environment = {
+      concat("TENON_TEST_PROGRAM=", (call.instance().host_folder("prefix") / "bin/tenon").native()),
+      concat("TENON_TEST_MODULE=", built.native()),
+      concat("TENON_TEST_CACHE=", call.instance().host_folder("cache").native())};
+  return step;
+}
+
 Result<> build(Call& call, const Source& source, BuildOptions options) {
   const auto lock = lock_source(call, source);
   TENON_CHECK(lock);
+  if (source.system == BuildSystem::script) {
+    TENON_TRY(scratch, TemporaryFolder::make_in(source.dist.parent_path()));
+    TENON_TRY(finished, build_script(call, source, scratch.path()));
+    if (options.test) link_sdk(call.instance(), source.folder());
+    if (options.test) TENON_CHECK(test_script(call, source, finished));
+    return publish(source, finished);
+  }
+  if (source.system == BuildSystem::cargo) link_sdk(call.instance(), source.path);
   const std::string sources = sources_now(source);
   TENON_TRY(finished, source.system == BuildSystem::cmake   ? build_with_cmake(call, source, options)
                       : source.system == BuildSystem::cargo ? build_with_cargo(call, source, options)
@@ -97,8 +115,7 @@ Result<> build(Call& call, const Source& source, BuildOptions options) {
 }
 
 bool is_up_to_date(const Source& source) {
-  return is_present(source.dist() / "module.json") &&
-         read_file(sources_record(source)) == sources_now(source);
+  return is_present(source.dist / "module.json") && read_file(sources_record(source)) == sources_now(source);
 }
 
 }  // namespace tenon::authoring

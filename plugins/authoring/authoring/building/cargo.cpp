@@ -11,7 +11,7 @@ Result<fs::path> find_cdylib(const Source& source, std::string_view messages) {
     const Json message = parse_json(line).value_or(Json());
     std::error_code ignored;
     if (!has(member(member(message, "target"), "kind"), Json("cdylib")) ||
-        !fs::equivalent(text_of(message, "manifest_path"), source.folder / "Cargo.toml", ignored)) {
+        !fs::equivalent(text_of(message, "manifest_path"), source.path / "Cargo.toml", ignored)) {
       continue;
     }
     for (const auto& file : decode<std::vector<std::string>>(member(message, "filenames"))
@@ -36,13 +36,16 @@ Result<fs::path> build_with_cargo(Call& call, const Source& source, BuildOptions
   TENON_CHECK(
       run_step(call, {.what = "the build",
                       .arguments = {*cargo, "build", "--release", "--message-format=json-render-diagnostics"},
-                      .folder = source.folder,
+                      .folder = source.path,
                       .data = messages.get()}));
-  if (options.test) TENON_CHECK(run_step(call, {"the tests", {*cargo, "test"}, source.folder}));
   ::lseek(messages.get(), 0, SEEK_SET);
   TENON_TRY(text, read_all(messages.get(), "cargo's messages"));
   TENON_TRY(library, find_cdylib(source, text));
-  return assemble(call, source, library);
+  TENON_TRY(built, assemble(call, source, library));
+  Step tests = test_step(call, source, built);
+  tests.arguments = {*cargo, "test"};
+  if (options.test) TENON_CHECK(run_step(call, tests));
+  return built;
 }
 
 }  // namespace tenon::authoring

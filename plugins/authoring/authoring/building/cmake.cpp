@@ -18,12 +18,12 @@ Result<> configure(Call& call, const Source& source, const std::string& cmake, B
   TENON_TRY(generator, choose_generator());
   const fs::path work = source.work();
   Step step{"configuring",
-            {cmake, "-S", source.folder, "-B", work, "-G", generator,
+            {cmake, "-S", source.path, "-B", work, "-G", generator,
              concat("-DTenon_DIR=", (call.instance().host_folder("prefix") / "lib/cmake/Tenon").native()),
              "-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_C_FLAGS_RELEASE=-O2 -DNDEBUG",
              "-DCMAKE_CXX_FLAGS_RELEASE=-O2 -DNDEBUG", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
              "--no-warn-unused-cli"},
-            source.folder,
+            source.path,
             true};
   std::string toolchain = join(step.arguments, "\n");
   for (const char* name : {"CC", "CXX", "CFLAGS", "CXXFLAGS", "LDFLAGS", "CMAKE_TOOLCHAIN_FILE"})
@@ -65,7 +65,7 @@ Result<fs::path> build_with_cmake(Call& call, const Source& source, BuildOptions
   TENON_CHECK(run_step(
       call, {"the build",
              {*cmake, "--build", source.work(), "--parallel", concat(::sysconf(_SC_NPROCESSORS_ONLN))},
-             source.folder}));
+             source.path}));
   if (options.test) {
     const auto ctest = find_program("ctest", environment_variable("PATH"));
     if (!ctest)

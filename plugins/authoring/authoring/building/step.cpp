@@ -39,9 +39,9 @@ std::string first_fault(std::string_view output) {
     if (line.starts_with("CMake Error") || (line.starts_with("error") && next.starts_with("-->")))
       return concat(line, ' ', next);
     const auto shows = [&](const char* sign) { return contains(line, sign); };
-    if (std::ranges::any_of(
-            std::array{"error:", "error[", "undefined reference", ": FAILED", "... FAILED", "Assertion `"},
-            shows))
+    if (std::ranges::any_of(std::array{"error:", "error[", "undefined reference", ": FAILED", "... FAILED",
+                                       "... FAIL", "FAIL: ", "ERROR: ", "not ok ", "Assertion `"},
+                            shows))
       return std::string(line);
   }
   return {};
@@ -63,8 +63,15 @@ Error step_failure(const Step& step, std::string_view output, int status) {
 Result<> run_step(Call& call, const Step& step) {
   TENON_TRY(pipe, make_pipe());
   const int writer = pipe.writer.get();
+  auto environment = current_environment();
+  for (const std::string& entry : step.environment) {
+    std::erase_if(environment, [&](const std::string& it) {
+      return it.starts_with(entry.substr(0, entry.find('=') + 1));
+    });
+    environment.push_back(entry);
+  }
   TENON_TRY(process, Process::start({.arguments = step.arguments,
-                                     .environment = current_environment(),
+                                     .environment = std::move(environment),
                                      .descriptors = {-1, step.data < 0 ? writer : step.data, writer},
                                      .folder = step.folder}));
   pipe.writer.close();

@@ -15,6 +15,8 @@ struct Step {
   bool quiet = false;
   /// Where its stdout goes instead, if not -1.
   int data = -1;
+  /// NAME=VALUE each, in place of the user's of those names.
+  std::vector<std::string> environment{};
 };
 
 /// An error holds the first fault that the output names.

@@ -1,5 +1,6 @@
 #include "checking/chamber.hpp"
 
+#include <cstring>
 #include <map>
 
 #include "building/source.hpp"
@@ -7,6 +8,7 @@
 #include "common/confinement.hpp"
 #include "common/names.hpp"
 #include "probe/notes.hpp"
+#include "tenon/contracts/builds.hpp"
 
 namespace tenon::authoring {
 namespace {
@@ -104,6 +106,19 @@ void Chamber::bind_requirements(const Json& manifest) {
   }
 }
 
+Result<> Chamber::show_programs(const Json& manifest) {
+  TENON_TRY(launch, call_->use(builds::prepare, {folder_, manifest}));
+  const fs::path cache = fs::weakly_canonical(call_->instance().host_folder("cache"));
+  for (const fs::path path : launch.readable) {
+    const bool is_cached = lies_in(path.native(), cache.native());
+    extend(mounts_, {"--ro-bind", path,
+                     is_cached ? "/check/home/.cache/tenon" / path.lexically_relative(cache) : path});
+    if (fs::is_regular_file(path))
+      environment_.front().insert(std::strlen("PATH="), path.parent_path().native() + ':');
+  }
+  return {};
+}
+
 Result<> Chamber::add_probe(const Json& manifest, const std::vector<std::string>& kinds) {
   const fs::path probe = call_->instance().folder() / "probe";
   const fs::path modules = scratch_.path() / "modules";
@@ -119,10 +134,11 @@ Result<> Chamber::add_probe(const Json& manifest, const std::vector<std::string>
   TENON_CHECK(copy_by_rename(probe / driver_library, modules / "driver" / driver_library));
   TENON_CHECK(write(modules / "driver", "module.json", driver));
 
-  Json watched = manifest;
-  watched["library"] = "libcheck_witness.so";
-  TENON_CHECK(copy_by_rename(probe / "libcheck_witness.so", modules / subject / "libcheck_witness.so"));
-  TENON_CHECK(write(modules / subject, "module.json", watched));
+  if (Json watched = manifest; manifest.contains("library")) {
+    watched["library"] = "libcheck_witness.so";
+    TENON_CHECK(copy_by_rename(probe / "libcheck_witness.so", modules / subject / "libcheck_witness.so"));
+    TENON_CHECK(write(modules / subject, "module.json", watched));
+  }
 
   auto enabled = needed_names(manifest, "optional");
   extend(enabled, {std::string(text_of(manifest, "name")), std::string(text_of(driver, "name"))});

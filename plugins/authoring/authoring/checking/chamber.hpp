@@ -33,8 +33,11 @@ class Chamber {
                                  std::string_view settings);
 
   /// Until this, the host has the module as it is, beside all the shipped ones. From now on the witness
-  /// stands in for its library, and only the driver, the module and what that requires are on.
+  /// stands in for its library, if it has one, and only the driver, the module and what that requires are on.
   Result<> add_probe(const Json& manifest, const std::vector<std::string>& kinds);
+
+  /// For a script or commands: shows the interpreter and the packages that the user's own host would use.
+  Result<> show_programs(const Json& manifest);
 
   Result<Outcome> run(const Run& run) const;
 

@@ -1,5 +1,6 @@
 // A tool must suit every model's API and MCP, so the strictest of their rules apply.
 #include "checking/inspection.hpp"
+#include "common/formats.hpp"
 #include "tenon/contracts/host.hpp"
 
 namespace tenon::authoring {
@@ -41,6 +42,10 @@ void check_schema_parts(const Call& call, const Json& descriptor, Report& report
             report.fault(Topic::schemas, concat(where, " refuses its own default: ", fits.error().message),
                          "Correct the default.");
         }
+        if (const auto format = text_of(schema, "format");
+            !format.empty() && checked_format(format) == nullptr && !has(own_formats, format))
+          report.warn(Topic::schemas, concat(where, " has the format '", format, "', which nothing checks"),
+                      "Add a pattern, or check it in the handler.");
         if (text_of(descriptor, "kind") == "tool" && text_of(schema, "type") == "array" &&
             !schema.contains("items"))
           report.warn(Topic::schemas, concat(where, " is an array without items"),

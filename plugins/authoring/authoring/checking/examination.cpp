@@ -3,12 +3,18 @@
 #include "checking/inspection.hpp"
 #include "checking/samples.hpp"
 #include "checking/testimony.hpp"
+#include "common/vetting.hpp"
+#include "common/worker_rules.hpp"
 #include "probe/notes.hpp"
 #include "probe/trial.hpp"
 #include "tenon/contracts/host.hpp"
 
 namespace tenon::authoring {
 namespace {
+
+std::string sample_path(std::string_view glob, std::string_view name) {
+  return replace_all(replace_all(glob, "**", "*"), "*", name);
+}
 
 /// The host keeps hooks, hints and fragments to itself, so those are reached through what makes it call them.
 probe::Trial trial_of(const Json& descriptor, const std::string& module) {
@@ -32,8 +38,7 @@ probe::Trial trial_of(const Json& descriptor, const std::string& module) {
     call_instead("service", host::ro_hint.name);
     trial.inputs.clear();
     for (const char* part : {"sample", "Zoë \"%s\""})
-      trial.inputs.push_back(
-          {{"path", replace_all(replace_all(text_of(descriptor, "path"), "**", "*"), "*", part)}});
+      trial.inputs.push_back({{"path", sample_path(text_of(descriptor, "path"), part)}});
   }
   return trial;
 }
@@ -42,13 +47,15 @@ class Examination {
  public:
   Examination(Call& call, Chamber& chamber, const Json& manifest, Report& report)
       : call_(call), chamber_(chamber), manifest_(manifest), report_(report) {
-    for (const Json& descriptor : member(member(manifest, "code"), "contributions"))
-      descriptors_.push_back(descriptor);
+    descriptors_ = items_of(member(member(manifest, "code"), "contributions"));
+    add_commands(descriptors_, manifest);
   }
 
   Result<> run() {
     TENON_CHECK(ask_host_about_manifest());
-    const bool runs = !report_.failed(Topic::manifest) && inspect_library();
+    if (!report_.failed(Topic::manifest)) TENON_CHECK(check_data());
+    const bool runs =
+        !report_.failed(Topic::manifest) && (runs_programs(manifest_) ? find_programs() : inspect_library());
     if (runs) {
       TENON_CHECK(chamber_.add_probe(manifest_, kinds()));
       TENON_CHECK(boot());
@@ -105,10 +112,50 @@ class Examination {
                                "",
                                {concat("TENON_MODULES_ENABLED=", report_.name),
                                 concat("TENON_MODULES_WORKERS=", report_.name)}}));
-    if (const auto error = objection(heard.answer))
+    const Json missing = missing_permissions(manifest_);
+    if (const auto error = objection(heard.answer)) {
       report_.warn(Topic::manifest, concat("once installed, it would not boot: ", error->message),
                    error->hint);
+    } else if (!missing.empty()) {
+      report_.warn(Topic::manifest,
+                   concat("once installed, its calls would fail: ", lack_of(missing).message),
+                   lack_of(missing).hint);
+    }
     return {};
+  }
+
+  /// What other modules make of its contributions, such as its migrations.
+  Result<> check_data() {
+    report_.ran(Topic::data);
+    if (const auto vetted = builds::vet(call_, manifest_, {}, {report_.name, {}, !is_shipped(), true});
+        !vetted)
+      report_.fault(Topic::data, vetted.error().message, vetted.error().hint);
+    const auto all = descriptors_in(manifest_);
+    for (const Json& hint : all) {
+      if (text_of(hint, "kind") != "roHint" || is_true(hint, "handler")) continue;
+      const std::string path = sample_path(text_of(hint, "path"), "sample");
+      TENON_TRY(heard, run_host({{"policy", "explain", "--write", path},
+                                 "",
+                                 {concat("TENON_MODULES_ENABLED=", report_.name)}}));
+      if (text_of(heard.answer, "decision") == "deny" || heard.answer.contains("error")) continue;
+      report_.warn(
+          Topic::data,
+          concat("its hint for ", text_of(hint, "path"), " protects nothing, since no rule closes that path"),
+          concat(
+              R"(A hint only explains a refusal. To refuse, add {"kind": "pathRule", "name": "NAME", "path": )",
+              dump(hint["path"]), R"(} to "contributions", and "pathRule" to "permissions": {"kinds"}.)"));
+    }
+    return {};
+  }
+
+  bool is_shipped() const {
+    return lies_in(report_.folder, (call_.instance().host_folder("prefix") / TENON_MODULES_FOLDER).native());
+  }
+
+  bool find_programs() {
+    const auto shown = chamber_.show_programs(manifest_);
+    if (!shown) report_.fault(Topic::boot, shown.error().message, shown.error().hint);
+    return shown.has_value();
   }
 
   /// Whether there is one that a host could load.
@@ -133,7 +180,8 @@ class Examination {
                         ? concat(error->hint, " If it needs settings, name a file with --settings.")
                         : error->hint);
     }
-    booted_ = !error && (heard.ended || heard.topic == Topic::shutdown);
+    if (runs_programs(manifest_)) report_.ran(Topic::boot);
+    booted_ = !error && (runs_programs(manifest_) || heard.ended || heard.topic == Topic::shutdown);
     return {};
   }
 
@@ -150,7 +198,8 @@ class Examination {
   }
 
   Result<> try_handler(const Json& descriptor) {
-    const probe::Trial trial = trial_of(descriptor, report_.name);
+    probe::Trial trial = trial_of(descriptor, report_.name);
+    trial.witnessed = !runs_programs(manifest_);
     TENON_TRY(heard, run_host({{"check-driver", "run", "--input", "-"}, dump(encode(trial))}));
     if (heard.found_fault) return {};
     if (heard.answer.contains("error")) {

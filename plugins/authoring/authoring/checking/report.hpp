@@ -14,13 +14,14 @@ enum class Topic : std::uint8_t {
   boot,
   schemas,
   names,
+  data,
   arguments,
   cancellation,
   shutdown
 };
 constexpr auto names_of(Topic /*any*/) {
-  return std::array{"manifest", "exports", "abi",       "code",         "boot",
-                    "schemas",  "names",   "arguments", "cancellation", "shutdown"};
+  return std::array{"manifest", "exports", "abi",       "code",         "boot",    "schemas",
+                    "names",    "data",    "arguments", "cancellation", "shutdown"};
 }
 constexpr Topic fallback_of(Topic /*any*/) {
   return Topic::code;

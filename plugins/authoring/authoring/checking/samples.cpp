@@ -1,5 +1,7 @@
 #include "checking/samples.hpp"
 
+#include "common/formats.hpp"
+
 #include <limits>
 
 namespace tenon::authoring {
@@ -143,8 +145,7 @@ class Sampler {
     const auto format = text_of(schema, "format");
     if (format == "path") return file_;
     if (format == "uri") return "https://example.invalid/";
-    if (format == "date") return "2000-01-31";
-    if (format == "date-time") return "2000-01-31T12:00:00Z";
+    if (const StringFormat* known = checked_format(format)) return std::string(known->example);
     std::string text = "sample";
     text.resize(std::min(std::max(text.size(), size_in(schema, "minLength", 0, long_text)),
                          size_in(schema, "maxLength", long_text, long_text)),

@@ -93,7 +93,15 @@ Attempt attempt(Call& call, const Trial& trial, const Json& input, bool cancel_a
     }
   }
   const auto outcome = running.get();
-
+  if (!trial.witnessed && (outcome || !outcome.error().has_reason(invalid_value))) {
+    seen.entered = seen.finished = true;
+    note(word::reached);
+  }
+  if (!trial.witnessed && !outcome && outcome.error().has_reason(host::ignored_cancellation)) {
+    note(word::fault, "cancellation", concat(what, ": it hangs, and ignores its cancellation"),
+         "While it waits or loops, have it look whether its call is cancelled.");
+    return {true, slow, true};
+  }
   return {seen.entered, slow, judge(outcome, seen, what, check)};
 }
 
@@ -104,11 +112,13 @@ Result<> run_trial(const Trial& trial, Call& call) {
     const Attempt made = attempt(call, trial, input, false);
     if (made.faulty) break;
     // The inputs that follow show whether it still works after a cancellation.
-    if (made.reached && !std::exchange(cancelled_one, true) && attempt(call, trial, input, true).faulty)
+    if (trial.witnessed && made.reached && !std::exchange(cancelled_one, true) &&
+        attempt(call, trial, input, true).faulty)
       break;
     if (made.slow && ++slow_calls == most_slow_calls) break;
   }
   note(word::doing, "shutdown", concat("shutting down after the calls to ", trial.label));
+  if (!trial.witnessed) note(word::end);
   return {};
 }
 

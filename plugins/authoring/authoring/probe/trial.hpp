@@ -15,10 +15,13 @@ struct Trial {
   bool as_agent = false;
   /// The plainest come first.
   std::vector<Json> inputs;
+  /// A script has no witness. It runs in a worker, whose errors tell what went wrong.
+  bool witnessed = true;
 
-  static constexpr auto fields = tenon::fields(
-      field("label", &Trial::label), field("kind", &Trial::kind), field("name", &Trial::name),
-      field("module", &Trial::module), field("asAgent", &Trial::as_agent), field("inputs", &Trial::inputs));
+  static constexpr auto fields =
+      tenon::fields(field("label", &Trial::label), field("kind", &Trial::kind), field("name", &Trial::name),
+                    field("module", &Trial::module), field("asAgent", &Trial::as_agent),
+                    field("inputs", &Trial::inputs), field("witnessed", &Trial::witnessed));
 };
 
 }  // namespace tenon::authoring::probe

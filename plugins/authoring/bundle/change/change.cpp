@@ -1,5 +1,6 @@
 #include "change/change.hpp"
 
+#include "change/readiness.hpp"
 #include "change/requirements.hpp"
 #include "common/version.hpp"
 #include "store/keyring.hpp"
@@ -24,12 +25,14 @@ std::optional<Manifest> manifest_among(const Store& store, const Bundles& bundle
   return {};
 }
 
-Result<std::vector<ModuleReport>> report_modules(const Store& store, const Bundles& before,
+Result<std::vector<ModuleReport>> report_modules(const Call& call, const Store& store, const Bundles& before,
                                                  const Installed& bundle) {
   std::vector<ModuleReport> reports;
   for (const auto& module : bundle.modules) {
     TENON_TRY(manifest, Manifest::read(store.module_folder(bundle, module)));
     auto earlier = manifest_among(store, before, module.name);
+    if (!earlier || earlier->document != manifest.document)
+      TENON_CHECK(check_readiness(call, manifest, earlier ? earlier->document : Json()));
     // All is new in a module that an upgrade brings along.
     if (!earlier && bundle_named(before, bundle.name) != nullptr) earlier.emplace();
     reports.push_back({module.name, module.version, module.platform,
@@ -53,7 +56,7 @@ Result<Change> plan_change(const Call& call, const Store& store, const Generatio
     const Installed* old = bundle_named(before.bundles, bundle.name);
     const auto action = action_between(old, bundle);
     if (action == Action::unchanged && bundle_named(asked, bundle.name) == nullptr) continue;
-    TENON_TRY(modules, report_modules(store, before.bundles, bundle));
+    TENON_TRY(modules, report_modules(call, store, before.bundles, bundle));
     report(bundle, action).modules = std::move(modules);
     if (old == nullptr || action == Action::unchanged) continue;
     change.bundles.back().previous_version = old->version;
@@ -77,6 +80,11 @@ Result<Change> make_change(const Call& call, Transaction& transaction, const Gen
       warn_of_source(call, pin(transaction, it, root, root), root, change.warnings);
   }
   if (step.dry_run) return change;
+  Bundles coming = step.after;
+  std::erase_if(coming, [&](const Installed& it) {
+    return action_between(bundle_named(before.bundles, it.name), it) == Action::unchanged;
+  });
+  TENON_CHECK(prepare_scripts(call, transaction, coming));
   TENON_CHECK(call.proceed());
   if (encode(step.after) != encode(before.bundles) || !transaction.check_links(before)) {
     TENON_TRY(number, transaction.commit(std::move(step.after), before.number, step.lock.has_value()));

@@ -119,7 +119,7 @@ Result<> check_owners(const Bundles& bundles) {
 void warn_of_contested_names(const World& world, const Manifest& module, std::vector<std::string>& warnings) {
   const auto claims = [](const Manifest& manifest) {
     std::set<std::string> labels;
-    for (const Json& it : manifest.described()) {
+    for (const Json& it : descriptors_in(manifest.document)) {
       if (has(std::array{"tool", "verb", "service"}, text_of(it, "kind")))
         labels.insert(concat(text_of(it, "kind"), " '", one_line(text_of(it, "name")), "'"));
     }
@@ -214,7 +214,7 @@ bool is_guard(const Manifest& manifest) {
   return std::ranges::any_of(guarding_kinds, [&](std::string_view kind) {
     const auto is_of_kind = [&](const Json& it) { return text_of(it, "kind") == kind; };
     return has(member(manifest.document, "dynamic"), kind) ||
-           std::ranges::any_of(manifest.described(), is_of_kind) ||
+           std::ranges::any_of(descriptors_in(manifest.document), is_of_kind) ||
            std::ranges::any_of(member(manifest.document, "contributions"), is_of_kind);
   });
 }

@@ -1,6 +1,7 @@
 #include "format/folder.hpp"
 
 #include "common/names.hpp"
+#include "common/script_sources.hpp"
 #include "format/platform.hpp"
 #include "tenon/support/paths.hpp"
 
@@ -18,7 +19,7 @@ Result<fs::path> built_folder(const fs::path& folder) {
                 "Name a module's folder. `tenon module new` makes one.");
   }
   TENON_TRY(source, Manifest::read(folder));
-  if (!source.library.empty() && (source.document.contains("code") || is_there(folder / source.library)))
+  if (source.document.contains("code") || (!source.library.empty() && is_there(folder / source.library)))
     return folder;
   auto built = folder / "dist" / source.name;
   if (is_plain_name(source.name) && is_there(built / manifest_name)) {
@@ -32,20 +33,19 @@ Result<fs::path> built_folder(const fs::path& folder) {
     }
     return built;
   }
-  if (is_there(folder / "CMakeLists.txt") || is_there(folder / "Cargo.toml"))
+  if (is_there(folder / "CMakeLists.txt") || is_there(folder / "Cargo.toml") ||
+      source.document.contains("script"))
     return fail(Code::not_found, concat("the module in ", folder.native(), " is not built"), build_it);
   return folder;
 }
 
 /// Times cannot prove that a build is stale, so this only warns.
 void warn_of_later_edits(const Call& call, const fs::path& source, const fs::path& built) {
-  constexpr std::array extensions{".c", ".h", ".cpp", ".hpp", ".cc", ".rs"};
+  constexpr std::array extensions{".c", ".h", ".cpp", ".hpp", ".cc", ".rs", ".py", ".ts", ".js", ".sh"};
   std::error_code fault;
   const auto built_at = fs::last_write_time(built / manifest_name, fault);
   for (fs::recursive_directory_iterator it(source, fault), end; !fault && it != end; it.increment(fault)) {
-    const std::string name = it->path().filename();
-    if (name.starts_with('.') || has(std::array{"dist", "build", "target"}, name))
-      it.disable_recursion_pending();
+    if (is_by_product(it->path(), true)) it.disable_recursion_pending();
     if (has(extensions, it->path().extension().native()) && it->last_write_time(fault) > built_at)
       return call.log_warning(it->path().native(),
                               " is newer than the build that is packed. Run `tenon module build` first.");

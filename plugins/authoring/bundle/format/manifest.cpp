@@ -33,17 +33,10 @@ Result<> check_rules(const Manifest& manifest) {
                   concat("Write one such as ", one_line(name), "@^1.4."));
     }
   }
-  for (const Json& descriptor : manifest.described()) {
-    if (is_true(descriptor, "handler") && manifest.library.empty())
-      return fail(Code::validation, "it has handlers but no library", "Rebuild the module.");
-    // The host would fail such a module, and a failed module's guards refuse all that they guard.
-    if (text_of(descriptor, "kind") == "hook" &&
-        !is_true(member(manifest.document, "permissions"), "hooks")) {
-      return fail(Code::validation, "it has a hook, without the permission for one",
-                  R"(Add "permissions": {"hooks": true} to its manifest.)");
-    }
-  }
-  TENON_CHECK(check_permitted_paths(manifest.document));
+  if (awaits_description(manifest.document))
+    return fail(Code::validation, "its script is not built", "Run `tenon module build`, and pack it again.");
+  // The host would fail such a module, and a failed module's guards refuse all that they guard.
+  TENON_CHECK(check_handlers(manifest.document));
   return check_kinds(manifest.document);
 }
 
@@ -61,11 +54,6 @@ Result<Manifest> Manifest::read(const fs::path& folder) {
   const auto file = folder / manifest_name;
   TENON_TRY(text, read_file(file));
   return parse(std::move(text), file.native());
-}
-
-std::vector<Json> Manifest::described() const {
-  return decode<std::vector<Json>>(member(member(document, "code"), "contributions"))
-      .value_or(std::vector<Json>());
 }
 
 Result<> check_manifest(const Call& call, const Manifest& manifest) {
@@ -91,6 +79,9 @@ Result<> check_build(const Build& build, const Manifest& manifest, std::string_v
     return refuse(concat("its manifest says ", one_line(manifest.name), ' ', one_line(manifest.version),
                          ", but the bundle says ", build.name, ' ', build.version));
   }
+  if (const auto script = text_of(manifest.document, "script");
+      !script.empty() && build.find(fs::path(script).lexically_normal().native()) == nullptr)
+    return refuse(concat("its script ", one_line(script), " is missing"));
   if (manifest.library.empty()) return {};
   if (build.find(manifest.library) == nullptr)
     return refuse(concat("its library ", manifest.library, " is missing"));

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "common/descriptors.hpp"
 #include "format/index.hpp"
 #include "tenon/call.hpp"
 
@@ -23,9 +24,6 @@ struct Manifest {
   /// Takes whatever it can from JSON that nobody has checked.
   static Result<Manifest> parse(std::string text, std::string_view origin);
   static Result<Manifest> read(const fs::path& folder);
-
-  /// The descriptors that its library has.
-  std::vector<Json> described() const;
 };
 
 /// By the published schema, and the rules that a schema cannot state.

@@ -98,7 +98,8 @@ Result<std::vector<Rows>> PostgresConnection::attempt(const Batch& batch, Author
   auto all = send(plan.commands, alone && plan.writes && !commits_apart);
   std::vector<Rows> results;
   for (std::size_t i = 0; all && i < batch.statements.size(); ++i) {
-    const Rows& rows = results.emplace_back(std::move(all->at(opening.size() + plan.first + i)));
+    Rows& rows = results.emplace_back(std::move(all->at(opening.size() + plan.first + i)));
+    if (!batch.statements[i].named) rows.columns.reset();
     if (batch.statements[i].needs_row && rows.changes == 0 && rows.rows.empty())
       all = fail(no_row_matched(i));
   }

@@ -139,6 +139,11 @@ Error Pipeline::error_of(const PGresult* result) {
 
 void Pipeline::add_row(const PGresult* result, Rows& rows, RowBudget& budget) {
   if (failure_) return;
+  if (!rows.columns) {
+    auto& names = rows.columns.emplace();
+    for (int column = 0; column < pq_.nfields(result); ++column)
+      names.emplace_back(pq_.fname(result, column));
+  }
   Row& row = rows.rows.emplace_back();
   for (int column = 0; column < pq_.nfields(result); ++column) {
     const std::string_view text(pq_.getvalue(result, 0, column),

@@ -217,6 +217,12 @@ Result<std::vector<Rows>> SqliteConnection::run_all(const Batch& batch, Author a
     Rows& found = results.emplace_back();
     const auto before = sqlite3_total_changes64(handle_);
     TENON_CHECK(scan(statement, keep, author));
+    if (statement.named && !found.rows.empty()) {
+      TENON_TRY(prepared, prepare(statement.sql, author));
+      auto& names = found.columns.emplace();
+      for (int column = 0; column < sqlite3_column_count(prepared); ++column)
+        names.emplace_back(sqlite3_column_name(prepared, column));
+    }
     if (sqlite3_total_changes64(handle_) != before)
       found.changes = static_cast<std::uint64_t>(sqlite3_changes64(handle_));
     if (statement.needs_row && found.changes == 0 && found.rows.empty())

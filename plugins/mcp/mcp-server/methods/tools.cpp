@@ -35,10 +35,12 @@ Json tool_result(const ServedTool& tool, const Terms& terms, Reply reply, const 
   if (!printed.empty()) blocks.push_back(text_block(printed));
   Json value = tool.output == Output::raw ? Json() : std::move(reply.json);
   auto image = take_image(value, tool);
-  const Json& given = member(value, "content");
-  if (value.size() == 1 && given.is_array() && !tool.listed.contains("outputSchema") &&
-      std::ranges::all_of(given, is_block)) {
+  if (is_content(value) &&
+      (value.contains("structuredContent") || !tool.listed.contains("outputSchema") || reply.status != 0)) {
     for (Json& block : value["content"]) blocks.push_back(block_for(terms, std::move(block)));
+    if (!value["structuredContent"].is_null()) blocks.push_back(text_block(dump(value["structuredContent"])));
+    if (value["structuredContent"].is_object())
+      result["structuredContent"] = std::move(value["structuredContent"]);
   } else if (!value.is_null()) {
     blocks.push_back(text_block(value.is_string() ? value.get<std::string>() : dump(value)));
     if (value.is_object()) result["structuredContent"] = std::move(value);
@@ -62,6 +64,7 @@ bool is_plain_object(const ServedTool& tool, const Unparsed& outcome) {
   const std::string& json = outcome.json;
   return outcome.status == TENON_OK && outcome.bytes.empty() && tool.listed.contains("outputSchema") &&
          json.starts_with('{') && !contains(json, R"("image")") &&
+         !contains(json, R"("structuredContent")") &&
          std::ranges::none_of(std::array{'\n', '\r', '\0'},
                               [&](char it) { return json.find(it) != std::string::npos; });
 }

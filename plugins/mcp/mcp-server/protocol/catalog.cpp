@@ -3,8 +3,6 @@
 namespace tenon::mcp {
 namespace {
 
-constexpr std::chrono::milliseconds catalog_lifetime{250};
-
 Contributed source_of(const Json& descriptor) {
   return {std::string(text_of(descriptor, "kind")), std::string(text_of(descriptor, "name")),
           std::string(text_of(descriptor, "module"))};
@@ -73,11 +71,15 @@ Result<Catalog> read_catalog(const Link& link, const Rights& rights) {
 }  // namespace
 
 Result<std::shared_ptr<const Catalog>> Catalogs::of(const Rights& rights) {
+  // A module that fails as it boots, or loses its library, leaves the revision as it is.
+  constexpr std::chrono::milliseconds lifetime{250};
+  TENON_TRY(revision, link_.use(host::revision));
   const std::scoped_lock lock(mutex_);
+  if (std::exchange(revision_, revision) != revision) by_view_.clear();
   auto& [expiry, kept] = by_view_[rights.view];
   if (kept && Clock::now() < expiry) return kept;
   TENON_TRY(fresh, read_catalog(link_, rights));
-  expiry = Clock::now() + catalog_lifetime;
+  expiry = Clock::now() + lifetime;
   return kept = std::make_shared<const Catalog>(std::move(fresh));
 }
 

@@ -50,6 +50,7 @@ class Catalogs {
 
   Link link_;
   std::mutex mutex_;
+  std::uint64_t revision_ = 0;
   std::map<std::string, std::pair<Clock::time_point, std::shared_ptr<const Catalog>>> by_view_;
 };
 

@@ -83,7 +83,7 @@ bool Decoder::read_text(std::string_view name, std::string_view text) {
     read_lines("message", std::exchange(stray_, {}));
     return closed_ = true;
   }
-  auto document = parse_json(text, "", {.duplicate_keys = true});
+  auto document = parse_json(text, "", {.duplicate_keys = true, .half_pairs = false});
   if (!document) document = parse_json(mender_.mend(text), "", {.duplicate_keys = true});
   if (!document || !document->is_structured()) return false;
   read_document(name, *document);

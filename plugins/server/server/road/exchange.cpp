@@ -84,7 +84,8 @@ std::optional<Answer> Exchange::screen(Request request, std::string_view own_add
   }
   auto segments = segments_of(request.path);
   if (!segments) return refusal(segments.error());
-  Match match = site_.stations.router.match(request.method, *segments);
+  stations_ = site_.stations.current();
+  Match match = stations_->router.match(request.method, *segments);
   if (match.endpoint == nullptr) return without_route(request, match, !added_headers_.empty());
 
   endpoint_ = match.endpoint;
@@ -153,11 +154,11 @@ tenon::Request Exchange::call_to(std::string_view kind, const Station& station) 
 }
 
 Result<std::optional<Identity>> Exchange::identify() {
-  if (endpoint_->rules.open || site_.stations.anonymous) return std::nullopt;
-  const auto& own_key = site_.stations.own_key;
+  if (endpoint_->rules.open || stations_->anonymous) return std::nullopt;
+  const auto& own_key = stations_->own_key;
   if (own_key && is_same_secret(bearer_token(request_, "").value_or(""), *own_key))
     return Identity{"key:listener", "the listener's own key", Audience::agent};
-  for (const Station& adapter : site_.stations.auth_adapters) {
+  for (const Station& adapter : stations_->auth_adapters) {
     TENON_TRY(given, site_.call.call(call_to(auth_adapter_kind, adapter)));
     if (given.json.is_null()) continue;
     auto identity = decode<Identity>(std::move(given.json));
@@ -167,7 +168,7 @@ Result<std::optional<Identity>> Exchange::identify() {
   }
   return fail(Code::unauthorized, "this route needs a signed-in caller",
               own_key ? "Send `Authorization: Bearer KEY`, with the key that the server printed at its start."
-              : site_.stations.auth_adapters.empty()
+              : stations_->auth_adapters.empty()
                   ? "No module signs callers in. Switch the module `auth` on."
                   : "Send `Authorization: Bearer KEY`. On the server, `tenon auth key create` makes a key.");
 }
@@ -195,7 +196,7 @@ std::optional<Answer> Exchange::sign_in() {
 }
 
 Result<std::optional<Answer>> Exchange::pass_middleware() {
-  for (const Checkpoint& checkpoint : site_.stations.middleware) {
+  for (const Checkpoint& checkpoint : stations_->middleware) {
     if (!checkpoint.covers(segments_)) continue;
     TENON_TRY(given, site_.call.call(call_to(middleware_kind, checkpoint)));
     auto passage = decode<Passage>(std::move(given.json));

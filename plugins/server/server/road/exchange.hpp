@@ -45,6 +45,8 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   tenon::Request call_to(std::string_view kind, const Station& station);
 
   Site& site_;
+  /// As they were when the request came.
+  std::shared_ptr<const Stations> stations_;
   const Endpoint* endpoint_ = nullptr;
   Request request_;
   std::vector<std::string> segments_;

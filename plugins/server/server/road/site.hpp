@@ -10,13 +10,13 @@
 namespace tenon::server {
 
 struct Site {
-  Site(Call& listening, Settings given_settings, Stations given_stations)
-      : call(listening), settings(std::move(given_settings)), stations(std::move(given_stations)) {}
+  Site(Call& listening, Settings given_settings, const Listening& wanted)
+      : call(listening), settings(std::move(given_settings)), stations(listening, wanted) {}
 
   /// All others are made beneath it.
   Call& call;
   const Settings settings;
-  const Stations stations;
+  LiveStations stations;
   Metrics& metrics = call.state<Metrics>();
   Rates rates{settings.limits};
   ThreadPool handlers{{.most_threads = settings.limits.handlers, .grows_on_stalls = true}};

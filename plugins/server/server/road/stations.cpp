@@ -28,13 +28,6 @@ Result<Rules> rules_of(const Json& descriptor) {
               "Report this to its author, or switch it off with modules.disabled.");
 }
 
-}  // namespace
-
-bool Checkpoint::covers(std::span<const std::string> segments) const {
-  const auto prefix = trim(rules.prefix, "/");
-  return prefix.empty() || concat(join(segments, "/"), '/').starts_with(concat(prefix, '/'));
-}
-
 Result<Stations> gather_stations(const Call& call, const Listening& wanted) {
   Stations stations{.anonymous = wanted.anonymous, .own_key = wanted.key};
   TENON_TRY(routes, for_any_audience(call, route_kind));
@@ -58,6 +51,29 @@ Result<Stations> gather_stations(const Call& call, const Listening& wanted) {
   TENON_TRY(adapters, for_any_audience(call, auth_adapter_kind));
   for (const Json& descriptor : adapters) stations.auth_adapters.push_back(station_of(descriptor));
   return stations;
+}
+
+}  // namespace
+
+bool Checkpoint::covers(std::span<const std::string> segments) const {
+  const auto prefix = trim(rules.prefix, "/");
+  return prefix.empty() || concat(join(segments, "/"), '/').starts_with(concat(prefix, '/'));
+}
+
+Result<> LiveStations::update() {
+  TENON_TRY(revision, call_.use(host::revision));
+  const std::scoped_lock lock(mutex_);
+  if (std::exchange(revision_, revision) == revision) return {};
+  TENON_TRY(fresh, gather_stations(call_, wanted_));
+  stations_ = std::make_shared<const Stations>(std::move(fresh));
+  return {};
+}
+
+std::shared_ptr<const Stations> LiveStations::current() {
+  if (const auto updated = update(); !updated && !call_.cancelled())
+    call_.log_warning("the routes stay as they were: ", updated.error().message, ". ", updated.error().hint);
+  const std::scoped_lock lock(mutex_);
+  return stations_;
 }
 
 }  // namespace tenon::server

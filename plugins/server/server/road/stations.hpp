@@ -1,4 +1,4 @@
-// The contributions that one listener calls. They are read once, at its start.
+// The contributions that one listener calls.
 #pragma once
 
 #include "road/router.hpp"
@@ -20,6 +20,21 @@ struct Stations {
   std::optional<std::string> own_key;
 };
 
-Result<Stations> gather_stations(const Call& call, const Listening& wanted);
+/// Follows the host's modules. Any thread may use it.
+class LiveStations {
+ public:
+  LiveStations(const Call& listening, Listening wanted) : call_(listening), wanted_(std::move(wanted)) {}
+
+  /// Reads them again if the modules have changed. After an error the last ones stay.
+  Result<> update();
+  std::shared_ptr<const Stations> current();
+
+ private:
+  const Call& call_;
+  const Listening wanted_;
+  std::mutex mutex_;
+  std::optional<std::uint64_t> revision_;
+  std::shared_ptr<const Stations> stations_;
+};
 
 }  // namespace tenon::server

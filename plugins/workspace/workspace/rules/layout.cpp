@@ -82,6 +82,7 @@ Result<> add_configured_rules(Layout& layout, const Call& call) {
                          rule ? "access must be verb_only, read_only or hidden" : rule.error().message),
                   "Correct the module, or switch it off under modules.disabled.");
     }
+    layout.contributed.insert(concat(module, ' ', name_of(rule->access), ' ', rule->path));
     rulings.push_back(
         {rule->access, rule->path, concat("module ", module),
          rule->hint.empty() ? concat("Use the verbs and tools of the module '", module, "'.") : rule->hint,
@@ -152,8 +153,9 @@ const Area* area_of(const std::vector<Area>& areas, std::string_view path) {
 
 Result<Layout> Layout::load(const Call& call) {
   const Instance& instance = call.instance();
-  Layout layout{
-      .root = instance.root(), .home = real_path(users_home()), .state = real_path(instance.state_folder().native())};
+  Layout layout{.root = instance.root(),
+                .home = real_path(users_home()),
+                .state = real_path(instance.state_folder().native())};
   if (!open_exact("/", O_PATH) && (errno == ENOSYS || errno == EPERM)) {
     return fail(Code::unavailable, "the jail needs the system call openat2, which is not available here",
                 "Use Linux 5.6 or newer, and a container runtime that allows openat2.");

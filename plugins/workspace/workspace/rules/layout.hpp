@@ -32,7 +32,9 @@ struct Layout {
   /// For an area that the user named through a link: that name, and its real path.
   std::map<std::string, std::string> aliases;
   Rules rules;
-  /// Those among them that hide. A repository adds none.
+  /// The modules' rules, each as a text, for comparing.
+  std::set<std::string> contributed;
+  /// Those among `rules` that hide. A repository adds none.
   Rules hiding_rules;
   /// Those among them that open what a default closes.
   Rules openings;

@@ -60,10 +60,12 @@ struct Statement {
   std::vector<Json> params;
   std::optional<std::string> postgres;
   bool needs_row = false;
+  bool named = false;
   static constexpr auto fields = tenon::fields(
       field("sql", &Statement::sql, "Exactly one statement"), field("params", &Statement::params).defaulted(),
       field("postgres", &Statement::postgres, "In place of `sql`, on PostgreSQL"),
-      field("needsRow", &Statement::needs_row, "Unless it writes or finds a row, the batch is a `conflict`"));
+      field("needsRow", &Statement::needs_row, "Unless it writes or finds a row, the batch is a `conflict`"),
+      field("named", &Statement::named, "Its result names its columns"));
 };
 
 /// Wakes those who listen, in any process. A confined module's channels and locks are apart from all others.
@@ -97,8 +99,11 @@ using Row = std::vector<Json>;
 struct Rows {
   std::vector<Row> rows;
   std::uint64_t changes = 0;
-  static constexpr auto fields = tenon::fields(field("rows", &Rows::rows, "Each with its columns in order"),
-                                               field("changes", &Rows::changes, "Rows that it wrote"));
+  std::optional<std::vector<std::string>> columns{};
+  static constexpr auto fields =
+      tenon::fields(field("rows", &Rows::rows, "Each with its columns in order"),
+                    field("changes", &Rows::changes, "Rows that it wrote"),
+                    field("columns", &Rows::columns, "With `named`, where there is a row"));
 };
 
 /// One result a statement. Blobs travel in the raw bytes of the input and the result, and {"at", "size"}
@@ -153,6 +158,45 @@ inline Result<Rows> query(const Link& link, std::string sql, std::vector<Json> p
   batch.statements.push_back({std::move(sql), std::move(params)});
   TENON_TRY(results, run(link, std::move(batch)));
   return std::move(results.at(0));
+}
+
+/// The rows of a statement that is `named`. A field takes the column of its name, whatever their case and
+/// underscores, so `createdAt` takes `created_at`. A bool takes 1 or 0, and a string a blob too.
+template <Record T>
+Result<std::vector<T>> decode_rows(Rows found) {
+  const auto plain = [](std::string_view name) {
+    std::string letters = lower_case(name);
+    std::erase(letters, '_');
+    return letters;
+  };
+  const auto columns = found.columns.value_or(std::vector<std::string>());
+  std::vector<Json> objects(found.rows.size(), Json::object());
+  for_each_field<T>([&]<class Field>(const Field& field) {
+    const auto place = static_cast<std::size_t>(std::ranges::find(columns, plain(field.rules.name), plain) -
+                                                columns.begin());
+    constexpr bool is_flag =
+        std::same_as<typename Field::Type, bool> || std::same_as<typename Field::Type, std::optional<bool>>;
+    for (std::size_t i = 0; place < columns.size() && i < objects.size(); ++i) {
+      Json& value = found.rows[i].at(place);
+      if (value.is_binary()) value = std::string(bytes_of(value));
+      if (is_flag && value.is_number()) value = value != 0;
+      if (!value.is_null()) objects[i][std::string(field.rules.name)] = std::move(value);
+    }
+  });
+  auto decoded = decode<std::vector<T>>(std::move(objects));
+  if (decoded) return decoded;
+  return fail(Code::internal, concat("a row does not fit its struct: ", decoded.error().message),
+              "Select a column for each field, and make those optional that may be null.");
+}
+
+/// `db::query<Note>(call, "SELECT id, text FROM notes")`
+template <Record T>
+Result<std::vector<T>> query(const Link& link, std::string sql, std::vector<Json> params = {},
+                             std::optional<Handle> transaction = {}) {
+  Batch batch{.transaction = transaction};
+  batch.statements.push_back({.sql = std::move(sql), .params = std::move(params), .named = true});
+  TENON_TRY(results, run(link, std::move(batch)));
+  return decode_rows<T>(std::move(results.at(0)));
 }
 
 /// A random key of digits and small letters, so that it fits a URL, a file name and a command line. The usual

@@ -20,6 +20,11 @@ struct Kind {
 inline constexpr Service<Kind, std::vector<Json>> contributions{
     "host.contributions", "The contributions of one kind that the caller may use, in boot order"};
 
+/// A running host takes up modules that are added, changed or removed. Ask this before you use contributions
+/// that you have kept.
+inline constexpr Service<Nothing, std::uint64_t> revision{"host.revision",
+                                                          "A number that rises whenever the modules change"};
+
 struct AgentsMdRequest {
   std::optional<std::size_t> budget;
   bool project_files = true;
@@ -79,6 +84,9 @@ inline constexpr Service<Json, Json> ask{"host.ask", "Puts a question to whoever
 
 /// The reason of an error: the host is ending, and the module has been shut down or will not boot.
 inline constexpr std::string_view shutting_down = "shutting_down";
+
+/// The reason of an error: a handler went on after its cancellation, so its worker was stopped.
+inline constexpr std::string_view ignored_cancellation = "ignored_cancellation";
 
 struct Approval {
   std::string reason;

@@ -26,7 +26,7 @@ inline Json media_block(std::string_view media_type, std::string_view bytes) {
           {"data", base64(bytes)}};
 }
 
-/// A tool's result that a client gets as these blocks, in place of its JSON.
+/// A result that is these blocks. tenon/support/content.hpp has the same with a structure beside them.
 inline Json content(std::vector<Json> blocks) {
   return Json::object({{"content", std::move(blocks)}});
 }

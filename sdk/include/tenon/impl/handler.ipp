@@ -51,6 +51,12 @@ void detail::add_output_schema(Declared& declared, Json schema) {
   if (!own.contains("outputSchema")) own["outputSchema"] = std::move(schema);
 }
 
+void detail::add_result_schema(Declared& declared, Json schema, bool may_be_null) {
+  if (may_be_null && member(schema, "type").is_string())
+    schema["type"] = Json::array({schema["type"], "null"});
+  declared.tool_only["resultSchema"] = std::move(schema);
+}
+
 void detail::add_rows_schema(Declared& declared, Json schema) {
   declared.verb_only["outputSchema"] = std::move(schema);
 }

@@ -7,6 +7,27 @@
 #include "tenon/json.hpp"
 
 namespace tenon {
+namespace detail {
+
+/// JSON may hold half of a surrogate pair, as where JavaScript cut a text within an emoji, but UTF-8 cannot.
+/// This puts U+FFFD for each, and gives nothing if there is none.
+inline std::optional<std::string> with_whole_letters(std::string_view text) {
+  const auto is_half = [&](std::size_t at, std::string_view second_digits) {
+    return at + 6 <= text.size() && text[at] == '\\' && text[at + 1] == 'u' && (text[at + 2] | ' ') == 'd' &&
+           second_digits.find(static_cast<char>(text[at + 3] | ' ')) != std::string_view::npos;
+  };
+  std::optional<std::string> mended;
+  for (auto at = text.find('\\'); at != std::string_view::npos; at = text.find('\\', at + 2)) {
+    if (is_half(at, "89ab") && is_half(at + 6, "cdef")) {
+      at += 6;
+    } else if (is_half(at, "89abcdef")) {
+      (mended ? *mended : mended.emplace(text)).replace(at + 2, 4, "fffd");
+    }
+  }
+  return mended;
+}
+
+}  // namespace detail
 
 void append_json(std::string& text, const Json& value) {
   const auto size = text.size();
@@ -57,6 +78,8 @@ Result<Json> parse_json(std::string_view text, std::string_view origin, JsonSynt
   // nlohmann takes a NUL byte for the end of the input.
   const bool cut = parsed && read != text.data() && read[-1] == '\0';
   if (parsed && !cut) return value;
+  if (const auto mended = syntax.half_pairs ? detail::with_whole_letters(text) : std::nullopt)
+    return parse_json(*mended, origin, syntax);
   if (text.size() > 2 && (text[0] == '\0' || text[1] == '\0')) {
     return fail(Code::validation,
                 concat(origin, ":1: invalid JSON: it has NUL bytes, as UTF-16 and UTF-32 do"),

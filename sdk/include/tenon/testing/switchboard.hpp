@@ -37,25 +37,35 @@ class Switchboard {
 
   const tenon_host* door() const { return &table_; }
 
-  /// Runs `create(host, sink)`, and routes to the instance what it offers. Returns its descriptors.
+  /// Runs `create(host, sink)`, and routes to the instance what it offers.
   template <class Create>
-  std::vector<Json> boot(const Json& description, decltype(tenon_module::invoke) invoke,
-                         decltype(tenon_module::destroy) destroy, Create&& create) {
+  void boot(const std::string& name, const Json& description, decltype(tenon_module::invoke) invoke,
+            decltype(tenon_module::destroy) destroy, Create&& create) {
+    add_descriptors(name, member(description, "contributions"));
     Result<Reply> created = fail(Code::internal, "it gave no answer");
     const tenon_sink sink = tenon::detail::sink_into(created);
-    void* instance = create(&table_, &sink);
+    void* instance = create(&doors_.emplace_back(Door{table_, name}), &sink);
     if (!created) throw std::runtime_error(concat("the module did not boot: ", created.error().message));
+    add_descriptors(name, member(created->json, "contributions"));
     const std::scoped_lock lock(mutex_);
     const Target& target = instances_.emplace_back(Target{instance, invoke, destroy});
-    std::vector<Json> descriptors;
-    for (const Json* list :
-         {&member(description, "contributions"), &member(created->json, "contributions")}) {
-      for (const Json& it : *list) {
-        descriptors.push_back(it);
-        if (is_true(it, "handler")) routes_[concat(text_of(it, "kind"), ' ', text_of(it, "name"))] = &target;
-      }
+    for (const Json& it : descriptors_) {
+      if (is_true(it, "handler") && text_of(it, "module") == name)
+        routes_[concat(text_of(it, "kind"), ' ', text_of(it, "name"))] = &target;
     }
-    return descriptors;
+  }
+
+  void add_descriptors(const std::string& module, const Json& list) {
+    const std::scoped_lock lock(mutex_);
+    for (const Json& it : list) descriptors_.emplace_back(it)["module"] = module;
+  }
+
+  /// Each with its "module".
+  std::vector<Json> descriptors_of(std::string_view kind) const {
+    const std::scoped_lock lock(mutex_);
+    std::vector<Json> found = descriptors_;
+    std::erase_if(found, [&](const Json& it) { return text_of(it, "kind") != kind; });
+    return found;
   }
 
   tenon_call open_outer_call() { return open(0, {}, nullptr)->id; }
@@ -83,6 +93,11 @@ class Switchboard {
  private:
   using Clock = std::chrono::steady_clock;
   using Table = const tenon_host*;
+
+  /// A module's own table, which tells who makes a call.
+  struct Door : tenon_host {
+    std::string name;
+  };
 
   struct Target {
     void* instance;
@@ -162,10 +177,11 @@ class Switchboard {
     return call;
   }
 
-  tenon_call start(tenon_call parent, const tenon_request& request, const tenon_sink& sink) {
+  tenon_call start(Table from, tenon_call parent, const tenon_request& request, const tenon_sink& sink) {
     using tenon::detail::from_abi;
     const auto call =
         open(parent, parse_json(from_abi(request.options)).value_or(Json()), &sink, request.stream);
+    if (from != &table_) call->info["from"] = static_cast<const Door*>(from)->name;
     if (sink.started != nullptr) sink.started(sink.context, call->id);
     std::unique_lock lock(mutex_);
     const auto route = routes_.find(concat(from_abi(request.kind), ' ', from_abi(request.name)));
@@ -174,7 +190,7 @@ class Switchboard {
     if (target == nullptr) {
       refuse(call->id, {Code::not_found,
                         concat("no ", from_abi(request.kind), " is named '", from_abi(request.name), "'"),
-                        "Check the name, or declare it in Setup::fakes."});
+                        "Check the name, declare it in Setup::fakes, or add its module to Setup::modules."});
     } else {
       const tenon_request handed{
           sizeof(tenon_request), request.flags, request.kind, request.name, request.input, {}, nullptr};
@@ -273,11 +289,11 @@ class Switchboard {
       if (const auto call = of(host).find(id)) watch(*call, notify, context);
     };
     table_.start = [](Table host, tenon_call parent, const tenon_request* request, const tenon_sink* sink) {
-      of(host).start(parent, *request, *sink);
+      of(host).start(host, parent, *request, *sink);
     };
     table_.call = [](Table host, tenon_call parent, const tenon_request* request, const tenon_sink* sink) {
       Switchboard& self = of(host);
-      const tenon_call id = self.start(parent, *request, *sink);
+      const tenon_call id = self.start(host, parent, *request, *sink);
       std::unique_lock lock(self.mutex_);
       self.call_ended_.wait(lock, [&] { return !self.calls_.contains(id); });
     };
@@ -310,7 +326,9 @@ class Switchboard {
   mutable std::mutex mutex_;
   std::condition_variable call_ended_;
   std::uint64_t last_number_ = 0;
+  std::deque<Door> doors_;
   std::deque<Target> instances_;
+  std::vector<Json> descriptors_;
   std::map<std::string, const Target*> routes_;
   std::map<tenon_call, std::shared_ptr<OpenCall>> calls_;
   std::map<tenon_handle, OpenHandle> handles_;

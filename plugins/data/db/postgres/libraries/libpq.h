@@ -12,7 +12,7 @@
   X(flush) X(consumeInput) X(isBusy) X(getResult) X(notifies) X(freemem) \
   X(getCancel) X(cancel) X(freeCancel) \
   X(clear) X(resultStatus) X(resultErrorField) X(cmdStatus) X(cmdTuples) \
-  X(nfields) X(ftype) X(getisnull) X(getvalue) X(getlength)
+  X(nfields) X(fname) X(ftype) X(getisnull) X(getvalue) X(getlength)
 /* clang-format on */
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is being declared */

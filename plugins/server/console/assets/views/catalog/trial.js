@@ -3,6 +3,7 @@ import { ApiError, request, unreachable } from "../../core/api.js";
 import { add, fill, h } from "../../core/dom.js";
 import { eventsIn } from "../../core/events.js";
 import { count, duration } from "../../core/format.js";
+import { contentBlocks } from "../../parts/content.js";
 import { diffOrText } from "../../parts/diff.js";
 import { badge } from "../../parts/notice.js";
 import { folded, valueBlock } from "../../parts/text.js";
@@ -52,6 +53,8 @@ function eventLog() {
 function resultOf({ result, ...bytes }) {
   const text = textOf(bytes);
   if (result === null || result === undefined) return [text && diffOrText(text)];
+  const blocks = contentBlocks(result);
+  if (blocks) return blocks;
   return text ? [diffOrText(text), folded("As JSON", () => [valueBlock(result)])] : [valueBlock(result)];
 }
 

@@ -5,6 +5,7 @@ import { duration, firstLine } from "../../core/format.js";
 import { isObject } from "../../core/json.js";
 import { address } from "../../core/place.js";
 import { approvalCard } from "../../parts/approval.js";
+import { picture } from "../../parts/content.js";
 import { diffOrText, requestedChange } from "../../parts/diff.js";
 import { badge } from "../../parts/notice.js";
 import { valueBlock } from "../../parts/text.js";
@@ -22,7 +23,7 @@ function gist(input) {
 
 /** @param {Part} part */
 const partBlock = (part) =>
-  part.type === "image" ? h("p", { class: "muted" }, `An image, ${part.mediaType}`) : diffOrText(part.text);
+  part.type === "image" ? picture(part.mediaType, part.text) : diffOrText(part.text);
 
 export function callEntry() {
   const summary = h("summary", { class: "row" });
