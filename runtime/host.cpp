@@ -57,7 +57,7 @@ Result<Host> Host::open(HostOptions options) {
     };
   }
   TENON_TRY(places, Places::find(options.start, options.prefix, options.environment));
-  ModuleWatch::wait_for_builds(places);
+  const bool is_watched = ModuleWatch::wait_for_builds(places);
   const auto opened_at = std::chrono::system_clock::now();
   // The second round, which a changed manifest can make necessary, is always confirmed.
   for (auto checking = Checking::alongside;; checking = Checking::first) {
@@ -67,7 +67,7 @@ Result<Host> Host::open(HostOptions options) {
     const auto selected = kernel.select(options.profile);
     if (!kernel.catalog.confirm()) continue;
     TENON_CHECK(selected);
-    parts->reloader.begin(options.profile, opened_at);
+    parts->reloader.begin(options.profile, opened_at, is_watched);
     Host host(std::move(parts));
     TENON_CHECK(boot_stand_in(kernel.catalog, kernel.booter));
     return host;

@@ -47,8 +47,8 @@ bool ModuleWatch::sees_change(const Places& places) {
   return changed;
 }
 
-void ModuleWatch::wait_for_builds(const Places& places) {
-  watchers::wait_for_builds(places.state, [&] {
+bool ModuleWatch::wait_for_builds(const Places& places) {
+  return watchers::wait_for_builds(places.state, [&] {
     std::vector<std::filesystem::path> folders{places.root / project_modules_folder};
     for (const ModuleFolder& folder : places.module_folders) {
       std::error_code absent;

@@ -17,7 +17,7 @@ class ModuleWatch {
   bool sees_change(const Places& places);
 
   /// Returns once each `tenon module dev` for these folders has built the user's last edit.
-  static void wait_for_builds(const Places& places);
+  static bool wait_for_builds(const Places& places);
 
  private:
   std::chrono::system_clock::time_point since_;

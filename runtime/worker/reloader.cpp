@@ -34,7 +34,7 @@ Result<> check_dependants(const Catalog& running, const Catalog& read, const Mod
 
 }  // namespace
 
-void Reloader::begin(std::string profile, std::chrono::system_clock::time_point opened_at) {
+void Reloader::begin(std::string profile, std::chrono::system_clock::time_point opened_at, bool is_watched) {
   const auto modules = kernel_.catalog.boot_order();
   for (const Module* module : modules) {
     if (module->stands_in) return;
@@ -44,7 +44,7 @@ void Reloader::begin(std::string profile, std::chrono::system_clock::time_point 
   profile_ = std::move(profile);
   watch_ = ModuleWatch(opened_at);
   // A short command never looks.
-  next_look_ = Clock::now() + 10ms + (modules.size() * 60us);
+  next_look_ = Clock::now() + (is_watched ? 0 : 1) * (10ms + (modules.size() * 60us));
   kernel_.dispatcher.before_each_call([this] {
     if (Clock::now() >= next_look_.load()) look();
   });
@@ -54,11 +54,11 @@ void Reloader::look() {
   auto due = next_look_.load();
   if (due > Clock::now() || !next_look_.compare_exchange_strong(due, Clock::time_point::max())) return;
   const Places& places = readings_.empty() ? kernel_.places : readings_.back()->places;
-  ModuleWatch::wait_for_builds(places);
+  const bool is_watched = ModuleWatch::wait_for_builds(places);
   const auto began = Clock::now();
   const bool changed = watch_.sees_change(places);
-  // Looking takes a fiftieth of the time at most.
-  const auto pause = std::clamp<Clock::duration>(50 * (Clock::now() - began), 1ms, 1s);
+  // Looking takes a fiftieth of the time at most, unless the user is editing.
+  const auto pause = is_watched ? Clock::duration() : std::clamp<Clock::duration>(50 * (Clock::now() - began), 1ms, 1s);
   if (!changed) return next_look_.store(began + pause);
 
   // Not on this thread: a new build's init may call a module that the thread is inside.

@@ -19,7 +19,7 @@ class Reloader {
 
   /// Once the modules are selected, and before any call. From then on it looks before a call now and then, so
   /// an idle host does no work.
-  void begin(std::string profile, std::chrono::system_clock::time_point opened_at);
+  void begin(std::string profile, std::chrono::system_clock::time_point opened_at, bool is_watched);
 
  private:
   /// What the modules of a second catalog point into.

@@ -62,10 +62,12 @@ class Listener {
   Descriptor socket_;
 };
 
-/// For the watchers, in other processes, of the folders of modules that `folders()` gives.
+/// For the watchers, in other processes, of the folders of modules that `folders()` gives. It gives whether
+/// there is one.
 template <class Folders>
-void wait_for_builds(const std::filesystem::path& state, const Folders& folders) {
+bool wait_for_builds(const std::filesystem::path& state, const Folders& folders) {
   const Deadline patience(std::chrono::seconds(20));
+  bool is_watched = false;
   std::error_code fault;
   for (std::filesystem::directory_iterator it(folder_in(state), fault), end; !fault && it != end;
        it.increment(fault)) {
@@ -81,10 +83,12 @@ void wait_for_builds(const std::filesystem::path& state, const Folders& folders)
     std::array<pollfd, 1> closed{{{socket.get(), POLLIN}}};
     if (::connect(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0) {
       wait_for_any(closed, patience);
+      is_watched = true;
     } else if (errno == ECONNREFUSED) {
       ::unlinkat(folder.get(), name.c_str(), 0);
     }
   }
+  return is_watched;
 }
 
 }  // namespace tenon::watchers

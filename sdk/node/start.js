@@ -1,5 +1,5 @@
 // Starts a module in TypeScript or JavaScript: start.js FOLDER ENTRY PACKAGES. PACKAGES is a folder, or empty.
-import { pathToFileURL } from "node:url";
+import { pathToFileURL } from "./lib/builtins.js";
 import "./index.js"; // Its files load at once with these, and not after the script's.
 import { mirrorOf } from "./lib/mirror.js";
 import { serve } from "./lib/serving.js";

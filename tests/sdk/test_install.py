@@ -58,7 +58,7 @@ def test_the_whole_path_from_nothing_to_an_installed_bundle(tenon, lang):
     assert tenon.run("sh", "-c", "tenon weather hello --name X").out == "Hello, X!\n"
     assert tenon.tool("weather_hello", {"name": "Zoë"}) == "Hello, Zoë!"
     assert "Greet people with `tenon weather hello`." in tenon.run("agents-md").out
-    refusal = tenon.tool("write_file", {"path": ".tenon/greetings/ada.txt", "content": "Hi"}, status=1)["error"]
+    refusal = tenon.tool("write_file", {"path": ".agents/greetings/ada.txt", "content": "Hi"}, status=1)["error"]
     assert "Run `tenon weather hello` instead." in refusal["hint"]
 
 

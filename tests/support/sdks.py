@@ -46,7 +46,7 @@ class InARealHost:
         assert tenon.tool("conform_late") == "usual"
         tenon.settings({"conform": {"word": "chosen"}})
         facts = tenon.tool("conform_facts")
-        assert (facts["name"], facts["word"], facts["caller"]["audience"]) == ("conform", "chosen", "agent")
+        assert (facts["name"], facts["word"], facts["caller"]["audience"]) == ("conform", "chosen", "staff")
 
     def test_streams_bytes_and_statuses(self, tenon):
         data = bytes(range(256)) * 12_000
@@ -60,8 +60,9 @@ class InARealHost:
             assert client.text("conform_released").replace(" ", "").replace("\n", "") == "[true]"
 
     def test_an_approval_goes_to_the_caller(self, tenon):
-        assert tenon.tool("conform_approve", status=1)["error"]["code"] == "approval_required"
-        assert tenon.json("--yes", "tool", "call", "conform_approve") == "approved"
+        with over_stdio(tenon) as client:
+            assert "approval_required" in client.call("conform_approve")["content"][0]["text"]
+        assert tenon.tool("conform_approve") == "approved"
 
     def test_a_cancellation_reaches_the_handler(self, tenon):
         with over_stdio(tenon) as client:

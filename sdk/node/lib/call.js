@@ -1,7 +1,7 @@
 // A booted module and a call, as a handler sees them.
 /** @import * as api from "../index.js" */
 /** @import { Link, Message } from "./link.js" */
-import fs from "node:fs";
+import { fs } from "./builtins.js";
 import { exchange } from "./exchange.js";
 import { TenonError, bytesOf } from "./results.js";
 import { jsonSchemaOf, parseWith } from "./schemas.js";

@@ -1,7 +1,6 @@
 // The descriptors of docs/abi.md, from a module's declarations, schemas and doc comments.
 /** @import { Declared } from "./module.js" */
-import fs from "node:fs";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, fs } from "./builtins.js";
 import { TenonError } from "./results.js";
 import { jsonSchemaOf } from "./schemas.js";
 

@@ -4,6 +4,15 @@
 import { Reply, TenonError, respond } from "./results.js";
 import { jsonSchemaOf, parseWith } from "./schemas.js";
 
+/** The host has no schema for these kinds. @type {Record<string, string[] | undefined>} */
+const alwaysGiven = {
+  hook: ["kind", "name", "input"],
+  job: ["id", "payload"],
+  roHint: ["path"],
+  route: ["method", "path"],
+  subscriber: ["name", "payload"],
+};
+
 /** Goes on at once where there is nothing to wait for. @param {any} value @param {(value: any) => any} next */
 export const after = (value, next) => (typeof value?.then === "function" ? Promise.resolve(value).then(next) : next(value));
 
@@ -21,6 +30,9 @@ async function bodyOf(schema, call) {
 
 /** @param {Declared} declared @param {any} input @param {Call} call */
 function inputOf({ kind, options }, input, call) {
+  if (typeof input !== "object" || Array.isArray(input) || alwaysGiven[kind]?.some((name) => !(name in input)))
+    throw new TenonError("validation", `this is not the input of a ${kind}`, "See its contract.");
+  if (kind === "route") input = { params: {}, query: {}, headers: {}, ...input };
   if (kind === "route" && options.body) return after(bodyOf(options.body, call), (body) => ({ ...input, body }));
   if (kind === "job" && options.payload)
     return after(parseWith(options.payload, input.payload), (payload) => ({ ...input, payload }));

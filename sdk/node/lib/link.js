@@ -1,5 +1,5 @@
 // The socket to Tenon, as docs/script-link.md specifies it.
-import net from "node:net";
+import { net } from "./builtins.js";
 
 /** @typedef {{ head: any, json: string, data: Uint8Array }} Message */
 

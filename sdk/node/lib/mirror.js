@@ -1,8 +1,6 @@
 // Node finds packages only in a node_modules above the file that imports them, and a module's folder is read-only.
 // So a script runs from a mirror in its cache, which has one. A loader hook would double the time of a start.
-import fs from "node:fs";
-import path from "node:path";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, fs, path } from "./builtins.js";
 
 const sdk = fileURLToPath(new URL("..", import.meta.url));
 const keptMs = 7 * 24 * 3600 * 1000;

@@ -160,7 +160,9 @@ class _Server:
         self._post(message, lambda: self._invoke(message, declared, handler, call))
 
     def _invoke(self, message: Message, declared: Declared, handler: Handler, call: CallBase) -> object:
-        members = call.input if isinstance(call.input, dict) else {}
+        members = call.input
+        if not isinstance(members, dict) or not all(it in members for it in _ALWAYS_GIVEN.get(declared.kind, ())):
+            raise Error("validation", f"this is not the input of a {declared.kind}", "See its contract.")
         if declared.kind == "route":
             from ._routes import members_for
 
@@ -210,6 +212,14 @@ class _Server:
 
 
 _LATER = object()
+# The host has no schema for these kinds.
+_ALWAYS_GIVEN = {
+    "hook": ("kind", "name", "input"),
+    "job": ("id", "payload"),
+    "roHint": ("path",),
+    "route": ("method", "path"),
+    "subscriber": ("name", "payload"),
+}
 _DECLARE_IT = "List its package under `dependencies`, in pyproject.toml or in the script's own metadata."
 
 

@@ -20,7 +20,7 @@ static const char description[] = "{\"contributions\": ["
   "{" HELLO "," JSON("kind": "tool", "name": "module-name_hello", "twin": "module-name hello") "},"
   JSON({"kind": "agentsMd", "name": "module-name", "title": "module-name", "priority": 200,
         "text": "Greet people with `tenon module-name hello`."},
-       {"kind": "roHint", "name": ".tenon/greetings/**", "path": ".tenon/greetings/**",
+       {"kind": "roHint", "name": ".agents/greetings/**", "path": ".agents/greetings/**",
         "hint": "Run `tenon module-name hello` instead."})
   "]}";
 

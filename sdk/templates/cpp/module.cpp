@@ -30,5 +30,5 @@ TENON_MODULE(module) {
   module.fragment("module-name", 200, "Greet people with `tenon module-name hello`.");
 
   // What an agent is told when it may not write such a path.
-  module.ro_hint(".tenon/greetings/**", "Run `tenon module-name hello` instead.");
+  module.ro_hint(".agents/greetings/**", "Run `tenon module-name hello` instead.");
 }

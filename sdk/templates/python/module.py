@@ -20,4 +20,4 @@ def hello(name: str) -> str:
 module.fragment("module-name", "Greet people with `tenon module-name hello`.")
 
 # What an agent is told when it may not write such a path.
-module.ro_hint(".tenon/greetings/**", "Run `tenon module-name hello` instead.")
+module.ro_hint(".agents/greetings/**", "Run `tenon module-name hello` instead.")

@@ -17,4 +17,4 @@ module.action(
 module.fragment("module-name", "Greet people with `tenon module-name hello`.");
 
 // What an agent is told when it may not write such a path.
-module.roHint(".tenon/greetings/**", "Run `tenon module-name hello` instead.");
+module.roHint(".agents/greetings/**", "Run `tenon module-name hello` instead.");

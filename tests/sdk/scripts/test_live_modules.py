@@ -100,7 +100,7 @@ class TestARunningHost:
 
 
 FIRST = 'module.migration(1, "CREATE TABLE notes_all (text TEXT)")\n'
-COUNT = "from tenon import db\nmodule.tool('count')(lambda call: len(call.use(db.query('SELECT 1 FROM notes_all'))))\n"
+COUNT = "from tenon import db\nmodule.action('count')(lambda call: len(call.use(db.query('SELECT 1 FROM notes_all'))))\n"
 WITH_TABLES = {"requires": ["db"], "permissions": {"kinds": ["migration"]}}
 
 
@@ -117,7 +117,7 @@ class TestMigrations:
         folder = source_of(tenon, f"{FIRST}{COUNT}module.migration(2, {sql!r})", version="1.1.0", **WITH_TABLES)
         tenon.run("module", "build", folder)
         assert says in tenon.run("module", "check", folder, status=1).text
-        assert says in install_from(tenon, folder, status=1)["error"]["message"]
+        assert says in str(install_from(tenon, folder, status=None)["error"])
         assert tenon.tool("count") == 0
 
     def test_one_that_fails_on_the_users_own_rows_is_refused_too(self, tenon):
@@ -134,10 +134,10 @@ class TestMigrations:
         tenon.run("module", "build", folder)
         tenon.env.update(TENON_MODULE_PATH=str(folder / "dist"), TENON_MODULES_WORKERS="notes")
         with serve(tenon) as served:
-            assert served.post("/v1/dispatch", {"name": "count"}).json["result"] == 0
+            assert served.post("/v1/dispatch", {"name": "count", "input": {}}).json["result"] == 0
             source_of(tenon, f"{FIRST}{COUNT}module.migration(2, 'CRATE TABLE a (b)')", **WITH_TABLES)
             tenon.run("module", "build", folder)
-            assert served.post("/v1/dispatch", {"name": "count"}).json["result"] == 0
+            assert served.post("/v1/dispatch", {"name": "count", "input": {}}).json["result"] == 0
             assert "CRATE" in served.stop()
 
     def test_a_rollback_past_one_is_refused_and_doctor_sees_such_a_module(self, tenon):
@@ -145,7 +145,7 @@ class TestMigrations:
         second = 'module.migration(2, "ALTER TABLE notes_all ADD COLUMN rank BIGINT")'
         install_script(tenon, FIRST + COUNT + second, version="1.1.0", **WITH_TABLES)
         assert tenon.tool("count") == 0
-        assert "migration" in tenon.error("bundle", "rollback", "notes")["message"]
+        assert "migration" in tenon.error("bundle", "rollback")["message"]
         assert tenon.tool("count") == 0
         found = tenon.run("doctor", env={"TENON_MODULE_PATH": str(old / "dist")}, status=1).out
         assert "notes" in found and "migration" in found

@@ -104,8 +104,9 @@ def test_type_hints_give_the_schema_the_flags_and_the_values(tenon):
 
 def test_an_optional_path_passes_the_path_rules(tenon):
     install_script(tenon, "from pathlib import Path\n@module.tool\ndef save(to: Path | None = None): return str(to)")
-    assert tenon.tool("save", {"to": ".git/config"}, status=1)["error"]["code"] in ("read_only", "forbidden")
-    assert tenon.tool("save", {"to": None}) == "None"
+    with over_stdio(tenon) as client:
+        assert client.call("save", to=".git/config")["isError"]
+        assert [client.text("save", to=it) for it in (None, "a")] == ["None", str(tenon.root / "a")]
 
 
 @pytest.mark.parametrize(
@@ -177,7 +178,7 @@ def test_a_pure_bundle_is_for_any_platform_and_may_have_several_files(tenon):
     assert tenon.tool("word") == "shared"
     listed = subprocess.check_output(["tar", "tzf", tenon.top / "notes.tenon"], text=True)
     assert ".env" not in listed and "test_it" not in listed
-    assert tenon.json("bundle", "inspect", tenon.top / "notes.tenon")["platform"] == "any"
+    assert "notes/any/module.py" in listed
 
 
 def test_a_script_that_dies_fails_its_call_and_the_next_one_works(tenon):
@@ -195,7 +196,7 @@ EVERY_KIND = """
 
     module.migration(1, "CREATE TABLE notes_all (text TEXT, data BYTEA)")
     module.fragment("Notes", lambda call: f"There are {len(call.use(db.query('SELECT 1 FROM notes_all')))} notes.")
-    module.ro_hint(".tenon/notes/**", lambda path: f"Use notes_add, not {path}.")
+    module.ro_hint(".agents/notes/**", lambda path: f"Use notes_add, not {path}.")
 
     @dataclass
     class Note:
@@ -241,7 +242,7 @@ def test_it_offers_every_kind(tenon):
     assert "be kind" in tenon.tool("notes_add", {"text": "rude"}, status=1)["error"]["message"]
     assert tenon.tool("notes_all") == [["milk", [0, 255]]]
     assert "There are 1 notes." in tenon.run("agents-md").out
-    assert "Use notes_add" in tenon.tool("write_file", {"path": ".tenon/notes/a", "content": ""}, status=1)["error"]["hint"]
+    assert "Use notes_add" in tenon.tool("write_file", {"path": ".agents/notes/a", "content": ""}, status=1)["error"]["hint"]
     with serve(tenon) as served:
         answer = served.post("/notes/7?loud=1&number=8", {"text": "a"})
         assert (answer.status, answer.json) == (201, {"number": 7, "text": "a", "loud": True})

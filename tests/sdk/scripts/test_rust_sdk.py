@@ -11,7 +11,8 @@ from sdks import CONFORMANCE, InARealHost
 def bundle(tmp_path_factory):
     author = Tenon(tmp_path_factory.mktemp("author").resolve())
     folder = shutil.copytree(CONFORMANCE / "rust", author.top / "conform")
-    author.run("bundle", "pack", folder, "-o", author.top / "conform.tenon", timeout=600)
+    author.run("module", "build", folder, timeout=600)
+    author.run("bundle", "pack", folder, "-o", author.top / "conform.tenon")
     return author.top / "conform.tenon"
 
 

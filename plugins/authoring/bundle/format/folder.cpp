@@ -1,8 +1,10 @@
 #include "format/folder.hpp"
 
+#include "common/descriptors.hpp"
 #include "common/names.hpp"
 #include "common/script_sources.hpp"
 #include "format/platform.hpp"
+#include "tenon/contracts/builds.hpp"
 #include "tenon/support/paths.hpp"
 
 namespace tenon::bundle {
@@ -33,15 +35,25 @@ Result<fs::path> built_folder(const fs::path& folder) {
     }
     return built;
   }
-  if (is_there(folder / "CMakeLists.txt") || is_there(folder / "Cargo.toml") ||
-      source.document.contains("script"))
+  if (is_there(folder / "CMakeLists.txt") || is_there(folder / "Cargo.toml"))
     return fail(Code::not_found, concat("the module in ", folder.native(), " is not built"), build_it);
   return folder;
 }
 
+/// Its build is quick and confined, so what is packed is always the source as it is now.
+Result<fs::path> build_script(const Call& call, const fs::path& source, const Json& manifest) {
+  const auto name = text_of(manifest, "name");
+  const fs::path output = (is_script_file(source) ? call.instance().cache_folder() : source) / "dist" / name;
+  Request request{.kind = std::string(builds::builder_kind),
+                  .name = "scripts",
+                  .input = encode(builds::Building{source, output})};
+  request.on_event = [&](const Json& event, std::string_view bytes) { call.emit(event, bytes); };
+  return call.call(std::move(request)).map([&](const Reply&) { return output; });
+}
+
 /// Times cannot prove that a build is stale, so this only warns.
 void warn_of_later_edits(const Call& call, const fs::path& source, const fs::path& built) {
-  constexpr std::array extensions{".c", ".h", ".cpp", ".hpp", ".cc", ".rs", ".py", ".ts", ".js", ".sh"};
+  constexpr std::array extensions{".c", ".h", ".cpp", ".hpp", ".cc", ".rs"};
   std::error_code fault;
   const auto built_at = fs::last_write_time(built / manifest_name, fault);
   for (fs::recursive_directory_iterator it(source, fault), end; !fault && it != end; it.increment(fault)) {
@@ -82,8 +94,13 @@ Result<std::vector<std::string>> paths_to_pack(const fs::path& folder, const fs:
 
 Result<Gathered> gather_module(const Call& call, const fs::path& folder, const fs::path& output,
                                std::uint64_t& room) {
-  TENON_TRY(built, built_folder(folder).map([](const fs::path& it) { return fs::canonical(it); }));
-  if (!fs::equivalent(folder, built)) warn_of_later_edits(call, folder, built);
+  const Json given = manifest_text(folder)
+                         .and_then([](const std::string& text) { return parse_json(text, "", {.comments = true}); })
+                         .value_or(Json());
+  const bool is_script = is_script_file(folder) || (runs_programs(given) && !given.contains("code"));
+  TENON_TRY(found, is_script ? build_script(call, folder, given) : built_folder(folder));
+  const fs::path built = fs::canonical(found);
+  if (!is_script && !fs::equivalent(folder, built)) warn_of_later_edits(call, folder, built);
   TENON_TRY(manifest, Manifest::read(built));
   TENON_CHECK(check_manifest(call, manifest));
   TENON_TRY(paths, paths_to_pack(built, output));

@@ -14,7 +14,7 @@ struct PackInput {
   bool sign = false;
   std::optional<std::string> key;
   static constexpr auto fields =
-      tenon::fields(field("dir", &PackInput::folders, "A built module's folder, or its source folder")
+      tenon::fields(field("dir", &PackInput::folders, "A built module's folder, its source folder, or one script")
                         .positional()
                         .path()
                         .not_empty(),
