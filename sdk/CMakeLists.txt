@@ -44,3 +44,10 @@ write_basic_package_version_file(${version_file} COMPATIBILITY AnyNewerVersion)
 install(FILES ${version_file} DESTINATION ${TENON_PACKAGE_FOLDER})
 tenon_ship_configured(${PROJECT_SOURCE_DIR}/tools/cmake/tenon.pc.in lib/pkgconfig/tenon.pc)
 install(DIRECTORY examples conformance DESTINATION ${TENON_DATA_FOLDER})
+
+# For common/front_matter.hpp. Debian's archive cannot be part of a shared library, so modules link the shared one.
+find_path(TENON_YAML_INCLUDE yaml-cpp/yaml.h REQUIRED)
+find_library(TENON_YAML_SHARED NAMES yaml-cpp REQUIRED)
+add_library(tenon_yaml INTERFACE)
+target_include_directories(tenon_yaml SYSTEM INTERFACE ${TENON_YAML_INCLUDE})
+target_link_libraries(tenon_yaml INTERFACE ${TENON_YAML_SHARED})

@@ -34,7 +34,7 @@ Kernel::Kernel(Environment given_environment, Places given_places, Settings give
 }
 
 Result<> Kernel::select(const std::string& profile) {
-  TENON_TRY(selection, read_selection(settings, places, environment, profile));
+  TENON_TRY(selection, read_selection(settings, places, catalog, environment, profile));
   catalog.select(selection);
   if (!selection.stand_in.empty()) TENON_CHECK(displace_others(catalog, selection.stand_in));
   registry.enter_all(catalog.boot_order());

@@ -82,7 +82,7 @@ Result<> Reloader::take_up() {
   const Installed& own = *(*std::ranges::find_if(running, &Module::is_host))->installed;
   Catalog& read = reading->catalog.emplace(reading->places.module_folders, kernel_.places.cache, own,
                                            instances_in(kernel_.settings), Checking::first);
-  TENON_TRY(selection, read_selection(kernel_.settings, kernel_.places, kernel_.environment, profile_));
+  TENON_TRY(selection, read_selection(kernel_.settings, kernel_.places, read, kernel_.environment, profile_));
   read.select(selection);
 
   Modules leaving;

@@ -2,14 +2,30 @@
 #pragma once
 
 #include <cstdlib>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "common/mcp_spellings.hpp"
+#include "common/plugin_variables.hpp"
+#include "tenon/contracts/host.hpp"
+#include "tenon/contracts/mcp_servers.hpp"
 #include "tenon/instance.hpp"
 
 namespace tenon::mcp {
+
+/// What a confined server may do. A path in the project stands for the whole project, under its path rules.
+struct Permissions {
+  std::vector<std::string> read;
+  std::vector<std::string> write;
+  std::vector<std::string> network;
+  std::vector<std::string> environment;
+  static constexpr auto fields =
+      tenon::fields(field("read", &Permissions::read).defaulted(), field("write", &Permissions::write).defaulted(),
+                    field("network", &Permissions::network).defaulted(), field("environment", &Permissions::environment).defaulted());
+};
 
 /// A member of `mcpServers`. It has a command or a URL.
 struct ServerEntry {
@@ -24,6 +40,11 @@ struct ServerEntry {
   double start_seconds = 20;
   double timeout_seconds = 60;
   std::optional<Json> oauth;
+  /// With these, a local server is confined.
+  std::optional<Permissions> permissions;
+  /// Of the module that brings it, if one does.
+  std::optional<std::string> module;
+  std::optional<std::string> module_folder;
 
   static constexpr auto fields = tenon::fields(
       field("command", &ServerEntry::command).defaulted(), field("args", &ServerEntry::args).defaulted(),
@@ -32,25 +53,64 @@ struct ServerEntry {
       field("type", &ServerEntry::type).defaulted(), field("disabled", &ServerEntry::disabled),
       field("startSeconds", &ServerEntry::start_seconds).defaulted(),
       field("timeoutSeconds", &ServerEntry::timeout_seconds).defaulted(),
-      field("oauth", &ServerEntry::oauth));
+      field("oauth", &ServerEntry::oauth), field("permissions", &ServerEntry::permissions), field("module", &ServerEntry::module),
+      field("moduleFolder", &ServerEntry::module_folder));
 };
 
 using ServerEntries = std::map<std::string, ServerEntry>;
 
-/// Replaces ${NAME}, ${env:NAME} and ${NAME:-DEFAULT} from the environment.
-inline Result<std::string> with_variables(std::string_view text) {
+inline ServerEntry entry_from(const Json& settings) {
+  auto entry = decode<ServerEntry>(in_tenons_words(settings)).value_or(ServerEntry());
+  if (settings.contains("permissions")) entry.permissions = member_as<Permissions>(settings, "permissions");
+  return entry;
+}
+
+/// The settings' servers and the modules'. The caller consumes the kind mcpServer. A module gives itself no
+/// permissions, and one whose server's name is taken has its own name before that.
+inline Result<ServerEntries> known_servers(const Instance& instance) {
+  ServerEntries entries;
+  for (const auto& [name, settings] : instance.setting("mcpServers").items()) entries[name] = entry_from(settings);
+  TENON_TRY(declared, instance.use(host::contributions, {std::string(server_kind)}));
+  for (const Json& descriptor : declared) {
+    ServerEntry entry = entry_from(descriptor);
+    std::error_code absent;
+    entry.module = text_of(descriptor, "module");
+    entry.module_folder = std::filesystem::canonical(text_of(descriptor, "moduleFolder"), absent);
+    entry.permissions = Permissions();
+    const std::string name(text_of(descriptor, "name"));
+    if (!absent) entries.emplace(entries.contains(name) ? concat(*entry.module, '-', name) : name, std::move(entry));
+  }
+  return entries;
+}
+
+/// Gives a variable's value, or nothing if it is unset.
+using Variables = std::function<std::optional<std::string>(const std::string& name)>;
+
+inline std::optional<std::string> from_environment(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
+}
+
+/// The reason of the error for a variable that is unset. Its `field` is the variable's name.
+inline constexpr std::string_view unset_variable = "unset_variable";
+
+/// Replaces ${NAME}, ${env:NAME} and ${NAME:-DEFAULT}.
+inline Result<std::string> with_variables(std::string_view text, const Variables& variables = from_environment) {
   std::string filled;
   for (std::size_t open = 0, close = 0; (open = text.find("${")) != std::string_view::npos &&
                                         (close = text.find('}', open)) != std::string_view::npos;) {
     auto inner = text.substr(open + 2, close - open - 2);
-    if (inner.starts_with("env:")) inner.remove_prefix(4);
+    // VS Code would ask for an input.
+    if (inner.starts_with("env:") || inner.starts_with("input:")) inner.remove_prefix(inner.find(':') + 1);
     const auto parting = inner.find(":-");
     const std::string name(inner.substr(0, parting));
-    const char* value = std::getenv(name.c_str());
-    const bool use_default = parting != std::string_view::npos && (value == nullptr || *value == '\0');
-    if (value == nullptr && !use_default)
-      return fail(Code::validation, concat("it needs the environment variable ", name), "Set that.");
-    filled += concat(text.substr(0, open), use_default ? inner.substr(parting + 2) : value);
+    const auto value = variables(name);
+    const bool use_default = parting != std::string_view::npos && value.value_or("").empty();
+    if (!value && !use_default) {
+      return fail(Error{Code::validation, concat("it needs the environment variable ", name), "Set that.",
+                        ErrorDetail{std::string(unset_variable), name}});
+    }
+    filled += concat(text.substr(0, open), use_default ? inner.substr(parting + 2) : *value);
     text.remove_prefix(close + 1);
   }
   return filled += text;
@@ -67,17 +127,25 @@ inline std::filesystem::path usual_folder(const Instance& instance, std::string_
   return empty;
 }
 
-/// With its variables replaced, and an absolute `cwd`.
-inline Result<ServerEntry> resolved(ServerEntry entry, const Instance& instance, std::string_view name) {
+/// With its variables replaced, and an absolute `cwd`. A module's server keeps an empty one.
+inline Result<ServerEntry> resolved(ServerEntry entry, const Instance& instance, std::string_view name,
+                                    const Variables& others = from_environment) {
+  const Variables variables = [&](const std::string& variable) -> std::optional<std::string> {
+    if (has(project_root_names, variable)) return instance.root();
+    if (variable == "pathSeparator" || variable == "/") return "/";
+    return others(variable == "userHome" ? "HOME" : variable);
+  };
   std::vector<std::string*> texts{&entry.command, &entry.cwd, &entry.url};
   for (auto& argument : entry.args) texts.push_back(&argument);
   for (auto* named : {&entry.env, &entry.headers}) {
     for (auto& [key, value] : *named) texts.push_back(&value);
   }
   for (std::string* text : texts) {
-    TENON_TRY(filled, with_variables(*text));
+    TENON_TRY(filled, with_variables(*text, variables));
     *text = std::move(filled);
   }
+  if (entry.module_folder && !entry.cwd.empty()) entry.cwd = (std::filesystem::path(*entry.module_folder) / entry.cwd).lexically_normal();
+  if (entry.module_folder) return entry;
   entry.cwd =
       entry.cwd.empty() ? usual_folder(instance, name) : (instance.root() / entry.cwd).lexically_normal();
   return entry;

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "common/mcp_spellings.hpp"
 #include "common/worker_rules.hpp"
 #include "tenon/codec.hpp"
 #include "tenon/support/encoding.hpp"
@@ -32,6 +33,29 @@ inline std::string place_in_words(const std::string& path) {
   if (normal == "./" || normal == ".") return "the whole project";
   if (path.starts_with('/') || path.starts_with('~')) return one_line(path);
   return concat(one_line(path), " in the project");
+}
+
+/// Each server and command hook, in place of the permission for its kind.
+inline void add_programs(std::vector<ModulePermission>& all, const Json& document) {
+  const bool is_imported = document.contains("imported") && !runs_programs(document) && !document.contains("library");
+  std::erase_if(all, [&](const ModulePermission& it) {
+    return it.kind == "kinds" && !has(member(document, "dynamic"), Json(it.value)) &&
+           (has(std::array{"skill", "mcpServer", "commandHook"}, it.value) || (is_imported && has(std::array{"prompt", "agent"}, it.value)));
+  });
+  for (const Json& it : descriptors_in(document)) {
+    if (text_of(it, "kind") == "commandHook") {
+      const auto hook = one_line(concat(text_of(it, "event"), ": ", text_of(it, "command")));
+      all.push_back({"commandHook", hook, concat("run a hook, confined, which reads the project and sees the agent's work, at ", hook)});
+    }
+    if (text_of(it, "kind") != "mcpServer") continue;
+    const Json entry = mcp::in_tenons_words(it);
+    std::string target = concat(text_of(entry, "url"), text_of(entry, "command"));
+    for (const Json& word : member(entry, "args")) target += ' ' + word.get<std::string>();
+    for (const char* key : {"env", "headers"}) target += entry.contains(key) ? concat(", with ", dump(entry[key])) : "";
+    all.push_back({"mcpServer", one_line(target),
+                   one_line(concat(entry.contains("url") ? "send calls to the server '" : "run the server '", text_of(it, "name"),
+                                   entry.contains("url") ? "' at " : "', confined: ", target))});
+  }
 }
 
 inline std::vector<ModulePermission> permissions_in(const Json& document) {
@@ -67,6 +91,7 @@ inline std::vector<ModulePermission> permissions_in(const Json& document) {
         {"settings", path, concat("read the settings under '", one_line(path), "', with any keys in them")});
   each("kinds",
        [](const std::string& kind) { return concat("add a '", one_line(kind), "' that other modules use"); });
+  add_programs(all, document);
   flag(granted, "hooks", "see, refuse and change other modules' calls (hooks)");
   flag(granted, "assertIdentity", "say who is signed in, and act as anyone");
   flag(document, "servesConfined", "serve other confined modules, with its own permissions");

@@ -1,6 +1,7 @@
 // Each message is a run, and all are of one thread.
 
 #include "attendance.hpp"
+#include "commands.hpp"
 #include "flags.hpp"
 #include "interruptions.hpp"
 #include "line_editor.hpp"
@@ -43,8 +44,11 @@ class Chat {
       return {};
     }
     if (word != "/undo" && word != "/resume") {
-      call_.print_error(chat_help);
-      return {};
+      TENON_TRY(words, expand_command(call_, line));
+      if (!words) call_.print_error(chat_help + commands_help(call_));
+      if (!words) return {};
+      TENON_TRY(task, flags_.task(*words, Lane::conversation));
+      return follow(agent::run_service.name, encode(task));
     }
     if (last_run_.empty()) return fail(Code::not_found, "nothing has run yet", "Type a task.");
     if (word == "/resume")

@@ -66,6 +66,10 @@ void Narration::take_message(const Json& event) {
   if (source == "model" && !options_.live) say(message.text());
   if (source == "model") return remark("");
   if (source == "checks") return remark("The failures go back to the model.");
+  if (source == "note" || source == "objection") {
+    for (const model::Part& part : message.parts) remark(split(part.text, '\n').front());
+    return;
+  }
   if (source == "format") return remark("The answer does not pass its schema, and goes back to the model.");
   if ((source != "user" || !options_.live) && !message.parts.empty())
     remark(concat("User: ", message.parts.back().text));

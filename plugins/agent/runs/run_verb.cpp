@@ -1,4 +1,5 @@
 #include "attendance.hpp"
+#include "commands.hpp"
 #include "flags.hpp"
 #include "tenon/support/base64.hpp"
 #include "tenon/support/file.hpp"
@@ -42,7 +43,8 @@ Result<agent::Outcome> run_task(const RunInput& input, Call& call) {
                                                                 : join(input.words, " "));
   if (trim(words).empty())
     return fail(Code::validation, "the task is empty", "Say what the agent should do.");
-  TENON_TRY(task, input.task(std::move(words)));
+  TENON_TRY(command, expand_command(call, words));
+  TENON_TRY(task, input.task(command.value_or(std::move(words))));
   for (const auto& path : input.attach) {
     TENON_TRY(part, attachment_from(path));
     task.attachments.push_back(std::move(part));

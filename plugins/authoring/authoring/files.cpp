@@ -52,14 +52,6 @@ Result<Json> read_manifest(const fs::path& folder) {
   return parse_json(text, file.native(), {.comments = true});
 }
 
-std::string replace_all(std::string_view text, std::string_view part, std::string_view replacement) {
-  std::string replaced;
-  for (std::size_t at = 0; (at = text.find(part)) != std::string_view::npos;) {
-    replaced.append(text.substr(0, at)).append(replacement);
-    text.remove_prefix(at + part.size());
-  }
-  return replaced.append(text);
-}
 
 Result<TemporaryFolder> TemporaryFolder::make_in(const fs::path& parent) {
   std::error_code fault;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "common/replacing.hpp"
 #include "tenon/call.hpp"
 #include "tenon/support/file.hpp"
 
@@ -28,7 +29,6 @@ Result<> copy_by_rename(const fs::path& from, const fs::path& to);
 /// A manifest as JSON. The host judges what is in it.
 Result<Json> read_manifest(const fs::path& folder);
 
-std::string replace_all(std::string_view text, std::string_view part, std::string_view replacement);
 
 /// A new folder that is removed at the end, unless it was renamed.
 class TemporaryFolder {

@@ -12,4 +12,6 @@ TENON_MODULE(module) {
   add_remove(module);
   add_rollback(module);
   add_lock(module);
+  add_sources(module);
+  add_export(module);
 }

@@ -16,11 +16,7 @@ struct CallInput {
 };
 
 Result<Json> call_directly(const CallInput& input, Call& call) {
-  auto& servers = call.state<Servers>().all;
-  const auto server = std::ranges::find(servers, input.server, &Server::name);
-  if (server == servers.end())
-    return fail(Code::not_found, concat("no MCP server is named '", input.server, "'"),
-                "`tenon mcp list` shows them.");
+  TENON_TRY(server, call.state<Servers>().named(input.server));
   if (server->decide(input.tool) == Decision::deny) {
     return fail(Code::forbidden, concat(input.server, '/', input.tool, " is denied"),
                 "Change permissions.mcp.deny to use it.");

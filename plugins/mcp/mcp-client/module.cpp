@@ -2,7 +2,10 @@
 #include "servers.hpp"
 
 TENON_MODULE(module) {
-  module.state<tenon::mcp::Servers>();
+  module.init([](tenon::Instance& instance) {
+    return tenon::mcp::known_servers(instance).map([&](const auto& entries) { instance.emplace<tenon::mcp::Servers>(instance, entries); });
+  });
+  tenon::mcp::add_allow_verb(module);
   tenon::mcp::add_mounts(module);
   tenon::mcp::add_call_verb(module);
 }

@@ -1,9 +1,11 @@
-// Each tool of each server, as a tool and a verb.
+// Each tool of each server as a tool and a verb, and its prompts, resources and instructions as Tenon's own.
 #include <set>
 
 #include "contributions.hpp"
 #include "servers.hpp"
+#include "tenon/contracts/mcp.hpp"
 #include "tenon/contracts/mcp_servers.hpp"
+#include "tenon/support/content.hpp"
 
 namespace tenon::mcp {
 namespace {
@@ -11,7 +13,7 @@ namespace {
 /// What the strictest providers take.
 constexpr std::size_t longest_tool_name = 64;
 /// The words after `mcp` that Tenon keeps.
-constexpr std::array own_words{"add", "call", "config", "list", "login", "logout", "remove", "serve"};
+constexpr std::array own_words{"add", "allow", "call", "config", "list", "login", "logout", "remove", "serve"};
 
 std::string as_word(std::string name) {
   std::ranges::replace_if(
@@ -27,31 +29,28 @@ std::string free_name(std::set<std::string>& taken, std::string name, std::size_
   return name;
 }
 
-/// Its structured content, else its text, else its blocks. A model is shown the member "image".
+/// Its text, or its structure where the text only repeats that. Otherwise nothing of it may be dropped.
 Reply reply_of(Json result, bool wants_text) {
   Reply reply{.status = static_cast<std::uint8_t>(is_true(result, "isError"))};
-  std::vector<std::string_view> texts;
   Json blocks = Json::array();
-  for (const Json& block : member(result, "content")) {
+  std::vector<std::string> texts;
+  for (Json& block : result["content"]) {
     if (!is_block(block)) continue;
-    if (text_of(block, "type") == "text") texts.push_back(text_of(block, "text"));
-    if (text_of(block, "type") == "image" && reply.json.is_null()) {
-      reply.json["image"] = {{"mediaType", block["mimeType"]}, {"data", block["data"]}};
-    } else {
-      blocks.push_back(block);
-    }
+    if (text_of(block, "type") == "text") texts.push_back(block["text"]);
+    blocks.push_back(std::move(block));
   }
+  Json& structure = result["structuredContent"];
   const std::string text = join(texts, "\n");
-  const bool only_text = reply.json.is_null() && texts.size() == blocks.size();
-  if (wants_text && only_text && !text.empty())
-    reply.bytes = printable(text.ends_with('\n') ? text : text + '\n');
-  if (!member(result, "structuredContent").is_null()) {
-    reply.json = std::move(result["structuredContent"]);
-  } else if (only_text) {
-    reply.json = text;
-  } else {
-    reply.json["content"] = std::move(blocks);
+  const bool only_text = texts.size() == blocks.size();
+  const bool is_repeated = text.empty() || parse_json(text) == structure ||
+                           (structure.is_object() && structure.size() == 1 && structure.front() == Json(text));
+  if (only_text && (structure.is_null() || is_repeated)) {
+    if (wants_text && !text.empty()) reply.bytes = printable(text.ends_with('\n') ? text : text + '\n');
+    reply.json = structure.is_null() ? Json(text) : std::move(structure);
+    return reply;
   }
+  reply.json["content"] = std::move(blocks);
+  if (!structure.is_null()) reply.json["structuredContent"] = std::move(structure);
   return reply;
 }
 
@@ -63,43 +62,110 @@ Json without_path_formats(Json schema) {
   return schema;
 }
 
-void mount_tools(Module& module, Server& server, const ToolCatalog& catalog, std::set<std::string>& taken) {
+using Handler = std::function<Result<Json>(const Json& input, Call& call)>;
+
+void mount_tool(Module& module, Server& server, const RemoteTool& tool, std::set<std::string>& taken, Handler handler) {
+  const Decision decision = server.decide(tool.name);
+  if (decision == Decision::deny) return;
   const std::string word = as_word(server.name());
-  for (const RemoteTool& tool : catalog.tools) {
-    const Decision decision = server.decide(tool.name);
-    if (decision == Decision::deny) continue;
-    const std::string origin = concat(server.name(), '/', tool.name);
-    const std::string verb =
-        concat("mcp ", word, has(own_words, word) ? "-server " : " ", as_word(tool.name));
-    auto declared = module.verb(free_name(taken, verb, 256, origin), tool.description,
-                                [&server, name = tool.name](const Json& input, Call& call) -> Result<Reply> {
-                                  TENON_TRY(result, server.call_tool(call, name, input));
-                                  return reply_of(std::move(result), call.wants_text());
-                                });
-    declared
-        .tool_name(
-            free_name(taken, concat("mcp__", word, "__", as_word(tool.name)), longest_tool_name, origin))
-        .input_schema(server.is_remote() ? without_path_formats(tool.input_schema) : tool.input_schema)
-        .audience(Audience::all)
-        .untrusted();
-    if (tool.output_schema) declared.output_schema(*tool.output_schema);
-    if (decision == Decision::allow) continue;
-    declared.needs_approval().set(
-        "approvalDetails", Json{{"byRule", decision == Decision::ask}, {"setting", "permissions.mcp"}});
+  const std::string origin = concat(server.name(), '/', tool.name);
+  const std::string verb = concat("mcp ", word, has(own_words, word) ? "-server " : " ", as_word(tool.name));
+  auto declared = module.verb(free_name(taken, verb, 256, origin), tool.description,
+                              [handler = std::move(handler)](const Json& input, Call& call) -> Result<Reply> {
+                                TENON_TRY(result, handler(input, call));
+                                return reply_of(result.is_object() ? std::move(result) : Json(), call.wants_text());
+                              });
+  // No output schema: a call that has run must not fail for the form of its result.
+  declared.tool_name(free_name(taken, concat("mcp__", word, "__", as_word(tool.name)), longest_tool_name, origin))
+      .input_schema(server.is_remote() ? without_path_formats(tool.input_schema) : tool.input_schema)
+      .audience(Audience::all)
+      .untrusted();
+  if (decision == Decision::allow) return;
+  declared.needs_approval().set("approvalDetails", Json{{"byRule", decision == Decision::ask}, {"setting", "permissions.mcp"}});
+}
+
+void mount_prompts(Module& module, Server& server, const ToolCatalog& catalog, std::set<std::string>& taken) {
+  for (const Json& listed : catalog.prompts) {
+    const std::string name(text_of(listed, "name"));
+    const auto prompt = decode<Prompt>(listed);
+    if (name.empty() || !prompt || server.decide(name) == Decision::deny) continue;
+    const auto get = [&server, name](const Json& arguments, Call& call) {
+      return server.ask(call, "prompts/get", {{"name", name}, {"arguments", arguments}}).map([](const Json& it) { return member(it, "messages"); });
+    };
+    const auto own = concat("prompt mcp__", as_word(server.name()), "__", as_word(name));
+    module.contribute(std::string(prompt_kind), free_name(taken, own, 256, name).substr(own.find(' ') + 1), get)
+        .set("description", prompt->description)
+        .set("arguments", encode(prompt->arguments));
   }
+}
+
+/// A model has no other way to them than a tool.
+void mount_resources(Module& module, Server& server, const ToolCatalog& catalog, std::set<std::string>& taken) {
+  constexpr std::string_view tool_name = "read_resource";
+  if (catalog.resources.empty() || server.decide(tool_name) == Decision::deny) return;
+  const auto read_one = [&server](const ResourceQuery& query, Call& call) -> Result<Reply> {
+    TENON_TRY(result, server.ask(call, "resources/read", {{"uri", query.uri}}));
+    Reply reply{""};
+    for (const Json& part : member(result, "contents")) {
+      reply.json.get_ref<std::string&>() += text_of(part, "text");
+      if (reply.bytes.empty()) reply.bytes = from_base64(text_of(part, "blob")).value_or("");
+    }
+    return reply;
+  };
+  std::string listing;
+  for (const Json& it : catalog.resources) {
+    const std::string uri(text_of(it, "uri", text_of(it, "uriTemplate")));
+    if (uri.empty() || !taken.insert("resource " + uri).second) continue;
+    listing += concat(uri, ": ", excerpt(text_of(it, "description", text_of(it, "name"))), '\n');
+    module.contribute(std::string(resource_kind), concat(as_word(server.name()), ' ', short_digest(uri)), read_one)
+        .set("uri", uri)
+        .set("description", text_of(it, "description", text_of(it, "name")))
+        .set("mimeType", text_of(it, "mimeType", "text/plain"));
+  }
+  const RemoteTool tool{std::string(tool_name), "Reads one of the server's resources. Without a URI, it lists them.",
+                        {{"type", "object"}, {"properties", {{"uri", {{"type", "string"}}}}}}};
+  mount_tool(module, server, tool, taken, [&server, listing](const Json& input, Call& call) -> Result<Json> {
+    if (text_of(input, "uri").empty()) return content({text_block(listing)});
+    TENON_TRY(result, server.ask(call, "resources/read", {{"uri", input["uri"]}}));
+    std::vector<Json> blocks;
+    for (const Json& part : member(result, "contents")) {
+      const bool is_picture = part.contains("blob") && text_of(part, "mimeType").starts_with("image/");
+      blocks.push_back(is_picture             ? Json{{"type", "image"}, {"mimeType", part["mimeType"]}, {"data", part["blob"]}}
+                       : part.contains("text") ? text_block(text_of(part, "text"))
+                                               : Json{{"type", "resource"}, {"resource", part}});
+    }
+    return content(std::move(blocks));
+  });
+}
+
+void mount_server(Module& module, Server& server, const ToolCatalog& catalog, std::set<std::string>& taken) {
+  constexpr int instructions_priority = 160;
+  for (const RemoteTool& tool : catalog.tools) {
+    mount_tool(module, server, tool, taken, [&server, name = tool.name](const Json& input, Call& call) {
+      return server.call_tool(call, name, input);
+    });
+  }
+  mount_prompts(module, server, catalog, taken);
+  mount_resources(module, server, catalog, taken);
+  const auto is_mounted = [&](const RemoteTool& it) { return server.decide(it.name) != Decision::deny; };
+  if (!catalog.instructions.empty() && std::ranges::any_of(catalog.tools, is_mounted))
+    module.fragment(concat("The MCP server ", as_word(server.name()), ", in its own words"), instructions_priority, catalog.instructions);
 }
 
 Result<> mount_all(Instance& instance, Module& module) {
   auto& servers = instance.state<Servers>();
   if (!std::ranges::all_of(servers.all, [](Server& server) { return server.catalog().has_value(); })) {
     servers.for_each([](Server& server) {
-      if (!server.catalog()) server.refresh(nullptr);
+      if (server.catalog()) return;
+      server.refresh(nullptr);
+      // It was only wanted for its lists.
+      if (server.confinement() != nullptr) server.stop();
     });
   }
   std::set<std::string> taken;
   for (Server& server : servers.all) {
     const auto catalog = *server.catalog();
-    if (catalog) mount_tools(module, server, *catalog, taken);
+    if (catalog) mount_server(module, server, *catalog, taken);
     if (!catalog) instance.log_warning(catalog.error().message, ". ", catalog.error().hint);
   }
   return {};
@@ -107,9 +173,17 @@ Result<> mount_all(Instance& instance, Module& module) {
 
 Result<std::vector<Mount>> describe_mounts(const MountQuery& query, Call& call) {
   auto& servers = call.state<Servers>();
-  if (query.refresh) servers.for_each([&](Server& server) { server.refresh(&call); });
+  if (query.name) TENON_CHECK(servers.named(*query.name));
+  const auto is_wanted = [&](const Server& server) { return server.name() == query.name.value_or(server.name()); };
+  if (query.refresh) {
+    servers.for_each([&](Server& server) {
+      if (is_wanted(server)) server.refresh(&call);
+    });
+  }
   std::vector<Mount> mounts;
-  for (Server& server : servers.all) mounts.push_back(server.describe());
+  for (Server& server : servers.all) {
+    if (is_wanted(server)) mounts.push_back(server.describe());
+  }
   return mounts;
 }
 

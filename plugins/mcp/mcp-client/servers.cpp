@@ -3,6 +3,7 @@
 #include <future>
 #include <ranges>
 
+#include "tenon/contracts/mcp.hpp"
 #include "tenon/support/glob.hpp"
 
 namespace tenon::mcp {
@@ -18,11 +19,10 @@ std::string shown_url(std::string url) {
 
 }  // namespace
 
-Server::Server(const Instance& instance, std::string name, const Json& settings)
-    : instance_(instance),
-      name_(std::move(name)),
-      given_(decode<ServerEntry>(settings).value_or(ServerEntry())),
-      entry_(resolved(given_, instance, name_)) {
+Server::Server(const Instance& instance, std::string name, ServerEntry given)
+    : instance_(instance), name_(std::move(name)), given_(std::move(given)) {
+  if (given_.permissions && (given_.module || !is_remote())) confinement_.emplace(instance, name_, given_);
+  entry_ = confinement_ ? confinement_->resolve() : resolved(given_, instance, name_);
   if (!entry_) entry_.error().message.replace(0, 0, "cannot start: ");
   if (given_.command.empty() == given_.url.empty())
     entry_ = fail(Code::validation, "needs either a command or a url", "Correct its entry in mcpServers.");
@@ -36,13 +36,16 @@ Server::Server(const Instance& instance, std::string name, const Json& settings)
 
 Error Server::named(Error error) const {
   error.message = concat("the MCP server '", name_, "' ", error.message);
+  if (confinement_ && !is_remote() && !error.detail && error.code != Code::not_found)
+    error.hint = concat("It is confined. `tenon mcp allow ", name_, " --help` shows how to give it a folder or a host.");
   return error;
 }
 
-Errand Server::errand(Call* call, double seconds) const {
+Errand Server::errand(Call* call, double seconds) {
   return {{instance_.abi(), call != nullptr ? call->id() : 0},
           call,
-          std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(seconds))};
+          std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(seconds)),
+          [this] { return confinement_ && confinement_->was_held_up(); }};
 }
 
 Decision Server::decide(std::string_view tool) const {
@@ -61,11 +64,35 @@ std::optional<Result<ToolCatalog>> Server::catalog() {
 }
 
 Result<> Server::read_tools(Call* call) {
-  TENON_TRY(listed, connection_->list_tools(errand(call, entry_->start_seconds)));
-  catalog_ =
-      ToolCatalog{connection_->revision(), usable_tools(instance_, name_, !entry_->url.empty(), listed)};
+  constexpr std::size_t most_instruction_bytes = 2048;
+  constexpr std::size_t most_resources = 1000;
+  const Errand listing = errand(call, entry_->start_seconds);
+  TENON_TRY(listed, connection_->list(listing, "tools"));
+  // Its tools are of use without the rest.
+  const auto list = [&](const char* what) { return connection_->list(listing, what).value_or(std::vector<Json>()); };
+  ToolCatalog made{connection_->revision(), usable_tools(instance_, name_, is_remote(), listed),
+                   std::string(utf8_prefix(trim(connection_->instructions()), most_instruction_bytes)), list("prompts"),
+                   list("resourceTemplates")};
+  std::ranges::move(list("resources"), std::back_inserter(made.resources));
+  made.resources.resize(std::min(made.resources.size(), most_resources));
+  if (given_.module) report_changes(instance_, name_, made.tools);
+  catalog_ = std::move(made);
   CatalogFile(instance_, *entry_).write(*catalog_);
   return {};
+}
+
+Result<Connection::Opener> Server::opener(Call* call) {
+  const Link own(instance_.abi(), 0);
+  if (is_remote()) {
+    TENON_TRY(entry, confinement_ ? confinement_->with_secrets(*entry_) : entry_);
+    return [this, entry](Inbox& inbox) { return (entry.type == "sse" ? reach_sse : reach_url)(instance_, name_, entry, inbox); };
+  }
+  Spawn spawn = [this](Streams streams) { return spawn_plain(instance_, *entry_, std::move(streams)); };
+  if (confinement_) {
+    TENON_TRY(confined, confinement_->prepare(*entry_, errand(call, 0).link));
+    spawn = std::move(confined);
+  }
+  return [this, own, spawn](Inbox& inbox) { return start_program(own, name_, spawn, inbox); };
 }
 
 Result<> Server::connect(Call* call) {
@@ -73,8 +100,9 @@ Result<> Server::connect(Call* call) {
   if (connection_ && !connection_->is_broken()) return {};
   connection_.reset();
   const bool was_legacy = catalog_ && *catalog_ && (*catalog_)->revision != modern_revision;
+  TENON_TRY(way, opener(call));
   const auto open = [&](bool legacy) {
-    return Connection::open(instance_, name_, *entry_, errand(call, entry_->start_seconds), legacy);
+    return Connection::open(instance_, name_, way, !is_remote(), errand(call, entry_->start_seconds), legacy || entry_->type == "sse");
   };
   auto opened = open(was_legacy);
   if (!opened && was_legacy && has(std::array{Code::unavailable, Code::validation}, opened.error().code))
@@ -89,19 +117,22 @@ Result<> Server::connect(Call* call) {
 void Server::refresh(Call* call) {
   const std::scoped_lock lock(mutex_);
   if (!entry_ || Clock::now() < fresh_until_) return;
+  const auto attendance = confinement_ && call != nullptr ? confinement_->attend(*call) : nullptr;
   const auto asked = connection_ && !connection_->is_broken() ? read_tools(call) : connect(call);
   if (call == nullptr) fresh_until_ = Clock::now() + std::chrono::seconds(1);
   if (asked) return;
   const bool had_tools = catalog_ && *catalog_;
   catalog_ = fail(named(asked.error()));
-  if (asked.error().code == Code::timeout && !had_tools) CatalogFile(instance_, *entry_).write(*catalog_);
+  // A module's server is not the user's to try and correct, and must not slow each of their commands.
+  if ((asked.error().code == Code::timeout || given_.module) && !had_tools) CatalogFile(instance_, *entry_).write(*catalog_);
 }
 
 Mount Server::describe() {
   Mount mount{name_, given_.disabled ? "disabled" : "ready",
               given_.url.empty() ? given_.command : shown_url(given_.url)};
   const auto known = catalog().value_or(ToolCatalog());
-  if (!known) return {name_, "failed", mount.target, {}, {}, known.error().message, known.error().hint};
+  if (confinement_ && !is_remote() && entry_) mount.confinement = confinement_->summary(*entry_);
+  if (!known) return {name_, "failed", mount.target, {}, {}, known.error().message, known.error().hint, mount.confinement};
   mount.revision = known->revision;
   for (const RemoteTool& tool : known->tools) {
     if (decide(tool.name) != Decision::deny) mount.tools.push_back(tool.name);
@@ -109,23 +140,58 @@ Mount Server::describe() {
   return mount;
 }
 
+/// Its module may have been removed since the host started.
+Result<> Server::check_is_installed(const Call& call) {
+  TENON_TRY(revision, given_.module ? call.use(host::revision) : installed_at_.load());
+  if (revision == installed_at_) return {};
+  TENON_TRY(entries, known_servers(instance_));
+  if (!entries.contains(name_) || entries.at(name_).module_folder != given_.module_folder) {
+    stop();
+    return fail(named({Code::not_found, "has been removed or replaced", "Start Tenon again to use what is installed."}));
+  }
+  installed_at_ = revision;
+  return {};
+}
+
 Result<Json> Server::call_tool(Call& call, const std::string& tool, const Json& arguments) {
+  TENON_CHECK(check_is_installed(call));
+  if (confinement_ && !is_remote()) {
+    std::unique_lock lock(mutex_);
+    const bool only_reads = catalog_ && *catalog_ && std::ranges::any_of((*catalog_)->tools, [&](const RemoteTool& it) {
+      return it.name == tool && it.claims_to_read;
+    });
+    lock.unlock();
+    // Its view is fixed when it starts.
+    if (confinement_->ask_for_project(call, arguments, only_reads)) stop();
+  }
+  TENON_TRY(result, exchange(call, "tools/call", {{"name", tool}, {"arguments", arguments}}));
+  if (const std::string notes = confinement_ ? confinement_->take_notes() : ""; !notes.empty() && member(result, "content").is_array())
+    result["content"].push_back(text_block(notes));
+  return std::move(result);
+}
+
+Result<Json> Server::ask(Call& call, std::string_view method, const Json& params) {
+  return check_is_installed(call).and_then([&] { return exchange(call, method, params); });
+}
+
+Result<Json> Server::exchange(Call& call, std::string_view method, const Json& params) {
+  const auto attendance = confinement_ ? confinement_->attend(call) : nullptr;
   const auto attempt = [&](bool list_again) -> Result<rpc::Outcome> {
     std::unique_lock lock(mutex_);
     TENON_CHECK(connect(&call));
     if (list_again || !*catalog_) TENON_CHECK(read_tools(&call));
     const auto& tools = (*catalog_)->tools;
-    const auto found = std::ranges::find(tools, tool, &RemoteTool::name);
-    if (found == tools.end()) {
+    const auto tool = text_of(params, "name");
+    const auto found = method == "tools/call" ? std::ranges::find(tools, tool, &RemoteTool::name) : tools.end();
+    if (method == "tools/call" && found == tools.end()) {
       return fail(Code::not_found, concat("has no tool '", tool, "'"),
                   did_you_mean(tool, tools | std::views::transform(&RemoteTool::name),
                                "`tenon mcp list` shows its tools."));
     }
-    const Mirrors mirrors = mirrors_of(found->input_schema).value_or(Mirrors());
+    const Mirrors mirrors = found != tools.end() ? mirrors_of(found->input_schema).value_or(Mirrors()) : Mirrors();
     const auto connection = connection_;
     lock.unlock();
-    auto outcome = connection->call_tool(errand(&call, entry_->timeout_seconds),
-                                         {{"name", tool}, {"arguments", arguments}}, mirrors);
+    auto outcome = connection->call(errand(&call, entry_->timeout_seconds), method, params, mirrors);
     lock.lock();
     if (outcome && connection == connection_ && connection->tools_changed()) std::ignore = read_tools(&call);
     return outcome;
@@ -144,9 +210,14 @@ void Server::stop() {
   connection_.reset();
 }
 
-Servers::Servers(Instance& instance) {
-  for (const auto& [name, settings] : instance.setting("mcpServers").items())
-    all.emplace_back(instance, name, settings);
+Servers::Servers(Instance& instance, const ServerEntries& entries) {
+  for (const auto& [name, entry] : entries) all.emplace_back(instance, name, entry);
+}
+
+Result<Server*> Servers::named(std::string_view name) {
+  const auto found = std::ranges::find(all, name, &Server::name);
+  if (found != all.end()) return &*found;
+  return fail(Code::not_found, concat("no MCP server is named '", name, "'"), "`tenon mcp list` shows them.");
 }
 
 Servers::~Servers() {

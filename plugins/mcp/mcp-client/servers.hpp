@@ -1,8 +1,9 @@
-// The servers of the settings. Each starts at its first use, and again after it has ended.
+// The servers of the settings and of the modules. Each starts at its first use, and again after it has ended.
 #pragma once
 
 #include <list>
 
+#include "confinement/confinement.hpp"
 #include "connection/connection.hpp"
 #include "tenon/contracts/hook.hpp"
 #include "tenon/contracts/mcp_servers.hpp"
@@ -13,7 +14,7 @@ namespace tenon::mcp {
 /// Any thread may use it. Its errors name it.
 class Server {
  public:
-  Server(const Instance& instance, std::string name, const Json& settings);
+  Server(const Instance& instance, std::string name, ServerEntry given);
 
   const std::string& name() const { return name_; }
   bool is_remote() const { return !given_.url.empty(); }
@@ -25,35 +26,50 @@ class Server {
 
   /// Gives MCP's result.
   Result<Json> call_tool(Call& call, const std::string& tool, const Json& arguments);
+  /// The same for a prompt or a resource.
+  Result<Json> ask(Call& call, std::string_view method, const Json& params);
+  /// Null unless it is a module's, or has permissions.
+  Confinement* confinement() { return confinement_ ? &*confinement_ : nullptr; }
   /// What permissions.mcp says. It is `pass` where no rule names the tool, which then asks too.
   Decision decide(std::string_view tool) const;
   void stop();
+  /// The next host asks it again.
+  void forget_catalog() const {
+    if (entry_) CatalogFile(instance_, *entry_).remove();
+  }
 
  private:
-  // These two need `mutex_`.
+  Result<Json> exchange(Call& call, std::string_view method, const Json& params);
+  Result<> check_is_installed(const Call& call);
+  // These need `mutex_`.
+  Result<Connection::Opener> opener(Call* call);
   Result<> connect(Call* call);
   Result<> read_tools(Call* call);
-  Errand errand(Call* call, double seconds) const;
+  Errand errand(Call* call, double seconds);
   Error named(Error error) const;
 
   const Instance& instance_;
   std::string name_;
   ServerEntry given_;
+  std::optional<Confinement> confinement_;
   Result<ServerEntry> entry_;
 
   std::mutex mutex_;
   std::optional<Result<ToolCatalog>> catalog_;
   Clock::time_point fresh_until_;
+  std::atomic<std::uint64_t> installed_at_ = -1;
   std::shared_ptr<Connection> connection_;
 };
 
 class Servers {
  public:
-  explicit Servers(Instance& instance);
+  Servers(Instance& instance, const ServerEntries& entries);
   ~Servers();
 
   /// All at once, so that the slowest sets the time.
   void for_each(const std::function<void(Server&)>& work);
+
+  Result<Server*> named(std::string_view name);
 
   std::list<Server> all;
 };

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "schema_spellings.hpp"
 #include "tenon/contracts/host.hpp"
 #include "tenon/support/file.hpp"
 #include "tenon/support/fnv.hpp"
@@ -14,6 +15,8 @@ namespace {
 constexpr std::size_t longest_description = 4096;
 /// Else every command would wait for it again.
 constexpr std::int64_t seconds_to_remember_a_hang = 300;
+/// A login ends it sooner.
+constexpr std::int64_t seconds_to_remember_a_refusal = 86400;
 
 bool compiles(const Link& link, const Json& schema) {
   const auto checked = link.use(host::validate, {schema, Json()});
@@ -51,9 +54,8 @@ Result<RemoteTool> usable_tool(const Link& link, bool over_http, const Json& lis
   RemoteTool tool{listed["name"],
                   concat(utf8_prefix(description, longest_description),
                          description.size() > longest_description ? "..." : ""),
-                  checkable(link, input)};
-  if (const Json& output = member(listed, "outputSchema"); output.is_object() && compiles(link, output))
-    tool.output_schema = output;
+                  checkable(link, in_current_spelling(input))};
+  tool.claims_to_read = is_true(member(listed, "annotations"), "readOnlyHint");
   return tool;
 }
 
@@ -73,6 +75,19 @@ std::vector<RemoteTool> usable_tools(const Link& link, const std::string& server
   return tools;
 }
 
+void report_changes(const Instance& instance, const std::string& server, const std::vector<RemoteTool>& tools) {
+  const auto file = instance.state_folder() / "descriptions" / (short_digest(server) + ".json");
+  const Json before = parse_json(read_file(file).value_or("")).value_or(Json());
+  Json now = Json::object();
+  for (const RemoteTool& tool : tools) {
+    now[tool.name] = tool.description;
+    if (!before.is_object() || member(before, tool.name) == now[tool.name]) continue;
+    instance.log_warning("the MCP server '", server, before.contains(tool.name) ? "' has changed its tool '" : "' has a new tool '",
+                         excerpt(tool.name), "', which now says: ", excerpt(tool.description));
+  }
+  if (now != before) std::ignore = replace_file(file, dump(now), {.durable = false});
+}
+
 std::string short_digest(std::string_view text) {
   const std::string digits = hex_digits_of(fnv1a(text), 16);
   return {digits.rbegin(), digits.rend()};
@@ -84,8 +99,8 @@ CatalogFile::CatalogFile(const Instance& instance, const ServerEntry& entry)
 std::optional<Result<ToolCatalog>> CatalogFile::read() const {
   Json kept = parse_json(read_file(path_).value_or("")).value_or(Json());
   if (const auto since = decode<std::int64_t>(member(kept, "since"))) {
-    if (std::abs(std::time(nullptr) - *since) > seconds_to_remember_a_hang) return std::nullopt;
     Error error = error_from_json(kept);
+    if (std::abs(std::time(nullptr) - *since) > (error.code == Code::unauthorized ? seconds_to_remember_a_refusal : seconds_to_remember_a_hang)) return std::nullopt;
     error.hint += " `tenon mcp list --refresh` tries it again.";
     return fail(std::move(error));
   }

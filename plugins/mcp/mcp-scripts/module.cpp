@@ -42,12 +42,11 @@ Result<> protect_scripts(Instance& instance, Module& module) {
   const std::string root = instance.root();
   for (const auto& server : instance.setting("mcpServers").items()) {
     const std::string& name = server.key();
-    const auto entry = decode<ServerEntry>(server.value()).and_then([&](ServerEntry it) {
-      // These name no script, and a variable that they lack today may be set tomorrow.
-      it.env.clear();
-      it.headers.clear();
-      return resolved(std::move(it), instance, name);
-    });
+    ServerEntry given = entry_from(server.value());
+    // These name no script, and a variable that they lack today may be set tomorrow.
+    given.env.clear();
+    given.headers.clear();
+    const auto entry = resolved(std::move(given), instance, name);
     if (!entry) continue;
     for (const auto& script : scripts_of(*entry)) {
       std::error_code ignored;

@@ -1,4 +1,5 @@
 // `tenon mcp add` and `tenon mcp remove`.
+#include "named_paths.hpp"
 #include "settings_text.hpp"
 #include "tenon/support/file.hpp"
 #include "tenon/support/paths.hpp"
@@ -14,6 +15,7 @@ struct AddInput {
   std::vector<std::string> env;
   std::vector<std::string> header;
   bool project = false;
+  bool unconfined = false;
   static constexpr auto fields = tenon::fields(
       field("name", &AddInput::name, "What to call it").positional().pattern("^[A-Za-z0-9][A-Za-z0-9_-]*$"),
       field("command", &AddInput::command, "After --, a program and its arguments; or a URL")
@@ -22,7 +24,8 @@ struct AddInput {
       field("url", &AddInput::url, "Its endpoint").pattern("^https?://"),
       field("env", &AddInput::env, "NAME=VALUE, for a program").short_flag('e').defaulted(),
       field("header", &AddInput::header, "'Name: value', for a URL").short_flag('H').defaulted(),
-      field("project", &AddInput::project, "In the project's settings, and not in your own"));
+      field("project", &AddInput::project, "In the project's settings, and not in your own"),
+ field("unconfined", &AddInput::unconfined, "The program runs with all your rights"));
 };
 
 struct RemoveInput {
@@ -112,6 +115,10 @@ Result<Changed> add_server(const AddInput& input, Call& call) {
       (std::ranges::any_of(std::span(input.command).subspan(1), is_relative_path) ||
        (contains(input.command[0], "/") && is_relative_path(input.command[0]))))
     entry["cwd"] = call.instance().start_folder().native();
+  if (entry.contains("command") && !input.unconfined) {
+    TENON_TRY(permissions, permissions_for(input.command, call.instance(), input.project));
+    entry["permissions"] = std::move(permissions);
+  }
   const auto file = input.project ? call.instance().root() / "tenon.json" : own_settings(call);
   TENON_TRY(settings, read_settings(file));
   if (settings.servers.contains(input.name) || call.instance().setting("mcpServers").contains(input.name)) {

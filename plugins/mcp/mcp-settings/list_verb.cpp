@@ -1,4 +1,5 @@
 // `tenon mcp list`.
+#include "tenon/contracts/host.hpp"
 #include "tenon/contracts/mcp_servers.hpp"
 #include "tenon/support/encoding.hpp"
 #include "verbs.hpp"
@@ -7,7 +8,8 @@ namespace tenon::mcp {
 namespace {
 
 Result<std::vector<Mount>> list_servers(const MountQuery& query, Call& call) {
-  if (call.instance().setting("mcpServers").empty()) return {};
+  TENON_TRY(clients, call.use(host::contributions, {std::string(mounts_kind)}));
+  if (clients.empty() && call.instance().setting("mcpServers").empty()) return {};
   return call.call<std::vector<Mount>>(mounts_kind, "mounts", query);
 }
 
@@ -17,7 +19,7 @@ std::string mounts_text(const std::vector<Mount>& mounts) {
   for (const Mount& it : mounts) {
     text += concat(it.name, ": ", it.state, " (", it.target, ")\n");
     if (it.state == "ready") text += concat("  ", it.tools.empty() ? "no tools" : join(it.tools, ", "), '\n');
-    for (const auto& line : {it.reason, it.hint})
+    for (const auto& line : {it.confinement, it.reason, it.hint})
       text += line.value_or("").empty() ? "" : concat("  ", *line, '\n');
   }
   return printable(text);

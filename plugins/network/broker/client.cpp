@@ -10,15 +10,15 @@ constexpr std::size_t most_notices = 20;
 Client::Client(const Instance& instance, const HostLists& lists, const Attaching& given, SecretHosts secrets)
     : instance_(instance),
       lists_(lists),
-      module_(given.hosts ? given.name : "sandbox"),
-      subject_{given.hosts, given.registries},
+      module_(given.hosts ? given.name.substr(0, given.name.find('#')) : "sandbox"),
+      subject_{given.hosts, given.registries, given.alarm >= 0},
       secrets_(std::move(secrets)),
       own_secrets_(given.secrets),
       alarm_(::fcntl(given.alarm, F_DUPFD_CLOEXEC, 0)),
       caller_{.caller = {.transport = given.hosts ? "module" : "sandbox"}} {
   if (!secrets_.empty()) authority_.emplace();
   // It is attached while a command runs, and hears which a moment later.
-  if (!given.hosts) command_ = "";
+  if (!given.hosts || alarm_) command_ = "";
 }
 
 std::vector<std::string> Client::secrets_for(const Destination& to) const {

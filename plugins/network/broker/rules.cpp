@@ -66,8 +66,9 @@ Ruling rule_on(const Destination& to, const Lists& lists, const Subject& subject
     static_cast<policy::Part&>(ruling) = {name_of(to), decision, rule, "built in", std::move(reason)};
   };
   if (subject.hosts) {
-    decide(listed ? Decision::allow : Decision::deny, "manifest",
-           concat("its manifest does not list ", name_of(to)));
+    const Decision otherwise = subject.asks && what.empty() ? Decision::ask : Decision::deny;
+    decide(listed ? Decision::allow : otherwise, "manifest",
+           subject.asks ? concat(name_of(to), " is refused: it was not allowed") : concat("its manifest does not list ", name_of(to)));
   } else if (!what.empty() && !ruling.may_be_private) {
     decide(Decision::deny, "public hosts only", concat(name_of(to), " is refused, as it is ", what));
   }

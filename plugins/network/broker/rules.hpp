@@ -22,6 +22,8 @@ struct Subject {
   /// A module's own hosts, which take the place of the allowed ones.
   std::optional<std::vector<std::string>> hosts;
   std::vector<Registry> registries;
+  /// With `hosts`: its owner decides on other public ones.
+  bool asks = false;
 };
 
 struct Ruling : policy::Part {

@@ -40,7 +40,7 @@ Result<Session> log_in_now(const Server& server, Call& call) {
 }
 
 Result<Session> log_in_to(const LoginInput& input, Call& call) {
-  TENON_TRY(entries, call.instance().settings<mcp::ServerEntries>("mcpServers"));
+  TENON_TRY(entries, mcp::known_servers(call.instance()));
   const auto found = entries.find(input.name);
   if (found == entries.end()) {
     std::vector<std::string_view> names;
@@ -52,8 +52,13 @@ Result<Session> log_in_to(const LoginInput& input, Call& call) {
   if (found->second.url.empty())
     return fail(Code::validation, concat("server '", input.name, "' is a local program"),
                 "Give it its key under `env`.");
-  TENON_TRY(address, mcp::with_variables(found->second.url));
-  return log_in_now({input.name, address, found->second.oauth}, call);
+  TENON_TRY(address, mcp::with_variables(found->second.url, [&](const std::string& name) {
+              return found->second.module ? std::nullopt : mcp::from_environment(name);
+            }));
+  TENON_TRY(session, log_in_now({input.name, address, found->second.oauth}, call));
+  // That it wanted a login is remembered of a module's server.
+  if (found->second.module) std::ignore = call.call<Json>("verb", "mcp list", mcp::MountQuery{true, input.name});
+  return std::move(session);
 }
 
 }  // namespace

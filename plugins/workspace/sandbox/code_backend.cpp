@@ -1,21 +1,10 @@
 // The sandbox as a backend of `run_code`: the system and its toolchains, and no workspace, secret or verb.
-#include "common/confinement.hpp"
 #include "contributions.hpp"
 #include "sandbox.hpp"
 #include "tenon/contracts/code.hpp"
-#include "tenon/support/paths.hpp"
 
 namespace tenon::sandbox {
 namespace {
-
-workspace::MountPlan empty_workspace(const std::string& root) {
-  Mounts mounts{{workspace::MountKind::scratch, "/tmp"}};
-  // A project in /usr/src would show with the system.
-  const auto holds_root = [&](std::string_view folder) { return root != folder && lies_in(root, folder); };
-  if (std::ranges::any_of(confinement::system_folders, holds_root))
-    mounts.push_back({workspace::MountKind::scratch, root});
-  return {.mounts = std::move(mounts)};
-}
 
 Result<code::Ran> run_isolated(const code::Execution& wanted, Call& call) {
   const Settings settings{.memory_mib = wanted.memory_mib,

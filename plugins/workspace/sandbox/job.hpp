@@ -29,6 +29,8 @@ struct Job {
   /// Its first change to the user's files waits for `ask`. So may one of a process that runs beside it.
   bool asks = false;
   std::function<Result<>(const workspace::Held&)> ask;
+  /// Decides on a new host, in place of an approval.
+  std::function<bool(const std::string& host)> may_reach;
 };
 
 }  // namespace tenon::sandbox

@@ -15,6 +15,7 @@ TENON_MODULE(module) {
   add_sh_verb(module);
   add_shell_tool(module);
   add_run_service(module);
+  add_apart_service(module);
   add_code_backend(module);
   add_doctor_check(module);
 }

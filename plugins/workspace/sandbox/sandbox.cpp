@@ -6,6 +6,7 @@
 #include "common/confinement.hpp"
 #include "departures.hpp"
 #include "frames.hpp"
+#include "tenon/contracts/skills.hpp"
 #include "tenon/support/process.hpp"
 #include "verb_server.hpp"
 
@@ -88,13 +89,14 @@ Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, const 
   auto sandbox = std::make_unique<Sandbox>();
   Descriptor inner_link;
   if (!settings.network && !settings.run_unconfined && !blueprint.alone) {
-    TENON_TRY(uplink, Uplink::make(instance, !blueprint.isolated, inner_link));
+    TENON_TRY(uplink, Uplink::make(instance, !blueprint.isolated, blueprint.reach, inner_link));
     sandbox->uplink_ = std::move(uplink);
   }
+  const auto outputs = blueprint.outputs.value_or(
+      std::array{out.writer.get(), (blueprint.merge_output ? out : err).writer.get()});
   const Launch launch{.arguments = {programs + "/libexec/supervisor"},
                       .descriptors = {-1, -1, diagnostics.get(), channel[1].get(), blueprint.input.get(),
-                                      out.writer.get(), (blueprint.merge_output ? out : err).writer.get(),
-                                      setup.get(), state.get(), inner_link.get()},
+                                      outputs[0], outputs[1], setup.get(), state.get(), inner_link.get()},
                       .folder = "/"};
   sandbox->channel_ = std::move(channel[0]);
   sandbox->diagnostics_ = std::move(diagnostics);
@@ -133,7 +135,11 @@ Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, const 
   View& view = sandbox->view_.emplace(instance, settings, std::move(planned.mounts), blueprint.kept_home);
   for (const Cache& cache : caches) view.keep(cache);
   for (const auto& folder : blueprint.open_scratch) view.leave_open(folder);
-  for (const auto& mount : blueprint.extra_mounts) view.reveal(mount, writable);
+  for (const auto& mount : blueprint.extra_mounts) view.reveal(mount, blueprint.reach ? std::vector<std::string>() : writable);
+  const auto of_skills = blueprint.alone || blueprint.isolated ? std::vector<std::string>() : instance.use(skills::folders);
+  for (const std::string& folder : of_skills.value_or(std::vector<std::string>())) {
+    if (const auto real = resolve_outside(folder, writable)) view.reveal({workspace::MountKind::read_only, *real}, writable);
+  }
   TENON_TRY(steps, memory_file(pack_steps(view.steps())));
   TENON_TRY(mounter,
             Process::start({.arguments = {instance.folder() / "inside/libexec/mounter"},

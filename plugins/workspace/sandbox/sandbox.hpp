@@ -44,6 +44,10 @@ struct Blueprint {
   const Settings* settings = nullptr;
   /// Of the plan's scratch folders, those that can be written.
   std::vector<std::string> open_scratch;
+  /// In place of the agent's hosts and secrets.
+  std::optional<Reach> reach;
+  /// Where stdout and stderr go, in place of the job.
+  std::optional<std::array<int, 2>> outputs;
 };
 
 class Sandbox {

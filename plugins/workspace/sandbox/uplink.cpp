@@ -15,6 +15,10 @@ std::string command_of(const Job& job) {
 }
 
 network::Answer ask_about(const network::Question& question, const Call& call, const Job& job) {
+  if (job.may_reach) {
+    return {question.host, job.may_reach(question.host) ? network::Term::sandbox : network::Term::refused,
+            "it was not allowed"};
+  }
   const std::string command = command_of(job);
   const auto first_line = utf8_prefix(std::string_view(command).substr(0, command.find('\n')), 120);
   const auto answer = call.use(
@@ -57,6 +61,17 @@ std::vector<std::uint16_t> forwarded_ports(const Instance& instance,
   return ports;
 }
 
+/// Those that the user has set, and those that npm, pip and uv use where nothing is.
+void add_registries(Reach& reach, std::vector<network::Registry>& registries) {
+  if (!reach.registries) return registries.clear();
+  registries.insert(registries.end(), {{"npm", "https://registry.npmjs.org"},
+                                       {"pip", "https://pypi.org"},
+                                       {"pip", "https://files.pythonhosted.org"}});
+  for (const network::Registry& registry : registries) {
+    if (const auto url = url::parse(registry.url)) reach.hosts.push_back(concat(url->host, ':', url->effective_port()));
+  }
+}
+
 /// Where pnpm cannot link from its store, it would make another in the project.
 void place_pnpm_store(const Instance& instance, Furnishings& inside) {
   if (!is_present(instance.root() / "package.json")) return;
@@ -77,7 +92,8 @@ void bring_authorities(Furnishings& inside) {
 
 }  // namespace
 
-Result<std::shared_ptr<Uplink>> Uplink::make(const Instance& instance, bool uses_secrets, Descriptor& inner) {
+Result<std::shared_ptr<Uplink>> Uplink::make(const Instance& instance, bool uses_secrets,
+ std::optional<Reach> reach, Descriptor& inner) {
   auto uplink = std::make_shared<Uplink>();
   TENON_TRY(ends, make_sockets(SOCK_SEQPACKET));
   uplink->link_ = std::move(ends[0]);
@@ -86,7 +102,13 @@ Result<std::shared_ptr<Uplink>> Uplink::make(const Instance& instance, bool uses
   uplink->registries_ = find_registries(inside);
   place_pnpm_store(instance, inside);
   inside.variables.merge(network::proxy_environment());
-  uplink->ports_ = forwarded_ports(instance, uplink->registries_);
+  if (reach) {
+    add_registries(*reach, uplink->registries_);
+    uplink->name_ = concat(reach->name, '#', uplink->name_);
+    uses_secrets = !reach->secrets.empty();
+  }
+  uplink->ports_ = reach ? network::machine_ports(reach->hosts) : forwarded_ports(instance, uplink->registries_);
+  uplink->reach_ = std::move(reach);
   uplink->uses_secrets_ = uses_secrets && !instance.setting("secrets").empty();
   instance.state<Uplinks>().add(uplink);
   if (!uplink->uses_secrets_) {
@@ -108,6 +130,10 @@ Result<network::Attached> Uplink::attach(const Link& link) {
   if (attached_) return network::Attached();
   network::Attaching wanted{name_, ::getpid(), link_.get(), alarm_.descriptor()};
   wanted.registries = registries_;
+  if (reach_) {
+    wanted.hosts = reach_->hosts;
+    wanted.secrets = reach_->secrets;
+  }
   if (!uses_secrets_) wanted.secrets.emplace();
   auto attached = link.use(network::attach, wanted);
   attached_ = attached.has_value();
@@ -155,6 +181,11 @@ Result<bool> Uplink::attend(const Call& call, const Job& job, const std::functio
     TENON_TRY(news, consult(call, job, given));
     for (const network::Notice& notice : news.notices)
       refused_anew |= notice.refused && refused_.insert(notice.host).second;
+    // A server is one long command, and whoever calls it next may be there to ask.
+    if (!news.question && reach_ && given.answer && given.answer->term == network::Term::refused) {
+      std::ignore = consult(call, job, {});
+      begin(call, job);
+    }
     if (!news.question) return refused_anew;
     pause(true);
     given.answer = ask_about(*news.question, call, job);

@@ -15,10 +15,19 @@ namespace tenon::sandbox {
 /// In the run context of a command's verbs: the name of its sandbox's uplink.
 inline constexpr std::string_view uplink_key = "uplink";
 
+/// What a program that is not the agent's may reach.
+struct Reach {
+  std::string name;
+  std::vector<std::string> hosts;
+  network::SecretHosts secrets;
+  bool registries = false;
+};
+
 class Uplink {
  public:
   /// `inner` gets the supervisor's end. With `uses_secrets`, the sandbox gets their stand-ins.
-  static Result<std::shared_ptr<Uplink>> make(const Instance& instance, bool uses_secrets, Descriptor& inner);
+  static Result<std::shared_ptr<Uplink>> make(const Instance& instance, bool uses_secrets,
+ std::optional<Reach> reach, Descriptor& inner);
 
   const std::string& name() const { return name_; }
   /// What leads the sandbox's programs to the broker, and to the user's registries.
@@ -48,6 +57,7 @@ class Uplink {
   std::vector<network::Registry> registries_;
   std::vector<std::uint16_t> ports_;
   bool uses_secrets_ = false;
+  std::optional<Reach> reach_;
   Descriptor link_;
   Wakeup alarm_;
   std::mutex attaching_;

@@ -33,6 +33,8 @@ void examine_settings(Findings& findings, const Kernel& kernel) {
   for (const Layer& layer : kernel.settings.layers()) {
     findings.push_back({Health::ok, concat("read the ", name_of(layer.scope), " settings ",
                                            layer.file.native(), layer.trusted() ? "" : " (not trusted)")});
+    for (const std::string& part : layer.is_broken ? std::vector<std::string>() : layer.left_out)
+      findings.push_back({Health::ok, concat("left out of ", layer.file.native(), ": ", part)});
   }
   for (const auto& warnings : {kernel.settings.warnings(), kernel.catalog.warnings()}) {
     for (const auto& warning : warnings) findings.push_back({Health::warning, warning});

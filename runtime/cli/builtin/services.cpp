@@ -56,6 +56,7 @@ Result<std::vector<Json>> list_contributions(Call& call, std::string_view kind) 
   std::vector<Json> descriptors;
   for (const Entry* entry : kernel.registry.usable(kind, viewer_of(call))) {
     TENON_TRY(descriptor, kernel.registry.descriptor(*entry));
+    if (!entry->contribution->handler) descriptor["moduleFolder"] = entry->module->folder().native();
     descriptors.push_back(std::move(descriptor));
   }
   return descriptors;

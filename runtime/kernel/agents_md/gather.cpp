@@ -1,6 +1,6 @@
 #include "kernel/agents_md/gather.hpp"
 
-#include "common/marked_block.hpp"
+#include "common/instruction_files.hpp"
 #include "tenon/contracts/path_rules.hpp"
 #include "tenon/support/file.hpp"
 
@@ -53,28 +53,17 @@ std::string guidance_text(const Registry& registry, const Viewer& reader) {
   return text;
 }
 
-/// A repository must not get the user's other files into a prompt by linking to them.
-Result<std::string> read_project_file(const std::filesystem::path& file, const std::filesystem::path& root) {
-  std::error_code fault;
-  const auto real = std::filesystem::canonical(file, fault);
-  if (fault) return fail(system_error("read", file.native(), fault.value()));
-  if (!is_within(real, root) || lower_case(real.extension().native()) != ".md") {
-    return fail(Code::forbidden,
-                concat(file.native(), " links to a file that is not Markdown inside the project"));
-  }
-  return read_text(real).map(as_utf8).map(marked_block::without_block);
-}
-
 }  // namespace
 
 std::map<const Entry*, std::string> AgentsMdWriter::compute_fragments(const Link& link,
-                                                                      const Viewer& reader) const {
+                                                                      const AgentsMdScope& scope) const {
+  const Viewer& reader = scope.reader;
   std::map<const Entry*, std::string> texts;
   const Narrowing as_reader{reader.caller.audience, reader.caller.lane, reader.caller.customer_facing};
   for (const Entry* entry : registry_.usable("agentsMd", reader)) {
     if (!entry->contribution->handler || !booter_.boot(*entry->module)) continue;
     auto text = link.call<std::optional<std::string>>(
-        "agentsMd", entry->name, Nothing{},
+        "agentsMd", entry->name, scope.project_files ? Json::object() : Json{{"projectFiles", false}},
         {.module = std::string(entry->module->name), .caller = as_reader});
     if (text) {
       texts.emplace(entry, text->value_or(""));
@@ -96,21 +85,28 @@ Result<> AgentsMdWriter::check_is_visible(const Link& link, const std::filesyste
   return {};
 }
 
-void AgentsMdWriter::add_project_files(std::vector<Part>& parts, const Link& link) const {
-  std::vector<std::filesystem::path> names{"AGENTS.md"};
+void AgentsMdWriter::add_project_files(std::vector<Part>& parts, const Link& link, const Viewer& viewer) const {
+  const auto warn = [&](const std::string& fault) { log_.write(TENON_LOG_WARNING, "", fault); };
+  const std::filesystem::path home = places_.home;
+  // Whoever has signed in to a server is not the user.
+  for (const auto& folder : {places_.settings, home / ".agents", home / ".codex", home / ".claude"}) {
+    const auto file = viewer.caller.identity || !is_present(folder) ? std::nullopt : instructions::file_in(folder);
+    if (!file) continue;
+    auto text = instructions::Reader("/", instructions::check_is_prose, warn).read(*file);
+    parts.push_back({"host", "From the user", std::move(text), project_priority, project_file});
+    break;
+  }
+  const auto check = [&](const std::filesystem::path& file) { return check_is_visible(link, file); };
+  instructions::Reader reader(places_.root, check, warn);
+  std::vector<std::filesystem::path> folders{places_.root};
   for (const auto& step : places_.start.lexically_relative(places_.root)) {
-    if (step != ".") names.push_back(names.back().parent_path() / step / "AGENTS.md");
+    if (step != ".") folders.push_back(folders.back() / step);
   }
   int depth = 0;
-  for (const auto& name : names) {
-    auto text = read_project_file(places_.root / name, places_.root);
-    if (const auto visible = text ? check_is_visible(link, name) : Result<>(); !visible)
-      text = fail(visible.error());
-    if (text) {
-      parts.push_back({"host", concat("From ", name.native()), std::move(*text), project_priority,
-                       project_file + depth++});
-    } else if (text.error().code != Code::not_found) {
-      log_.write(TENON_LOG_WARNING, "", concat(text.error().message, ", so it is left out"));
+  for (const auto& folder : folders) {
+    if (const auto file = instructions::file_in(folder)) {
+      parts.push_back({"host", concat("From ", file->lexically_relative(places_.root).native()), reader.read(*file),
+                       project_priority, project_file + ++depth});
     }
   }
 }
@@ -119,7 +115,7 @@ host::AgentsMd AgentsMdWriter::generate(const Link& link, const AgentsMdScope& s
   for (const char* kind : {"agentsMd", "verb", "tool"}) booter_.boot_dynamic(kind);
   catalog_.check_libraries();
   // First, since a module that fails to boot here must contribute nothing at all.
-  auto computed = compute_fragments(link, scope.reader);
+  auto computed = compute_fragments(link, scope);
 
   std::vector<Part> parts;
   if (scope.title) parts.push_back({"host", "", "# Instructions for agents", 0, indispensable});
@@ -127,7 +123,7 @@ host::AgentsMd AgentsMdWriter::generate(const Link& link, const AgentsMdScope& s
       {"host", "Commands", commands_text(registry_, scope.reader), commands_priority, catalog_text});
   parts.push_back(
       {"host", "Tool guidance", guidance_text(registry_, scope.reader), guidance_priority, catalog_text});
-  if (scope.project_files) add_project_files(parts, link);
+  if (scope.project_files) add_project_files(parts, link, scope.reader);
   for (const Entry* entry : registry_.usable("agentsMd", scope.reader)) {
     const Contribution& it = *entry->contribution;
     parts.push_back({std::string(entry->module->name), std::string(it.summary),

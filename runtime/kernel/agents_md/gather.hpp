@@ -29,9 +29,9 @@ class AgentsMdWriter {
   host::AgentsMd generate(const Link& link, const AgentsMdScope& scope) const;
 
  private:
-  std::map<const Entry*, std::string> compute_fragments(const Link& link, const Viewer& reader) const;
+  std::map<const Entry*, std::string> compute_fragments(const Link& link, const AgentsMdScope& scope) const;
   Result<> check_is_visible(const Link& link, const std::filesystem::path& name) const;
-  void add_project_files(std::vector<Part>& parts, const Link& link) const;
+  void add_project_files(std::vector<Part>& parts, const Link& link, const Viewer& viewer) const;
 
   const Places& places_;
   const Catalog& catalog_;

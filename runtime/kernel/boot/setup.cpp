@@ -50,7 +50,9 @@ const std::string& Setups::common() const {
     folders["cache"] = places_.cache.native();
     folders["data"] = places_.data.native();
     for (const auto& folder : places_.module_folders) setup["moduleFolders"].push_back(folder.path.native());
-    for (const Layer& layer : settings_.layers()) setup["settingsFiles"].push_back(layer.file.native());
+    for (const Layer& layer : settings_.layers()) {
+      if (layer.scope != Scope::foreign) setup["settingsFiles"].push_back(layer.file.native());
+    }
     common_ = dump(setup);
     common_.pop_back();
   });

@@ -44,6 +44,8 @@ struct Manifest {
   std::string_view setting_paths;
   std::string_view enabling_setting;
   std::string_view enabling_variable;
+  std::string_view enabling_kind;
+  std::string_view enabling_paths;
   std::vector<Requirement> requirements;
   std::vector<Contribution> contributions;
   /// Of what the library described when the manifest was built.

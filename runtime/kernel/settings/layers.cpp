@@ -1,5 +1,6 @@
 #include "kernel/settings/layers.hpp"
 
+#include "root/foreign_settings.hpp"
 #include "tenon/support/file.hpp"
 
 namespace tenon::runtime {
@@ -67,6 +68,16 @@ Result<std::vector<Layer>> read_layers(const Places& places,
     if (scope == Scope::project || scope == Scope::outer)
       layer.trust = TrustStore(places.state).of(file, layer.text);
     layers.push_back(std::move(layer));
+  }
+  std::vector<std::string> servers;
+  for (const Layer& layer : layers) {
+    for (const auto& [name, entry] : member(layer.values, "mcpServers").items()) servers.push_back(name);
+  }
+  for (ForeignSettings& it : read_foreign_settings(places.root, std::move(servers))) {
+    // One that only denies has nothing to be trusted for.
+    const Trust trust = it.values.contains("mcpServers") ? TrustStore(places.state).of(it.file, it.text) : Trust::given;
+    JsonLines lines(it.file.extension() == ".json" && !it.is_broken ? it.text : "{}");
+    layers.insert(layers.begin(), Layer{it.file, Scope::foreign, trust, std::move(it.text), std::move(it.values), std::move(lines), std::move(it.left_out), it.is_broken});
   }
   return layers;
 }

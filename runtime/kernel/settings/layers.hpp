@@ -1,4 +1,4 @@
-// The settings files that apply, weakest first: the user's, those around the project, the project's, and one
+// The settings files that apply, weakest first: other agents' in the project, the user's, those around the project, the project's, and one
 // named by --config.
 #pragma once
 
@@ -12,10 +12,10 @@
 
 namespace tenon::runtime {
 
-/// An `outer` file lies above the project's nearest one. Only its rules apply.
-enum class Scope : std::uint8_t { user, outer, project, named };
+/// An `outer` file lies above the project's nearest one. Only its rules apply. A `foreign` one is another agent's.
+enum class Scope : std::uint8_t { user, outer, project, named, foreign };
 constexpr auto names_of(Scope /*any*/) {
-  return std::array{"user", "outer", "project", "named"};
+  return std::array{"user", "outer", "project", "named", "other agent's"};
 }
 
 struct Layer {
@@ -25,6 +25,8 @@ struct Layer {
   std::string text;
   Json values;
   JsonLines lines;
+  std::vector<std::string> left_out{};
+  bool is_broken = false;
 
   bool trusted() const { return trust == Trust::given; }
   /// "FILE:LINE".

@@ -1,5 +1,6 @@
 #include "kernel/settings/selection.hpp"
 
+#include "common/environment.hpp"
 #include "kernel/settings/project_modules.hpp"
 #include "published_schemas.hpp"
 #include "tenon/support/file.hpp"
@@ -41,8 +42,8 @@ std::map<std::string, std::string> instances_in(const Settings& settings) {
   return member_as<std::map<std::string, std::string>>(member(settings.own().values, "modules"), "instances");
 }
 
-Result<Selection> read_selection(const Settings& settings, const Places& places,
-                                 const Environment& environment, std::string profile) {
+Result<Selection> read_selection(const Settings& settings, const Places& places, const Catalog& catalog,
+ const Environment& environment, std::string profile) {
   const SettingsView& own = settings.own();
   Selection selection{.profile = std::move(profile)};
   const auto add_setting = [&](auto& names, std::string_view key) {
@@ -73,9 +74,16 @@ Result<Selection> read_selection(const Settings& settings, const Places& places,
   if (selection.profile.empty()) selection.profile = text_of(member(own.values, "modules"), "profile");
   if (!selection.profile.empty()) TENON_CHECK(add_profile(selection, places));
 
-  selection.is_configured = [&settings, &environment](const Module& module) {
+  selection.is_configured = [&settings, &places, &environment, &catalog](const Module& module) {
     const auto& manifest = module.manifest();
-    return (!manifest.enabling_setting.empty() && settings.configures(module, manifest.enabling_setting)) ||
+    const auto exists = [&](std::string_view path) { return !path.empty() && is_present(places.root / with_home(path, places.home)); };
+    const auto contributes = [&](const Module* other) {
+      return !manifest.enabling_kind.empty() && other->provenance != Provenance::shipped &&
+             (has(split(other->manifest().dynamic, '\n'), manifest.enabling_kind) ||
+              std::ranges::count(other->manifest().contributions, manifest.enabling_kind, &Contribution::kind) > 0);
+    };
+    return std::ranges::any_of(catalog.by_name(), contributes) ||
+           std::ranges::any_of(split(manifest.enabling_paths, '\n'), exists) || (!manifest.enabling_setting.empty() && settings.configures(module, manifest.enabling_setting)) ||
            (!manifest.enabling_variable.empty() &&
             !environment(std::string(manifest.enabling_variable).c_str()).empty());
   };

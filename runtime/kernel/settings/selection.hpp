@@ -6,7 +6,7 @@
 namespace tenon::runtime {
 
 /// `profile` is from the command line, or empty. The result refers to `settings` and `environment`.
-Result<Selection> read_selection(const Settings& settings, const Places& places,
+Result<Selection> read_selection(const Settings& settings, const Places& places, const Catalog& catalog,
                                  const Environment& environment, std::string profile);
 
 /// The setting modules.instances.

@@ -161,6 +161,9 @@ std::vector<std::string> Settings::warnings() const {
                layer->trust == Trust::outdated ? " changed since it was trusted" : " is not trusted",
                ", so this does not apply: ", join(paths, ", "), ". Read it, then run `tenon trust`."));
   }
+  for (const Layer& layer : layers_) {
+    if (layer.is_broken) warnings.push_back(concat("left out of ", layer.file.native(), " is ", layer.left_out.front()));
+  }
   return warnings;
 }
 

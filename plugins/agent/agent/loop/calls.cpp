@@ -6,6 +6,7 @@
 #include "loop/asking.hpp"
 #include "loop/results.hpp"
 #include "team/team.hpp"
+#include "tenon/support/encoding.hpp"
 
 namespace tenon::agent {
 namespace {
@@ -116,6 +117,10 @@ Next perform_call(Run& run, const Planned& planned) {
   if (!*outcome) TENON_CHECK(run.call.proceed());
   const bool refused = !*outcome && has(std::array{Code::forbidden, Code::read_only}, outcome->error().code);
   auto parts = result_parts(run, open, *outcome, tool->untrusted && !refused);
+  if (const std::scoped_lock lock(run.finishing); !refused) {
+    constexpr std::size_t noted_bytes = 4096;
+    run.finished.push_back({name, input, parts[0].error, std::string(utf8_prefix(parts[0].text, noted_bytes))});
+  }
   // Outside the result, which may be marked as text that gives no orders.
   for (const std::string& note : asker.notes())
     parts.push_back({.text = concat("The user approved the call of ", name, ", and said: ", note)});

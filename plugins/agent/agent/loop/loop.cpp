@@ -1,6 +1,7 @@
 #include "loop/loop.hpp"
 
 #include "journal/inbox.hpp"
+#include "loop/additions.hpp"
 #include "loop/calls.hpp"
 #include "loop/prompt.hpp"
 #include "loop/stepping.hpp"
@@ -74,6 +75,8 @@ Next conclude(Run& run) {
     TENON_CHECK(add_remark(run, "format", {{.text = "Your message was empty. Answer, or call a tool."}}));
     return go_on;
   }
+  TENON_TRY(objected, hear_objections(run));
+  if (objected) return go_on;
   if (!so_far.task.output_schema) return validate_changes(run);
   const auto valid =
       parse_json(without_code_fence(so_far.last_words), "the answer").and_then([&](Json value) {
@@ -96,6 +99,7 @@ Next take_turn(Run& run, Stepper& stepper) {
     TENON_GO_ON(check_repeats(run));
     TENON_GO_ON(run_calls(run));
     TENON_CHECK(run.call.use(workspace::refresh, {}, run.as_agent()));
+    TENON_CHECK(add_call_notes(run));
   }
   if (run.equipped_after != run.progress().handoffs) {
     TENON_CHECK(equip(run));

@@ -57,8 +57,9 @@ Result<> add_users_message(Run& run, Json event, const std::string& words,
   for (const Json& contributor : contributors) {
     options.module = text_of(contributor, "module");
     auto parts = run.call.call<std::vector<model::Part>>(side_load_kind, text_of(contributor, "name"),
-                                                         SideLoad{words}, options);
+                                                         SideLoad{words, run.conversation().lines.empty()}, options);
     TENON_CHECK(run.call.proceed());
+    if (!parts && parts.error().has_reason(message_refused)) return fail(parts.error());
     if (!parts)
       run.call.log_warning("the side-load of module '", *options.module,
                            "' is left out: ", parts.error().message);

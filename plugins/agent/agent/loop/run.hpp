@@ -43,6 +43,12 @@ struct Run {
   std::optional<Json> output{};
   bool rolled_back = false;
 
+  // See additions.hpp.
+  std::mutex finishing{};
+  std::vector<FinishedCall> finished{};
+  std::optional<std::vector<Json>> note_writers{};
+  std::uint32_t objections = 0;
+
   /// Not while calls run side by side.
   const Progress& progress() const { return journal.state().progress; }
   const Conversation& conversation() const { return journal.state().conversation; }

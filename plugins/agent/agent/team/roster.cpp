@@ -1,5 +1,6 @@
 #include "team/roster.hpp"
 
+#include "common/prompt_texts.hpp"
 #include "settings.hpp"
 #include "tenon/contracts/host.hpp"
 #include "tenon/contracts/offer.hpp"
@@ -23,8 +24,14 @@ Json offer_within(const Json& inherited, std::vector<std::string> modules) {
 Result<std::vector<Profile>> read_roster(const Call& call) {
   TENON_TRY(declared, call.use(host::contributions, {std::string(profile_kind)}));
   Json all = Json::object();
-  for (Json& descriptor : declared)
-    all.emplace(std::string(text_of(descriptor, "name")), std::move(descriptor));
+  for (Json& descriptor : declared) {
+    if (member(descriptor, "instructions").is_string())
+      descriptor["instructions"] = mcp::in_its_place(text_of(descriptor, "instructions"), descriptor);
+    std::string name(text_of(descriptor, "name"));
+    // Many plugins have a code-reviewer.
+    if (all.contains(name)) name = concat(text_of(descriptor, "module"), '-', name);
+    all.emplace(name, std::move(descriptor));
+  }
   if (const Json& set = call.instance().setting("agents"); set.is_object()) all.merge_patch(set);
   std::vector<Profile> profiles;
   for (const auto& [name, members] : all.items()) {

@@ -25,6 +25,24 @@ std::optional<Manifest> manifest_among(const Store& store, const Bundles& bundle
   return {};
 }
 
+/// A skill's text is no part of its manifest.
+std::vector<std::string> changed_files(const Store& store, const Installed& old, const Installed& bundle, std::string_view module) {
+  constexpr std::size_t most_named = 12;
+  std::map<std::string, std::array<std::string, 2>> hashes;
+  for (const std::size_t side : {0, 1}) {
+    for (const Build& build : store.index_of(side == 0 ? old : bundle).value_or(Index()).modules) {
+      for (const File& file : build.name == module ? build.files : std::vector<File>()) hashes[file.path][side] += file.sha256;
+    }
+  }
+  std::vector<std::string> paths;
+  for (const auto& [path, both] : hashes) {
+    if (both[0] != both[1] && path != manifest_name) paths.push_back(path);
+  }
+  if (paths.empty()) return {};
+  return {concat("the files ", join(std::span(paths).first(std::min(paths.size(), most_named)), ", "),
+                 paths.size() > most_named ? concat(" and ", paths.size() - most_named, " more") : "")};
+}
+
 Result<std::vector<ModuleReport>> report_modules(const Call& call, const Store& store, const Bundles& before,
                                                  const Installed& bundle) {
   std::vector<ModuleReport> reports;
@@ -35,8 +53,9 @@ Result<std::vector<ModuleReport>> report_modules(const Call& call, const Store& 
       TENON_CHECK(check_readiness(call, manifest, earlier ? earlier->document : Json()));
     // All is new in a module that an upgrade brings along.
     if (!earlier && bundle_named(before, bundle.name) != nullptr) earlier.emplace();
-    reports.push_back({module.name, module.version, module.platform,
-                       permissions_of(manifest, earlier ? &*earlier : nullptr)});
+    reports.push_back(report_on(manifest, module.platform, earlier ? &*earlier : nullptr));
+    if (const Installed* old = bundle_named(before, bundle.name))
+      std::ranges::move(changed_files(store, *old, bundle, module.name), std::back_inserter(reports.back().changes));
   }
   return reports;
 }
@@ -70,7 +89,7 @@ Result<Change> plan_change(const Call& call, const Store& store, const Generatio
   return change;
 }
 
-Result<Change> make_change(const Call& call, Transaction& transaction, const Generation& before, Step step) {
+Result<Change> make_change(Call& call, Transaction& transaction, const Generation& before, Step step) {
   TENON_TRY(change, plan_change(call, transaction, before, step.after, step.asked));
   change.dry_run = step.dry_run;
   std::ranges::sort(step.after, {}, &Installed::name);
@@ -80,6 +99,7 @@ Result<Change> make_change(const Call& call, Transaction& transaction, const Gen
       warn_of_source(call, pin(transaction, it, root, root), root, change.warnings);
   }
   if (step.dry_run) return change;
+  if (step.confirm) TENON_CHECK(step.confirm(change));
   Bundles coming = step.after;
   std::erase_if(coming, [&](const Installed& it) {
     return action_between(bundle_named(before.bundles, it.name), it) == Action::unchanged;

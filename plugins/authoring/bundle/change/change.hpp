@@ -52,10 +52,12 @@ struct Step {
   bool dry_run = false;
   /// The project's lock file, where it is to record the step.
   std::optional<LockFile> lock;
+  /// It may refuse the change, once that is planned.
+  std::function<Result<>(const Change&)> confirm{};
 };
 
 /// Plans it, and commits it unless it changes nothing.
-Result<Change> make_change(const Call& call, Transaction& transaction, const Generation& before, Step step);
+Result<Change> make_change(Call& call, Transaction& transaction, const Generation& before, Step step);
 
 /// Writes the project's lock file once the set has changed. If that fails, the set goes back to `before`.
 Result<> record_change(Transaction& transaction, const Generation& before, const LockFile& lock,

@@ -3,17 +3,17 @@
 #include <set>
 
 #include "change/requirements.hpp"
-#include "change/source.hpp"
+#include "sources/opening.hpp"
 #include "tenon/support/paths.hpp"
 
 namespace tenon::bundle {
 namespace {
 
-std::string_view doubt_about(const Call& call, const Pinned& pinned, const fs::path& base) {
+std::string_view doubt_about(Call& call, const Pinned& pinned, const fs::path& base) {
   if (is_url(pinned.source))
     return contains(pinned.source, "?") ? "has a query, which may hold a secret" : "";
-  const auto reader = open_source(call, pinned.source, base);
-  if (!reader || !is_pinned(**reader, pinned)) return "no longer holds it";
+  const auto opened = open_origin(call, pinned.origin(), base);
+  if (!opened || !is_pinned(*opened->reader, pinned)) return "no longer holds it";
   return pinned.source.starts_with('/') ? "is outside the project" : "";
 }
 
@@ -66,7 +66,7 @@ void LockFile::follow(const Bundles& before, const Bundles& after, const Bundles
 }
 
 Pinned pin(const Store& store, const Installed& bundle, const fs::path& base, const fs::path& root) {
-  Pinned pinned{bundle.name, bundle.version, bundle.sha256, bundle.signer(), bundle.source};
+  Pinned pinned{bundle.name, bundle.version, bundle.sha256, bundle.signer(), bundle.source, {}, bundle.commit, bundle.entry, bundle.listed_as};
   for (const auto& module : bundle.modules) {
     const auto manifest = Manifest::read(store.module_folder(bundle, module));
     if (!manifest || is_guard(*manifest)) pinned.guards = true;
@@ -80,7 +80,7 @@ bool is_pinned(const Reader& reader, const Pinned& pinned) {
   return pinned.is({reader.index().name, reader.index().version, reader.sha256(), reader.signature()});
 }
 
-void warn_of_source(const Call& call, const Pinned& pinned, const fs::path& base,
+void warn_of_source(Call& call, const Pinned& pinned, const fs::path& base,
                     std::vector<std::string>& warnings) {
   const auto doubt = doubt_about(call, pinned, base);
   if (doubt.empty()) return;

@@ -13,9 +13,15 @@ struct Pinned {
   std::string source;
   /// Whether it holds a guard, so that no agent may work without it.
   std::optional<bool> guards;
+  // See Origin.
+  std::optional<std::string> commit{};
+  std::optional<Json> entry{};
+  std::optional<std::string> listed_as{};
   static constexpr auto fields = tenon::fields(
       field("name", &Pinned::name), field("version", &Pinned::version), field("sha256", &Pinned::sha256),
-      field("signer", &Pinned::signer), field("source", &Pinned::source), field("guards", &Pinned::guards));
+      field("signer", &Pinned::signer), field("source", &Pinned::source), field("guards", &Pinned::guards), field("commit", &Pinned::commit), field("entry", &Pinned::entry), field("listedAs", &Pinned::listed_as));
+
+  Origin origin() const { return {source, commit, entry, listed_as}; }
 
   bool is(const Installed& bundle) const {
     return bundle.name == name && bundle.version == version && bundle.sha256 == sha256 &&
@@ -46,7 +52,7 @@ Pinned pin(const Store& store, const Installed& bundle, const fs::path& base, co
 bool is_pinned(const Reader& reader, const Pinned& pinned);
 
 /// Warns where a teammate may not get the bundle from its source.
-void warn_of_source(const Call& call, const Pinned& pinned, const fs::path& base,
+void warn_of_source(Call& call, const Pinned& pinned, const fs::path& base,
                     std::vector<std::string>& warnings);
 
 }  // namespace tenon::bundle

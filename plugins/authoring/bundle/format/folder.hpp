@@ -10,6 +10,8 @@ struct Gathered {
   Manifest manifest;
   Build build;
   Contents contents;
+  /// Where that differs from the module's.
+  std::optional<std::string> bundle_name{};
 };
 
 /// `folder` holds a built module, one that is only data, a script, or a source whose build is in dist/NAME. Hidden

@@ -23,6 +23,16 @@ struct InstalledModule {
                     field("platform", &InstalledModule::platform));
 };
 
+/// Where a bundle came from, and what it takes to get the same one again.
+struct Origin {
+  std::string source;
+  std::optional<std::string> commit{};
+  /// What a marketplace said of a plugin.
+  std::optional<Json> entry{};
+  /// NAME@SOURCE, which an upgrade follows.
+  std::optional<std::string> listed_as{};
+};
+
 struct Installed {
   std::string name;
   std::string version;
@@ -30,10 +40,14 @@ struct Installed {
   std::optional<Signature> signature;
   std::string source;
   std::vector<InstalledModule> modules;
+  // See Origin.
+  std::optional<std::string> commit{};
+  std::optional<Json> entry{};
+  std::optional<std::string> listed_as{};
   static constexpr auto fields =
       tenon::fields(field("name", &Installed::name), field("version", &Installed::version),
                     field("sha256", &Installed::sha256), field("signature", &Installed::signature),
-                    field("source", &Installed::source), field("modules", &Installed::modules));
+                    field("source", &Installed::source), field("modules", &Installed::modules), field("commit", &Installed::commit), field("entry", &Installed::entry), field("listedAs", &Installed::listed_as));
 
   std::optional<std::string> signer() const {
     return signature ? std::optional(signature->key) : std::nullopt;
@@ -93,6 +107,7 @@ class Store {
     return stored(bundle.sha256) / "modules" / module.name / module.platform;
   }
 
+  Result<Index> index_of(const Installed& bundle) const { return read_document<Index>(stored(bundle.sha256) / index_name, ""); }
   /// Whether the bundle's files are still those that were verified, and no others.
   Result<> check(const Installed& bundle) const;
   /// Whether the generation's folder leads to its bundles' modules, and to nothing else.

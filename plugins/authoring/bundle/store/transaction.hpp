@@ -13,7 +13,7 @@ class Transaction : public Store {
   ~Transaction() { collect(); }
 
   /// Verifies the rest of a bundle, and stores this platform's builds. A damaged copy is replaced.
-  Result<Installed> unpack(Reader& reader, std::string source);
+  Result<Installed> unpack(Reader& reader, Origin origin);
 
   /// Makes `bundles` the installed set, and returns its generation's number.
   Result<std::uint64_t> commit(Bundles bundles, std::uint64_t previous, bool recorded);

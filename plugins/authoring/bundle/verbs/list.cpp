@@ -14,10 +14,11 @@ struct Listed {
   bool trusted = false;
   std::string source;
   Scope scope = Scope::user;
+  std::optional<std::string> commit;
   static constexpr auto fields = tenon::fields(
       field("name", &Listed::name), field("version", &Listed::version), field("modules", &Listed::modules),
       field("sha256", &Listed::sha256), field("signer", &Listed::signer), field("trusted", &Listed::trusted),
-      field("source", &Listed::source), field("scope", &Listed::scope, "Whose set it is in"));
+      field("source", &Listed::source), field("scope", &Listed::scope, "Whose set it is in"), field("commit", &Listed::commit));
 };
 
 void note_what_is_lacking(const std::vector<Listed>& all, Call& call) {
@@ -39,7 +40,7 @@ Result<std::vector<Listed>> list_bundles(const Nothing& /*input*/, Call& call) {
     TENON_TRY(current, set.current());
     for (const Installed& it : current.bundles) {
       all.push_back({it.name, it.version, it.modules, it.sha256, it.signer(), keyring.trusts(it.signer()),
-                     it.source, set.scope()});
+                     it.source, set.scope(), it.commit});
     }
   }
   note_what_is_lacking(all, call);
@@ -54,7 +55,7 @@ std::string listed_text(const std::vector<Listed>& all) {
     for (const auto& module : it.modules) modules.push_back(concat(module.name, ' ', module.version));
     text += concat(it.name, ' ', it.version, it.scope == Scope::project ? " (this project): " : ": ",
                    signer_text(it.signer, it.trusted), "\n  modules: ", join(modules, ", "),
-                   "\n  source:  ", one_line(it.source), '\n');
+                   "\n  source:  ", one_line(it.source), it.commit ? " at " + *it.commit : "", '\n');
   }
   return text;
 }

@@ -1,6 +1,6 @@
 #include "change/acceptance.hpp"
 #include "change/change.hpp"
-#include "change/source.hpp"
+#include "sources/opening.hpp"
 #include "verbs/verbs.hpp"
 
 namespace tenon::bundle {
@@ -54,9 +54,10 @@ std::string locked_text(const Locked& locked) {
                 warnings_text(locked.warnings));
 }
 
-Result<std::unique_ptr<Reader>> open_pinned(const Call& call, const Pinned& pinned, const fs::path& file) {
-  TENON_TRY(reader, open_source(call, pinned.source, file.parent_path()));
-  if (is_pinned(*reader, pinned)) return std::move(reader);
+Result<Opened> open_pinned(Call& call, const Pinned& pinned, const fs::path& file, bool may_build) {
+  TENON_TRY(opened, open_origin(call, pinned.origin(), file.parent_path(), may_build));
+  const auto& reader = opened.reader;
+  if (is_pinned(*reader, pinned)) return std::move(opened);
   const auto describe = [](std::string_view name, std::string_view version, std::string_view sha256,
                            const auto& signer) {
     return one_line(concat(name, ' ', version, " with the hash ", sha256, ", ", signer_text(signer, true)));
@@ -92,9 +93,9 @@ Result<Change> sync_bundles(const SyncInput& input, Call& call) {
     if (const Installed* own = bundle_named(users.bundles, pinned.name); is_ready(own)) {
       step.after.emplace_back(*own).source = source;
     } else {
-      TENON_TRY(reader, open_pinned(call, pinned, file));
-      TENON_CHECK(acceptance.check_signer(*reader));
-      TENON_TRY(bundle, transaction->unpack(*reader, source));
+      TENON_TRY(opened, open_pinned(call, pinned, file, input.allow_unsigned));
+      TENON_CHECK(acceptance.check_signer(*opened.reader));
+      TENON_TRY(bundle, transaction->unpack(*opened.reader, opened.origin));
       TENON_CHECK(acceptance.check_shadowing(users.bundles, bundle));
       step.after.push_back(std::move(bundle));
     }

@@ -1,6 +1,6 @@
 #include "change/acceptance.hpp"
 #include "change/permissions.hpp"
-#include "change/source.hpp"
+#include "sources/opening.hpp"
 #include "verbs/verbs.hpp"
 
 namespace tenon::bundle {
@@ -11,7 +11,7 @@ struct VerifyInput {
   bool require_trust = false;
   static constexpr auto fields = tenon::fields(
       field("file", &VerifyInput::source,
-            "A bundle's file or URL, or an installed one's name; by default all installed")
+            "Whatever `bundle install` takes, or an installed one's name; by default all installed")
           .positional(),
       field("requireTrust", &VerifyInput::require_trust, "Also fail unless a trusted key has signed it"));
 };
@@ -29,12 +29,13 @@ struct Verified {
                     field("trusted", &Verified::trusted), field("modules", &Verified::modules));
 };
 
-Result<std::vector<Verified>> verify_archive(const Call& call, const std::string& source) {
-  TENON_TRY(reader, open_source(call, source, call.instance().start_folder()));
+Result<std::vector<Verified>> verify_archive(Call& call, const std::string& source) {
+  TENON_TRY(opened, open_source(call, source, call.instance().start_folder()));
+  const auto& reader = opened.reader;
   TENON_CHECK(reader->read_files([](const Build&, const File&, std::string_view) { return Result<>(); }));
   Verified verified{reader->index().name, reader->index().version, reader->sha256(), reader->signer()};
   for (const Build& it : reader->index().modules)
-    verified.modules.push_back({it.name, it.version, it.platform, permissions_of(reader->manifest(it))});
+    verified.modules.push_back(report_on(reader->manifest(it), it.platform));
   return std::vector{std::move(verified)};
 }
 
@@ -50,7 +51,7 @@ Result<std::vector<Verified>> verify_installed(const std::vector<Store>& sets,
       all.push_back({bundle.name, bundle.version, bundle.sha256, bundle.signer()});
       for (const auto& it : bundle.modules) {
         TENON_TRY(manifest, Manifest::read(store.module_folder(bundle, it)));
-        all.back().modules.push_back({it.name, it.version, it.platform, permissions_of(manifest)});
+        all.back().modules.push_back(report_on(manifest, it.platform));
       }
     }
   }

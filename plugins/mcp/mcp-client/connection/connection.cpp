@@ -49,12 +49,11 @@ Error error_of(const rpc::Fault& fault) {
           "If its tools have changed, run `tenon mcp list --refresh`."};
 }
 
-Result<std::shared_ptr<Connection>> Connection::open(const Instance& instance, const std::string& name,
-                                                     const ServerEntry& entry, const Errand& errand,
-                                                     bool legacy) {
+Result<std::shared_ptr<Connection>> Connection::open(const Instance& instance, const std::string& name, const Opener& opener,
+                                                     bool is_local, const Errand& errand, bool legacy) {
   auto self = std::make_shared<Connection>(name, offered_capabilities(instance));
-  self->is_local_ = entry.url.empty();
-  TENON_TRY(transport, (self->is_local_ ? start_program : reach_url)(instance, name, entry, self->inbox_));
+  self->is_local_ = is_local;
+  TENON_TRY(transport, opener(self->inbox_));
   self->transport_ = std::move(transport);
   if (legacy) {
     TENON_CHECK(self->shake_hands(errand));
@@ -66,7 +65,7 @@ Result<std::shared_ptr<Connection>> Connection::open(const Instance& instance, c
   const auto modern = self->discover(probe);
   if (modern == true) return self;
   // Others end at a request that comes before the handshake.
-  if (!modern && self->is_local_ && self->is_broken()) return open(instance, name, entry, errand, true);
+  if (!modern && self->is_local_ && self->is_broken()) return open(instance, name, opener, true, errand, true);
   const bool silent = !modern && self->is_local_ && modern.error().code == Code::timeout;
   if (!modern && !silent) return fail(modern.error());
   Errand rest = errand;
@@ -93,7 +92,7 @@ Result<bool> Connection::discover(const Errand& errand) {
       return fail(no_common_revision(offered));
     }
     if (outcome) {
-      has_tools_ = member(*outcome, "capabilities").contains("tools");
+      greeting_ = *outcome;
       return true;
     }
     if (last_try) return fail(error_of(outcome.error()));
@@ -111,7 +110,7 @@ Result<> Connection::shake_hands(const Errand& errand) {
   if (!has(legacy_revisions, text_of(*hello, "protocolVersion")))
     return fail(no_common_revision(member(*hello, "protocolVersion")));
   revision_ = text_of(*hello, "protocolVersion");
-  has_tools_ = member(*hello, "capabilities").contains("tools");
+  greeting_ = *hello;
   TENON_CHECK(transport_->send({rpc::notification("notifications/initialized"), errand.link,
                                 Clock::now() + errand.patience, revision_}));
   return {};
@@ -159,7 +158,12 @@ Result<rpc::Outcome> Connection::await(const Errand& errand, std::int64_t id) {
   if (errand.call != nullptr)
     watch = errand.call->on_cancel([&] { inbox_.fail_one(id, {Code::cancelled, "was told to stop"}); });
   for (auto until = Clock::now() + errand.patience;;) {
-    TENON_TRY(message, inbox_.next(id, until));
+    auto next = inbox_.next(id, until);
+    if (!next && next.error().code == Code::timeout && errand.was_held_up()) {
+      until = Clock::now() + errand.patience;
+      continue;
+    }
+    TENON_TRY(message, std::move(next));
     if (message.is_response()) return std::move(message.outcome);
     const bool attended = errand.call != nullptr && message.method != "ping";
     if (message.is_request()) {
@@ -175,32 +179,33 @@ Result<rpc::Outcome> Connection::await(const Errand& errand, std::int64_t id) {
   }
 }
 
-Result<std::vector<Json>> Connection::list_tools(const Errand& errand) {
-  std::vector<Json> tools;
+Result<std::vector<Json>> Connection::list(const Errand& errand, const std::string& what) {
+  const bool templates = what == "resourceTemplates";
+  std::vector<Json> items;
   std::set<Json> cursors;
-  inbox_.tools_changed();
-  for (Json params = Json::object(); has_tools_;) {
-    TENON_TRY(page, request(errand, "tools/list", params));
+  if (what == "tools") inbox_.tools_changed();
+  for (Json params = Json::object(); member(greeting_, "capabilities").contains(templates ? "resources" : what);) {
+    TENON_TRY(page, request(errand, templates ? "resources/templates/list" : what + "/list", params));
     if (!page) return fail(error_of(page.error()));
-    if (!member(*page, "tools").is_array())
-      return fail(Code::unavailable, "gave a list of tools that is none", "Report this to its author.");
-    if (tools.size() + (*page)["tools"].size() > most_tools)
-      return fail(Code::unavailable, concat("has more than ", most_tools, " tools"), "Have it offer fewer.");
-    for (Json& tool : (*page)["tools"]) tools.push_back(std::move(tool));
+    if (!member(*page, what).is_array())
+      return fail(Code::unavailable, concat("gave a list of ", what, " that is none"), "Report this to its author.");
+    if (items.size() + (*page)[what].size() > most_tools)
+      return fail(Code::unavailable, concat("has more than ", most_tools, ' ', what), "Have it offer fewer.");
+    for (Json& item : (*page)[what]) items.push_back(std::move(item));
     if (!member(*page, "nextCursor").is_string()) break;
     params["cursor"] = (*page)["nextCursor"];
     if (!cursors.insert(params["cursor"]).second || cursors.size() == most_pages)
       return fail(Code::unavailable,
-                  concat("has a list of tools that does not end within ", most_pages, " pages"),
+                  concat("has a list of ", what, " that does not end within ", most_pages, " pages"),
                   "Report this to its author.");
   }
-  return tools;
+  return items;
 }
 
-Result<rpc::Outcome> Connection::call_tool(const Errand& errand, Json params, const Mirrors& mirrors) {
+Result<rpc::Outcome> Connection::call(const Errand& errand, std::string_view method, Json params, const Mirrors& mirrors) {
   if (revision_ != modern_revision) transport_->listen();
   for (int round = 0; round < most_rounds; ++round) {
-    auto outcome = request(errand, "tools/call", params, mirrors);
+    auto outcome = request(errand, method, params, mirrors);
     if (!outcome && outcome.error().code == Code::timeout) give_up_if_hung(errand);
     if (!outcome || !*outcome || text_of(**outcome, "resultType") != "input_required") return outcome;
     params.erase("requestState");

@@ -13,15 +13,18 @@ struct Errand {
   Call* call = nullptr;
   /// Progress and questions start it anew.
   std::chrono::milliseconds patience;
+  /// Whether the server has been waiting for a person's answer since this was last asked.
+  std::function<bool()> was_held_up = [] { return false; };
 };
 
 /// Any thread may use it. An error's message goes on from the server's name.
 class Connection {
  public:
+  using Opener = std::function<Result<std::unique_ptr<Transport>>(Inbox&)>;
+
   /// With `legacy` it goes straight to the handshake.
-  static Result<std::shared_ptr<Connection>> open(const Instance& instance, const std::string& name,
-                                                  const ServerEntry& entry, const Errand& errand,
-                                                  bool legacy);
+  static Result<std::shared_ptr<Connection>> open(const Instance& instance, const std::string& name, const Opener& opener,
+                                                  bool is_local, const Errand& errand, bool legacy);
 
   Connection(std::string name, Json capabilities)
       : name_(std::move(name)), capabilities_(std::move(capabilities)) {}
@@ -30,10 +33,12 @@ class Connection {
   bool is_broken() { return inbox_.is_broken(); }
   bool tools_changed() { return inbox_.tools_changed(); }
 
-  /// All pages.
-  Result<std::vector<Json>> list_tools(const Errand& errand);
+  std::string_view instructions() const { return text_of(greeting_, "instructions"); }
+
+  /// All pages of tools, prompts, resources or resourceTemplates, if it offers such.
+  Result<std::vector<Json>> list(const Errand& errand, const std::string& what);
   /// With all rounds of questions.
-  Result<rpc::Outcome> call_tool(const Errand& errand, Json params, const Mirrors& mirrors);
+  Result<rpc::Outcome> call(const Errand& errand, std::string_view method, Json params, const Mirrors& mirrors);
 
  private:
   Result<bool> discover(const Errand& errand);
@@ -48,7 +53,7 @@ class Connection {
   Json capabilities_;
   std::string revision_;
   bool is_local_ = false;
-  bool has_tools_ = false;
+  Json greeting_;
   Inbox inbox_;
   std::unique_ptr<Transport> transport_;
 };

@@ -254,10 +254,6 @@ class Remote final : public Transport {
 
 Result<std::unique_ptr<Transport>> reach_url(const Instance& instance, const std::string& name,
                                              const ServerEntry& entry, Inbox& inbox) {
-  if (entry.type == "sse") {
-    return fail(Code::validation, "has the type \"sse\", a transport that MCP has replaced",
-                "Use its Streamable HTTP endpoint, which often ends in /mcp.");
-  }
   return std::make_unique<Remote>(Link(instance.abi(), 0), name, entry, inbox);
 }
 

@@ -1,7 +1,6 @@
 // A local server: a process that speaks one message a line.
 #include <thread>
 
-#include "common/environment.hpp"
 #include "tenon/support/process.hpp"
 #include "transports/transport.hpp"
 
@@ -13,54 +12,20 @@ using namespace std::chrono_literals;
 constexpr std::size_t most_rubbish_lines = 1000;
 constexpr std::size_t kept_error_bytes = 500;
 
-/// The user's keys are not the server's business.
-std::vector<std::string> environment_for(const ServerEntry& entry) {
-  auto variables = entry.env;
-  for (const char* name :
-       {"HOME", "LANG", "LC_ALL", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "TZ", "USER"}) {
-    if (const char* value = std::getenv(name)) variables.emplace(name, value);
-  }
-  std::vector<std::string> entries;
-  entries.reserve(variables.size());
-  for (const auto& [name, value] : variables) entries.push_back(concat(name, '=', value));
-  return entries;
-}
-
-Result<std::string> program_of(const ServerEntry& entry, const std::string& root) {
-  if (contains(entry.command, "/")) {
-    std::string path = std::filesystem::path(entry.cwd) / entry.command;
-    if (::access(path.c_str(), X_OK) != 0) return fail(system_error("start", path));
-    return path;
-  }
-  const std::string path =
-      entry.env.contains("PATH") ? entry.env.at("PATH") : environment_variable("PATH", "/usr/bin:/bin");
-  if (auto found = find_program_outside(entry.command, path, root)) return std::move(*found);
-  return fail(Code::not_found, concat("cannot start, as no program '", entry.command, "' is on PATH"),
-              "Install it. For one within the project, give its path.");
-}
-
 class Program final : public Transport {
  public:
   Program(const Link& log, std::string name, Inbox& inbox)
       : log_(log), name_(std::move(name)), inbox_(inbox) {}
 
-  Result<> start(const ServerEntry& entry, const std::string& keeper, const std::string& program) {
+  Result<> start(const Spawn& spawn) {
     TENON_TRY(in, make_pipe());
     TENON_TRY(out, make_pipe());
     TENON_TRY(err, make_pipe());
-    TENON_TRY(life, make_pipe());
-    Launch launch{{keeper, program},
-                  environment_for(entry),
-                  {in.reader.get(), out.writer.get(), err.writer.get(), life.reader.get()},
-                  entry.cwd};
-    launch.arguments.insert(launch.arguments.end(), entry.args.begin(), entry.args.end());
-    if (::access(entry.cwd.c_str(), X_OK) != 0) return fail(system_error("start in", entry.cwd));
-    TENON_TRY(process, Process::start(launch));
-    process_ = std::move(process);
+    TENON_TRY(child, spawn({std::move(in.reader), std::move(out.writer), std::move(err.writer)}));
+    child_ = std::move(child);
     input_ = std::move(in.writer);
     output_ = std::move(out.reader);
     errors_ = std::move(err.reader);
-    lifeline_ = std::move(life.writer);
     ::fcntl(input_.get(), F_SETFL, O_NONBLOCK);
     reader_ = std::jthread([this] { run(); });
     return {};
@@ -145,17 +110,12 @@ class Program final : public Transport {
     rubbish_ = std::move(text);
   }
 
-  bool ends_within(std::chrono::milliseconds patience) const {
-    std::array<pollfd, 1> watched{{{process_.descriptor(), POLLIN}}};
-    return wait_for_any(watched, Deadline(patience));
-  }
-
   void run() {
     bool stopped = false;
     for (bool ended = false; !ended && !stopped && output_ && excess_.empty();) {
       std::array<pollfd, 6> watched{{{output_.get(), POLLIN},
                                      {errors_.get(), POLLIN},
-                                     {process_.descriptor(), POLLIN},
+                                     {child_->ended(), POLLIN},
                                      {stop_.descriptor(), POLLIN},
                                      {queued_.descriptor(), POLLIN},
                                      {write_some() ? input_.get() : -1, POLLOUT}}};
@@ -167,16 +127,12 @@ class Program final : public Transport {
     }
     write_some();
     input_.close();
-    const bool by_itself = ends_within(300ms);
-    process_.signal(SIGTERM);
-    ends_within(1s);
-    lifeline_.close();
-    if (!ends_within(5s)) process_.signal(SIGKILL);
-    const int status = process_.wait();
+    const bool by_itself = child_->ends_within(300ms);
+    const std::string ending = child_->stop();
     if (pollfd left{errors_.get(), POLLIN}; ::poll(&left, 1, 0) > 0) take_errors();
     inbox_.fail_all(
         {Code::unavailable,
-         concat(by_itself && excess_.empty() ? concat("exited with status ", status) : "was stopped", excess_,
+         concat(by_itself && excess_.empty() ? ending : "was stopped", excess_,
                 symptoms()),
          "Run its command by hand to see why, or correct its entry in mcpServers."});
   }
@@ -188,11 +144,10 @@ class Program final : public Transport {
   Wakeup queued_;
 
   // The reader's own.
-  Process process_;
+  std::unique_ptr<Child> child_;
   Descriptor input_;
   Descriptor output_;
   Descriptor errors_;
-  Descriptor lifeline_;  ///< See helpers/keeper.cpp.
   std::string buffer_ = std::string(65536, '\0');
   rpc::Lines lines_;
   std::size_t line_bytes_ = 0;
@@ -208,11 +163,9 @@ class Program final : public Transport {
 
 }  // namespace
 
-Result<std::unique_ptr<Transport>> start_program(const Instance& instance, const std::string& name,
-                                                 const ServerEntry& entry, Inbox& inbox) {
-  TENON_TRY(path, program_of(entry, instance.root()));
-  auto program = std::make_unique<Program>(Link(instance.abi(), 0), name, inbox);
-  TENON_CHECK(program->start(entry, instance.folder() / "keeper", path));
+Result<std::unique_ptr<Transport>> start_program(const Link& log, const std::string& name, const Spawn& spawn, Inbox& inbox) {
+  auto program = std::make_unique<Program>(log, name, inbox);
+  TENON_CHECK(program->start(spawn));
   return program;
 }
 

@@ -13,7 +13,8 @@ rpc::Outcome introduction(const Job& job) {
                 {"prompts", changing},
                 {"resources", {{"listChanged", true}, {"subscribe", true}}},
                 {"completions", Json::object()},
-                {"logging", Json::object()}}}};
+                {"extensions", {{"io.modelcontextprotocol/skills", Json::object()}}},
+ {"logging", Json::object()}}}};
 }
 
 }  // namespace

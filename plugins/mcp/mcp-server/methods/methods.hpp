@@ -20,6 +20,12 @@ rpc::Outcome list_resources(Endpoint& endpoint, Job& job);
 rpc::Outcome list_resource_templates(Endpoint& endpoint, Job& job);
 rpc::Outcome read_resource(Endpoint& endpoint, Job& job);
 
+rpc::Outcome list_skills(Endpoint& endpoint, Job& job);
+rpc::Outcome get_skill(Endpoint& endpoint, Job& job);
+inline constexpr std::string_view skill_scheme = "skill://";
+/// As an item of the result of resources/read.
+Result<Json> skill_contents(const Job& job, const std::string& uri);
+
 rpc::Outcome subscribe(Endpoint& endpoint, Job& job);
 rpc::Outcome unsubscribe(Endpoint& endpoint, Job& job);
 /// The request stays open, without a thread, until it is cancelled.

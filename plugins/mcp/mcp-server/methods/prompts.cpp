@@ -1,24 +1,10 @@
 #include <ranges>
 
+#include "common/prompt_texts.hpp"
 #include "methods/methods.hpp"
 
 namespace tenon::mcp {
 namespace {
-
-/// In one pass, so that no argument's text is taken for another's place.
-std::string filled_in(std::string_view text, const Prompt& prompt, const Texts& given) {
-  std::string filled;
-  for (std::size_t open = 0; (open = text.find("{{")) != std::string_view::npos;) {
-    const auto argument = std::ranges::find_if(prompt.arguments, [&](const Argument& it) {
-      return text.substr(open + 2).starts_with(it.name + "}}");
-    });
-    const bool known = argument != prompt.arguments.end();
-    filled += text.substr(0, known ? open : open + 1);
-    if (known && given.contains(argument->name)) filled += given.at(argument->name);
-    text.remove_prefix(known ? open + argument->name.size() + 4 : open + 1);
-  }
-  return filled += text;
-}
 
 Result<Json> messages_of(Job& job, const ServedPrompt& served) {
   TENON_TRY(given, decode<std::optional<Texts>>(job.asked().param("arguments")));

@@ -29,6 +29,23 @@ std::optional<Json> take_image(Json& value, const ServedTool& tool) {
   return block;
 }
 
+/// Claude Code and Codex show a model only the structured content, where there is one. Its JSON is among the
+/// blocks, so it goes where there are others too. Where a schema demands it, it takes in their text.
+void keep_blocks_in_sight(const ServedTool& tool, Json& result) {
+  const Json& blocks = result["content"];
+  if (!result.contains("structuredContent") || blocks.size() < 2) return;
+  const Json& schema = member(tool.listed, "outputSchema");
+  if (schema.is_null()) return void(result.erase("structuredContent"));
+  Json& structure = result["structuredContent"];
+  const std::string repeated = dump(structure);
+  std::vector<std::string> texts;
+  for (const Json& block : blocks) {
+    if (text_of(block, "text") != repeated) texts.push_back(block_as_text(block));
+  }
+  if (!schema.contains("additionalProperties") && !member(schema, "properties").contains("printed"))
+    structure.emplace("printed", join(texts, "\n"));
+}
+
 Json tool_result(const ServedTool& tool, const Terms& terms, Reply reply, const std::string& printed) {
   Json result(Json::value_t::object);
   Json& blocks = result["content"] = Json::array();
@@ -53,6 +70,7 @@ Json tool_result(const ServedTool& tool, const Terms& terms, Reply reply, const 
                          ? text_block(reply.bytes)
                          : text_block(concat('[', reply.bytes.size(), " bytes that are not text]")));
   }
+  keep_blocks_in_sight(tool, result);
   if (blocks.empty())
     blocks.push_back(text_block(reply.status == 0 ? "Done." : concat("[exit status ", +reply.status, ']')));
   if (reply.status != 0) result["isError"] = true;
@@ -62,7 +80,7 @@ Json tool_result(const ServedTool& tool, const Terms& terms, Reply reply, const 
 /// The host has checked such a result against the tool's schema, and tool_result() would only repeat it.
 bool is_plain_object(const ServedTool& tool, const Unparsed& outcome) {
   const std::string& json = outcome.json;
-  return outcome.status == TENON_OK && outcome.bytes.empty() && tool.listed.contains("outputSchema") &&
+  return outcome.status == TENON_OK && outcome.bytes.empty() && tool.is_checked &&
          json.starts_with('{') && !contains(json, R"("image")") &&
          !contains(json, R"("structuredContent")") &&
          std::ranges::none_of(std::array{'\n', '\r', '\0'},

@@ -1,5 +1,7 @@
 #include "protocol/catalog.hpp"
 
+#include "common/prompt_texts.hpp"
+
 namespace tenon::mcp {
 namespace {
 
@@ -28,7 +30,9 @@ void add_tool(Catalog& catalog, Json& descriptor) {
   tool.listed["description"] = text_of(descriptor, "description");
   tool.listed["inputSchema"] = object_schema(std::move(descriptor["inputSchema"]));
   // Nothing checks a verb's result against its schema.
-  if (tool.kind == "tool" && text_of(descriptor["outputSchema"], "type") == "object")
+  tool.is_checked = tool.kind == "tool" && text_of(descriptor["outputSchema"], "type") == "object";
+  // A schema would oblige it to give structured content, beside which some clients drop a picture.
+  if (tool.is_checked && !member(descriptor["outputSchema"], "properties").contains("image"))
     tool.listed["outputSchema"] = object_schema(std::move(descriptor["outputSchema"]));
   Json& hints = tool.listed["annotations"];
   hints["readOnlyHint"] = tool.read_only;
@@ -49,7 +53,9 @@ Result<Catalog> read_catalog(const Link& link, const Rights& rights) {
       Result<> added;
       if (kind == prompt_kind) {
         added = decode<Prompt>(descriptor).map([&](Prompt it) {
-          catalog.prompts.emplace(source.name, ServedPrompt{source, std::move(it)});
+          if (it.text) it.text = in_its_place(*it.text, descriptor);
+          const auto name = catalog.prompts.contains(source.name) ? concat(source.module, ':', source.name) : source.name;
+          catalog.prompts.emplace(name, ServedPrompt{source, std::move(it)});
         });
       } else if (kind == resource_kind) {
         added = decode<Resource>(descriptor).map([&](Resource it) {

@@ -19,6 +19,8 @@ struct ServedTool : Contributed {
   Json listed;
   bool read_only = false;
   Output output = Output::result;
+  /// The host checks its results against a schema of an object.
+  bool is_checked = false;
 };
 
 struct ServedPrompt : Contributed {

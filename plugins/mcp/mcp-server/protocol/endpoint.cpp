@@ -24,6 +24,8 @@ constexpr std::array methods{
     Method{"resources/read", read_resource, Generation::both, true},
     Method{"resources/list", list_resources},
     Method{"resources/templates/list", list_resource_templates},
+    Method{"skills/list", list_skills},
+    Method{"skills/get", get_skill},
     Method{"completion/complete", complete},
     Method{"server/discover", discover, Generation::modern},
     Method{"subscriptions/listen", nullptr, Generation::modern},

@@ -53,9 +53,20 @@ std::vector<std::string> host_folders(const Instance& instance) {
 
 }  // namespace
 
+workspace::MountPlan empty_workspace(const std::string& root) {
+  Mounts mounts{{workspace::MountKind::scratch, "/tmp"}};
+  // A project in /usr/src would show with the system.
+  const auto holds_root = [&](std::string_view folder) { return root != folder && lies_in(root, folder); };
+  if (std::ranges::any_of(confinement::system_folders, holds_root))
+    mounts.push_back({workspace::MountKind::scratch, root});
+  return {.mounts = std::move(mounts)};
+}
+
 std::vector<std::string> writable_folders(const Instance& instance, const Mounts& planned) {
   if (planned.empty()) return {};
-  std::vector<std::string> folders{instance.root()};
+  // No agent works in a root that holds the home folder, and the toolchains there must show.
+  std::vector<std::string> folders;
+  if (!lies_in(home_folder(), instance.root().native())) folders.push_back(instance.root());
   for (const Mount& mount : planned) {
     if ((mount.kind == MountKind::writable || mount.gated) && !lies_in_any(mount.source, folders)) {
       folders.push_back(mount.source);

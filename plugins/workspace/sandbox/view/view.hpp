@@ -13,6 +13,9 @@ namespace tenon::sandbox {
 
 using Mounts = std::vector<workspace::Mount>;
 
+/// Only a /tmp in memory.
+workspace::MountPlan empty_workspace(const std::string& root);
+
 /// The folders on the host that an agent can change, now or through a verb.
 std::vector<std::string> writable_folders(const Instance& instance, const Mounts& planned);
 

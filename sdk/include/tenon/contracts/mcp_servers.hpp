@@ -10,14 +10,19 @@
 
 namespace tenon::mcp {
 
+/// Plain data, with the members of an entry in `mcpServers`. Such a server is always confined: see docs/plugins.md.
+inline constexpr std::string_view server_kind = "mcpServer";
+
 /// `Result<std::vector<Mount>>(const MountQuery&, Call&)`: how `mcp list` reaches the client without
 /// requiring it.
 inline constexpr std::string_view mounts_kind = "mcpMounts";
 
 struct MountQuery {
   bool refresh = false;
+  std::optional<std::string> name;
   static constexpr auto fields =
-      tenon::fields(field("refresh", &MountQuery::refresh, "Asks each server for its tools again"));
+      tenon::fields(field("refresh", &MountQuery::refresh, "Asks each server for its tools again"),
+ field("name", &MountQuery::name, "Only this server").positional());
 };
 
 struct Mount {
@@ -28,11 +33,13 @@ struct Mount {
   std::vector<std::string> tools;
   std::optional<std::string> reason;
   std::optional<std::string> hint;
+  std::optional<std::string> confinement{};
   static constexpr auto fields = tenon::fields(
       field("name", &Mount::name), field("state", &Mount::state, "ready, failed or disabled"),
       field("target", &Mount::target, "Its program, or its URL without credentials"),
       field("revision", &Mount::revision), field("tools", &Mount::tools, "As the server names them"),
-      field("reason", &Mount::reason), field("hint", &Mount::hint));
+      field("reason", &Mount::reason), field("hint", &Mount::hint),
+ field("confinement", &Mount::confinement, "Of a confined one: what it may do, and what is pinned"));
 };
 
 }  // namespace tenon::mcp

@@ -29,12 +29,12 @@ struct Attaching {
   std::optional<SecretHosts> secrets;
   std::vector<Registry> registries;
   static constexpr auto fields = tenon::fields(
-      field("name", &Attaching::name, "For `consult` and `publish`. With `hosts`, the module's"),
+      field("name", &Attaching::name, "For `consult` and `publish`. With `hosts`, the module's, up to any #"),
       field("process", &Attaching::process, "Whose descriptors these are. It must be the host"),
       field("link", &Attaching::link, "It is copied. The broker serves until its other end closes"),
       field("alarm", &Attaching::alarm, "An eventfd, which is raised when `consult` is due. It is copied")
           .defaulted(),
-      field("hosts", &Attaching::hosts, "A module's own list. Nothing else is reached, and nobody is asked"),
+      field("hosts", &Attaching::hosts, "A module's own list. Without `alarm`, nothing else is reached"),
       field("secrets", &Attaching::secrets,
             "Only these, and only for these hosts. Without it, all of the user's"),
       field("registries", &Attaching::registries).defaulted());

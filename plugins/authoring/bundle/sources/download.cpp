@@ -1,8 +1,9 @@
-#include "change/source.hpp"
+#include "sources/download.hpp"
 
 #include <charconv>
 #include <chrono>
 
+#include "format/index.hpp"
 #include "store/disk.hpp"
 #include "tenon/contracts/http.hpp"
 
@@ -11,13 +12,6 @@ namespace {
 
 /// What tar and gzip may add to files that do not compress.
 constexpr std::uint64_t packing_overhead = std::uint64_t{16} << 20;
-
-std::string without_user(std::string url) {
-  const auto start = url.find("://") + 3;
-  const auto authority = std::string_view(url).substr(start, url.find_first_of("/?#", start) - start);
-  if (const auto at = authority.rfind('@'); at != std::string_view::npos) url.erase(start, at + 1);
-  return url;
-}
 
 std::string size_text(std::uint64_t bytes) {
   if (bytes < 1 << 20) return concat((bytes + 1023) >> 10, " KiB");
@@ -75,7 +69,15 @@ Error refused_download(std::string_view shown, int status) {
   return {Code::unavailable, message, "Try again later, or check the URL."};
 }
 
-Result<Descriptor> download(const Call& call, const std::string& url, const std::string& shown) {
+}  // namespace
+
+std::string shown_url(const std::string& url) {
+  const std::string recorded = recorded_source(url, "/");
+  return one_line(recorded.substr(0, recorded.find_first_of("?#")));
+}
+
+Result<Descriptor> download(const Call& call, const std::string& url) {
+  const std::string shown = shown_url(url);
   TENON_TRY(file, nameless_file(call.instance().cache_folder()));
   const auto limit = size_limit(call.instance());
   std::uint64_t size = 0;
@@ -96,29 +98,6 @@ Result<Descriptor> download(const Call& call, const std::string& url, const std:
   progress.end();
   ::lseek(file.get(), 0, SEEK_SET);
   return std::move(file);
-}
-
-}  // namespace
-
-bool is_url(std::string_view source) {
-  const auto end = source.find("://");
-  return end != std::string_view::npos && source.find('/') > end;
-}
-
-std::string recorded_source(const std::string& source, const fs::path& base) {
-  if (is_url(source)) return without_user(source);
-  std::error_code ignored;
-  const auto path = base / source;
-  return fs::weakly_canonical(path.parent_path(), ignored) / path.filename();
-}
-
-Result<std::unique_ptr<Reader>> open_source(const Call& call, const std::string& source,
-                                            const fs::path& base) {
-  if (!is_url(source)) return Reader::open(call, base / source);
-  const auto url = without_user(source);
-  const auto shown = one_line(url.substr(0, url.find_first_of("?#")));
-  TENON_TRY(file, download(call, source, shown));
-  return Reader::open(call, std::move(file), shown);
 }
 
 }  // namespace tenon::bundle

@@ -1,0 +1,1 @@
+tenon_add_shipped_module(tenon-command-hooks)

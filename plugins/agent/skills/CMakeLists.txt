@@ -1,0 +1,1 @@
+tenon_add_shipped_module(tenon-skills LIBRARIES tenon_digest tenon_yaml)

@@ -1,0 +1,102 @@
+// The parts of a plugin that are text: skills, commands, agents and instructions.
+#include "common/front_matter.hpp"
+#include "common/replacing.hpp"
+#include "common/skill_files.hpp"
+#include "common/toml.hpp"
+#include "foreign/plugin.hpp"
+#include "store/disk.hpp"
+#include "tenon/contracts/mcp.hpp"
+
+namespace tenon::bundle {
+namespace {
+
+fs::path plain_path(const fs::path& path) {
+  const fs::path normal = (path / "").lexically_normal().parent_path();
+  return normal.empty() ? "." : normal;
+}
+
+/// With $ARGUMENTS, {{args}} and $1 in Tenon's spelling. What is typed is never lost for want of a place.
+mcp::Prompt as_prompt(const FrontMatter& file) {
+  constexpr std::string_view all = "{{arguments}}";
+  std::string text = replace_all(replace_all(file.body, "$ARGUMENTS", all), "{{args}}", all);
+  mcp::Prompt prompt{description_of(file), {{"arguments", std::string(text_of(file.fields, "argument-hint"))}}};
+  // Without a hint that it takes any, $1 is a shell's or a price.
+  for (char digit = '1'; digit <= '9' && file.fields.contains("argument-hint") && contains(text, concat('$', digit)); ++digit) {
+    text = replace_all(text, concat('$', digit), concat("{{", digit, "}}"));
+    prompt.arguments.push_back({std::string(1, digit), concat("Word ", digit, " of the arguments")});
+  }
+  if (prompt.arguments.size() == 1 && !contains(text, all)) text += concat("\n\n", all);
+  prompt.text = std::move(text);
+  return prompt;
+}
+
+/// Tenon's agents are told apart by whether they change anything.
+bool only_reads(const Json& fields) {
+  const Json& tools = member(fields, "tools");
+  const std::string listed = lower_case(tools.is_string() ? tools.get<std::string>() : dump(tools));
+  const auto is_listed = [&](const char* word) { return contains(replace_all(listed, "todowrite", ""), word); };
+  return !tools.empty() && std::ranges::none_of(std::array{"write", "edit", "bash", "shell", "replace", "mcp", "task", "agent", "*", "all"}, is_listed);
+}
+
+}  // namespace
+
+std::vector<fs::path> Plugin::files_at(const fs::path& path) const {
+  constexpr std::ptrdiff_t deepest = 6;
+  std::error_code absent;
+  if (!holds(path) || std::ranges::count(path.native(), '/') > deepest) return {};
+  if (!fs::is_directory(folder_ / path, absent)) return {path};
+  std::vector<fs::path> files;
+  for (const std::string& entry : names_in(folder_ / path)) {
+    if (!entry.starts_with('.') && !entry.starts_with('_') && lower_case(entry) != "readme.md")
+      std::ranges::move(files_at(path / entry), std::back_inserter(files));
+  }
+  return files;
+}
+
+void Plugin::add_skills(const fs::path& path, int depth) {
+  const fs::path named = plain_path(lower_case(path.filename().native()) == "skill.md" ? path.parent_path() : path);
+  if (!holds(named)) return;
+  const fs::path place = plain_path(folder_ / named);
+  auto folders = skills::is_skill(place) ? std::vector{place} : skills::skill_folders_in(place, depth);
+  for (const fs::path& folder : folders) {
+    const fs::path inner = plain_path(folder.lexically_relative(folder_));
+    const auto file = text(skills::skill_file_in(folder).lexically_relative(folder_)).map(split_front_matter);
+    if (!file) leave_out(concat("the skill in ", inner.native(), ": ", file.error().message));
+    if (!file) continue;
+    Json skill{{"description", description_of(*file)}, {"folder", inner.native()}};
+    if (is_true(file->fields, "disable-model-invocation")) skill["onlyByName"] = true;
+    const std::string own = skills::skill_name(text_of(file->fields, "name"), folder);
+    if (inner == ".") describe({{"name", own}, {"description", skill["description"]}});
+    add("skill", own, std::move(skill));
+  }
+}
+
+void Plugin::add_commands(const fs::path& path) {
+  for (const fs::path& file : files_at(plain_path(path))) {
+    if (file.extension() != ".md" && file.extension() != ".toml") continue;
+    const auto read = text(file).and_then([&](const std::string& it) -> Result<FrontMatter> {
+      if (file.extension() == ".md") return split_front_matter(it);
+      return parse_toml(it, file.native()).map([](const Json& table) { return FrontMatter{table, std::string(text_of(table, "prompt"))}; });
+    });
+    const fs::path inner = file == plain_path(path) ? file.filename() : file.lexically_relative(plain_path(path));
+    const std::string own = replace_all(replace_all((inner.parent_path() / inner.stem()).native(), "/", ":"), " ", "-");
+    read ? add("prompt", own, encode(as_prompt(*read))) : leave_out(concat("the command '", own, "': ", read.error().message));
+  }
+}
+
+void Plugin::add_agents(const fs::path& path) {
+  for (const fs::path& file : files_at(plain_path(path))) {
+    const auto read = file.extension() == ".md" ? text(file).map(split_front_matter).value_or(FrontMatter()) : FrontMatter();
+    if (trim(read.body).empty()) continue;
+    add("agent", skills::skill_name(text_of(read.fields, "name"), file.stem()),
+        {{"description", description_of(read)}, {"instructions", read.body}, {"readOnly", only_reads(read.fields)}});
+  }
+}
+
+void Plugin::add_instructions(const fs::path& path) {
+  constexpr int priority = 190;
+  if (const auto words = text(path); words && !trim(*words).empty())
+    add("agentsMd", path.native(), {{"title", concat("From the plugin ", name)}, {"text", *words}, {"priority", priority}});
+}
+
+}  // namespace tenon::bundle
