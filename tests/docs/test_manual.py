@@ -14,7 +14,7 @@ from registry import read_registry
 
 PATTERNS = ["README.md", "MIGRATION.md", "docs/*.md", "sdk/examples/*/README.md", "sdk/templates/*/README.md"]
 PAGES = {str(it.relative_to(SOURCE)): it.read_text() for pattern in PATTERNS for it in sorted(SOURCE.glob(pattern))}
-LANGUAGES = {"sh", "console", "json", "cpp", "c", "rust", "cmake", "ini", "text"}
+LANGUAGES = {"sh", "console", "json", "cpp", "c", "rust", "python", "ts", "cmake", "ini", "text"}
 GRANTED = {"sdk/templates/common/README.md": "tenon module new module-name --lang c; cd module-name"}
 # Of the modules that pages make or imagine.
 OTHER_VERBS = {"weather", "hello", "module-name", "contact", "ledger"}
