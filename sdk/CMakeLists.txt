@@ -45,9 +45,8 @@ install(FILES ${version_file} DESTINATION ${TENON_PACKAGE_FOLDER})
 tenon_ship_configured(${PROJECT_SOURCE_DIR}/tools/cmake/tenon.pc.in lib/pkgconfig/tenon.pc)
 install(DIRECTORY examples conformance DESTINATION ${TENON_DATA_FOLDER})
 
-# For common/front_matter.hpp. Debian's archive cannot be part of a shared library, so modules link the shared one.
-find_path(TENON_YAML_INCLUDE yaml-cpp/yaml.h REQUIRED)
-find_library(TENON_YAML_SHARED NAMES yaml-cpp REQUIRED)
+# For common/front_matter.hpp. The host's yaml-cpp would not do: Debian's archive cannot be part of a module, and what
+# its shared library throws cannot be caught in one that has its own libstdc++.
+find_library(TENON_LIBYAML NAMES libyaml.a yaml REQUIRED)
 add_library(tenon_yaml INTERFACE)
-target_include_directories(tenon_yaml SYSTEM INTERFACE ${TENON_YAML_INCLUDE})
-target_link_libraries(tenon_yaml INTERFACE ${TENON_YAML_SHARED})
+target_link_libraries(tenon_yaml INTERFACE ${TENON_LIBYAML})

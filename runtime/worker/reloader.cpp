@@ -7,6 +7,7 @@
 #include "kernel/catalog/resolve.hpp"
 #include "kernel/settings/project_modules.hpp"
 #include "kernel/settings/selection.hpp"
+#include "tenon/contracts/host.hpp"
 
 namespace tenon::runtime {
 namespace {
@@ -32,7 +33,25 @@ Result<> check_dependants(const Catalog& running, const Catalog& read, const Mod
   return {};
 }
 
+/// The modules whose contributions it consumes.
+std::set<std::string_view> suppliers_of(const Module& consumer, const Catalog& catalog) {
+  std::set<std::string_view> names;
+  const auto is_consumed = [&](const Contribution& it) { return lists(consumer.manifest().consumes, it.kind); };
+  for (const Module* module : catalog.boot_order()) {
+    if (module->usable() && std::ranges::any_of(module->manifest().contributions, is_consumed)) names.insert(module->name);
+  }
+  return names;
+}
+
 }  // namespace
+
+bool Reloader::has_new_supplies(const Module& old, const Catalog& read) {
+  if (old.manifest().dynamic.empty() || old.manifest().consumes.empty()) return false;
+  const auto suppliers = suppliers_of(old, read);
+  return suppliers != suppliers_of(old, kernel_.catalog) || std::ranges::any_of(suppliers, [&](std::string_view name) {
+           return known_stamp(*module_named(kernel_.catalog.by_name(), name)) != stamp_now(*module_named(read.by_name(), name));
+         });
+}
 
 void Reloader::begin(std::string profile, std::chrono::system_clock::time_point opened_at, bool is_watched) {
   const auto modules = kernel_.catalog.boot_order();
@@ -88,7 +107,7 @@ Result<> Reloader::take_up() {
   Modules leaving;
   std::map<std::string_view, Module*> chosen;
   for (Module* module : running) {
-    if (module_named(read.by_name(), module->name) == nullptr) leaving.insert(module);
+    if (module_named(read.by_name(), module->name) == nullptr || has_new_supplies(*module, read)) leaving.insert(module);
   }
   std::vector<Module*> coming;
   std::size_t rank = running.back()->rank;
@@ -97,7 +116,7 @@ Result<> Reloader::take_up() {
       if (chosen.contains(need.module->name)) need.module = chosen[need.module->name];
     }
     Module* old = module_named(kernel_.catalog.by_name(), fresh->name);
-    const bool comes = old == nullptr || succeeds(*old, *fresh, read, leaving);
+    const bool comes = old == nullptr || leaving.contains(old) || succeeds(*old, *fresh, read, leaving);
     chosen[fresh->name] = comes ? fresh : old;
     if (!comes) continue;
     if (old != nullptr) leaving.insert(old);
@@ -112,6 +131,10 @@ Result<> Reloader::take_up() {
   order.insert(order.end(), coming.begin(), coming.end());
   if (gone.empty() && coming.empty()) return {};
   readings_.push_back(std::move(reading));
+  for (const Entry* entry : kernel_.registry.usable(host::retirement_kind, {})) {
+    if (leaving.contains(entry->module) && entry->module->state() == State::booted)
+      std::ignore = kernel_.dispatcher.call_enforcer(*entry, nullptr, Json::object());
+  }
   kernel_.registry.exchange(gone, coming);
   kernel_.catalog.replace_lists(std::move(order));
   for (const Module* module : gone) {

@@ -31,6 +31,8 @@ class Reloader {
 
   void look();
   Result<> take_up();
+  /// What a module declares at boot may follow from what it consumes, so it boots anew when that changes.
+  bool has_new_supplies(const Module& old, const Catalog& read);
   /// Whether `fresh` is to take the place of `old`. `leaving` are those that are known to go by now.
   bool succeeds(Module& old, Module& fresh, const Catalog& catalog, const Modules& leaving);
   /// The same, for a new build. Where that has taken over within `old`, it gives false.

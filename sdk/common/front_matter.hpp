@@ -1,8 +1,10 @@
 // The YAML between two lines of --- at the top of a Markdown file, read as leniently as people write it.
-// It links yaml-cpp.
+// It links libyaml.
 #pragma once
 
-#include <yaml-cpp/yaml.h>
+#include <yaml.h>
+
+#include <span>
 
 #include "tenon/json.hpp"
 #include "tenon/support/encoding.hpp"
@@ -17,18 +19,44 @@ struct FrontMatter {
 namespace detail {
 
 /// `room` ends what aliases would multiply.
-inline Json json_of_yaml(const YAML::Node& node, int& room, int depth = 0) {
-  if (--room < 0 || depth > 16 || node.IsNull()) return nullptr;
-  if (node.IsScalar()) {
-    const auto typed = node.Tag() == "?" ? parse_json(node.Scalar()) : Json();
-    return typed && (typed->is_number() || typed->is_boolean()) ? *typed : Json(node.Scalar());
+inline Json json_of_yaml(yaml_document_t& document, int number, int& room, int depth = 0) {
+  const yaml_node_t* node = yaml_document_get_node(&document, number);
+  if (--room < 0 || depth > 16 || node == nullptr) return nullptr;
+  const auto inner = [&](int other) { return json_of_yaml(document, other, room, depth + 1); };
+  if (node->type == YAML_SCALAR_NODE) {
+    const std::string text(node->data.scalar.value, node->data.scalar.value + node->data.scalar.length);
+    if (node->data.scalar.style != YAML_PLAIN_SCALAR_STYLE) return text;
+    const auto typed = parse_json(text.empty() ? "null" : text);
+    return typed ? *typed : Json(text);
   }
-  Json value = node.IsMap() ? Json::object() : Json::array();
-  for (const auto& it : node) {
-    if (room < 0) break;
-    node.IsMap() ? void(value[it.first.Scalar()] = json_of_yaml(it.second, room, depth + 1))
-                 : value.push_back(json_of_yaml(it, room, depth + 1));
+  if (node->type == YAML_SEQUENCE_NODE) {
+    Json items = Json::array();
+    for (const int item : std::span(node->data.sequence.items.start, node->data.sequence.items.top)) {
+      if (room > 0) items.push_back(inner(item));
+    }
+    return items;
   }
+  Json members = Json::object();
+  for (const auto& pair : std::span(node->data.mapping.pairs.start, node->data.mapping.pairs.top)) {
+    if (const Json key = inner(pair.key); room > 0) members[key.is_string() ? key.get<std::string>() : dump(key)] = inner(pair.value);
+  }
+  return members;
+}
+
+/// Null where it is no YAML.
+inline Json parse_yaml(const std::string& text) {
+  // The parser's time grows with the square of the depth.
+  if (std::ranges::count_if(text, [](char it) { return it == '[' || it == '{'; }) > 1000) return nullptr;
+  yaml_parser_t parser;
+  yaml_document_t document;
+  if (yaml_parser_initialize(&parser) == 0) return nullptr;
+  yaml_parser_set_input_string(&parser, reinterpret_cast<const unsigned char*>(text.data()), text.size());
+  const bool is_loaded = yaml_parser_load(&parser, &document) != 0;
+  yaml_parser_delete(&parser);
+  if (!is_loaded) return nullptr;
+  int room = 10'000;
+  Json value = json_of_yaml(document, 1, room);
+  yaml_document_delete(&document);
   return value;
 }
 
@@ -57,14 +85,8 @@ inline Json fields_by_line(std::string_view text) {
 }
 
 inline Json fields_in(const std::string& yaml) {
-  const Json by_line = fields_by_line(yaml);
-  Json fields;
-  try {
-    int room = 10'000;
-    fields = json_of_yaml(YAML::Load(yaml), room);
-  } catch (const YAML::Exception&) {
-    return by_line;
-  }
+  Json by_line = fields_by_line(yaml);
+  Json fields = parse_yaml(yaml);
   if (!fields.is_object()) return by_line;
   // YAML takes `[beta] notes` for a list, and `Fixes #12` for a word and a comment.
   for (const char* key : {"name", "description", "argument-hint"}) {

@@ -70,7 +70,7 @@ inline ServerEntry entry_from(const Json& settings) {
 inline Result<ServerEntries> known_servers(const Instance& instance) {
   ServerEntries entries;
   for (const auto& [name, settings] : instance.setting("mcpServers").items()) entries[name] = entry_from(settings);
-  TENON_TRY(declared, instance.use(host::contributions, {std::string(server_kind)}));
+  TENON_TRY(declared, instance.use(host::contributions, {std::string(server_kind), true}));
   for (const Json& descriptor : declared) {
     ServerEntry entry = entry_from(descriptor);
     std::error_code absent;

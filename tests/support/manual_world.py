@@ -7,7 +7,6 @@ the end of each proxy tunnel for an https address.
 import json
 import os
 import re
-import shlex
 import ssl
 import subprocess
 import sys
@@ -26,6 +25,9 @@ PROJECT = {
     "src/sum.sh": "# TODO: take any number of terms\necho $(($1 + $2))\n",
     "tests/sum.sh": 'test "$(sh src/sum.sh 1 2)" = 3\n',
 }
+NPM = """#!/bin/sh
+echo '{"dependencies": {"server": "1"}}' >package.json && install -D "$(dirname "$0")/server" node_modules/.bin/server
+"""
 
 
 def model(api):
@@ -106,8 +108,11 @@ def main(top):
         print("93.184.215.14 example.org", file=hosts)
 
     tool = {"name": "read_text_file", "inputSchema": {"type": "object", "properties": {"path": {"type": "string"}}}}
-    server = [sys.executable, str(Path(__file__).with_name("scripted_mcp_server.py")), "/dev/null"]
-    write(top / "bin/npx", f"#!/bin/sh\nexec {shlex.join([*server, json.dumps({'tools': [tool]})])}\n").chmod(0o755)
+    server = Path(__file__).with_name("scripted_mcp_server.py").read_text()
+    arguments = f"import sys; sys.argv[1:] = {['/dev/null', json.dumps({'tools': [tool]})]!r}"
+    write(top / "bin/server", f"#!/usr/bin/python3\n{arguments}\n{server}").chmod(0o755)
+    write(top / "bin/npx", "#!/bin/sh\nexit 1\n").chmod(0o755)
+    write(top / "bin/npm", NPM).chmod(0o755)
 
     os.environ.update(
         PATH=f"{top}/bin:{os.environ['PATH']}",

@@ -84,7 +84,7 @@ Answer run_one(const Call& call, const Json& declared, const CommandHook& hook, 
 }  // namespace
 
 Result<std::vector<Answer>> run_hooks(const Call& call, Event event, Json facts, const std::vector<std::string_view>& subjects) {
-  TENON_TRY(all, call.use(host::contributions, {std::string(command_hook_kind)}));
+  TENON_TRY(all, call.use(host::contributions, {std::string(command_hook_kind), true}));
   facts.update({{"hook_event_name", name_of(event)},
                 {"session_id", text_of(member(call.info().context, agent::context_key), "threadId", "tenon")},
                 {"transcript_path", "/dev/null"},
@@ -94,7 +94,7 @@ Result<std::vector<Answer>> run_hooks(const Call& call, Event event, Json facts,
   std::vector<std::future<Answer>> running;
   for (const Json& declared : all) {
     const auto hook = decode<CommandHook>(declared);
-    if (!hook || hook->event != event || !declared.contains("moduleFolder") || !matches(call, hook->matcher, subjects)) continue;
+    if (!hook || hook->event != event || !matches(call, hook->matcher, subjects)) continue;
     running.push_back(std::async(std::launch::async, run_one, std::cref(call), std::cref(declared), *hook, std::cref(input)));
   }
   std::vector<Answer> answers;

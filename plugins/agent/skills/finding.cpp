@@ -84,7 +84,7 @@ Result<Found> find_skills(const Call& call) {
   for (const char* name : {".agents/skills", ".claude/skills"}) {
     if (is_the_user && !home.empty()) search.look_in(home / name, "user", "/");
   }
-  TENON_TRY(declared, call.use(host::contributions, {std::string(skill_kind)}));
+  TENON_TRY(declared, call.use(host::contributions, {std::string(skill_kind), true}));
   for (const Json& it : declared) search.add_declared(it);
   return std::move(search.found);
 }

@@ -140,21 +140,7 @@ Mount Server::describe() {
   return mount;
 }
 
-/// Its module may have been removed since the host started.
-Result<> Server::check_is_installed(const Call& call) {
-  TENON_TRY(revision, given_.module ? call.use(host::revision) : installed_at_.load());
-  if (revision == installed_at_) return {};
-  TENON_TRY(entries, known_servers(instance_));
-  if (!entries.contains(name_) || entries.at(name_).module_folder != given_.module_folder) {
-    stop();
-    return fail(named({Code::not_found, "has been removed or replaced", "Start Tenon again to use what is installed."}));
-  }
-  installed_at_ = revision;
-  return {};
-}
-
 Result<Json> Server::call_tool(Call& call, const std::string& tool, const Json& arguments) {
-  TENON_CHECK(check_is_installed(call));
   if (confinement_ && !is_remote()) {
     std::unique_lock lock(mutex_);
     const bool only_reads = catalog_ && *catalog_ && std::ranges::any_of((*catalog_)->tools, [&](const RemoteTool& it) {
@@ -164,17 +150,13 @@ Result<Json> Server::call_tool(Call& call, const std::string& tool, const Json& 
     // Its view is fixed when it starts.
     if (confinement_->ask_for_project(call, arguments, only_reads)) stop();
   }
-  TENON_TRY(result, exchange(call, "tools/call", {{"name", tool}, {"arguments", arguments}}));
+  TENON_TRY(result, ask(call, "tools/call", {{"name", tool}, {"arguments", arguments}}));
   if (const std::string notes = confinement_ ? confinement_->take_notes() : ""; !notes.empty() && member(result, "content").is_array())
     result["content"].push_back(text_block(notes));
   return std::move(result);
 }
 
 Result<Json> Server::ask(Call& call, std::string_view method, const Json& params) {
-  return check_is_installed(call).and_then([&] { return exchange(call, method, params); });
-}
-
-Result<Json> Server::exchange(Call& call, std::string_view method, const Json& params) {
   const auto attendance = confinement_ ? confinement_->attend(call) : nullptr;
   const auto attempt = [&](bool list_again) -> Result<rpc::Outcome> {
     std::unique_lock lock(mutex_);
@@ -220,7 +202,7 @@ Result<Server*> Servers::named(std::string_view name) {
   return fail(Code::not_found, concat("no MCP server is named '", name, "'"), "`tenon mcp list` shows them.");
 }
 
-Servers::~Servers() {
+void Servers::stop() {
   for_each([](Server& server) { server.stop(); });
 }
 

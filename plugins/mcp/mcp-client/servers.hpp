@@ -39,8 +39,6 @@ class Server {
   }
 
  private:
-  Result<Json> exchange(Call& call, std::string_view method, const Json& params);
-  Result<> check_is_installed(const Call& call);
   // These need `mutex_`.
   Result<Connection::Opener> opener(Call* call);
   Result<> connect(Call* call);
@@ -57,14 +55,15 @@ class Server {
   std::mutex mutex_;
   std::optional<Result<ToolCatalog>> catalog_;
   Clock::time_point fresh_until_;
-  std::atomic<std::uint64_t> installed_at_ = -1;
   std::shared_ptr<Connection> connection_;
 };
 
 class Servers {
  public:
   Servers(Instance& instance, const ServerEntries& entries);
-  ~Servers();
+  ~Servers() { stop(); }
+
+  void stop();
 
   /// All at once, so that the slowest sets the time.
   void for_each(const std::function<void(Server&)>& work);

@@ -28,9 +28,6 @@ inline Verbs verbs_of(Kernel& kernel) {
   return {kernel.catalog, kernel.registry, kernel.booter, kernel.dispatcher};
 }
 
-/// The descriptors of one kind that the caller may use.
-Result<std::vector<Json>> list_contributions(Call& call, std::string_view kind);
-
 /// For a listing, which would else be short without a word.
 void warn_of_broken_modules(Kernel& kernel);
 

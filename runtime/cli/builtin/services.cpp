@@ -48,26 +48,25 @@ Result<> validate_value(const host::Validation& input, Call& /*call*/) {
   return fail(schema::to_error(compiled.check(input.value), "invalid value"));
 }
 
-}  // namespace
-
-Result<std::vector<Json>> list_contributions(Call& call, std::string_view kind) {
+Result<std::vector<Json>> list_contributions(const host::Kind& input, Call& call) {
   Kernel& kernel = kernel_of(call);
+  const std::string& kind = input.kind;
+  // A consumer learns of a missing library when it calls; a model must not be offered such a tool.
+  if (kind == "tool" || kind == "verb") kernel.catalog.check_libraries();
   kernel.booter.boot_dynamic(kind);
   std::vector<Json> descriptors;
   for (const Entry* entry : kernel.registry.usable(kind, viewer_of(call))) {
     TENON_TRY(descriptor, kernel.registry.descriptor(*entry));
-    if (!entry->contribution->handler) descriptor["moduleFolder"] = entry->module->folder().native();
+    if (input.with_folders) descriptor["moduleFolder"] = entry->module->folder().native();
     descriptors.push_back(std::move(descriptor));
   }
   return descriptors;
 }
 
+}  // namespace
+
 void add_services(tenon::Module& module) {
-  module.service(host::contributions, [](const host::Kind& input, Call& call) {
-    // A consumer learns of a missing library when it calls; a model must not be offered such a tool.
-    if (input.kind == "tool" || input.kind == "verb") kernel_of(call).catalog.check_libraries();
-    return list_contributions(call, input.kind);
-  });
+  module.service(host::contributions, list_contributions);
   module.service(
       host::agents_md, [](const host::AgentsMdRequest& input, Call& call) -> Result<host::AgentsMd> {
         return kernel_of(call).agents_md.generate(

@@ -64,8 +64,8 @@ def test_a_template_carries_any_string_and_its_test_can_fail(tenon, lang, path):
 def test_a_panic_in_rust_fails_only_its_call(tenon):
     edit(
         start(tenon, lang="rust") / "src/lib.rs",
-        "    match input",
-        '    assert!(input["name"] != "x".into(), "boom");\n    match input',
+        "    if input.name",
+        '    assert!(input.name != "x", "boom");\n    if input.name',
     )
     tenon.run("module", "build", "weather", timeout=300)
     error = tenon.error("weather", "hello", "x")

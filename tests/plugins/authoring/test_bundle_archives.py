@@ -208,7 +208,7 @@ def test_a_manifest_is_checked_at_install(tenon):
     assert "but the bundle says made" in refused_archive(tenon, format_one(manifest={"name": "other"}))
     assert "invalid JSON" in refused_archive(tenon, format_one({"module.json": b"{"}))
     hook = {"code": {"contributions": [{"kind": "hook", "name": "all", "stage": "guard"}]}}
-    assert "without the permission" in refused_archive(tenon, format_one(manifest=hook))
+    assert "its hook needs a permission" in refused_archive(tenon, format_one(manifest=hook))
 
 
 def test_format_one_stays_readable_and_a_later_format_asks_for_an_upgrade(tenon):

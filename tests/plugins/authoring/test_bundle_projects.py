@@ -191,11 +191,11 @@ class TestAFreshClone:
         clone = teammate(tenon)
         assert "madeup" in clone.run("--json", *self.run_words(clone)).text
 
-    def test_a_server_refuses_agents_until_it_starts_again(self, clone):
+    def test_a_server_refuses_agents_until_it_has_the_guards(self, clone):
         with serve(clone, key=make_key(clone, "agent")) as served:
             assert "bundle sync" in served.post("/v1/tools/read_file", {"path": "secret.txt"}).error["hint"]
             clone.run("bundle", "sync", "--allow-unsigned")
-            assert served.post("/v1/tools/read_file", {"path": "secret.txt"}).error["hint"] == "Start it again."
+            assert served.post("/v1/tools/read_file", {"path": "secret.txt"}).error["hint"].endswith("the module 'keeper'.")
 
     def test_a_project_within_it_waits_too(self, clone):
         clone.write("inner/tenon.json", {})

@@ -133,10 +133,11 @@ class TestResults:
     def test_each_shape_keeps_its_content(self, tenon):
         mount(tenon)
         said, image = {"type": "text", "text": "\x1b[2Jhi"}, {"type": "image", "mimeType": "image/png", "data": "AA=="}
-        assert tenon.tool("mcp__s__give", {"content": [said], "structuredContent": {"n": 1}}) == {"n": 1}
+        both = {"content": [said], "structuredContent": {"n": 1}}
+        assert tenon.tool("mcp__s__give", both) == both
+        assert tenon.tool("mcp__s__give", {**both, "content": [{"type": "text", "text": '{"n": 1}'}]}) == {"n": 1}
         assert tenon.tool("mcp__s__give", {"content": [said], "isError": True}, status=1) == said["text"]
-        both = tenon.tool("mcp__s__give", {"content": [said, image]})
-        assert both == {"content": [said], "image": {"mediaType": "image/png", "data": "AA=="}}
+        assert tenon.tool("mcp__s__give", {"content": [said, image, image]}) == {"content": [said, image, image]}
         assert "\x1b" not in tenon.run("mcp", "s", "give", "--input", json.dumps({"content": [said]})).out
         assert tenon.json("mcp", "call", "s", "give", json.dumps({"content": [image]})) == {"content": [image]}
 
@@ -347,7 +348,7 @@ class TestOverHttp:
 class TestSettings:
     def test_add_list_and_remove(self, tenon):
         entry = Scripted(tenon).entry
-        file = Path(tenon.json("mcp", "add", "s", "-e", "A=b=c", "--", entry["command"], *entry["args"])["file"])
+        file = Path(tenon.json("mcp", "add", "s", "--unconfined", "-e", "A=b=c", "--", entry["command"], *entry["args"])["file"])
         assert json.loads(file.read_text()) == {"mcpServers": {"s": {**entry, "env": {"A": "b=c"}}}}
         assert file.stat().st_mode & 0o777 == 0o600
         assert "s: ready" in tenon.run("mcp", "list").out

@@ -61,7 +61,7 @@ class TestTools:
         tools = client.tools()
         assert tools["read_file"]["annotations"]["readOnlyHint"]
         assert tools["write_file"]["annotations"]["destructiveHint"]
-        assert "content" in tools["read_file"]["outputSchema"]["properties"]
+        assert "entries" in tools["list_dir"]["outputSchema"]["properties"]
         result = client.call("read_file", path="a.txt")
         assert result["structuredContent"] == tenon.tool("read_file", {"path": "a.txt"})
         assert json.loads(result["content"][0]["text"]) == result["structuredContent"]
@@ -71,7 +71,8 @@ class TestTools:
         tenon.write("a.png", picture)
         result = serve().call("read_file", path="a.png")
         assert base64.b64decode(result["content"][1]["data"]) == picture
-        assert "image" not in result["structuredContent"]
+        # Some clients would show their model that alone.
+        assert "structuredContent" not in result and "outputSchema" not in serve().tools()["read_file"]
 
     def test_content_blocks_pass_as_they_are(self, serve):
         blocks = serve().call("test_multiple_content_types")["content"]
@@ -87,7 +88,7 @@ class TestTools:
     def test_an_agents_verbs_are_tools_and_those_of_staff_are_not(self, serve):
         client = serve()
         result = client.call("fixture_caller")
-        assert result["content"][0]["text"] == "printed\n"
+        assert result["content"][0]["text"] == result["structuredContent"]["printed"] == "printed\n"
         assert (result["structuredContent"]["audience"], result["structuredContent"]["transport"]) == ("agent", "mcp")
         assert not {"fixture_staff", "mcp_serve", "sh", "trust"} & set(client.tools())
         assert "error" in client.request("tools/call", name="fixture_staff")

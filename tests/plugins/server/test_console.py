@@ -160,6 +160,7 @@ def test_each_file_is_served_under_the_policy(server):
         answer = server.get(f"/console/{file.relative_to(ASSETS)}", key=None)
         assert (answer.status, answer.body) == (200, file.read_bytes())
         policy = dict(it.split(" ", 1) for it in answer.headers["Content-Security-Policy"].split("; "))
+        assert policy.pop("img-src") == "'self' data:"
         assert set(policy.values()) == {"'none'", "'self'", "'script'"}
         assert policy["default-src"] == policy["trusted-types"] == policy["frame-ancestors"] == "'none'"
         assert answer.headers["Referrer-Policy"] == "no-referrer"

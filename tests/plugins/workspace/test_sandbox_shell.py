@@ -216,6 +216,6 @@ def test_each_way_to_set_a_variable_is_kept_across_a_crash(host, before, command
 def test_a_models_shell_call_takes_the_road_that_the_architecture_page_shows(tenon, model):
     model.plays(call("shell", command="true"), call("shell", command="ls | head"), "done")
     log = tenon.run(*model.words(), env={"TENON_LOG": "debug"}).err.partition("> shell ls")[2]
-    taken = re.findall(r"handles the \w+ '(.*)'", log)
+    taken = [it for it in re.findall(r"handles the \w+ '(.*)'", log) if it != "host.revision"]
     picture = (SOURCE / "docs/architecture.md").read_text().partition("## A model's shell call")[2].split("```")[1]
     assert taken[: taken.index("audit") + 1] == re.findall(r"^ *\d+\. \S+ '(.*)'", picture, re.MULTILINE)

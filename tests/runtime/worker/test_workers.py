@@ -300,7 +300,7 @@ class TestConfinement:
 
     def test_another_modules_kind_needs_a_permission(self, tenon):
         folder = install(tenon, contributions=[{"kind": "detector", "name": "mine"}])
-        assert '"kinds": ["detector"]' in tenon.error("unruly", "who")["hint"]
+        assert '"kinds":["detector"]' in tenon.error("unruly", "who")["hint"]
         rebuild(folder, "build-one", permissions={"kinds": ["detector"]})
         assert tenon.json("unruly", "who")
 

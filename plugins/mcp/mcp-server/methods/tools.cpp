@@ -29,21 +29,23 @@ std::optional<Json> take_image(Json& value, const ServedTool& tool) {
   return block;
 }
 
-/// Claude Code and Codex show a model only the structured content, where there is one. Its JSON is among the
-/// blocks, so it goes where there are others too. Where a schema demands it, it takes in their text.
+/// Claude Code and Codex show a model only the structured content, where there is one. So that takes in the text
+/// of the other blocks. A picture it cannot take in, and then it goes unless a schema demands it: its JSON is among
+/// the blocks.
 void keep_blocks_in_sight(const ServedTool& tool, Json& result) {
   const Json& blocks = result["content"];
   if (!result.contains("structuredContent") || blocks.size() < 2) return;
   const Json& schema = member(tool.listed, "outputSchema");
-  if (schema.is_null()) return void(result.erase("structuredContent"));
   Json& structure = result["structuredContent"];
+  const auto is_text = [](const Json& it) { return text_of(it, "type") == "text"; };
+  const bool has_room = !schema.contains("additionalProperties") && !member(schema, "properties").contains("printed") && !structure.contains("printed");
+  if (schema.is_null() && (!has_room || !std::ranges::all_of(blocks, is_text))) return void(result.erase("structuredContent"));
   const std::string repeated = dump(structure);
   std::vector<std::string> texts;
   for (const Json& block : blocks) {
     if (text_of(block, "text") != repeated) texts.push_back(block_as_text(block));
   }
-  if (!schema.contains("additionalProperties") && !member(schema, "properties").contains("printed"))
-    structure.emplace("printed", join(texts, "\n"));
+  if (has_room) structure["printed"] = join(texts, "\n");
 }
 
 Json tool_result(const ServedTool& tool, const Terms& terms, Reply reply, const std::string& printed) {

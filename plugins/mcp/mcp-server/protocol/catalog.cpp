@@ -45,7 +45,7 @@ Result<Catalog> read_catalog(const Link& link, const Rights& rights) {
   Catalog catalog;
   // Tools come first, so that one keeps its name against a verb.
   for (const std::string kind : {"tool", "verb", "prompt", "resource"}) {
-    TENON_TRY(descriptors, link.use(host::contributions, {kind}, rights.options));
+    TENON_TRY(descriptors, link.use(host::contributions, {kind, kind == prompt_kind}, rights.options));
     std::size_t& stamp = catalog.stamps[kind == "verb" ? "tools" : kind + 's'];
     for (Json& descriptor : descriptors) {
       stamp = (stamp * 31) + std::hash<Json>()(descriptor);

@@ -11,8 +11,15 @@ namespace tenon::host {
 
 struct Kind {
   std::string kind;
-  static constexpr auto fields = tenon::fields(field("kind", &Kind::kind));
+  bool with_folders = false;
+  static constexpr auto fields =
+      tenon::fields(field("kind", &Kind::kind),
+                    field("withFolders", &Kind::with_folders, "Each item also has its \"moduleFolder\""));
 };
+
+/// `Result<>(const Nothing&, Call&)`. A running host calls it when it takes the module out of use, so that the
+/// module can end what it has started. Calls in flight go on.
+inline constexpr std::string_view retirement_kind = "tenonRetirement";
 
 /// Each item is a descriptor with its "kind", "name" and "module", and "handler": true unless it is plain
 /// data. To call one of a kind that is not the host's, list the kind under "consumes" in the manifest and
