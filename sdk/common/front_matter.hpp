@@ -6,6 +6,7 @@
 
 #include <span>
 
+#include "common/replacing.hpp"
 #include "tenon/json.hpp"
 #include "tenon/support/encoding.hpp"
 
@@ -78,7 +79,8 @@ inline Json fields_by_line(std::string_view text) {
   }
   for (Json& field : fields) {
     const std::string value = field;
-    if (value.size() > 1 && value.front() == value.back() && (value[0] == '"' || value[0] == '\'')) field = value.substr(1, value.size() - 2);
+    if (value.size() > 1 && value.front() == value.back() && (value[0] == '"' || value[0] == '\'')) 
+      field = replace_all(value.substr(1, value.size() - 2), value[0] == '"' ? "\\\"" : "''", value.substr(0, 1));
     if (value == "true" || value == "false") field = value == "true";
   }
   return fields;

@@ -39,8 +39,8 @@ sandbox::Apart program_for(const Call& call, const Json& declared, const Command
                          .readable = {own},
                          .writable = {kept / "data"},
                          .home = kept / "home",
-                         .project = has_project ? sandbox::ProjectRight::read : sandbox::ProjectRight::none,
                          .timeout_ms = static_cast<std::uint32_t>(std::clamp(hook.timeout_seconds, 0.1, 600.0) * 1000)};
+  if (has_project) program.granted.readable.push_back(instance.root());
   for (const char* name : plugin_root_names) program.environment[name] = own;
   for (const char* name : plugin_data_names) program.environment[name] = kept / "data";
   for (const char* name : project_root_names) program.environment[name] = instance.root();

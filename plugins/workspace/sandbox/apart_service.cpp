@@ -12,13 +12,12 @@ namespace {
 
 constexpr std::size_t most_kept_bytes = 1 << 20;
 
-/// The further folders and the virtual files of the workspace are the agent's alone.
-Result<workspace::MountPlan> plan_project(const Call& call, const std::string& name, const Job& job) {
+Result<workspace::MountPlan> plan_granted(const Call& call, const std::string& name, const Job& job) {
   TENON_TRY(plan, call.use(workspace::mounts, {.sandbox = name, .gate = true}, job.options));
-  const std::string root = call.instance().root();
-  std::erase_if(plan.mounts, [&](const workspace::Mount& it) {
-    return it.path != "/tmp" && !lies_in(it.path, root) && !lies_in(root, it.path) && it.source != root;
-  });
+  for (workspace::Mount& cover : empty_workspace(call.instance().root()).mounts) {
+    const auto is_same = [&](const workspace::Mount& it) { return it.path == cover.path; };
+    if (std::ranges::none_of(plan.mounts, is_same)) plan.mounts.insert(plan.mounts.begin(), std::move(cover));
+  }
   return std::move(plan);
 }
 
@@ -67,11 +66,10 @@ Result<Departure> run_program_apart(const Apart& wanted, Call& call) {
   };
   TENON_TRY(blueprint, blueprint_of(wanted, settings, call));
   blueprint.plan = [&] { return empty_workspace(call.instance().root()); };
-  if (wanted.project != ProjectRight::none) {
-    // A draft's gate masks and hides, and changes nothing.
-    TENON_TRY(session, call.use(workspace::open, {.track = false, .draft = wanted.project == ProjectRight::read}, job.options));
+  if (!wanted.granted.readable.empty() || !wanted.granted.writable.empty()) {
+    TENON_TRY(session, call.use(workspace::open, {.track = false, .only = wanted.granted}, job.options));
     job.options.context = session.context();
-    blueprint.plan = [&] { return plan_project(call, blueprint.name, job); };
+    blueprint.plan = [&] { return plan_granted(call, blueprint.name, job); };
   }
   TENON_TRY(sandbox, Sandbox::start(call.instance(), blueprint));
   blueprint.input.close();

@@ -138,7 +138,8 @@ Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, const 
   for (const auto& mount : blueprint.extra_mounts) view.reveal(mount, blueprint.reach ? std::vector<std::string>() : writable);
   const auto of_skills = blueprint.alone || blueprint.isolated ? std::vector<std::string>() : instance.use(skills::folders);
   for (const std::string& folder : of_skills.value_or(std::vector<std::string>())) {
-    if (const auto real = resolve_outside(folder, writable)) view.reveal({workspace::MountKind::read_only, *real}, writable);
+    if (auto real = resolve_outside(folder, writable))
+      view.reveal({workspace::MountKind::read_only, sandbox->skill_folders_.emplace_back(std::move(*real))}, writable);
   }
   TENON_TRY(steps, memory_file(pack_steps(view.steps())));
   TENON_TRY(mounter,
@@ -260,7 +261,7 @@ Result<control::Message> Sandbox::supervise(Call& call, const Job& job) {
     const control::Kind kind = received->message.kind;
     if (kind == control::Kind::gate) {
       TENON_CHECK(call.use(workspace::attend,
-                           {name_, ::getpid(), received->attached.get(), held_.descriptor()}, job.options));
+                           {name_, ::getpid(), received->attached.get(), held_.descriptor(), skill_folders_}, job.options));
       continue;
     }
     stood_ = true;

@@ -86,6 +86,7 @@ class Sandbox {
   Error failure();
 
   std::string name_;
+  std::vector<std::string> skill_folders_;
   bool lasting_ = false;
   bool stood_ = false;
   std::string bash_;

@@ -2,6 +2,8 @@
 
 #include <sys/file.h>
 
+#include <ranges>
+
 #include "disk/paths.hpp"
 #include "draft/patch.hpp"
 #include "gate/mount_plan.hpp"
@@ -73,7 +75,7 @@ Result<> Session::make_own_folder() {
 
 Result<std::vector<Area>> Session::own_areas(const Link& link) {
   TENON_CHECK(make_own_folder());
-  TENON_CHECK(virtual_files_.start(link));
+  if (!layout_.is_apart) TENON_CHECK(virtual_files_.start(link));
   auto areas = virtual_files_.areas();
   areas.push_back({"/tmp", folder_ + "/tmp", {Access::writable, "the private /tmp"}});
   // The way to a project in the host's /tmp is no part of the private one.
@@ -222,7 +224,7 @@ Result<> Session::overcome(const Obstacle& obstacle, const Call& call) {
 }
 
 Result<MountPlan> Session::mounts(const MountQuery& query, const Link& link) {
-  TENON_CHECK(check_root(layout_));
+  if (!layout_.is_apart || has(layout_.areas | std::views::transform(&Area::path), layout_.root)) TENON_CHECK(check_root(layout_));
   TENON_TRY(areas, own_areas(link));
   const bool masks = query.gate && !query.sees_secrets && !query.unconfined;
   const GateTerms terms{query.sandbox,
@@ -252,13 +254,14 @@ Result<MountPlan> Session::mounts(const MountQuery& query, const Link& link) {
   return plan;
 }
 
-Result<> Session::attend(const std::string& sandbox, Descriptor listener, Descriptor alarm) {
+Result<> Session::attend(const std::string& sandbox, Descriptor listener, Descriptor alarm, std::vector<std::string> shown) {
   const std::scoped_lock own(mutex_);
   const auto known = sandboxes_.find(sandbox);
   if (known == sandboxes_.end() || known->second.gate) {
     return fail(Code::conflict, concat("the sandbox '", sandbox, "' has no plan, or has a gate already"),
                 "Call workspace.mounts first, and settle it as gone before it starts anew.");
   }
+  known->second.terms.shown = std::move(shown);
   known->second.gate =
       std::make_shared<Gate>(project_, keeper_, known->second.terms, std::move(listener), std::move(alarm));
   return {};

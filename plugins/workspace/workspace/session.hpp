@@ -19,6 +19,7 @@ enum class Purpose : std::uint8_t { reading, writing };
 class Session {
  public:
   explicit Session(Project& project);
+  explicit Session(std::unique_ptr<Project> own) : Session(*own) { own_project_ = std::move(own); }
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session();
@@ -47,7 +48,7 @@ class Session {
   Result<> overcome(const Obstacle& obstacle, const Call& call);
 
   Result<MountPlan> mounts(const MountQuery& query, const Link& link);
-  Result<> attend(const std::string& sandbox, Descriptor listener, Descriptor alarm);
+  Result<> attend(const std::string& sandbox, Descriptor listener, Descriptor alarm, std::vector<std::string> shown);
   /// Null before attend().
   std::shared_ptr<Gate> gate_of(const std::string& sandbox);
   std::vector<Reversal> settle(const Settling& input);
@@ -67,6 +68,7 @@ class Session {
   Result<> apply_to_draft(const std::vector<Checked>& operations, const ProjectLock& held);
   void stop_keeping();
 
+  std::unique_ptr<Project> own_project_;
   Project& project_;
   const Layout& layout_;
   std::string id_;

@@ -18,7 +18,7 @@ class Sessions {
   static Result<std::shared_ptr<Session>> of(const Call& call, const CallInfo& info);
   static Result<std::shared_ptr<Session>> of(const Call& call) { return of(call, call.info()); }
   static Result<std::shared_ptr<Session>> named(const Call& call, const std::string& id);
-  static Result<std::shared_ptr<Session>> create(const Call& call);
+  static Result<std::shared_ptr<Session>> create(const Call& call, const std::optional<Places>& only = {});
 
   /// A default session outlives the owners of its memory files, so it saves them after each change.
   static Result<> save_if_default(const Call& call, Session& current);

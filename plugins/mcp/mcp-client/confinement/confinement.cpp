@@ -11,7 +11,6 @@ namespace tenon::mcp {
 namespace {
 
 namespace fs = std::filesystem;
-using sandbox::ProjectRight;
 
 fs::path real_path(const fs::path& path) {
   std::error_code ignored;
@@ -109,31 +108,30 @@ Result<sandbox::Apart> Confinement::program_for(const ServerEntry& entry, const 
                          .environment = entry.env,
                          .writable = {data_folder_},
                          .home = grants_.folder() / "home",
-                         .project = project_right(),
                          .hosts = granted.network,
                          .secrets = secrets_};
   std::error_code ignored;
   for (const fs::path folder : {data_folder_.native(), program.home}) fs::create_directories(folder, ignored);
   if (entry.module_folder) program.readable.push_back(*entry.module_folder);
+  const ProjectRight right = project_right();
+  const bool sees_project = right != ProjectRight::none;
+  if (sees_project) (right == ProjectRight::write ? program.granted.writable : program.granted.readable).push_back(root);
   for (const bool write : {false, true}) {
     for (const std::string& written : write ? granted.write : granted.read) {
       const std::string path = (instance_.root() / with_home(written)).lexically_normal();
       const std::string real = real_path(path);
-      const bool is_ruled = program.project != ProjectRight::none && (lies_in(real, root) || lies_in(root, real));
-      if (!is_ruled) (write ? program.writable : program.readable).push_back(path);
+      const bool is_ruled = sees_project && (lies_in(real, root) || lies_in(root, real));
+      if (!is_ruled && !lies_in(users_home(), real)) (write ? program.granted.writable : program.granted.readable).push_back(path);
     }
   }
   // Claude Code starts a server in the project. One that cannot see it starts where its own files are.
-  const bool sees_project = program.project != ProjectRight::none;
-  const auto is_shown = [&](const std::string& path) {
-    return (sees_project && lies_in(path, root)) || lies_in_any(path, program.readable) || lies_in_any(path, program.writable);
-  };
-  const auto holds_shown = [&](const std::string& path) {
-    const auto is_below = [&](const std::string& it) { return lies_in(it, path); };
-    return std::ranges::any_of(program.readable, is_below) || std::ranges::any_of(program.writable, is_below);
+  const auto is_reached = [&](const std::string& path) {
+    const auto is_on_its_way = [&](const std::string& it) { return lies_in(path, it) || lies_in(it, path); };
+    return std::ranges::any_of(std::array{&program.readable, &program.writable, &program.granted.readable, &program.granted.writable},
+                               [&](const auto* shown) { return std::ranges::any_of(*shown, is_on_its_way); });
   };
   const std::string usual = sees_project ? root : entry.module_folder.value_or(data_folder_);
-  program.folder = !entry.cwd.empty() && (is_shown(entry.cwd) || holds_shown(entry.cwd)) ? entry.cwd : usual;
+  program.folder = !entry.cwd.empty() && is_reached(entry.cwd) ? entry.cwd : usual;
   const fs::path base = entry.module_folder.value_or(entry.cwd);
   program.arguments.insert(program.arguments.begin(), contains(entry.command, "/") ? (base / entry.command).lexically_normal().native() : entry.command);
   for (const char* name : {"PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT"}) program.environment[name] = entry.module_folder.value_or(program.folder);

@@ -12,6 +12,8 @@
 
 namespace tenon::mcp {
 
+enum class ProjectRight : std::uint8_t { none, read, write };
+
 /// Any thread may use it.
 class Confinement {
  public:
@@ -38,7 +40,7 @@ class Confinement {
 
  private:
   Permissions permissions() const;
-  sandbox::ProjectRight project_right() const;
+  ProjectRight project_right() const;
   std::optional<std::string> variable(const std::string& name);
   Result<sandbox::Apart> program_for(const ServerEntry& entry, const Link& link) const;
   bool may_reach(const std::string& host);

@@ -36,7 +36,7 @@ Gate::Gate(Project& project, std::shared_ptr<Keeper> keeper, GateTerms terms, De
     : terms_(std::move(terms)),
       keeper_(std::move(keeper)),
       listener_(std::move(listener)),
-      rules_(project.layout, project.survey, terms_.unlock, terms_.named.value_or(NamedPaths())),
+      rules_(project.layout, project.survey, terms_.unlock, terms_.named.value_or(NamedPaths()), terms_.shown),
       effects_(project.layout, terms_.unlock.empty() && !(keeper_ && keeper_->is_trial()), terms_.storage),
       opener_(listener_, rules_, terms_.masks ? &effects_ : nullptr),
       connector_(listener_, rules_, terms_.named ? terms_.named->to_read : paths_of(project.layout.areas)),

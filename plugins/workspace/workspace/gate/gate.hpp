@@ -24,6 +24,8 @@ struct GateTerms {
   std::string storage{};
   /// Only a worker has them.
   std::optional<NamedPaths> named{};
+  /// See Attending::shown.
+  std::vector<std::string> shown{};
 };
 
 /// What becomes of the changes that meet an obstacle, until the command ends.

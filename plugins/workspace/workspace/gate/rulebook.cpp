@@ -39,7 +39,8 @@ const Ruling* Rulebook::hiding(const std::string& path) {
 
 std::optional<Secret> Rulebook::secret(const std::string& path, int file,
                                        const std::vector<std::string>& links) const {
-  return file < 0 ? secret_at(layout_, path, links) : secret_in(layout_, path, file, links);
+  const Layout& layout = with_shown_ ? *with_shown_ : layout_;
+  return file < 0 ? secret_at(layout, path, links) : secret_in(layout, path, file, links);
 }
 
 bool Rulebook::belongs_to_git(const std::string& path) const {

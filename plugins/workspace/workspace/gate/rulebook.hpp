@@ -13,12 +13,15 @@ namespace tenon::workspace {
 /// It belongs to the gate's thread, unless it says otherwise.
 class Rulebook {
  public:
-  Rulebook(const Layout& layout, Survey& survey, Owners unlock, const NamedPaths& named)
+  Rulebook(const Layout& layout, Survey& survey, Owners unlock, const NamedPaths& named, const std::vector<std::string>& shown)
       : layout_(layout),
         survey_(survey),
         unlock_(std::move(unlock)),
         readable_(named.to_read),
-        writable_(named.to_write) {}
+        writable_(named.to_write) {
+    if (!shown.empty()) with_shown_ = layout;
+    for (const std::string& path : shown) with_shown_->areas.push_back({path, path, {Access::read_only}});
+  }
 
   /// The rule that forbids a change of `path`, or null.
   const Ruling* closing(const std::string& path);
@@ -49,6 +52,7 @@ class Rulebook {
   void look_along(const std::string& path);
 
   const Layout& layout_;
+  std::optional<Layout> with_shown_;
   Survey& survey_;
   const Owners unlock_;
   Exemptions readable_;

@@ -176,6 +176,27 @@ Result<Layout> Layout::load(const Call& call) {
   return layout;
 }
 
+Layout Layout::with_only(const Places& places) const {
+  Layout narrowed = *this;
+  narrowed.is_apart = true;
+  narrowed.areas.clear();
+  narrowed.aliases.clear();
+  for (const bool writes : {true, false}) {
+    for (const std::string& named : writes ? places.writable : places.readable) {
+      const std::string real = real_path(root, named);
+      narrowed.areas.push_back({real, real, {writes ? Access::writable : Access::read_only, "what the program was granted"}});
+      if (const std::string written = normal_path(root, named); written != real) narrowed.aliases[written] = real;
+      // It may hold the credentials that the program is there to use.
+      if (real != root) narrowed.open_folders.push_back(real);
+      // A worktree's repository lies outside it.
+      const auto is_repository = [](const Area& it) { return it.ruling.pattern == ".git"; };
+      if (const auto git = std::ranges::find_if(areas, is_repository); real == root && git != areas.end())
+        narrowed.areas.push_back({git->path, git->source, {Access::read_only, ".git"}});
+    }
+  }
+  return narrowed;
+}
+
 Rules Layout::rules_with(const Folders& folders) const {
   Rules all = rules;
   if (const auto repository = Repository::around(root)) repository->add_rules(all, home);

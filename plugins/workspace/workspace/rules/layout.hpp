@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "rules/rule.hpp"
+#include "tenon/contracts/workspace/sessions.hpp"
 
 namespace tenon::workspace {
 
@@ -44,10 +45,15 @@ struct Layout {
   std::map<std::string, std::string> secret_links;
   /// A setting or a module has a pattern that can name something far down in the project.
   bool has_patterns = false;
+  /// It is the result of with_only().
+  bool is_apart = false;
   /// To its file system, `.GIT` is `.git`.
   bool ignores_case = false;
 
   static Result<Layout> load(const Call& call);
+
+  /// The same rules, over other areas.
+  Layout with_only(const Places& places) const;
 
   /// The rules, followed by those that the disk adds now: for the repositories in `folders`, and for the
   /// targets of the links that a rule names there.

@@ -17,7 +17,7 @@ Result<> open_gate(const Attending& input, Call& call) {
   Descriptor listener(::fcntl(input.listener, F_DUPFD_CLOEXEC, 0));
   Descriptor alarm(::fcntl(input.alarm, F_DUPFD_CLOEXEC, 0));
   if (!listener || !alarm) return fail(system_error("copy", "the gate's descriptors"));
-  return current->attend(input.sandbox, std::move(listener), std::move(alarm));
+  return current->attend(input.sandbox, std::move(listener), std::move(alarm), input.shown);
 }
 
 Result<Held> decide_on_held_changes(const Consulting& input, Call& call) {

@@ -16,7 +16,7 @@ void close_session(const Instance& instance, Session& ended, const Json& context
 }
 
 Result<Opened> open_session(const Opening& opening, Call& call) {
-  TENON_TRY(made, Sessions::create(call));
+  TENON_TRY(made, Sessions::create(call, opening.only));
   TENON_CHECK(made->begin(opening, call));
   Json context = call.info().context;
   if (!context.is_object()) context = Json::object();

@@ -5,14 +5,9 @@
 #pragma once
 
 #include "tenon/contracts/network.hpp"
+#include "tenon/contracts/workspace/sessions.hpp"
 
 namespace tenon::sandbox {
-
-/// With either right, the path rules hold as for an agent.
-enum class ProjectRight : std::uint8_t { none, read, write };
-constexpr auto names_of(ProjectRight /*any*/) {
-  return std::array{"none", "read", "write"};
-}
 
 struct Apart {
   std::string name;
@@ -22,7 +17,7 @@ struct Apart {
   std::vector<std::string> readable{};
   std::vector<std::string> writable{};
   std::string home{};
-  ProjectRight project = ProjectRight::none;
+  workspace::Places granted{};
   std::vector<std::string> hosts{};
   network::SecretHosts secrets{};
   bool registries = false;
@@ -33,10 +28,10 @@ struct Apart {
   static constexpr auto fields = tenon::fields(
       field("name", &Apart::name, "Whose it is, for the audit"), field("arguments", &Apart::arguments).not_empty(),
       field("folder", &Apart::folder).defaulted(), field("environment", &Apart::environment).defaulted(),
-      field("readable", &Apart::readable, "Absolute paths outside the project").defaulted(),
+      field("readable", &Apart::readable, "Its own files, by absolute paths").defaulted(),
       field("writable", &Apart::writable).defaulted(),
       field("home", &Apart::home, "The folder behind HOME. Without one, HOME is in memory").defaulted(),
-      field("project", &Apart::project).defaulted(), field("hosts", &Apart::hosts, "It reaches these unasked").defaulted(),
+      field("granted", &Apart::granted, "The user's files, for which the path rules hold as for an agent").defaulted(), field("hosts", &Apart::hosts, "It reaches these unasked").defaulted(),
       field("secrets", &Apart::secrets, "It gets their stand-ins, for these hosts").defaulted(),
       field("registries", &Apart::registries, "It also reaches those of the user's package managers"),
       field("timeoutMs", &Apart::timeout_ms, "With 0 it runs until the call is cancelled").defaulted(),

@@ -8,12 +8,20 @@ namespace tenon::workspace {
 
 inline constexpr std::string_view context_key = "workspace";
 
+/// Absolute paths. The project's root may be one.
+struct Places {
+  std::vector<std::string> readable;
+  std::vector<std::string> writable;
+  static constexpr auto fields = tenon::fields(field("readable", &Places::readable), field("writable", &Places::writable));
+};
+
 struct Opening {
   bool track = true;
   std::optional<std::string> keep;
   bool draft = false;
   bool trial = false;
   bool announce = false;
+  std::optional<Places> only{};
   static constexpr auto fields = tenon::fields(
       field("track", &Opening::track, "Whether workspace.changes is needed").defaulted(),
       field("keep", &Opening::keep, "Keeps what workspace.undo needs, under this id. An id may be resumed"),
@@ -22,7 +30,8 @@ struct Opening {
       field("trial", &Opening::trial,
             "All that it changes is put back when it ends or is killed, but for new build output. A project "
             "has one trial at a time, so this may wait"),
-      field("announce", &Opening::announce, "The opener's `firstChange` is called: see first_change_kind"));
+      field("announce", &Opening::announce, "The opener's `firstChange` is called: see first_change_kind"),
+      field("only", &Opening::only, "For a program that is not the agent: it has these under the path rules, in place of the project, the user's further folders and the virtual files"));
 };
 
 struct Opened {
