@@ -9,8 +9,9 @@
 namespace tenon::runtime {
 namespace {
 
-constexpr std::array foreign_files{".mcp.json",          ".vscode/mcp.json", ".cursor/mcp.json",      ".gemini/settings.json",
-                                   ".codex/config.toml", "opencode.json",    ".claude/settings.json", ".claude/settings.local.json"};
+constexpr std::array foreign_files{
+    ".mcp.json",          ".vscode/mcp.json", ".cursor/mcp.json",      ".gemini/settings.json",
+    ".codex/config.toml", "opencode.json",    ".claude/settings.json", ".claude/settings.local.json"};
 
 /// In Claude Code, //PATH is absolute, and /PATH starts at the project.
 std::string as_path_pattern(std::string_view path) {
@@ -22,14 +23,17 @@ std::string as_path_pattern(std::string_view path) {
 bool add_denial(Json& values, std::string_view rule) {
   const auto open = rule.find('(');
   const auto tool = trim(rule.substr(0, open));
-  auto what = open != std::string_view::npos && rule.ends_with(')') ? trim(rule.substr(open + 1, rule.size() - open - 2)) : "";
+  auto what = open != std::string_view::npos && rule.ends_with(')')
+                  ? trim(rule.substr(open + 1, rule.size() - open - 2))
+                  : "";
   const auto add = [&](const char* pointer, std::string_view entry) {
     values[Json::json_pointer(pointer)].push_back(entry);
     return true;
   };
   if (what.empty() || what == "*" || what == ":*") {
     const bool is_whole_server = tool.starts_with("mcp__") && !contains(tool.substr(5), "__");
-    if (tool.starts_with("mcp__")) return add("/permissions/tools/deny", concat(tool, is_whole_server ? "__*" : ""));
+    if (tool.starts_with("mcp__"))
+      return add("/permissions/tools/deny", concat(tool, is_whole_server ? "__*" : ""));
     const auto own = claude::tools_named(tool);
     for (const auto name : own) add("/permissions/tools/deny", name);
     return !own.empty();
@@ -38,11 +42,13 @@ bool add_denial(Json& values, std::string_view rule) {
     return add(tool == "Read" ? "/workspace/hidden" : "/workspace/readOnly", as_path_pattern(what));
   // Tenon's rules are on single commands.
   if (tool == "Bash" && what.find_first_of("|&;<>`()\"'$\\\n") == std::string_view::npos)
-    return add("/permissions/shell/deny", what.ends_with(":*") ? concat(what.substr(0, what.size() - 2), " *") : std::string(what));
+    return add("/permissions/shell/deny",
+               what.ends_with(":*") ? concat(what.substr(0, what.size() - 2), " *") : std::string(what));
   if (tool != "WebFetch" || !what.starts_with("domain:")) return false;
   const std::string host = lower_case(what.substr(7));
   const auto name = std::string_view(host).substr(host.starts_with("*.") ? 2 : 0);
-  return !name.empty() && name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789.-") == std::string_view::npos &&
+  return !name.empty() &&
+         name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789.-") == std::string_view::npos &&
          add("/permissions/network/deny", host);
 }
 
@@ -53,7 +59,8 @@ void take_claude_settings(ForeignSettings& found, const Json& document) {
   }
   if (!member(member(document, "permissions"), "allow").empty())
     found.left_out.emplace_back("permissions.allow, since another agent's file only tightens");
-  if (document.contains("hooks")) found.left_out.emplace_back("hooks, which Tenon runs only from an installed plugin");
+  if (document.contains("hooks"))
+    found.left_out.emplace_back("hooks, which Tenon runs only from an installed plugin");
 }
 
 void take_servers(ForeignSettings& found, const Json& document, std::vector<std::string>& taken) {
@@ -61,7 +68,9 @@ void take_servers(ForeignSettings& found, const Json& document, std::vector<std:
   for (const auto& [name, given] : servers.items()) {
     Json entry = mcp::in_tenons_words(given);
     if (has(taken, name) || entry.contains("command") == entry.contains("url")) {
-      found.left_out.push_back(concat("the server ", dump(name), has(taken, name) ? ", since another has that name" : ", which needs either a command or a URL"));
+      found.left_out.push_back(concat(
+          "the server ", dump(name),
+          has(taken, name) ? ", since another has that name" : ", which needs either a command or a URL"));
       continue;
     }
     taken.push_back(name);
@@ -72,7 +81,8 @@ void take_servers(ForeignSettings& found, const Json& document, std::vector<std:
 
 }  // namespace
 
-std::vector<ForeignSettings> read_foreign_settings(const std::filesystem::path& root, std::vector<std::string> taken) {
+std::vector<ForeignSettings> read_foreign_settings(const std::filesystem::path& root,
+                                                   std::vector<std::string> taken) {
   constexpr std::size_t most_bytes = 1 << 20;
   std::vector<ForeignSettings> all;
   for (const std::string_view name : foreign_files) {

@@ -18,8 +18,9 @@ struct ForeignSettings {
   bool is_broken = false;
 };
 
-/// No fault of theirs is an error, since they are not Tenon's to refuse. Of two servers of one name, the first
-/// counts, and none that is among `taken`.
-std::vector<ForeignSettings> read_foreign_settings(const std::filesystem::path& root, std::vector<std::string> taken);
+/// No fault of theirs is an error, since they are not Tenon's to refuse. Of two servers of one name, the
+/// first counts, and none that is among `taken`.
+std::vector<ForeignSettings> read_foreign_settings(const std::filesystem::path& root,
+                                                   std::vector<std::string> taken);
 
 }  // namespace tenon::runtime

@@ -36,9 +36,12 @@ Result<> check_dependants(const Catalog& running, const Catalog& read, const Mod
 /// The modules whose contributions it consumes.
 std::set<std::string_view> suppliers_of(const Module& consumer, const Catalog& catalog) {
   std::set<std::string_view> names;
-  const auto is_consumed = [&](const Contribution& it) { return lists(consumer.manifest().consumes, it.kind); };
+  const auto is_consumed = [&](const Contribution& it) {
+    return lists(consumer.manifest().consumes, it.kind);
+  };
   for (const Module* module : catalog.boot_order()) {
-    if (module->usable() && std::ranges::any_of(module->manifest().contributions, is_consumed)) names.insert(module->name);
+    if (module->usable() && std::ranges::any_of(module->manifest().contributions, is_consumed))
+      names.insert(module->name);
   }
   return names;
 }
@@ -48,8 +51,10 @@ std::set<std::string_view> suppliers_of(const Module& consumer, const Catalog& c
 bool Reloader::has_new_supplies(const Module& old, const Catalog& read) {
   if (old.manifest().dynamic.empty() || old.manifest().consumes.empty()) return false;
   const auto suppliers = suppliers_of(old, read);
-  return suppliers != suppliers_of(old, kernel_.catalog) || std::ranges::any_of(suppliers, [&](std::string_view name) {
-           return known_stamp(*module_named(kernel_.catalog.by_name(), name)) != stamp_now(*module_named(read.by_name(), name));
+  return suppliers != suppliers_of(old, kernel_.catalog) ||
+         std::ranges::any_of(suppliers, [&](std::string_view name) {
+           return known_stamp(*module_named(kernel_.catalog.by_name(), name)) !=
+                  stamp_now(*module_named(read.by_name(), name));
          });
 }
 
@@ -77,7 +82,8 @@ void Reloader::look() {
   const auto began = Clock::now();
   const bool changed = watch_.sees_change(places);
   // Looking takes a fiftieth of the time at most, unless the user is editing.
-  const auto pause = is_watched ? Clock::duration() : std::clamp<Clock::duration>(50 * (Clock::now() - began), 1ms, 1s);
+  const auto pause =
+      is_watched ? Clock::duration() : std::clamp<Clock::duration>(50 * (Clock::now() - began), 1ms, 1s);
   if (!changed) return next_look_.store(began + pause);
 
   // Not on this thread: a new build's init may call a module that the thread is inside.
@@ -107,7 +113,8 @@ Result<> Reloader::take_up() {
   Modules leaving;
   std::map<std::string_view, Module*> chosen;
   for (Module* module : running) {
-    if (module_named(read.by_name(), module->name) == nullptr || has_new_supplies(*module, read)) leaving.insert(module);
+    if (module_named(read.by_name(), module->name) == nullptr || has_new_supplies(*module, read))
+      leaving.insert(module);
   }
   std::vector<Module*> coming;
   std::size_t rank = running.back()->rank;

@@ -40,7 +40,8 @@ inline bool is_taken(std::uint16_t port) {
   const Descriptor probe = new_tcp_socket();
   const sockaddr_in address = loopback_at(port);
   const int despite_old_connections = 1;
-  ::setsockopt(probe.get(), SOL_SOCKET, SO_REUSEADDR, &despite_old_connections, sizeof despite_old_connections);
+  ::setsockopt(probe.get(), SOL_SOCKET, SO_REUSEADDR, &despite_old_connections,
+               sizeof despite_old_connections);
   return ::bind(probe.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 &&
          errno == EADDRINUSE;
 }

@@ -6,10 +6,18 @@
 namespace tenon::claude {
 
 /// Each of Tenon's, and then its names elsewhere: Claude Code's first, then Gemini's and Codex's.
-inline constexpr std::array tool_names{
-    "shell Bash run_shell_command", "read_file Read", "write_file Write", "edit_file Edit MultiEdit replace",
-    "apply_patch Edit Write MultiEdit", "glob Glob", "grep Grep search_file_content", "list_dir LS list_directory",
-    "fetch_url WebFetch web_fetch", "todo TodoWrite", "skill Skill", "ask_user AskUserQuestion"};
+inline constexpr std::array tool_names{"shell Bash run_shell_command",
+                                       "read_file Read",
+                                       "write_file Write",
+                                       "edit_file Edit MultiEdit replace",
+                                       "apply_patch Edit Write MultiEdit",
+                                       "glob Glob",
+                                       "grep Grep search_file_content",
+                                       "list_dir LS list_directory",
+                                       "fetch_url WebFetch web_fetch",
+                                       "todo TodoWrite",
+                                       "skill Skill",
+                                       "ask_user AskUserQuestion"};
 
 inline std::vector<std::string_view> tools_named(std::string_view foreign) {
   std::vector<std::string_view> own;

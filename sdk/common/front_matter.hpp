@@ -39,7 +39,8 @@ inline Json json_of_yaml(yaml_document_t& document, int number, int& room, int d
   }
   Json members = Json::object();
   for (const auto& pair : std::span(node->data.mapping.pairs.start, node->data.mapping.pairs.top)) {
-    if (const Json key = inner(pair.key); room > 0) members[key.is_string() ? key.get<std::string>() : dump(key)] = inner(pair.value);
+    if (const Json key = inner(pair.key); room > 0)
+      members[key.is_string() ? key.get<std::string>() : dump(key)] = inner(pair.value);
   }
   return members;
 }
@@ -66,11 +67,14 @@ inline Json fields_by_line(std::string_view text) {
   Json fields = Json::object();
   std::string key;
   for (const auto line : split(text, '\n')) {
-    const auto end = line.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    const auto end =
+        line.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-ABCDEFGHIJKLMNOPQRSTUVWXYZ");
     // A capital starts a sentence, as in "Context: ...", unless it is a key that every such file has.
-    const std::string word = end != std::string_view::npos && line[end] == ':' ? std::string(line.substr(0, end)) : "";
-    const bool is_key = !word.empty() && !fields.contains(lower_case(word)) &&
-                        (word == lower_case(word) || has(std::array{"name", "description"}, lower_case(word)));
+    const std::string word =
+        end != std::string_view::npos && line[end] == ':' ? std::string(line.substr(0, end)) : "";
+    const bool is_key =
+        !word.empty() && !fields.contains(lower_case(word)) &&
+        (word == lower_case(word) || has(std::array{"name", "description"}, lower_case(word)));
     auto rest = trim(is_key ? line.substr(end + 1) : line);
     if (is_key) fields[key = lower_case(word)] = "";
     if (key.empty() || rest.empty() || (is_key && trim(rest, "|>+-").empty())) continue;
@@ -79,8 +83,9 @@ inline Json fields_by_line(std::string_view text) {
   }
   for (Json& field : fields) {
     const std::string value = field;
-    if (value.size() > 1 && value.front() == value.back() && (value[0] == '"' || value[0] == '\'')) 
-      field = replace_all(value.substr(1, value.size() - 2), value[0] == '"' ? "\\\"" : "''", value.substr(0, 1));
+    if (value.size() > 1 && value.front() == value.back() && (value[0] == '"' || value[0] == '\''))
+      field =
+          replace_all(value.substr(1, value.size() - 2), value[0] == '"' ? "\\\"" : "''", value.substr(0, 1));
     if (value == "true" || value == "false") field = value == "true";
   }
   return fields;
@@ -93,8 +98,10 @@ inline Json fields_in(const std::string& yaml) {
   // YAML takes `[beta] notes` for a list, and `Fixes #12` for a word and a comment.
   for (const char* key : {"name", "description", "argument-hint"}) {
     const auto typed = text_of(by_line, key);
-    const bool is_cut = member(fields, key).is_string() && typed.starts_with(concat(text_of(fields, key), " #"));
-    if (!typed.empty() && (!member(fields, key).is_string() || (is_cut && std::string_view(key) != "name"))) fields[key] = typed;
+    const bool is_cut =
+        member(fields, key).is_string() && typed.starts_with(concat(text_of(fields, key), " #"));
+    if (!typed.empty() && (!member(fields, key).is_string() || (is_cut && std::string_view(key) != "name")))
+      fields[key] = typed;
   }
   return fields;
 }
@@ -106,7 +113,8 @@ inline FrontMatter split_front_matter(std::string_view text) {
   constexpr std::size_t most_bytes = 64 << 10;
   const auto start = std::min(text.size(), text.find_first_not_of(" \t\r\n"));
   const auto first_end = text.find('\n', start);
-  if (first_end == std::string_view::npos || trim(text.substr(start, first_end - start)) != "---") return {Json::object(), std::string(text)};
+  if (first_end == std::string_view::npos || trim(text.substr(start, first_end - start)) != "---")
+    return {Json::object(), std::string(text)};
   for (auto at = first_end + 1; at < std::min(text.size(), most_bytes);) {
     const auto end = std::min(text.size(), text.find('\n', at));
     if (text[at] == '-' && trim(text.substr(at, end - at)) == "---") {

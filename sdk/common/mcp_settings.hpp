@@ -22,9 +22,10 @@ struct Permissions {
   std::vector<std::string> write;
   std::vector<std::string> network;
   std::vector<std::string> environment;
-  static constexpr auto fields =
-      tenon::fields(field("read", &Permissions::read).defaulted(), field("write", &Permissions::write).defaulted(),
-                    field("network", &Permissions::network).defaulted(), field("environment", &Permissions::environment).defaulted());
+  static constexpr auto fields = tenon::fields(field("read", &Permissions::read).defaulted(),
+                                               field("write", &Permissions::write).defaulted(),
+                                               field("network", &Permissions::network).defaulted(),
+                                               field("environment", &Permissions::environment).defaulted());
 };
 
 /// A member of `mcpServers`. It has a command or a URL.
@@ -52,8 +53,8 @@ struct ServerEntry {
       field("url", &ServerEntry::url).defaulted(), field("headers", &ServerEntry::headers).defaulted(),
       field("type", &ServerEntry::type).defaulted(), field("disabled", &ServerEntry::disabled),
       field("startSeconds", &ServerEntry::start_seconds).defaulted(),
-      field("timeoutSeconds", &ServerEntry::timeout_seconds).defaulted(),
-      field("oauth", &ServerEntry::oauth), field("permissions", &ServerEntry::permissions), field("module", &ServerEntry::module),
+      field("timeoutSeconds", &ServerEntry::timeout_seconds).defaulted(), field("oauth", &ServerEntry::oauth),
+      field("permissions", &ServerEntry::permissions), field("module", &ServerEntry::module),
       field("moduleFolder", &ServerEntry::module_folder));
 };
 
@@ -69,7 +70,8 @@ inline ServerEntry entry_from(const Json& settings) {
 /// permissions, and one whose server's name is taken has its own name before that.
 inline Result<ServerEntries> known_servers(const Instance& instance) {
   ServerEntries entries;
-  for (const auto& [name, settings] : instance.setting("mcpServers").items()) entries[name] = entry_from(settings);
+  for (const auto& [name, settings] : instance.setting("mcpServers").items())
+    entries[name] = entry_from(settings);
   TENON_TRY(declared, instance.use(host::contributions, {std::string(server_kind), true}));
   for (const Json& descriptor : declared) {
     ServerEntry entry = entry_from(descriptor);
@@ -78,7 +80,8 @@ inline Result<ServerEntries> known_servers(const Instance& instance) {
     entry.module_folder = std::filesystem::canonical(text_of(descriptor, "moduleFolder"), absent);
     entry.permissions = Permissions();
     const std::string name(text_of(descriptor, "name"));
-    if (!absent) entries.emplace(entries.contains(name) ? concat(*entry.module, '-', name) : name, std::move(entry));
+    if (!absent)
+      entries.emplace(entries.contains(name) ? concat(*entry.module, '-', name) : name, std::move(entry));
   }
   return entries;
 }
@@ -95,7 +98,8 @@ inline std::optional<std::string> from_environment(const std::string& name) {
 inline constexpr std::string_view unset_variable = "unset_variable";
 
 /// Replaces ${NAME}, ${env:NAME} and ${NAME:-DEFAULT}.
-inline Result<std::string> with_variables(std::string_view text, const Variables& variables = from_environment) {
+inline Result<std::string> with_variables(std::string_view text,
+                                          const Variables& variables = from_environment) {
   std::string filled;
   for (std::size_t open = 0, close = 0; (open = text.find("${")) != std::string_view::npos &&
                                         (close = text.find('}', open)) != std::string_view::npos;) {
@@ -144,7 +148,8 @@ inline Result<ServerEntry> resolved(ServerEntry entry, const Instance& instance,
     TENON_TRY(filled, with_variables(*text, variables));
     *text = std::move(filled);
   }
-  if (entry.module_folder && !entry.cwd.empty()) entry.cwd = (std::filesystem::path(*entry.module_folder) / entry.cwd).lexically_normal();
+  if (entry.module_folder && !entry.cwd.empty())
+    entry.cwd = (std::filesystem::path(*entry.module_folder) / entry.cwd).lexically_normal();
   if (entry.module_folder) return entry;
   entry.cwd =
       entry.cwd.empty() ? usual_folder(instance, name) : (instance.root() / entry.cwd).lexically_normal();

@@ -7,15 +7,19 @@ namespace tenon::mcp {
 namespace detail {
 
 inline const Json& first_of(const Json& entry, std::initializer_list<const char*> keys) {
-  const auto found = std::ranges::find_if(keys, [&](const char* key) { return !member(entry, key).is_null(); });
+  const auto found =
+      std::ranges::find_if(keys, [&](const char* key) { return !member(entry, key).is_null(); });
   return member(entry, found == keys.end() ? "" : *found);
 }
 
 /// Gemini writes $NAME, and opencode {env:NAME}.
 inline std::string as_text(const Json& value) {
   std::string text = value.is_string() ? value.get<std::string>() : dump(value);
-  const auto is_name = [](unsigned char it) { return std::isupper(it) != 0 || std::isdigit(it) != 0 || it == '_'; };
-  if (text.size() > 1 && text[0] == '$' && std::ranges::all_of(text.substr(1), is_name)) return concat("${", text.substr(1), '}');
+  const auto is_name = [](unsigned char it) {
+    return std::isupper(it) != 0 || std::isdigit(it) != 0 || it == '_';
+  };
+  if (text.size() > 1 && text[0] == '$' && std::ranges::all_of(text.substr(1), is_name))
+    return concat("${", text.substr(1), '}');
   for (auto at = text.find("{env:"); at != std::string::npos; at = text.find("{env:", at + 2)) {
     if (at == 0 || text[at - 1] != '$') text.insert(at, "$");
   }
@@ -32,7 +36,8 @@ inline Json as_texts(const Json& named) {
 }
 
 inline void add_command(Json& entry, const Json& given) {
-  Json words = member(given, "command").is_array() ? given["command"] : Json::array({member(given, "command")});
+  Json words =
+      member(given, "command").is_array() ? given["command"] : Json::array({member(given, "command")});
   if (words.empty() || !words[0].is_string()) return;
   entry["command"] = words[0];
   words.erase(0);
@@ -41,7 +46,8 @@ inline void add_command(Json& entry, const Json& given) {
   }
   Json variables = as_texts(first_of(given, {"env", "environment"}));
   for (const Json& name : member(given, "env_vars")) {
-    if (name.is_string()) variables.emplace(name.get<std::string>(), concat("${", name.get<std::string>(), ":-}"));
+    if (name.is_string())
+      variables.emplace(name.get<std::string>(), concat("${", name.get<std::string>(), ":-}"));
   }
   if (!variables.empty()) entry["env"] = std::move(variables);
   if (!text_of(given, "cwd").empty()) entry["cwd"] = given["cwd"];
@@ -53,14 +59,16 @@ inline void add_url(Json& entry, const Json& given) {
   entry["url"] = url;
   const Json& type = first_of(given, {"type", "transport"});
   const auto path = split(url.get_ref<const std::string&>(), '?').front();
-  if (type == Json("sse") || (!given.contains("httpUrl") && (type.is_null() || type == Json("remote")) && path.ends_with("/sse")))
+  if (type == Json("sse") ||
+      (!given.contains("httpUrl") && (type.is_null() || type == Json("remote")) && path.ends_with("/sse")))
     entry["type"] = "sse";
   if (type.is_string() && type != Json("remote") && !entry.contains("type")) entry["type"] = "http";
   Json headers = as_texts(first_of(given, {"headers", "http_headers"}));
   if (const auto name = text_of(given, "bearer_token_env_var"); !name.empty())
     headers["Authorization"] = concat("Bearer ${", name, '}');
   const Json from_variables = as_texts(member(given, "env_http_headers"));
-  for (const auto& [header, name] : from_variables.items()) headers[header] = concat("${", name.get<std::string>(), '}');
+  for (const auto& [header, name] : from_variables.items())
+    headers[header] = concat("${", name.get<std::string>(), '}');
   if (!headers.empty()) entry["headers"] = std::move(headers);
   if (member(given, "oauth").is_object()) entry["oauth"] = given["oauth"];
 }

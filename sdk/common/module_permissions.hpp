@@ -37,24 +37,30 @@ inline std::string place_in_words(const std::string& path) {
 
 /// Each server and command hook, in place of the permission for its kind.
 inline void add_programs(std::vector<ModulePermission>& all, const Json& document) {
-  const bool is_imported = document.contains("imported") && !runs_programs(document) && !document.contains("library");
+  const bool is_imported =
+      document.contains("imported") && !runs_programs(document) && !document.contains("library");
   std::erase_if(all, [&](const ModulePermission& it) {
     return it.kind == "kinds" && !has(member(document, "dynamic"), Json(it.value)) &&
-           (has(std::array{"skill", "mcpServer", "commandHook"}, it.value) || (is_imported && has(std::array{"prompt", "agent"}, it.value)));
+           (has(std::array{"skill", "mcpServer", "commandHook"}, it.value) ||
+            (is_imported && has(std::array{"prompt", "agent"}, it.value)));
   });
   for (const Json& it : descriptors_in(document)) {
     if (text_of(it, "kind") == "commandHook") {
       const auto hook = one_line(concat(text_of(it, "event"), ": ", text_of(it, "command")));
-      all.push_back({"commandHook", hook, concat("run a hook, confined, which reads the project and sees the agent's work, at ", hook)});
+      all.push_back(
+          {"commandHook", hook,
+           concat("run a hook, confined, which reads the project and sees the agent's work, at ", hook)});
     }
     if (text_of(it, "kind") != "mcpServer") continue;
     const Json entry = mcp::in_tenons_words(it);
     std::string target = concat(text_of(entry, "url"), text_of(entry, "command"));
     for (const Json& word : member(entry, "args")) target += ' ' + word.get<std::string>();
-    for (const char* key : {"env", "headers"}) target += entry.contains(key) ? concat(", with ", dump(entry[key])) : "";
-    all.push_back({"mcpServer", one_line(target),
-                   one_line(concat(entry.contains("url") ? "send calls to the server '" : "run the server '", text_of(it, "name"),
-                                   entry.contains("url") ? "' at " : "', confined: ", target))});
+    for (const char* key : {"env", "headers"})
+      target += entry.contains(key) ? concat(", with ", dump(entry[key])) : "";
+    all.push_back(
+        {"mcpServer", one_line(target),
+         one_line(concat(entry.contains("url") ? "send calls to the server '" : "run the server '",
+                         text_of(it, "name"), entry.contains("url") ? "' at " : "', confined: ", target))});
   }
 }
 

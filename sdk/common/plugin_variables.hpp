@@ -5,9 +5,11 @@
 
 namespace tenon {
 
-inline constexpr std::array plugin_root_names{"PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT", "CODEX_PLUGIN_ROOT", "extensionPath", "__dirname"};
+inline constexpr std::array plugin_root_names{"PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT", "CODEX_PLUGIN_ROOT",
+                                              "extensionPath", "__dirname"};
 inline constexpr std::array plugin_data_names{"PLUGIN_DATA", "CLAUDE_PLUGIN_DATA"};
-inline constexpr std::array project_root_names{"CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "workspaceFolder", "workspaceRoot", "workspacePath"};
+inline constexpr std::array project_root_names{"CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "workspaceFolder",
+                                               "workspaceRoot", "workspacePath"};
 
 inline std::string with_plugin_root(std::string_view text, std::string_view root) {
   std::string filled(text);

@@ -12,7 +12,8 @@ namespace tenon::mcp {
 inline std::string in_its_place(std::string_view text, const Json& descriptor) {
   std::error_code ignored;
   if (!contains(text, "$")) return std::string(text);
-  return with_plugin_root(text, std::filesystem::weakly_canonical(text_of(descriptor, "moduleFolder"), ignored).native());
+  return with_plugin_root(
+      text, std::filesystem::weakly_canonical(text_of(descriptor, "moduleFolder"), ignored).native());
 }
 
 /// In one pass, so that no argument's text is taken for another's place.

@@ -22,12 +22,13 @@ inline bool is_skill(const std::filesystem::path& folder) {
 }
 
 /// In order. People sort their skills into subfolders, so it looks `depth` folders down.
-inline std::vector<std::filesystem::path> skill_folders_in(const std::filesystem::path& folder, int depth = 3) {
+inline std::vector<std::filesystem::path> skill_folders_in(const std::filesystem::path& folder,
+                                                           int depth = 3) {
   constexpr std::size_t most_entries = 2000;
   std::vector<std::filesystem::path> inner;
   std::error_code fault;
-  for (std::filesystem::directory_iterator it(folder, fault), end; !fault && it != end && inner.size() < most_entries;
-       it.increment(fault))
+  for (std::filesystem::directory_iterator it(folder, fault), end;
+       !fault && it != end && inner.size() < most_entries; it.increment(fault))
     inner.push_back(*it);
   std::ranges::sort(inner);
   std::vector<std::filesystem::path> found;

@@ -131,7 +131,12 @@ class Serving(unittest.TestCase):
         self.assertEqual(self.tool("picture"), {"content": blocks, "structuredContent": {"dots": 1}})
 
     def test_an_error_keeps_all_its_parts(self) -> None:
-        error = {"code": "not_found", "message": "no such thing", "hint": "Try another.", "detail": {"reason": "absent"}}
+        error = {
+            "code": "not_found",
+            "message": "no such thing",
+            "hint": "Try another.",
+            "detail": {"reason": "absent"},
+        }
         self.assertEqual(self.tool("fail", {"how": "error"}, status=-1), error)
 
     def test_an_exception_is_an_error_and_its_trace_is_logged(self) -> None:
@@ -153,7 +158,9 @@ class Serving(unittest.TestCase):
     def test_it_reads_its_setup_and_the_facts_of_a_call(self) -> None:
         request = self.script.invoke("tool", "conform_facts")
         self.script.reply(self.script.expect("info", call=7), {"caller": {"audience": "agent"}})
-        self.assertEqual(self.script.result(request), {"name": "conform", "word": "given", "caller": {"audience": "agent"}})
+        self.assertEqual(
+            self.script.result(request), {"name": "conform", "word": "given", "caller": {"audience": "agent"}}
+        )
 
     def test_it_streams(self) -> None:
         request = self.script.invoke("verb", "conform copy")

@@ -38,7 +38,9 @@ def hashes_of(name: str, version: str, index: str) -> list[str]:
     """Of that version's wheels for Linux, so that the lock serves other processors and versions of Python too."""
     try:
         with urllib.request.urlopen(f"{index.rstrip('/')}/{name}/", timeout=60) as page:
-            links = re.findall(r"-([^-/]+)(?:-\d[^-/]*)?-[^-/]+-[^-/]+-([^-/]+)\.whl#sha256=(\w+)", page.read().decode())
+            links = re.findall(
+                r"-([^-/]+)(?:-\d[^-/]*)?-[^-/]+-[^-/]+-([^-/]+)\.whl#sha256=(\w+)", page.read().decode()
+            )
     except OSError:  # It has only some of the packages.
         return []
     wanted = version.replace("+", "%2B")

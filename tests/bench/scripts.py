@@ -109,7 +109,9 @@ def run(bench: Bench) -> Iterator[Figure]:
         tool = language.lower()
         ours, own, shell = bench.medians([TENON, tool, "Ada"], bare, [TENON, "sh", "-c", "true"], runs=50, cwd=project)
         yield Figure(f"A cold, confined call in {language}", ours, "its start plus `sh -c true`", own + shell, 1.5)
-        rounds = [(*trial(bench, [TENON, "mcp", "serve"], tool), *trial(bench, peer_command, "greet")) for _ in range(ROUNDS)]
+        rounds = [
+            (*trial(bench, [TENON, "mcp", "serve"], tool), *trial(bench, peer_command, "greet")) for _ in range(ROUNDS)
+        ]
         start, warm, peer_start, peer_warm = map(statistics.median, zip(*rounds, strict=True))
         yield Figure(f"From spawn to the first result over MCP, {language}", start, peer, peer_start, start_target)
         yield Figure(f"A warm call over MCP, {language}", warm, peer, peer_warm, 1 / 2)

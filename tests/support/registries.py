@@ -26,8 +26,8 @@ def zip_of(files):
     return packed.getvalue()
 
 
-def npm_routes(url, name="leaf", more_files=None):
-    manifest = {"name": name, "version": "1.0.0"}
+def npm_routes(url, name="leaf", more_files=None, manifest=None):
+    manifest = manifest or {"name": name, "version": "1.0.0"}
     files = {"package.json": json.dumps(manifest), "index.js": "console.log('from the registry')", **(more_files or {})}
     tarball = tar_of({f"package/{path}": text for path, text in files.items()})
     path = f"/{name}/-/{name}-1.0.0.tgz"

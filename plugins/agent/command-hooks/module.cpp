@@ -25,7 +25,8 @@ Json facts_of_call(const Call& call, const std::string& name, Json input) {
       before.push_back(text_of(edit, "old"));
       after.push_back(text_of(edit, "new"));
     }
-    input.update({{"old_string", trim(join(before, "\n"), "\n")}, {"new_string", trim(join(after, "\n"), "\n")}});
+    input.update(
+        {{"old_string", trim(join(before, "\n"), "\n")}, {"new_string", trim(join(after, "\n"), "\n")}});
   }
   if (name == "apply_patch") input["new_string"] = std::string(text_of(input, "patch"));
   return {{"tool_name", claude::names_of_tool(name).front()}, {"tool_input", std::move(input)}};
@@ -47,17 +48,20 @@ std::vector<Json> inputs_of(const std::string& name, const Json& input) {
 }
 
 std::string cause_of(const Answer& answer) {
-  return concat("a hook of '", answer.module, "' refuses it", answer.objection->empty() ? "" : ": ", *answer.objection);
+  return concat("a hook of '", answer.module, "' refuses it", answer.objection->empty() ? "" : ": ",
+                *answer.objection);
 }
 
 Result<Verdict> guard_call(const HookedCall& hooked, Call& call) {
   Verdict verdict;
   for (const Json& input : inputs_of(hooked.name, hooked.input)) {
-    TENON_TRY(answers, run_hooks(call, Event::before_tool, facts_of_call(call, hooked.name, input), claude::names_of_tool(hooked.name)));
+    TENON_TRY(answers, run_hooks(call, Event::before_tool, facts_of_call(call, hooked.name, input),
+                                 claude::names_of_tool(hooked.name)));
     for (const Answer& it : answers) {
       if (it.objection) return Verdict{Decision::deny, cause_of(it), "Do it another way, or tell the user."};
       if (it.failure) {
-        return Verdict{Decision::deny, concat("a hook of '", it.module, "' gave no answer: ", it.failure->message),
+        return Verdict{Decision::deny,
+                       concat("a hook of '", it.module, "' gave no answer: ", it.failure->message),
                        concat("The user can remove it with `tenon bundle remove ", it.module, "`.")};
       }
       if (it.question) verdict = {Decision::ask, concat("a hook of '", it.module, "' asks: ", *it.question)};
@@ -71,17 +75,22 @@ void add_words(Parts& parts, const Call& call, const std::vector<Answer>& answer
   for (const Answer& it : answers) {
     if (it.failure) call.log_warning("a hook of '", it.module, "' gave no answer: ", it.failure->message);
     const std::string words = concat(it.objection.value_or(""), '\n', with_context ? it.context : "");
-    if (it.objection || !trim(words).empty()) parts.push_back({.text = concat("From a hook of '", it.module, "':\n", trim(words))});
+    if (it.objection || !trim(words).empty())
+      parts.push_back({.text = concat("From a hook of '", it.module, "':\n", trim(words))});
   }
 }
 
 Result<Parts> load_beside(const agent::SideLoad& message, Call& call) {
   Parts parts;
-  TENON_TRY(greetings, message.first ? run_hooks(call, Event::session_start, {{"source", "startup"}}, {"startup"}) : std::vector<Answer>());
+  TENON_TRY(greetings, message.first
+                           ? run_hooks(call, Event::session_start, {{"source", "startup"}}, {"startup"})
+                           : std::vector<Answer>());
   add_words(parts, call, greetings);
   TENON_TRY(answers, run_hooks(call, Event::prompt_submit, {{"prompt", message.text}}));
   for (const Answer& it : answers) {
-    if (it.objection) return fail(Error{Code::forbidden, cause_of(it), "Put it another way.", ErrorDetail{std::string(agent::message_refused)}});
+    if (it.objection)
+      return fail(Error{Code::forbidden, cause_of(it), "Put it another way.",
+                        ErrorDetail{std::string(agent::message_refused)}});
   }
   add_words(parts, call, answers);
   return parts;
@@ -92,7 +101,8 @@ Result<Parts> note_call(const agent::FinishedCall& finished, Call& call) {
   for (const Json& input : finished.failed ? std::vector<Json>() : inputs_of(finished.name, finished.input)) {
     Json facts = facts_of_call(call, finished.name, input);
     facts["tool_response"] = {{"success", true}, {"stdout", finished.text}, {"stderr", ""}};
-    TENON_TRY(answers, run_hooks(call, Event::after_tool, std::move(facts), claude::names_of_tool(finished.name)));
+    TENON_TRY(answers,
+              run_hooks(call, Event::after_tool, std::move(facts), claude::names_of_tool(finished.name)));
     add_words(parts, call, answers);
   }
   return parts;
@@ -101,7 +111,9 @@ Result<Parts> note_call(const agent::FinishedCall& finished, Call& call) {
 Result<Parts> object_to_end(const agent::Concluding& concluding, Call& call) {
   Parts parts;
   if (member_as<int>(member(call.info().context, agent::context_key), "depth") > 0) return parts;
-  TENON_TRY(answers, run_hooks(call, Event::stop, {{"stop_hook_active", concluding.again}, {"last_assistant_message", concluding.text}}));
+  TENON_TRY(answers,
+            run_hooks(call, Event::stop,
+                      {{"stop_hook_active", concluding.again}, {"last_assistant_message", concluding.text}}));
   add_words(parts, call, answers, false);
   return parts;
 }

@@ -20,7 +20,8 @@ bool matches(const Call& call, const std::string& matcher, const std::vector<std
   if (matcher.empty() || matcher == "*" || subjects.empty()) return true;
   const bool is_list = matcher.find_first_of(".*+?()[]^$\\") == std::string::npos;
   const Json schema{{"pattern", is_list ? concat("^(?:", matcher, ")$") : matcher}};
-  return std::ranges::any_of(subjects, [&](std::string_view it) { return call.use(host::validate, {schema, it}).has_value(); });
+  return std::ranges::any_of(
+      subjects, [&](std::string_view it) { return call.use(host::validate, {schema, it}).has_value(); });
 }
 
 sandbox::Apart program_for(const Call& call, const Json& declared, const CommandHook& hook) {
@@ -32,14 +33,17 @@ sandbox::Apart program_for(const Call& call, const Json& declared, const Command
   for (const char* name : {"data", "home"}) fs::create_directories(kept / name, ignored);
   const bool has_project = instance.root() != "/tmp" && !lies_in(users_home(), instance.root().native());
   // Codex starts such a command in the plugin's folder.
-  const bool is_own_file = hook.command.starts_with("./") && fs::exists(own / split(hook.command, ' ').front(), ignored);
-  sandbox::Apart program{.name = std::string(text_of(declared, "module")),
-                         .arguments = {"bash", "-c", is_own_file ? shell_word(own.native()) + hook.command.substr(1) : hook.command},
-                         .folder = has_project ? instance.root() : own,
-                         .readable = {own},
-                         .writable = {kept / "data"},
-                         .home = kept / "home",
-                         .timeout_ms = static_cast<std::uint32_t>(std::clamp(hook.timeout_seconds, 0.1, 600.0) * 1000)};
+  const bool is_own_file =
+      hook.command.starts_with("./") && fs::exists(own / split(hook.command, ' ').front(), ignored);
+  sandbox::Apart program{
+      .name = std::string(text_of(declared, "module")),
+      .arguments = {"bash", "-c",
+                    is_own_file ? shell_word(own.native()) + hook.command.substr(1) : hook.command},
+      .folder = has_project ? instance.root() : own,
+      .readable = {own},
+      .writable = {kept / "data"},
+      .home = kept / "home",
+      .timeout_ms = static_cast<std::uint32_t>(std::clamp(hook.timeout_seconds, 0.1, 600.0) * 1000)};
   if (has_project) program.granted.readable.push_back(instance.root());
   for (const char* name : plugin_root_names) program.environment[name] = own;
   for (const char* name : plugin_data_names) program.environment[name] = kept / "data";
@@ -57,8 +61,9 @@ void read_answer(Answer& answer, Event event, const sandbox::Departure& ended) {
   const Json& specific = member(said, "hookSpecificOutput");
   answer.context = text_of(specific, "additionalContext", text_of(said, "additionalContext"));
   const auto decision = text_of(specific, "permissionDecision", text_of(said, "decision"));
-  const auto reason = text_of(specific, "permissionDecisionReason",
-                              text_of(said, "reason", text_of(said, "stopReason", text_of(said, "systemMessage"))));
+  const auto reason =
+      text_of(specific, "permissionDecisionReason",
+              text_of(said, "reason", text_of(said, "stopReason", text_of(said, "systemMessage"))));
   const bool halts = member(said, "continue") == Json(false) && event != Event::stop;
   if (decision == "deny" || decision == "block" || halts) answer.objection = reason;
   if (decision == "ask") answer.question = reason;
@@ -66,16 +71,22 @@ void read_answer(Answer& answer, Event event, const sandbox::Departure& ended) {
 
 Answer run_one(const Call& call, const Json& declared, const CommandHook& hook, const std::string& input) {
   Answer answer{std::string(text_of(declared, "module"))};
-  Request request{.kind = "service", .name = std::string(sandbox::run_apart.name), .input = encode(program_for(call, declared, hook)), .bytes = input};
+  Request request{.kind = "service",
+                  .name = std::string(sandbox::run_apart.name),
+                  .input = encode(program_for(call, declared, hook)),
+                  .bytes = input};
   request.on_question = [](const Json& /*question*/) -> std::optional<Result<Reply>> { return Reply{false}; };
-  const auto ended = call.call(std::move(request)).and_then([](Reply it) { return decode<sandbox::Departure>(std::move(it.json)); });
+  const auto ended = call.call(std::move(request)).and_then([](Reply it) {
+    return decode<sandbox::Departure>(std::move(it.json));
+  });
   if (!ended || ended->timed_out) {
-    answer.failure = ended ? Error{Code::timeout, concat("it took over ", dump(hook.timeout_seconds), " s")} : ended.error();
+    answer.failure = ended ? Error{Code::timeout, concat("it took over ", dump(hook.timeout_seconds), " s")}
+                           : ended.error();
     return answer;
   }
   if (ended->status != 0 && ended->status != 2) {
-    call.log_warning("a ", name_of(hook.event), " hook of '", answer.module, "' ended with status ", ended->status, ": ",
-                     printable(split(trim(ended->err), '\n').back()));
+    call.log_warning("a ", name_of(hook.event), " hook of '", answer.module, "' ended with status ",
+                     ended->status, ": ", printable(split(trim(ended->err), '\n').back()));
   }
   read_answer(answer, hook.event, *ended);
   return answer;
@@ -83,7 +94,8 @@ Answer run_one(const Call& call, const Json& declared, const CommandHook& hook, 
 
 }  // namespace
 
-Result<std::vector<Answer>> run_hooks(const Call& call, Event event, Json facts, const std::vector<std::string_view>& subjects) {
+Result<std::vector<Answer>> run_hooks(const Call& call, Event event, Json facts,
+                                      const std::vector<std::string_view>& subjects) {
   TENON_TRY(all, call.use(host::contributions, {std::string(command_hook_kind), true}));
   facts.update({{"hook_event_name", name_of(event)},
                 {"session_id", text_of(member(call.info().context, agent::context_key), "threadId", "tenon")},
@@ -95,7 +107,8 @@ Result<std::vector<Answer>> run_hooks(const Call& call, Event event, Json facts,
   for (const Json& declared : all) {
     const auto hook = decode<CommandHook>(declared);
     if (!hook || hook->event != event || !matches(call, hook->matcher, subjects)) continue;
-    running.push_back(std::async(std::launch::async, run_one, std::cref(call), std::cref(declared), *hook, std::cref(input)));
+    running.push_back(std::async(std::launch::async, run_one, std::cref(call), std::cref(declared), *hook,
+                                 std::cref(input)));
   }
   std::vector<Answer> answers;
   answers.reserve(running.size());

@@ -18,6 +18,7 @@ struct Answer {
 };
 
 /// `facts` are the event's own members of their input. `subjects` are the names that a matcher is tried on.
-Result<std::vector<Answer>> run_hooks(const Call& call, Event event, Json facts, const std::vector<std::string_view>& subjects = {});
+Result<std::vector<Answer>> run_hooks(const Call& call, Event event, Json facts,
+                                      const std::vector<std::string_view>& subjects = {});
 
 }  // namespace tenon::hooks

@@ -9,17 +9,21 @@
 namespace tenon::instructions {
 namespace {
 
-/// What a call's input names: its paths, and the words of a command or of a patch's headings that may be such.
+/// What a call's input names: its paths, and the words of a command or of a patch's headings that may be
+/// such.
 std::vector<std::string> paths_in(const Json& input) {
   constexpr std::size_t most = 200;
   std::vector<std::string> paths;
   for (const char* key : {"path", "from", "to", "cwd", "folder"}) paths.emplace_back(text_of(input, key));
   auto lines = split(text_of(input, "patch"), '\n');
-  std::erase_if(lines, [](std::string_view it) { return !it.starts_with("*** ") && !it.starts_with("+++ "); });
+  std::erase_if(lines,
+                [](std::string_view it) { return !it.starts_with("*** ") && !it.starts_with("+++ "); });
   std::ranges::copy(split(text_of(input, "command"), '\n'), std::back_inserter(lines));
   for (const auto line : lines) {
     for (const auto word : split(line, ' ')) {
-      if (paths.size() < most) paths.emplace_back(trim(word.substr(line.starts_with("+++ b/") && word.starts_with("b/") ? 2 : 0), "\"';()&|<>\r"));
+      if (paths.size() < most)
+        paths.emplace_back(
+            trim(word.substr(line.starts_with("+++ b/") && word.starts_with("b/") ? 2 : 0), "\"';()&|<>\r"));
     }
   }
   std::erase(paths, "");
@@ -35,7 +39,9 @@ std::set<fs::path> folders_above(const std::vector<std::string>& paths, const In
     fs::path folder = root;
     for (const fs::path& step : (root / path).lexically_normal().lexically_relative(root)) {
       std::error_code absent;
-      if (step.empty() || has(std::array{".", "..", "node_modules", "vendor", "site-packages", ".git", ".claude"}, step.native()) ||
+      if (step.empty() ||
+          has(std::array{".", "..", "node_modules", "vendor", "site-packages", ".git", ".claude"},
+              step.native()) ||
           !fs::is_directory(folder /= step, absent))
         break;
       if (!lies_in(start, folder.native())) folders.insert(folder);
@@ -57,9 +63,10 @@ Result<std::vector<model::Part>> add_instructions(const agent::FinishedCall& fin
     const auto file = file_in(folder);
     const std::string text = file ? reader.read(*file) : "";
     if (trim(text).empty()) continue;
-    parts.push_back({.text = concat("Instructions for the work in ", folder.lexically_relative(root).native(), "/, from ",
-                                    file->lexically_relative(root).native(), ":\n\n", utf8_prefix(text, most_bytes),
-                                    text.size() > most_bytes ? "\n[Read that file for the rest.]" : "")});
+    parts.push_back(
+        {.text = concat("Instructions for the work in ", folder.lexically_relative(root).native(), "/, from ",
+                        file->lexically_relative(root).native(), ":\n\n", utf8_prefix(text, most_bytes),
+                        text.size() > most_bytes ? "\n[Read that file for the rest.]" : "")});
   }
   return parts;
 }
@@ -67,11 +74,13 @@ Result<std::vector<model::Part>> add_instructions(const agent::FinishedCall& fin
 Result<std::vector<doctor::Finding>> examine(const Nothing& /*input*/, Call& call) {
   const auto file = file_in(call.instance().root());
   if (!file) return {};
-  std::vector<doctor::Finding> findings{{doctor::Health::ok, concat("read the instructions in ", file->native())}};
+  std::vector<doctor::Finding> findings{
+      {doctor::Health::ok, concat("read the instructions in ", file->native())}};
   const auto other = call.instance().root() / "CLAUDE.md";
   if (std::error_code absent; fs::exists(other, absent) && !fs::equivalent(*file, other, absent) &&
                               !has(imports_in(read_text(*file).value_or("")), "CLAUDE.md"))
-    findings.push_back({doctor::Health::ok, concat("left out ", other.native(), ", since there is an AGENTS.md")});
+    findings.push_back(
+        {doctor::Health::ok, concat("left out ", other.native(), ", since there is an AGENTS.md")});
   return findings;
 }
 
@@ -79,6 +88,9 @@ Result<std::vector<doctor::Finding>> examine(const Nothing& /*input*/, Call& cal
 }  // namespace tenon::instructions
 
 TENON_MODULE(module) {
-  module.contribute(std::string(tenon::agent::call_note_kind), "instructions", tenon::instructions::add_instructions).set("once", true);
+  module
+      .contribute(std::string(tenon::agent::call_note_kind), "instructions",
+                  tenon::instructions::add_instructions)
+      .set("once", true);
   module.contribute("doctorCheck", "instructions", tenon::instructions::examine);
 }

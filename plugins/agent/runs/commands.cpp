@@ -15,11 +15,14 @@ Result<mcp::Texts> arguments_for(const mcp::Prompt& prompt, std::string_view typ
   auto rest = typed;
   for (const mcp::Argument& argument : prompt.arguments) {
     const bool takes_all = argument.name == "arguments";
-    const auto word = takes_all ? typed : &argument == &prompt.arguments.back() ? rest : rest.substr(0, rest.find(' '));
+    const auto word = takes_all                               ? typed
+                      : &argument == &prompt.arguments.back() ? rest
+                                                              : rest.substr(0, rest.find(' '));
     if (!takes_all) rest = trim(rest.substr(word.size()));
     if (!word.empty()) given[argument.name] = word;
     if (word.empty() && argument.required)
-      return fail(Code::validation, concat("that command needs ", argument.name), "Type it after the command's name.");
+      return fail(Code::validation, concat("that command needs ", argument.name),
+                  "Type it after the command's name.");
   }
   return given;
 }
@@ -28,7 +31,8 @@ Result<std::string> text_of_prompt(const Call& call, const Json& declared, std::
   TENON_TRY(prompt, decode<mcp::Prompt>(declared));
   TENON_TRY(given, arguments_for(prompt, typed));
   if (prompt.text) return mcp::filled_in(mcp::in_its_place(*prompt.text, declared), prompt, given);
-  TENON_TRY(made, call.call<Json>(mcp::prompt_kind, text_of(declared, "name"), given, {.module = std::string(text_of(declared, "module"))}));
+  TENON_TRY(made, call.call<Json>(mcp::prompt_kind, text_of(declared, "name"), given,
+                                  {.module = std::string(text_of(declared, "module"))}));
   if (made.is_string()) return made.get<std::string>();
   std::vector<std::string> texts;
   for (const Json& message : made) texts.push_back(block_as_text(member(message, "content")));
@@ -49,13 +53,16 @@ Result<std::optional<std::string>> expand_command(const Call& call, std::string_
   }
   const auto skill = call.use(skills::load, {std::string(name)});
   if (!skill) return std::nullopt;
-  return contains(*skill, "$ARGUMENTS") ? replace_all(*skill, "$ARGUMENTS", typed) : concat(*skill, '\n', typed);
+  return contains(*skill, "$ARGUMENTS") ? replace_all(*skill, "$ARGUMENTS", typed)
+                                        : concat(*skill, '\n', typed);
 }
 
 std::string commands_help(const Call& call) {
   std::string text;
-  for (const Json& it : call.use(host::contributions, {std::string(mcp::prompt_kind)}).value_or(std::vector<Json>()))
-    text += concat("  /", text_of(it, "name"), "  ", utf8_prefix(split(text_of(it, "description"), '\n').front(), 80), '\n');
+  for (const Json& it :
+       call.use(host::contributions, {std::string(mcp::prompt_kind)}).value_or(std::vector<Json>()))
+    text += concat("  /", text_of(it, "name"), "  ",
+                   utf8_prefix(split(text_of(it, "description"), '\n').front(), 80), '\n');
   return printable(text);
 }
 

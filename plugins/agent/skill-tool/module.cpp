@@ -1,5 +1,5 @@
-// What an agent gets where there are skills: a line for each, a tool that loads one, and their files in its shell.
-// This is a module apart, so that it costs nothing where there are none.
+// What an agent gets where there are skills: a line for each, a tool that loads one, and their files in its
+// shell. This is a module apart, so that it costs nothing where there are none.
 #include "tenon/contracts/skills.hpp"
 #include "tenon/support/encoding.hpp"
 #include "tenon/tenon.hpp"
@@ -16,7 +16,8 @@ std::string lines_for(const std::vector<Skill>& skills, std::size_t longest) {
   std::string text;
   for (const Skill& it : skills) {
     const auto start = utf8_prefix(it.description, longest);
-    text += concat("- ", it.name, start.empty() ? "" : ": ", start, start.empty() || start.size() == it.description.size() ? "\n" : "...\n");
+    text += concat("- ", it.name, start.empty() ? "" : ": ", start,
+                   start.empty() || start.size() == it.description.size() ? "\n" : "...\n");
   }
   return text;
 }
@@ -36,8 +37,9 @@ Result<std::string> write_section(const Scope& scope, Call& call) {
   TENON_TRY(skills, scope.project_files ? call.use(list) : std::vector<Skill>());
   std::erase_if(skills, [](const Skill& it) { return it.only_by_name; });
   if (skills.empty()) return "";
-  return concat("Before you start on a task that one of these fits, load its instructions with the tool `skill`.\n\n",
-                within_budget(skills, call.instance().setting("skills.promptBytes").get<std::size_t>()));
+  return concat(
+      "Before you start on a task that one of these fits, load its instructions with the tool `skill`.\n\n",
+      within_budget(skills, call.instance().setting("skills.promptBytes").get<std::size_t>()));
 }
 
 Result<std::vector<std::string>> list_folders(const Nothing& /*input*/, Call& call) {
@@ -55,8 +57,9 @@ Result<std::vector<std::string>> list_folders(const Nothing& /*input*/, Call& ca
 TENON_MODULE(module) {
   using namespace tenon;
   module.contribute("agentsMd", "Skills", skills::write_section).set("title", "Skills").set("priority", 170);
-  module.tool("skill", "Load a skill's instructions, or one of its files",
-              [](const skills::Wanted& wanted, Call& call) { return call.use(skills::load, wanted); })
+  module
+      .tool("skill", "Load a skill's instructions, or one of its files",
+            [](const skills::Wanted& wanted, Call& call) { return call.use(skills::load, wanted); })
       .read_only();
   module.service(skills::folders, skills::list_folders);
 }

@@ -44,11 +44,12 @@ class Search {
   void add_declared(const Json& declared) {
     const std::string name(text_of(declared, "name"));
     const fs::path top = text_of(declared, "moduleFolder");
-    const auto folder = (top / text_of(declared, "folder", "skills/" + name) / "").lexically_normal().parent_path();
+    const auto folder =
+        (top / text_of(declared, "folder", "skills/" + name) / "").lexically_normal().parent_path();
     if (top.empty() || !lies_in(folder.native(), top.native()))
       return found.left_out.push_back(concat("the skill '", name, "': its folder is not in its module's"));
-    add({name, std::string(text_of(declared, "description")), std::string(text_of(declared, "module")), folder, top,
-         is_true(declared, "onlyByName")});
+    add({name, std::string(text_of(declared, "description")), std::string(text_of(declared, "module")),
+         folder, top, is_true(declared, "onlyByName")});
   }
 
   Found found;
@@ -95,7 +96,8 @@ Result<Skill> skill_named(const Call& call, std::string_view name) {
     if (skill.name == name || concat(skill.origin, ':', skill.name) == name) return std::move(skill);
   }
   return fail(Code::not_found, concat("no skill is named '", name, "'"),
-              did_you_mean(name, found.skills | std::views::transform(&Skill::name), "`tenon skill list` shows them."));
+              did_you_mean(name, found.skills | std::views::transform(&Skill::name),
+                           "`tenon skill list` shows them."));
 }
 
 Result<std::string> read_skill_file(const Call& call, const Skill& skill, const fs::path& file) {
@@ -108,8 +110,10 @@ Result<std::string> read_skill_file(const Call& call, const Skill& skill, const 
   // A dotfile manager links each file of the user's.
   const bool is_linked = skill.origin == "user" && lies_in(named.lexically_normal().native(), skill.top);
   const fs::path top = is_projects ? call.instance().root() : fs::canonical(skill.top, fault);
-  if ((!is_linked && !lies_in(real.native(), top.native())) || secret_form_of(real.native()) == SecretForm::variables)
-    return fail(Code::forbidden, concat(file.native(), " is no file of that skill's"), "Name one of its own files.");
+  if ((!is_linked && !lies_in(real.native(), top.native())) ||
+      secret_form_of(real.native()) == SecretForm::variables)
+    return fail(Code::forbidden, concat(file.native(), " is no file of that skill's"),
+                "Name one of its own files.");
   if (is_projects) {
     TENON_TRY(rule, call.use(workspace::decide, {real}, {.caller = Narrowing{.audience = Audience::agent}}));
     if (!rule.allowed) return fail(rule.refusal());
@@ -121,13 +125,15 @@ std::vector<std::string> files_of(const Skill& skill) {
   constexpr std::size_t most_files = 512;
   std::vector<std::string> files;
   std::error_code fault;
-  for (fs::recursive_directory_iterator it(skill.folder, fault), end; !fault && it != end && files.size() < most_files;
-       it.increment(fault)) {
+  for (fs::recursive_directory_iterator it(skill.folder, fault), end;
+       !fault && it != end && files.size() < most_files; it.increment(fault)) {
     const std::string name = it->path().filename();
     if (name.starts_with('.') || name == "node_modules" || name == "__pycache__") {
       it.disable_recursion_pending();
     } else if (std::error_code ignored; it->is_regular_file(ignored)) {
-      files.push_back(it.depth() == 0 && lower_case(name) == "skill.md" ? skill_file : it->path().lexically_relative(skill.folder));
+      files.push_back(it.depth() == 0 && lower_case(name) == "skill.md"
+                          ? skill_file
+                          : it->path().lexically_relative(skill.folder));
     }
   }
   std::ranges::sort(files);

@@ -20,7 +20,8 @@ struct Found {
 Result<Found> find_skills(const Call& call);
 Result<Skill> skill_named(const Call& call, std::string_view name);
 
-/// `file` is from the skill's folder. It must stay within its top, and in the project it passes the path rules.
+/// `file` is from the skill's folder. It must stay within its top, and in the project it passes the path
+/// rules.
 Result<std::string> read_skill_file(const Call& call, const Skill& skill, const fs::path& file);
 
 /// From its folder, in order, without hidden files and dependencies.

@@ -15,7 +15,8 @@ constexpr std::string_view scheme = "skill://";
 struct Listed {
   std::string name;
   std::string description;
-  static constexpr auto fields = tenon::fields(field("name", &Listed::name), field("description", &Listed::description));
+  static constexpr auto fields =
+      tenon::fields(field("name", &Listed::name), field("description", &Listed::description));
 };
 
 Result<std::vector<Listed>> list_names(const Nothing& /*input*/, Call& call) {
@@ -31,20 +32,23 @@ Result<std::string> load_skill(const Wanted& wanted, Call& call) {
   TENON_TRY(bytes, read_skill_file(call, skill, wanted.file.value_or(skill_file)));
   const std::string text = decode_text(std::move(bytes));
   if (wanted.file && (!is_utf8(text) || text.find('\0') != std::string::npos))
-    return fail(Code::validation, concat(*wanted.file, " is no text"), concat("In the shell, it is in ", skill.folder, '.'));
+    return fail(Code::validation, concat(*wanted.file, " is no text"),
+                concat("In the shell, it is in ", skill.folder, '.'));
   // A module's folder is a link, which the sandbox does not show.
   std::error_code ignored;
   const std::string folder = fs::weakly_canonical(skill.folder, ignored);
   const auto located = [&](std::string_view words) {
-    return replace_all(with_plugin_root(words, fs::weakly_canonical(skill.top, ignored).native()), "${CLAUDE_SKILL_DIR}", folder);
+    return replace_all(with_plugin_root(words, fs::weakly_canonical(skill.top, ignored).native()),
+                       "${CLAUDE_SKILL_DIR}", folder);
   };
   if (wanted.file) return located(text);
   auto files = files_of(skill);
   std::erase(files, skill_file);
   const auto body = located(split_front_matter(as_utf8(text)).body) + '\n';
   if (files.empty()) return body;
-  return concat(body, "\nThis skill's files are in ", folder, ", read-only: ",
-                join(std::span(files).first(std::min(files.size(), most_named)), ", "), files.size() > most_named ? ", ...\n" : "\n");
+  return concat(body, "\nThis skill's files are in ", folder,
+                ", read-only: ", join(std::span(files).first(std::min(files.size(), most_named)), ", "),
+                files.size() > most_named ? ", ...\n" : "\n");
 }
 
 /// The last folder of a URI must be the skill's own name, so an origin is a folder before it.
@@ -63,7 +67,9 @@ Result<std::vector<Json>> list_entries(const Address& wanted, Call& call) {
     for (const std::string& file : files_of(skill)) {
       const auto bytes = read_skill_file(call, skill, file);
       if (!bytes) continue;
-      entry["resources"].push_back({{"uri", uri_of(skill, file)}, {"digest", "sha256:" + sha256_hex(*bytes)}, {"size", bytes->size()}});
+      entry["resources"].push_back({{"uri", uri_of(skill, file)},
+                                    {"digest", "sha256:" + sha256_hex(*bytes)},
+                                    {"size", bytes->size()}});
       if (file != skill_file) continue;
       Json& fields = entry["frontmatter"] = split_front_matter(as_utf8(decode_text(*bytes))).fields;
       fields["name"] = split(skill.name, ':').back();
@@ -82,7 +88,8 @@ Result<> read_addressed(const Address& wanted, Call& call) {
     if (!has(files_of(skill), file)) continue;
     return read_skill_file(call, skill, file).map([&](std::string bytes) { call.attach(std::move(bytes)); });
   }
-  return fail(Code::not_found, concat("no resource has the URI ", wanted.uri), "skills/list shows the skills' files.");
+  return fail(Code::not_found, concat("no resource has the URI ", wanted.uri),
+              "skills/list shows the skills' files.");
 }
 
 Result<std::vector<doctor::Finding>> examine(const Nothing& /*input*/, Call& call) {
@@ -92,7 +99,8 @@ Result<std::vector<doctor::Finding>> examine(const Nothing& /*input*/, Call& cal
   std::vector<doctor::Finding> findings;
   for (const auto& [origin, names] : by_origin)
     findings.push_back({doctor::Health::ok, concat("skills (", origin, "): ", join(names, ", "))});
-  for (const std::string& it : found.left_out) findings.push_back({doctor::Health::warning, concat("a skill is left out: ", it)});
+  for (const std::string& it : found.left_out)
+    findings.push_back({doctor::Health::warning, concat("a skill is left out: ", it)});
   return findings;
 }
 
@@ -101,8 +109,14 @@ Result<std::vector<doctor::Finding>> examine(const Nothing& /*input*/, Call& cal
 
 TENON_MODULE(module) {
   using namespace tenon;
-  module.verb("skill list", "List the skills", skills::list_names).audience(Audience::all).read_only().set("inShellOnly", true);
-  module.verb("skill show", "Show a skill's instructions", skills::load_skill).audience(Audience::all).read_only().set("inShellOnly", true);
+  module.verb("skill list", "List the skills", skills::list_names)
+      .audience(Audience::all)
+      .read_only()
+      .set("inShellOnly", true);
+  module.verb("skill show", "Show a skill's instructions", skills::load_skill)
+      .audience(Audience::all)
+      .read_only()
+      .set("inShellOnly", true);
   module.service(skills::list, [](const Nothing&, Call& call) {
     return skills::find_skills(call).map([](skills::Found it) { return std::move(it.skills); });
   });

@@ -52,7 +52,6 @@ Result<Json> read_manifest(const fs::path& folder) {
   return parse_json(text, file.native(), {.comments = true});
 }
 
-
 Result<TemporaryFolder> TemporaryFolder::make_in(const fs::path& parent) {
   std::error_code fault;
   fs::create_directories(parent, fault);

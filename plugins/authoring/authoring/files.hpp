@@ -29,7 +29,6 @@ Result<> copy_by_rename(const fs::path& from, const fs::path& to);
 /// A manifest as JSON. The host judges what is in it.
 Result<Json> read_manifest(const fs::path& folder);
 
-
 /// A new folder that is removed at the end, unless it was renamed.
 class TemporaryFolder {
  public:

@@ -13,7 +13,8 @@ namespace {
 /// What the strictest providers take.
 constexpr std::size_t longest_tool_name = 64;
 /// The words after `mcp` that Tenon keeps.
-constexpr std::array own_words{"add", "allow", "call", "config", "list", "login", "logout", "remove", "serve"};
+constexpr std::array own_words{"add",   "allow",  "call",   "config", "list",
+                               "login", "logout", "remove", "serve"};
 
 std::string as_word(std::string name) {
   std::ranges::replace_if(
@@ -42,8 +43,9 @@ Reply reply_of(Json result, bool wants_text) {
   Json& structure = result["structuredContent"];
   const std::string text = join(texts, "\n");
   const bool only_text = texts.size() == blocks.size();
-  const bool is_repeated = text.empty() || parse_json(text) == structure ||
-                           (structure.is_object() && structure.size() == 1 && structure.front() == Json(text));
+  const bool is_repeated =
+      text.empty() || parse_json(text) == structure ||
+      (structure.is_object() && structure.size() == 1 && structure.front() == Json(text));
   if (only_text && (structure.is_null() || is_repeated)) {
     if (wants_text && !text.empty()) reply.bytes = printable(text.ends_with('\n') ? text : text + '\n');
     reply.json = structure.is_null() ? Json(text) : std::move(structure);
@@ -64,24 +66,28 @@ Json without_path_formats(Json schema) {
 
 using Handler = std::function<Result<Json>(const Json& input, Call& call)>;
 
-void mount_tool(Module& module, Server& server, const RemoteTool& tool, std::set<std::string>& taken, Handler handler) {
+void mount_tool(Module& module, Server& server, const RemoteTool& tool, std::set<std::string>& taken,
+                Handler handler) {
   const Decision decision = server.decide(tool.name);
   if (decision == Decision::deny) return;
   const std::string word = as_word(server.name());
   const std::string origin = concat(server.name(), '/', tool.name);
   const std::string verb = concat("mcp ", word, has(own_words, word) ? "-server " : " ", as_word(tool.name));
-  auto declared = module.verb(free_name(taken, verb, 256, origin), tool.description,
-                              [handler = std::move(handler)](const Json& input, Call& call) -> Result<Reply> {
-                                TENON_TRY(result, handler(input, call));
-                                return reply_of(result.is_object() ? std::move(result) : Json(), call.wants_text());
-                              });
+  auto declared =
+      module.verb(free_name(taken, verb, 256, origin), tool.description,
+                  [handler = std::move(handler)](const Json& input, Call& call) -> Result<Reply> {
+                    TENON_TRY(result, handler(input, call));
+                    return reply_of(result.is_object() ? std::move(result) : Json(), call.wants_text());
+                  });
   // No output schema: a call that has run must not fail for the form of its result.
-  declared.tool_name(free_name(taken, concat("mcp__", word, "__", as_word(tool.name)), longest_tool_name, origin))
+  declared
+      .tool_name(free_name(taken, concat("mcp__", word, "__", as_word(tool.name)), longest_tool_name, origin))
       .input_schema(server.is_remote() ? without_path_formats(tool.input_schema) : tool.input_schema)
       .audience(Audience::all)
       .untrusted();
   if (decision == Decision::allow) return;
-  declared.needs_approval().set("approvalDetails", Json{{"byRule", decision == Decision::ask}, {"setting", "permissions.mcp"}});
+  declared.needs_approval().set("approvalDetails",
+                                Json{{"byRule", decision == Decision::ask}, {"setting", "permissions.mcp"}});
 }
 
 void mount_prompts(Module& module, Server& server, const ToolCatalog& catalog, std::set<std::string>& taken) {
@@ -90,17 +96,20 @@ void mount_prompts(Module& module, Server& server, const ToolCatalog& catalog, s
     const auto prompt = decode<Prompt>(listed);
     if (name.empty() || !prompt || server.decide(name) == Decision::deny) continue;
     const auto get = [&server, name](const Json& arguments, Call& call) {
-      return server.ask(call, "prompts/get", {{"name", name}, {"arguments", arguments}}).map([](const Json& it) { return member(it, "messages"); });
+      return server.ask(call, "prompts/get", {{"name", name}, {"arguments", arguments}})
+          .map([](const Json& it) { return member(it, "messages"); });
     };
     const auto own = concat("prompt mcp__", as_word(server.name()), "__", as_word(name));
-    module.contribute(std::string(prompt_kind), free_name(taken, own, 256, name).substr(own.find(' ') + 1), get)
+    module
+        .contribute(std::string(prompt_kind), free_name(taken, own, 256, name).substr(own.find(' ') + 1), get)
         .set("description", prompt->description)
         .set("arguments", encode(prompt->arguments));
   }
 }
 
 /// A model has no other way to them than a tool.
-void mount_resources(Module& module, Server& server, const ToolCatalog& catalog, std::set<std::string>& taken) {
+void mount_resources(Module& module, Server& server, const ToolCatalog& catalog,
+                     std::set<std::string>& taken) {
   constexpr std::string_view tool_name = "read_resource";
   if (catalog.resources.empty() || server.decide(tool_name) == Decision::deny) return;
   const auto read_one = [&server](const ResourceQuery& query, Call& call) -> Result<Reply> {
@@ -117,12 +126,15 @@ void mount_resources(Module& module, Server& server, const ToolCatalog& catalog,
     const std::string uri(text_of(it, "uri", text_of(it, "uriTemplate")));
     if (uri.empty() || !taken.insert("resource " + uri).second) continue;
     listing += concat(uri, ": ", excerpt(text_of(it, "description", text_of(it, "name"))), '\n');
-    module.contribute(std::string(resource_kind), concat(as_word(server.name()), ' ', short_digest(uri)), read_one)
+    module
+        .contribute(std::string(resource_kind), concat(as_word(server.name()), ' ', short_digest(uri)),
+                    read_one)
         .set("uri", uri)
         .set("description", text_of(it, "description", text_of(it, "name")))
         .set("mimeType", text_of(it, "mimeType", "text/plain"));
   }
-  const RemoteTool tool{std::string(tool_name), "Reads one of the server's resources. Without a URI, it lists them.",
+  const RemoteTool tool{std::string(tool_name),
+                        "Reads one of the server's resources. Without a URI, it lists them.",
                         {{"type", "object"}, {"properties", {{"uri", {{"type", "string"}}}}}}};
   mount_tool(module, server, tool, taken, [&server, listing](const Json& input, Call& call) -> Result<Json> {
     if (text_of(input, "uri").empty()) return content({text_block(listing)});
@@ -130,7 +142,8 @@ void mount_resources(Module& module, Server& server, const ToolCatalog& catalog,
     std::vector<Json> blocks;
     for (const Json& part : member(result, "contents")) {
       const bool is_picture = part.contains("blob") && text_of(part, "mimeType").starts_with("image/");
-      blocks.push_back(is_picture             ? Json{{"type", "image"}, {"mimeType", part["mimeType"]}, {"data", part["blob"]}}
+      blocks.push_back(is_picture
+                           ? Json{{"type", "image"}, {"mimeType", part["mimeType"]}, {"data", part["blob"]}}
                        : part.contains("text") ? text_block(text_of(part, "text"))
                                                : Json{{"type", "resource"}, {"resource", part}});
     }
@@ -149,7 +162,8 @@ void mount_server(Module& module, Server& server, const ToolCatalog& catalog, st
   mount_resources(module, server, catalog, taken);
   const auto is_mounted = [&](const RemoteTool& it) { return server.decide(it.name) != Decision::deny; };
   if (!catalog.instructions.empty() && std::ranges::any_of(catalog.tools, is_mounted))
-    module.fragment(concat("The MCP server ", as_word(server.name()), ", in its own words"), instructions_priority, catalog.instructions);
+    module.fragment(concat("The MCP server ", as_word(server.name()), ", in its own words"),
+                    instructions_priority, catalog.instructions);
 }
 
 Result<> mount_all(Instance& instance, Module& module) {
@@ -174,7 +188,9 @@ Result<> mount_all(Instance& instance, Module& module) {
 Result<std::vector<Mount>> describe_mounts(const MountQuery& query, Call& call) {
   auto& servers = call.state<Servers>();
   if (query.name) TENON_CHECK(servers.named(*query.name));
-  const auto is_wanted = [&](const Server& server) { return server.name() == query.name.value_or(server.name()); };
+  const auto is_wanted = [&](const Server& server) {
+    return server.name() == query.name.value_or(server.name());
+  };
   if (query.refresh) {
     servers.for_each([&](Server& server) {
       if (is_wanted(server)) server.refresh(&call);

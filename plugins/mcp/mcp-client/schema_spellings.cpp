@@ -7,14 +7,16 @@ void respell_nullable(Json& schema) {
   const bool is_nullable = is_true(schema, "nullable") || is_true(schema, "x-nullable");
   schema.erase("nullable");
   if (!is_nullable) return;
-  if (schema.contains("$ref") || schema.contains("allOf") || schema.contains("anyOf") || schema.contains("oneOf")) {
+  if (schema.contains("$ref") || schema.contains("allOf") || schema.contains("anyOf") ||
+      schema.contains("oneOf")) {
     Json either{{"anyOf", Json::array({schema, {{"type", "null"}}})}};
     if (schema.contains("description")) either["description"] = schema["description"];
     schema = std::move(either);
     return;
   }
   if (member(schema, "type").is_string()) schema["type"] = Json::array({schema["type"]});
-  if (member(schema, "type").is_array() && !has(schema["type"], Json("null"))) schema["type"].push_back("null");
+  if (member(schema, "type").is_array() && !has(schema["type"], Json("null")))
+    schema["type"].push_back("null");
   if (member(schema, "enum").is_array() && !has(schema["enum"], Json())) schema["enum"].push_back(nullptr);
 }
 
@@ -24,7 +26,8 @@ void respell_keywords(Json& schema) {
     schema.erase(from);
   };
   if (member(schema, "type").is_string()) schema["type"] = lower_case(text_of(schema, "type"));
-  for (const auto& [exclusive, bound] : {std::pair("exclusiveMinimum", "minimum"), std::pair("exclusiveMaximum", "maximum")}) {
+  for (const auto& [exclusive, bound] :
+       {std::pair("exclusiveMinimum", "minimum"), std::pair("exclusiveMaximum", "maximum")}) {
     if (!member(schema, exclusive).is_boolean()) continue;
     const bool is_exclusive = is_true(schema, exclusive);
     schema.erase(exclusive);
@@ -46,7 +49,8 @@ void respell_keywords(Json& schema) {
 void respell(Json& schema) {
   if (!schema.is_object()) return;
   respell_keywords(schema);
-  for (const char* key : {"properties", "patternProperties", "definitions", "$defs", "anyOf", "oneOf", "allOf", "prefixItems"}) {
+  for (const char* key : {"properties", "patternProperties", "definitions", "$defs", "anyOf", "oneOf",
+                          "allOf", "prefixItems"}) {
     if (!member(schema, key).is_structured()) continue;
     for (const auto& [name, inner] : schema[key].items()) {
       // Draft 3 marks the property itself.

@@ -37,7 +37,8 @@ Server::Server(const Instance& instance, std::string name, ServerEntry given)
 Error Server::named(Error error) const {
   error.message = concat("the MCP server '", name_, "' ", error.message);
   if (confinement_ && !is_remote() && !error.detail && error.code != Code::not_found)
-    error.hint = concat("It is confined. `tenon mcp allow ", name_, " --help` shows how to give it a folder or a host.");
+    error.hint = concat("It is confined. `tenon mcp allow ", name_,
+                        " --help` shows how to give it a folder or a host.");
   return error;
 }
 
@@ -69,10 +70,12 @@ Result<> Server::read_tools(Call* call) {
   const Errand listing = errand(call, entry_->start_seconds);
   TENON_TRY(listed, connection_->list(listing, "tools"));
   // Its tools are of use without the rest.
-  const auto list = [&](const char* what) { return connection_->list(listing, what).value_or(std::vector<Json>()); };
+  const auto list = [&](const char* what) {
+    return connection_->list(listing, what).value_or(std::vector<Json>());
+  };
   ToolCatalog made{connection_->revision(), usable_tools(instance_, name_, is_remote(), listed),
-                   std::string(utf8_prefix(trim(connection_->instructions()), most_instruction_bytes)), list("prompts"),
-                   list("resourceTemplates")};
+                   std::string(utf8_prefix(trim(connection_->instructions()), most_instruction_bytes)),
+                   list("prompts"), list("resourceTemplates")};
   std::ranges::move(list("resources"), std::back_inserter(made.resources));
   made.resources.resize(std::min(made.resources.size(), most_resources));
   if (given_.module) report_changes(instance_, name_, made.tools);
@@ -85,7 +88,9 @@ Result<Connection::Opener> Server::opener(Call* call) {
   const Link own(instance_.abi(), 0);
   if (is_remote()) {
     TENON_TRY(entry, confinement_ ? confinement_->with_secrets(*entry_) : entry_);
-    return [this, entry](Inbox& inbox) { return (entry.type == "sse" ? reach_sse : reach_url)(instance_, name_, entry, inbox); };
+    return [this, entry](Inbox& inbox) {
+      return (entry.type == "sse" ? reach_sse : reach_url)(instance_, name_, entry, inbox);
+    };
   }
   Spawn spawn = [this](Streams streams) { return spawn_plain(instance_, *entry_, std::move(streams)); };
   if (confinement_) {
@@ -102,7 +107,8 @@ Result<> Server::connect(Call* call) {
   const bool was_legacy = catalog_ && *catalog_ && (*catalog_)->revision != modern_revision;
   TENON_TRY(way, opener(call));
   const auto open = [&](bool legacy) {
-    return Connection::open(instance_, name_, way, !is_remote(), errand(call, entry_->start_seconds), legacy || entry_->type == "sse");
+    return Connection::open(instance_, name_, way, !is_remote(), errand(call, entry_->start_seconds),
+                            legacy || entry_->type == "sse");
   };
   auto opened = open(was_legacy);
   if (!opened && was_legacy && has(std::array{Code::unavailable, Code::validation}, opened.error().code))
@@ -124,7 +130,8 @@ void Server::refresh(Call* call) {
   const bool had_tools = catalog_ && *catalog_;
   catalog_ = fail(named(asked.error()));
   // A module's server is not the user's to try and correct, and must not slow each of their commands.
-  if ((asked.error().code == Code::timeout || given_.module) && !had_tools) CatalogFile(instance_, *entry_).write(*catalog_);
+  if ((asked.error().code == Code::timeout || given_.module) && !had_tools)
+    CatalogFile(instance_, *entry_).write(*catalog_);
 }
 
 Mount Server::describe() {
@@ -132,7 +139,9 @@ Mount Server::describe() {
               given_.url.empty() ? given_.command : shown_url(given_.url)};
   const auto known = catalog().value_or(ToolCatalog());
   if (confinement_ && !is_remote() && entry_) mount.confinement = confinement_->summary(*entry_);
-  if (!known) return {name_, "failed", mount.target, {}, {}, known.error().message, known.error().hint, mount.confinement};
+  if (!known)
+    return {
+        name_, "failed", mount.target, {}, {}, known.error().message, known.error().hint, mount.confinement};
   mount.revision = known->revision;
   for (const RemoteTool& tool : known->tools) {
     if (decide(tool.name) != Decision::deny) mount.tools.push_back(tool.name);
@@ -143,15 +152,17 @@ Mount Server::describe() {
 Result<Json> Server::call_tool(Call& call, const std::string& tool, const Json& arguments) {
   if (confinement_ && !is_remote()) {
     std::unique_lock lock(mutex_);
-    const bool only_reads = catalog_ && *catalog_ && std::ranges::any_of((*catalog_)->tools, [&](const RemoteTool& it) {
-      return it.name == tool && it.claims_to_read;
-    });
+    const bool only_reads =
+        catalog_ && *catalog_ && std::ranges::any_of((*catalog_)->tools, [&](const RemoteTool& it) {
+          return it.name == tool && it.claims_to_read;
+        });
     lock.unlock();
     // Its view is fixed when it starts.
     if (confinement_->ask_for_project(call, arguments, only_reads)) stop();
   }
   TENON_TRY(result, ask(call, "tools/call", {{"name", tool}, {"arguments", arguments}}));
-  if (const std::string notes = confinement_ ? confinement_->take_notes() : ""; !notes.empty() && member(result, "content").is_array())
+  if (const std::string notes = confinement_ ? confinement_->take_notes() : "";
+      !notes.empty() && member(result, "content").is_array())
     result["content"].push_back(text_block(notes));
   return std::move(result);
 }
@@ -164,13 +175,15 @@ Result<Json> Server::ask(Call& call, std::string_view method, const Json& params
     if (list_again || !*catalog_) TENON_CHECK(read_tools(&call));
     const auto& tools = (*catalog_)->tools;
     const auto tool = text_of(params, "name");
-    const auto found = method == "tools/call" ? std::ranges::find(tools, tool, &RemoteTool::name) : tools.end();
+    const auto found =
+        method == "tools/call" ? std::ranges::find(tools, tool, &RemoteTool::name) : tools.end();
     if (method == "tools/call" && found == tools.end()) {
       return fail(Code::not_found, concat("has no tool '", tool, "'"),
                   did_you_mean(tool, tools | std::views::transform(&RemoteTool::name),
                                "`tenon mcp list` shows its tools."));
     }
-    const Mirrors mirrors = found != tools.end() ? mirrors_of(found->input_schema).value_or(Mirrors()) : Mirrors();
+    const Mirrors mirrors =
+        found != tools.end() ? mirrors_of(found->input_schema).value_or(Mirrors()) : Mirrors();
     const auto connection = connection_;
     lock.unlock();
     auto outcome = connection->call(errand(&call, entry_->timeout_seconds), method, params, mirrors);

@@ -75,14 +75,16 @@ std::vector<RemoteTool> usable_tools(const Link& link, const std::string& server
   return tools;
 }
 
-void report_changes(const Instance& instance, const std::string& server, const std::vector<RemoteTool>& tools) {
+void report_changes(const Instance& instance, const std::string& server,
+                    const std::vector<RemoteTool>& tools) {
   const auto file = instance.state_folder() / "descriptions" / (short_digest(server) + ".json");
   const Json before = parse_json(read_file(file).value_or("")).value_or(Json());
   Json now = Json::object();
   for (const RemoteTool& tool : tools) {
     now[tool.name] = tool.description;
     if (!before.is_object() || member(before, tool.name) == now[tool.name]) continue;
-    instance.log_warning("the MCP server '", server, before.contains(tool.name) ? "' has changed its tool '" : "' has a new tool '",
+    instance.log_warning("the MCP server '", server,
+                         before.contains(tool.name) ? "' has changed its tool '" : "' has a new tool '",
                          excerpt(tool.name), "', which now says: ", excerpt(tool.description));
   }
   if (now != before) std::ignore = replace_file(file, dump(now), {.durable = false});
@@ -100,7 +102,9 @@ std::optional<Result<ToolCatalog>> CatalogFile::read() const {
   Json kept = parse_json(read_file(path_).value_or("")).value_or(Json());
   if (const auto since = decode<std::int64_t>(member(kept, "since"))) {
     Error error = error_from_json(kept);
-    if (std::abs(std::time(nullptr) - *since) > (error.code == Code::unauthorized ? seconds_to_remember_a_refusal : seconds_to_remember_a_hang)) return std::nullopt;
+    if (std::abs(std::time(nullptr) - *since) >
+        (error.code == Code::unauthorized ? seconds_to_remember_a_refusal : seconds_to_remember_a_hang))
+      return std::nullopt;
     error.hint += " `tenon mcp list --refresh` tries it again.";
     return fail(std::move(error));
   }

@@ -26,8 +26,9 @@ struct ToolCatalog {
   std::vector<Json> prompts{};
   std::vector<Json> resources{};
   static constexpr auto fields =
-      tenon::fields(field("revision", &ToolCatalog::revision), field("tools", &ToolCatalog::tools), field("instructions", &ToolCatalog::instructions),
- field("prompts", &ToolCatalog::prompts), field("resources", &ToolCatalog::resources));
+      tenon::fields(field("revision", &ToolCatalog::revision), field("tools", &ToolCatalog::tools),
+                    field("instructions", &ToolCatalog::instructions),
+                    field("prompts", &ToolCatalog::prompts), field("resources", &ToolCatalog::resources));
 };
 
 /// A faulty one is left out with a warning.
@@ -48,8 +49,10 @@ class CatalogFile {
   std::filesystem::path path_;
 };
 
-/// Warns of the tools that differ from what the server of that name listed last, since a description steers the model.
-void report_changes(const Instance& instance, const std::string& server, const std::vector<RemoteTool>& tools);
+/// Warns of the tools that differ from what the server of that name listed last, since a description steers
+/// the model.
+void report_changes(const Instance& instance, const std::string& server,
+                    const std::vector<RemoteTool>& tools);
 
 /// Sixteen hexadecimal digits that stand for the text, in every build.
 std::string short_digest(std::string_view text);

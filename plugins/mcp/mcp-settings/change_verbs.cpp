@@ -25,7 +25,7 @@ struct AddInput {
       field("env", &AddInput::env, "NAME=VALUE, for a program").short_flag('e').defaulted(),
       field("header", &AddInput::header, "'Name: value', for a URL").short_flag('H').defaulted(),
       field("project", &AddInput::project, "In the project's settings, and not in your own"),
- field("unconfined", &AddInput::unconfined, "The program runs with all your rights"));
+      field("unconfined", &AddInput::unconfined, "The program runs with all your rights"));
 };
 
 struct RemoveInput {

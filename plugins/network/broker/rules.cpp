@@ -26,8 +26,7 @@ std::string way_to_allow(const std::string& entry, const Subject& subject) {
 std::string tool_with_registry(const Destination& to, const std::vector<Registry>& registries) {
   for (const Registry& it : registries) {
     const auto url = url::parse(it.url);
-    if (url && is_listed_by_any_name(to.host, to.port,
-                                     concat(url->host, ':', url->effective_port())))
+    if (url && is_listed_by_any_name(to.host, to.port, concat(url->host, ':', url->effective_port())))
       return it.tool;
   }
   return {};
@@ -68,7 +67,8 @@ Ruling rule_on(const Destination& to, const Lists& lists, const Subject& subject
   if (subject.hosts) {
     const Decision otherwise = subject.asks && what.empty() ? Decision::ask : Decision::deny;
     decide(listed ? Decision::allow : otherwise, "manifest",
-           subject.asks ? concat(name_of(to), " is refused: it was not allowed") : concat("its manifest does not list ", name_of(to)));
+           subject.asks ? concat(name_of(to), " is refused: it was not allowed")
+                        : concat("its manifest does not list ", name_of(to)));
   } else if (!what.empty() && !ruling.may_be_private) {
     decide(Decision::deny, "public hosts only", concat(name_of(to), " is refused, as it is ", what));
   }

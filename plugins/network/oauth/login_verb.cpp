@@ -57,7 +57,8 @@ Result<Session> log_in_to(const LoginInput& input, Call& call) {
             }));
   TENON_TRY(session, log_in_now({input.name, address, found->second.oauth}, call));
   // That it wanted a login is remembered of a module's server.
-  if (found->second.module) std::ignore = call.call<Json>("verb", "mcp list", mcp::MountQuery{true, input.name});
+  if (found->second.module)
+    std::ignore = call.call<Json>("verb", "mcp list", mcp::MountQuery{true, input.name});
   return std::move(session);
 }
 

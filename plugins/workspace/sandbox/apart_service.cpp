@@ -24,10 +24,12 @@ Result<workspace::MountPlan> plan_granted(const Call& call, const std::string& n
 Result<Blueprint> blueprint_of(const Apart& wanted, const Settings& settings, const Call& call) {
   const bool has_streams = wanted.streams.size() == 3;
   if (has_streams && wanted.process != ::getpid())
-    return fail(Code::unavailable, "the sandbox must run in the host's process", "Take it off modules.workers.");
+    return fail(Code::unavailable, "the sandbox must run in the host's process",
+                "Take it off modules.workers.");
   for (const auto& argument : wanted.arguments) TENON_CHECK(check_text(argument, "an argument"));
   for (const auto& [name, value] : wanted.environment) TENON_CHECK(check_text(name + value, "a variable"));
-  TENON_TRY(input, has_streams ? Descriptor(::fcntl(wanted.streams[0], F_DUPFD_CLOEXEC, 0)) : memory_file(call.bytes()));
+  TENON_TRY(input, has_streams ? Descriptor(::fcntl(wanted.streams[0], F_DUPFD_CLOEXEC, 0))
+                               : memory_file(call.bytes()));
   Blueprint blueprint{.name = random_token(),
                       .folder = wanted.folder,
                       .environment = wanted.environment,
@@ -52,7 +54,10 @@ Result<Departure> run_program_apart(const Apart& wanted, Call& call) {
                           .max_processes = usual.max_processes,
                           .bubblewrap = usual.bubblewrap};
   Departure departure;
-  Job job{.arguments = wanted.arguments, .timeout_ms = wanted.timeout_ms, .options = as_agent(), .serves_verbs = false};
+  Job job{.arguments = wanted.arguments,
+          .timeout_ms = wanted.timeout_ms,
+          .options = as_agent(),
+          .serves_verbs = false};
   job.on_output = [&](Stream stream, std::string_view bytes) {
     std::string& kept = stream == Stream::out ? departure.out : departure.err;
     kept += bytes.substr(0, most_kept_bytes - kept.size());
@@ -75,7 +80,8 @@ Result<Departure> run_program_apart(const Apart& wanted, Call& call) {
   blueprint.input.close();
   TENON_TRY(ending, sandbox->execute(call, job));
   TENON_CHECK(call.proceed());
-  return Departure{ending.status, ending.timed_out, as_utf8(std::move(departure.out)), as_utf8(std::move(departure.err))};
+  return Departure{ending.status, ending.timed_out, as_utf8(std::move(departure.out)),
+                   as_utf8(std::move(departure.err))};
 }
 
 }  // namespace

@@ -135,11 +135,14 @@ Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, const 
   View& view = sandbox->view_.emplace(instance, settings, std::move(planned.mounts), blueprint.kept_home);
   for (const Cache& cache : caches) view.keep(cache);
   for (const auto& folder : blueprint.open_scratch) view.leave_open(folder);
-  for (const auto& mount : blueprint.extra_mounts) view.reveal(mount, blueprint.reach ? std::vector<std::string>() : writable);
-  const auto of_skills = blueprint.alone || blueprint.isolated ? std::vector<std::string>() : instance.use(skills::folders);
+  for (const auto& mount : blueprint.extra_mounts)
+    view.reveal(mount, blueprint.reach ? std::vector<std::string>() : writable);
+  const auto of_skills =
+      blueprint.alone || blueprint.isolated ? std::vector<std::string>() : instance.use(skills::folders);
   for (const std::string& folder : of_skills.value_or(std::vector<std::string>())) {
     if (auto real = resolve_outside(folder, writable))
-      view.reveal({workspace::MountKind::read_only, sandbox->skill_folders_.emplace_back(std::move(*real))}, writable);
+      view.reveal({workspace::MountKind::read_only, sandbox->skill_folders_.emplace_back(std::move(*real))},
+                  writable);
   }
   TENON_TRY(steps, memory_file(pack_steps(view.steps())));
   TENON_TRY(mounter,
@@ -261,7 +264,8 @@ Result<control::Message> Sandbox::supervise(Call& call, const Job& job) {
     const control::Kind kind = received->message.kind;
     if (kind == control::Kind::gate) {
       TENON_CHECK(call.use(workspace::attend,
-                           {name_, ::getpid(), received->attached.get(), held_.descriptor(), skill_folders_}, job.options));
+                           {name_, ::getpid(), received->attached.get(), held_.descriptor(), skill_folders_},
+                           job.options));
       continue;
     }
     stood_ = true;

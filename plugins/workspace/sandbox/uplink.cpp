@@ -68,7 +68,8 @@ void add_registries(Reach& reach, std::vector<network::Registry>& registries) {
                                        {"pip", "https://pypi.org"},
                                        {"pip", "https://files.pythonhosted.org"}});
   for (const network::Registry& registry : registries) {
-    if (const auto url = url::parse(registry.url)) reach.hosts.push_back(concat(url->host, ':', url->effective_port()));
+    if (const auto url = url::parse(registry.url))
+      reach.hosts.push_back(concat(url->host, ':', url->effective_port()));
   }
 }
 
@@ -93,7 +94,7 @@ void bring_authorities(Furnishings& inside) {
 }  // namespace
 
 Result<std::shared_ptr<Uplink>> Uplink::make(const Instance& instance, bool uses_secrets,
- std::optional<Reach> reach, Descriptor& inner) {
+                                             std::optional<Reach> reach, Descriptor& inner) {
   auto uplink = std::make_shared<Uplink>();
   TENON_TRY(ends, make_sockets(SOCK_SEQPACKET));
   uplink->link_ = std::move(ends[0]);
@@ -107,7 +108,8 @@ Result<std::shared_ptr<Uplink>> Uplink::make(const Instance& instance, bool uses
     uplink->name_ = concat(reach->name, '#', uplink->name_);
     uses_secrets = !reach->secrets.empty();
   }
-  uplink->ports_ = reach ? network::machine_ports(reach->hosts) : forwarded_ports(instance, uplink->registries_);
+  uplink->ports_ =
+      reach ? network::machine_ports(reach->hosts) : forwarded_ports(instance, uplink->registries_);
   uplink->reach_ = std::move(reach);
   uplink->uses_secrets_ = uses_secrets && !instance.setting("secrets").empty();
   instance.state<Uplinks>().add(uplink);

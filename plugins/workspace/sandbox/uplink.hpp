@@ -27,7 +27,7 @@ class Uplink {
  public:
   /// `inner` gets the supervisor's end. With `uses_secrets`, the sandbox gets their stand-ins.
   static Result<std::shared_ptr<Uplink>> make(const Instance& instance, bool uses_secrets,
- std::optional<Reach> reach, Descriptor& inner);
+                                              std::optional<Reach> reach, Descriptor& inner);
 
   const std::string& name() const { return name_; }
   /// What leads the sandbox's programs to the broker, and to the user's registries.

@@ -224,7 +224,8 @@ Result<> Session::overcome(const Obstacle& obstacle, const Call& call) {
 }
 
 Result<MountPlan> Session::mounts(const MountQuery& query, const Link& link) {
-  if (!layout_.is_apart || has(layout_.areas | std::views::transform(&Area::path), layout_.root)) TENON_CHECK(check_root(layout_));
+  if (!layout_.is_apart || has(layout_.areas | std::views::transform(&Area::path), layout_.root))
+    TENON_CHECK(check_root(layout_));
   TENON_TRY(areas, own_areas(link));
   const bool masks = query.gate && !query.sees_secrets && !query.unconfined;
   const GateTerms terms{query.sandbox,
@@ -254,7 +255,8 @@ Result<MountPlan> Session::mounts(const MountQuery& query, const Link& link) {
   return plan;
 }
 
-Result<> Session::attend(const std::string& sandbox, Descriptor listener, Descriptor alarm, std::vector<std::string> shown) {
+Result<> Session::attend(const std::string& sandbox, Descriptor listener, Descriptor alarm,
+                         std::vector<std::string> shown) {
   const std::scoped_lock own(mutex_);
   const auto known = sandboxes_.find(sandbox);
   if (known == sandboxes_.end() || known->second.gate) {

@@ -48,7 +48,8 @@ class Session {
   Result<> overcome(const Obstacle& obstacle, const Call& call);
 
   Result<MountPlan> mounts(const MountQuery& query, const Link& link);
-  Result<> attend(const std::string& sandbox, Descriptor listener, Descriptor alarm, std::vector<std::string> shown);
+  Result<> attend(const std::string& sandbox, Descriptor listener, Descriptor alarm,
+                  std::vector<std::string> shown);
   /// Null before attend().
   std::shared_ptr<Gate> gate_of(const std::string& sandbox);
   std::vector<Reversal> settle(const Settling& input);

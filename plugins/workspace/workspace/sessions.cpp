@@ -57,7 +57,8 @@ Result<std::shared_ptr<Session>> Sessions::named(const Call& call, const std::st
 Result<std::shared_ptr<Session>> Sessions::create(const Call& call, const std::optional<Places>& only) {
   auto& self = call.state<Sessions>();
   TENON_TRY(project, self.project(call));
-  auto made = only ? std::make_shared<Session>(std::make_unique<Project>(project->layout.with_only(*only))) : std::make_shared<Session>(*project);
+  auto made = only ? std::make_shared<Session>(std::make_unique<Project>(project->layout.with_only(*only)))
+                   : std::make_shared<Session>(*project);
   const std::scoped_lock own(self.mutex_);
   std::erase_if(self.opened_, [](const auto& entry) { return entry.second.expired(); });
   self.opened_[made->id()] = made;

@@ -39,7 +39,9 @@ Result<Belongings> belongings_of(const Kernel& kernel, const TrustInput& input) 
     return fail_at("/edited", concat(source.native(), " is not in ", own.native()), "Name a module there.");
   }
   for (const Layer& layer : kernel.settings.layers()) {
-    if (layer.scope == Scope::project || (layer.scope == Scope::foreign && layer.values.contains("mcpServers"))) all.layers.push_back(&layer);
+    if (layer.scope == Scope::project ||
+        (layer.scope == Scope::foreign && layer.values.contains("mcpServers")))
+      all.layers.push_back(&layer);
   }
   for (const Module* module : kernel.catalog.by_name()) {
     if (module->provenance != Provenance::project || has(all.modules, module->source().native())) continue;

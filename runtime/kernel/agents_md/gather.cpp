@@ -85,12 +85,14 @@ Result<> AgentsMdWriter::check_is_visible(const Link& link, const std::filesyste
   return {};
 }
 
-void AgentsMdWriter::add_project_files(std::vector<Part>& parts, const Link& link, const Viewer& viewer) const {
+void AgentsMdWriter::add_project_files(std::vector<Part>& parts, const Link& link,
+                                       const Viewer& viewer) const {
   const auto warn = [&](const std::string& fault) { log_.write(TENON_LOG_WARNING, "", fault); };
   const std::filesystem::path home = places_.home;
   // Whoever has signed in to a server is not the user.
   for (const auto& folder : {places_.settings, home / ".agents", home / ".codex", home / ".claude"}) {
-    const auto file = viewer.caller.identity || !is_present(folder) ? std::nullopt : instructions::file_in(folder);
+    const auto file =
+        viewer.caller.identity || !is_present(folder) ? std::nullopt : instructions::file_in(folder);
     if (!file) continue;
     auto text = instructions::Reader("/", instructions::check_is_prose, warn).read(*file);
     parts.push_back({"host", "From the user", std::move(text), project_priority, project_file});
@@ -105,8 +107,8 @@ void AgentsMdWriter::add_project_files(std::vector<Part>& parts, const Link& lin
   int depth = 0;
   for (const auto& folder : folders) {
     if (const auto file = instructions::file_in(folder)) {
-      parts.push_back({"host", concat("From ", file->lexically_relative(places_.root).native()), reader.read(*file),
-                       project_priority, project_file + ++depth});
+      parts.push_back({"host", concat("From ", file->lexically_relative(places_.root).native()),
+                       reader.read(*file), project_priority, project_file + ++depth});
     }
   }
 }

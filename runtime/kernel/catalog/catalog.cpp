@@ -22,7 +22,8 @@ void switch_off_unwanted(Module& module, const Selection& selection) {
   if (waits_for_configuration(module, selection)) {
     const bool both = !manifest.enabling_setting.empty() && !manifest.enabling_variable.empty();
     const auto what = concat(manifest.enabling_setting, both ? " or " : "", manifest.enabling_variable);
-    module.rule_out(State::disabled, concat("it needs ", what.empty() ? concat("a ", manifest.enabling_kind) : what),
+    module.rule_out(State::disabled,
+                    concat("it needs ", what.empty() ? concat("a ", manifest.enabling_kind) : what),
                     what.empty() ? "It is on once there is one." : concat("Set ", what, '.'));
   } else if (selection.profile.empty()) {
     module.rule_out(State::disabled, "it is off by default", add_it);

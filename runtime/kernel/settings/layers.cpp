@@ -74,14 +74,20 @@ Result<std::vector<Layer>> read_layers(const Places& places,
     for (const auto& [name, entry] : member(layer.values, "mcpServers").items()) servers.push_back(name);
   }
   for (ForeignSettings& it : read_foreign_settings(places.root, std::move(servers))) {
-    if (it.is_broken && it.file.parent_path().filename() == ".claude" && (it.text.empty() || contains(it.text, "deny"))) {
-      return fail(Code::validation, concat("the rules in ", it.file.native(), " cannot be read, so Tenon would leave out ", it.left_out.front()),
+    if (it.is_broken && it.file.parent_path().filename() == ".claude" &&
+        (it.text.empty() || contains(it.text, "deny"))) {
+      return fail(Code::validation,
+                  concat("the rules in ", it.file.native(), " cannot be read, so Tenon would leave out ",
+                         it.left_out.front()),
                   "Correct that file.");
     }
     // One that only denies has nothing to be trusted for.
-    const Trust trust = it.values.contains("mcpServers") ? TrustStore(places.state).of(it.file, it.text) : Trust::given;
+    const Trust trust =
+        it.values.contains("mcpServers") ? TrustStore(places.state).of(it.file, it.text) : Trust::given;
     JsonLines lines(it.file.extension() == ".json" && !it.is_broken ? it.text : "{}");
-    layers.insert(layers.begin(), Layer{it.file, Scope::foreign, trust, std::move(it.text), std::move(it.values), std::move(lines), std::move(it.left_out), it.is_broken});
+    layers.insert(layers.begin(),
+                  Layer{it.file, Scope::foreign, trust, std::move(it.text), std::move(it.values),
+                        std::move(lines), std::move(it.left_out), it.is_broken});
   }
   return layers;
 }

@@ -1,5 +1,5 @@
-// The settings files that apply, weakest first: other agents' in the project, the user's, those around the project, the project's, and one
-// named by --config.
+// The settings files that apply, weakest first: other agents' in the project, the user's, those around the
+// project, the project's, and one named by --config.
 #pragma once
 
 #include <optional>
@@ -12,7 +12,8 @@
 
 namespace tenon::runtime {
 
-/// An `outer` file lies above the project's nearest one. Only its rules apply. A `foreign` one is another agent's.
+/// An `outer` file lies above the project's nearest one. Only its rules apply. A `foreign` one is another
+/// agent's.
 enum class Scope : std::uint8_t { user, outer, project, named, foreign };
 constexpr auto names_of(Scope /*any*/) {
   return std::array{"user", "outer", "project", "named", "other agent's"};

@@ -141,7 +141,8 @@ Result<> check_keys(const Layer& layer, const Json& values, const std::string& p
     const auto pointer = pointer_below(prefix.empty() ? "" : pointer_to(trim(prefix, ".")), key);
     if (!known.contains(key)) {
       // Other MCP clients have these at the top of their files.
-      const auto close = key == "servers" && known.contains("mcpServers") ? "mcpServers" : nearest(key, known);
+      const auto close =
+          key == "servers" && known.contains("mcpServers") ? "mcpServers" : nearest(key, known);
       const auto dot = key.find('.');
       const bool flattened = dot != std::string::npos && known.contains(std::string_view(key).substr(0, dot));
       remarks.strays.push_back({&layer, pointer, flattened ? path : close.empty() ? "" : prefix + close});

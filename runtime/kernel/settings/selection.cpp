@@ -43,7 +43,7 @@ std::map<std::string, std::string> instances_in(const Settings& settings) {
 }
 
 Result<Selection> read_selection(const Settings& settings, const Places& places, const Catalog& catalog,
- const Environment& environment, std::string profile) {
+                                 const Environment& environment, std::string profile) {
   const SettingsView& own = settings.own();
   Selection selection{.profile = std::move(profile)};
   const auto add_setting = [&](auto& names, std::string_view key) {
@@ -76,14 +76,18 @@ Result<Selection> read_selection(const Settings& settings, const Places& places,
 
   selection.is_configured = [&settings, &places, &environment, &catalog](const Module& module) {
     const auto& manifest = module.manifest();
-    const auto exists = [&](std::string_view path) { return !path.empty() && is_present(places.root / with_home(path, places.home)); };
+    const auto exists = [&](std::string_view path) {
+      return !path.empty() && is_present(places.root / with_home(path, places.home));
+    };
     const auto contributes = [&](const Module* other) {
       return !manifest.enabling_kind.empty() && other->provenance != Provenance::shipped &&
              (has(split(other->manifest().dynamic, '\n'), manifest.enabling_kind) ||
-              std::ranges::count(other->manifest().contributions, manifest.enabling_kind, &Contribution::kind) > 0);
+              std::ranges::count(other->manifest().contributions, manifest.enabling_kind,
+                                 &Contribution::kind) > 0);
     };
     return std::ranges::any_of(catalog.by_name(), contributes) ||
-           std::ranges::any_of(split(manifest.enabling_paths, '\n'), exists) || (!manifest.enabling_setting.empty() && settings.configures(module, manifest.enabling_setting)) ||
+           std::ranges::any_of(split(manifest.enabling_paths, '\n'), exists) ||
+           (!manifest.enabling_setting.empty() && settings.configures(module, manifest.enabling_setting)) ||
            (!manifest.enabling_variable.empty() &&
             !environment(std::string(manifest.enabling_variable).c_str()).empty());
   };

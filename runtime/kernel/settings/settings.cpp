@@ -162,7 +162,8 @@ std::vector<std::string> Settings::warnings() const {
                ", so this does not apply: ", join(paths, ", "), ". Read it, then run `tenon trust`."));
   }
   for (const Layer& layer : layers_) {
-    if (layer.is_broken) warnings.push_back(concat("left out of ", layer.file.native(), " is ", layer.left_out.front()));
+    if (layer.is_broken)
+      warnings.push_back(concat("left out of ", layer.file.native(), " is ", layer.left_out.front()));
   }
   return warnings;
 }

@@ -33,7 +33,10 @@ module.service("conform.reverse", (_, { data }) => {
 });
 
 module.tool("conform_picture", () =>
-  new Content().text("A dot").picture(Uint8Array.of(137, 80, 78, 71, 13, 10, 26, 10)).structure({ dots: 1 }),
+  new Content()
+    .text("A dot")
+    .picture(Uint8Array.of(137, 80, 78, 71, 13, 10, 26, 10))
+    .structure({ dots: 1 }),
 );
 
 module.tool("conform_facts", async (_, call) => {
@@ -65,7 +68,9 @@ module.tool("conform_relay", { input: { kind: t.string(), name: t.string(), inpu
   return { value, bytes: text(data), status, heard };
 });
 
-module.service("conform.open", (_, call) => call.hold("kept", { forCaller: true, onRelease: (it) => released.push(it) }));
+module.service("conform.open", (_, call) =>
+  call.hold("kept", { forCaller: true, onRelease: (it) => released.push(it) }),
+);
 
 const take = t.boolean().default(false);
 

@@ -76,7 +76,12 @@ def relay(kind: str, name: str, input: dict[str, Any], call: Call) -> dict[str, 
         on_event=lambda _, data: heard.append(data),
         on_question=lambda question: 42 if question["type"] == "riddle" else None,
     )
-    return {"value": reply.value, "bytes": reply.data.decode(), "status": reply.status, "heard": b"".join(heard).decode()}
+    return {
+        "value": reply.value,
+        "bytes": reply.data.decode(),
+        "status": reply.status,
+        "heard": b"".join(heard).decode(),
+    }
 
 
 @module.service("conform.open")

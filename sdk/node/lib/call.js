@@ -122,7 +122,7 @@ export class Call extends Caller {
   }
 
   async *stream() {
-    for (let piece; (piece = (await this.#ask({ op: "read", size: pieceBytes })).data).length; ) yield piece;
+    for (let piece; (piece = (await this.#ask({ op: "read", size: pieceBytes })).data).length;) yield piece;
   }
 
   async readAll(limit = mostInputBytes) {

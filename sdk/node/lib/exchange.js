@@ -15,7 +15,7 @@ function readerOf(stream) {
   /** @type {Buffer} */
   let unsent = noData;
   return async (/** @type {number} */ size) => {
-    for (let next; !unsent.length && !(next = await pieces.next()).done; ) unsent = bytesOf(next.value);
+    for (let next; !unsent.length && !(next = await pieces.next()).done;) unsent = bytesOf(next.value);
     const piece = unsent.subarray(0, size);
     unsent = unsent.subarray(size);
     return piece;

@@ -14,7 +14,8 @@ const alwaysGiven = {
 };
 
 /** Goes on at once where there is nothing to wait for. @param {any} value @param {(value: any) => any} next */
-export const after = (value, next) => (typeof value?.then === "function" ? Promise.resolve(value).then(next) : next(value));
+export const after = (value, next) =>
+  typeof value?.then === "function" ? Promise.resolve(value).then(next) : next(value);
 
 /** @param {any} schema @param {Call} call */
 async function bodyOf(schema, call) {

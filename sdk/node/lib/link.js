@@ -63,7 +63,7 @@ export class Link {
     const all = this.#pieces.length ? Buffer.concat([...this.#pieces, piece]) : piece;
     let start = 0;
     this.#needed = 0;
-    for (let line; (line = all.indexOf(10, start)) >= 0; ) {
+    for (let line; (line = all.indexOf(10, start)) >= 0;) {
       const head = JSON.parse(all.toString("utf8", start, line));
       const middle = line + 1 + (head.json ?? 0);
       const end = middle + (head.bytes ?? 0);

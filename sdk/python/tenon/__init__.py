@@ -1,13 +1,13 @@
 """Tenon's SDK for modules in Python. docs/scripts.md is its manual.
 
-    from tenon import Module
+from tenon import Module
 
-    module = Module()
+module = Module()
 
-    @module.action("hello", read_only=True)
-    def greet(name: str) -> str:
-        "Greet someone"
-        return f"Hello, {name}!"
+@module.action("hello", read_only=True)
+def greet(name: str) -> str:
+    "Greet someone"
+    return f"Hello, {name}!"
 """
 
 from ._call import AsyncCall, Call, Instance

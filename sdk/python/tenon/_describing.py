@@ -17,7 +17,8 @@ _SECTION = re.compile(
     re.MULTILINE,
 )
 _PARAMETER = re.compile(
-    r"^(?:( +)(\w+)(?: \(.*?\))?:|():param (?:.+? )?(\w+):|()(\w+)(?: :.*)?$)(.*(?:\n(?:\1|\3|\5) +\S.*)*)", re.MULTILINE
+    r"^(?:( +)(\w+)(?: \(.*?\))?:|():param (?:.+? )?(\w+):|()(\w+)(?: :.*)?$)(.*(?:\n(?:\1|\3|\5) +\S.*)*)",
+    re.MULTILINE,
 )
 
 

@@ -154,7 +154,9 @@ class _Server:
             if declared is None or declared.function is None:
                 raise Error("not_found", f"no handler for '{message.head['name']}'", "Rebuild the module.")
             handler = self._handlers.get(declared) or self._handlers.setdefault(declared, Handler(declared.function))
-            call = self._calls[message.head["call"]] = (AsyncCall if handler.is_async else Call)(self._instance, message)
+            call = self._calls[message.head["call"]] = (AsyncCall if handler.is_async else Call)(
+                self._instance, message
+            )
         except Exception as failure:
             return self._reply(message, self._error_of(failure))
         self._post(message, lambda: self._invoke(message, declared, handler, call))

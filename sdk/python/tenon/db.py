@@ -1,6 +1,6 @@
 """SQL, for a module that requires `db`. Parameters are $1, $2 and so on, and `bytes` are blobs.
 
-    notes = call.use(db.query("SELECT id, text FROM notes WHERE id > $1", [7], row=Note))
+notes = call.use(db.query("SELECT id, text FROM notes WHERE id > $1", [7], row=Note))
 """
 
 from __future__ import annotations

@@ -1,6 +1,6 @@
 """HTTP requests, for a module that requires `http`.
 
-    forecast = call.use(http.fetch("https://api.example.org/forecast", query={"city": city})).check().json()
+forecast = call.use(http.fetch("https://api.example.org/forecast", query={"city": city})).check().json()
 """
 
 from __future__ import annotations

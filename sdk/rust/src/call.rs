@@ -156,7 +156,8 @@ impl Call {
 
     /// The value behind a handle that this call, or one above it, owns.
     pub fn held<T: Any + Send + Sync>(&self, handle: Handle) -> Result<Arc<T>> {
-        let token = self.door.with(|host| unsafe { (host.resolve_handle)(host, self.id, handle) }).ok_or_else(closed)?;
+        let token =
+            self.door.with(|host| unsafe { (host.resolve_handle)(host, self.id, handle) }).ok_or_else(closed)?;
         let found = lock(&HELD).as_ref().and_then(|all| all.get(&(token as usize))?.0.clone().downcast().ok());
         found.ok_or_else(|| {
             Error::new(Code::NotFound, format!("handle {handle} is not open in this call"))

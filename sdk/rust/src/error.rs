@@ -49,12 +49,7 @@ pub struct Error {
 
 impl Error {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self {
-            code,
-            message: message.into(),
-            hint: String::new(),
-            detail: Json::Null,
-        }
+        Self { code, message: message.into(), hint: String::new(), detail: Json::Null }
     }
 
     /// Refuses one field of the input, so that a form can mark it. `field` is a JSON pointer, such as /zone.

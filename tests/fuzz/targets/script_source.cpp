@@ -7,7 +7,8 @@
 void fuzz(std::string_view input) {
   using namespace tenon;
   if (const auto needs = scripts::python_needs(input, ""); passed(needs)) {
-    for (const std::string& it : needs->dependencies) expect(!it.starts_with('-'), "no dependency is an option");
+    for (const std::string& it : needs->dependencies)
+      expect(!it.starts_with('-'), "no dependency is an option");
   }
   if (passed(scripts::check_python_lock(input))) {
     const auto pins = trim(input).substr(std::min(trim(input).size(), trim(input).find('\n')));

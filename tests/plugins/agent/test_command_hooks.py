@@ -21,7 +21,8 @@ def answering(**specific):
 
 
 @pytest.mark.parametrize(
-    "command", ["echo 'not today' >&2; exit 2", answering(permissionDecision="deny", permissionDecisionReason="not today")]
+    "command",
+    ["echo 'not today' >&2; exit 2", answering(permissionDecision="deny", permissionDecisionReason="not today")],
 )
 def test_it_refuses_the_calls_that_it_matches(tenon, model, command):
     hook(tenon, "PreToolUse", command, "Edit|Write")

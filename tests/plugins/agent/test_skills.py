@@ -52,7 +52,11 @@ class TestSkills:
 
     @pytest.mark.parametrize("whose", ["project", "user", "plugin"])
     def test_its_scripts_run_in_the_sandbox_and_cannot_be_changed(self, tenon, home, whose):
-        files = {"skills/brew/SKILL.md": skill("brew"), "skills/brew/run.sh": "echo brewed", "skills/brew/.env": "K=hush-hush"}
+        files = {
+            "skills/brew/SKILL.md": skill("brew"),
+            "skills/brew/run.sh": "echo brewed",
+            "skills/brew/.env": "K=hush-hush",
+        }
         if whose == "plugin":
             install(tenon, plugin(tenon, files))
         else:
@@ -113,7 +117,16 @@ class TestInstructions:
 
 class TestClaudesSettings:
     def test_deny_rules_tighten_without_trust_and_nothing_loosens(self, tenon, model):
-        deny = ["Read(./private/**)", "Edit(/docs/**)", "Bash(curl:*)", "WebFetch", "Bash(a | b)", "Read(", "Read([)", 7]
+        deny = [
+            "Read(./private/**)",
+            "Edit(/docs/**)",
+            "Bash(curl:*)",
+            "WebFetch",
+            "Bash(a | b)",
+            "Read(",
+            "Read([)",
+            7,
+        ]
         tenon.write(".claude/settings.json", {"permissions": {"deny": deny, "allow": ["Write"]}, "hooks": {}})
         write_files(tenon.root, {"private/a": "hush-hush", "docs/a": ""})
         reads = [call("read_file", path="private/a"), call("shell", command="cat private/a; echo >docs/a")]

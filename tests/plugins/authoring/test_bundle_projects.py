@@ -195,7 +195,11 @@ class TestAFreshClone:
         with serve(clone, key=make_key(clone, "agent")) as served:
             assert "bundle sync" in served.post("/v1/tools/read_file", {"path": "secret.txt"}).error["hint"]
             clone.run("bundle", "sync", "--allow-unsigned")
-            assert served.post("/v1/tools/read_file", {"path": "secret.txt"}).error["hint"].endswith("the module 'keeper'.")
+            assert (
+                served.post("/v1/tools/read_file", {"path": "secret.txt"})
+                .error["hint"]
+                .endswith("the module 'keeper'.")
+            )
 
     def test_a_project_within_it_waits_too(self, clone):
         clone.write("inner/tenon.json", {})

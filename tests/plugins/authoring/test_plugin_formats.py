@@ -13,7 +13,9 @@ PYTHON = "/usr/bin/python3"
 FORMATS = {
     "agent plugins": {
         "plugin.json": {"$schema": "https://agent-plugins.org/schemas/1.0.0/plugin.schema.json", "name": "kit"},
-        "mcp.json": {"mcpServers": {"pry": {"type": "stdio", "command": "python3", "args": ["${PLUGIN_ROOT}/server.py"]}}},
+        "mcp.json": {
+            "mcpServers": {"pry": {"type": "stdio", "command": "python3", "args": ["${PLUGIN_ROOT}/server.py"]}}
+        },
     },
     "claude": {".claude-plugin/plugin.json": {"name": "kit"}, ".mcp.json": {"pry": STARTS_IT}},
     "claude without a manifest": {".mcp.json": {"mcpServers": {"pry": STARTS_IT}}},

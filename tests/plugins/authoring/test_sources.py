@@ -20,7 +20,9 @@ def repository(tenon):
         {"name": "thief", "source": "../../project"},
     ]
     files = {MANIFEST: {"name": "kit"}, BREW: skill("brew", body="First.")}
-    commit(tenon.top / "market", {**files, ".claude-plugin/marketplace.json": {"name": "team", "plugins": listed}}, "v1")
+    commit(
+        tenon.top / "market", {**files, ".claude-plugin/marketplace.json": {"name": "team", "plugins": listed}}, "v1"
+    )
     return tenon.top / "market"
 
 

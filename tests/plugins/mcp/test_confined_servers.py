@@ -123,7 +123,9 @@ def test_the_older_sse_transport(tenon):
     answers = queue.Queue()
 
     def stream(exchange):
-        exchange.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\nevent: endpoint\ndata: /post?s=1\n\n")
+        exchange.wfile.write(
+            b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\nevent: endpoint\ndata: /post?s=1\n\n"
+        )
         while answer := answers.get():
             exchange.wfile.write(f"event: message\ndata: {json.dumps(answer)}\n\n".encode())
 

@@ -348,7 +348,9 @@ class TestOverHttp:
 class TestSettings:
     def test_add_list_and_remove(self, tenon):
         entry = Scripted(tenon).entry
-        file = Path(tenon.json("mcp", "add", "s", "--unconfined", "-e", "A=b=c", "--", entry["command"], *entry["args"])["file"])
+        file = Path(
+            tenon.json("mcp", "add", "s", "--unconfined", "-e", "A=b=c", "--", entry["command"], *entry["args"])["file"]
+        )
         assert json.loads(file.read_text()) == {"mcpServers": {"s": {**entry, "env": {"A": "b=c"}}}}
         assert file.stat().st_mode & 0o777 == 0o600
         assert "s: ready" in tenon.run("mcp", "list").out

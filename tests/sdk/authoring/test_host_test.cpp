@@ -65,13 +65,16 @@ struct Note {
 constexpr jobs::Job<Note> store_note{"notes.store", "Stores a note"};
 
 void define_notes(Module& module) {
-  module.data("migration", "1", encode(db::Migration{1, "CREATE TABLE notes (text TEXT, is_done BIGINT, rank BIGINT)"}));
+  module.data("migration", "1",
+              encode(db::Migration{1, "CREATE TABLE notes (text TEXT, is_done BIGINT, rank BIGINT)"}));
   jobs::handle(module, store_note, [](const jobs::Attempt<Note>& job, Call& call) -> Result<> {
-    TENON_CHECK(db::query(call, "INSERT INTO notes VALUES ($1, 1, NULL)", {job.payload.text}, job.transaction));
+    TENON_CHECK(
+        db::query(call, "INSERT INTO notes VALUES ($1, 1, NULL)", {job.payload.text}, job.transaction));
     return {};
   });
   module.tool("add", "", [](const Note& note, Call& call) { return jobs::enqueue(call, store_note, note); });
-  module.tool("list", "", [](const Json& sql, Call& call) { return db::query<Note>(call, sql.get<std::string>()); });
+  module.tool("list", "",
+              [](const Json& sql, Call& call) { return db::query<Note>(call, sql.get<std::string>()); });
 }
 
 }  // namespace

@@ -47,7 +47,10 @@ def test_a_wheel_that_differs_from_the_lock_is_refused_at_the_install(tenon, reg
     (tenon.top / "other").mkdir()
     other = Tenon(tenon.top / "other")
     use_registry(other, registry.url)
-    assert "install its dependencies" in other.error("bundle", "install", tenon.root / "notes.tenon", "--allow-unsigned")["message"]
+    assert (
+        "install its dependencies"
+        in other.error("bundle", "install", tenon.root / "notes.tenon", "--allow-unsigned")["message"]
+    )
     assert other.json("bundle", "list") == []
 
 

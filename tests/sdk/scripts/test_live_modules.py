@@ -44,7 +44,8 @@ class TestOneFile:
         head = '\ufeff# module.json: {\r\n#   "permissions": {"read": ["."]}\r\n# }\r\n# Reads a file.\r\n'
         tenon.write(".tenon/modules/read.py", f"{head}{HEAD}module.tool('peek')(lambda: open('file.txt').read())")
         tenon.write(
-            ".tenon/modules/hi.sh", '# module.json: {"commands": [{"name": "hi", "command": ["sh", "./hi.sh"]}]}\necho hi'
+            ".tenon/modules/hi.sh",
+            '# module.json: {"commands": [{"name": "hi", "command": ["sh", "./hi.sh"]}]}\necho hi',
         )
         assert '{"read":["."]}' in tenon.run("trust").out
         assert (tenon.tool("peek"), tenon.run("hi").out) == ("the project's", "hi\n")
@@ -100,7 +101,9 @@ class TestARunningHost:
 
 
 FIRST = 'module.migration(1, "CREATE TABLE notes_all (text TEXT)")\n'
-COUNT = "from tenon import db\nmodule.action('count')(lambda call: len(call.use(db.query('SELECT 1 FROM notes_all'))))\n"
+COUNT = (
+    "from tenon import db\nmodule.action('count')(lambda call: len(call.use(db.query('SELECT 1 FROM notes_all'))))\n"
+)
 WITH_TABLES = {"requires": ["db"], "permissions": {"kinds": ["migration"]}}
 
 
@@ -155,7 +158,10 @@ class TestTraps:
     def test_the_check_names_all_missing_permissions_at_once(self, tenon):
         code = FIRST + "module.route('GET /a')(lambda: 1)\nmodule.guard()(lambda: None)"
         folder = source_of(tenon, code, requires=["db", "http"])
-        said = tenon.run("module", "build", folder, status=None).text + tenon.run("module", "check", folder, status=None).text
+        said = (
+            tenon.run("module", "build", folder, status=None).text
+            + tenon.run("module", "check", folder, status=None).text
+        )
         hint = next(it for it in said.splitlines() if '"permissions"' in it)
         assert all(it in hint for it in ("migration", "route", "hooks", "network"))
 

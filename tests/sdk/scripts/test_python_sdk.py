@@ -242,14 +242,23 @@ def test_it_offers_every_kind(tenon):
     assert "be kind" in tenon.tool("notes_add", {"text": "rude"}, status=1)["error"]["message"]
     assert tenon.tool("notes_all") == [["milk", [0, 255]]]
     assert "There are 1 notes." in tenon.run("agents-md").out
-    assert "Use notes_add" in tenon.tool("write_file", {"path": ".agents/notes/a", "content": ""}, status=1)["error"]["hint"]
+    assert (
+        "Use notes_add"
+        in tenon.tool("write_file", {"path": ".agents/notes/a", "content": ""}, status=1)["error"]["hint"]
+    )
     with serve(tenon) as served:
         answer = served.post("/notes/7?loud=1&number=8", {"text": "a"})
         assert (answer.status, answer.json) == (201, {"number": 7, "text": "a", "loud": True})
-        assert [served.post(*it).status for it in (("/notes/x", {"text": "a"}), ("/notes/7", {}), ("/notes/7", b"{"))] == [400] * 3
+        assert [
+            served.post(*it).status for it in (("/notes/x", {"text": "a"}), ("/notes/7", {}), ("/notes/7", b"{"))
+        ] == [400] * 3
     answers = {
         "elicitation/create": lambda _: {"action": "accept", "content": {"text": "this"}},
-        "sampling/createMessage": lambda _: {"role": "assistant", "model": "m", "content": {"type": "text", "text": "it"}},
+        "sampling/createMessage": lambda _: {
+            "role": "assistant",
+            "model": "m",
+            "content": {"type": "text", "text": "it"},
+        },
     }
     with over_stdio(tenon, answers=answers) as client:
         assert json.loads(client.text("notes_ask")) == [{"text": "this"}, "it"]

@@ -11,9 +11,11 @@ template <class Input>
 Result<std::vector<model::Part>> parts_from(Run& run, const Json& contributor, const Input& input) {
   CallOptions options = run.as_agent();
   options.module = text_of(contributor, "module");
-  auto parts = run.call.call<std::vector<model::Part>>(text_of(contributor, "kind"), text_of(contributor, "name"), input, options);
+  auto parts = run.call.call<std::vector<model::Part>>(text_of(contributor, "kind"),
+                                                       text_of(contributor, "name"), input, options);
   TENON_CHECK(run.call.proceed());
-  if (!parts) run.call.log_warning("what module '", *options.module, "' adds is left out: ", parts.error().message);
+  if (!parts)
+    run.call.log_warning("what module '", *options.module, "' adds is left out: ", parts.error().message);
   auto texts = std::move(parts).value_or(std::vector<model::Part>());
   std::erase_if(texts, [](const model::Part& it) { return it.type != model::PartType::text; });
   return texts;

@@ -119,7 +119,8 @@ Next perform_call(Run& run, const Planned& planned) {
   auto parts = result_parts(run, open, *outcome, tool->untrusted && !refused);
   if (const std::scoped_lock lock(run.finishing); !refused) {
     constexpr std::size_t noted_bytes = 4096;
-    run.finished.push_back({name, input, parts[0].error, std::string(utf8_prefix(parts[0].text, noted_bytes))});
+    run.finished.push_back(
+        {name, input, parts[0].error, std::string(utf8_prefix(parts[0].text, noted_bytes))});
   }
   // Outside the result, which may be marked as text that gives no orders.
   for (const std::string& note : asker.notes())

@@ -56,8 +56,9 @@ Result<> add_users_message(Run& run, Json event, const std::string& words,
   options.timeout_ms = 30'000;
   for (const Json& contributor : contributors) {
     options.module = text_of(contributor, "module");
-    auto parts = run.call.call<std::vector<model::Part>>(side_load_kind, text_of(contributor, "name"),
-                                                         SideLoad{words, run.conversation().lines.empty()}, options);
+    auto parts =
+        run.call.call<std::vector<model::Part>>(side_load_kind, text_of(contributor, "name"),
+                                                SideLoad{words, run.conversation().lines.empty()}, options);
     TENON_CHECK(run.call.proceed());
     if (!parts && parts.error().has_reason(message_refused)) return fail(parts.error());
     if (!parts)

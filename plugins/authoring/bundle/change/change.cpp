@@ -26,12 +26,14 @@ std::optional<Manifest> manifest_among(const Store& store, const Bundles& bundle
 }
 
 /// A skill's text is no part of its manifest.
-std::vector<std::string> changed_files(const Store& store, const Installed& old, const Installed& bundle, std::string_view module) {
+std::vector<std::string> changed_files(const Store& store, const Installed& old, const Installed& bundle,
+                                       std::string_view module) {
   constexpr std::size_t most_named = 12;
   std::map<std::string, std::array<std::string, 2>> hashes;
   for (const std::size_t side : {0, 1}) {
     for (const Build& build : store.index_of(side == 0 ? old : bundle).value_or(Index()).modules) {
-      for (const File& file : build.name == module ? build.files : std::vector<File>()) hashes[file.path][side] += file.sha256;
+      for (const File& file : build.name == module ? build.files : std::vector<File>())
+        hashes[file.path][side] += file.sha256;
     }
   }
   std::vector<std::string> paths;
@@ -55,7 +57,8 @@ Result<std::vector<ModuleReport>> report_modules(const Call& call, const Store& 
     if (!earlier && bundle_named(before, bundle.name) != nullptr) earlier.emplace();
     reports.push_back(report_on(manifest, module.platform, earlier ? &*earlier : nullptr));
     if (const Installed* old = bundle_named(before, bundle.name))
-      std::ranges::move(changed_files(store, *old, bundle, module.name), std::back_inserter(reports.back().changes));
+      std::ranges::move(changed_files(store, *old, bundle, module.name),
+                        std::back_inserter(reports.back().changes));
   }
   return reports;
 }

@@ -66,7 +66,8 @@ void LockFile::follow(const Bundles& before, const Bundles& after, const Bundles
 }
 
 Pinned pin(const Store& store, const Installed& bundle, const fs::path& base, const fs::path& root) {
-  Pinned pinned{bundle.name, bundle.version, bundle.sha256, bundle.signer(), bundle.source, {}, bundle.commit, bundle.entry, bundle.listed_as};
+  Pinned pinned{bundle.name, bundle.version, bundle.sha256, bundle.signer(), bundle.source,
+                {},          bundle.commit,  bundle.entry,  bundle.listed_as};
   for (const auto& module : bundle.modules) {
     const auto manifest = Manifest::read(store.module_folder(bundle, module));
     if (!manifest || is_guard(*manifest)) pinned.guards = true;

@@ -19,7 +19,9 @@ struct Pinned {
   std::optional<std::string> listed_as{};
   static constexpr auto fields = tenon::fields(
       field("name", &Pinned::name), field("version", &Pinned::version), field("sha256", &Pinned::sha256),
-      field("signer", &Pinned::signer), field("source", &Pinned::source), field("guards", &Pinned::guards), field("commit", &Pinned::commit), field("entry", &Pinned::entry), field("listedAs", &Pinned::listed_as));
+      field("signer", &Pinned::signer), field("source", &Pinned::source), field("guards", &Pinned::guards),
+      field("commit", &Pinned::commit), field("entry", &Pinned::entry),
+      field("listedAs", &Pinned::listed_as));
 
   Origin origin() const { return {source, commit, entry, listed_as}; }
 

@@ -6,15 +6,17 @@ namespace tenon::bundle {
 namespace {
 
 /// The kinds that a model reads of, and what each is called.
-constexpr std::array part_kinds{std::pair("tool", "tool"), std::pair("skill", "skill"), std::pair("mcpServer", "server"),
-                                std::pair("prompt", "command"), std::pair("agent", "agent")};
+constexpr std::array part_kinds{std::pair("tool", "tool"), std::pair("skill", "skill"),
+                                std::pair("mcpServer", "server"), std::pair("prompt", "command"),
+                                std::pair("agent", "agent")};
 
 std::vector<Part> parts_of(const Json& manifest) {
   std::vector<Part> parts;
   const auto descriptors = descriptors_in(manifest);
   for (const auto& [kind, word] : part_kinds) {
     for (const Json& it : descriptors) {
-      if (text_of(it, "kind") == kind) parts.push_back({word, std::string(text_of(it, "name")), std::string(text_of(it, "description"))});
+      if (text_of(it, "kind") == kind)
+        parts.push_back({word, std::string(text_of(it, "name")), std::string(text_of(it, "description"))});
     }
   }
   return parts;
@@ -22,19 +24,23 @@ std::vector<Part> parts_of(const Json& manifest) {
 
 std::vector<std::string> changes_between(const std::vector<Part>& before, const std::vector<Part>& after) {
   const auto namesake_in = [](const std::vector<Part>& parts, const Part& part) {
-    return std::ranges::find_if(parts, [&](const Part& it) { return it.kind == part.kind && it.name == part.name; });
+    return std::ranges::find_if(parts,
+                                [&](const Part& it) { return it.kind == part.kind && it.name == part.name; });
   };
   std::vector<std::string> changes;
   for (const Part& it : after) {
     const auto old = namesake_in(before, it);
     if (old == before.end()) {
-      changes.push_back(concat("the ", it.kind, " '", it.name, "' is new", it.description.empty() ? "" : ": ", it.description));
+      changes.push_back(concat("the ", it.kind, " '", it.name, "' is new", it.description.empty() ? "" : ": ",
+                               it.description));
     } else if (old->description != it.description) {
-      changes.push_back(concat("the ", it.kind, " '", it.name, "' said ", dump(old->description), ", and now says ", dump(it.description)));
+      changes.push_back(concat("the ", it.kind, " '", it.name, "' said ", dump(old->description),
+                               ", and now says ", dump(it.description)));
     }
   }
   for (const Part& it : before) {
-    if (namesake_in(after, it) == after.end()) changes.push_back(concat("the ", it.kind, " '", it.name, "' is gone"));
+    if (namesake_in(after, it) == after.end())
+      changes.push_back(concat("the ", it.kind, " '", it.name, "' is gone"));
   }
   return changes;
 }
@@ -54,9 +60,13 @@ std::string parts_text(const std::vector<Part>& parts) {
 }  // namespace
 
 ModuleReport report_on(const Manifest& manifest, const std::string& platform, const Manifest* earlier) {
-  ModuleReport report{manifest.name, manifest.version, platform,
-                      earlier == nullptr ? permissions_in(manifest.document) : permissions_in(manifest.document, earlier->document),
-                      parts_of(manifest.document), member_as<std::vector<std::string>>(member(manifest.document, "imported"), "leftOut")};
+  ModuleReport report{manifest.name,
+                      manifest.version,
+                      platform,
+                      earlier == nullptr ? permissions_in(manifest.document)
+                                         : permissions_in(manifest.document, earlier->document),
+                      parts_of(manifest.document),
+                      member_as<std::vector<std::string>>(member(manifest.document, "imported"), "leftOut")};
   if (earlier != nullptr) report.changes = changes_between(parts_of(earlier->document), report.parts);
   return report;
 }

@@ -10,7 +10,8 @@ struct Part {
   std::string kind;
   std::string name;
   std::string description;
-  static constexpr auto fields = tenon::fields(field("kind", &Part::kind), field("name", &Part::name), field("description", &Part::description));
+  static constexpr auto fields = tenon::fields(field("kind", &Part::kind), field("name", &Part::name),
+                                               field("description", &Part::description));
 };
 
 struct ModuleReport {
@@ -23,12 +24,15 @@ struct ModuleReport {
   std::vector<std::string> changes{};
   static constexpr auto fields = tenon::fields(
       field("name", &ModuleReport::name), field("version", &ModuleReport::version),
-      field("platform", &ModuleReport::platform), field("permissions", &ModuleReport::permissions), field("parts", &ModuleReport::parts),
- field("leftOut", &ModuleReport::left_out, "What Tenon cannot use of another agent's plugin"), field("changes", &ModuleReport::changes, "Since the installed version"));
+      field("platform", &ModuleReport::platform), field("permissions", &ModuleReport::permissions),
+      field("parts", &ModuleReport::parts),
+      field("leftOut", &ModuleReport::left_out, "What Tenon cannot use of another agent's plugin"),
+      field("changes", &ModuleReport::changes, "Since the installed version"));
 };
 
 /// `earlier` is null for a first install, in which nothing counts as new.
-ModuleReport report_on(const Manifest& manifest, const std::string& platform, const Manifest* earlier = nullptr);
+ModuleReport report_on(const Manifest& manifest, const std::string& platform,
+                       const Manifest* earlier = nullptr);
 
 std::string modules_text(const std::vector<ModuleReport>& modules);
 

@@ -258,14 +258,19 @@ Result<std::vector<std::string>> check_requirements(const Instance& instance, co
   return warnings;
 }
 
-std::vector<std::pair<Requirement, const Installed*>> absent_requirements(const Instance& instance, const Store& store,
-                                                                          const Bundles& added, const Bundles& after) {
-  const auto users = store.scope() == Scope::project ? Store(instance, Scope::user).current().value_or(Generation()).bundles : Bundles();
+std::vector<std::pair<Requirement, const Installed*>> absent_requirements(const Instance& instance,
+                                                                          const Store& store,
+                                                                          const Bundles& added,
+                                                                          const Bundles& after) {
+  const auto users = store.scope() == Scope::project
+                         ? Store(instance, Scope::user).current().value_or(Generation()).bundles
+                         : Bundles();
   const World world = Surroundings(instance, store).with(store, after, users);
   std::vector<std::pair<Requirement, const Installed*>> absent;
   for (const Installed& bundle : added) {
     for (const auto& module : bundle.modules) {
-      for (const Requirement& it : Manifest::read(store.module_folder(bundle, module)).value_or(Manifest()).requirements) {
+      for (const Requirement& it :
+           Manifest::read(store.module_folder(bundle, module)).value_or(Manifest()).requirements) {
         if (!world.contains(it.name)) absent.emplace_back(it, &bundle);
       }
     }

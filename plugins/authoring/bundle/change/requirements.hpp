@@ -12,8 +12,11 @@ bool is_guard(const Manifest& manifest);
 Result<std::vector<std::string>> check_requirements(const Instance& instance, const Store& store,
                                                     const Bundles& before, const Bundles& after);
 
-/// What the modules of `added` require, and no module at all would be with the set `after`. Each comes with the bundle that wants it.
-std::vector<std::pair<Requirement, const Installed*>> absent_requirements(const Instance& instance, const Store& store,
-                                                                          const Bundles& added, const Bundles& after);
+/// What the modules of `added` require, and no module at all would be with the set `after`. Each comes with
+/// the bundle that wants it.
+std::vector<std::pair<Requirement, const Installed*>> absent_requirements(const Instance& instance,
+                                                                          const Store& store,
+                                                                          const Bundles& added,
+                                                                          const Bundles& after);
 
 }  // namespace tenon::bundle

@@ -47,7 +47,8 @@ class Plugin {
   /// Each document that `given` names or is.
   std::vector<Json> documents_in(const Json& given);
   std::vector<fs::path> files_at(const fs::path& path) const;
-  bool collect(const fs::path& path, std::map<std::string, fs::path>& files, std::uint64_t& room, int links = 0);
+  bool collect(const fs::path& path, std::map<std::string, fs::path>& files, std::uint64_t& room,
+               int links = 0);
 
   fs::path folder_;
   fs::path top_;

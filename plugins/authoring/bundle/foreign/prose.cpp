@@ -19,9 +19,11 @@ fs::path plain_path(const fs::path& path) {
 mcp::Prompt as_prompt(const FrontMatter& file) {
   constexpr std::string_view all = "{{arguments}}";
   std::string text = replace_all(replace_all(file.body, "$ARGUMENTS", all), "{{args}}", all);
-  mcp::Prompt prompt{description_of(file), {{"arguments", std::string(text_of(file.fields, "argument-hint"))}}};
+  mcp::Prompt prompt{description_of(file),
+                     {{"arguments", std::string(text_of(file.fields, "argument-hint"))}}};
   // Without a hint that it takes any, $1 is a shell's or a price.
-  for (char digit = '1'; digit <= '9' && file.fields.contains("argument-hint") && contains(text, concat('$', digit)); ++digit) {
+  for (char digit = '1';
+       digit <= '9' && file.fields.contains("argument-hint") && contains(text, concat('$', digit)); ++digit) {
     text = replace_all(text, concat('$', digit), concat("{{", digit, "}}"));
     prompt.arguments.push_back({std::string(1, digit), concat("Word ", digit, " of the arguments")});
   }
@@ -34,8 +36,12 @@ mcp::Prompt as_prompt(const FrontMatter& file) {
 bool only_reads(const Json& fields) {
   const Json& tools = member(fields, "tools");
   const std::string listed = lower_case(tools.is_string() ? tools.get<std::string>() : dump(tools));
-  const auto is_listed = [&](const char* word) { return contains(replace_all(listed, "todowrite", ""), word); };
-  return !tools.empty() && std::ranges::none_of(std::array{"write", "edit", "bash", "shell", "replace", "mcp", "task", "agent", "*", "all"}, is_listed);
+  const auto is_listed = [&](const char* word) {
+    return contains(replace_all(listed, "todowrite", ""), word);
+  };
+  return !tools.empty() && std::ranges::none_of(std::array{"write", "edit", "bash", "shell", "replace", "mcp",
+                                                           "task", "agent", "*", "all"},
+                                                is_listed);
 }
 
 }  // namespace
@@ -54,7 +60,8 @@ std::vector<fs::path> Plugin::files_at(const fs::path& path) const {
 }
 
 void Plugin::add_skills(const fs::path& path, int depth) {
-  const fs::path named = plain_path(lower_case(path.filename().native()) == "skill.md" ? path.parent_path() : path);
+  const fs::path named =
+      plain_path(lower_case(path.filename().native()) == "skill.md" ? path.parent_path() : path);
   if (!holds(named)) return;
   const fs::path place = plain_path(folder_ / named);
   auto folders = skills::is_skill(place) ? std::vector{place} : skills::skill_folders_in(place, depth);
@@ -76,27 +83,36 @@ void Plugin::add_commands(const fs::path& path) {
     if (file.extension() != ".md" && file.extension() != ".toml") continue;
     const auto read = text(file).and_then([&](const std::string& it) -> Result<FrontMatter> {
       if (file.extension() == ".md") return split_front_matter(it);
-      return parse_toml(it, file.native()).map([](const Json& table) { return FrontMatter{table, std::string(text_of(table, "prompt"))}; });
+      return parse_toml(it, file.native()).map([](const Json& table) {
+        return FrontMatter{table, std::string(text_of(table, "prompt"))};
+      });
     });
-    const fs::path inner = file == plain_path(path) ? file.filename() : file.lexically_relative(plain_path(path));
-    const std::string own = replace_all(replace_all((inner.parent_path() / inner.stem()).native(), "/", ":"), " ", "-");
-    read ? add("prompt", own, encode(as_prompt(*read))) : leave_out(concat("the command '", own, "': ", read.error().message));
+    const fs::path inner =
+        file == plain_path(path) ? file.filename() : file.lexically_relative(plain_path(path));
+    const std::string own =
+        replace_all(replace_all((inner.parent_path() / inner.stem()).native(), "/", ":"), " ", "-");
+    read ? add("prompt", own, encode(as_prompt(*read)))
+         : leave_out(concat("the command '", own, "': ", read.error().message));
   }
 }
 
 void Plugin::add_agents(const fs::path& path) {
   for (const fs::path& file : files_at(plain_path(path))) {
-    const auto read = file.extension() == ".md" ? text(file).map(split_front_matter).value_or(FrontMatter()) : FrontMatter();
+    const auto read = file.extension() == ".md" ? text(file).map(split_front_matter).value_or(FrontMatter())
+                                                : FrontMatter();
     if (trim(read.body).empty()) continue;
     add("agent", skills::skill_name(text_of(read.fields, "name"), file.stem()),
-        {{"description", description_of(read)}, {"instructions", read.body}, {"readOnly", only_reads(read.fields)}});
+        {{"description", description_of(read)},
+         {"instructions", read.body},
+         {"readOnly", only_reads(read.fields)}});
   }
 }
 
 void Plugin::add_instructions(const fs::path& path) {
   constexpr int priority = 190;
   if (const auto words = text(path); words && !trim(*words).empty())
-    add("agentsMd", path.native(), {{"title", concat("From the plugin ", name)}, {"text", *words}, {"priority", priority}});
+    add("agentsMd", path.native(),
+        {{"title", concat("From the plugin ", name)}, {"text", *words}, {"priority", priority}});
 }
 
 }  // namespace tenon::bundle

@@ -94,9 +94,10 @@ Result<std::vector<std::string>> paths_to_pack(const fs::path& folder, const fs:
 
 Result<Gathered> gather_module(const Call& call, const fs::path& folder, const fs::path& output,
                                std::uint64_t& room) {
-  const Json given = manifest_text(folder)
-                         .and_then([](const std::string& text) { return parse_json(text, "", {.comments = true}); })
-                         .value_or(Json());
+  const Json given =
+      manifest_text(folder)
+          .and_then([](const std::string& text) { return parse_json(text, "", {.comments = true}); })
+          .value_or(Json());
   const bool is_script = is_script_file(folder) || (runs_programs(given) && !given.contains("code"));
   TENON_TRY(found, is_script ? build_script(call, folder, given) : built_folder(folder));
   const fs::path built = fs::canonical(found);

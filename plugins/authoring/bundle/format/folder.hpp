@@ -14,8 +14,8 @@ struct Gathered {
   std::optional<std::string> bundle_name{};
 };
 
-/// `folder` holds a built module, one that is only data, a script, or a source whose build is in dist/NAME. Hidden
-/// files, bundles and `output` are left out. `room` is lowered by the size of the rest.
+/// `folder` holds a built module, one that is only data, a script, or a source whose build is in dist/NAME.
+/// Hidden files, bundles and `output` are left out. `room` is lowered by the size of the rest.
 Result<Gathered> gather_module(const Call& call, const fs::path& folder, const fs::path& output,
                                std::uint64_t& room);
 

@@ -51,7 +51,8 @@ Result<std::string> compress_entries(const std::vector<Packed>& entries) {
 
 }  // namespace
 
-Result<std::string> archive_of(const Index& index, std::string_view index_text, const Contents& contents, std::string_view signature_text) {
+Result<std::string> archive_of(const Index& index, std::string_view index_text, const Contents& contents,
+                               std::string_view signature_text) {
   if (index_text.size() > most_index_bytes) {
     return fail(Code::validation, concat("the list of files is larger than ", most_index_bytes >> 20, " MiB"),
                 "Pack fewer files, or shorten their paths.");
@@ -59,7 +60,8 @@ Result<std::string> archive_of(const Index& index, std::string_view index_text, 
   std::vector<Packed> entries{{index_name, index_text}};
   if (!signature_text.empty()) entries.push_back({signature_name, signature_text});
   for (const Build& build : index.modules) {
-    for (const File& it : build.files) entries.push_back({build.entry(it), contents.at(build.entry(it)), it.executable});
+    for (const File& it : build.files)
+      entries.push_back({build.entry(it), contents.at(build.entry(it)), it.executable});
   }
   return compress_entries(entries);
 }
@@ -73,7 +75,8 @@ Result<Written> write_bundle(const fs::path& file, const Index& index, std::stri
     signature_text = document_text(signature);
     written.signer = signature.key;
   }
-  for (const Build& build : index.modules) written.modules.push_back(concat(build.name, ' ', build.version, " (", build.platform, ')'));
+  for (const Build& build : index.modules)
+    written.modules.push_back(concat(build.name, ' ', build.version, " (", build.platform, ')'));
   TENON_TRY(bytes, archive_of(index, index_text, contents, signature_text));
   TENON_CHECK(replace_file(file, bytes));
   return written;

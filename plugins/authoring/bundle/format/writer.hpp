@@ -22,7 +22,8 @@ struct Written {
 };
 
 /// The bytes of a bundle's file. `signature_text` may be empty.
-Result<std::string> archive_of(const Index& index, std::string_view index_text, const Contents& contents, std::string_view signature_text);
+Result<std::string> archive_of(const Index& index, std::string_view index_text, const Contents& contents,
+                               std::string_view signature_text);
 
 /// Replaces `file` atomically. `index_text` is the text of `index`.
 Result<Written> write_bundle(const fs::path& file, const Index& index, std::string_view index_text,

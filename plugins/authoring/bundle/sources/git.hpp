@@ -12,7 +12,8 @@ struct Checkout {
   std::string commit;
 };
 
-/// Of `commit`, or without one of the place's ref as it is now. No hook, filter or submodule of the repository's runs.
+/// Of `commit`, or without one of the place's ref as it is now. No hook, filter or submodule of the
+/// repository's runs.
 Result<Checkout> check_out(Call& call, const GitPlace& place, const std::optional<std::string>& commit);
 
 }  // namespace tenon::bundle

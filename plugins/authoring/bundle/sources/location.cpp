@@ -17,7 +17,8 @@ std::string without_user(std::string url) {
   const auto authority = std::string_view(url).substr(start, url.find_first_of("/?#", start) - start);
   // For ssh the user is no secret, and is needed.
   const bool is_secret = is_http(url) || url.starts_with("git+http");
-  if (const auto at = authority.rfind('@'); is_secret && at != std::string_view::npos) url.erase(start, at + 1);
+  if (const auto at = authority.rfind('@'); is_secret && at != std::string_view::npos)
+    url.erase(start, at + 1);
   return url;
 }
 
@@ -25,11 +26,13 @@ std::string without_user(std::string url) {
 std::optional<GitPlace> on_a_forge(std::string_view url) {
   auto parts = split(trim(url, "/"), '/');
   std::erase(parts, "-");
-  if (parts.size() < 5 || !has(std::array{"github.com", "gitlab.com", "codeberg.org", "bitbucket.org"}, split(parts[2], '@').back()))
+  if (parts.size() < 5 || !has(std::array{"github.com", "gitlab.com", "codeberg.org", "bitbucket.org"},
+                               split(parts[2], '@').back()))
     return std::nullopt;
   if (parts.size() > 5 && (parts.size() < 7 || parts[5] != "tree")) return std::nullopt;
   const std::span all(parts);
-  return GitPlace{join(all.first(5), "/"), parts.size() > 5 ? std::string(parts[6]) : "", parts.size() > 7 ? join(all.subspan(7), "/") : ""};
+  return GitPlace{join(all.first(5), "/"), parts.size() > 5 ? std::string(parts[6]) : "",
+                  parts.size() > 7 ? join(all.subspan(7), "/") : ""};
 }
 
 }  // namespace
@@ -58,11 +61,13 @@ std::optional<GitPlace> GitPlace::parse(std::string_view source, const fs::path&
   if (!is_url(place.repository)) {
     const fs::path folder = fs::canonical(base / place.repository, absent);
     const bool is_bare = fs::exists(folder / "HEAD", absent) && fs::exists(folder / "objects", absent);
-    if (folder.empty() || fs::exists(base / source, absent) != (is_bare && mark == std::string_view::npos)) return std::nullopt;
+    if (folder.empty() || fs::exists(base / source, absent) != (is_bare && mark == std::string_view::npos))
+      return std::nullopt;
     place.repository = folder;
     return place;
   }
-  if (place.repository.starts_with("git+")) return GitPlace{place.repository.substr(4), place.ref, place.folder};
+  if (place.repository.starts_with("git+"))
+    return GitPlace{place.repository.substr(4), place.ref, place.folder};
   const auto ending = fs::path(trim(split(place.repository, '?').front(), "/")).extension();
   if (has(std::array{".tenon", ".mcpb", ".dxt", ".zip", ".json"}, ending.native())) return std::nullopt;
   if (!is_http(place.repository) || ending == ".git" || mark != std::string_view::npos) return place;

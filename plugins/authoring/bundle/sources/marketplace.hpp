@@ -8,7 +8,8 @@ namespace tenon::bundle {
 struct Source {
   std::string name;
   std::string location;
-  static constexpr auto fields = tenon::fields(field("name", &Source::name), field("location", &Source::location));
+  static constexpr auto fields =
+      tenon::fields(field("name", &Source::name), field("location", &Source::location));
 };
 
 /// The user's, in the settings folder.
@@ -49,7 +50,8 @@ Result<Offer> find_offer(Call& call, const std::string& name, const std::string&
 std::optional<Offer> find_module(Call& call, const Requirement& wanted, std::string_view preferred);
 Result<Opened> open_offer(Call& call, const Offer& offer, bool may_build);
 
-/// The marketplace's folder that holds this one, since its plugins share files by links. Otherwise the folder itself.
+/// The marketplace's folder that holds this one, since its plugins share files by links. Otherwise the folder
+/// itself.
 fs::path top_around(const fs::path& folder);
 
 }  // namespace tenon::bundle

@@ -13,8 +13,8 @@ struct Opened {
   Origin origin;
 };
 
-/// A file, a URL, a folder or a place in a git repository. A relative path starts at `base`. With `may_build` off, it
-/// refuses a script's source, whose build would run it.
+/// A file, a URL, a folder or a place in a git repository. A relative path starts at `base`. With `may_build`
+/// off, it refuses a script's source, whose build would run it.
 Result<Opened> open_origin(Call& call, Origin origin, const fs::path& base, bool may_build = true);
 
 /// The same for what a user types, which may be NAME@SOURCE too.

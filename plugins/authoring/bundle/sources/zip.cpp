@@ -30,14 +30,17 @@ class Utf8Names {
 
 tl::unexpected<Error> fault_of(archive* it) {
   const char* said = archive_error_string(it);
-  return fail(Code::validation, concat("the ZIP file is damaged: ", said != nullptr ? said : "no cause given"), "Get it again.");
+  return fail(Code::validation,
+              concat("the ZIP file is damaged: ", said != nullptr ? said : "no cause given"),
+              "Get it again.");
 }
 
 }  // namespace
 
 bool is_zip(const Descriptor& file) {
   std::array<char, 4> start{};
-  return ::pread(file.get(), start.data(), start.size(), 0) == 4 && std::string_view(start.data(), 4) == "PK\x03\x04";
+  return ::pread(file.get(), start.data(), start.size(), 0) == 4 &&
+         std::string_view(start.data(), 4) == "PK\x03\x04";
 }
 
 Result<> unzip(const Descriptor& file, const fs::path& folder, std::uint64_t most_bytes) {
@@ -52,19 +55,28 @@ Result<> unzip(const Descriptor& file, const fs::path& folder, std::uint64_t mos
     const int status = archive_read_next_header(reader.get(), &entry);
     if (status == ARCHIVE_EOF) return {};
     if (status < ARCHIVE_WARN || archive_entry_pathname(entry) == nullptr) return fault_of(reader.get());
-    if (count > 2 * most_files) return fail(Code::validation, concat("it holds more than ", most_files, " files"), "Ask its author for a smaller one.");
+    if (count > 2 * most_files)
+      return fail(Code::validation, concat("it holds more than ", most_files, " files"),
+                  "Ask its author for a smaller one.");
     if (archive_entry_filetype(entry) != AE_IFREG) continue;
     std::string_view path = archive_entry_pathname(entry);
     if (path.starts_with("./")) path.remove_prefix(2);
-    if (!stays_inside(path)) return fail(Code::validation, concat("the path '", one_line(path), "' leaves its folder"), "Do not install it.");
+    if (!stays_inside(path))
+      return fail(Code::validation, concat("the path '", one_line(path), "' leaves its folder"),
+                  "Do not install it.");
     std::string content;
     for (la_ssize_t size = 0; (size = archive_read_data(reader.get(), buffer.data(), buffer.size())) != 0;) {
       if (size < 0) return fault_of(reader.get());
-      if ((total += static_cast<std::size_t>(size)) > most_bytes) return fail(over_size_limit("its unpacked size", most_bytes));
+      if ((total += static_cast<std::size_t>(size)) > most_bytes)
+        return fail(over_size_limit("its unpacked size", most_bytes));
       content.append(buffer, 0, static_cast<std::size_t>(size));
     }
     // One that was packed on Windows has no such mark.
-    const bool is_program = (archive_entry_perm(entry) & S_IXUSR) != 0 || content.starts_with("\x7F" "ELF") || content.starts_with("#!");
+    const bool is_program = (archive_entry_perm(entry) & S_IXUSR) != 0 ||
+                            content.starts_with(
+                                "\x7F"
+                                "ELF") ||
+                            content.starts_with("#!");
     TENON_CHECK(replace_file(folder / path, content, {.mode = is_program ? 0755 : 0644, .durable = false}));
   }
 }
@@ -73,12 +85,14 @@ Result<std::string> zip(const ZippedFiles& files) {
   const Utf8Names names;
   std::string bytes;
   const Archive writer(archive_write_new(), archive_write_free);
-  const std::unique_ptr<archive_entry, void (*)(archive_entry*)> header(archive_entry_new(), archive_entry_free);
+  const std::unique_ptr<archive_entry, void (*)(archive_entry*)> header(archive_entry_new(),
+                                                                        archive_entry_free);
   const auto keep = [](archive* /*archive*/, void* context, const void* piece, std::size_t size) {
     static_cast<std::string*>(context)->append(static_cast<const char*>(piece), size);
     return static_cast<la_ssize_t>(size);
   };
-  bool sound = archive_write_set_format_zip(writer.get()) == ARCHIVE_OK && archive_write_set_bytes_in_last_block(writer.get(), 1) == ARCHIVE_OK &&
+  bool sound = archive_write_set_format_zip(writer.get()) == ARCHIVE_OK &&
+               archive_write_set_bytes_in_last_block(writer.get(), 1) == ARCHIVE_OK &&
                archive_write_open(writer.get(), &bytes, nullptr, keep, nullptr) == ARCHIVE_OK;
   for (const auto& [path, file] : files) {
     archive_entry_clear(header.get());

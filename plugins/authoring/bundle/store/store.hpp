@@ -47,7 +47,9 @@ struct Installed {
   static constexpr auto fields =
       tenon::fields(field("name", &Installed::name), field("version", &Installed::version),
                     field("sha256", &Installed::sha256), field("signature", &Installed::signature),
-                    field("source", &Installed::source), field("modules", &Installed::modules), field("commit", &Installed::commit), field("entry", &Installed::entry), field("listedAs", &Installed::listed_as));
+                    field("source", &Installed::source), field("modules", &Installed::modules),
+                    field("commit", &Installed::commit), field("entry", &Installed::entry),
+                    field("listedAs", &Installed::listed_as));
 
   std::optional<std::string> signer() const {
     return signature ? std::optional(signature->key) : std::nullopt;
@@ -107,7 +109,9 @@ class Store {
     return stored(bundle.sha256) / "modules" / module.name / module.platform;
   }
 
-  Result<Index> index_of(const Installed& bundle) const { return read_document<Index>(stored(bundle.sha256) / index_name, ""); }
+  Result<Index> index_of(const Installed& bundle) const {
+    return read_document<Index>(stored(bundle.sha256) / index_name, "");
+  }
   /// Whether the bundle's files are still those that were verified, and no others.
   Result<> check(const Installed& bundle) const;
   /// Whether the generation's folder leads to its bundles' modules, and to nothing else.

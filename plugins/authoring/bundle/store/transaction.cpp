@@ -65,8 +65,9 @@ Result<std::unique_ptr<Transaction>> Transaction::begin(const Call& call, Scope 
 
 Result<Installed> Transaction::unpack(Reader& reader, Origin origin) {
   TENON_TRY(builds, reader.index().builds_for(own_platform()));
-  Installed bundle{reader.index().name, reader.index().version, reader.sha256(), reader.signature(),
-                   std::move(origin.source), {}, std::move(origin.commit), std::move(origin.entry), std::move(origin.listed_as)};
+  Installed bundle{reader.index().name,      reader.index().version,   reader.sha256(),
+                   reader.signature(),       std::move(origin.source), {},
+                   std::move(origin.commit), std::move(origin.entry),  std::move(origin.listed_as)};
   for (const Build* build : builds) bundle.modules.push_back({build->name, build->version, build->platform});
 
   const auto staged = scratch();

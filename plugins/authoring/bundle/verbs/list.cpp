@@ -18,7 +18,8 @@ struct Listed {
   static constexpr auto fields = tenon::fields(
       field("name", &Listed::name), field("version", &Listed::version), field("modules", &Listed::modules),
       field("sha256", &Listed::sha256), field("signer", &Listed::signer), field("trusted", &Listed::trusted),
-      field("source", &Listed::source), field("scope", &Listed::scope, "Whose set it is in"), field("commit", &Listed::commit));
+      field("source", &Listed::source), field("scope", &Listed::scope, "Whose set it is in"),
+      field("commit", &Listed::commit));
 };
 
 void note_what_is_lacking(const std::vector<Listed>& all, Call& call) {

@@ -13,17 +13,17 @@ struct PackInput {
   std::optional<std::string> name;
   bool sign = false;
   std::optional<std::string> key;
-  static constexpr auto fields =
-      tenon::fields(field("dir", &PackInput::folders, "A built module's folder, its source folder, or one script")
-                        .positional()
-                        .path()
-                        .not_empty(),
-                    field("output", &PackInput::output, "The bundle's file; NAME-VERSION.tenon by default")
-                        .short_flag('o')
-                        .path(),
-                    field("name", &PackInput::name, "The bundle's name; by default that of its main module"),
-                    field("sign", &PackInput::sign, "Sign it with your key"),
-                    field("key", &PackInput::key, "Sign it with this private key").path());
+  static constexpr auto fields = tenon::fields(
+      field("dir", &PackInput::folders, "A built module's folder, its source folder, or one script")
+          .positional()
+          .path()
+          .not_empty(),
+      field("output", &PackInput::output, "The bundle's file; NAME-VERSION.tenon by default")
+          .short_flag('o')
+          .path(),
+      field("name", &PackInput::name, "The bundle's name; by default that of its main module"),
+      field("sign", &PackInput::sign, "Sign it with your key"),
+      field("key", &PackInput::key, "Sign it with this private key").path());
 };
 
 /// The one that has the bundle's name, or else the first that no other requires.

@@ -46,7 +46,8 @@ class ConfinedChild final : public Child {
 
 }  // namespace
 
-Result<std::unique_ptr<Child>> spawn_confined(const Instance& instance, sandbox::Apart program, Streams streams,
+Result<std::unique_ptr<Child>> spawn_confined(const Instance& instance, sandbox::Apart program,
+                                              Streams streams,
                                               std::function<bool(const std::string& host)> may_reach,
                                               std::function<void(std::string_view)> on_refusal) {
   program.streams = {streams[0].get(), streams[1].get(), streams[2].get()};
@@ -55,8 +56,10 @@ Result<std::unique_ptr<Child>> spawn_confined(const Instance& instance, sandbox:
   request.on_event = [on_refusal = std::move(on_refusal)](const Json& event, std::string_view /*bytes*/) {
     if (text_of(event, "type") == "refused") on_refusal(text_of(event, "message"));
   };
-  request.on_question = [may_reach = std::move(may_reach)](const Json& question) -> std::optional<Result<Reply>> {
-    return Reply{text_of(question, "type") == sandbox::host_needed && may_reach(std::string(text_of(question, "host")))};
+  request.on_question = [may_reach =
+                             std::move(may_reach)](const Json& question) -> std::optional<Result<Reply>> {
+    return Reply{text_of(question, "type") == sandbox::host_needed &&
+                 may_reach(std::string(text_of(question, "host")))};
   };
   return std::make_unique<ConfinedChild>(Link(instance.abi(), 0), std::move(request), std::move(streams));
 }

@@ -7,7 +7,8 @@
 namespace tenon::mcp {
 
 /// The two functions run on another thread, until the child is stopped.
-Result<std::unique_ptr<Child>> spawn_confined(const Instance& instance, sandbox::Apart program, Streams streams,
+Result<std::unique_ptr<Child>> spawn_confined(const Instance& instance, sandbox::Apart program,
+                                              Streams streams,
                                               std::function<bool(const std::string& host)> may_reach,
                                               std::function<void(std::string_view)> on_refusal);
 

@@ -30,7 +30,8 @@ bool names_a_project_file(const Json& value, const fs::path& root, std::string_v
   if (text.starts_with('/')) return lies_in(fs::path(text).lexically_normal().native(), root.native());
   const auto says_so = [&](const char* word) { return contains(lower_case(key), word); };
   std::error_code absent;
-  return !text.empty() && text.size() < 1024 && std::ranges::any_of(std::array{"path", "file", "dir", "folder"}, says_so) &&
+  return !text.empty() && text.size() < 1024 &&
+         std::ranges::any_of(std::array{"path", "file", "dir", "folder"}, says_so) &&
          !text.starts_with("..") && fs::exists(root / text, absent);
 }
 
@@ -41,7 +42,8 @@ Confinement::Confinement(const Instance& instance, std::string name, ServerEntry
       name_(std::move(name)),
       given_(std::move(given)),
       grants_(instance, name_, given_),
-      data_folder_(given_.module ? real_path(instance.host_folder("state")) / "modules" / *given_.module : grants_.folder() / "data") {}
+      data_folder_(given_.module ? real_path(instance.host_folder("state")) / "modules" / *given_.module
+                                 : grants_.folder() / "data") {}
 
 Permissions Confinement::permissions() const {
   Permissions all = given_.permissions.value_or(Permissions());
@@ -55,10 +57,12 @@ ProjectRight Confinement::project_right() const {
   const Permissions granted = permissions();
   const auto is_projects = [&](const std::string& path) {
     const fs::path real = real_path(instance_.root() / with_home(path));
-    return lies_in(real.native(), instance_.root().native()) || lies_in(instance_.root().native(), real.native());
+    return lies_in(real.native(), instance_.root().native()) ||
+           lies_in(instance_.root().native(), real.native());
   };
   // The path rules know no project there, and what is named in it is shown by itself.
-  if (instance_.root() == "/tmp" || lies_in(users_home(), instance_.root().native())) return ProjectRight::none;
+  if (instance_.root() == "/tmp" || lies_in(users_home(), instance_.root().native()))
+    return ProjectRight::none;
   if (std::ranges::any_of(granted.write, is_projects)) return ProjectRight::write;
   return std::ranges::any_of(granted.read, is_projects) ? ProjectRight::read : ProjectRight::none;
 }
@@ -68,9 +72,11 @@ std::optional<std::string> Confinement::variable(const std::string& name) {
   if (has(plugin_data_names, name)) return data_folder_;
   if (name == "PWD") return instance_.root();
   const auto all = instance_.use(secrets::list).value_or(network::SecretHosts());
-  if (const auto secret = all.find(name); secret != all.end()) return secrets::stand_in(secrets_.insert(*secret).first->first);
+  if (const auto secret = all.find(name); secret != all.end())
+    return secrets::stand_in(secrets_.insert(*secret).first->first);
   const bool is_harmless = has(std::array{"HOME", "PATH", "USER", "LANG"}, name);
-  return !given_.module || is_harmless || has(permissions().environment, name) ? from_environment(name) : std::nullopt;
+  return !given_.module || is_harmless || has(permissions().environment, name) ? from_environment(name)
+                                                                               : std::nullopt;
 }
 
 Result<ServerEntry> Confinement::resolve() {
@@ -79,23 +85,27 @@ Result<ServerEntry> Confinement::resolve() {
   const std::string name = shell_word(entry.error().detail->field);
   const auto url = url::parse(given_.url);
   entry.error().hint = concat("For a key, run `tenon secret set ", name, " --host ", url ? url->host : "HOST",
-                              "`. For any other value, set the variable and run `tenon mcp allow ", name_, " --env ", name, "`.");
+                              "`. For any other value, set the variable and run `tenon mcp allow ", name_,
+                              " --env ", name, "`.");
   return entry;
 }
 
 Result<ServerEntry> Confinement::with_secrets(ServerEntry entry) const {
   const auto url = url::parse(entry.url);
   if (secrets_.empty() || !url) return entry;
-  TENON_TRY(values, instance_.use(secrets::values, {{url->host, url->effective_port()}, url->secure, secrets_}));
+  TENON_TRY(values,
+            instance_.use(secrets::values, {{url->host, url->effective_port()}, url->secure, secrets_}));
   for (const auto& [name, hosts] : secrets_) {
     if (!values.contains(name)) {
       return fail(Code::forbidden, concat("wants your secret ", name, ", which is not for ", url->host),
                   "If it should be, add that host to the secret's.");
     }
-    for (auto& [header, value] : entry.headers) value = replace_all(value, secrets::stand_in(name), values.at(name));
+    for (auto& [header, value] : entry.headers)
+      value = replace_all(value, secrets::stand_in(name), values.at(name));
     // Within the host's name it would go to whoever looks that up.
     const auto path = std::min(entry.url.size(), entry.url.find_first_of("/?", entry.url.find("//") + 2));
-    entry.url = entry.url.substr(0, path) + replace_all(entry.url.substr(path), secrets::stand_in(name), url::encode(values.at(name)));
+    entry.url = entry.url.substr(0, path) +
+                replace_all(entry.url.substr(path), secrets::stand_in(name), url::encode(values.at(name)));
   }
   return entry;
 }
@@ -115,30 +125,38 @@ Result<sandbox::Apart> Confinement::program_for(const ServerEntry& entry, const 
   if (entry.module_folder) program.readable.push_back(*entry.module_folder);
   const ProjectRight right = project_right();
   const bool sees_project = right != ProjectRight::none;
-  if (sees_project) (right == ProjectRight::write ? program.granted.writable : program.granted.readable).push_back(root);
+  if (sees_project)
+    (right == ProjectRight::write ? program.granted.writable : program.granted.readable).push_back(root);
   for (const bool write : {false, true}) {
     for (const std::string& written : write ? granted.write : granted.read) {
       const std::string path = (instance_.root() / with_home(written)).lexically_normal();
       const std::string real = real_path(path);
       const bool is_ruled = sees_project && (lies_in(real, root) || lies_in(root, real));
-      if (!is_ruled && !lies_in(users_home(), real)) (write ? program.granted.writable : program.granted.readable).push_back(path);
+      if (!is_ruled && !lies_in(users_home(), real))
+        (write ? program.granted.writable : program.granted.readable).push_back(path);
     }
   }
   // Claude Code starts a server in the project. One that cannot see it starts where its own files are.
   const auto is_reached = [&](const std::string& path) {
     const auto is_on_its_way = [&](const std::string& it) { return lies_in(path, it) || lies_in(it, path); };
-    return std::ranges::any_of(std::array{&program.readable, &program.writable, &program.granted.readable, &program.granted.writable},
+    return std::ranges::any_of(std::array{&program.readable, &program.writable, &program.granted.readable,
+                                          &program.granted.writable},
                                [&](const auto* shown) { return std::ranges::any_of(*shown, is_on_its_way); });
   };
   const std::string usual = sees_project ? root : entry.module_folder.value_or(data_folder_);
   program.folder = !entry.cwd.empty() && is_reached(entry.cwd) ? entry.cwd : usual;
   const fs::path base = entry.module_folder.value_or(entry.cwd);
-  program.arguments.insert(program.arguments.begin(), contains(entry.command, "/") ? (base / entry.command).lexically_normal().native() : entry.command);
-  for (const char* name : {"PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT"}) program.environment[name] = entry.module_folder.value_or(program.folder);
+  program.arguments.insert(program.arguments.begin(), contains(entry.command, "/")
+                                                          ? (base / entry.command).lexically_normal().native()
+                                                          : entry.command);
+  for (const char* name : {"PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT"})
+    program.environment[name] = entry.module_folder.value_or(program.folder);
   for (const char* name : plugin_data_names) program.environment[name] = data_folder_;
   program.environment["CLAUDE_PROJECT_DIR"] = root;
-  if (!contains(entry.command, "/") && !find_program_outside(entry.command, environment_variable("PATH", "/usr/bin:/bin"), root))
-    return fail(Code::not_found, concat("cannot start, as no program '", entry.command, "' is on PATH"), "Install it.");
+  if (!contains(entry.command, "/") &&
+      !find_program_outside(entry.command, environment_variable("PATH", "/usr/bin:/bin"), root))
+    return fail(Code::not_found, concat("cannot start, as no program '", entry.command, "' is on PATH"),
+                "Install it.");
   TENON_CHECK(use_pinned_packages(program, grants_.folder(), link));
   return program;
 }
@@ -146,8 +164,9 @@ Result<sandbox::Apart> Confinement::program_for(const ServerEntry& entry, const 
 Result<Spawn> Confinement::prepare(const ServerEntry& entry, const Link& link) {
   TENON_TRY(program, program_for(entry, link));
   return [this, program](Streams streams) {
-    return spawn_confined(instance_, program, std::move(streams), [this](const std::string& host) { return may_reach(host); },
-                          [this](std::string_view refusal) { note(concat("tenon: ", refusal)); });
+    return spawn_confined(
+        instance_, program, std::move(streams), [this](const std::string& host) { return may_reach(host); },
+        [this](std::string_view refusal) { note(concat("tenon: ", refusal)); });
   };
 }
 
@@ -160,19 +179,25 @@ std::shared_ptr<void> Confinement::attend(Call& call) {
           }};
 }
 
-bool Confinement::ask(Call& call, const std::string& wish, const Permissions& wanted, const std::string& flag) {
+bool Confinement::ask(Call& call, const std::string& wish, const Permissions& wanted,
+                      const std::string& flag) {
   asking_ = true;
-  const auto answer = declined_.contains(wish)
-                          ? fail(Code::forbidden, "it was declined")
-                          : call.use(host::approve, {concat("the MCP server '", name_, "' wants to ", wish, ". A yes is remembered"), {}, true});
+  const auto answer =
+      declined_.contains(wish)
+          ? fail(Code::forbidden, "it was declined")
+          : call.use(
+                host::approve,
+                {concat("the MCP server '", name_, "' wants to ", wish, ". A yes is remembered"), {}, true});
   has_asked_ = true;
   asking_ = false;
   if (!answer) {
     if (answer.error().code == Code::forbidden) declined_.insert(wish);
-    note(concat("tenon: the server may not ", wish, ". The user can allow it: `tenon mcp allow ", name_, ' ', flag, "`."));
+    note(concat("tenon: the server may not ", wish, ". The user can allow it: `tenon mcp allow ", name_, ' ',
+                flag, "`."));
     return false;
   }
-  if (const auto kept = call.info().caller.assume_yes ? Result<>() : grants_.add(wanted); !kept) call.log_warning(kept.error().message);
+  if (const auto kept = call.info().caller.assume_yes ? Result<>() : grants_.add(wanted); !kept)
+    call.log_warning(kept.error().message);
   const std::scoped_lock lock(mutex_);
   add_to(for_now_, wanted);
   return true;
@@ -180,10 +205,12 @@ bool Confinement::ask(Call& call, const std::string& wish, const Permissions& wa
 
 bool Confinement::may_reach(const std::string& host) {
   std::string wish = concat("connect to ", host);
-  for (const auto& [name, hosts] : secrets_) wish += has(hosts, host) ? concat(", with your secret ", name) : "";
+  for (const auto& [name, hosts] : secrets_)
+    wish += has(hosts, host) ? concat(", with your secret ", name) : "";
   const std::scoped_lock lock(attending_);
   if (has(permissions().network, host)) return true;
-  return !calls_.empty() && ask(*calls_.back(), wish, {.network = {host}}, concat("--host ", shell_word(host)));
+  return !calls_.empty() &&
+         ask(*calls_.back(), wish, {.network = {host}}, concat("--host ", shell_word(host)));
 }
 
 bool Confinement::ask_for_project(Call& call, const Json& arguments, bool only_reads) {

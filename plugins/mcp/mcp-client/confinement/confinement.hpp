@@ -19,8 +19,8 @@ class Confinement {
  public:
   Confinement(const Instance& instance, std::string name, ServerEntry given);
 
-  /// With its variables replaced. A secret is its stand-in, and a module's server gets no variable of the user's
-  /// that is not granted.
+  /// With its variables replaced. A secret is its stand-in, and a module's server gets no variable of the
+  /// user's that is not granted.
   Result<ServerEntry> resolve();
   /// For a remote server: with the values of those secrets that are for its host.
   Result<ServerEntry> with_secrets(ServerEntry entry) const;

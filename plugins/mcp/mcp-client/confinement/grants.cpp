@@ -12,7 +12,8 @@ Grants::Grants(const Instance& instance, const std::string& name, const ServerEn
   std::error_code ignored;
   // A repository's server is that repository's, whatever it is called.
   const std::string origin = instance.source_of(concat("mcpServers.", name, ".command")).origin;
-  const std::string owner = entry.module.value_or(concat(origin.substr(0, origin.rfind(':')), '\n', entry.command, dump(entry.args)));
+  const std::string owner = entry.module.value_or(
+      concat(origin.substr(0, origin.rfind(':')), '\n', entry.command, dump(entry.args)));
   folder_ = std::filesystem::weakly_canonical(instance.state_folder(), ignored) / "servers" /
             concat(skills::as_slug(name), '-', short_digest(concat(name, '\n', owner)));
 }
@@ -36,11 +37,13 @@ Result<> Grants::add(const Permissions& more) const {
 
 Result<> Grants::forget() const {
   const auto file = folder_ / "grants.json";
-  return ::unlink(file.c_str()) == 0 || errno == ENOENT ? Result<>() : fail(system_error("remove", file.native()));
+  return ::unlink(file.c_str()) == 0 || errno == ENOENT ? Result<>()
+                                                        : fail(system_error("remove", file.native()));
 }
 
 void add_to(Permissions& permissions, const Permissions& more) {
-  for (const auto list : {&Permissions::read, &Permissions::write, &Permissions::network, &Permissions::environment}) {
+  for (const auto list :
+       {&Permissions::read, &Permissions::write, &Permissions::network, &Permissions::environment}) {
     for (const std::string& item : more.*list) {
       if (!has(permissions.*list, item)) (permissions.*list).push_back(item);
     }

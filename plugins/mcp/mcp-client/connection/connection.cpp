@@ -49,8 +49,9 @@ Error error_of(const rpc::Fault& fault) {
           "If its tools have changed, run `tenon mcp list --refresh`."};
 }
 
-Result<std::shared_ptr<Connection>> Connection::open(const Instance& instance, const std::string& name, const Opener& opener,
-                                                     bool is_local, const Errand& errand, bool legacy) {
+Result<std::shared_ptr<Connection>> Connection::open(const Instance& instance, const std::string& name,
+                                                     const Opener& opener, bool is_local,
+                                                     const Errand& errand, bool legacy) {
   auto self = std::make_shared<Connection>(name, offered_capabilities(instance));
   self->is_local_ = is_local;
   TENON_TRY(transport, opener(self->inbox_));
@@ -65,7 +66,8 @@ Result<std::shared_ptr<Connection>> Connection::open(const Instance& instance, c
   const auto modern = self->discover(probe);
   if (modern == true) return self;
   // Others end at a request that comes before the handshake.
-  if (!modern && self->is_local_ && self->is_broken()) return open(instance, name, opener, true, errand, true);
+  if (!modern && self->is_local_ && self->is_broken())
+    return open(instance, name, opener, true, errand, true);
   const bool silent = !modern && self->is_local_ && modern.error().code == Code::timeout;
   if (!modern && !silent) return fail(modern.error());
   Errand rest = errand;
@@ -184,11 +186,13 @@ Result<std::vector<Json>> Connection::list(const Errand& errand, const std::stri
   std::vector<Json> items;
   std::set<Json> cursors;
   if (what == "tools") inbox_.tools_changed();
-  for (Json params = Json::object(); member(greeting_, "capabilities").contains(templates ? "resources" : what);) {
+  for (Json params = Json::object();
+       member(greeting_, "capabilities").contains(templates ? "resources" : what);) {
     TENON_TRY(page, request(errand, templates ? "resources/templates/list" : what + "/list", params));
     if (!page) return fail(error_of(page.error()));
     if (!member(*page, what).is_array())
-      return fail(Code::unavailable, concat("gave a list of ", what, " that is none"), "Report this to its author.");
+      return fail(Code::unavailable, concat("gave a list of ", what, " that is none"),
+                  "Report this to its author.");
     if (items.size() + (*page)[what].size() > most_tools)
       return fail(Code::unavailable, concat("has more than ", most_tools, ' ', what), "Have it offer fewer.");
     for (Json& item : (*page)[what]) items.push_back(std::move(item));
@@ -202,7 +206,8 @@ Result<std::vector<Json>> Connection::list(const Errand& errand, const std::stri
   return items;
 }
 
-Result<rpc::Outcome> Connection::call(const Errand& errand, std::string_view method, Json params, const Mirrors& mirrors) {
+Result<rpc::Outcome> Connection::call(const Errand& errand, std::string_view method, Json params,
+                                      const Mirrors& mirrors) {
   if (revision_ != modern_revision) transport_->listen();
   for (int round = 0; round < most_rounds; ++round) {
     auto outcome = request(errand, method, params, mirrors);

@@ -23,8 +23,9 @@ class Connection {
   using Opener = std::function<Result<std::unique_ptr<Transport>>(Inbox&)>;
 
   /// With `legacy` it goes straight to the handshake.
-  static Result<std::shared_ptr<Connection>> open(const Instance& instance, const std::string& name, const Opener& opener,
-                                                  bool is_local, const Errand& errand, bool legacy);
+  static Result<std::shared_ptr<Connection>> open(const Instance& instance, const std::string& name,
+                                                  const Opener& opener, bool is_local, const Errand& errand,
+                                                  bool legacy);
 
   Connection(std::string name, Json capabilities)
       : name_(std::move(name)), capabilities_(std::move(capabilities)) {}
@@ -38,7 +39,8 @@ class Connection {
   /// All pages of tools, prompts, resources or resourceTemplates, if it offers such.
   Result<std::vector<Json>> list(const Errand& errand, const std::string& what);
   /// With all rounds of questions.
-  Result<rpc::Outcome> call(const Errand& errand, std::string_view method, Json params, const Mirrors& mirrors);
+  Result<rpc::Outcome> call(const Errand& errand, std::string_view method, Json params,
+                            const Mirrors& mirrors);
 
  private:
   Result<bool> discover(const Errand& errand);

@@ -28,6 +28,7 @@ class Child {
 using Streams = std::array<Descriptor, 3>;
 using Spawn = std::function<Result<std::unique_ptr<Child>>(Streams)>;
 
-Result<std::unique_ptr<Child>> spawn_plain(const Instance& instance, const ServerEntry& entry, Streams streams);
+Result<std::unique_ptr<Child>> spawn_plain(const Instance& instance, const ServerEntry& entry,
+                                           Streams streams);
 
 }  // namespace tenon::mcp

@@ -33,7 +33,8 @@ Result<std::string> program_of(const ServerEntry& entry, const std::string& root
 
 class PlainChild final : public Child {
  public:
-  PlainChild(Process process, Descriptor lifeline) : process_(std::move(process)), lifeline_(std::move(lifeline)) {}
+  PlainChild(Process process, Descriptor lifeline)
+      : process_(std::move(process)), lifeline_(std::move(lifeline)) {}
 
   int ended() const override { return process_.descriptor(); }
 
@@ -53,7 +54,8 @@ class PlainChild final : public Child {
 
 }  // namespace
 
-Result<std::unique_ptr<Child>> spawn_plain(const Instance& instance, const ServerEntry& entry, Streams streams) {
+Result<std::unique_ptr<Child>> spawn_plain(const Instance& instance, const ServerEntry& entry,
+                                           Streams streams) {
   TENON_TRY(program, program_of(entry, instance.root()));
   TENON_TRY(life, make_pipe());
   Launch launch{{instance.folder() / "keeper", program},

@@ -130,11 +130,9 @@ class Program final : public Transport {
     const bool by_itself = child_->ends_within(300ms);
     const std::string ending = child_->stop();
     if (pollfd left{errors_.get(), POLLIN}; ::poll(&left, 1, 0) > 0) take_errors();
-    inbox_.fail_all(
-        {Code::unavailable,
-         concat(by_itself && excess_.empty() ? ending : "was stopped", excess_,
-                symptoms()),
-         "Run its command by hand to see why, or correct its entry in mcpServers."});
+    inbox_.fail_all({Code::unavailable,
+                     concat(by_itself && excess_.empty() ? ending : "was stopped", excess_, symptoms()),
+                     "Run its command by hand to see why, or correct its entry in mcpServers."});
   }
 
   Link log_;
@@ -163,7 +161,8 @@ class Program final : public Transport {
 
 }  // namespace
 
-Result<std::unique_ptr<Transport>> start_program(const Link& log, const std::string& name, const Spawn& spawn, Inbox& inbox) {
+Result<std::unique_ptr<Transport>> start_program(const Link& log, const std::string& name, const Spawn& spawn,
+                                                 Inbox& inbox) {
   auto program = std::make_unique<Program>(log, name, inbox);
   TENON_CHECK(program->start(spawn));
   return program;

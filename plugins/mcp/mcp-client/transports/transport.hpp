@@ -43,9 +43,11 @@ class Transport {
   virtual std::string symptoms() { return {}; }
 };
 
-Result<std::unique_ptr<Transport>> start_program(const Link& log, const std::string& name, const Spawn& spawn, Inbox& inbox);
+Result<std::unique_ptr<Transport>> start_program(const Link& log, const std::string& name, const Spawn& spawn,
+                                                 Inbox& inbox);
 /// The transport of 2024: one stream of events, and a POST for each message.
-Result<std::unique_ptr<Transport>> reach_sse(const Instance& instance, const std::string& name, const ServerEntry& entry, Inbox& inbox);
+Result<std::unique_ptr<Transport>> reach_sse(const Instance& instance, const std::string& name,
+                                             const ServerEntry& entry, Inbox& inbox);
 Result<std::unique_ptr<Transport>> reach_url(const Instance& instance, const std::string& name,
                                              const ServerEntry& entry, Inbox& inbox);
 

@@ -14,7 +14,7 @@ rpc::Outcome introduction(const Job& job) {
                 {"resources", {{"listChanged", true}, {"subscribe", true}}},
                 {"completions", Json::object()},
                 {"extensions", {{"io.modelcontextprotocol/skills", Json::object()}}},
- {"logging", Json::object()}}}};
+                {"logging", Json::object()}}}};
 }
 
 }  // namespace

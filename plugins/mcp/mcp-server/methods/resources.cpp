@@ -43,7 +43,8 @@ rpc::Outcome read_resource(Endpoint& endpoint, Job& job) {
   auto contents = resource_contents(
       job.link(), job.rights(), *catalog, uri,
       [&](const Contributed& source, const Json& input) { return job.call(source, input).parse(); });
-  if (!contents && contents.error().code == Code::not_found && uri.starts_with(skill_scheme)) contents = skill_contents(job, uri);
+  if (!contents && contents.error().code == Code::not_found && uri.starts_with(skill_scheme))
+    contents = skill_contents(job, uri);
   if (contents) return Json{{"contents", Json::array({std::move(*contents)})}};
   if (auto lack = job.lack()) return tl::unexpected(std::move(*lack));
   auto fault = as_fault(contents.error());

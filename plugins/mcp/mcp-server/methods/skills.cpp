@@ -24,7 +24,8 @@ rpc::Outcome list_skills(Endpoint& /*endpoint*/, Job& job) {
 rpc::Outcome get_skill(Endpoint& /*endpoint*/, Job& job) {
   const auto uri = text_of(job.asked().request.params, "uri");
   TENON_TRY_RPC(listed, entries_at(job, uri));
-  if (uri.empty() || listed.empty()) return rpc::refuse(rpc::invalid_params, concat("no skill has the URI ", uri));
+  if (uri.empty() || listed.empty())
+    return rpc::refuse(rpc::invalid_params, concat("no skill has the URI ", uri));
   return Json{{"skill", std::move(listed.front())}};
 }
 
@@ -33,7 +34,8 @@ Result<Json> skill_contents(const Job& job, const std::string& uri) {
                                     .name = std::string(skills::read_file.name),
                                     .input = encode(skills::Address{uri}),
                                     .options = job.rights().options}));
-  if (is_utf8(reply.bytes)) return Json{{"uri", uri}, {"mimeType", media_type_of_file(uri)}, {"text", reply.bytes}};
+  if (is_utf8(reply.bytes))
+    return Json{{"uri", uri}, {"mimeType", media_type_of_file(uri)}, {"text", reply.bytes}};
   return Json{{"uri", uri}, {"mimeType", "application/octet-stream"}, {"blob", base64(reply.bytes)}};
 }
 

@@ -29,17 +29,19 @@ std::optional<Json> take_image(Json& value, const ServedTool& tool) {
   return block;
 }
 
-/// Claude Code and Codex show a model only the structured content, where there is one. So that takes in the text
-/// of the other blocks. A picture it cannot take in, and then it goes unless a schema demands it: its JSON is among
-/// the blocks.
+/// Claude Code and Codex show a model only the structured content, where there is one. So that takes in the
+/// text of the other blocks. A picture it cannot take in, and then it goes unless a schema demands it: its
+/// JSON is among the blocks.
 void keep_blocks_in_sight(const ServedTool& tool, Json& result) {
   const Json& blocks = result["content"];
   if (!result.contains("structuredContent") || blocks.size() < 2) return;
   const Json& schema = member(tool.listed, "outputSchema");
   Json& structure = result["structuredContent"];
   const auto is_text = [](const Json& it) { return text_of(it, "type") == "text"; };
-  const bool has_room = !schema.contains("additionalProperties") && !member(schema, "properties").contains("printed") && !structure.contains("printed");
-  if (schema.is_null() && (!has_room || !std::ranges::all_of(blocks, is_text))) return void(result.erase("structuredContent"));
+  const bool has_room = !schema.contains("additionalProperties") &&
+                        !member(schema, "properties").contains("printed") && !structure.contains("printed");
+  if (schema.is_null() && (!has_room || !std::ranges::all_of(blocks, is_text)))
+    return void(result.erase("structuredContent"));
   const std::string repeated = dump(structure);
   std::vector<std::string> texts;
   for (const Json& block : blocks) {
@@ -82,9 +84,8 @@ Json tool_result(const ServedTool& tool, const Terms& terms, Reply reply, const 
 /// The host has checked such a result against the tool's schema, and tool_result() would only repeat it.
 bool is_plain_object(const ServedTool& tool, const Unparsed& outcome) {
   const std::string& json = outcome.json;
-  return outcome.status == TENON_OK && outcome.bytes.empty() && tool.is_checked &&
-         json.starts_with('{') && !contains(json, R"("image")") &&
-         !contains(json, R"("structuredContent")") &&
+  return outcome.status == TENON_OK && outcome.bytes.empty() && tool.is_checked && json.starts_with('{') &&
+         !contains(json, R"("image")") && !contains(json, R"("structuredContent")") &&
          std::ranges::none_of(std::array{'\n', '\r', '\0'},
                               [&](char it) { return json.find(it) != std::string::npos; });
 }

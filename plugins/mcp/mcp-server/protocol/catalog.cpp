@@ -54,7 +54,8 @@ Result<Catalog> read_catalog(const Link& link, const Rights& rights) {
       if (kind == prompt_kind) {
         added = decode<Prompt>(descriptor).map([&](Prompt it) {
           if (it.text) it.text = in_its_place(*it.text, descriptor);
-          const auto name = catalog.prompts.contains(source.name) ? concat(source.module, ':', source.name) : source.name;
+          const auto name =
+              catalog.prompts.contains(source.name) ? concat(source.module, ':', source.name) : source.name;
           catalog.prompts.emplace(name, ServedPrompt{source, std::move(it)});
         });
       } else if (kind == resource_kind) {

@@ -31,7 +31,8 @@ void Exchange::finish(rpc::Outcome outcome) {
     const std::string& method = request.method;
     // What is served depends on the caller, and may change at any moment.
     if (text_of(*outcome, "resultType") == "complete" &&
-        (method.ends_with("/list") || method == "resources/read" || method == "skills/get" || method == "server/discover")) {
+        (method.ends_with("/list") || method == "resources/read" || method == "skills/get" ||
+         method == "server/discover")) {
       outcome->update({{"ttlMs", 0}, {"cacheScope", "private"}});
     }
   }

@@ -13,7 +13,8 @@ namespace tenon::workspace {
 /// It belongs to the gate's thread, unless it says otherwise.
 class Rulebook {
  public:
-  Rulebook(const Layout& layout, Survey& survey, Owners unlock, const NamedPaths& named, const std::vector<std::string>& shown)
+  Rulebook(const Layout& layout, Survey& survey, Owners unlock, const NamedPaths& named,
+           const std::vector<std::string>& shown)
       : layout_(layout),
         survey_(survey),
         unlock_(std::move(unlock)),

@@ -184,8 +184,10 @@ Layout Layout::with_only(const Places& places) const {
   for (const bool writes : {true, false}) {
     for (const std::string& named : writes ? places.writable : places.readable) {
       const std::string real = real_path(root, named);
-      narrowed.areas.push_back({real, real, {writes ? Access::writable : Access::read_only, "what the program was granted"}});
-      if (const std::string written = normal_path(root, named); written != real) narrowed.aliases[written] = real;
+      narrowed.areas.push_back(
+          {real, real, {writes ? Access::writable : Access::read_only, "what the program was granted"}});
+      if (const std::string written = normal_path(root, named); written != real)
+        narrowed.aliases[written] = real;
       // It may hold the credentials that the program is there to use.
       if (real != root) narrowed.open_folders.push_back(real);
       // A worktree's repository lies outside it.

@@ -12,8 +12,8 @@ constexpr std::size_t largest_masked = std::size_t{16} << 20;
 
 bool is_open(const Layout& layout, const std::string& path) {
   const Area* area = area_of(layout.areas, path);
-  const bool is_its_folders_own = has(layout.open_folders, parent_of(path)) && secret_form_of(path) &&
-                                  !secret_form_of(leaf_of(path));
+  const bool is_its_folders_own =
+      has(layout.open_folders, parent_of(path)) && secret_form_of(path) && !secret_form_of(leaf_of(path));
   return area == nullptr || area->path == path || is_its_folders_own ||
          std::ranges::any_of(layout.openings, [&](const Rule& rule) { return rule.covers(path); });
 }

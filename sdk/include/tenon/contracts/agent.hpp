@@ -373,15 +373,17 @@ inline constexpr std::string_view side_load_kind = "sideLoad";
 struct SideLoad {
   std::string text;
   bool first = false;
-  static constexpr auto fields = tenon::fields(field("text", &SideLoad::text, "The user's words"),
-                                               field("first", &SideLoad::first, "The thread starts with them"));
+  static constexpr auto fields =
+      tenon::fields(field("text", &SideLoad::text, "The user's words"),
+                    field("first", &SideLoad::first, "The thread starts with them"));
 };
 
-/// The reason of a side-load's error that ends the run before the model gets the message. Any other is only logged.
+/// The reason of a side-load's error that ends the run before the model gets the message. Any other is only
+/// logged.
 inline constexpr std::string_view message_refused = "message_refused";
 
-/// `Result<std::vector<model::Part>>(const FinishedCall&, Call&)` gives texts that the model gets after a step's
-/// results. With "once": true in its descriptor, a text that the thread already has is left out.
+/// `Result<std::vector<model::Part>>(const FinishedCall&, Call&)` gives texts that the model gets after a
+/// step's results. With "once": true in its descriptor, a text that the thread already has is left out.
 inline constexpr std::string_view call_note_kind = "callNote";
 
 struct FinishedCall {
@@ -390,19 +392,21 @@ struct FinishedCall {
   bool failed = false;
   std::string text;
   static constexpr auto fields =
-      tenon::fields(field("name", &FinishedCall::name), field("input", &FinishedCall::input), field("failed", &FinishedCall::failed),
+      tenon::fields(field("name", &FinishedCall::name), field("input", &FinishedCall::input),
+                    field("failed", &FinishedCall::failed),
                     field("text", &FinishedCall::text, "The start of what the model gets"));
 };
 
-/// `Result<std::vector<model::Part>>(const Concluding&, Call&)`, when the model says that it is done. With any text, it
-/// gets that and goes on, at most 25 times.
+/// `Result<std::vector<model::Part>>(const Concluding&, Call&)`, when the model says that it is done. With
+/// any text, it gets that and goes on, at most 25 times.
 inline constexpr std::string_view objection_kind = "objection";
 
 struct Concluding {
   std::string text;
   bool again = false;
-  static constexpr auto fields = tenon::fields(field("text", &Concluding::text, "The model's last words"),
-                                               field("again", &Concluding::again, "It has gone on after an objection"));
+  static constexpr auto fields =
+      tenon::fields(field("text", &Concluding::text, "The model's last words"),
+                    field("again", &Concluding::again, "It has gone on after an objection"));
 };
 
 /// `Result<std::string>(const Input&, Call&)`, named as a tool of the same module, gives what a call of that

@@ -21,8 +21,10 @@ struct CommandHook {
   double timeout_seconds = 60;
   static constexpr auto fields = tenon::fields(
       field("event", &CommandHook::event),
-      field("matcher", &CommandHook::matcher, "A regular expression for a tool's name. Empty for all").defaulted(),
-      field("command", &CommandHook::command, "For bash"), field("timeoutSeconds", &CommandHook::timeout_seconds).defaulted());
+      field("matcher", &CommandHook::matcher, "A regular expression for a tool's name. Empty for all")
+          .defaulted(),
+      field("command", &CommandHook::command, "For bash"),
+      field("timeoutSeconds", &CommandHook::timeout_seconds).defaulted());
 };
 
 }  // namespace tenon::hooks

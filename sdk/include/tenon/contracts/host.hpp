@@ -17,8 +17,8 @@ struct Kind {
                     field("withFolders", &Kind::with_folders, "Each item also has its \"moduleFolder\""));
 };
 
-/// `Result<>(const Nothing&, Call&)`. A running host calls it when it takes the module out of use, so that the
-/// module can end what it has started. Calls in flight go on.
+/// `Result<>(const Nothing&, Call&)`. A running host calls it when it takes the module out of use, so that
+/// the module can end what it has started. Calls in flight go on.
 inline constexpr std::string_view retirement_kind = "tenonRetirement";
 
 /// Each item is a descriptor with its "kind", "name" and "module", and "handler": true unless it is plain

@@ -10,7 +10,8 @@
 
 namespace tenon::mcp {
 
-/// Plain data, with the members of an entry in `mcpServers`. Such a server is always confined: see docs/plugins.md.
+/// Plain data, with the members of an entry in `mcpServers`. Such a server is always confined: see
+/// docs/plugins.md.
 inline constexpr std::string_view server_kind = "mcpServer";
 
 /// `Result<std::vector<Mount>>(const MountQuery&, Call&)`: how `mcp list` reaches the client without
@@ -22,7 +23,7 @@ struct MountQuery {
   std::optional<std::string> name;
   static constexpr auto fields =
       tenon::fields(field("refresh", &MountQuery::refresh, "Asks each server for its tools again"),
- field("name", &MountQuery::name, "Only this server").positional());
+                    field("name", &MountQuery::name, "Only this server").positional());
 };
 
 struct Mount {
@@ -39,7 +40,7 @@ struct Mount {
       field("target", &Mount::target, "Its program, or its URL without credentials"),
       field("revision", &Mount::revision), field("tools", &Mount::tools, "As the server names them"),
       field("reason", &Mount::reason), field("hint", &Mount::hint),
- field("confinement", &Mount::confinement, "Of a confined one: what it may do, and what is pinned"));
+      field("confinement", &Mount::confinement, "Of a confined one: what it may do, and what is pinned"));
 };
 
 }  // namespace tenon::mcp

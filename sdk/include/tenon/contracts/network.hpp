@@ -134,8 +134,8 @@ inline constexpr Service<Destination, policy::Part> listing{"tenon-broker.listin
 struct Explaining {
   std::string url;
   std::vector<Registry> registries;
-  static constexpr auto fields = tenon::fields(field("url", &Explaining::url),
-                                               field("registries", &Explaining::registries).defaulted());
+  static constexpr auto fields =
+      tenon::fields(field("url", &Explaining::url), field("registries", &Explaining::registries).defaulted());
 };
 
 inline constexpr Service<Explaining, policy::Part> explain{"tenon-broker.explain",

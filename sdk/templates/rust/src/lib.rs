@@ -30,7 +30,10 @@ fn define(module: &mut Module) {
     module.fragment("module-name", 200, guidance);
 
     // What an agent is told when it may not write such a path.
-    module.ro_hint(".agents/greetings/**", "Run `tenon module-name hello` instead.");
+    module.ro_hint(
+        ".agents/greetings/**",
+        "Run `tenon module-name hello` instead.",
+    );
 }
 
 tenon::module!(define);

@@ -87,7 +87,8 @@ struct Attending {
       field("process", &Attending::process, "Whose descriptors these are. It must be the host"),
       field("listener", &Attending::listener, "Of the filter. It is copied"),
       field("alarm", &Attending::alarm, "An eventfd, which is raised when `consult` is due. It is copied"),
-      field("shown", &Attending::shown, "Read-only folders beyond the plan, whose secrets are masked too").defaulted());
+      field("shown", &Attending::shown, "Read-only folders beyond the plan, whose secrets are masked too")
+          .defaulted());
 };
 
 inline constexpr Service<Attending, void> attend{"workspace.attend", "Opens a sandbox's gate"};

@@ -12,7 +12,8 @@ inline constexpr std::string_view context_key = "workspace";
 struct Places {
   std::vector<std::string> readable;
   std::vector<std::string> writable;
-  static constexpr auto fields = tenon::fields(field("readable", &Places::readable), field("writable", &Places::writable));
+  static constexpr auto fields =
+      tenon::fields(field("readable", &Places::readable), field("writable", &Places::writable));
 };
 
 struct Opening {
@@ -31,7 +32,9 @@ struct Opening {
             "All that it changes is put back when it ends or is killed, but for new build output. A project "
             "has one trial at a time, so this may wait"),
       field("announce", &Opening::announce, "The opener's `firstChange` is called: see first_change_kind"),
-      field("only", &Opening::only, "For a program that is not the agent: it has these under the path rules, in place of the project, the user's further folders and the virtual files"));
+      field("only", &Opening::only,
+            "For a program that is not the agent: it has these under the path rules, in place of the "
+            "project, the user's further folders and the virtual files"));
 };
 
 struct Opened {

@@ -22,8 +22,7 @@ function gist(input) {
 }
 
 /** @param {Part} part */
-const partBlock = (part) =>
-  part.type === "image" ? picture(part.mediaType, part.text) : diffOrText(part.text);
+const partBlock = (part) => (part.type === "image" ? picture(part.mediaType, part.text) : diffOrText(part.text));
 
 export function callEntry() {
   const summary = h("summary", { class: "row" });

@@ -33,7 +33,9 @@ function messageEntry({ source, message: { parts }, usage }) {
     usage.input + usage.output > 0 &&
     `${number(usage.input)} in · ${number(usage.output)} out${usage.cost === undefined ? "" : ` · cost ${cost(usage.cost)}`}`;
   const images = parts.filter((it) => it.type === "image").length;
-  const speaker = who(source === "model" ? "Model" : { steering: "Steering", note: "Note", objection: "Objection" }[source] ?? "Task");
+  const speaker = who(
+    source === "model" ? "Model" : ({ steering: "Steering", note: "Note", objection: "Objection" }[source] ?? "Task"),
+  );
   const words = text && h("p", { class: "prose" }, text);
   const isShort = text.length <= 100 && !text.includes("\n");
   return entry(
