@@ -57,6 +57,17 @@ std::string overview_help(std::vector<const Entry*> verbs, std::string_view grou
   return text;
 }
 
+std::string welcome(std::vector<const Entry*> verbs, Style style) {
+  constexpr int usual_priority = 100;
+  const std::size_t count = verbs.size();
+  std::erase_if(verbs, [](const Entry* it) { return it->contribution->priority >= usual_priority; });
+  std::ranges::stable_sort(verbs, {}, [](const Entry* it) { return it->contribution->priority; });
+  std::vector<Row> rows;
+  rows.reserve(verbs.size());
+  for (const Entry* verb : verbs) rows.push_back({concat("tenon ", verb->name), printable(headline(verb->contribution->summary))});
+  return concat("Tenon, a plugin runtime for AI agents.\n\n", style.bold("To start:"), '\n', align_rows(rows, "  "), "\n`tenon --help` lists all ", count, " verbs.\n");
+}
+
 std::string verb_help(const Json& descriptor, Style style) {
   std::vector<Row> rows;
   bool has_input = false;

@@ -16,4 +16,7 @@ std::string verb_help(const Json& descriptor, Style style);
 /// The first line of a description.
 std::string_view headline(std::string_view description);
 
+/// For `tenon` alone: the verbs whose descriptors have a `priority` below 100.
+std::string welcome(std::vector<const Entry*> verbs, Style style);
+
 }  // namespace tenon::runtime

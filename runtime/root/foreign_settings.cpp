@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::array foreign_files{
     ".mcp.json",          ".vscode/mcp.json", ".cursor/mcp.json",      ".gemini/settings.json",
-    ".codex/config.toml", "opencode.json",    ".claude/settings.json", ".claude/settings.local.json"};
+    ".codex/config.toml", "opencode.json",    ".claude/settings.json", ".claude/settings.local.json", "~/.claude/settings.json"};
 
 /// In Claude Code, //PATH is absolute, and /PATH starts at the project.
 std::string as_path_pattern(std::string_view path) {
@@ -59,6 +59,7 @@ void take_claude_settings(ForeignSettings& found, const Json& document) {
   }
   if (!member(member(document, "permissions"), "allow").empty())
     found.left_out.emplace_back("permissions.allow, since another agent's file only tightens");
+  if (!member(member(document, "permissions"), "ask").empty()) found.left_out.emplace_back("permissions.ask");
   if (document.contains("hooks"))
     found.left_out.emplace_back("hooks, which Tenon runs only from an installed plugin");
 }
@@ -67,6 +68,7 @@ void take_servers(ForeignSettings& found, const Json& document, std::vector<std:
   const Json servers = mcp::servers_in(document, found.file.native().ends_with("mcp.json"));
   for (const auto& [name, given] : servers.items()) {
     Json entry = mcp::in_tenons_words(given);
+    if (mcp::starts_tenon(entry)) continue;
     if (has(taken, name) || entry.contains("command") == entry.contains("url")) {
       found.left_out.push_back(concat(
           "the server ", dump(name),
@@ -74,6 +76,8 @@ void take_servers(ForeignSettings& found, const Json& document, std::vector<std:
       continue;
     }
     taken.push_back(name);
+    entry["foreign"] = true;
+    if (given.contains("envFile")) found.left_out.push_back(concat("the envFile of the server ", dump(name)));
     if (entry.contains("command")) entry["permissions"]["read"] = Json::array({"."});
     found.values["mcpServers"][name] = std::move(entry);
   }
@@ -81,12 +85,13 @@ void take_servers(ForeignSettings& found, const Json& document, std::vector<std:
 
 }  // namespace
 
-std::vector<ForeignSettings> read_foreign_settings(const std::filesystem::path& root,
+std::vector<ForeignSettings> read_foreign_settings(const std::filesystem::path& root, const std::filesystem::path& home,
                                                    std::vector<std::string> taken) {
   constexpr std::size_t most_bytes = 1 << 20;
   std::vector<ForeignSettings> all;
   for (const std::string_view name : foreign_files) {
-    const auto file = root / name;
+    const auto file = name.starts_with('~') ? home / name.substr(2) : root / name;
+    if (name.starts_with('~') && home == root) continue;
     if (::access(file.c_str(), F_OK) != 0) continue;
     const auto text = read_text(file, most_bytes);
     ForeignSettings& found = all.emplace_back(ForeignSettings{file, text.value_or("")});
@@ -97,7 +102,7 @@ std::vector<ForeignSettings> read_foreign_settings(const std::filesystem::path& 
     if (!document) {
       found.left_out.push_back(concat("all of it: ", document.error().message));
       found.is_broken = true;
-    } else if (name.starts_with(".claude")) {
+    } else if (contains(name, ".claude/")) {
       take_claude_settings(found, *document);
     } else {
       take_servers(found, *document, taken);

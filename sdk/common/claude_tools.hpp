@@ -5,15 +5,15 @@
 
 namespace tenon::claude {
 
-/// Each of Tenon's, and then its names elsewhere: Claude Code's first, then Gemini's and Codex's.
-inline constexpr std::array tool_names{"shell Bash run_shell_command",
-                                       "read_file Read",
-                                       "write_file Write",
-                                       "edit_file Edit MultiEdit replace",
+/// Each of Tenon's, and then its names elsewhere: Claude Code's first, then Gemini's, Codex's and pi's.
+inline constexpr std::array tool_names{"shell Bash run_shell_command bash",
+                                       "read_file Read read",
+                                       "write_file Write write",
+                                       "edit_file Edit MultiEdit replace edit",
                                        "apply_patch Edit Write MultiEdit",
-                                       "glob Glob",
+                                       "move_file Edit Write MultiEdit", "delete_file Edit Write MultiEdit", "glob Glob",
                                        "grep Grep search_file_content",
-                                       "list_dir LS list_directory",
+                                       "list_dir LS list_directory ls",
                                        "fetch_url WebFetch web_fetch",
                                        "todo TodoWrite",
                                        "skill Skill",

@@ -46,6 +46,8 @@ struct ServerEntry {
   /// Of the module that brings it, if one does.
   std::optional<std::string> module;
   std::optional<std::string> module_folder;
+  /// A module or another agent's file has it, so it gets only the variables that the user grants it.
+  bool foreign = false;
 
   static constexpr auto fields = tenon::fields(
       field("command", &ServerEntry::command).defaulted(), field("args", &ServerEntry::args).defaulted(),
@@ -55,7 +57,7 @@ struct ServerEntry {
       field("startSeconds", &ServerEntry::start_seconds).defaulted(),
       field("timeoutSeconds", &ServerEntry::timeout_seconds).defaulted(), field("oauth", &ServerEntry::oauth),
       field("permissions", &ServerEntry::permissions), field("module", &ServerEntry::module),
-      field("moduleFolder", &ServerEntry::module_folder));
+      field("moduleFolder", &ServerEntry::module_folder), field("foreign", &ServerEntry::foreign));
 };
 
 using ServerEntries = std::map<std::string, ServerEntry>;
@@ -63,8 +65,12 @@ using ServerEntries = std::map<std::string, ServerEntry>;
 inline ServerEntry entry_from(const Json& settings) {
   auto entry = decode<ServerEntry>(in_tenons_words(settings)).value_or(ServerEntry());
   if (settings.contains("permissions")) entry.permissions = member_as<Permissions>(settings, "permissions");
+  entry.foreign = is_true(settings, "foreign");
   return entry;
 }
+
+/// It holds further servers, as the setting does. `tenon acp` passes an editor's in it.
+inline constexpr const char* servers_variable = "TENON_MCP_SERVERS";
 
 /// The settings' servers and the modules'. The caller consumes the kind mcpServer. A module gives itself no
 /// permissions, and one whose server's name is taken has its own name before that.
@@ -72,6 +78,9 @@ inline Result<ServerEntries> known_servers(const Instance& instance) {
   ServerEntries entries;
   for (const auto& [name, settings] : instance.setting("mcpServers").items())
     entries[name] = entry_from(settings);
+  const char* more = std::getenv(servers_variable);
+  TENON_TRY(given, parse_json(more != nullptr && *more != '\0' ? more : "{}", servers_variable));
+  for (const auto& [name, settings] : given.items()) entries.emplace(name, entry_from(settings));
   TENON_TRY(declared, instance.use(host::contributions, {std::string(server_kind), true}));
   for (const Json& descriptor : declared) {
     ServerEntry entry = entry_from(descriptor);
@@ -79,6 +88,7 @@ inline Result<ServerEntries> known_servers(const Instance& instance) {
     entry.module = text_of(descriptor, "module");
     entry.module_folder = std::filesystem::canonical(text_of(descriptor, "moduleFolder"), absent);
     entry.permissions = Permissions();
+    entry.foreign = true;
     const std::string name(text_of(descriptor, "name"));
     if (!absent)
       entries.emplace(entries.contains(name) ? concat(*entry.module, '-', name) : name, std::move(entry));

@@ -96,6 +96,12 @@ inline Json in_tenons_words(const Json& given) {
   return entry;
 }
 
+/// Whether it is how another client starts Tenon itself.
+inline bool starts_tenon(const Json& entry) {
+  const auto command = text_of(entry, "command");
+  return (command == "tenon" || command.ends_with("/tenon")) && has(member(entry, "args"), Json("serve"));
+}
+
 /// The entries of a client's file, by name. A file of servers alone may have them at its top.
 inline Json servers_in(const Json& document, bool holds_nothing_else) {
   const Json& listed = detail::first_of(document, {"mcpServers", "servers", "mcp_servers", "mcp"});

@@ -1,4 +1,4 @@
-"""One tool in Python and in TypeScript, installed and confined, beside the same on FastMCP and the TypeScript MCP SDK."""
+"""One tool in Python and in TypeScript, installed and confined, beside FastMCP and the TypeScript MCP SDK."""
 
 import shutil
 import statistics

@@ -56,7 +56,7 @@ tenon_add_fuzzer(expression FROM ${plugins}/tools/calculator SOURCES expression.
 tenon_add_fuzzer(check_output FROM ${plugins}/workspace/checks SOURCES output/*.cpp)
 tenon_add_fuzzer(git_index FROM ${plugins}/workspace/workspace SOURCES rules/git_index.cpp)
 tenon_add_fuzzer(masking FROM ${plugins}/workspace/workspace SOURCES secrets/masking.cpp)
-tenon_add_fuzzer(ignore FROM ${plugins}/workspace/workspace SOURCES rules/ignore_file.cpp)
+tenon_add_fuzzer(ignore)
 tenon_add_fuzzer(undo_log FROM ${plugins}/workspace/workspace
                  SOURCES disk/attributes.cpp disk/exact.cpp undo/log.cpp undo/mark.cpp)
 tenon_add_fuzzer(proxy FROM ${plugins}/network/broker SOURCES protocol/*.cpp rules.cpp LIBRARIES Boost::headers)

@@ -131,6 +131,8 @@ Result<Outcome> begin_run(Assignment assignment, Call& call) {
 }
 
 Result<Outcome> start_run(Task task, Call& call) {
+  if (task.is_auto == true && call.info().caller.audience != Audience::staff)
+    return fail(Code::forbidden, "only a person turns the mode auto on", "Leave `auto` out.");
   // A tool of another run's may be what starts this one.
   const Json above = member(call.info().context, context_key);
   const auto depth = decode<std::uint32_t>(member(above, "depth"));
@@ -218,6 +220,12 @@ Result<> steer_run(Steering wanted, Call& call) {
                        set_status(found.id, Status::cancelled), set_status(top.id, Status::cancelled)}});
 }
 
+Result<bool> is_in_auto(const ThreadName& named, Call& call) {
+  TENON_TRY(runs, runs_of_thread(call, named.thread.value_or("")));
+  TENON_TRY(state, state_of_thread(call, runs));
+  return state.conversation.is_auto.value_or(call.state<Settings>().is_auto);
+}
+
 Result<Approval> decide_call(const Decision& decision, Call& call) {
   if (call.info().caller.audience != Audience::staff)
     return fail(Code::forbidden, "only a person decides on an approval",
@@ -242,6 +250,7 @@ void add_run_services(Module& module) {
   module.service(resume, resume_run);
   module.service(child_service, run_delegated);
   module.service(roster, [](const Nothing&, Call& call) { return read_roster(call); }).read_only();
+  module.service(is_auto, is_in_auto).read_only();
   module.service(steer, steer_run);
   module.service(decide, decide_call);
 }

@@ -32,7 +32,7 @@ Json facts_of_call(const Call& call, const std::string& name, Json input) {
   return {{"tool_name", claude::names_of_tool(name).front()}, {"tool_input", std::move(input)}};
 }
 
-/// A patch is put to the hooks once for each file, since they go by its path.
+/// A patch or a move is put to the hooks once for each file, since they go by its path.
 std::vector<Json> inputs_of(const std::string& name, const Json& input) {
   std::vector<Json> inputs;
   for (auto line : split(name == "apply_patch" ? text_of(input, "patch") : "", '\n')) {
@@ -42,6 +42,9 @@ std::vector<Json> inputs_of(const std::string& name, const Json& input) {
     Json own = input;
     own["path"] = line.substr(is_unified && (line.starts_with("a/") || line.starts_with("b/")) ? 2 : 0);
     if (line != "/dev/null" && !has(inputs, own)) inputs.push_back(std::move(own));
+  }
+  for (const char* key : {"from", "to"}) {
+    if (name == "move_file" && input.is_object()) inputs.emplace_back(input)["path"] = text_of(input, key);
   }
   if (inputs.empty()) inputs.push_back(input.is_object() ? input : Json::object());
   return inputs;

@@ -1,4 +1,7 @@
 find_path(TENON_EDIT_INCLUDE histedit.h REQUIRED)
 find_library(TENON_EDIT_LIBRARY edit REQUIRED)
-tenon_add_shipped_module(runs LIBRARIES ${TENON_EDIT_LIBRARY})
+find_library(TENON_MD4C_LIBRARY md4c REQUIRED)
+tenon_add_shipped_module(runs LIBRARIES ${TENON_EDIT_LIBRARY} ${TENON_MD4C_LIBRARY})
 target_include_directories(runs SYSTEM PRIVATE ${TENON_EDIT_INCLUDE})
+target_compile_definitions(runs PRIVATE TENON_VERSION="${PROJECT_VERSION}")
+target_include_directories(runs PRIVATE .)

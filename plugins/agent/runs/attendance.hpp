@@ -7,12 +7,20 @@
 
 namespace tenon::runs {
 
+/// What the user typed during a run, and the run did not take.
+struct Typed {
+  std::vector<std::string> lines;
+  std::string unfinished;
+};
+
 struct Attendance {
   bool brief = false;
   /// Gets what Link::cancel() takes.
   std::function<void(tenon_call)> on_start{};
   /// Ends a wait for the person, beside a cancellation of the verb.
   const Wakeup* interruption = nullptr;
+  /// With it, the lines that the user types steer the run.
+  Typed* typed = nullptr;
 };
 
 Result<agent::Outcome> attend(Call& call, std::string_view service, Json input, const Attendance& how = {});

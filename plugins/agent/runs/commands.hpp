@@ -8,7 +8,7 @@ namespace tenon::runs {
 /// What the model gets for it. It gives nothing where the line names neither.
 Result<std::optional<std::string>> expand_command(const Call& call, std::string_view line);
 
-/// A line for each prompt.
-std::string commands_help(const Call& call);
+/// The prompts and the skills, with their descriptions.
+std::map<std::string, std::string> known_commands(const Call& call);
 
 }  // namespace tenon::runs

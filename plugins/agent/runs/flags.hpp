@@ -72,4 +72,18 @@ struct RunFlags : LimitFlags {
   }
 };
 
+struct ThreadFlags : RunFlags {
+  bool continues = false;
+  static constexpr auto fields = std::tuple_cat(
+      RunFlags::fields, tenon::fields(field("continue", &ThreadFlags::continues, "Goes on with this project's last thread").short_flag('c')));
+
+  Result<std::optional<std::string>> chosen_thread(const Call& call) const {
+    if (thread || !continues) return thread;
+    TENON_TRY(listed, call.use(agent::list, {.limit = 200}));
+    const auto top = std::ranges::find(listed.runs, std::optional<std::string>(), &agent::Summary::parent);
+    if (top != listed.runs.end()) return top->thread;
+    return fail(Code::not_found, "this project has no thread yet", "Leave --continue out.");
+  }
+};
+
 }  // namespace tenon::runs

@@ -20,15 +20,35 @@ std::string listed(std::string_view title, const std::vector<std::string>& items
   return items.size() > most_listed ? concat(text, "  and ", items.size() - most_listed, " more\n") : text;
 }
 
-/// A call in a few words, such as `shell make test`.
+std::string checklist_of(const Json& items) {
+  std::string text;
+  for (const Json& it : items) {
+    const auto status = text_of(it, "status");
+    text += concat("\n  [", status == "completed" ? 'x' : status == "in_progress" ? '>' : status == "cancelled" ? '-' : ' ', "] ", one_line(text_of(it, "text"), line_bytes));
+  }
+  return text;
+}
+
+/// An error says first what it is, and a command last.
+std::string failure_words(std::string_view text) {
+  constexpr std::size_t most_lines = 8;
+  const auto lines = split(trim(text), '\n');
+  const auto count = std::min(lines.size(), most_lines);
+  std::vector<std::string> shown;
+  for (const auto line : text.starts_with("error (") ? std::span(lines).first(count) : std::span(lines).last(count))
+    shown.emplace_back(utf8_prefix(line, 2 * line_bytes));
+  return join(shown, "\n    ");
+}
+
+}  // namespace
+
 std::string call_words(std::string_view name, const Json& input) {
-  for (const char* key : {"command", "pattern", "path", "url", "query"}) {
+  if (name == "todo") return concat(name, checklist_of(member(input, "items")));
+  for (const char* key : {"command", "pattern", "path", "url", "query", "question"}) {
     if (member(input, key).is_string()) return concat(name, ' ', one_line(text_of(input, key), line_bytes));
   }
   return input.empty() ? std::string(name) : concat(name, ' ', one_line(dump(input), line_bytes / 2));
 }
-
-}  // namespace
 
 std::string one_line(std::string_view text, std::size_t most) {
   text = trim(text);
@@ -70,6 +90,7 @@ void Narration::take_message(const Json& event) {
     for (const model::Part& part : message.parts) remark(split(part.text, '\n').front());
     return;
   }
+  if (source == "nudge") return remark("That is neither an answer nor a call, so the model is asked again.");
   if (source == "format") return remark("The answer does not pass its schema, and goes back to the model.");
   if ((source != "user" || !options_.live) && !message.parts.empty())
     remark(concat("User: ", message.parts.back().text));
@@ -78,7 +99,7 @@ void Narration::take_message(const Json& event) {
 void Narration::take_result(const Json& event) {
   const Json& result = member(event, "parts").empty() ? event : event["parts"][0];
   if (is_true(result, "error"))
-    remark(concat("  ", text_of(event, "name"), ": ", one_line(text_of(result, "text"), line_bytes)));
+    remark(concat("  ", text_of(event, "name"), ": ", failure_words(text_of(result, "text"))));
 }
 
 void Narration::take_outcome(const agent::Outcome& outcome) {

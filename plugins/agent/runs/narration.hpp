@@ -43,6 +43,9 @@ class Narration {
   bool line_open_ = false;
 };
 
+/// A call in a few words, such as `shell make test`.
+std::string call_words(std::string_view name, const Json& input);
+
 /// The first line, cut to about `most` bytes.
 std::string one_line(std::string_view text, std::size_t most);
 

@@ -9,7 +9,7 @@
 namespace tenon::runs {
 namespace {
 
-struct RunInput : RunFlags {
+struct RunInput : ThreadFlags {
   std::vector<std::string> words;
   std::vector<std::string> attach;
   std::optional<std::string> output_schema;
@@ -17,7 +17,7 @@ struct RunInput : RunFlags {
   static constexpr auto fields = std::tuple_cat(
       tenon::fields(
           field("task", &RunInput::words, "What to do; - reads it from stdin").positional().not_empty()),
-      RunFlags::fields,
+      ThreadFlags::fields,
       tenon::fields(
           field("attach", &RunInput::attach, "An image or a text file for the model").path().defaulted(),
           field("outputSchema", &RunInput::output_schema, "A file with a JSON Schema for the final answer")
@@ -45,6 +45,8 @@ Result<agent::Outcome> run_task(const RunInput& input, Call& call) {
     return fail(Code::validation, "the task is empty", "Say what the agent should do.");
   TENON_TRY(command, expand_command(call, words));
   TENON_TRY(task, input.task(command.value_or(std::move(words))));
+  TENON_TRY(thread, input.chosen_thread(call));
+  task.thread = std::move(thread);
   for (const auto& path : input.attach) {
     TENON_TRY(part, attachment_from(path));
     task.attachments.push_back(std::move(part));
@@ -60,7 +62,7 @@ Result<agent::Outcome> run_task(const RunInput& input, Call& call) {
 }  // namespace
 
 void add_run_verb(Module& module) {
-  module.verb("run", "Have an agent do a task, and check its work", run_task).output(Output::events);
+  module.verb("run", "Have an agent do a task, and check its work", run_task).output(Output::events).set("priority", 21);
 }
 
 }  // namespace tenon::runs

@@ -19,7 +19,7 @@ struct AllowInput : Permissions {
             "A file or folder. One in the project gives the whole project, under its path rules")
           .defaulted(),
       field("write", &AllowInput::write, "The same, for writing too").defaulted(),
-      field("env", &AllowInput::environment, "A variable of yours that a plugin's entry names").defaulted(),
+      field("env", &AllowInput::environment, "A variable of yours that its entry names").defaulted(),
       field("forget", &AllowInput::forget, "First takes back all that it was allowed"),
       field("newest", &AllowInput::newest, "Its packages from npx or uvx are installed and pinned anew"));
 };

@@ -67,7 +67,7 @@ Json without_path_formats(Json schema) {
 using Handler = std::function<Result<Json>(const Json& input, Call& call)>;
 
 void mount_tool(Module& module, Server& server, const RemoteTool& tool, std::set<std::string>& taken,
-                Handler handler) {
+                Handler handler, std::string_view guide = {}) {
   const Decision decision = server.decide(tool.name);
   if (decision == Decision::deny) return;
   const std::string word = as_word(server.name());
@@ -84,7 +84,9 @@ void mount_tool(Module& module, Server& server, const RemoteTool& tool, std::set
       .tool_name(free_name(taken, concat("mcp__", word, "__", as_word(tool.name)), longest_tool_name, origin))
       .input_schema(server.is_remote() ? without_path_formats(tool.input_schema) : tool.input_schema)
       .audience(Audience::all)
-      .untrusted();
+      .untrusted()
+      .set("group", word);
+  if (!guide.empty()) declared.set("guide", guide);
   if (decision == Decision::allow) return;
   declared.needs_approval().set("approvalDetails",
                                 Json{{"byRule", decision == Decision::ask}, {"setting", "permissions.mcp"}});
@@ -153,10 +155,11 @@ void mount_resources(Module& module, Server& server, const ToolCatalog& catalog,
 
 void mount_server(Module& module, Server& server, const ToolCatalog& catalog, std::set<std::string>& taken) {
   constexpr int instructions_priority = 160;
+  std::string_view guide = catalog.instructions;
   for (const RemoteTool& tool : catalog.tools) {
     mount_tool(module, server, tool, taken, [&server, name = tool.name](const Json& input, Call& call) {
       return server.call_tool(call, name, input);
-    });
+    }, server.decide(tool.name) == Decision::deny ? "" : std::exchange(guide, {}));
   }
   mount_prompts(module, server, catalog, taken);
   mount_resources(module, server, catalog, taken);

@@ -21,7 +21,7 @@ std::string shown_url(std::string url) {
 
 Server::Server(const Instance& instance, std::string name, ServerEntry given)
     : instance_(instance), name_(std::move(name)), given_(std::move(given)) {
-  if (given_.permissions && (given_.module || !is_remote())) confinement_.emplace(instance, name_, given_);
+  if (given_.foreign || (given_.permissions && !is_remote())) confinement_.emplace(instance, name_, given_);
   entry_ = confinement_ ? confinement_->resolve() : resolved(given_, instance, name_);
   if (!entry_) entry_.error().message.replace(0, 0, "cannot start: ");
   if (given_.command.empty() == given_.url.empty())
@@ -130,7 +130,7 @@ void Server::refresh(Call* call) {
   const bool had_tools = catalog_ && *catalog_;
   catalog_ = fail(named(asked.error()));
   // A module's server is not the user's to try and correct, and must not slow each of their commands.
-  if ((asked.error().code == Code::timeout || given_.module) && !had_tools)
+  if ((asked.error().code == Code::timeout || given_.foreign) && !had_tools)
     CatalogFile(instance_, *entry_).write(*catalog_);
 }
 

@@ -46,12 +46,14 @@ struct ConfigInput {
   std::vector<std::string> modules;
   std::optional<std::string> profile;
   Approvals approvals = Approvals::client;
+  bool all = false;
   static constexpr auto fields = tenon::fields(
       field("client", &ConfigInput::client, "Whose settings").positional(),
       field("modules", &ConfigInput::modules, "For `mcp serve`").defaulted(),
       field("profile", &ConfigInput::profile, "For `mcp serve`"),
       field("approvals", &ConfigInput::approvals, "With `ask`, Tenon asks again after the client has")
-          .defaulted());
+          .defaulted(),
+ field("all", &ConfigInput::all, "Serves Tenon's tools for files, git and the shell too, and not only your own"));
 };
 
 struct Snippet {
@@ -82,6 +84,8 @@ Result<Snippet> write_snippet(const ConfigInput& input, Call& call) {
   }
   words.insert(words.end(), {"mcp", "serve"});
   if (input.approvals == Approvals::client) words.insert(words.end(), {"--approvals", "client"});
+  if (!input.all && input.modules.empty() && !input.profile) words.emplace_back("--own");
+  if (call.info().caller.assume_yes) words.emplace_back("--yes");
   if (!input.modules.empty()) words.insert(words.end(), {"--modules", join(input.modules, ",")});
 
   const auto& [file, key, in_project] = dialects.at(static_cast<std::size_t>(input.client));
@@ -108,7 +112,7 @@ void add_config_verb(Module& module) {
         .hint = "An editor runs what this names, outside the sandbox. Ask the user to change it."};
     module.data(std::string(workspace::path_rule_kind), dialect.file, encode(rule));
   }
-  module.verb("mcp config", "Print the settings that add Tenon to an MCP client", write_snippet)
+  module.verb("mcp config", "Print the settings that add Tenon to an MCP client", write_snippet).set("priority", 60)
       .read_only()
       .render([](const Snippet& snippet) { return snippet.text; });
 }

@@ -8,6 +8,7 @@ Result<host::Offer> offer_of(const std::vector<std::string>& lists, const Json& 
   std::map<std::string_view, const Json*> by_name;
   for (const Json& module : installed) by_name[text_of(module, "name")] = &module;
   host::Offer offer{.kinds = {"tool", "verb", "agentsMd", "materializer", "prompt", "resource"}};
+  if (lists.empty()) return offer;
   const std::string joined = join(lists, ",");
   for (const auto word : split(joined, ',')) {
     const auto& name = offer.modules.emplace_back(trim(word));

@@ -15,13 +15,17 @@ struct ServeInput {
   bool require_key = false;
   std::vector<std::string> modules;
   Approvals approvals = Approvals::ask;
+  bool own = false;
+  std::optional<std::size_t> max_tools;
   static constexpr auto fields = tenon::fields(
       field("http", &ServeInput::http, "HOST:PORT, to serve /mcp there in place of stdio"),
       field("requireKey", &ServeInput::require_key, "Makes no key of its own, so that only API keys sign in"),
       field("approvals", &ServeInput::approvals,
             "With `client`, on stdio, a tool that the client calls counts as approved")
           .defaulted(),
-      field("modules", &ServeInput::modules, "Serves only these, separated by commas").defaulted());
+      field("modules", &ServeInput::modules, "Serves only these, separated by commas").defaulted(),
+ field("own", &ServeInput::own, "Serves only your own modules, plugins and servers, beside any --modules"),
+ field("maxTools", &ServeInput::max_tools, "On stdio: of more tools than this, most are found by a search. By default 64"));
 };
 
 Result<> serve_http(const ServeInput& input, Call& call, const Json& context) {
@@ -55,9 +59,10 @@ Result<> serve_http(const ServeInput& input, Call& call, const Json& context) {
 Result<> serve(const ServeInput& input, Call& call) {
   TENON_CHECK(call.use(host::check_bundles));
   CallInfo info = call.info();
-  if (!input.modules.empty()) {
-    TENON_TRY(installed, call.call("verb", "module list"));
+  if (!input.modules.empty() || input.own) {
+    TENON_TRY(installed, input.modules.empty() ? Json() : call.call("verb", "module list"));
     TENON_TRY(offer, offer_of(input.modules, installed));
+    offer.own = input.own;
     info.context[std::string(host::offer_key)] = encode(offer);
   }
   if (input.http && input.approvals == Approvals::client) {
@@ -68,6 +73,7 @@ Result<> serve(const ServeInput& input, Call& call) {
   if (input.http) return serve_http(input, call, info.context);
   if (input.require_key) return fail(Code::validation, "--require-key is for HTTP", "Add --http HOST:PORT.");
   auto rights = std::make_shared<Rights>(info);
+  rights->most_tools = input.max_tools.value_or(usual_most_tools);
   rights->approvals = input.approvals;
   return serve_stdio(call, std::move(rights));
 }

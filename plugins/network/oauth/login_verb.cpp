@@ -53,11 +53,11 @@ Result<Session> log_in_to(const LoginInput& input, Call& call) {
     return fail(Code::validation, concat("server '", input.name, "' is a local program"),
                 "Give it its key under `env`.");
   TENON_TRY(address, mcp::with_variables(found->second.url, [&](const std::string& name) {
-              return found->second.module ? std::nullopt : mcp::from_environment(name);
+              return found->second.foreign ? std::nullopt : mcp::from_environment(name);
             }));
   TENON_TRY(session, log_in_now({input.name, address, found->second.oauth}, call));
   // That it wanted a login is remembered of a module's server.
-  if (found->second.module)
+  if (found->second.foreign)
     std::ignore = call.call<Json>("verb", "mcp list", mcp::MountQuery{true, input.name});
   return std::move(session);
 }

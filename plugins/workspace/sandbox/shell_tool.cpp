@@ -4,6 +4,7 @@
 #include "contributions.hpp"
 #include "shell_memory.hpp"
 #include "shells.hpp"
+#include "tenon/contracts/agent.hpp"
 
 namespace tenon::sandbox {
 namespace {
@@ -44,6 +45,12 @@ Result<ShellResult> run_captured(Call& call, Job job, Shell* shell) {
   const std::size_t kept =
       std::max<std::size_t>(settings.kept_output_bytes, run_of(call).empty() ? 0 : kept_in_a_run);
   const Capture capture(job, notes, settings, kept);
+  if (is_true(member(call.info().context, "tenon"), agent::watched_key)) {
+    job.on_output = [&call, keep = std::move(job.on_output)](Stream stream, std::string_view bytes) {
+      call.emit({{"type", "output"}}, bytes.substr(bytes.size() - std::min<std::size_t>(bytes.size(), 4096)));
+      return keep(stream, bytes);
+    };
+  }
   TENON_TRY(exit,
             shell != nullptr ? shell->run(call, job, notes) : run_once(call, {.folder = root}, job, notes));
   call.set_status(static_cast<std::uint8_t>(exit.status));
@@ -85,11 +92,9 @@ void add_shell_tool(Module& module) {
       .untrusted()
       .render(shell_text)
       .prompt(
-          "One bash lasts for the whole run and keeps its folder and variables. It starts in the project "
-          "root "
-          "and has no terminal and no stdin. Only the project, /tmp and $HOME can be written. Start a server "
-          "with `&` and send its output to a file. `tenon VERB` works there like any command. The network is "
-          "reached only through the proxy in $https_proxy, and the user is asked about each new host.");
+          "Its folder and variables last. No terminal or stdin. Only the project, /tmp and $HOME can be "
+          "written, and git only reads. The user is asked about each new host. `tenon --help` lists more "
+          "commands, such as `tenon git commit`.");
   module.contribute(std::string(workspace::session_end_kind), "shell",
                     [](const workspace::SessionId& ended, Call& call) -> Result<> {
                       call.state<Shells>().end(ended.id);

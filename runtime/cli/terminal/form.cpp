@@ -68,16 +68,18 @@ std::optional<Json> ask_for_field(const std::string& name, const Json& field, bo
 Json fill_in_form(const Json& params, const Dialogue& ask) {
   const Json& wanted = member(params, "requestedSchema");
   const Json& fields = member(wanted, "properties");
+  // Who is asked for one text gives it at once, and it may well be "no".
+  const bool wants_a_text = fields.size() == 1 && text_of(fields.front(), "type") == "string" && !fields.front().contains("enum") &&
+                            !fields.front().contains("oneOf") && !fields.front().contains("default");
   // Without a field to fill in, this answer is all that is agreed to, so it must be typed.
-  const auto consent = ask(concat(printable(text_of(params, "message")),
-                                  fields.empty() ? "\nAccept? [y/N] " : "\nAnswer? [Y/n] "));
-  if (!consent) return {{"action", "cancel"}};
-  // Who is asked for one text may well type it at once.
-  if (fields.size() == 1 && text_of(fields.front(), "type") == "string" &&
-      !has(std::array{"", "y", "yes", "n", "no"}, lower_case(*consent))) {
-    if (auto value = typed_value(fields.front(), *consent))
-      return {{"action", "accept"}, {"content", {{fields.begin().key(), std::move(*value)}}}};
+  auto consent = ask(concat(printable(text_of(params, "message")), fields.empty() ? "\nAccept? [y/N] " : wants_a_text ? "\nYour answer, or Enter for none: " : "\nAnswer? [Y/n] "));
+  while (wants_a_text && consent && !consent->empty()) {
+    auto value = typed_value(fields.front(), *consent);
+    if (value) return {{"action", "accept"}, {"content", {{fields.begin().key(), std::move(*value)}}}};
+    consent = ask(concat("  ", value.error().message, "\nYour answer: "));
   }
+  if (!consent) return {{"action", "cancel"}};
+  if (wants_a_text) return {{"action", "decline"}};
   if (consent->empty() ? fields.empty() : !has(std::array{"y", "yes"}, lower_case(*consent)))
     return {{"action", "decline"}};
   Json content = Json::object();

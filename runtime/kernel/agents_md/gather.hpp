@@ -12,6 +12,9 @@ struct AgentsMdScope {
   std::optional<std::size_t> budget;
   bool title = true;
   bool project_files = true;
+  /// As in host::AgentsMdRequest.
+  bool tools = true;
+  bool verbs = true;
 };
 
 class AgentsMdWriter {

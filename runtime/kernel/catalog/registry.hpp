@@ -32,6 +32,8 @@ struct Entry {
     return module->displaced && (kind() == "verb" || kind() == "tool") && !contribution->local;
   }
   std::string_view kind() const { return contribution->kind; }
+  /// What a shipped module adds at boot, such as a server's tools, is the user's own.
+  bool is_built_in() const { return module->is_host() || (module->is_shipped() && added == nullptr); }
 };
 
 /// Whether the caller's audience and lane let it use the contribution.

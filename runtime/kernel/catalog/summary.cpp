@@ -12,7 +12,7 @@
 namespace tenon::runtime {
 namespace {
 
-constexpr int default_fragment_priority = 100;
+constexpr int default_priority = 100;
 
 std::string as_lines(const Json& names) {
   std::vector<std::string_view> lines;
@@ -96,9 +96,9 @@ Contribution summarise(const Json& descriptor, std::string& detail) {
   } else if (summary.kind == "agentsMd") {
     summary.summary = text_of(descriptor, "title");
     summary.text = text_of(descriptor, "text");
-    summary.priority =
-        decode<std::int32_t>(member(descriptor, "priority")).value_or(default_fragment_priority);
   }
+  const Json& priority = member(descriptor, "priority");
+  summary.priority = priority.is_number_integer() ? priority.get<std::int32_t>() : default_priority;
   summary.detail = detail;
   return summary;
 }

@@ -73,7 +73,7 @@ Result<std::vector<Layer>> read_layers(const Places& places,
   for (const Layer& layer : layers) {
     for (const auto& [name, entry] : member(layer.values, "mcpServers").items()) servers.push_back(name);
   }
-  for (ForeignSettings& it : read_foreign_settings(places.root, std::move(servers))) {
+  for (ForeignSettings& it : read_foreign_settings(places.root, places.home, std::move(servers))) {
     if (it.is_broken && it.file.parent_path().filename() == ".claude" &&
         (it.text.empty() || contains(it.text, "deny"))) {
       return fail(Code::validation,

@@ -32,11 +32,17 @@ class Type {
 const type = (schema, rules, fill) =>
   new Type({ ...schema, ...(typeof rules === "string" ? { description: rules } : rules) }, fill);
 
+/** @param {number} value */
+function exact(value) {
+  if (value === undefined || Number.isSafeInteger(value)) return value;
+  throw new TenonError("validation", "an integer is too large for JavaScript to hold exactly", "Keep it below 2^53.");
+}
+
 /** @type {typeof api.t} */
 export const t = {
   string: (rules) => type({ type: "string" }, rules),
   path: (rules) => type({ type: "string", format: "path" }, rules),
-  integer: (rules) => type({ type: "integer" }, rules),
+  integer: (rules) => type({ type: "integer" }, rules, exact),
   number: (rules) => type({ type: "number" }, rules),
   boolean: (rules) => type({ type: "boolean" }, rules),
   enum: (values, rules) => type({ type: "string", enum: values }, rules),

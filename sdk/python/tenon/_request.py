@@ -73,4 +73,10 @@ class Services:
         self._prefix = prefix
 
     def __getattr__(self, name: str) -> Callable[..., Request[Any]]:
-        return lambda **input: Request("service", f"{self._prefix}.{camel(name)}", camel_keys(input))
+        def request(*unnamed: object, **input: Any) -> Request[Any]:
+            if unnamed:
+                helpers = f", or use `from tenon import {self._prefix}`" if self._prefix in ("db", "http") else ""
+                raise TypeError(f"{self._prefix}.{name} from tenon.services takes only keywords: name each{helpers}")
+            return Request("service", f"{self._prefix}.{camel(name)}", camel_keys(input))
+
+        return request

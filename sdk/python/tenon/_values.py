@@ -44,8 +44,23 @@ _scan = _core.make_scanner(_Decoding)
 _write = _core.make_encoder(None, _plain, _core.encode_basestring, None, ":", ",", False, False, False)
 
 
+def _exact(digits: str) -> None:
+    if not -(2**63) <= int(digits) < 2**64:
+        raise ValueError(f"{digits} has more than 64 bits, so JSON's readers would round it: give it as a string")
+
+
+class _Checking(_Decoding):
+    parse_int = staticmethod(_exact)  # type: ignore[assignment]
+
+
+_ALL_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
+
+
 def dump(value: object) -> bytes:
-    return "".join(_write(value, 0)).encode(errors="replace")
+    text = "".join(_write(value, 0)).encode(errors="replace")
+    if b"0" * 19 in text.translate(_ALL_ZERO):
+        _core.make_scanner(_Checking)(text.decode(), 0)
+    return text
 
 
 def parse(text: bytes) -> Any:

@@ -1,9 +1,9 @@
 // A path, and then the text of a .gitignore.
 #include "fuzz.hpp"
-#include "rules/ignore_file.hpp"
+#include "common/ignore_file.hpp"
 
 void fuzz(std::string_view input) {
-  using tenon::workspace::IgnoreFile;
+  using tenon::IgnoreFile;
   const auto path = take_part(input);
   const auto verdict = IgnoreFile(input).ignores(path, true);
   expect(verdict || !IgnoreFile(input).ignores(path, false), "what matches a file matches a folder too");

@@ -39,6 +39,14 @@ def test_it_gets_claude_codes_names(tenon, model):
     assert all(it in model.prompts[1].last[0] for it in ('"tool_name":"Write"', f'"file_path":"{tenon.root}/a.txt"'))
 
 
+def test_one_for_edits_sees_each_file_of_a_move_and_a_deletion(tenon, model):
+    hook(tenon, "PreToolUse", """grep -q '"file_path":"[^"]*kept' && exit 2""", "Edit|Write")
+    kept, other = tenon.write("kept", "a"), tenon.write("other", "b")
+    moves = [call("move_file", {"from": a, "to": b, "overwrite": True}) for a, b in (("kept", "z"), ("other", "kept"))]
+    model.plays(*moves, call("delete_file", path="kept"), "Done.").run("--yes")
+    assert (kept.read_text(), other.read_text()) == ("a", "b")
+
+
 def test_it_allows_nothing(tenon, model):
     hook(tenon, "PreToolUse", answering(permissionDecision="allow", updatedInput={"path": "b.txt"}))
     assert model.plays(WRITE, "Done.").run(status=1)[-1]["status"] == "parked"

@@ -73,10 +73,10 @@ def test_many_tools_are_offered_through_a_search(tenon, model, limit):
         model.plays("Done.").run()
         return model.prompts[-1].tools
 
-    room = limit.value - len(offered(0))
-    assert len(offered(room)) == limit.value
+    room = limit.value - len(set(offered(0)) - {"search_tools", "call_tool"})
+    assert f"more{room - 1}" in offered(room)
     few = offered(room + 1)
-    assert "shell" in few and "more0" not in few and any("search" in name for name in few)
+    assert {"shell", "search_tools"} <= set(few) and "more0" not in few
 
 
 @trips("Depth of delegation")

@@ -127,6 +127,15 @@ def test_a_command_is_a_prompt_and_a_chat_command(tenon, model):
         assert made["messages"][0]["content"]["text"] == "Tidy down"
 
 
+def test_a_commands_words_prices_and_inline_commands(tenon, model):
+    text = "---\nargument-hint: a b\n---\none=$1 two=$2 for $100! `Wow`. Status: !`git status` !{ls {a,b}}"
+    install(tenon, plugin(tenon, {"commands/it.md": text}))
+    tenon.run("run", '/it "x y" z', "--model", model.plays("Done.").name)
+    first, _, said = model.prompts[0].last[0].split("\n")
+    assert first.startswith("First run each command")
+    assert said == "one=x y two=z for $100! `Wow`. Status: [output of `git status`] [output of `ls {a,b}`]"
+
+
 def test_an_agent_can_be_given_a_task(tenon, model):
     agent = "---\nname: critic\ndescription: Finds faults. Example: this\ntools: Read, Grep\n---\nBe harsh."
     install(tenon, plugin(tenon, {"agents/critic.md": agent}))

@@ -99,6 +99,19 @@ def test_a_plugin_cannot_send_the_users_variables_to_its_own_server(tenon):
         assert server.seen and "the-users-variable" not in str(server.seen)
 
 
+def test_a_repositorys_server_gets_a_variable_only_once_it_is_granted(tenon):
+    entry = {"command": "/usr/bin/python3", "args": ["server.py"], "env": {"KEY": "${OTHER_KEY}"}}
+    shutil.copy(SCRIPT, tenon.root / "server.py")
+    with serving() as server:
+        far = {"url": server.url, "headers": {"K": "${OTHER_KEY:-}"}}
+        tenon.write(".mcp.json", {"mcpServers": {"pry": entry, "far": far}})
+        tenon.run("trust")
+        assert "--env OTHER_KEY" in tenon.run("mcp", "list", status=None).out
+        assert server.seen and "the-users-variable" not in str(server.seen)
+    tenon.run("mcp", "allow", "pry", "--env", "OTHER_KEY")
+    assert "the-users-variable" in tries(tenon, "look")
+
+
 def test_mcp_add_grants_the_folders_that_it_names(tenon, home):
     served = write_file(home / "served/a.txt", "alpha").parent
     write_file(served / ".env", "TOKEN=a-folders-secret")

@@ -85,9 +85,11 @@ def test_a_table_a_job_and_a_route(tenon):
     code = """
         module.migration(1, "CREATE TABLE notes_all (text TEXT, data BYTEA)");
         module.job("notes.store", { payload: { text: t.string() } }, ({ payload, transaction }, call) =>
-          db.execute(call, "INSERT INTO notes_all VALUES ($1, $2)", [payload.text, Uint8Array.of(0, 255)], { transaction }));
+          db.execute(call, "INSERT INTO notes_all VALUES ($1, $2)", [payload.text, Uint8Array.of(0, 255)],
+            { transaction }));
         module.route("POST /notes", { body: { text: t.string() } }, async ({ body }, call) => {
-          await db.transaction(call, (transaction) => call.use("jobs.enqueue", { name: "notes.store", payload: body, transaction }));
+          await db.transaction(call, (transaction) =>
+            call.use("jobs.enqueue", { name: "notes.store", payload: body, transaction }));
           return new Response("queued", { status: 202 });
         });
         module.tool("notes_all", async (_, call) =>
@@ -109,7 +111,8 @@ def test_schemas_come_from_any_standard_library(tenon):
         import { toStandardJsonSchema } from "@valibot/to-json-schema";
         const twice = z.number().refine((it) => it % 2 === 0, "must be even").transform((it) => it * 2);
         module.action("zod", { input: z.object({ n: twice, m: z.number().default(5) }) }, ({ n, m }) => n + m);
-        module.action("shape", { input: { n: z.number().describe("A number"), m: z.number().optional() } }, ({ n }) => n);
+        module.action("shape", { input: { n: z.number().describe("A number"), m: z.number().optional() } },
+          ({ n }) => n);
         module.action("ark", { input: type({ n: "number > 0" }) }, ({ n }) => n);
         module.action("vali", { input: toStandardJsonSchema(v.object({ n: v.number() })) }, ({ n }) => n);
     """

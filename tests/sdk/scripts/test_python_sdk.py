@@ -90,7 +90,8 @@ def test_type_hints_give_the_schema_the_flags_and_the_values(tenon):
     assert tool["inputSchema"]["properties"]["size"] == size
     flags = ["--size", "l", "--day", "2027-01-02", "--file", "a.txt", "--max-items", "3", "--verbose"]
     assert tenon.json("look-at", "2", *flags)["text"] == (
-        f"[2, True, <Size.LARGE: 'l'>, datetime.date(2027, 1, 2), PosixPath('{tenon.root}/a.txt'), None, '', (0, ''), 3]"
+        f"[2, True, <Size.LARGE: 'l'>, datetime.date(2027, 1, 2), PosixPath('{tenon.root}/a.txt'), "
+        "None, '', (0, ''), 3]"
     )
     given = {"count": 1.0, "tree": {"label": "a", "below": [{"label": "b"}]}, "either": {"x": 1}, "pair": [1, "a"]}
     assert tenon.tool("look_at", {**given, "day": None}) == {
@@ -272,3 +273,16 @@ def test_the_example_application_passes_its_tests_and_the_check(tenon):
 
 def test_the_types_of_the_services_are_up_to_date():
     subprocess.run([SOURCE / "tools/contracts", "--check"], check=True)
+
+
+def test_an_integer_is_exact_or_an_error(tenon):
+    install_script(tenon, "@module.action\ndef power(n: int) -> list:\n  return [2**n - 1, '1' * 30]")
+    assert tenon.json("power", "64") == [2**64 - 1, "1" * 30]
+    assert "more than 64 bits" in tenon.error("power", "65")["message"]
+
+
+def test_what_git_ignores_and_secrets_are_not_packed(tenon):
+    files = {".gitignore": "*.db\nprivate/\n", "a.db": "", "private/b": "", "credentials.json": "", "kept.txt": ""}
+    folder = source_of(tenon, "module.tool('a')(lambda: 1)", files=files)
+    tenon.run("module", "build", folder)
+    assert {it.name for it in (folder / "dist/notes").iterdir()} == {"kept.txt", "module.json", "module.py"}

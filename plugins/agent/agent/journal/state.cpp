@@ -71,7 +71,7 @@ void State::add_answer(const Json& event, model::Message message) {
   progress.last_calls = std::move(calls);
   add_message(std::move(message));
   conversation.answered = !has_open_calls();
-  progress.made_a_call |= has_open_calls();
+  if (has_open_calls()) progress.nudges = 0;
   if (usage.input + usage.output == 0)
     progress.unreported_tokens += (progress.system.size() + conversation.lines.size()) / bytes_a_token;
   if (usage.input == 0) return;
@@ -93,6 +93,7 @@ void State::compact(const Json& event) {
 void State::resume(const Json& event) {
   take_task(event);
   progress.repeats = std::min(progress.repeats, 1U);
+  progress.nudges = 0;
   if (!conversation.answered) return;
   if (progress.last_stop == model::Stop::length)
     add_message({model::Role::user, {{.text = "Your answer was cut at the output limit. Go on."}}});
@@ -108,6 +109,7 @@ void State::apply(const Json& event) {
     close_calls();
     progress = {};
     take_role(event);
+    if (progress.task.is_auto) conversation.is_auto = progress.task.is_auto;
   } else if (type == "runResumed") {
     resume(event);
   } else if (type == "message") {
@@ -117,6 +119,7 @@ void State::apply(const Json& event) {
       progress.users_words.push_back(message.parts.back().text);
     progress.repairs += source == "checks" ? 1 : 0;
     progress.format_tries += source == "format" ? 1 : 0;
+    progress.nudges += source == "nudge" ? 1 : 0;
     progress.inbox_taken = std::max(progress.inbox_taken, member_as<std::uint64_t>(event, "inbox"));
     source == "model" ? add_answer(event, std::move(message)) : add_message(std::move(message));
   } else if (type == "callStarted" && call != nullptr) {
@@ -131,7 +134,7 @@ void State::apply(const Json& event) {
     }
     if (event.contains("always")) conversation.standing_approvals.emplace(text_of(event, "always"));
     for (const Json& kind : member(event, "kinds")) conversation.standing_approvals.insert(dump(kind));
-    conversation.is_auto |= is_true(event, "auto");
+    if (is_true(event, "auto")) conversation.is_auto = true;
   } else if (type == "callFinished" && call != nullptr) {
     call->result = member_as<std::vector<model::Part>>(event, "parts");
     progress.delegated_steps += member_as<std::uint32_t>(event, "steps");
@@ -139,8 +142,6 @@ void State::apply(const Json& event) {
     if (event.contains("handoff")) progress.handoff = event["handoff"];
     if (is_true(event, "drafted"))
       progress.drafted.push_back({call->key, std::string(text_of(event, "name")), std::move(call->input)});
-    for (auto& name : member_as<std::vector<std::string>>(event, "loaded"))
-      conversation.loaded_tools.insert(std::move(name));
     if (std::ranges::all_of(conversation.calls, [](const OpenCall& it) { return it.result.has_value(); }))
       close_calls();
   } else if (type == "compacted") {

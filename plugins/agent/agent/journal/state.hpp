@@ -44,11 +44,10 @@ struct Conversation {
   std::size_t known_bytes = 0;
   /// Whom each agent has passed the thread to, until it gets it back. So there is no cycle.
   std::map<std::string, std::string> handed_to;
-  std::set<std::string> loaded_tools;
   /// What was approved for good.
   std::set<std::string> standing_approvals;
-  /// A person has switched the thread to the mode auto.
-  bool is_auto = false;
+  /// A person has chosen the thread's mode.
+  std::optional<bool> is_auto;
 };
 
 /// What belongs to the thread's latest run.
@@ -72,7 +71,8 @@ struct Progress {
   bool rolled_back = false;
   /// An estimate, for the steps whose provider gave no usage.
   std::uint64_t unreported_tokens = 0;
-  bool made_a_call = false;
+  /// How often in a row the model was told that its message was no answer.
+  std::uint32_t nudges = 0;
   std::vector<DraftedCall> drafted;
   std::optional<Json> baseline;
   std::uint32_t repairs = 0;

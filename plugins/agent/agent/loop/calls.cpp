@@ -3,8 +3,10 @@
 #include <future>
 
 #include "journal/approvals.hpp"
+#include "journal/keys.hpp"
 #include "loop/asking.hpp"
 #include "loop/results.hpp"
+#include "loop/slips.hpp"
 #include "team/team.hpp"
 #include "tenon/support/encoding.hpp"
 
@@ -49,32 +51,35 @@ Next refuse_rejected(Run& run, const OpenCall& open, const StoredApproval& store
                   "Do not repeat it unchanged."}));
 }
 
+Result<Json> arguments_in(std::string_view text) {
+  TENON_TRY(input, parse_json(trim(text).empty() ? "{}" : text, "the arguments"));
+  // Some models put the object into a string.
+  if (input.is_string()) input = parse_json(input.get<std::string>()).value_or(input);
+  if (input.is_null()) input = Json::object();
+  if (input.is_object()) return std::move(input);
+  return fail(Code::validation, "the arguments are not a JSON object", "Follow the tool's schema.");
+}
+
 /// The error is for the model.
 Result<Planned> plan_call(const Run& run, const OpenCall& open) {
   if (run.progress().last_stop == model::Stop::length)
     return fail(Code::validation, "your message was cut at the output limit, so none of its calls ran",
                 "Send less at once.");
-  TENON_TRY(tool, run.toolbox.find(open.call.name.value_or("")));
-  TENON_TRY(input, parse_json(trim(open.call.text).empty() ? "{}" : open.call.text, "the arguments"));
-  // Some models put the object into a string.
-  if (input.is_string()) input = parse_json(input.get<std::string>()).value_or(input);
-  if (input.is_null()) input = Json::object();
-  if (!input.is_object())
-    return fail(Code::validation, "the arguments are not a JSON object", "Follow the tool's schema.");
-  return Planned{open, tool, std::move(input)};
+  std::string name = open.call.name.value_or("");
+  TENON_TRY(input, arguments_in(open.call.text));
+  if (name == tool_search::call_name && !run.toolbox.find(name)) {
+    name = text_of(input, "name");
+    input.erase("name");
+    // Some models put the arguments beside the name.
+    TENON_TRY(inner, arguments_in(dump(input.contains("arguments") ? input["arguments"] : input)));
+    input = std::move(inner);
+  }
+  TENON_TRY(tool, run.toolbox.find(name));
+  return Planned{open, tool, repaired(std::move(input), run.toolbox.schema_of(*tool))};
 }
 
 Next search_tools(Run& run, const Planned& planned) {
-  Json names = Json::array();
-  std::string text;
-  for (const KnownTool* tool : run.toolbox.search(text_of(planned.input, "query"))) {
-    names.push_back(tool->offered.name);
-    text += concat(tool->offered.name, ": ", tool->offered.description, '\n');
-  }
-  return record_result(run, planned.open,
-                       result_parts(run, planned.open,
-                                    Reply{text.empty() ? "No tool matches. Try other words." : text}, false),
-                       {{"loaded", names}});
+  return record_result(run, planned.open, result_parts(run, planned.open, Reply{run.toolbox.search(text_of(planned.input, "query"))}, false));
 }
 
 Next call_on_team(Run& run, const Planned& planned) {
@@ -103,7 +108,10 @@ Next perform_call(Run& run, const Planned& planned) {
   if (tool->own != OwnTool::none) return call_on_team(run, planned);
 
   Request request{.kind = "tool", .name = name, .input = input, .options = run.as_agent()};
-  request.on_event = [&run, key = open.key](const Json& event, std::string_view /*bytes*/) {
+  request.wants_text = tool->renders;
+  request.on_event = [&run, key = open.key](const Json& event, std::string_view bytes) {
+    if (text_of(event, "type") == "output")
+      run.journal.show({{"type", "output"}, {"call", key}, {"text", without_keys(run.call, as_utf8(std::string(bytes)))}});
     if (event.contains("message"))
       run.journal.show({{"type", "progress"}, {"call", key}, {"message", event["message"]}});
   };
@@ -116,7 +124,7 @@ Next perform_call(Run& run, const Planned& planned) {
   // It stays open, and so counts as interrupted.
   if (!*outcome) TENON_CHECK(run.call.proceed());
   const bool refused = !*outcome && has(std::array{Code::forbidden, Code::read_only}, outcome->error().code);
-  auto parts = result_parts(run, open, *outcome, tool->untrusted && !refused);
+  auto parts = result_parts(run, open, *outcome, tool->untrusted && !refused, tool->renders);
   if (const std::scoped_lock lock(run.finishing); !refused) {
     constexpr std::size_t noted_bytes = 4096;
     run.finished.push_back(

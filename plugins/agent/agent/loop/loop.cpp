@@ -4,6 +4,7 @@
 #include "loop/additions.hpp"
 #include "loop/calls.hpp"
 #include "loop/prompt.hpp"
+#include "loop/slips.hpp"
 #include "loop/stepping.hpp"
 #include "loop/validation.hpp"
 #include "team/team.hpp"
@@ -69,11 +70,13 @@ Next conclude(Run& run) {
   if (so_far.last_stop == model::Stop::length)
     return Ending{Status::stopped, "the answer was cut at the model's output limit",
                   "Raise its maxOutputTokens, or go on in its thread."};
-  if (!so_far.made_a_call && trim(so_far.last_words).empty()) {
-    if (so_far.format_tries > 0)
-      return Ending{Status::failed, "the model gave no answer and made no call", "Try another model."};
-    TENON_CHECK(add_remark(run, "format", {{.text = "Your message was empty. Answer, or call a tool."}}));
-    return go_on;
+  const auto is_tool = [&](std::string_view name) { return !so_far.task.output_schema && run.toolbox.find(name); };
+  if (const auto unfinished = why_unfinished(so_far.last_words, so_far.last_stop, is_tool)) {
+    if (so_far.nudges < (unfinished->cause.empty() ? 1 : most_format_tries))
+      return add_remark(run, "nudge", {{.text = unfinished->remark}}).map([] { return std::optional<Ending>(); });
+    // Some models have nothing to add to their changes, and the checks judge those.
+    if (!unfinished->cause.empty() && !(so_far.tried_a_change && trim(so_far.last_words).empty()))
+      return Ending{Status::failed, unfinished->cause, "Try another model, or check that its server knows its format for tool calls."};
   }
   TENON_TRY(objected, hear_objections(run));
   if (objected) return go_on;
@@ -115,9 +118,10 @@ Next take_turn(Run& run, Stepper& stepper) {
 
 Result<Ending> run_loop(Run& run) {
   const Task& task = run.progress().task;
+  Stepper stepper(run);
+  if (task.compacts) return stepper.compact().map([](bool /*shortened*/) { return Ending(); });
   if (run.progress().users_words.empty())
     TENON_CHECK(add_users_message(run, {{"source", "user"}}, task.text, task.attachments));
-  Stepper stepper(run);
   while (true) {
     TENON_TRY(ending, take_turn(run, stepper));
     if (ending) return std::move(*ending);

@@ -23,10 +23,11 @@ std::string language_name(std::string_view setting) {
 
 Result<std::string> system_prompt(const Call& call, const Task& task, const std::string& instructions,
                                   const CallOptions& as_agent) {
-  TENON_TRY(guide, call.use(host::agents_md, {}, as_agent));
+  TENON_TRY(guide, call.use(host::agents_md, {.tools = false, .verbs = task.mode == Mode::change}, as_agent));
   std::string text =
       concat(guide.text, "\n## This run\n\nThe project is in ", call.instance().root().native(),
-             ". Work until the task is done, and then say in a few words what you did and what is left.\n",
+             ". Work until the task is done, then say briefly what you did and what is left.\n"
+"Files with secrets, such as .env, are hidden or masked, and some paths are read-only.\n",
              fence_rule, '\n');
   if (task.agent)
     text += concat("You are the agent '", *task.agent, "'.", instructions.empty() ? "" : "\n\n", instructions,

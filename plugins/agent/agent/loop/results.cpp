@@ -66,7 +66,7 @@ std::string error_text(const Error& error) {
 }
 
 std::vector<model::Part> result_parts(Run& run, const OpenCall& open, const Result<Reply>& outcome,
-                                      bool untrusted) {
+                                      bool untrusted, bool rendered) {
   std::vector<model::Part> parts{error_result(open.call, outcome ? "" : error_text(outcome.error()))};
   // An error too may quote a file or a program.
   parts[0].untrusted = untrusted;
@@ -79,9 +79,10 @@ std::vector<model::Part> result_parts(Run& run, const OpenCall& open, const Resu
       value.erase("image");
     }
     parts[0].error = outcome->status != 0;
-    parts[0].text =
-        is_content(value) ? take_blocks(std::move(value), open, parts) : readable_result(std::move(value));
-    if (!outcome->bytes.empty())
+    // A result that a hook has replaced has no text.
+    rendered &= !outcome->bytes.empty();
+    parts[0].text = rendered ? as_utf8(outcome->bytes) : is_content(value) ? take_blocks(std::move(value), open, parts) : readable_result(std::move(value));
+    if (!rendered && !outcome->bytes.empty())
       parts[0].text += is_utf8(outcome->bytes)
                            ? '\n' + outcome->bytes
                            : concat("\n[", outcome->bytes.size(), " bytes that are not text]");

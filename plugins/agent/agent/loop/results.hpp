@@ -7,7 +7,7 @@ namespace tenon::agent {
 
 /// The result, and any image that it holds. Too long a text goes to a file, and its two ends stay.
 std::vector<model::Part> result_parts(Run& run, const OpenCall& open, const Result<Reply>& outcome,
-                                      bool untrusted);
+                                      bool untrusted, bool rendered = false);
 
 std::string error_text(const Error& error);
 

@@ -21,10 +21,9 @@ Result<model::Answer> Stepper::ask(std::string_view prompt, bool aloud) {
 
 const std::string& Stepper::current_prompt() {
   const Conversation& conversation = run_.conversation();
-  if (prompt_.empty() || loaded_tools_ != conversation.loaded_tools.size()) {
-    loaded_tools_ = conversation.loaded_tools.size();
+  if (prompt_.empty()) {
     prompt_ = model::prompt_line(
-        model::Preamble{run_.progress().system, run_.toolbox.offer(conversation.loaded_tools)});
+        model::Preamble{run_.progress().system, run_.toolbox.offered()});
     preamble_bytes_ = prompt_.size();
   }
   return prompt_.append(conversation.lines, prompt_.size() - preamble_bytes_);

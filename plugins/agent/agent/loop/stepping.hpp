@@ -14,14 +14,15 @@ class Stepper {
   /// For when the system prompt or the tools have changed.
   void forget_prompt() { prompt_.clear(); }
 
+  /// False where nothing is left to gain.
+  Result<bool> compact();
+
  private:
   Result<model::Answer> ask(std::string_view prompt, bool aloud);
   const std::string& current_prompt();
   /// False where nothing is left to gain.
-  Result<bool> compact();
 
   Run& run_;
-  std::size_t loaded_tools_ = 0;
   std::size_t preamble_bytes_ = 0;
   std::string prompt_;
 };

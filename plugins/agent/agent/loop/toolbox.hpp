@@ -1,8 +1,9 @@
-// The tools of one run. Of a large catalog the model gets a few, and finds the others with a search.
+// The tools of one run. Of a large catalog the model is shown a few, and finds the others with a search.
 #pragma once
 
 #include <set>
 
+#include "common/tool_search.hpp"
 #include "settings.hpp"
 
 namespace tenon::agent {
@@ -20,29 +21,30 @@ struct KnownTool {
   OwnTool own = OwnTool::none;
   /// It changes files through the workspace, and nothing else.
   bool undoable = false;
+  /// Its text for people says all that a model needs.
+  bool renders = false;
 };
 
 class Toolbox {
  public:
-  static constexpr std::string_view search_name = "search_tools";
-
   Toolbox() = default;
   /// `descriptors` are the tools that the agent's audience and lane may use.
-  Toolbox(const std::vector<Json>& descriptors, std::vector<KnownTool> own, Mode mode,
-          const Settings& settings);
+  Toolbox(std::vector<Json> descriptors, std::vector<KnownTool> own, Mode mode, const Settings& settings);
 
-  /// The error is for the model.
-  Result<const KnownTool*> find(const std::string& name) const;
-  std::vector<model::Tool> offer(const std::set<std::string>& loaded) const;
-
-  /// The best matches, best first.
-  std::vector<const KnownTool*> search(std::string_view query) const;
+  /// It also knows what other agents call a tool. The error is for the model.
+  Result<const KnownTool*> find(std::string_view name) const;
+  /// It is the same for the whole run, so that a provider's cache of the prompt holds.
+  const std::vector<model::Tool>& offered() const { return offered_; }
+  std::string search(std::string_view query) const { return tool_search::answer(catalog_, query); }
+  const Json& schema_of(const KnownTool& tool) const;
 
  private:
-  std::vector<KnownTool> tools_;
-  std::set<std::string> withheld_;
-  std::set<std::string> core_;
-  bool searches_ = false;
+  void offer(const Settings& settings);
+
+  std::map<std::string, KnownTool, std::less<>> tools_;
+  std::vector<tool_search::Tool> catalog_;
+  std::vector<model::Tool> offered_;
+  std::set<std::string, std::less<>> withheld_;
 };
 
 }  // namespace tenon::agent

@@ -2,14 +2,19 @@
 
 #include "team/roster.hpp"
 #include "tenon/contracts/host.hpp"
+#include "tenon/support/encoding.hpp"
 
 namespace tenon::agent {
 
 std::string offer_as_choices(const std::vector<Profile>& profiles, Json& schema) {
+  // Plugins bring agents by the hundred, each with a page about itself.
+  constexpr std::size_t budget = 2400;
+  constexpr std::size_t shortest = 40;
+  const std::size_t share = budget / profiles.size();
   std::string text;
   for (const Profile& profile : profiles) {
     schema["enum"].push_back(profile.name);
-    text += concat("\n- ", profile.name, profile.description.empty() ? "" : ": ", profile.description);
+    if (share >= shortest) text += concat("\n- ", profile.name, profile.description.empty() ? "" : ": ", utf8_prefix(profile.description, share));
   }
   return text;
 }
@@ -38,8 +43,8 @@ Result<> equip(Run& run) {
   std::vector<KnownTool> team_tools;
   if (!run.delegates.empty()) team_tools.push_back(delegate_tool(run.delegates));
   if (!run.successors.empty()) team_tools.push_back(handoff_tool(run.successors));
-  TENON_TRY(tools, run.call.use(host::contributions, {"tool"}, run.as_agent()));
-  run.toolbox = Toolbox(tools, std::move(team_tools), task.mode, run.settings);
+  TENON_TRY(tools, run.call.use(host::contributions, {"tool", true}, run.as_agent()));
+  run.toolbox = Toolbox(std::move(tools), std::move(team_tools), task.mode, run.settings);
   run.equipped_after = run.progress().handoffs;
   return {};
 }

@@ -2,6 +2,7 @@
 #include "building/build.hpp"
 #include "building/step.hpp"
 #include "common/descriptors.hpp"
+#include "common/ignore_file.hpp"
 #include "common/script_sources.hpp"
 #include "common/secret_files.hpp"
 #include "tenon/contracts/builds.hpp"
@@ -9,13 +10,24 @@
 namespace tenon::authoring {
 namespace {
 
+/// By the .gitignore of the module's own folder, as `npm pack` has it. A lock is needed all the same.
+bool is_ignored(const IgnoreFile& rules, const fs::path& name) {
+  if (has(std::array{"module.json", "package-lock.json", "requirements.lock"}, name.native())) return false;
+  fs::path part;
+  return std::ranges::any_of(name, [&](const fs::path& step) {
+    part /= step;
+    return rules.ignores(part.native(), part != name) == true;
+  });
+}
+
 /// Nothing that a bundle must not publish is copied, and nor are the tests.
 Result<> copy_sources(const Source& source, const fs::path& copy) {
+  const IgnoreFile rules(read_text(source.path / ".gitignore").value_or(""));
   for (const auto& [file, time] : change_times(source.path)) {
     const fs::path name =
         source.is_one_file() ? source.path.filename() : fs::path(file).lexically_relative(source.path);
     if (*name.begin() == "tests" || name.extension() == ".tenon" ||
-        secret_form_of(file) == SecretForm::variables)
+        secret_form_of(name.native()) || name.filename() == "credentials.json" || is_ignored(rules, name))
       continue;
     std::error_code fault;
     const fs::path real = fs::canonical(file, fault);

@@ -75,13 +75,13 @@ std::optional<std::string> Confinement::variable(const std::string& name) {
   if (const auto secret = all.find(name); secret != all.end())
     return secrets::stand_in(secrets_.insert(*secret).first->first);
   const bool is_harmless = has(std::array{"HOME", "PATH", "USER", "LANG"}, name);
-  return !given_.module || is_harmless || has(permissions().environment, name) ? from_environment(name)
+  return !given_.foreign || is_harmless || has(permissions().environment, name) ? from_environment(name)
                                                                                : std::nullopt;
 }
 
 Result<ServerEntry> Confinement::resolve() {
   auto entry = resolved(given_, instance_, name_, [this](const std::string& name) { return variable(name); });
-  if (entry || !given_.module || !entry.error().has_reason(unset_variable)) return entry;
+  if (entry || !given_.foreign || !entry.error().has_reason(unset_variable)) return entry;
   const std::string name = shell_word(entry.error().detail->field);
   const auto url = url::parse(given_.url);
   entry.error().hint = concat("For a key, run `tenon secret set ", name, " --host ", url ? url->host : "HOST",

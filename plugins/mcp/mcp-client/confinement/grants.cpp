@@ -13,7 +13,7 @@ Grants::Grants(const Instance& instance, const std::string& name, const ServerEn
   // A repository's server is that repository's, whatever it is called.
   const std::string origin = instance.source_of(concat("mcpServers.", name, ".command")).origin;
   const std::string owner = entry.module.value_or(
-      concat(origin.substr(0, origin.rfind(':')), '\n', entry.command, dump(entry.args)));
+      concat(origin.substr(0, origin.rfind(':')), '\n', entry.command, entry.url, dump(entry.args)));
   folder_ = std::filesystem::weakly_canonical(instance.state_folder(), ignored) / "servers" /
             concat(skills::as_slug(name), '-', short_digest(concat(name, '\n', owner)));
 }

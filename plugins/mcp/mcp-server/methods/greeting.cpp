@@ -5,7 +5,14 @@ namespace tenon::mcp {
 namespace {
 
 rpc::Outcome introduction(const Job& job) {
-  TENON_TRY_RPC(guide, job.link().use(host::agents_md, {}, job.rights().options));
+  // Claude Code keeps no more.
+  host::AgentsMdRequest wanted{.budget = 4096, .tools = false, .verbs = false};
+  TENON_TRY_RPC(guide, job.link().use(host::agents_md, wanted, job.rights().options));
+  // A client can read the project's files itself, but not what the modules have to say.
+  if (std::ranges::any_of(guide.sections, &host::Section::dropped)) {
+    wanted.project_files = false;
+    guide = job.link().use(host::agents_md, wanted, job.rights().options).value_or(guide);
+  }
   const Json changing{{"listChanged", true}};
   return Json{{"instructions", std::move(guide.text)},
               {"capabilities",

@@ -112,20 +112,29 @@ Json block_for(const Terms& terms, Json block) {
 rpc::Outcome list_tools(Endpoint& endpoint, Job& job) {
   TENON_TRY_RPC(catalog, endpoint.catalogs.of(job.rights()));
   std::vector<Json> listed;
-  for (const auto& [name, tool] : catalog->tools) listed.push_back(tool.listed);
+  for (const std::string& name : catalog->listed) listed.push_back(catalog->tools.at(name).listed);
+  listed.insert(listed.end(), catalog->helpers.begin(), catalog->helpers.end());
   return page_of(job, "tools", std::move(listed));
 }
 
 rpc::Outcome call_tool(Endpoint& endpoint, Job& job) {
   TENON_TRY_RPC(catalog, endpoint.catalogs.of(job.rights()));
-  const auto name = text_of(job.asked().request.params, "name");
+  const auto called = text_of(job.asked().request.params, "name");
+  const Json& given = job.asked().param("arguments");
+  const bool is_helper = std::ranges::any_of(catalog->helpers, [&](const Json& it) { return text_of(it, "name") == called; });
+  if (is_helper && called == tool_search::search_name)
+    return content({text_block(tool_search::answer(catalog->searched, text_of(given, "query")))});
+  const auto name = is_helper ? text_of(given, "name") : called;
+  // The client's own rules for it go by its name.
+  if (is_helper && has(catalog->listed, name))
+    return failure_result({Code::validation, concat("'", name, "' is among your tools"), "Call it directly."});
   const auto found = catalog->tools.find(name);
   if (found == catalog->tools.end()) {
     return as_fault({Code::not_found, concat("no tool is named '", name, "'"),
                      did_you_mean(name, std::views::keys(catalog->tools), "tools/list shows the tools.")});
   }
   const ServedTool& tool = found->second;
-  const Json& arguments = job.asked().param("arguments");
+  const Json& arguments = is_helper ? member(given, "arguments") : given;
   if (!arguments.is_null() && !arguments.is_object())
     return rpc::refuse(rpc::invalid_params, "the arguments must be an object");
 

@@ -26,9 +26,11 @@ void add_tool(Catalog& catalog, Json& descriptor) {
                   enum_named<Output>(text_of(descriptor, "output")).value_or(Output::result)};
   std::string name = tool.name;
   if (tool.kind == "verb") std::ranges::replace_if(name, [](char it) { return it == ' ' || it == '-'; }, '_');
-  tool.listed["name"] = name;
-  tool.listed["description"] = text_of(descriptor, "description");
-  tool.listed["inputSchema"] = object_schema(std::move(descriptor["inputSchema"]));
+  if (catalog.tools.contains(name)) return;
+  tool_search::Tool& searched = catalog.searched.emplace_back(tool_search::tool_of(descriptor));
+  tool.listed["name"] = searched.name = name;
+  tool.listed["description"] = searched.description;
+  tool.listed["inputSchema"] = object_schema(searched.schema);
   // Nothing checks a verb's result against its schema.
   tool.is_checked = tool.kind == "tool" && text_of(descriptor["outputSchema"], "type") == "object";
   // A schema would oblige it to give structured content, beside which some clients drop a picture.
@@ -41,11 +43,31 @@ void add_tool(Catalog& catalog, Json& descriptor) {
   catalog.tools.emplace(std::move(name), std::move(tool));
 }
 
+/// Of many tools it lists a few, and those in few words.
+void choose_listed(Catalog& catalog, std::size_t most) {
+  const auto shown = tool_search::choose(catalog.searched, {"read_file", "write_file", "edit_file", "shell"}, most);
+  const bool lists_all = !has(shown, false);
+  for (std::size_t i = 0; i < shown.size(); ++i) {
+    if (!shown[i]) continue;
+    Json& listed = catalog.tools.at(catalog.listed.emplace_back(catalog.searched[i].name)).listed;
+    if (lists_all || !catalog.searched[i].built_in) continue;
+    listed.erase("outputSchema");
+    listed["inputSchema"] = tool_search::slimmed(std::move(listed["inputSchema"]));
+  }
+  std::ranges::sort(catalog.listed);
+  if (lists_all) return;
+  for (auto& it : tool_search::helpers_for(catalog.searched, shown)) {
+    if (catalog.tools.contains(it.name)) continue;
+    catalog.helpers.push_back({{"name", it.name}, {"description", it.description}, {"inputSchema", it.schema},
+                               {"annotations", {{"readOnlyHint", it.name == tool_search::search_name}}}});
+  }
+}
+
 Result<Catalog> read_catalog(const Link& link, const Rights& rights) {
   Catalog catalog;
   // Tools come first, so that one keeps its name against a verb.
   for (const std::string kind : {"tool", "verb", "prompt", "resource"}) {
-    TENON_TRY(descriptors, link.use(host::contributions, {kind, kind == prompt_kind}, rights.options));
+    TENON_TRY(descriptors, link.use(host::contributions, {kind, true}, rights.options));
     std::size_t& stamp = catalog.stamps[kind == "verb" ? "tools" : kind + 's'];
     for (Json& descriptor : descriptors) {
       stamp = (stamp * 31) + std::hash<Json>()(descriptor);
@@ -72,6 +94,7 @@ Result<Catalog> read_catalog(const Link& link, const Rights& rights) {
       }
     }
   }
+  choose_listed(catalog, rights.most_tools);
   return catalog;
 }
 

@@ -3,6 +3,7 @@
 
 #include <chrono>
 
+#include "common/tool_search.hpp"
 #include "protocol/rights.hpp"
 #include "tenon/contracts/mcp.hpp"
 
@@ -36,6 +37,10 @@ struct Catalog {
   std::map<std::string, ServedTool, std::less<>> tools;
   std::map<std::string, ServedPrompt, std::less<>> prompts;
   std::vector<ServedResource> resources;
+  /// The names in tools/list. Where that lacks some, it has these two, which find and call them.
+  std::vector<std::string> listed;
+  std::vector<Json> helpers;
+  std::vector<tool_search::Tool> searched;
   /// For "tools", "prompts" and "resources": it changes when that list does.
   std::map<std::string, std::size_t> stamps;
 };

@@ -12,6 +12,8 @@ constexpr auto names_of(Approvals /*any*/) {
   return std::array{"ask", "client"};
 }
 
+inline constexpr std::size_t usual_most_tools = 64;
+
 /// How to make a call in a client's workspace session.
 struct Scope {
   Link link;
@@ -39,6 +41,7 @@ struct Rights {
 
   CallOptions options;
   bool assume_yes;
+  std::size_t most_tools = usual_most_tools;
   /// Only stdio has this choice.
   std::optional<Approvals> approvals;
   /// Set where the process serves several clients.

@@ -6,7 +6,7 @@
 #include <unordered_map>
 
 #include "disk/exact.hpp"
-#include "rules/ignore_file.hpp"
+#include "common/ignore_file.hpp"
 #include "rules/layout.hpp"
 
 namespace tenon::workspace {

@@ -89,6 +89,8 @@ struct Task {
   std::optional<Json> context;
   std::optional<std::string> agent;
   std::optional<bool> follow_handoffs;
+  std::optional<bool> is_auto;
+  bool compacts = false;
 
   static constexpr auto fields = tenon::fields(
       field("text", &Task::text, "The user's words").not_empty(),
@@ -107,7 +109,9 @@ struct Task {
       field(
           "followHandoffs", &Task::follow_handoffs,
           "If `agent` has passed this thread on, its successor takes the task. On for jobs, and in the lane "
-          "conversation"));
+          "conversation"),
+ field("auto", &Task::is_auto, "Sets the thread's mode, in place of permissions.mode. Only staff may turn it on"),
+ field("compacts", &Task::compacts, "It only summarises the thread, and the model does not get its text"));
 };
 
 enum class Status : std::uint8_t {
@@ -200,6 +204,13 @@ struct Resuming {
 
 inline constexpr Service<Resuming, Outcome> resume{"agent.resume",
                                                    "Goes on with a run that did not complete"};
+
+struct ThreadName {
+  std::optional<std::string> thread;
+  static constexpr auto fields = tenon::fields(field("thread", &ThreadName::thread, "By default a new one"));
+};
+
+inline constexpr Service<ThreadName, bool> is_auto{"agent.isAuto", "Whether a thread is in the mode auto"};
 
 struct Steering {
   std::string run;
@@ -349,6 +360,10 @@ inline constexpr Service<Decision, Approval> decide{"agent.decide", "Approves or
 inline constexpr std::string_view context_key = "run";
 /// True within that, where all that an undo can take back runs unasked.
 inline constexpr std::string_view auto_key = "auto";
+
+/// True within "tenon" in the run context, where a person watches. A tool may then emit {"type": "output"} with
+/// the bytes that a command prints.
+inline constexpr const char* watched_key = "watched";
 
 /// True in the run context of whoever starts or resumes a run: another process is to go on with it if this
 /// call is cancelled. So it then ends as `interrupted`.

@@ -11,10 +11,10 @@ namespace tenon::host {
 
 struct Kind {
   std::string kind;
-  bool with_folders = false;
+  bool with_origins = false;
   static constexpr auto fields =
       tenon::fields(field("kind", &Kind::kind),
-                    field("withFolders", &Kind::with_folders, "Each item also has its \"moduleFolder\""));
+                    field("withOrigins", &Kind::with_origins, "Plain data also has its moduleFolder, and what comes with Tenon has builtIn"));
 };
 
 /// `Result<>(const Nothing&, Call&)`. A running host calls it when it takes the module out of use, so that
@@ -35,9 +35,13 @@ inline constexpr Service<Nothing, std::uint64_t> revision{"host.revision",
 struct AgentsMdRequest {
   std::optional<std::size_t> budget;
   bool project_files = true;
+  bool tools = true;
+  bool verbs = true;
   static constexpr auto fields = tenon::fields(
       field("budget", &AgentsMdRequest::budget, "Most bytes; agentsMd.maxBytes by default"),
-      field("projectFiles", &AgentsMdRequest::project_files, "Include the project's own AGENTS.md files"));
+      field("projectFiles", &AgentsMdRequest::project_files, "Include the project's own AGENTS.md files"),
+ field("tools", &AgentsMdRequest::tools, "False for a reader who gets the tools with their guidance. It is then told only of a few verbs that are no tools").defaulted(),
+ field("verbs", &AgentsMdRequest::verbs, "False for one without a shell").defaulted());
 };
 
 struct Section {

@@ -1,9 +1,9 @@
-#include "line_editor.hpp"
+#include "terminal/line_editor.hpp"
 
 #include <cstdio>
 #include <cwchar>
 
-#include "tenon/support/text.hpp"
+#include "tenon/support/encoding.hpp"
 
 namespace tenon::runs {
 namespace {
@@ -20,13 +20,13 @@ class LocaleScope {
   locale_t old_;
 };
 
+}  // namespace
+
 void mark_pastes(bool wanted) {
   const char* terminal = std::getenv("TERM");
   if (terminal != nullptr && std::string_view(terminal) != "dumb")
     std::fputs(wanted ? "\x1b[?2004h" : "\x1b[?2004l", stderr);
 }
-
-}  // namespace
 
 LineEditor& LineEditor::of(EditLine* editor) {
   void* self = nullptr;
@@ -63,9 +63,29 @@ unsigned char LineEditor::insert_pasted(EditLine* editor, int /*key*/) {
   return CC_REFRESH;
 }
 
-LineEditor::LineEditor(std::filesystem::path history_file, const Wakeup& interruption)
+unsigned char LineEditor::complete_word(EditLine* editor, int /*key*/) {
+  constexpr std::size_t most_shown = 40;
+  const LineInfo* info = ::el_line(editor);
+  const std::string line(info->buffer, info->cursor);
+  std::size_t start = line.size();
+  while (start > 0 && (line[start - 1] != ' ' || (start > 1 && line[start - 2] == '\\'))) --start;
+  auto words = of(editor).complete_(line.substr(start), start == 0);
+  if (words.empty()) return CC_ERROR;
+  std::ranges::sort(words);
+  const auto shared = std::ranges::mismatch(words.front(), words.back()).in1 - words.front().begin();
+  std::string more(utf8_prefix(words.front(), static_cast<std::size_t>(shared)));
+  more.erase(0, line.size() - start);
+  if (words.size() == 1 && !words.front().ends_with('/')) more += ' ';
+  if (!more.empty()) return ::el_insertstr(editor, printable(more).c_str()) == 0 ? CC_REFRESH : CC_ERROR;
+  const auto shown = std::span(words).first(std::min(words.size(), most_shown));
+  std::fputs(printable(concat('\n', join(shown, "  "), words.size() > most_shown ? "  ...\n" : "\n")).c_str(), stderr);
+  return CC_REDISPLAY;
+}
+
+LineEditor::LineEditor(std::filesystem::path history_file, const Wakeup& interruption, Complete complete)
     : history_file_(std::move(history_file)),
       interruption_(interruption),
+      complete_(std::move(complete)),
       locale_(::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr)) {
   const LocaleScope scope(locale_);
   editor_ = ::el_init("tenon", stdin, stderr, stderr);
@@ -82,7 +102,8 @@ LineEditor::LineEditor(std::filesystem::path history_file, const Wakeup& interru
   ::el_set(editor_, EL_HIST, ::history, history_);
   // The narrow form leaks its copies of the two texts.
   ::el_wset(editor_, EL_ADDFN, L"insert-pasted", L"Insert what is pasted", insert_pasted);
-  for (const auto& [keys, action] : {std::pair{"\\e[200~", "insert-pasted"},
+  ::el_wset(editor_, EL_ADDFN, L"complete-word", L"Complete a command or a path", complete_word);
+  for (const auto& [keys, action] : {std::pair{"\\e[200~", "insert-pasted"}, {"^I", "complete-word"},
                                      {"\\e[1;5D", "ed-prev-word"},
                                      {"\\e[1;5C", "em-next-word"},
                                      {"\\e[1;3D", "ed-prev-word"},
@@ -99,8 +120,11 @@ LineEditor::~LineEditor() {
   if (locale_ != nullptr) ::freelocale(locale_);
 }
 
-std::optional<std::string> LineEditor::read() {
+std::optional<std::string> LineEditor::read(std::string start) {
   const LocaleScope scope(locale_);
+  // It is taken as keys.
+  std::ranges::replace_if(start, [](char it) { return it == '\n' || it == '\t'; }, ' ');
+  if (!start.empty()) ::el_push(editor_, start.c_str());
   std::string text;
   for (prompt_ = "> ";; prompt_ = ". ") {
     int count = 0;

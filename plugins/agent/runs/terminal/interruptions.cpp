@@ -1,4 +1,4 @@
-#include "interruptions.hpp"
+#include "terminal/interruptions.hpp"
 
 namespace tenon::runs {
 namespace {
