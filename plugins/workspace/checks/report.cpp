@@ -102,12 +102,12 @@ Status overall_status(const std::vector<Check>& checks) {
   return checks.empty() || (any(Status::nothing_ran) && !tested) ? Status::nothing_ran : Status::passed;
 }
 
-std::string report_text(const Report& report) {
+std::string report_text(const Report& report, bool with_all_output) {
   std::string text;
   for (const Check& check : report.checks) {
     text += concat(name_of(check.status), ": ", check.command, " (", counts_text(check), ")\n");
     for (const Problem& problem : check.problems) text += concat("  ", problem_text(problem), '\n');
-    if (check.errors == 0 && !trim(check.output).empty()) {
+    if ((with_all_output || check.errors == 0) && !trim(check.output).empty()) {
       for (const auto line : split(trim(check.output, "\n"), '\n')) text += concat("  | ", line, '\n');
     }
     for (const auto& note : check.notes) text += concat("  ", note, '\n');

@@ -14,6 +14,7 @@ struct Run {
 
 Check assess(const Run& run, const Project& project);
 Status overall_status(const std::vector<Check>& checks);
-std::string report_text(const Report& report);
+/// A check's output is shown where it has no problems to list, or else only `with_all_output`.
+std::string report_text(const Report& report, bool with_all_output);
 
 }  // namespace tenon::checks

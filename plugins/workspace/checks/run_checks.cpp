@@ -115,6 +115,13 @@ Result<Report> run_all(const Options& options, Call& call) {
   return std::move(report);
 }
 
+/// A person can run a command again to see its traceback. For a model, that costs a step.
+Result<Report> run_and_tell(const Options& options, Call& call) {
+  TENON_TRY(report, run_all(options, call));
+  if (call.wants_text()) call.attach(report_text(report, call.info().caller.audience == Audience::agent));
+  return std::move(report);
+}
+
 Result<Report> run_as_trial(const Trial& input, Call& call) {
   TENON_TRY(profile, call.use(project::profile));
   const LastReport last(call, profile.validation_commands);
@@ -130,13 +137,13 @@ Result<Report> run_as_trial(const Trial& input, Call& call) {
 }  // namespace
 
 void add_run_checks(Module& module) {
-  module.action("project check", "Run the project's validation commands in the sandbox", run_all)
+  module.action("project check", "Run the project's validation commands in the sandbox", run_and_tell)
       .tool_name("run_checks")
       .audience(Audience::all)
       .idempotent()
       .untrusted()
       .prompt("Run it after your edits, and before you say that the work is done. Only `passed` is a pass.")
-      .render(report_text);
+      .set("rendersForModels", true);
   module.service(run_service, run_all);
   module.service(trial, run_as_trial);
 }

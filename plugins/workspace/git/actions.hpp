@@ -4,6 +4,11 @@
 
 namespace tenon::git {
 
+/// An agent is not told again what it has just said.
+inline bool is_for_an_agent(const Call& call) {
+  return call.info().caller.audience == Audience::agent;
+}
+
 void add_status(Module& module);
 void add_diff(Module& module);
 void add_log(Module& module);

@@ -26,6 +26,8 @@ struct Added {
   Words paths;
   std::uint64_t count = 0;
   bool unstaged = false;
+  /// The text names the paths.
+  bool lists = true;
   static constexpr auto fields =
       tenon::fields(field("paths", &Added::paths, "The first 500 files that it applied to"),
                     field("count", &Added::count), field("unstaged", &Added::unstaged));
@@ -123,12 +125,14 @@ Result<Added> run_add(const AddInput& input, Call& call) {
   }
   if (!names.empty())
     TENON_CHECK(input.unstage ? unstage(repository, names) : stage_as_own(repository, names, specs));
+  added.lists = !is_for_an_agent(call) || added.count != input.paths.size();
   return added;
 }
 
 std::string added_text(const Added& added) {
   std::string text = concat(added.unstaged ? "Unstaged " : "Staged ", added.count,
                             added.count == 1 ? " file.\n" : " files.\n");
+  if (!added.lists) return text;
   for (const auto& path : added.paths) text += concat("  ", path, '\n');
   return printable(text);
 }
@@ -142,7 +146,8 @@ void add_add(Module& module) {
       .set("onlyReadsPaths", true)
       .idempotent()
       .untrusted()
-      .render(added_text);
+      .render(added_text)
+      .set("rendersForModels", true);
 }
 
 }  // namespace tenon::git

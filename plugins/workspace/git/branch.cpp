@@ -38,6 +38,8 @@ struct Branches {
   std::optional<std::string> current;
   std::vector<Branch> branches;
   bool truncated = false;
+  /// The text names them all.
+  bool lists = true;
   static constexpr auto fields =
       tenon::fields(field("current", &Branches::current, "Absent where HEAD is detached"),
                     field("branches", &Branches::branches, "Those with the newest commits first"),
@@ -123,10 +125,13 @@ Result<Branches> run_branch(const BranchInput& input, Call& call) {
     TENON_TRY(words, plan_change(repository, input, *input.name));
     TENON_CHECK(repository.change(words));
   }
-  return list_branches(repository, input.remotes);
+  TENON_TRY(listed, list_branches(repository, input.remotes));
+  listed.lists = !input.name || !is_for_an_agent(call);
+  return std::move(listed);
 }
 
 std::string branches_text(const Branches& listed) {
+  if (!listed.lists) return printable(concat("Done. On ", listed.current.value_or("a detached HEAD"), ".\n"));
   std::string text = listed.current ? "" : "HEAD is detached.\n";
   if (listed.current && listed.branches.empty()) text = concat("* ", *listed.current, " (no commit yet)\n");
   for (const Branch& branch : listed.branches) {
@@ -142,7 +147,8 @@ void add_branch(Module& module) {
   module.action("git branch", "List the branches, or create, switch to or delete one", run_branch)
       .audience(Audience::all)
       .untrusted()
-      .render(branches_text);
+      .render(branches_text)
+      .set("rendersForModels", true);
 }
 
 }  // namespace tenon::git

@@ -24,6 +24,8 @@ struct CommitInput {
 struct Committed {
   Commit commit;
   Words notes;
+  /// The text gives the subject.
+  bool quotes = true;
   static constexpr auto fields =
       tenon::fields(field("commit", &Committed::commit),
                     field("notes", &Committed::notes, "What git would have done besides"));
@@ -87,7 +89,7 @@ Result<Committed> run_commit(const CommitInput& input, Call& call) {
   TENON_TRY(message, input.no_verify ? Result<std::string>(given) : run_commit_hooks(repository, given));
   TENON_CHECK(repository.change({"commit", "--quiet", "--cleanup=whitespace", "--file=-"}, message));
   TENON_TRY(commit, read_commit(repository, "HEAD"));
-  Committed committed{std::move(commit)};
+  Committed committed{.commit = std::move(commit), .quotes = !is_for_an_agent(call) || message != given};
   if (repository.site().signs_commits)
     committed.notes.emplace_back("It is not signed: the user's keys are out of reach.");
   if (has_hook(repository, "post-commit")) committed.notes.emplace_back("The hook post-commit was not run.");
@@ -108,8 +110,8 @@ Result<std::string> preview_commit(const CommitInput& input, Call& call) {
 }
 
 std::string committed_text(const Committed& committed) {
-  std::string text =
-      concat("Committed ", short_id(committed.commit.id), ": ", committed.commit.subject, '\n');
+  std::string text = concat("Committed ", short_id(committed.commit.id),
+                            committed.quotes ? ": " + committed.commit.subject : "", '\n');
   for (const auto& note : committed.notes) text += note + '\n';
   return printable(text);
 }
@@ -126,7 +128,8 @@ void add_commit(Module& module) {
       .prompt(
           "In the sandbox, `git` itself can only read. Change the repository with git_add, git_commit and "
           "git_branch, which are also `tenon git add`, `tenon git commit` and `tenon git branch`.")
-      .render(committed_text);
+      .render(committed_text)
+      .set("rendersForModels", true);
 }
 
 }  // namespace tenon::git

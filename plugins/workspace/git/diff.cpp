@@ -49,7 +49,8 @@ void add_diff(Module& module) {
       .read_only()
       .idempotent()
       .untrusted()
-      .render(patch_text);
+      .render(patch_text)
+      .set("rendersForModels", true);
 }
 
 }  // namespace tenon::git

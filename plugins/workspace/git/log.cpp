@@ -54,7 +54,7 @@ std::string log_text(const Log& log) {
   for (const Commit& commit : log.commits)
     text += concat(short_id(commit.id), ' ', commit.date.substr(0, 10), ' ', commit.author, ": ",
                    commit.subject, '\n');
-  return printable(text) + (log.more ? "[older commits are left out]\n" : "");
+  return printable(text) + (log.more ? "[older commits are left out: skip shows them]\n" : "");
 }
 
 }  // namespace
@@ -65,7 +65,8 @@ void add_log(Module& module) {
       .read_only()
       .idempotent()
       .untrusted()
-      .render(log_text);
+      .render(log_text)
+      .set("rendersForModels", true);
 }
 
 }  // namespace tenon::git

@@ -105,7 +105,8 @@ void add_show(Module& module) {
       .read_only()
       .idempotent()
       .untrusted()
-      .render(shown_text);
+      .render(shown_text)
+      .set("rendersForModels", true);
 }
 
 }  // namespace tenon::git

@@ -120,7 +120,8 @@ void add_status(Module& module) {
       .read_only()
       .idempotent()
       .untrusted()
-      .render(status_text);
+      .render(status_text)
+      .set("rendersForModels", true);
 }
 
 }  // namespace tenon::git

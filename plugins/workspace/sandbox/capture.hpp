@@ -26,10 +26,14 @@ class Excerpt {
   bool truncated() const { return total_ > head_size_ + tail_size_; }
 
   /// All of it, byte for byte, or its two ends around a line that says how much is missing.
-  std::string text() const {
-    if (!truncated()) return head_ + tail_;
-    return concat(head_, "\n[", total_ - head_size_ - tail_size_, " bytes left out]\n",
-                  std::string_view(tail_).substr(tail_.size() - tail_size_));
+  std::string text() const { return text(head_size_ + tail_size_); }
+  /// The same within a smaller limit.
+  std::string text(std::size_t limit) const {
+    std::string kept = head_ + tail_;
+    if (total_ <= limit) return kept;
+    const std::string_view ends = kept;
+    return concat(ends.substr(0, limit / 2), "\n[", total_ - limit, " bytes left out]\n",
+                  ends.substr(ends.size() - (limit - limit / 2)));
   }
 
  private:

@@ -2,6 +2,7 @@
 #include "capture.hpp"
 #include "consent.hpp"
 #include "contributions.hpp"
+#include "output_text.hpp"
 #include "shell_memory.hpp"
 #include "shells.hpp"
 
@@ -34,21 +35,33 @@ struct ShellResult {
       field("notes", &ShellResult::notes, "Hints for refused writes, and limits that were hit"));
 };
 
+std::string shell_text(const Call& call, const Capture& capture, const ShellResult& result) {
+  const std::string text =
+      output_text(call, capture.out.text(), capture.err.text(), result.status != 0) + join(result.notes, "");
+  if (result.status != 0) return concat(text, "[exit status ", result.status, "]\n");
+  return text.empty() ? "[no output]\n" : text;
+}
+
 /// `shell` is null for a sandbox of the command's own.
 Result<ShellResult> run_captured(Call& call, Job job, Shell* shell) {
   const Settings& settings = call.state<Settings>();
   const std::string root = call.instance().root();
   Notes notes(call, job, shell == nullptr || shell->folder().empty() ? root : shell->folder());
-  // A run moves a long result to a file, where the model can search all of it.
-  constexpr std::size_t kept_in_a_run = std::size_t{8} << 20;
-  const std::size_t kept =
-      std::max<std::size_t>(settings.kept_output_bytes, run_of(call).empty() ? 0 : kept_in_a_run);
-  const Capture capture(job, notes, settings, kept);
+  // The code that a run starts may want to work through all of it.
+  const bool is_for_code = !call.wants_text() && !run_of(call).empty();
+  const std::size_t kept = is_for_code ? most_saved_output : settings.kept_output_bytes;
+  const Capture capture(job, notes, settings, call.wants_text() ? most_saved_output : kept);
   TENON_TRY(exit,
             shell != nullptr ? shell->run(call, job, notes) : run_once(call, {.folder = root}, job, notes));
   call.set_status(static_cast<std::uint8_t>(exit.status));
-  return ShellResult{exit.status,    capture.out.text(),  capture.err.text(),
-                     exit.timed_out, capture.truncated(), notes.take()};
+  ShellResult result{exit.status,
+                     capture.out.text(kept),
+                     capture.err.text(kept),
+                     exit.timed_out,
+                     std::max(capture.out.total(), capture.err.total()) > kept,
+                     notes.take()};
+  if (call.wants_text()) call.attach(shell_text(call, capture, result));
+  return result;
 }
 
 Result<ShellResult> run_in_shell(const ShellInput& input, Call& call) {
@@ -67,15 +80,6 @@ Result<ShellResult> run_in_shell(const ShellInput& input, Call& call) {
   return run_captured(call, std::move(job), turn.get());
 }
 
-std::string shell_text(const ShellResult& result) {
-  std::string text;
-  for (const std::string& part : {result.out, result.err, join(result.notes, "")}) {
-    text += part.empty() || part.ends_with('\n') ? part : part + '\n';
-  }
-  if (result.status != 0) return concat(text, "[exit status ", result.status, "]\n");
-  return text.empty() ? "[no output]\n" : text;
-}
-
 }  // namespace
 
 void add_shell_tool(Module& module) {
@@ -83,7 +87,7 @@ void add_shell_tool(Module& module) {
   module.tool("shell", "Run a bash command in the sandbox", run_in_shell)
       .needs_approval()
       .untrusted()
-      .render(shell_text)
+      .set("rendersForModels", true)
       .prompt(
           "One bash lasts for the whole run and keeps its folder and variables. It starts in the project "
           "root "

@@ -24,6 +24,7 @@ class Search {
   /// Whether the output was too long to keep.
   bool overflowed() const { return overflowed_; }
 
+  bool is_of_one_file() const { return area_.type == workspace::FileType::file; }
   /// Whether a real path is wanted, and not hidden.
   bool admits(std::string_view real) const;
   std::string shown(std::string_view real) const;

@@ -31,6 +31,12 @@ Result<PatchOutcome> apply_patch(const PatchInput& input, Call& call) {
   return PatchOutcome{std::move(patched), input.dry_run};
 }
 
+std::string patched_text(const PatchOutcome& outcome) {
+  const std::string files = concat(outcome.files.size(), outcome.files.size() == 1 ? " file" : " files");
+  return outcome.dry_run ? concat("It applies to ", files, ". Nothing was changed.\n")
+                         : concat("Patched ", files, ".\n");
+}
+
 }  // namespace
 
 void add_apply_patch(Module& module) {
@@ -41,6 +47,8 @@ void add_apply_patch(Module& module) {
   module.tool("apply_patch", "Change, add, delete and rename files with a patch, all or none", apply_patch)
       .needs_approval()
       .set(workspace::drafts_mark, true)
+      .render(patched_text)
+      .set("rendersForModels", true)
       .untrusted()
       .prompt(
           "For a change across several files. Give three lines of exact context; line numbers may be rough.");

@@ -27,6 +27,8 @@ void add_delete_file(Module& module) {
   module.tool("delete_file", "Delete a file or a folder", delete_file)
       .needs_approval()
       .set(workspace::drafts_mark, true)
+      .render([](const workspace::Changed& /*deleted*/) { return std::string("Deleted.\n"); })
+      .set("rendersForModels", true)
       .prompt("Delete only what the task calls for. List a folder before you delete it.");
 }
 

@@ -46,6 +46,11 @@ Result<EditOutcome> edit_file(const EditInput& input, Call& call) {
   return plan.outcome;
 }
 
+std::string edited_text(const EditOutcome& outcome) {
+  if (!outcome.changed) return "Nothing changed: the new text equals the old.\n";
+  return outcome.replacements == 1 ? "Edited.\n" : concat("Edited ", outcome.replacements, " places.\n");
+}
+
 }  // namespace
 
 void add_edit_file(Module& module) {
@@ -53,6 +58,8 @@ void add_edit_file(Module& module) {
   module.tool("edit_file", "Replace exact text in a file", edit_file)
       .needs_approval()
       .set(workspace::drafts_mark, true)
+      .render(edited_text)
+      .set("rendersForModels", true)
       .untrusted()
       .prompt(
           "Copy old from the file exactly, and keep it short but unique. Put all edits of one file in one "

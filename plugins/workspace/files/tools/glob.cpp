@@ -42,12 +42,20 @@ Result<FoundFiles> find_files(const GlobInput& input, Call& call) {
   return found;
 }
 
+std::string files_text(const FoundFiles& found) {
+  if (found.files.empty() && !found.truncated) return "No files match.\n";
+  return concat(printable(join(found.files, "\n")), '\n',
+                found.truncated ? "[There are more: narrow the pattern, or raise limit.]\n" : "");
+}
+
 }  // namespace
 
 void add_glob(Module& module) {
   module.tool("glob", "Find files by name", find_files)
       .read_only()
       .untrusted()
+      .render(files_text)
+      .set("rendersForModels", true)
       .prompt("It skips what .gitignore names; set ignored to look in build output or dependencies.");
 }
 

@@ -48,6 +48,9 @@ struct Match {
 struct Matches {
   std::vector<Match> matches;
   bool truncated = false;
+  /// These shape the text alone.
+  bool names_files = true;
+  bool shows_lines = true;
   static constexpr auto fields = tenon::fields(field("matches", &Matches::matches, "By path and line"),
                                                field("truncated", &Matches::truncated, "There are more"));
 };
@@ -100,7 +103,8 @@ std::vector<std::string> grep_options(const GrepInput& input) {
 Result<Matches> grep(const GrepInput& input, Call& call) {
   TENON_TRY(search, Search::prepare({input.path, input.glob, input.ignored}, call));
   TENON_TRY(output, search.run(grep_options(input), call));
-  Matches found;
+  Matches found{.names_files = input.files_only || !search.is_of_one_file(),
+                .shows_lines = !input.files_only};
   std::size_t count = 0;
   std::size_t bytes = 0;
   visit_in_order(hits_by_file(output), [&](const FileHits& file) {
@@ -123,12 +127,25 @@ Result<Matches> grep(const GrepInput& input, Call& call) {
   return found;
 }
 
+/// As ripgrep shows it at a terminal: each file's name once, and then its lines.
+std::string matches_text(const Matches& found) {
+  std::string text = found.matches.empty() && !found.truncated ? "No matches.\n" : "";
+  std::string_view file;
+  for (const Match& match : found.matches) {
+    if (std::exchange(file, match.path) != match.path && found.names_files) text += printable(file) + '\n';
+    if (found.shows_lines) text += concat(match.line, match.context ? '-' : ':', match.text, '\n');
+  }
+  return text + (found.truncated ? "[There are more: narrow the search, or raise limit.]\n" : "");
+}
+
 }  // namespace
 
 void add_grep(Module& module) {
   module.tool("grep", "Search the contents of files", grep)
       .read_only()
       .untrusted()
+      .render(matches_text)
+      .set("rendersForModels", true)
       .prompt(
           "Search before you read. If the result is truncated, narrow it with path or glob, or set "
           "filesOnly.");

@@ -1,3 +1,4 @@
+#include "tenon/support/encoding.hpp"
 #include "tools/tools.hpp"
 
 namespace tenon::files {
@@ -28,12 +29,24 @@ Result<Listed> list_dir(const ListInput& input, Call& call) {
   return Listed{std::move(listing.path), std::move(listing.entries), total, total > input.limit};
 }
 
+std::string listed_text(const Listed& listed) {
+  std::string text = listed.total == 0 ? "[an empty folder]\n" : "";
+  for (const workspace::Entry& entry : listed.entries) {
+    text += concat(entry.name, entry.type == workspace::FileType::folder ? "/" : "",
+                   entry.target ? " -> " + *entry.target : "", '\n');
+  }
+  if (listed.truncated) text += concat('[', listed.total - listed.entries.size(), " more: raise limit.]\n");
+  return printable(text);
+}
+
 }  // namespace
 
 void add_list_dir(Module& module) {
   module.tool("list_dir", "List a folder", list_dir)
       .read_only()
       .untrusted()
+      .render(listed_text)
+      .set("rendersForModels", true)
       .prompt("It shows one level. Use glob to look through a tree.");
 }
 

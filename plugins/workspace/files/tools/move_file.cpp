@@ -32,6 +32,8 @@ void add_move_file(Module& module) {
   module.tool("move_file", "Move or rename a file or a folder", move_file)
       .needs_approval()
       .set(workspace::drafts_mark, true)
+      .render([](const workspace::Changed& /*moved*/) { return std::string("Moved.\n"); })
+      .set("rendersForModels", true)
       .prompt("Afterwards, grep for the old name and update what refers to it.");
 }
 

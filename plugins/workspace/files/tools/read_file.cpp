@@ -129,12 +129,24 @@ Result<FileExcerpt> read_lines(const ReadInput& input, Call& call) {
   return excerpt;
 }
 
+std::string excerpt_text(const FileExcerpt& excerpt) {
+  if (excerpt.image) return concat('[', excerpt.image->media_type, ", ", excerpt.size, " bytes]\n");
+  std::string text = excerpt.content.value_or("");
+  if (!excerpt.note) return text.empty() ? "[an empty file]\n" : text;
+  if (!text.empty() && !text.ends_with('\n')) text += '\n';
+  const bool goes_on = excerpt.total_lines && excerpt.end_line < excerpt.total_lines;
+  return concat(text, '[', goes_on ? concat("It has ", *excerpt.total_lines, " lines. ") : "", *excerpt.note,
+                "]\n");
+}
+
 }  // namespace
 
 void add_read_file(Module& module) {
   module.tool("read_file", "Read a text file or look at an image", read_lines)
       .read_only()
       .untrusted()
+      .render(excerpt_text)
+      .set("rendersForModels", true)
       .prompt(
           "Read a file before you change it. For a long one, find the place with grep and give offset and "
           "limit.");

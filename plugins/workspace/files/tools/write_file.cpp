@@ -36,6 +36,10 @@ Result<workspace::Changed> write_whole(const WriteInput& input, Call& call) {
   return carry_out(plan, call, held.handle);
 }
 
+std::string written_text(const workspace::Changed& changed) {
+  return changed.effect == workspace::Effect::added ? "Created.\n" : "Replaced.\n";
+}
+
 }  // namespace
 
 void add_write_file(Module& module) {
@@ -43,6 +47,8 @@ void add_write_file(Module& module) {
   module.tool("write_file", "Create a file, or replace all of one", write_whole)
       .needs_approval()
       .set(workspace::drafts_mark, true)
+      .render(written_text)
+      .set("rendersForModels", true)
       .idempotent()
       .prompt("For new files and full rewrites. To change a part of a file, use edit_file.");
 }
