@@ -1,6 +1,7 @@
 // What a repository's history holds, asked of git on the host.
 #pragma once
 
+#include <cstdlib>
 #include <map>
 #include <set>
 
@@ -10,13 +11,41 @@
 
 namespace tenon {
 
+/// Those of the user's settings that git gets in a sandbox. None names a program or holds a secret.
+inline constexpr std::array<std::string_view, 16> carried_git_settings{
+    "user.name",       "user.email",     "user.useconfigonly",  "author.name",
+    "author.email",    "committer.name", "committer.email",     "core.autocrlf",
+    "core.eol",        "core.safecrlf",  "core.filemode",       "core.symlinks",
+    "core.ignorecase", "diff.algorithm", "i18n.commitencoding", "init.defaultbranch"};
+
+/// The variables by which git finds the user's settings.
+inline std::vector<std::string> git_settings_environment() {
+  std::vector<std::string> environment;
+  for (const char* name :
+       {"HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM"}) {
+    if (const char* value = std::getenv(name)) environment.push_back(concat(name, '=', value));
+  }
+  return environment;
+}
+
+/// The nearest folder that has a `.git`, from `root` upwards.
+inline std::optional<std::string> work_tree_around(const std::string& root) {
+  for (std::filesystem::path folder = root;; folder = folder.parent_path()) {
+    if (::access((folder / ".git").c_str(), F_OK) == 0) return folder;
+    if (!folder.has_relative_path()) return std::nullopt;
+  }
+}
+
 /// Only the system's own git will do outside a sandbox.
 inline std::optional<std::string> ask_git(const std::string& work_tree, const std::vector<std::string>& words,
-                                          std::string_view input = {}) {
+                                          std::string_view input = {},
+                                          std::vector<std::string> environment = {}) {
   const auto git = find_program("git", "/usr/local/bin:/usr/bin:/bin");
   if (!git) return std::nullopt;
   // The repository's settings may name programs, which an agent can have written.
-  Launch launch{.arguments = {*git, "--no-pager", "--git-dir=.git"}, .folder = work_tree};
+  Launch launch{.arguments = {*git, "--no-pager", "--git-dir=.git"},
+                .environment = std::move(environment),
+                .folder = work_tree};
   for (const char* setting : {"protocol.allow=never", "core.fsmonitor=false", "core.hooksPath=/dev/null",
                               "log.showSignature=false", "log.follow=false"})
     launch.arguments.insert(launch.arguments.end(), {"-c", setting});

@@ -3,17 +3,14 @@
 #include <cstdlib>
 
 #include "common/environment.hpp"
+#include "common/git_borrowing.hpp"
+#include "common/git_history.hpp"
 #include "tenon/support/process.hpp"
 
 namespace tenon::git {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::array<std::string_view, 15> carried_settings{
-    "user.name",      "user.email",      "user.useconfigonly", "author.name",    "author.email",
-    "committer.name", "committer.email", "core.autocrlf",      "core.eol",       "core.safecrlf",
-    "core.filemode",  "core.symlinks",   "core.ignorecase",    "diff.algorithm", "i18n.commitencoding"};
 
 bool has_type(const fs::path& path, fs::file_type type) {
   std::error_code ignored;
@@ -52,13 +49,10 @@ Result<std::string> find_git(const std::string& top) {
   return fail(Code::unavailable, "git is not installed", "Install git 2.31 or newer.");
 }
 
-Result<std::string> ask_git(const std::string& program, const std::string& top, const Words& words) {
+Result<std::string> ask_outside(const std::string& program, const std::string& top, const Words& words) {
   Launch launch{.arguments = Words{program, "--no-pager", "--git-dir=.git", "--work-tree=."} + words,
+                .environment = git_settings_environment(),
                 .folder = top};
-  for (const char* name :
-       {"HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM"}) {
-    if (const char* value = std::getenv(name)) launch.environment.push_back(concat(name, '=', value));
-  }
   TENON_TRY(done, run_process(std::move(launch), {.timeout = std::chrono::seconds(20)}));
   if (done.status == 0) return std::move(done.out);
   return fail(Code::unavailable, concat("git cannot read the repository in ", top, ": ", trim(done.err)),
@@ -66,9 +60,9 @@ Result<std::string> ask_git(const std::string& program, const std::string& top, 
 }
 
 Result<> locate_folders(Site& site, const std::string& program) {
-  TENON_TRY(text, ask_git(program, site.top,
-                          {"rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir",
-                           "--git-path", "hooks"}));
+  TENON_TRY(text, ask_outside(program, site.top,
+                              {"rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir",
+                               "--git-path", "hooks"}));
   const auto lines = split(text, '\n');
   if (lines.size() != 4) {
     return fail(Code::unavailable, "git did not tell where the repository is",
@@ -81,7 +75,7 @@ Result<> locate_folders(Site& site, const std::string& program) {
 }
 
 Result<> read_settings(Site& site, const std::string& program) {
-  TENON_TRY(text, ask_git(program, site.top, {"config", "--list", "--null", "--show-scope"}));
+  TENON_TRY(text, ask_outside(program, site.top, {"config", "--list", "--null", "--show-scope"}));
   const std::string home = environment_variable("HOME");
   const std::string chosen = environment_variable("XDG_CONFIG_HOME");
   const std::string own = chosen.empty() ? home + "/.config" : chosen;
@@ -94,7 +88,7 @@ Result<> read_settings(Site& site, const std::string& program) {
     const bool bare = !contains(value, "\n");
     const std::string key(take_until(value, '\n'));
     if (bare) value = "true";
-    if (has(carried_settings, key)) site.settings[key] = value;
+    if (has(carried_git_settings, key)) site.settings[key] = value;
     if (key == "commit.gpgsign")
       site.signs_commits = !has(Words{"false", "no", "off", "0", ""}, lower_case(value));
     if (key.starts_with("filter.") && !key.ends_with(".required") && !value.empty())
@@ -120,6 +114,7 @@ Result<Site> find_site(const std::string& root) {
   Site site{.top = top};
   TENON_CHECK(locate_folders(site, program));
   TENON_CHECK(read_settings(site, program));
+  site.borrowed = borrowed_object_folders(site.common_folder);
   if (top == root) return site;
   if (is_at_or_below(site.hooks_folder, top)) site.readable.push_back(site.hooks_folder);
   for (fs::path folder = root; folder != top;) {

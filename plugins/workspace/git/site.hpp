@@ -23,6 +23,8 @@ struct Site {
   bool signs_commits = false;
   /// What git must see outside the workspace: lists of ignored files and of attributes, and the user's hooks.
   Words readable;
+  /// The folders of objects that it borrows.
+  Words borrowed;
 };
 
 /// This alone runs git outside the sandbox, where the user's settings are. It asks `git config` and

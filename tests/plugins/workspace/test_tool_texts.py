@@ -5,7 +5,6 @@ import re
 import subprocess
 
 import pytest
-from terminals import terminal  # noqa: F401
 from workspace_driver import repository
 
 
@@ -98,7 +97,7 @@ def test_a_long_success_is_its_ends_and_a_path_to_the_rest(tenon):
     assert tenon.tool("shell", {"command": command})["truncated"]
 
 
-def test_the_saved_output_is_whole(terminal):  # noqa: F811
+def test_the_saved_output_is_whole(terminal):
     person = terminal("--yes", "sh")
     person.type("seq 30000\n")
     person.expect("All of it is in")

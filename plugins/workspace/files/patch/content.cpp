@@ -99,11 +99,7 @@ Result<std::string> patch_text(std::string_view bytes, const FilePatch& patch, b
   return document.body.empty() ? "" : document.bytes();
 }
 
-}  // namespace
-
-Result<std::string> patch_content(std::string_view bytes, const FilePatch& patch) {
-  if (!patch.binary.empty()) return apply_binary(bytes, patch.binary);
-  if (patch.hunks.empty()) return std::string(bytes);
+Result<std::string> patch_lines(std::string_view bytes, const FilePatch& patch) {
   const bool spells_endings =
       any_line(patch, [](const HunkLine& line) { return line.sign != '+' && contains(line.text, "\r"); });
   const bool spells_mark =
@@ -112,6 +108,16 @@ Result<std::string> patch_content(std::string_view bytes, const FilePatch& patch
     if (auto exact = patch_bytes(bytes, patch)) return std::move(*exact);
   }
   return patch_text(bytes, patch, !spells_endings);
+}
+
+}  // namespace
+
+Result<std::string> patch_content(std::string_view bytes, const FilePatch& patch) {
+  if (!patch.binary.empty()) return apply_binary(bytes, patch.binary);
+  if (patch.hunks.empty()) return std::string(bytes);
+  TENON_TRY(patched, patch_lines(bytes, patch));
+  TENON_CHECK(check_encoding_is_kept(bytes, patched));
+  return std::move(patched);
 }
 
 }  // namespace tenon::files

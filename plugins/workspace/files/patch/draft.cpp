@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <set>
 
+#include "look_alikes.hpp"
 #include "patch/content.hpp"
 #include "tenon/support/encoding.hpp"
 #include "text/restyle.hpp"
@@ -60,7 +61,10 @@ Result<Draft::Slots::iterator> Draft::open_source(const FilePatch& patch) {
     TENON_TRY(entry, open(path, follow));
     if (entry->second.now.type) return entry;
   }
-  return open(patch.paths.front(), follow);
+  // Git adds a file under just the name that it gives, as when a commit changes the spelling.
+  if (patch.verb == Verb::add && patch.executable) return open(patch.paths.front(), follow);
+  const Likeness likeness = patch.verb == Verb::update ? Likeness::same_look : Likeness::same_letters;
+  return open(spelled_as_on_disk(link_, patch.paths.front(), likeness), follow);
 }
 
 void Draft::set(Slot& slot, File file) {

@@ -29,8 +29,10 @@ std::vector<Hit> hits_in(const FileHits& file) {
     const char* end = line.data() + line.size();
     Hit hit;
     const char* mark = std::from_chars(line.data(), line.data() + line.size(), hit.line).ptr;
+    if (mark != end && *mark == ':') mark = std::from_chars(mark + 1, end, hit.column).ptr;
     if (mark != end) mark = std::from_chars(mark + 1, end, hit.offset).ptr;
-    if (mark == end) break;
+    // Two searches in a row may both have the file.
+    if (mark == end || (!hits.empty() && hit.line <= hits.back().line)) break;
     hit.matches = *mark == ':';
     hit.text = {mark + 1, end};
     if (hit.text.ends_with('\r')) hit.text.remove_suffix(1);

@@ -1,4 +1,4 @@
-// Reading what `rg --null --line-number --byte-offset` prints.
+// Reading what `rg --null --line-number --column --byte-offset` prints.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +16,8 @@ struct FileHits {
 struct Hit {
   std::size_t line = 0;
   std::uint64_t offset = 0;
-  bool matches = false;  ///< Otherwise it is context.
+  std::uint64_t column = 1;  ///< Of the first match, in bytes.
+  bool matches = false;      ///< Otherwise it is context.
   std::string_view text;
 };
 

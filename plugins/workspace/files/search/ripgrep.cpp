@@ -1,25 +1,31 @@
 #include "search/ripgrep.hpp"
 
 #include <cstdlib>
+#include <future>
 
+#include "common/git_history.hpp"
+#include "look_alikes.hpp"
+#include "search/tracked.hpp"
+#include "tenon/support/open_exact.hpp"
+#include "tenon/support/paths.hpp"
 #include "tenon/support/process.hpp"
 
 namespace tenon::files {
 namespace {
 
 /// An absolute glob names the folder to search.
-void take_folder_from_glob(Scope& scope) {
+void take_folder_from_glob(Scope& scope, const std::string& root) {
   if (!scope.glob || !scope.glob->starts_with('/')) return;
-  const auto slash = scope.glob->rfind('/', scope.glob->find_first_of("*?[{\\"));
+  const std::size_t plain = lies_in(*scope.glob, root) ? root.size() : 0;
+  const auto slash = scope.glob->rfind('/', scope.glob->find_first_of("*?[{\\", plain));
   scope.path = scope.glob->substr(0, slash + 1);
   scope.glob = concat('.', scope.glob->substr(slash));
 }
 
-bool is_in_repository(std::filesystem::path folder) {
-  for (; ::access((folder / ".git").c_str(), F_OK) != 0; folder = folder.parent_path()) {
-    if (!folder.has_relative_path()) return false;
-  }
-  return true;
+/// Ripgrep follows a link that it is given, and would wait at a pipe.
+bool is_a_regular_file(const std::string& real) {
+  struct stat status{};
+  return ::fstat(open_exact(real, O_PATH).get(), &status) == 0 && S_ISREG(status.st_mode);
 }
 
 /// Ripgrep writes once for each file, and through a pipe each write would wake this thread. So its output
@@ -73,11 +79,12 @@ Search::Search(Scope scope, workspace::SearchArea area) : scope_(std::move(scope
 }
 
 Result<Search> Search::prepare(Scope scope, Call& call) {
-  take_folder_from_glob(scope);
+  take_folder_from_glob(scope, call.instance().root());
   if (scope.glob && has(split(*scope.glob, '/'), ".."))
     return fail(Code::validation, concat("the glob '", *scope.glob, "' holds .."),
                 "Name the folder in path instead.");
-  TENON_TRY(area, call.use(workspace::search_area, {scope.path.empty() ? "." : scope.path}));
+  const auto locate = [&](const std::string& path) { return call.use(workspace::search_area, {path}); };
+  TENON_TRY(area, with_look_alike(call, scope.path.empty() ? "." : scope.path, locate));
   if (area.type != workspace::FileType::file && area.type != workspace::FileType::folder)
     return fail(Code::validation, concat(area.path, " is neither a file nor a folder"), "Name one of those.");
   return Search(std::move(scope), std::move(area));
@@ -86,23 +93,44 @@ Result<Search> Search::prepare(Scope scope, Call& call) {
 std::vector<std::string> Search::ignore_options(const std::string& root) const {
   if (scope_.ignored) return {"--no-ignore"};
   const bool in_project = !area_.path.starts_with('/');
-  if (in_project && is_in_repository(root)) return {};
+  if (in_project && work_tree_around(root)) return {};
   // No repository says where the search for ignore files should stop.
   if (in_project && area_.path != ".") return {"--no-require-git"};
   return {"--no-require-git", "--no-ignore-parent"};
 }
 
 Result<std::string> Search::run(const std::vector<std::string>& arguments, Call& call) {
+  const std::string root = call.instance().root();
+  if (scope_.ignored || is_of_one_file() || !lies_in(area_.real_path, root))
+    return run_over({area_.real_path}, arguments, call);
+  auto listing = std::async(std::launch::async, tracked_yet_ignored, root, area_.real_path);
+  TENON_TRY(output, run_over({area_.real_path}, arguments, call));
+  std::vector<std::string> missed = listing.get();
+  std::erase_if(missed, [&](const std::string& real) { return !admits(real) || !is_a_regular_file(real); });
+  constexpr std::size_t most_arguments = 400;
+  for (std::span<const std::string> rest(missed); !rest.empty() && !overflowed_;) {
+    const auto some = rest.first(std::min(most_arguments, rest.size()));
+    rest = rest.subspan(some.size());
+    TENON_TRY(more, run_over({some.begin(), some.end()}, arguments, call));
+    output += more;
+    overflowed_ |= output.size() > default_read_limit;
+  }
+  return std::move(output);
+}
+
+Result<std::string> Search::run_over(const std::vector<std::string>& paths,
+                                     const std::vector<std::string>& arguments, Call& call) {
   TENON_TRY(program, find_ripgrep(call));
   // A configuration file could name a program to run, and a complaint about an ignore file would quote it.
   Launch launch{.arguments = {program, "--no-config", "--no-messages", "--no-ignore-messages", "--hidden",
                               "--no-ignore-dot", "--glob=!.git", "--null"},
                 .folder = "/"};
-  for (const auto& more :
-       {ignore_options(call.instance().root()),
-        selection_ ? selection_->ripgrep_options() : std::vector<std::string>(), arguments})
+  for (const auto& more : {ignore_options(call.instance().root()),
+                           selection_ ? selection_->ripgrep_options() : std::vector<std::string>(),
+                           arguments,
+                           {"--"},
+                           paths})
     launch.arguments.insert(launch.arguments.end(), more.begin(), more.end());
-  launch.arguments.insert(launch.arguments.end(), {"--", area_.real_path});
   for (const char* name : {"HOME", "XDG_CONFIG_HOME"}) {
     if (const char* value = std::getenv(name)) launch.environment.push_back(concat(name, '=', value));
   }

@@ -19,7 +19,7 @@ class Search {
  public:
   static Result<Search> prepare(Scope scope, Call& call);
 
-  /// Gives its output, in which paths are real ones.
+  /// Gives its output, in which paths are real ones. A file may come twice.
   Result<std::string> run(const std::vector<std::string>& arguments, Call& call);
   /// Whether the output was too long to keep.
   bool overflowed() const { return overflowed_; }
@@ -31,6 +31,8 @@ class Search {
 
  private:
   Search(Scope scope, workspace::SearchArea area);
+  Result<std::string> run_over(const std::vector<std::string>& paths,
+                               const std::vector<std::string>& arguments, Call& call);
   std::vector<std::string> ignore_options(const std::string& root) const;
   std::string_view relative(std::string_view real) const;
 
@@ -45,12 +47,15 @@ class Search {
 Result<std::string> find_ripgrep(const Link& link);
 
 /// Visits `items` from the least on, until `visit` gives false. Few are shown, so sorting all would be a
-/// waste.
+/// waste. Of equal ones it visits one.
 template <class Item, class Visit>
 void visit_in_order(std::vector<Item> items, Visit visit) {
   std::ranges::make_heap(items, std::greater());
-  for (; !items.empty() && visit(items.front()); items.pop_back())
+  for (std::optional<Item> last; !items.empty(); items.pop_back()) {
     std::ranges::pop_heap(items, std::greater());
+    if ((!last || items.back() > *last) && !visit(items.back())) return;
+    last = items.back();
+  }
 }
 
 }  // namespace tenon::files

@@ -1,6 +1,8 @@
 // A tool's glob: without a slash it names files at any depth, and with one it starts at the searched folder.
 #pragma once
 
+#include <set>
+
 #include "tenon/support/glob.hpp"
 
 namespace tenon::files {
@@ -16,7 +18,7 @@ class Selection {
 
  private:
   bool negated_;
-  std::vector<std::string> names_;
+  std::set<std::string> names_;
   std::vector<Glob> globs_;
 };
 

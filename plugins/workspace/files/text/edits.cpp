@@ -119,7 +119,9 @@ Result<Edited> apply_edits(std::string_view bytes, const std::vector<Edit>& edit
   }
   const std::string before = std::exchange(document.body, round.result());
   TENON_CHECK(check_no_byte_is_lost(before, document.body));
-  return Edited{document.bytes(), replacements};
+  Edited edited{document.bytes(), replacements};
+  TENON_CHECK(check_encoding_is_kept(bytes, edited.bytes));
+  return edited;
 }
 
 }  // namespace tenon::files

@@ -1,5 +1,6 @@
 #include "text/restyle.hpp"
 
+#include <map>
 #include <unordered_map>
 
 #include "tenon/support/encoding.hpp"
@@ -135,6 +136,29 @@ std::size_t count_replacement_characters(std::string_view text) {
   return count;
 }
 
+/// Whether it is more than UTF-8 with a few stray bytes. Parts of a word in GBK or Shift JIS happen to be
+/// UTF-8, so each stretch beyond ASCII is judged as a whole.
+bool is_in_another_encoding(std::string_view text) {
+  const auto is_high = [](unsigned char byte) { return byte >= 0x80; };
+  std::ptrdiff_t balance = 0;
+  for (const auto* start = std::ranges::find_if(text, is_high); start != text.end();) {
+    const std::string_view stretch(start, std::find_if_not(start, text.end(), is_high));
+    balance += is_utf8(stretch) ? -1 : 1;
+    start = std::find_if(stretch.end(), text.end(), is_high);
+  }
+  return balance > 0;
+}
+
+std::map<std::string_view, std::size_t> count_characters_beyond_ascii(std::string_view text) {
+  std::map<std::string_view, std::size_t> counts;
+  while (!text.empty()) {
+    const auto size = std::max<std::size_t>(1, utf8_character_size(text));
+    if (size > 1) ++counts[text.substr(0, size)];
+    text.remove_prefix(size);
+  }
+  return counts;
+}
+
 }  // namespace
 
 Result<std::string> restyle(std::string_view old, std::string_view fresh, std::string_view ending) {
@@ -168,7 +192,25 @@ Result<std::string> in_old_style(std::string_view old, const std::string& conten
   const auto fresh = document.mark.empty() ? content : without_mark(content);
   TENON_TRY(styled, restyle(document.body, fresh, ending_near(document.body, document.body.size())));
   document.body = std::move(styled);
-  return document.bytes();
+  std::string bytes = document.bytes();
+  TENON_CHECK(check_encoding_is_kept(old, bytes));
+  return bytes;
+}
+
+Result<> check_encoding_is_kept(std::string_view before, std::string_view after) {
+  if (is_utf8(before) || before.starts_with(byte_order_mark) || Document::parse(before).mark.size() == 2)
+    return {};
+  if (!is_in_another_encoding(before)) return {};
+  auto known = count_characters_beyond_ascii(before);
+  for (const auto& [character, count] : count_characters_beyond_ascii(after)) {
+    if (count <= known[character]) continue;
+    return fail(
+        Code::conflict,
+        concat("the file is not UTF-8, and the new text would put '", character, "' into it as UTF-8"),
+        "Keep to ASCII, as with an escape. Or change the file in the shell, through iconv to and from "
+        "its own encoding. Nothing was changed.");
+  }
+  return {};
 }
 
 Result<> check_no_byte_is_lost(std::string_view before, std::string_view after) {

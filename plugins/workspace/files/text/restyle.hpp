@@ -13,6 +13,9 @@ Result<std::string> restyle(std::string_view old, std::string_view fresh, std::s
 /// The same for a whole file, which keeps its byte order mark and encoding too.
 Result<std::string> in_old_style(std::string_view old, const std::string& content);
 
+/// Fails if a file in another encoding, such as Latin-1 or Shift JIS, has gained a character in UTF-8.
+Result<> check_encoding_is_kept(std::string_view before, std::string_view after);
+
 /// Fails if a text that is not UTF-8 has gained a real U+FFFD, as when a line is cut here and added there.
 Result<> check_no_byte_is_lost(std::string_view before, std::string_view after);
 

@@ -11,8 +11,10 @@ struct DeleteInput {
                     field("recursive", &DeleteInput::recursive, "Delete a folder with all that it holds"));
 };
 
-Result<Plan> plan_deletion(const DeleteInput& input, Call& /*call*/) {
-  return Plan{{.action = workspace::Action::remove, .path = input.path, .recursive = input.recursive}};
+Result<Plan> plan_deletion(const DeleteInput& input, Call& call) {
+  return Plan{{.action = workspace::Action::remove,
+               .path = spelled_as_on_disk(call, input.path, Likeness::same_letters),
+               .recursive = input.recursive}};
 }
 
 Result<workspace::Changed> delete_file(const DeleteInput& input, Call& call) {

@@ -25,18 +25,23 @@ struct EditPlan : Plan {
   EditOutcome outcome;
 };
 
-Result<EditPlan> plan_edit(const EditInput& input, Call& call) {
-  TENON_TRY(decision, call.use(workspace::decide, {input.path, true}));
+Result<EditPlan> plan_edit_of(const std::string& path, const std::vector<Edit>& edits, Call& call) {
+  TENON_TRY(decision, call.use(workspace::decide, {path, true}));
   if (!decision.allowed) return fail(decision.refusal());
-  TENON_TRY(old, workspace::read_content(call, {input.path}));
-  auto edited = apply_edits(old.bytes, input.edits);
+  TENON_TRY(old, workspace::read_content(call, {path}));
+  auto edited = apply_edits(old.bytes, edits);
   if (!edited)
     return fail(edited.error().code, concat(old.facts.path, ": ", edited.error().message),
                 edited.error().hint);
   EditOutcome outcome{old.facts.path, edited->replacements, edited->bytes != old.bytes};
-  return EditPlan{{{.path = input.path, .size = edited->bytes.size(), .expect = old.facts.version},
-                   std::move(edited->bytes)},
-                  std::move(outcome)};
+  return EditPlan{
+      {{.path = path, .size = edited->bytes.size(), .expect = old.facts.version}, std::move(edited->bytes)},
+      std::move(outcome)};
+}
+
+Result<EditPlan> plan_edit(const EditInput& input, Call& call) {
+  return with_look_alike(call, input.path,
+                         [&](const std::string& path) { return plan_edit_of(path, input.edits, call); });
 }
 
 Result<EditOutcome> edit_file(const EditInput& input, Call& call) {

@@ -1,14 +1,15 @@
 #include "common/secret_files.hpp"
 #include "search/hits.hpp"
+#include "search/odd_bytes.hpp"
 #include "search/ripgrep.hpp"
-#include "tenon/support/open_exact.hpp"
-#include "text/document.hpp"
+#include "search/witness.hpp"
+#include "tenon/support/encoding.hpp"
 #include "tools/tools.hpp"
 
 namespace tenon::files {
 namespace {
 
-constexpr std::size_t widest_hit = 400;
+constexpr std::size_t most_binary_files = 5;
 constexpr std::size_t most_hit_bytes = std::size_t{128} << 10;
 
 struct GrepInput {
@@ -51,30 +52,9 @@ struct Matches {
   /// These shape the text alone.
   bool names_files = true;
   bool shows_lines = true;
+  std::vector<std::string> binary_files{};
   static constexpr auto fields = tenon::fields(field("matches", &Matches::matches, "By path and line"),
                                                field("truncated", &Matches::truncated, "There are more"));
-};
-
-/// Confirms, through the jail, that a file holds what ripgrep says.
-class Witness {
- public:
-  explicit Witness(std::string_view real) : file_(open_exact(real, O_RDONLY | O_NONBLOCK | O_NOCTTY)) {}
-
-  bool may_be_a_key() const { return starts_as_a_private_key(file_.get()); }
-
-  bool confirms(std::uint64_t offset, std::string_view text) {
-    if (!file_) return false;
-    std::string found(text.size(), '\0');
-    const auto size = ::pread(file_.get(), found.data(), found.size(), static_cast<off_t>(offset));
-    if (std::cmp_equal(size, text.size()) && found == text) return true;
-    // Behind a byte order mark, offsets count in the decoded text.
-    if (!decoded_) decoded_ = decode_text(read_all(file_.get(), "").value_or(""));
-    return offset <= decoded_->size() && std::string_view(*decoded_).substr(offset).starts_with(text);
-  }
-
- private:
-  Descriptor file_;
-  std::optional<std::string> decoded_;
 };
 
 bool may_be_read(const Call& call, const std::string& path) {
@@ -83,45 +63,64 @@ bool may_be_read(const Call& call, const std::string& path) {
 }
 
 /// Ripgrep cuts lines further out than we do, so the remark that it adds is never shown.
-std::vector<std::string> grep_options(const GrepInput& input) {
+std::vector<std::string> grep_options(const GrepInput& input, const std::string& expression,
+                                      bool is_of_one_file) {
   std::vector<std::string> options{"--with-filename",
                                    "--no-heading",
                                    "--line-number",
+                                   "--column",
                                    "--byte-offset",
                                    "--no-context-separator",
                                    "--max-columns-preview",
                                    concat("--max-columns=", 2 * widest_hit),
                                    concat("--context=", input.context),
                                    concat("--max-count=", input.files_only ? 1 : input.limit + 1),
-                                   "--regexp=" + input.pattern};
-  if (input.literal) options.emplace_back("--fixed-strings");
+                                   "--regexp=" + expression};
+  // Ripgrep gives up on a file at its first NUL, wherever that is. Build output is too large to read for
+  // that.
+  if (!input.ignored || is_of_one_file) options.emplace_back("--text");
   if (input.ignore_case) options.emplace_back("--ignore-case");
   if (!input.literal && contains(input.pattern, "$")) options.emplace_back("--crlf");
   return options;
 }
 
+Result<std::string> run_ripgrep(Search& search, const GrepInput& input, Call& call) {
+  const std::string given = input.literal ? as_expression(input.pattern) : input.pattern;
+  const std::string widened = matching_odd_bytes(given);
+  auto output = search.run(grep_options(input, widened, search.is_of_one_file()), call);
+  // A complaint must quote the caller's own pattern.
+  if (output || output.error().code != Code::validation || widened == given) return output;
+  return search.run(grep_options(input, given, search.is_of_one_file()), call);
+}
+
 Result<Matches> grep(const GrepInput& input, Call& call) {
   TENON_TRY(search, Search::prepare({input.path, input.glob, input.ignored}, call));
-  TENON_TRY(output, search.run(grep_options(input), call));
+  TENON_TRY(output, run_ripgrep(search, input, call));
   Matches found{.names_files = input.files_only || !search.is_of_one_file(),
                 .shows_lines = !input.files_only};
   std::size_t count = 0;
   std::size_t bytes = 0;
+  const auto add = [&](const FileHits& file, Witness& witness) {
+    for (const Hit& hit : hits_in(file)) {
+      auto text = witness.excerpt(hit);
+      if (!text) continue;
+      found.truncated = (hit.matches && count++ == input.limit) || (bytes += text->size()) > most_hit_bytes;
+      if (found.truncated) return;
+      found.matches.push_back({search.shown(file.path), hit.line, std::move(*text),
+                               hit.matches ? std::nullopt : std::optional(true)});
+    }
+  };
   visit_in_order(hits_by_file(output), [&](const FileHits& file) {
     if (!search.admits(file.path)) return true;
     Witness witness(file.path);
     if ((secret_form_of(file.path) || witness.may_be_a_key()) && !may_be_read(call, search.shown(file.path)))
       return true;
-    for (const Hit& hit : hits_in(file)) {
-      const auto text = utf8_prefix(hit.text, widest_hit);
-      const bool cut = text.size() < hit.text.size();
-      if (!witness.confirms(hit.offset, text)) continue;
-      found.truncated = (hit.matches && count++ == input.limit) || (bytes += text.size()) > most_hit_bytes;
-      if (found.truncated) return false;
-      found.matches.push_back({search.shown(file.path), hit.line, legible(text) + (cut ? " [...]" : ""),
-                               hit.matches ? std::nullopt : std::optional(true)});
+    if (!witness.is_binary()) {
+      add(file, witness);
+    } else if (found.binary_files.size() < most_binary_files) {
+      found.binary_files.push_back(search.shown(file.path));
     }
-    return true;
+    return !found.truncated;
   });
   found.truncated |= search.overflowed();
   return found;
@@ -129,6 +128,9 @@ Result<Matches> grep(const GrepInput& input, Call& call) {
 
 /// As ripgrep shows it at a terminal: each file's name once, and then its lines.
 std::string matches_text(const Matches& found) {
+  if (found.matches.empty() && !found.binary_files.empty())
+    return printable(concat("Only binary files match, such as ", join(found.binary_files, ", "),
+                            ". The shell's grep -a reads them.\n"));
   std::string text = found.matches.empty() && !found.truncated ? "No matches.\n" : "";
   std::string_view file;
   for (const Match& match : found.matches) {

@@ -23,7 +23,8 @@ struct Listed {
 };
 
 Result<Listed> list_dir(const ListInput& input, Call& call) {
-  TENON_TRY(listing, call.use(workspace::list, {input.path.empty() ? "." : input.path}));
+  const auto list = [&](const std::string& path) { return call.use(workspace::list, {path}); };
+  TENON_TRY(listing, with_look_alike(call, input.path.empty() ? "." : input.path, list));
   const std::size_t total = listing.entries.size();
   if (total > input.limit) listing.entries.resize(input.limit);
   return Listed{std::move(listing.path), std::move(listing.entries), total, total > input.limit};

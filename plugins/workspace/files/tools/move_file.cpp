@@ -13,11 +13,13 @@ struct MoveInput {
                     field("overwrite", &MoveInput::overwrite, "Replace a file that is there"));
 };
 
-Result<Plan> plan_move(const MoveInput& input, Call& /*call*/) {
-  std::string to = input.to;
-  if (to.ends_with('/') && !input.from.ends_with('/')) to += input.from.substr(input.from.rfind('/') + 1);
-  return Plan{
-      {.action = workspace::Action::move, .path = input.from, .to = to, .overwrite = input.overwrite}};
+Result<Plan> plan_move(const MoveInput& input, Call& call) {
+  const std::string from = spelled_as_on_disk(call, input.from, Likeness::same_look);
+  std::string to = spelled_as_on_disk(call, input.to, Likeness::same_letters);
+  // The move may be meant to change just the spelling.
+  if (to == from) to = input.to;
+  if (to.ends_with('/') && !from.ends_with('/')) to += from.substr(from.rfind('/') + 1);
+  return Plan{{.action = workspace::Action::move, .path = from, .to = to, .overwrite = input.overwrite}};
 }
 
 Result<workspace::Changed> move_file(const MoveInput& input, Call& call) {

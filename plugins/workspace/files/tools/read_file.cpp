@@ -95,7 +95,12 @@ class LineWindow {
 };
 
 Result<FileExcerpt> read_lines(const ReadInput& input, Call& call) {
-  TENON_TRY(start, workspace::read_content(call, {input.path, 0, piece_size}));
+  std::string path;
+  const auto read_start = [&](const std::string& tried) {
+    path = tried;
+    return workspace::read_content(call, {path, 0, piece_size});
+  };
+  TENON_TRY(start, with_look_alike(call, input.path, read_start));
   FileExcerpt excerpt{start.facts.path, start.facts.size};
   if (const auto type = image_media_type(start.bytes)) {
     if (excerpt.size <= largest_image) excerpt.image = {std::string(*type), base64(start.bytes)};
@@ -119,7 +124,7 @@ Result<FileExcerpt> read_lines(const ReadInput& input, Call& call) {
       return fail(Code::validation,
                   concat("only the first 16 MiB of ", excerpt.path, " can be read, as it is UTF-16"),
                   "Convert it with iconv.");
-    TENON_TRY(piece, workspace::read_content(call, {input.path, position, piece_size}));
+    TENON_TRY(piece, workspace::read_content(call, {path, position, piece_size}));
     window.feed(piece.bytes);
   }
   if (first > std::max<std::uint64_t>(1, window.lines_seen()))

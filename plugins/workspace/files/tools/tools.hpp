@@ -1,5 +1,6 @@
 #pragma once
 
+#include "look_alikes.hpp"
 #include "tenon/contracts/workspace.hpp"
 #include "tenon/tenon.hpp"
 

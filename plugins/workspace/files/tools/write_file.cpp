@@ -18,10 +18,11 @@ struct WriteInput {
 };
 
 Result<Plan> plan_write(const WriteInput& input, Call& call) {
-  workspace::Operation operation{.path = input.path, .executable = input.executable};
+  workspace::Operation operation{.path = spelled_as_on_disk(call, input.path, Likeness::same_letters),
+                                 .executable = input.executable};
   std::string bytes = input.content;
   // What cannot be read has no style to keep, and the change says whether it can be written.
-  if (const auto old = workspace::read_content(call, {input.path}); old && !input.exact) {
+  if (const auto old = workspace::read_content(call, {operation.path}); old && !input.exact) {
     TENON_TRY(styled, in_old_style(old->bytes, input.content));
     bytes = std::move(styled);
     operation.expect = old->facts.version;

@@ -1,9 +1,8 @@
 #include "rules/rule.hpp"
 
-#include <utf8proc.h>
-
 #include <set>
 
+#include "common/unicode_forms.hpp"
 #include "disk/exact.hpp"
 #include "disk/paths.hpp"
 
@@ -48,15 +47,6 @@ bool has_folder_among(std::string_view relative, std::initializer_list<std::stri
   return false;
 }
 
-/// `options` are utf8proc's.
-std::string converted(const std::string& text, unsigned options) {
-  utf8proc_uint8_t* made = nullptr;
-  ::utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.c_str()), 0, &made,
-                 static_cast<utf8proc_option_t>(options | UTF8PROC_NULLTERM | UTF8PROC_STABLE));
-  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owned(made, &std::free);
-  return made != nullptr ? std::string(reinterpret_cast<const char*>(made)) : text;
-}
-
 std::string without_stray_spaces(std::string_view pattern) {
   std::string kept;
   std::size_t name_end = 0;  // Of `kept` without the spaces that it ends in.
@@ -79,10 +69,10 @@ std::set<std::string> readings_of(const std::string& pattern) {
   // Macs save names in another Unicode form, and what is pasted has spaces that nobody sees.
   if (std::ranges::any_of(pattern, [](unsigned char byte) { return byte >= 0x80; })) {
     also([](const std::string& it) {
-      return converted(it, UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_IGNORE);
+      return in_unicode_form(it, UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_IGNORE);
     });
-    also([](const std::string& it) { return converted(it, UTF8PROC_COMPOSE); });
-    also([](const std::string& it) { return converted(it, UTF8PROC_DECOMPOSE); });
+    also([](const std::string& it) { return in_unicode_form(it, UTF8PROC_COMPOSE); });
+    also([](const std::string& it) { return in_unicode_form(it, UTF8PROC_DECOMPOSE); });
   }
   also(without_stray_spaces);
   // As on Windows, unless a backslash keeps a bracket or the like.
