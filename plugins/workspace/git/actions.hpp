@@ -16,5 +16,8 @@ void add_show(Module& module);
 void add_branch(Module& module);
 void add_add(Module& module);
 void add_commit(Module& module);
+void add_restore(Module& module);
+void add_move(Module& module);
+void add_stash(Module& module);
 
 }  // namespace tenon::git

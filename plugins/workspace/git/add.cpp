@@ -1,5 +1,6 @@
 // git_add
 #include "actions.hpp"
+#include "submodules.hpp"
 #include "tenon/contracts/host.hpp"
 #include "work_tree.hpp"
 
@@ -96,11 +97,7 @@ Result<> stage_as_own(const Repository& repository, const Words& names, const Wo
 }
 
 Result<> unstage(const Repository& repository, const Words& names) {
-  Words pathspecs;
-  pathspecs.reserve(names.size());
-  for (const std::string& name : names) pathspecs.push_back(":(literal)" + name);
-  TENON_CHECK(repository.change({"reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"},
-                                nul_list(pathspecs)));
+  TENON_CHECK(change_names(repository, {"reset", "--quiet"}, names));
   repository.call().state<OwnStaging>().note(names, {});
   return {};
 }
@@ -108,7 +105,7 @@ Result<> unstage(const Repository& repository, const Words& names) {
 Result<Added> run_add(const AddInput& input, Call& call) {
   if (input.paths.empty() && !input.all)
     return fail(Code::validation, "no path is given", "Name files or folders, or give `all`.");
-  TENON_TRY(repository, Repository::open(call));
+  TENON_TRY(repository, open_for(call, input.paths));
   TENON_TRY(specs, repository.pathspecs(input.paths));
   TENON_TRY(state,
             read_state(repository,

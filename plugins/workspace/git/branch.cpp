@@ -1,7 +1,7 @@
 // git_branch
 #include "actions.hpp"
 #include "history.hpp"
-#include "tenon/contracts/workspace.hpp"
+#include "tenon/contracts/host.hpp"
 #include "work_tree.hpp"
 
 namespace tenon::git {
@@ -72,18 +72,7 @@ Result<> check_switch(const Repository& repository, const std::string& target) {
   TENON_TRY(head, repository.find_commit("HEAD"));
   const Words listing = head ? Words{"diff-tree", *head, target} : Words{"ls-tree", target};
   TENON_TRY(text, repository.read(listing + Words{"-r", "-z", "--name-only"}));
-  const Words names = nul_items(text);
-  for (const auto& name : names) {
-    if (!repository.shows(name)) {
-      return fail(Code::forbidden, "the switch would change files that are hidden or outside the project",
-                  "Ask the user to switch.");
-    }
-    TENON_TRY(decision, repository.call().use(workspace::decide, {"./" + repository.path_of(name), true}));
-    if (!decision.allowed)
-      return fail(Code::read_only, concat("the switch would change a protected file: ", decision.reason),
-                  "Ask the user to switch.");
-  }
-  return refuse_filtered(repository, names);
+  return check_may_write(repository, nul_items(text), "the switch");
 }
 
 /// The words for git. No branch tracks another, since that is kept in git's settings.

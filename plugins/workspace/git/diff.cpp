@@ -2,6 +2,7 @@
 #include "actions.hpp"
 #include "history.hpp"
 #include "patch.hpp"
+#include "submodules.hpp"
 
 namespace tenon::git {
 namespace {
@@ -25,19 +26,42 @@ struct DiffInput {
       field("maxBytes", &DiffInput::max_bytes, "Of the diff").range(1, most_patch_bytes).defaulted());
 };
 
+/// With the changes in the submodules' own files after those of the repository.
+Result<Patch> compare_with_submodules(const Repository& repository, Comparison comparison) {
+  TENON_TRY(patch, compare(repository, comparison));
+  TENON_TRY(parts, submodules_at(repository, comparison.paths));
+  const std::size_t most_bytes = comparison.max_bytes;
+  for (auto& [submodule, paths] : parts) {
+    if (patch.truncated) break;
+    comparison.paths = std::move(paths);
+    comparison.max_bytes = static_cast<std::uint32_t>(most_bytes - patch.patch.size());
+    TENON_TRY(inner, compare(submodule, comparison));
+    std::ranges::move(inner.files, std::back_inserter(patch.files));
+    patch.patch += inner.patch;
+    patch.truncated = inner.truncated;
+  }
+  return std::move(patch);
+}
+
 Result<Patch> give_diff(const DiffInput& input, Call& call) {
   if (input.staged && input.revision && contains(*input.revision, ".."))
     return fail(Code::validation, "what is staged is compared with one commit, not a range",
                 "Leave one of them out.");
-  TENON_TRY(repository, Repository::open(call));
+  // Any other revision means something in one repository alone.
+  const bool is_of_now = input.revision.value_or("HEAD") == "HEAD";
+  TENON_TRY(repository, open_for(call, is_of_now ? Words() : input.paths));
   Words command{"diff"};
   if (input.staged) command.emplace_back("--cached");
-  if (input.revision) {
-    TENON_TRY(range, resolve_range(repository, *input.revision));
-    command.push_back(range);
-  }
-  TENON_TRY(patch, compare(repository, {command, input.paths, input.context, input.stat, input.max_bytes}));
-  TENON_CHECK(check_paths_are_known(repository, input.paths, input.revision ? command.back() : ""));
+  TENON_TRY(range, input.revision ? resolve_range(repository, *input.revision) : std::string());
+  if (input.revision) command.push_back(is_of_now ? "HEAD" : range);
+  const Comparison comparison{command, input.paths, input.context, input.stat, input.max_bytes};
+  TENON_TRY(patch,
+            is_of_now ? compare_with_submodules(repository, comparison) : compare(repository, comparison));
+  Words unlisted = input.paths;
+  std::erase_if(unlisted, [&](const std::string& path) {
+    return std::ranges::find(patch.files, path, &FileLines::path) != patch.files.end();
+  });
+  TENON_CHECK(check_paths_are_known(repository, unlisted, range));
   return std::move(patch);
 }
 

@@ -1,6 +1,7 @@
 // git_log
 #include "actions.hpp"
 #include "history.hpp"
+#include "submodules.hpp"
 
 namespace tenon::git {
 namespace {
@@ -30,7 +31,7 @@ struct Log {
 };
 
 Result<Log> give_log(const LogInput& input, Call& call) {
-  TENON_TRY(repository, Repository::open(call));
+  TENON_TRY(repository, open_for(call, input.paths));
   TENON_TRY(specs, repository.pathspecs(input.paths));
   // With a pathspec, git leaves out merges and empty commits.
   if (input.paths.empty() && repository.prefix().empty()) specs.clear();

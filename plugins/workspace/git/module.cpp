@@ -11,4 +11,7 @@ TENON_MODULE(module) {
   add_branch(module);
   add_add(module);
   add_commit(module);
+  add_restore(module);
+  add_move(module);
+  add_stash(module);
 }

@@ -80,11 +80,13 @@ void cut_at_line(std::string& text) {
 
 Result<Patch> compare(const Repository& repository, const Comparison& comparison) {
   TENON_TRY(specs, repository.pathspecs(comparison.paths));
-  const Words command =
-      comparison.command +
-      Words{
-          "--no-ext-diff",   "--no-textconv",  "--no-color", "--submodule=short", "--ignore-submodules=dirty",
-          "--src-prefix=a/", "--dst-prefix=b/"};
+  const Words command = comparison.command + Words{"--no-ext-diff",
+                                                   "--no-textconv",
+                                                   "--no-color",
+                                                   "--submodule=short",
+                                                   "--ignore-submodules=dirty",
+                                                   "--src-prefix=a/" + repository.place(),
+                                                   "--dst-prefix=b/" + repository.place()};
   const Words whole =
       command + Words{"--find-renames",
                       repository.prefix().empty() ? "--no-relative" : "--relative=" + repository.prefix()};
@@ -98,7 +100,12 @@ Result<Patch> compare(const Repository& repository, const Comparison& comparison
     TENON_TRY(excluded, exclusions(repository, command, specs));
     patch = read_patch(repository, whole, Words{"--"} + specs + excluded, comparison);
   }
-  if (patch && patch->files.size() > most_listed_files) {
+  TENON_CHECK(patch);
+  for (FileLines& file : patch->files) {
+    file.path.insert(0, repository.place());
+    if (file.from) file.from->insert(0, repository.place());
+  }
+  if (patch->files.size() > most_listed_files) {
     patch->files.resize(most_listed_files);
     patch->truncated = true;
   }

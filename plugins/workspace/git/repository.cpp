@@ -77,18 +77,45 @@ Result<Repository> Repository::open(const Call& call) {
   for (const auto& pattern : area.opened) repository.opened_.emplace_back(pattern);
   TENON_TRY(site, find_site(repository.root_));
   if (site.top != repository.root_) repository.prefix_ = repository.root_.substr(site.top.size() + 1) + '/';
+  repository.is_out_of_view_ = !repository.prefix_.empty();
   repository.site_ = std::move(site);
   return repository;
+}
+
+Result<std::optional<Repository>> Repository::submodule(const std::string& name) const {
+  const std::string top = concat(site_.top, '/', name);
+  if (!is_utf8(name) || !shows(name) || !open_exact(top + "/.git", O_PATH)) return std::nullopt;
+  TENON_TRY(site, find_site(top));
+  // Only what lies in the repository above is beyond an agent's reach, and may widen the sandbox.
+  const bool is_absorbed = is_at_or_below(site.common_folder, site_.common_folder);
+  if (!is_absorbed && !is_at_or_below(site.common_folder, top)) return std::nullopt;
+  if (!is_absorbed) site.borrowed.clear();
+  Repository inner = *this;
+  inner.site_ = std::move(site);
+  inner.prefix_.clear();
+  inner.place_ = path_of(name) + '/';
+  inner.is_out_of_view_ = is_out_of_view_ && is_absorbed;
+  inner.past_keys_.reset();
+  return inner;
+}
+
+Repository Repository::with_scratch_index(std::string file) const {
+  Repository other = *this;
+  other.index_file_ = std::move(file);
+  other.site_.settings.insert(
+      {{"user.name", "git stash"}, {"user.email", "git@stash"}, {"core.splitindex", "false"}});
+  return other;
 }
 
 sandbox::Command Repository::command_for(Words arguments, bool writes) const {
   sandbox::Command command{.arguments = std::move(arguments), .folder = site_.top, .verb_writes = writes};
   // The workspace shows a repository at the root. One above it is out of an agent's reach, so its word
   // counts.
-  if (!prefix_.empty())
+  if (is_out_of_view_)
     (writes ? command.writable : command.readable) = {site_.common_folder, site_.own_folder};
-  command.readable = command.readable + site_.readable;
+  command.readable = command.readable + site_.readable + site_.borrowed;
   command.environment = {{"GIT_DIR", site_.own_folder}, {"GIT_WORK_TREE", site_.top}};
+  if (!index_file_.empty()) command.environment["GIT_INDEX_FILE"] = index_file_;
   for (const char* name : {"GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE", "GIT_COMMITTER_NAME",
                            "GIT_COMMITTER_EMAIL", "GIT_COMMITTER_DATE", "EMAIL"}) {
     if (const char* value = std::getenv(name)) command.environment[name] = value;
@@ -144,6 +171,11 @@ Result<std::optional<std::string>> Repository::find_commit(const std::string& re
   const Words words{"rev-parse", "--quiet", "--verify", "--end-of-options", revision + "^{commit}"};
   TENON_TRY(outcome, run_git(words, {}, false, 8192));
   if (outcome.status > 1) return fail(failure_of(words, outcome));
+  if (outcome.status == 1 && revision == "HEAD" && read({"rev-parse", "--quiet", "--verify", "HEAD"})) {
+    return fail(Code::unavailable, "the current commit is missing from the repository's objects",
+                "The user can see what is wrong with `git fsck`. A shared clone needs the repository that it "
+                "was made from.");
+  }
   if (outcome.status == 1 || outcome.out.starts_with('^')) return std::nullopt;
   return std::string(trim(outcome.out));
 }
@@ -167,6 +199,10 @@ Result<std::string> Repository::name_of(const std::string& path) const {
   if (!is_at_or_below(whole, root_))
     return fail(Code::forbidden, concat(path, " is outside the project"),
                 "Give a path from the project root.");
+  if (!is_at_or_below(whole, site_.top)) {
+    return fail(Code::validation, concat(path, " is outside the submodule ", place_),
+                "Name the files of one repository at a time.");
+  }
   std::string name = whole == site_.top ? "." : whole.substr(site_.top.size() + 1);
   if (!is_hidden(name)) return name;
   return fail(Code::forbidden, concat(path, " is hidden"),
@@ -175,7 +211,7 @@ Result<std::string> Repository::name_of(const std::string& path) const {
 
 Result<Words> Repository::pathspecs(const Words& paths) const {
   Words specs;
-  for (const auto& path : paths.empty() ? Words{"."} : paths) {
+  for (const auto& path : paths.empty() ? Words{"./" + place_} : paths) {
     TENON_TRY(name, name_of(path));
     specs.push_back(":(literal)" + name);
   }

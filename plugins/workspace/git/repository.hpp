@@ -22,6 +22,11 @@ class Repository {
  public:
   static Result<Repository> open(const Call& call);
 
+  /// The submodule of that name, if it is checked out.
+  Result<std::optional<Repository>> submodule(const std::string& name) const;
+  /// The same repository for making a stash: with an index of its own in `file`, and a name to commit under.
+  Repository with_scratch_index(std::string file) const;
+
   const Call& call() const { return *call_; }
   const Site& site() const { return site_; }
 
@@ -44,7 +49,9 @@ class Repository {
   Result<std::string> name_of(const std::string& path) const;
   /// For the whole project where `paths` is empty.
   Result<Words> pathspecs(const Words& paths) const;
-  std::string path_of(std::string_view name) const { return std::string(name.substr(prefix_.size())); }
+  std::string path_of(std::string_view name) const { return concat(place_, name.substr(prefix_.size())); }
+  /// A submodule's path with a slash after it. Nothing for the project's own repository.
+  const std::string& place() const { return place_; }
   /// The project's name with a slash after it, or nothing where it is the top.
   const std::string& prefix() const { return prefix_; }
 
@@ -64,6 +71,10 @@ class Repository {
   Site site_;
   std::string root_;
   std::string prefix_;
+  std::string place_;
+  std::string index_file_;
+  /// Its git folders lie in a repository that begins above the project.
+  bool is_out_of_view_ = false;
   std::vector<Glob> hidden_;
   std::vector<Glob> opened_;
   /// Asked of git when it is first needed.

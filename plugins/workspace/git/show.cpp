@@ -2,6 +2,7 @@
 #include "actions.hpp"
 #include "history.hpp"
 #include "patch.hpp"
+#include "submodules.hpp"
 
 namespace tenon::git {
 namespace {
@@ -67,8 +68,9 @@ Result<OldFile> read_old_file(const Repository& repository, const std::string& i
 }
 
 Result<Shown> show_revision(const ShowInput& input, Call& call) {
-  TENON_TRY(repository, Repository::open(call));
   const auto colon = input.revision.find(':');
+  const bool names_a_file = colon != std::string::npos && colon != 0;
+  TENON_TRY(repository, open_for(call, names_a_file ? Words{input.revision.substr(colon + 1)} : input.paths));
   TENON_TRY(id, repository.resolve(colon == 0 ? input.revision : input.revision.substr(0, colon)));
   TENON_TRY(commit, read_commit(repository, id));
   if (colon != std::string::npos) {

@@ -1,5 +1,6 @@
 // git_status
 #include "actions.hpp"
+#include "submodules.hpp"
 #include "work_tree.hpp"
 
 namespace tenon::git {
@@ -35,6 +36,7 @@ struct Status {
   Words untracked;
   Words conflicted;
   bool truncated = false;
+  std::optional<Words> submodules;
   static constexpr auto fields = tenon::fields(
       field("branch", &Status::branch, "Absent where HEAD is detached"),
       field("commit", &Status::commit, "Absent before the first commit"),
@@ -42,7 +44,9 @@ struct Status {
       field("clean", &Status::clean), field("staged", &Status::staged), field("unstaged", &Status::unstaged),
       field("untracked", &Status::untracked, "A folder ends in a slash"),
       field("conflicted", &Status::conflicted),
-      field("truncated", &Status::truncated, "A list was cut: name fewer paths"));
+      field("truncated", &Status::truncated, "A list was cut: name fewer paths"),
+      field("submodules", &Status::submodules,
+            "Those that hold some of these files, and so need commits of their own"));
 };
 
 FileChange change_of(const Repository& repository, const Item& item, char letter) {
@@ -64,15 +68,15 @@ void take_headers(Status& status, State& state) {
   }
 }
 
-Result<Status> give_status(const StatusInput& input, Call& call) {
-  TENON_TRY(repository, Repository::open(call));
-  TENON_TRY(specs, repository.pathspecs(input.paths));
+Result<State> read_changes(const Repository& repository, const Words& paths) {
+  TENON_TRY(specs, repository.pathspecs(paths));
   // Where git knows none of the project's files, it would list just the folder that holds them.
   const char* untracked = repository.prefix().empty() ? "--untracked-files=normal" : "--untracked-files=all";
-  TENON_TRY(state, read_state(repository,
-                              Words{"--branch", "--ahead-behind", "--renames", untracked, "--"} + specs));
-  Status status{.clean = state.items.empty()};
-  take_headers(status, state);
+  return read_state(repository, Words{"--branch", "--ahead-behind", "--renames", untracked, "--"} + specs);
+}
+
+void take_items(Status& status, const Repository& repository, const State& state) {
+  status.clean = status.clean && state.items.empty();
   const auto add = [&](auto& list, auto entry) {
     status.truncated |= list.size() == most_status_items;
     if (list.size() < most_status_items) list.push_back(std::move(entry));
@@ -86,6 +90,22 @@ Result<Status> give_status(const StatusInput& input, Call& call) {
     if (item.staged != '.') add(status.staged, change_of(repository, item, item.staged));
     if (item.unstaged != '.') add(status.unstaged, change_of(repository, item, item.unstaged));
   }
+}
+
+Result<Status> give_status(const StatusInput& input, Call& call) {
+  TENON_TRY(repository, Repository::open(call));
+  TENON_TRY(state, read_changes(repository, input.paths));
+  Status status{.clean = true};
+  take_headers(status, state);
+  take_items(status, repository, state);
+  TENON_TRY(parts, submodules_at(repository, input.paths));
+  Words changed;
+  for (const auto& [submodule, paths] : parts) {
+    TENON_TRY(inner, read_changes(submodule, paths));
+    take_items(status, submodule, inner);
+    if (!inner.items.empty()) changed.emplace_back(trim(submodule.place(), "/"));
+  }
+  if (!changed.empty()) status.submodules = std::move(changed);
   return status;
 }
 
@@ -109,6 +129,8 @@ std::string status_text(const Status& status) {
   section("Staged", lines_of(status.staged));
   section("Not staged", lines_of(status.unstaged));
   section("Untracked", status.untracked);
+  section("Submodules that need commits of their own (git commit --submodule)",
+          status.submodules.value_or(Words()));
   return printable(text) + (status.truncated ? "[more left out: name fewer paths]\n" : "");
 }
 

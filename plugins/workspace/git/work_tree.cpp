@@ -1,5 +1,7 @@
 #include "work_tree.hpp"
 
+#include "tenon/contracts/workspace.hpp"
+
 namespace tenon::git {
 namespace {
 
@@ -60,6 +62,68 @@ Result<std::map<std::string, std::string>> read_staged_ids(const Repository& rep
   // ":OLD-MODE NEW-MODE OLD-ID NEW-ID LETTER", and then the name.
   for (std::size_t i = 1; i < items.size(); i += 2) ids[items[i]] = split(items[i - 1], ' ').at(3);
   return ids;
+}
+
+Result<std::vector<IndexEntry>> read_index(const Repository& repository, const Words& pathspecs) {
+  TENON_TRY(text, repository.read(Words{"ls-files", "--stage", "-z", "--"} + pathspecs));
+  std::vector<IndexEntry> entries;
+  for (std::string_view rest = text; !rest.empty();) {
+    std::string facts(take_until(rest, '\t'));
+    entries.push_back({std::move(facts), std::string(take_until(rest, '\0'))});
+  }
+  return entries;
+}
+
+Result<> rewrite_index(const Repository& repository, const Words& removed,
+                       const std::vector<IndexEntry>& added) {
+  // One command makes both changes or neither, but its removals need an id of the right length.
+  if (added.empty()) {
+    TENON_CHECK(repository.change({"update-index", "--force-remove", "-z", "--stdin"}, nul_list(removed)));
+    return {};
+  }
+  const std::string nothing(split(added.front().facts, ' ').at(1).size(), '0');
+  std::string lines;
+  for (const std::string& name : removed) lines += concat("0 ", nothing, '\t', name, '\0');
+  for (const IndexEntry& entry : added) lines += concat(entry.facts, '\t', entry.name, '\0');
+  TENON_CHECK(repository.change({"update-index", "-z", "--index-info"}, lines));
+  return {};
+}
+
+Result<> change_names(const Repository& repository, const Words& command, const Words& names) {
+  if (names.empty()) return {};
+  std::string pathspecs;
+  for (const std::string& name : names) pathspecs += concat(":(literal)", name, '\0');
+  TENON_CHECK(repository.change(command + Words{"--pathspec-from-file=-", "--pathspec-file-nul"}, pathspecs));
+  return {};
+}
+
+Result<> check_may_write(const Repository& repository, const Words& names, std::string_view deed) {
+  for (const auto& name : names) {
+    if (!repository.shows(name)) {
+      return fail(Code::forbidden, concat(deed, " would change files that are hidden or outside the project"),
+                  "Ask the user to do it.");
+    }
+    TENON_TRY(decision, repository.call().use(workspace::decide, {"./" + repository.path_of(name), true}));
+    if (!decision.allowed)
+      return fail(Code::read_only, concat(deed, " would change a protected file: ", decision.reason),
+                  "Ask the user to do it.");
+  }
+  return refuse_filtered(repository, names);
+}
+
+Result<> check_nothing_is_in_the_way(const Repository& repository, const Words& names) {
+  namespace fs = std::filesystem;
+  for (const std::string& name : names) {
+    for (fs::path step = name; !step.empty(); step = step.parent_path()) {
+      std::error_code ignored;
+      const auto status = fs::symlink_status(repository.site().top / step, ignored);
+      if (!fs::exists(status) || fs::is_directory(status) != (step == name)) continue;
+      return fail(Code::conflict,
+                  concat("git would remove ", step.native(), " to make room for the file ", name),
+                  "Move it away first.");
+    }
+  }
+  return {};
 }
 
 Result<> refuse_filtered(const Repository& repository, const Words& names) {

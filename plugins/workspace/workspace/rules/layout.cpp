@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "common/environment.hpp"
+#include "common/git_borrowing.hpp"
 #include "common/secret_files.hpp"
 #include "common/secret_sources.hpp"
 #include "disk/exact.hpp"
@@ -47,6 +48,8 @@ Result<> add_areas(Layout& layout, const Instance& instance) {
   }
   if (const auto repository = Repository::at(layout.root); repository && repository->is_genuine()) {
     add(repository->common_folder, {Access::writable, ".git"});
+    for (const std::string& folder : borrowed_object_folders(repository->common_folder))
+      add(folder, {Access::read_only, "the objects that the repository borrows"});
   }
   return {};
 }

@@ -61,7 +61,7 @@ Ruling git_ruling(std::string pattern, Access access) {
           .pattern = std::move(pattern),
           .hint = access == Access::verb_only
                       ? "Change the repository with the git tools and verbs, such as git_add and git_commit "
-                        "(`tenon git add`, `tenon git commit`)."
+                        "(`tenon git add`, `tenon git commit`). There are also branch, stash, restore and mv."
                       : "Only the user changes git's configuration and hooks. The git tools and verbs change "
                         "the rest of the repository.",
           .owner = std::string(git_owner)};
