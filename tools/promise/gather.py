@@ -52,6 +52,7 @@ KINDS = {
     "pathRule": ("void", "void", "workspace::PathRule"),
     "firstChange": ("workspace::SessionId", "void", "void"),
     "sessionEnd": ("workspace::SessionId", "void", "void"),
+    "sessionPause": ("workspace::SessionId", "void", "void"),
     "route": ("server::Request", "server::Response", "server::Route"),
     "middleware": ("server::Request", "server::Passage", "server::Middleware"),
     "prompt": ("mcp::Texts", "Json", "mcp::Prompt"),

@@ -66,6 +66,8 @@ struct Message {
   std::int32_t status = 0;
   /// 0 for none.
   std::uint32_t timeout_ms = 0;
+  /// With `ready`: the id of the lasting shell that has started, as the sandbox counts.
+  std::int32_t shell = 0;
   /// Where a lasting shell now is, if known.
   std::array<char, PATH_MAX> folder{};
 };

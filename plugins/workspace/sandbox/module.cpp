@@ -14,6 +14,7 @@ TENON_MODULE(module) {
   add_url_rule(module);
   add_sh_verb(module);
   add_shell_tool(module);
+  add_processes_verb(module);
   add_run_service(module);
   add_apart_service(module);
   add_code_backend(module);

@@ -9,6 +9,7 @@
 #include "tenon/contracts/skills.hpp"
 #include "tenon/support/process.hpp"
 #include "verb_server.hpp"
+#include "view/git_settings.hpp"
 
 namespace tenon::sandbox {
 namespace {
@@ -19,7 +20,7 @@ constexpr std::chrono::milliseconds refusal_patience{700};
 
 std::string setup_text(const Settings& settings, const Blueprint& blueprint, const std::string& bash,
                        const std::string& programs, const std::vector<std::string>& writable,
-                       const Uplink* uplink) {
+                       const Uplink* uplink, Variables files) {
   Variables environment =
       blueprint.alone ? bare_environment(writable) : usual_environment(settings, programs + "/bin");
   if (blueprint.lasting || blueprint.loads_builtin)
@@ -28,8 +29,8 @@ std::string setup_text(const Settings& settings, const Blueprint& blueprint, con
   if (uplink != nullptr) {
     for (const auto& [name, value] : uplink->furnishings().variables) environment[name] = value;
     for (const std::uint16_t port : uplink->ports()) ports.push_back(concat(port));
+    files.insert(uplink->furnishings().files.begin(), uplink->furnishings().files.end());
   }
-  const auto files = uplink != nullptr ? uplink->furnishings().files : Variables();
   for (const auto& [name, value] : blueprint.environment) environment[name] = value;
   std::vector<std::string> words{bash, blueprint.folder, join(writable, "\n"), join(ports, " "),
                                  concat(files.size())};
@@ -111,15 +112,15 @@ Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, const 
   if (early) link = sandbox->start_empty(instance, settings, *early, launch);
   TENON_TRY(planned, blueprint.plan());
   const auto writable = writable_folders(instance, planned.mounts);
-  const auto caches = blueprint.alone || blueprint.isolated || settings.run_unconfined
-                          ? std::vector<Cache>()
-                          : project_caches(instance, home_folder());
+  const bool is_furnished = !blueprint.alone && !blueprint.isolated && !settings.run_unconfined;
+  const auto caches = is_furnished ? project_caches(instance, home_folder()) : std::vector<Cache>();
   const auto bash = find_trusted("bash", writable);
   if (!bash)
     return fail(Code::unavailable, "cannot start the sandbox: bash is not installed", "Install bash.");
   sandbox->bash_ = *bash;
   TENON_CHECK(write_all(setup.get(),
-                        setup_text(settings, blueprint, *bash, programs, writable, sandbox->uplink_.get()),
+                        setup_text(settings, blueprint, *bash, programs, writable, sandbox->uplink_.get(),
+                                   is_furnished ? users_git_files(instance, writable) : Variables()),
                         "the setup"));
   if (settings.run_unconfined) {
     TENON_CHECK(sandbox->send_filter(planned.filter));
@@ -189,6 +190,12 @@ bool Sandbox::forward(Stream stream, const Job& job, std::size_t most) {
   const auto count = TEMP_FAILURE_RETRY(::read(pipe.get(), buffer.data(), most));
   if (count <= 0) pipe.close();
   return count <= 0 || job.on_output(stream, {buffer.data(), static_cast<std::size_t>(count)});
+}
+
+void Sandbox::forward_waiting(const Job& job) {
+  for (const std::size_t i : {0, 1}) {
+    if (const auto waiting = bytes_waiting(streams_[i])) forward(static_cast<Stream>(i), job, waiting);
+  }
 }
 
 Result<control::Message> Sandbox::execute(Call& call, const Job& job) {
@@ -269,17 +276,18 @@ Result<control::Message> Sandbox::supervise(Call& call, const Job& job) {
       continue;
     }
     stood_ = true;
-    if (kind == control::Kind::ready && received->attached) state_ = std::move(received->attached);
+    if (kind == control::Kind::ready && received->attached) {
+      state_ = std::move(received->attached);
+      processes_->shell = received->message.shell;
+      processes_->root = process_.id();
+    }
     if (kind == control::Kind::client && received->attached && job.serves_verbs)
       verbs.admit(std::move(received->attached));
     if (kind == control::Kind::client && !job.serves_verbs)
       refuse_client(received->attached.get(), "no verb is served to isolated code",
                     "Use the shell for that.");
     if (kind != control::Kind::ended) continue;
-    // Only what is there now: a background child may keep the pipes open, and keep writing.
-    for (const std::size_t i : {0, 1}) {
-      if (const auto waiting = bytes_waiting(streams_[i])) forward(static_cast<Stream>(i), job, waiting);
-    }
+    forward_waiting(job);
     if (job.asks && !denial_) TENON_CHECK(consult(call, job, true));
     if (!lasting_ && view_) call.state<Departures>().add(std::move(process_));
     return received->message;
@@ -294,6 +302,7 @@ Error Sandbox::failure() {
 }
 
 void Sandbox::stop() {
+  processes_->root = 0;
   channel_.close();
   if (!process_) return;
   std::array<pollfd, 1> watched{{{process_.descriptor(), POLLIN}}};

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "control.hpp"
+#include "processes.hpp"
 #include "tenon/support/process.hpp"
 #include "uplink.hpp"
 #include "view/environment.hpp"
@@ -66,6 +67,10 @@ class Sandbox {
   /// Why the last command was ended, if a change of its was not approved.
   std::optional<Error> take_denial() { return std::exchange(denial_, std::nullopt); }
 
+  /// Gives the job the output that waits now. A background process may keep writing.
+  void forward_waiting(const Job& job);
+  std::shared_ptr<const ProcessTree> processes() const { return processes_; }
+
   /// Returns once all its processes have ended.
   void stop();
   bool is_intact() const;
@@ -94,6 +99,7 @@ class Sandbox {
   std::vector<std::string> launcher_;
   std::optional<View> view_;
   Process process_;
+  std::shared_ptr<ProcessTree> processes_ = std::make_shared<ProcessTree>();
   Process mounter_;
   Descriptor channel_;
   Descriptor diagnostics_;

@@ -26,6 +26,11 @@ std::string run_of(const Call& call) {
   return id.find_first_of("/.") == std::string::npos ? id : "";
 }
 
+bool is_a_subagent(const Call& call) {
+  return decode<std::uint32_t>(member(member(call.info().context, agent::context_key), "depth")).value_or(0) >
+         0;
+}
+
 std::optional<ShellMemory> recall_shell(const Call& call) {
   const std::string run = run_of(call);
   if (run.empty()) return std::nullopt;

@@ -11,6 +11,8 @@ namespace tenon::sandbox {
 /// The id of the run that this call is for, or nothing.
 std::string run_of(const Call& call);
 
+bool is_a_subagent(const Call& call);
+
 struct ShellMemory {
   std::string folder;
   /// See Sandbox::saved_state().

@@ -35,9 +35,12 @@ struct ShellResult {
       field("notes", &ShellResult::notes, "Hints for refused writes, and limits that were hit"));
 };
 
-std::string shell_text(const Call& call, const Capture& capture, const ShellResult& result) {
-  const std::string text =
+std::string shell_text(const Call& call, const Capture& capture, const ShellResult& result,
+                       bool left_running) {
+  std::string text =
       output_text(call, capture.out.text(), capture.err.text(), result.status != 0) + join(result.notes, "");
+  if (left_running)
+    text += "[It goes on in the background. `tenon project processes [--stop ID]` lists or stops it.]\n";
   if (result.status != 0) return concat(text, "[exit status ", result.status, "]\n");
   return text.empty() ? "[no output]\n" : text;
 }
@@ -51,6 +54,7 @@ Result<ShellResult> run_captured(Call& call, Job job, Shell* shell) {
   const bool is_for_code = !call.wants_text() && !run_of(call).empty();
   const std::size_t kept = is_for_code ? most_saved_output : settings.kept_output_bytes;
   const Capture capture(job, notes, settings, call.wants_text() ? most_saved_output : kept);
+  const bool was_alone = shell != nullptr && !shell->has_background();
   TENON_TRY(exit,
             shell != nullptr ? shell->run(call, job, notes) : run_once(call, {.folder = root}, job, notes));
   call.set_status(static_cast<std::uint8_t>(exit.status));
@@ -60,7 +64,7 @@ Result<ShellResult> run_captured(Call& call, Job job, Shell* shell) {
                      exit.timed_out,
                      std::max(capture.out.total(), capture.err.total()) > kept,
                      notes.take()};
-  if (call.wants_text()) call.attach(shell_text(call, capture, result));
+  if (call.wants_text()) call.attach(shell_text(call, capture, result, was_alone && exit.busy));
   return result;
 }
 
@@ -75,7 +79,7 @@ Result<ShellResult> run_in_shell(const ShellInput& input, Call& call) {
   job.options.context = Json::object({{waiting_shell_key, session.id}});
   if (text_of(call.info().context, waiting_shell_key) == session.id)
     return run_captured(call, std::move(job), nullptr);
-  const auto shell = call.state<Shells>().of(session.id, run_of(call));
+  const auto shell = call.state<Shells>().of(session.id, call);
   TENON_TRY(turn, shell->take_turn(call));
   return run_captured(call, std::move(job), turn.get());
 }
@@ -98,6 +102,10 @@ void add_shell_tool(Module& module) {
                     [](const workspace::SessionId& ended, Call& call) -> Result<> {
                       call.state<Shells>().end(ended.id);
                       return {};
+                    });
+  module.contribute(std::string(workspace::session_pause_kind), "shell",
+                    [](const workspace::SessionId& paused, Call& call) -> Result<> {
+                      return call.state<Shells>().end_subagents(paused.id, call);
                     });
 }
 

@@ -13,11 +13,33 @@ Result<Shell::Turn> Shell::take_turn(Call& call) {
   released_.wait(lock, [&] { return !taken_ || call.cancelled(); });
   TENON_CHECK(call.proceed());
   taken_ = true;
-  return Turn(this, [](Shell* shell) {
-    const std::scoped_lock giving_back(shell->mutex_);
-    shell->taken_ = false;
-    shell->released_.notify_all();
-  });
+  return Turn(this, give_back);
+}
+
+Shell::Turn Shell::try_turn() {
+  const std::scoped_lock lock(mutex_);
+  return {std::exchange(taken_, true) ? nullptr : this, give_back};
+}
+
+void Shell::give_back(Shell* shell) {
+  const std::scoped_lock lock(shell->mutex_);
+  shell->taken_ = false;
+  shell->released_.notify_all();
+}
+
+std::shared_ptr<const ProcessTree> Shell::processes() {
+  const std::scoped_lock lock(mutex_);
+  return processes_;
+}
+
+void Shell::read_background(const Job& job) {
+  if (sandbox_) sandbox_->forward_waiting(job);
+}
+
+Result<> Shell::end(const Call& call) {
+  const Job none;
+  Notes unread(call, none, folder_);
+  return sandbox_ ? retire(call, unread) : Result<>();
 }
 
 Result<> Shell::retire(const Call& call, Notes& notes) {
@@ -59,12 +81,18 @@ Result<> Shell::prepare(Call& call, const Job& job, Notes& notes) {
   }
   sandbox_ = std::move(*started);
   token_ = std::move(plan.token);
+  const std::scoped_lock lock(mutex_);
+  processes_ = sandbox_->processes();
   return {};
 }
 
 Result<Exit> Shell::execute(Call& call, const Job& job, Notes& notes) {
   TENON_CHECK(prepare(call, job, notes));
+  if (std::exchange(lost_background_, false))
+    notes.add("an earlier command was stopped, and the background processes ended with it",
+              "Start them again.");
   auto exit = run_and_settle(call, known_, *sandbox_, job, notes);
+  lost_background_ = has_background_ && !exit && sandbox_->processes()->list().empty();
   has_background_ = exit && exit->busy;
   if (!exit || exit->folder.empty()) return exit;
   folder_ = exit->folder;
@@ -96,11 +124,30 @@ Result<Exit> Shell::run(Call& call, const Job& job, Notes& notes) {
   return execute(call, job, notes);
 }
 
-std::shared_ptr<Shell> Shells::of(const std::string& session, const std::string& run) {
+std::shared_ptr<Shell> Shells::of(const std::string& session, const Call& call) {
+  const std::string owner = is_a_subagent(call) ? run_of(call) : "";
   const std::scoped_lock lock(mutex_);
-  auto& shell = shells_[session][run];
-  if (!shell) shell = std::make_shared<Shell>(session, run);
+  auto& shell = shells_[session][owner];
+  if (!shell) shell = std::make_shared<Shell>(session, owner);
   return shell;
+}
+
+std::vector<std::shared_ptr<Shell>> Shells::all_main() {
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::shared_ptr<Shell>> found;
+  for (const auto& [session, shells] : shells_) {
+    if (const auto main = shells.find(""); main != shells.end()) found.push_back(main->second);
+  }
+  return found;
+}
+
+Result<> Shells::end_subagents(const std::string& session, const Call& call) {
+  std::unique_lock lock(mutex_);
+  auto ended = std::exchange(shells_[session], {});
+  shells_[session].insert(ended.extract(""));
+  lock.unlock();
+  for (const auto& [owner, shell] : ended) TENON_CHECK(shell->end(call));
+  return {};
 }
 
 void Shells::end(const std::string& session) {

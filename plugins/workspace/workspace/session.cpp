@@ -87,7 +87,9 @@ Result<std::vector<Area>> Session::own_areas(const Link& link) {
 }
 
 Result<> Session::begin(const Opening& opening, const Call& call) {
+  const bool resumes = std::exchange(paused_, false);
   TENON_CHECK(own_areas(call));
+  if (resumes) TENON_CHECK(virtual_files_.restart(call));
   drafting_ = opening.draft;
   if (drafting_ || (!opening.track && !opening.keep && !opening.trial)) return {};
   std::optional<std::string> history;
@@ -106,8 +108,34 @@ Result<> Session::begin(const Opening& opening, const Call& call) {
   keep_ = *opening.keep;
   forget_diff(*keeper_->history());
   expire_histories(layout_);
-  std::ignore = rename_exact(waiting_tmp_of(layout_, keep_), folder_ + "/tmp", true);
+  if (!resumes) std::ignore = rename_exact(waiting_tmp_of(layout_, keep_), folder_ + "/tmp", true);
+  for (const auto& gate : gates()) gate->resume(keeper_);
   return {};
+}
+
+std::vector<std::shared_ptr<Gate>> Session::gates() {
+  const std::scoped_lock own(mutex_);
+  std::vector<std::shared_ptr<Gate>> found;
+  for (const auto& [name, sandbox] : sandboxes_) {
+    if (sandbox.gate) found.push_back(sandbox.gate);
+  }
+  return found;
+}
+
+bool Session::pause(const Link& link, const Json& context) {
+  std::unique_lock own(mutex_);
+  // Only a gate that masks can tell the user's files from others, and so hold a change back.
+  const bool holds_back =
+      std::ranges::all_of(sandboxes_, [](const auto& it) { return it.second.terms.masks; });
+  own.unlock();
+  if (keep_.empty() || !holds_back || !virtual_files_.synchronise(link, false, context)) return false;
+  for (const auto& gate : gates()) gate->pause();
+  own.lock();
+  const auto keeper = std::exchange(keeper_, nullptr);
+  own.unlock();
+  announced_ = false;
+  paused_ = true;
+  return true;
 }
 
 std::shared_ptr<Keeper> Session::keeper() {

@@ -34,6 +34,9 @@ class Session {
   std::shared_ptr<Keeper> keeper_of(const std::string& id) { return id == keep_ ? keeper() : nullptr; }
 
   Result<> begin(const Opening& opening, const Call& call);
+  /// Completes what it has kept, and leaves its sandboxes running until the next begin(). After a false it
+  /// must end.
+  bool pause(const Link& link, const Json& context);
   /// Ends a trial, and saves the memory files. Failures are logged.
   void end(const Link& link, const Json& context);
   /// Nothing for a session that is no trial, or has ended it.
@@ -68,6 +71,7 @@ class Session {
   Result<> make_own_folder();
   Result<> apply_to_draft(const std::vector<Checked>& operations, const ProjectLock& held);
   void stop_keeping();
+  std::vector<std::shared_ptr<Gate>> gates();
 
   std::unique_ptr<Project> own_project_;
   Project& project_;
@@ -75,7 +79,8 @@ class Session {
   std::string id_;
   std::string folder_;
   VirtualFiles virtual_files_;
-  /// These are set before the session is shared.
+  /// These are set while no call uses the session.
+  bool paused_ = false;
   bool drafting_ = false;
   std::string keep_;
   std::string opener_;

@@ -65,6 +65,16 @@ Result<std::shared_ptr<Session>> Sessions::create(const Call& call, const std::o
   return made;
 }
 
+Paused Sessions::exchange_paused(Paused next) {
+  const std::scoped_lock own(mutex_);
+  return std::exchange(paused_, std::move(next));
+}
+
+Result<bool> Sessions::is_current(const Call& call, const Session& opened) {
+  TENON_TRY(project, call.state<Sessions>().project(call));
+  return project == &opened.project();
+}
+
 Result<> Sessions::save_if_default(const Call& call, Session& current) {
   auto& self = call.state<Sessions>();
   std::unique_lock own(self.mutex_);

@@ -12,6 +12,13 @@
 
 namespace tenon::workspace {
 
+/// A session that waits for its thread's next run.
+struct Paused {
+  std::shared_ptr<Session> session;
+  std::string thread;
+  Json context;
+};
+
 class Sessions {
  public:
   /// The session of a call, once what a killed change left behind has been dealt with.
@@ -22,6 +29,11 @@ class Sessions {
 
   /// A default session outlives the owners of its memory files, so it saves them after each change.
   static Result<> save_if_default(const Call& call, Session& current);
+
+  /// A host has one paused session at most. This gives the one before.
+  Paused exchange_paused(Paused next);
+  /// Whether the modules' rules are still those that it began with.
+  static Result<bool> is_current(const Call& call, const Session& opened);
 
  private:
   Result<Project*> project(const Call& call);
@@ -35,6 +47,7 @@ class Sessions {
   /// By the id of who signed in, which is empty for nobody. No caller of a server sees another's shell or
   /// /tmp.
   std::map<std::string, std::shared_ptr<Session>, std::less<>> defaults_;
+  Paused paused_;
 };
 
 }  // namespace tenon::workspace

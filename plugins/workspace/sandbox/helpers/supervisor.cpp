@@ -191,7 +191,7 @@ class Supervisor {
       TENON_TRY(launch, bash_->prepare(plain_));
       TENON_TRY(process, Process::start(launch));
       main_ = std::move(process);
-      control::send(control::channel, {Kind::ready}, bash_->state_descriptor());
+      control::send(control::channel, {.kind = Kind::ready, .shell = main_.id()}, bash_->state_descriptor());
     }
     TENON_CHECK(bash_->submit(command));
     ::kill(main_.id(), SIGCONT);

@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::string_view harmless_variables =
     "USER LOGNAME TZ TERM COLORTERM NO_COLOR CI LANG LC_CTYPE LC_COLLATE LC_NUMERIC LC_TIME "
+    "GIT_AUTHOR_NAME GIT_AUTHOR_EMAIL GIT_COMMITTER_NAME GIT_COMMITTER_EMAIL "
     "SOURCE_DATE_EPOCH SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS REQUESTS_CA_BUNDLE "
     "CC CXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS CPATH LIBRARY_PATH LD_LIBRARY_PATH PKG_CONFIG_PATH "
     "CMAKE_PREFIX_PATH CMAKE_GENERATOR CMAKE_BUILD_PARALLEL_LEVEL CUDA_HOME JAVA_HOME GOROOT GOFLAGS "
@@ -61,6 +62,8 @@ Variables usual_environment(const Settings& settings, std::string_view client_fo
   // A refused write is recognised by the system's own words for it.
   if (!variable("LC_ALL").empty()) chosen["LANG"] = variable("LC_ALL");
   chosen["LC_MESSAGES"] = "C";
+  // Nobody could close an editor. Git goes on with the message or the list that it has.
+  chosen["GIT_EDITOR"] = chosen["GIT_SEQUENCE_EDITOR"] = "true";
   for (const auto& name : settings.environment) pass(name);
   chosen["PATH"] = concat(client_folder, ':', variable("PATH").empty() ? "" : concat(variable("PATH"), ':'));
   chosen["PATH"] += "/usr/bin:/bin";

@@ -25,6 +25,12 @@ constexpr auto device_links =
                                                         {"stderr", "/proc/self/fd/2"},
                                                         {"ptmx", "pts/ptmx"}});
 
+constexpr const char* other_tmp = "/var/tmp";
+/// Runtimes size their pools and heaps by these. The rest of /sys tells of the user's devices and processes.
+constexpr std::array machine_facts{"/sys/devices/system/cpu", "/sys/devices/system/node",
+                                   "/sys/kernel/mm/transparent_hugepage", "/sys/fs/cgroup/cpu.max",
+                                   "/sys/fs/cgroup/memory.max"};
+
 ino_t inode_of(const std::string& path) {
   struct stat status{};
   return ::lstat(path.c_str(), &status) == 0 ? status.st_ino : 0;
@@ -102,10 +108,11 @@ View::View(const Instance& instance, const Settings& settings, Mounts planned, c
     if (struct stat status{}; ::lstat(folder.c_str(), &status) == 0 && !S_ISLNK(status.st_mode))
       add({MountKind::read_only, folder, folder});
   }
+  if (mount_above(other_tmp) == nullptr) add({MountKind::scratch, other_tmp});
   if (const auto written = normal_path(variable("HOME")); resolve_outside(written, {}) == around.home)
     links_.push_back({MountKind::link, written, around.home});
   add({kept_home.empty() ? MountKind::scratch : MountKind::writable, around.home, kept_home});
-  writable_scratch_ = {around.home, std::string(runtime_folder)};
+  writable_scratch_ = {around.home, std::string(runtime_folder), other_tmp};
   add({MountKind::scratch, std::string(runtime_folder)});
   add({MountKind::read_only, std::string(programs_folder), instance.folder() / "inside"});
 
@@ -175,6 +182,9 @@ std::vector<MountStep> View::steps() const {
   for (const char* device : devices) steps.push_back({MountStep::bind_device, device, device, "/"});
   for (const char* path : confinement::kernel_controls) {
     if (is_present(path)) steps.push_back({MountStep::rebind_read_only, path, path});
+  }
+  for (const char* path : machine_facts) {
+    if (is_present(path)) steps.push_back({MountStep::bind_read_only, path, path, "/"});
   }
   std::vector<MountStep> seals{{MountStep::seal, "/"}};
   for (auto mount = mounts_.begin(); mount != mounts_.end(); ++mount) {

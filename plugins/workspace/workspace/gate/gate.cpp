@@ -23,6 +23,17 @@ std::vector<std::string> paths_of(const std::vector<Area>& areas) {
   return paths;
 }
 
+/// Root's programs, such as tar and `cp -a`, fail if they cannot give a file away. A sandbox knows no other
+/// user, so the file stays root's, as it would stay any other user's.
+bool gives_away_as_root(const SystemCall& call) {
+  const auto is_other = [](std::uint64_t given, std::uint32_t own) {
+    const auto id = static_cast<std::uint32_t>(given);
+    return id != own && id != UINT32_MAX;
+  };
+  return call.act == Act::set_owner && ::geteuid() == 0 &&
+         (is_other(call.values[0], 0) || is_other(call.values[1], ::getegid()));
+}
+
 void block_signals() {
   sigset_t all{};
   ::sigfillset(&all);
@@ -143,6 +154,19 @@ void Gate::keep_with(std::shared_ptr<Keeper> keeper, bool shared) {
   keeper_->wake(terms_.sandbox);
 }
 
+void Gate::pause() {
+  workplace_.consent = Consent::none;
+  keep_with(nullptr, false);
+}
+
+void Gate::resume(std::shared_ptr<Keeper> keeper) {
+  keep_with(std::move(keeper), false);
+  const std::scoped_lock own(mutex_);
+  workplace_.consent = in_background_.value_or(Consent::none);
+  obstacle_.reset();
+  wakeup_.raise();
+}
+
 std::optional<Obstacle> Gate::obstacle() {
   const std::scoped_lock own(mutex_);
   asked_ = clock_now();
@@ -198,6 +222,7 @@ void Gate::serve_one(const seccomp_notif& notice) {
     if (call->act != Act::open_file) return listener_.answer(notice, Answer::failure(*missed));
     if (*missed == 0) call->flags &= ~O_EXCL;
   }
+  if (!terms_.unconfined && gives_away_as_root(*call)) return listener_.answer(notice, Answer::like(0));
   const Requester requester(static_cast<pid_t>(notice.pid), root_.get());
   if (call->act == Act::connect)
     return listener_.answer(notice, connector_.connect(notice, *call, requester));

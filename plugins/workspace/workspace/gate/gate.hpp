@@ -49,6 +49,11 @@ class Gate {
   /// null. With `shared`, they may be another call's. No other function may run meanwhile.
   void keep_with(std::shared_ptr<Keeper> keeper, bool shared);
 
+  /// Between two runs nothing keeps what an undo needs, so changes to the user's files wait. No command may
+  /// run meanwhile.
+  void pause();
+  void resume(std::shared_ptr<Keeper> keeper);
+
   /// Why changes are held back, if any are.
   std::optional<Obstacle> obstacle();
   /// Once the command has ended: what it has left that needs consent.

@@ -5,24 +5,53 @@
 namespace tenon::workspace {
 namespace {
 
-void close_session(const Instance& instance, Session& ended, const Json& context) {
-  const auto listeners = instance.use(host::contributions, {std::string(session_end_kind)});
+void tell_listeners(const Instance& instance, std::string_view kind, const Session& concerned) {
+  const auto listeners = instance.use(host::contributions, {std::string(kind)});
   for (const Json& listener : listeners.value_or(std::vector<Json>())) {
-    const auto told = instance.call<void>(session_end_kind, text_of(listener, "name"), SessionId{ended.id()},
+    const auto told = instance.call<void>(kind, text_of(listener, "name"), SessionId{concerned.id()},
                                           {.module = std::string(text_of(listener, "module"))});
     if (!told && !told.error().has_reason(host::shutting_down)) instance.log_warning(told.error().message);
   }
+}
+
+void close_session(const Instance& instance, Session& ended, const Json& context) {
+  tell_listeners(instance, session_end_kind, ended);
   ended.end(instance, context);
 }
 
+void pause_session(const Instance& instance, const Paused& paused) {
+  tell_listeners(instance, session_pause_kind, *paused.session);
+  const Paused ended = paused.session->pause(instance, paused.context)
+                           ? instance.state<Sessions>().exchange_paused(paused)
+                           : paused;
+  if (ended.session) close_session(instance, *ended.session, ended.context);
+}
+
+/// The thread's paused session, or else a new one.
+Result<std::shared_ptr<Session>> session_for(const Opening& opening, const Call& call) {
+  if (!opening.thread) return Sessions::create(call, opening.only);
+  if (!opening.keep || opening.draft || opening.trial || opening.only)
+    return fail_at("/thread", "a thread's session needs `keep`, and is no draft or trial",
+                   "Leave `thread` out.");
+  const Paused paused = call.state<Sessions>().exchange_paused({});
+  if (paused.session && paused.thread == *opening.thread &&
+      Sessions::is_current(call, *paused.session).value_or(false))
+    return paused.session;
+  if (paused.session) close_session(call.instance(), *paused.session, paused.context);
+  return Sessions::create(call);
+}
+
 Result<Opened> open_session(const Opening& opening, Call& call) {
-  TENON_TRY(made, Sessions::create(call, opening.only));
-  TENON_CHECK(made->begin(opening, call));
+  TENON_TRY(made, session_for(opening, call));
   Json context = call.info().context;
   if (!context.is_object()) context = Json::object();
   context.erase(std::string(context_key));
-  const auto on_release = [&instance = call.instance(), ended = made, context](bool /*succeeded*/) {
-    close_session(instance, *ended, context);
+  const auto begun = made->begin(opening, call);
+  if (!begun && opening.thread) close_session(call.instance(), *made, context);
+  TENON_CHECK(begun);
+  const auto on_release = [&instance = call.instance(), ended = made, context,
+                           thread = opening.thread](bool /*succeeded*/) {
+    thread ? pause_session(instance, {ended, *thread, context}) : close_session(instance, *ended, context);
   };
   TENON_TRY(handle, call.hold(made, {.for_caller = true}, on_release));
   return Opened{handle, made->id()};

@@ -44,22 +44,36 @@ Result<std::vector<VirtualFile>> VirtualFiles::run(const Link& link, const Json&
   return files;
 }
 
+Result<> VirtualFiles::fill(const Link& link) {
+  const auto owner_of = [&](const Json& descriptor) -> Materializer& {
+    const auto known = std::ranges::find(materializers_, descriptor, &Materializer::descriptor);
+    return known != materializers_.end() ? *known : materializers_.emplace_back(Materializer{descriptor});
+  };
+  TENON_TRY(guide, link.use(host::agents_md, {}, {.caller = Narrowing{.audience = Audience::agent}}));
+  TENON_CHECK(place(owner_of(Json::object({{"module", "workspace"}})), {{"/agent/AGENTS.md", guide.text}}));
+  TENON_TRY(descriptors, link.use(host::contributions, {std::string(materializer_kind)}));
+  for (const Json& descriptor : descriptors) {
+    TENON_TRY(files, run(link, descriptor, {}, {}));
+    TENON_CHECK(place(owner_of(descriptor), files));
+  }
+  return {};
+}
+
+Result<> VirtualFiles::restart(const Link& link) {
+  const std::scoped_lock own(running_);
+  TENON_CHECK(synchronise(link, false));
+  busy_ = true;
+  auto filled = fill(link);
+  busy_ = false;
+  publish_areas();
+  return filled;
+}
+
 Result<> VirtualFiles::start(const Link& link) {
   const std::scoped_lock own(running_);
   if (std::exchange(started_, true)) return {};
-  const auto fill = [&]() -> Result<> {
-    TENON_TRY(guide, link.use(host::agents_md, {}, {.caller = Narrowing{.audience = Audience::agent}}));
-    TENON_CHECK(place(materializers_.emplace_back(Materializer{Json::object({{"module", "workspace"}})}),
-                      {{"/agent/AGENTS.md", guide.text}}));
-    TENON_TRY(descriptors, link.use(host::contributions, {std::string(materializer_kind)}));
-    for (const Json& descriptor : descriptors) {
-      TENON_TRY(files, run(link, descriptor, {}, {}));
-      TENON_CHECK(place(materializers_.emplace_back(Materializer{descriptor}), files));
-    }
-    return {};
-  };
   busy_ = true;
-  auto filled = fill();
+  auto filled = fill(link);
   busy_ = false;
   if (!filled) {
     started_ = false;

@@ -16,6 +16,8 @@ class VirtualFiles {
 
   /// Runs the materializers, unless that has been done.
   Result<> start(const Link& link);
+  /// Runs them all again, as for a new session.
+  Result<> restart(const Link& link);
   /// Hands changed memory files to their owners. `renew` runs the refreshed materializers too.
   Result<> synchronise(const Link& link, bool renew, const std::optional<Json>& context = {});
 
@@ -33,6 +35,7 @@ class VirtualFiles {
 
   static Result<std::vector<VirtualFile>> run(const Link& link, const Json& descriptor,
                                               const Materializing& input, const std::optional<Json>& context);
+  Result<> fill(const Link& link);
   Result<> place(Materializer& owner, const std::vector<VirtualFile>& given);
   Result<> write(const std::string& path, const std::string& content, bool memory) const;
   const Materializer* claimant(const std::string& path, const Materializer& apart_from) const;

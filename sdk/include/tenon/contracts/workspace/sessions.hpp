@@ -23,6 +23,7 @@ struct Opening {
   bool trial = false;
   bool announce = false;
   std::optional<Places> only{};
+  std::optional<std::string> thread{};
   static constexpr auto fields = tenon::fields(
       field("track", &Opening::track, "Whether workspace.changes is needed").defaulted(),
       field("keep", &Opening::keep, "Keeps what workspace.undo needs, under this id. An id may be resumed"),
@@ -34,7 +35,11 @@ struct Opening {
       field("announce", &Opening::announce, "The opener's `firstChange` is called: see first_change_kind"),
       field("only", &Opening::only,
             "For a program that is not the agent: it has these under the path rules, in place of the "
-            "project, the user's further folders and the virtual files"));
+            "project, the user's further folders and the virtual files"),
+      field(
+          "thread", &Opening::thread,
+          "With `keep`: the session then pauses, with its /tmp and its sandboxes, for the next opening that "
+          "names this thread. One that names another ends it"));
 };
 
 struct Opened {
@@ -60,6 +65,10 @@ inline constexpr Service<Nothing, SessionId> session{"workspace.session", "The s
 /// outside that session. Once it returns, the session's sandboxes count as gone and are settled. The default
 /// session ends after the modules that require `workspace` have shut down, and calls nobody.
 inline constexpr std::string_view session_end_kind = "sessionEnd";
+
+/// A contribution of this kind is called in the same way when a session pauses: see Opening::thread. Until it
+/// goes on, a change to the user's files waits.
+inline constexpr std::string_view session_pause_kind = "sessionPause";
 
 /// A contribution of this kind, `Result<>(const SessionId&, Call&)`, has its module's name. If that module
 /// opened a session with `announce`, it is called before the session first changes a file that is no build
