@@ -48,6 +48,9 @@ Result<> work_on(const AttemptName& name, Call& call) {
   workspace::Opening opening{.track = task.mode == Mode::change && !role.parent,
                              .draft = task.mode == Mode::propose};
   if (opening.track) opening.keep = journal.run();
+  // A person who chats expects a server to outlast the message that started it.
+  if (opening.track && task.lane == Lane::conversation && call.info().caller.transport == "terminal")
+    opening.thread = outcome.thread;
   opening.announce = opening.track && validates(task, settings) && !journal.state().progress.baseline;
   TENON_TRY(session, role.parent ? parents_session(call) : call.use(workspace::open, opening, outside));
   Run run{call, journal, settings, outcome.thread, model, session};
