@@ -141,10 +141,11 @@ def test_grep_reads_odd_files_and_names(tenon):
     tenon.write("e", "é" * 5000 + "hit\n")
     assert grep(tenon, "hit$") == [
         ("a late binary", 1, "hit"),
+        ("a late binary", 100_002, "\0hit"),
         ("b:1:\nname", 2, "hit"),
         ("c", 2, "hit"),
         ("d", 1, "\ufffd hit"),
-        ("e", 1, "é" * 200 + " [...]"),
+        ("e", 1, "[...] " + "é" * 50 + "hit"),
     ]
 
 
