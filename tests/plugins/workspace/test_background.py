@@ -1,6 +1,8 @@
 """Background processes: listed, read and stopped, and lasting for a chat's thread."""
 
 import json
+import re
+import urllib.request
 
 from puppet import call, eventually
 from sandbox_driver import is_running, live_host, sleeper
@@ -98,3 +100,18 @@ def test_each_message_has_its_own_undo_and_its_own_question(tenon, model, termin
     person.type("/undo\r")
     person.expect("Restored")
     assert file.read_text() == "one\n"
+
+
+def test_the_user_reaches_a_server_between_messages(tenon, model, terminal):
+    tenon.write("page", "served")
+    serve = "python3 -m http.server 8123 --bind 127.0.0.1 >/dev/null 2>&1 &"
+    ready = "until (: </dev/tcp/127.0.0.1/8123) 2>/dev/null; do sleep 0.05; done"
+    model.plays(call("shell", command=f"{serve} {ready}; tenon web open 8123"), "Started.", "Still.")
+    person = chat(terminal, model, "--yes")
+    for answer in ("Started.", "Still."):
+        say(person, "go on", answer)
+        url = re.search(r"http://127.0.0.1:\d+/", model.prompts[1].last[0])[0]
+        assert (
+            urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url + "page", timeout=20).read()
+            == b"served"
+        )

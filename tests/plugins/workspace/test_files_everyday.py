@@ -170,3 +170,14 @@ def test_a_look_alike_is_neither_guessed_among_several_nor_found_if_hidden(tenon
     tenon.settings({"workspace": {"hidden": ["it’s"]}})
     for typed in ("a b", "it's"):
         assert tenon.tool("read_file", {"path": typed}, status=1)["error"]["code"] in ("not_found", "forbidden")
+
+
+def test_a_patch_of_many_folders_still_meets_the_rules_of_the_last(tenon):
+    folders = [f"p{n:03}/src" for n in range(200)]
+    for folder in folders:
+        tenon.write(f"{folder}/f", "old\n")
+    patch = "".join(f"--- a/{folder}/f\n+++ b/{folder}/f\n@@ -1 +1 @@\n-old\n+new\n" for folder in folders)
+    tenon.write(f"{folders[-1]}/.git/config", "[core]\nhooksPath = hooks\n")
+    hook = f"--- /dev/null\n+++ b/{folders[-1]}/hooks/pre-commit\n@@ -0,0 +1 @@\n+new\n"
+    assert tenon.tool("apply_patch", {"patch": patch + hook}, status=1)["error"]["code"] == "read_only"
+    assert len(tenon.tool("apply_patch", {"patch": patch})["files"]) == 200

@@ -4,6 +4,7 @@
 
 #include "disk/exact.hpp"
 #include "disk/paths.hpp"
+#include "rules/survey.hpp"
 #include "secrets/secret.hpp"
 #include "tenon/contracts/host.hpp"
 #include "tenon/support/permissions.hpp"
@@ -142,14 +143,21 @@ Decision View::decision(const std::string& path, const Ruling& ruling, bool writ
   return made;
 }
 
+/// Each folder that is taken makes all the rules anew. For a few that is quicker than to list them.
+bool View::may_add_rules(const std::string& folder) {
+  constexpr std::size_t few = 12;
+  if (seen_.contains(folder) || !stamp_of(folder).value_or(Stamp()).is_folder()) return false;
+  seen_.insert(folder);
+  return seen_.size() <= few || ::access(folder.c_str(), R_OK) != 0 || is_notable(layout_, folder);
+}
+
 void View::update_rules(Route route, bool only_hiding) {
   const auto known = folders_.size();
   route.links.push_back(route.path);
   for (const std::string& place : route.links) {
     if (!lies_in(place, layout_.root)) continue;
     for (auto& step : steps_to(place, layout_.root)) {
-      const auto stamp = stamp_of(step);
-      if (stamp && stamp->is_folder()) folders_.insert(std::move(step));
+      if (may_add_rules(step)) folders_.insert(std::move(step));
     }
   }
   if (has_all_rules_ && folders_.size() == known) return;

@@ -77,6 +77,7 @@ class View {
   /// A handler is given the real path of a file in the session's own folders, and may pass it on.
   Result<std::string> path_in_view(std::string path);
   Result<Route> follow(std::string_view typed, const Intent& intent);
+  bool may_add_rules(const std::string& folder);
   void update_rules(Route route, bool only_hiding);
   Result<const Area*> enter(const std::string& path, bool to_stay);
   Ruling ruling_for(const std::string& path, const Owners& unlock) const;
@@ -88,6 +89,7 @@ class View {
   std::function<Result<std::vector<Area>>()> own_areas_;
   std::vector<Area> areas_;
   Folders folders_;
+  Folders seen_;
   Rules rules_;
   bool has_all_rules_ = false;
   std::shared_ptr<const Overlay> files_;
