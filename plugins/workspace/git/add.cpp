@@ -1,5 +1,6 @@
 // git_add
 #include "actions.hpp"
+#include "submodules.hpp"
 #include "tenon/contracts/host.hpp"
 #include "work_tree.hpp"
 
@@ -26,6 +27,8 @@ struct Added {
   Words paths;
   std::uint64_t count = 0;
   bool unstaged = false;
+  /// The text names the paths.
+  bool lists = true;
   static constexpr auto fields =
       tenon::fields(field("paths", &Added::paths, "The first 500 files that it applied to"),
                     field("count", &Added::count), field("unstaged", &Added::unstaged));
@@ -94,11 +97,7 @@ Result<> stage_as_own(const Repository& repository, const Words& names, const Wo
 }
 
 Result<> unstage(const Repository& repository, const Words& names) {
-  Words pathspecs;
-  pathspecs.reserve(names.size());
-  for (const std::string& name : names) pathspecs.push_back(":(literal)" + name);
-  TENON_CHECK(repository.change({"reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"},
-                                nul_list(pathspecs)));
+  TENON_CHECK(change_names(repository, {"reset", "--quiet"}, names));
   repository.call().state<OwnStaging>().note(names, {});
   return {};
 }
@@ -106,7 +105,7 @@ Result<> unstage(const Repository& repository, const Words& names) {
 Result<Added> run_add(const AddInput& input, Call& call) {
   if (input.paths.empty() && !input.all)
     return fail(Code::validation, "no path is given", "Name files or folders, or give `all`.");
-  TENON_TRY(repository, Repository::open(call));
+  TENON_TRY(repository, open_for(call, input.paths));
   TENON_TRY(specs, repository.pathspecs(input.paths));
   TENON_TRY(state,
             read_state(repository,
@@ -123,12 +122,14 @@ Result<Added> run_add(const AddInput& input, Call& call) {
   }
   if (!names.empty())
     TENON_CHECK(input.unstage ? unstage(repository, names) : stage_as_own(repository, names, specs));
+  added.lists = !is_for_an_agent(call) || added.count != input.paths.size();
   return added;
 }
 
 std::string added_text(const Added& added) {
   std::string text = concat(added.unstaged ? "Unstaged " : "Staged ", added.count,
                             added.count == 1 ? " file.\n" : " files.\n");
+  if (!added.lists) return text;
   for (const auto& path : added.paths) text += concat("  ", path, '\n');
   return printable(text);
 }
@@ -142,7 +143,8 @@ void add_add(Module& module) {
       .set("onlyReadsPaths", true)
       .idempotent()
       .untrusted()
-      .render(added_text);
+      .render(added_text)
+      .set("rendersForModels", true);
 }
 
 }  // namespace tenon::git

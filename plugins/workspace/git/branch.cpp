@@ -1,7 +1,7 @@
 // git_branch
 #include "actions.hpp"
 #include "history.hpp"
-#include "tenon/contracts/workspace.hpp"
+#include "tenon/contracts/host.hpp"
 #include "work_tree.hpp"
 
 namespace tenon::git {
@@ -38,6 +38,8 @@ struct Branches {
   std::optional<std::string> current;
   std::vector<Branch> branches;
   bool truncated = false;
+  /// The text names them all.
+  bool lists = true;
   static constexpr auto fields =
       tenon::fields(field("current", &Branches::current, "Absent where HEAD is detached"),
                     field("branches", &Branches::branches, "Those with the newest commits first"),
@@ -70,18 +72,7 @@ Result<> check_switch(const Repository& repository, const std::string& target) {
   TENON_TRY(head, repository.find_commit("HEAD"));
   const Words listing = head ? Words{"diff-tree", *head, target} : Words{"ls-tree", target};
   TENON_TRY(text, repository.read(listing + Words{"-r", "-z", "--name-only"}));
-  const Words names = nul_items(text);
-  for (const auto& name : names) {
-    if (!repository.shows(name)) {
-      return fail(Code::forbidden, "the switch would change files that are hidden or outside the project",
-                  "Ask the user to switch.");
-    }
-    TENON_TRY(decision, repository.call().use(workspace::decide, {"./" + repository.path_of(name), true}));
-    if (!decision.allowed)
-      return fail(Code::read_only, concat("the switch would change a protected file: ", decision.reason),
-                  "Ask the user to switch.");
-  }
-  return refuse_filtered(repository, names);
+  return check_may_write(repository, nul_items(text), "the switch");
 }
 
 /// The words for git. No branch tracks another, since that is kept in git's settings.
@@ -123,10 +114,13 @@ Result<Branches> run_branch(const BranchInput& input, Call& call) {
     TENON_TRY(words, plan_change(repository, input, *input.name));
     TENON_CHECK(repository.change(words));
   }
-  return list_branches(repository, input.remotes);
+  TENON_TRY(listed, list_branches(repository, input.remotes));
+  listed.lists = !input.name || !is_for_an_agent(call);
+  return std::move(listed);
 }
 
 std::string branches_text(const Branches& listed) {
+  if (!listed.lists) return printable(concat("Done. On ", listed.current.value_or("a detached HEAD"), ".\n"));
   std::string text = listed.current ? "" : "HEAD is detached.\n";
   if (listed.current && listed.branches.empty()) text = concat("* ", *listed.current, " (no commit yet)\n");
   for (const Branch& branch : listed.branches) {
@@ -142,7 +136,8 @@ void add_branch(Module& module) {
   module.action("git branch", "List the branches, or create, switch to or delete one", run_branch)
       .audience(Audience::all)
       .untrusted()
-      .render(branches_text);
+      .render(branches_text)
+      .set("rendersForModels", true);
 }
 
 }  // namespace tenon::git

@@ -1,6 +1,7 @@
 // git_log
 #include "actions.hpp"
 #include "history.hpp"
+#include "submodules.hpp"
 
 namespace tenon::git {
 namespace {
@@ -30,7 +31,7 @@ struct Log {
 };
 
 Result<Log> give_log(const LogInput& input, Call& call) {
-  TENON_TRY(repository, Repository::open(call));
+  TENON_TRY(repository, open_for(call, input.paths));
   TENON_TRY(specs, repository.pathspecs(input.paths));
   // With a pathspec, git leaves out merges and empty commits.
   if (input.paths.empty() && repository.prefix().empty()) specs.clear();
@@ -54,7 +55,7 @@ std::string log_text(const Log& log) {
   for (const Commit& commit : log.commits)
     text += concat(short_id(commit.id), ' ', commit.date.substr(0, 10), ' ', commit.author, ": ",
                    commit.subject, '\n');
-  return printable(text) + (log.more ? "[older commits are left out]\n" : "");
+  return printable(text) + (log.more ? "[older commits are left out: skip shows them]\n" : "");
 }
 
 }  // namespace
@@ -65,7 +66,8 @@ void add_log(Module& module) {
       .read_only()
       .idempotent()
       .untrusted()
-      .render(log_text);
+      .render(log_text)
+      .set("rendersForModels", true);
 }
 
 }  // namespace tenon::git

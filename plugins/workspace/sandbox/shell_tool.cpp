@@ -2,6 +2,7 @@
 #include "capture.hpp"
 #include "consent.hpp"
 #include "contributions.hpp"
+#include "output_text.hpp"
 #include "shell_memory.hpp"
 #include "shells.hpp"
 #include "tenon/contracts/agent.hpp"
@@ -35,16 +36,26 @@ struct ShellResult {
       field("notes", &ShellResult::notes, "Hints for refused writes, and limits that were hit"));
 };
 
+std::string shell_text(const Call& call, const Capture& capture, const ShellResult& result,
+                       bool left_running) {
+  std::string text =
+      output_text(call, capture.out.text(), capture.err.text(), result.status != 0) + join(result.notes, "");
+  if (left_running)
+    text += "[It goes on in the background. `tenon project processes [--stop ID]` lists or stops it.]\n";
+  if (result.status != 0) return concat(text, "[exit status ", result.status, "]\n");
+  return text.empty() ? "[no output]\n" : text;
+}
+
 /// `shell` is null for a sandbox of the command's own.
 Result<ShellResult> run_captured(Call& call, Job job, Shell* shell) {
   const Settings& settings = call.state<Settings>();
   const std::string root = call.instance().root();
   Notes notes(call, job, shell == nullptr || shell->folder().empty() ? root : shell->folder());
-  // A run moves a long result to a file, where the model can search all of it.
-  constexpr std::size_t kept_in_a_run = std::size_t{8} << 20;
-  const std::size_t kept =
-      std::max<std::size_t>(settings.kept_output_bytes, run_of(call).empty() ? 0 : kept_in_a_run);
-  const Capture capture(job, notes, settings, kept);
+  // The code that a run starts may want to work through all of it.
+  const bool is_for_code = !call.wants_text() && !run_of(call).empty();
+  const std::size_t kept = is_for_code ? most_saved_output : settings.kept_output_bytes;
+  const Capture capture(job, notes, settings, call.wants_text() ? most_saved_output : kept);
+  const bool was_alone = shell != nullptr && !shell->has_background();
   if (is_true(member(call.info().context, "tenon"), agent::watched_key)) {
     job.on_output = [&call, keep = std::move(job.on_output)](Stream stream, std::string_view bytes) {
       call.emit({{"type", "output"}}, bytes.substr(bytes.size() - std::min<std::size_t>(bytes.size(), 4096)));
@@ -54,8 +65,14 @@ Result<ShellResult> run_captured(Call& call, Job job, Shell* shell) {
   TENON_TRY(exit,
             shell != nullptr ? shell->run(call, job, notes) : run_once(call, {.folder = root}, job, notes));
   call.set_status(static_cast<std::uint8_t>(exit.status));
-  return ShellResult{exit.status,    capture.out.text(),  capture.err.text(),
-                     exit.timed_out, capture.truncated(), notes.take()};
+  ShellResult result{exit.status,
+                     capture.out.text(kept),
+                     capture.err.text(kept),
+                     exit.timed_out,
+                     std::max(capture.out.total(), capture.err.total()) > kept,
+                     notes.take()};
+  if (call.wants_text()) call.attach(shell_text(call, capture, result, was_alone && exit.busy));
+  return result;
 }
 
 Result<ShellResult> run_in_shell(const ShellInput& input, Call& call) {
@@ -69,18 +86,9 @@ Result<ShellResult> run_in_shell(const ShellInput& input, Call& call) {
   job.options.context = Json::object({{waiting_shell_key, session.id}});
   if (text_of(call.info().context, waiting_shell_key) == session.id)
     return run_captured(call, std::move(job), nullptr);
-  const auto shell = call.state<Shells>().of(session.id, run_of(call));
+  const auto shell = call.state<Shells>().of(session.id, call);
   TENON_TRY(turn, shell->take_turn(call));
   return run_captured(call, std::move(job), turn.get());
-}
-
-std::string shell_text(const ShellResult& result) {
-  std::string text;
-  for (const std::string& part : {result.out, result.err, join(result.notes, "")}) {
-    text += part.empty() || part.ends_with('\n') ? part : part + '\n';
-  }
-  if (result.status != 0) return concat(text, "[exit status ", result.status, "]\n");
-  return text.empty() ? "[no output]\n" : text;
 }
 
 }  // namespace
@@ -90,7 +98,7 @@ void add_shell_tool(Module& module) {
   module.tool("shell", "Run a bash command in the sandbox", run_in_shell)
       .needs_approval()
       .untrusted()
-      .render(shell_text)
+      .set("rendersForModels", true)
       .prompt(
           "Its folder and variables last. No terminal or stdin. Only the project, /tmp and $HOME can be "
           "written, and git only reads. The user is asked about each new host. `tenon --help` lists more "
@@ -99,6 +107,10 @@ void add_shell_tool(Module& module) {
                     [](const workspace::SessionId& ended, Call& call) -> Result<> {
                       call.state<Shells>().end(ended.id);
                       return {};
+                    });
+  module.contribute(std::string(workspace::session_pause_kind), "shell",
+                    [](const workspace::SessionId& paused, Call& call) -> Result<> {
+                      return call.state<Shells>().end_subagents(paused.id, call);
                     });
 }
 

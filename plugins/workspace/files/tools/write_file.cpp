@@ -18,10 +18,11 @@ struct WriteInput {
 };
 
 Result<Plan> plan_write(const WriteInput& input, Call& call) {
-  workspace::Operation operation{.path = input.path, .executable = input.executable};
+  workspace::Operation operation{.path = spelled_as_on_disk(call, input.path, Likeness::same_letters),
+                                 .executable = input.executable};
   std::string bytes = input.content;
   // What cannot be read has no style to keep, and the change says whether it can be written.
-  if (const auto old = workspace::read_content(call, {input.path}); old && !input.exact) {
+  if (const auto old = workspace::read_content(call, {operation.path}); old && !input.exact) {
     TENON_TRY(styled, in_old_style(old->bytes, input.content));
     bytes = std::move(styled);
     operation.expect = old->facts.version;
@@ -36,6 +37,10 @@ Result<workspace::Changed> write_whole(const WriteInput& input, Call& call) {
   return carry_out(plan, call, held.handle);
 }
 
+std::string written_text(const workspace::Changed& changed) {
+  return changed.effect == workspace::Effect::added ? "Created.\n" : "Replaced.\n";
+}
+
 }  // namespace
 
 void add_write_file(Module& module) {
@@ -43,6 +48,8 @@ void add_write_file(Module& module) {
   module.tool("write_file", "Create a file, or replace all of one", write_whole)
       .needs_approval()
       .set(workspace::drafts_mark, true)
+      .render(written_text)
+      .set("rendersForModels", true)
       .idempotent()
       .prompt("For new files and full rewrites. To change a part of a file, use edit_file.");
 }
