@@ -167,7 +167,7 @@ class Models:
 
     def __init__(self, tenon, url):
         self.tenon, self.url = without_proxies(tenon), url
-        tenon.env = {name: value for name, value in tenon.env.items() if not name.endswith("_API_KEY")}
+        tenon.env = {name: value for name, value in tenon.env.items() if not name.endswith(("_API_KEY", "_BEDROCK"))}
         tenon.fixture("model_driver")
         self.configure()
 
@@ -212,7 +212,7 @@ class ScriptedModels(Models):
 
     @property
     def sent(self):
-        return json.loads(self.server.seen[-1]["body"])
+        return json.loads([it for it in self.server.seen if it["method"] == "POST"][-1]["body"])
 
 
 def calls_in(answer):

@@ -31,6 +31,31 @@ std::vector<std::string> keys_of(const Json& object) {
   return keys;
 }
 
+std::string_view variable_named(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  return trim(value == nullptr ? "" : value);
+}
+
+/// Puts each {VARIABLE} in. Its value is one word, so that it cannot lead the key to another domain.
+Result<std::string> filled_in(std::string address, std::string_view provider) {
+  for (auto open = address.find('{'); address.find('}', open) != std::string::npos;
+       open = address.find('{')) {
+    const auto length = address.find('}', open) - open + 1;
+    const std::string name = address.substr(open + 1, length - 2);
+    const auto value = variable_named(name);
+    if (value.empty() ||
+        !std::ranges::all_of(value, [](unsigned char it) { return std::isalnum(it) != 0 || it == '-'; })) {
+      return fail(
+          Code::validation,
+          concat("the address of provider '", provider, "' needs ", name,
+                 value.empty() ? ", which is not set" : " to be one word of letters, digits and dashes"),
+          concat("Export ", name, ", or set providers.", provider, ".baseUrl."));
+    }
+    address.replace(open, length, value);
+  }
+  return address;
+}
+
 }  // namespace
 
 double Prices::of(const Usage& usage) const {
@@ -38,6 +63,13 @@ double Prices::of(const Usage& usage) const {
   const auto fresh = usage.input - std::min(usage.input, usage.cache_read + usage.cache_write);
   return tokens(fresh) * input + tokens(usage.cache_read) * cache_read.value_or(input) +
          tokens(usage.cache_write) * cache_write.value_or(input) + tokens(usage.output) * output;
+}
+
+Result<Traits> traits_in(const Json& provider, const std::string& id) {
+  const Json& models = member(provider, "models");
+  Json described = member(models, "*");
+  described.merge_patch(models.contains(id) ? models[id] : Json::object());
+  return decode<Traits>(std::move(described));
 }
 
 Result<Resolved> resolve_name(const Call& call, const std::optional<std::string>& name) {
@@ -69,16 +101,30 @@ Result<Resolved> resolve_name(const Call& call, const std::optional<std::string>
                 concat("no module serves the API '", endpoint.api, "' of provider '", found.provider, "'"),
                 concat("Set providers.", found.provider, ".api to one of: ", join(names, ", "), '.'));
   }
-  Json described = member(member(settings, "models"), "*");
-  described.merge_patch(member(settings, "models").contains(found.id) ? settings["models"][found.id]
-                                                                      : Json::object());
-  TENON_TRY(traits, decode<Traits>(std::move(described)));
+  TENON_TRY(address, filled_in(endpoint.base_url, found.provider));
+  endpoint.base_url = std::move(address);
+  TENON_TRY(traits, traits_in(settings, found.id));
   found.facts = {whole, endpoint.api, traits.context_tokens.value_or(usual_context_tokens),
                  is_true(*api, "simulated")};
   found.module = text_of(*api, "module");
   found.endpoint = std::move(endpoint);
   found.traits = traits;
   return found;
+}
+
+Result<std::vector<std::string>> providers_in_use(const Call& call) {
+  TENON_TRY(apis, call.use(host::contributions, {std::string(provider_kind)}));
+  const Json& configured = call.instance().setting("providers");
+  const Json& preferred = call.instance().setting("model");
+  const std::string usual = preferred.is_string() ? preferred.get<std::string>() : "";
+  const Json known = known_providers(apis, configured);
+  std::vector<std::string> names;
+  for (const auto& [name, settings] : known.items()) {
+    if (configured.contains(name) || usual.starts_with(name + ':') ||
+        !variable_named(std::string(text_of(settings, "apiKeyEnv"))).empty())
+      names.push_back(name);
+  }
+  return names;
 }
 
 }  // namespace tenon::model

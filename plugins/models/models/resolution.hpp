@@ -30,6 +30,9 @@ struct Traits {
       field("reasoning", &Traits::reasoning), field("prices", &Traits::prices));
 };
 
+/// Those of `*`, under the model's own.
+Result<Traits> traits_in(const Json& provider, const std::string& id);
+
 struct Resolved {
   Facts facts;
   std::string provider;
@@ -40,5 +43,8 @@ struct Resolved {
 };
 
 Result<Resolved> resolve_name(const Call& call, const std::optional<std::string>& name);
+
+/// The providers that the settings name, and those whose key is in the environment.
+Result<std::vector<std::string>> providers_in_use(const Call& call);
 
 }  // namespace tenon::model

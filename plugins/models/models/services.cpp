@@ -1,9 +1,11 @@
 // A provider makes one attempt. These services choose it, retry it and price its answer.
 
 #include "common/back_off.hpp"
+#include "contexts.hpp"
 #include "contributions.hpp"
 #include "recording.hpp"
 #include "resolution.hpp"
+#include "truncation.hpp"
 
 namespace tenon::model {
 namespace {
@@ -58,6 +60,10 @@ Result<Answer> take_step(Step wanted, Call& call) {
   if (!wanted.max_output_tokens) wanted.max_output_tokens = model->traits.max_output_tokens;
   if (!wanted.reasoning) wanted.reasoning = model->traits.reasoning;
   TENON_TRY(answer, ask_patiently<Answer>(call, provider_kind, *model, std::move(wanted)));
+  if (!answer.failure) {
+    TENON_TRY(truncation, find_truncation(call, *model, answer.usage));
+    answer.failure = std::move(truncation);
+  }
   if (answer.failure) answer.message.parts.clear();
   answer.message.role = Role::assistant;
   answer.message.model = model->facts.model;
@@ -73,16 +79,33 @@ Result<Vectors> embed_texts(const Embedding& wanted, Call& call) {
               "Name another provider.");
 }
 
+Facts with_context(const Resolved& model, std::optional<std::uint64_t> served) {
+  Facts facts = model.facts;
+  if (served && !model.traits.context_tokens) facts.context_tokens = *served;
+  return facts;
+}
+
+Result<Facts> resolve_model(const Name& name, Call& call) {
+  TENON_TRY(model, resolve_name(call, name.model));
+  return with_context(model, call.state<Contexts>().remembered(call, model));
+}
+
+Result<Facts> measure_model(const Measuring& wanted, Call& call) {
+  TENON_TRY(model, call.state<Resolutions>().of(call, wanted.model));
+  if (model->traits.context_tokens) return model->facts;
+  TENON_TRY(served, call.state<Contexts>().served(call, *model, wanted.fresh));
+  return with_context(*model, served);
+}
+
 }  // namespace
 
 void add_services(Module& module) {
   module.state<Resolutions>();
+  module.state<Contexts>();
   module.service(step, take_step).read_only();
   module.service(embed, embed_texts).read_only();
-  module
-      .service(resolve, [](const Name& name,
-                           Call& call) { return resolve_name(call, name.model).map(&Resolved::facts); })
-      .read_only();
+  module.service(resolve, resolve_model).read_only();
+  module.service(measure, measure_model).read_only();
 }
 
 }  // namespace tenon::model

@@ -35,8 +35,8 @@ std::optional<Failure> read_vectors(const EmbeddingApi& api, std::string_view bo
   return std::nullopt;
 }
 
-Result<Vectors> attempt_embedding(const Api& api, const Asked<Embedding>& asked, const Call& call) {
-  const Connection connection(api, asked.provider, asked.endpoint);
+Result<Vectors> attempt_embedding(const Api& api, const Asked<Embedding>& asked, Call& call) {
+  const Connection connection(call, api, asked.provider, asked.endpoint);
   const EmbeddingApi& embeddings = *api.embeddings;
   Vectors found{.failure = connection.unusable()};
   for (std::span<const std::string> rest = asked.wanted.texts; !rest.empty() && !found.failure;) {

@@ -34,6 +34,11 @@ inline const Json& native_of(const Part& part, std::string_view key) {
   return member(part.native ? *part.native : none, key);
 }
 
+/// A call or a result of a tool that the server runs. It is kept only while the server's turn is paused.
+inline bool is_servers_own(const Part& part) {
+  return !native_of(part, "block").is_null();
+}
+
 /// The object that `text` holds, if it holds one and nothing else.
 inline std::optional<Json> object_in(std::string_view text) {
   text = trim(text);

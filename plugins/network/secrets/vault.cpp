@@ -1,6 +1,7 @@
 #include "vault.hpp"
 
 #include "common/environment.hpp"
+#include "common/secret_command.hpp"
 #include "tenon/contracts/host.hpp"
 #include "tenon/support/process.hpp"
 
@@ -24,32 +25,10 @@ Result<std::string> from_file(const std::string& written, const std::filesystem:
   return read_text(path);
 }
 
-/// It runs unconfined, so nothing of the project's may steer it.
 Result<std::string> from_command(const Json& command, const std::filesystem::path& root) {
   TENON_TRY(words, command.is_string() ? Result<std::vector<std::string>>({"sh", "-c", command})
                                        : decode<std::vector<std::string>>(command));
-  const std::string path = environment_variable("PATH");
-  auto folders = split(path, ':');
-  std::erase_if(folders, [&](std::string_view it) {
-    return !it.starts_with('/') || (root != "/" && root != users_home() && lies_in(it, root.native()));
-  });
-  auto environment = current_environment();
-  std::erase_if(environment, [](const std::string& it) { return it.starts_with("PATH="); });
-  environment.push_back("PATH=" + join(folders, ":"));
-  if (!words[0].starts_with('/')) {
-    const auto found = find_program(words[0], join(folders, ":"));
-    if (!found)
-      return fail(Code::not_found, concat("its command ", words[0], " is not installed"), "Install it.");
-    words[0] = *found;
-  }
-  TENON_TRY(done, run_process({.arguments = words, .environment = environment, .folder = users_home()},
-                              {.timeout = std::chrono::minutes(2), .output_limit = 2 * most_bytes}));
-  if (done.status == 0) return std::move(done.out);
-  // What it printed may hold the value.
-  return fail(
-      Code::unavailable,
-      done.timed_out ? "its command took over two minutes" : concat("its command exited with ", done.status),
-      "The user can run that command by hand, to see why.");
+  return printed_by(std::move(words), root);
 }
 
 }  // namespace

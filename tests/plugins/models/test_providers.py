@@ -167,7 +167,8 @@ def test_keywords_that_gemini_lacks_move_to_the_description(models, api, model):
 def test_a_schema_for_the_answer_reaches_the_api_and_the_text_fits_the_original(models, api):
     wrapped = api.startswith("openai")
     reply = events(api, ['{"input": ', "[1]}"] if wrapped else ["[1]"])
-    assert said(models.answer(api, reply, outputSchema={"type": "array", "items": {"type": "integer"}})) == "[1]"
+    wanted = {"type": "array", "items": {"type": "integer"}}
+    assert said(models.answer(api, reply, [{}, ASKED[1]], outputSchema=wanted)) == "[1]"
     [schema] = values_of(models.sent, "schema", "responseJsonSchema")
     assert schema["type"] == ("object" if wrapped else "array")
 
@@ -175,7 +176,7 @@ def test_a_schema_for_the_answer_reaches_the_api_and_the_text_fits_the_original(
 def test_openai_is_strict_only_about_a_schema_that_it_can_enforce(models):
     closed = {"type": "object", "properties": {"a": {"type": "string"}}, "additionalProperties": False}
     for schema, strict in ((closed, False), ({**closed, "required": ["a"]}, True)):
-        assert models.request("openai-responses", outputSchema=schema)["text"]["format"]["strict"] is strict
+        assert models.request("openai-responses", [{}, ASKED[1]], outputSchema=schema)["text"]["format"]["strict"] is strict
 
 
 def test_anthropic_thinks_as_each_model_can(models):

@@ -1,6 +1,7 @@
 #include "loop/compaction.hpp"
 
 #include "loop/results.hpp"
+#include "tenon/contracts/model_catalog.hpp"
 #include "tenon/support/fence.hpp"
 
 namespace tenon::agent {
@@ -58,23 +59,43 @@ std::string transcript_of(std::span<const model::Message> messages, std::size_t 
   return both_ends(text, room);
 }
 
+/// The model's facts stay as they are where its server does not say.
+void measure_context(Run& run, bool fresh) {
+  const auto facts = run.call.use(model::measure, {run.model.model, fresh});
+  if (facts) run.model.context_tokens = facts->context_tokens;
+}
+
+bool fills_context(const Run& run, std::size_t known_tokens) {
+  const auto limit = run.model.context_tokens * 4 / 5;
+  const auto unknown = std::string_view(run.conversation().lines).substr(run.conversation().known_bytes);
+  if (known_tokens + unknown.size() / bytes_a_token < limit) return false;
+  std::size_t bytes = 0;
+  for (const auto& message : messages_in(unknown)) bytes += weight_of(message);
+  return known_tokens + bytes / bytes_a_token >= limit;
+}
+
 }  // namespace
 
 bool near_context_limit(Run& run, std::size_t preamble_bytes) {
+  // Four fifths of the smallest context that servers have by default.
+  constexpr std::size_t always_fits = 1600;
   const Conversation& conversation = run.conversation();
-  const auto limit = run.model.context_tokens * 4 / 5;
-  const auto unknown = std::string_view(conversation.lines).substr(conversation.known_bytes);
+  // One message cannot be shortened, so a first request never waits for the server's limit.
+  if (conversation.lines.find('\n') + 1 == conversation.lines.size()) return false;
   const auto known =
       conversation.known_tokens != 0 ? conversation.known_tokens : preamble_bytes / bytes_a_token;
-  if (known + unknown.size() / bytes_a_token < limit) return false;
-  std::size_t bytes = 0;
-  for (const auto& message : messages_in(unknown)) bytes += weight_of(message);
-  return known + bytes / bytes_a_token >= limit;
+  if (known + (conversation.lines.size() - conversation.known_bytes) / bytes_a_token >= always_fits)
+    measure_context(run, false);
+  if (!fills_context(run, known)) return false;
+  // A summary costs far more than asking whether the server has grown.
+  measure_context(run, true);
+  return fills_context(run, known);
 }
 
 Result<bool> compact_history(Run& run, const Summarise& summarise) {
   const auto messages = messages_in(run.conversation().lines);
   if (messages.size() < 2) return false;
+  measure_context(run, true);
   // A provider that has refused the prompt knows better than the settings.
   std::size_t bytes = 0;
   for (const auto& message : messages) bytes += weight_of(message);

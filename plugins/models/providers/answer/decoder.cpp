@@ -48,7 +48,7 @@ Decoder::Decoder(OnDelta on_delta)
 void Decoder::feed(std::string_view bytes) {
   if (auto fed = parser_.feed(bytes); !fed) give_up({Fault::fatal, fed.error().message, fed.error().hint});
   std::size_t kept = shown_bytes_ + held_bytes_ + stray_.size();
-  for (const Part& part : parts()) kept += is_call(part) ? part.text.size() : 0;
+  for (const Part& part : parts()) kept += is_call(part) || is_servers_own(part) ? part.text.size() : 0;
   if (kept > most_answer_bytes) {
     give_up({Fault::fatal, concat("the answer is larger than ", most_answer_bytes >> 20, " MiB"),
              "Set the model's maxOutputTokens."});

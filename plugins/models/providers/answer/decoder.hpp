@@ -24,6 +24,8 @@ class Decoder {
   bool failed() const { return answer_.failure.has_value(); }
   /// Whether the server has said that nothing follows, so that a broken connection loses nothing.
   bool closed() const { return closed_; }
+  /// Whether the server wants its answer back, to go on with it.
+  bool paused() const { return paused_; }
   /// After the last bytes. Calls have the API's names, and may lack ids.
   Answer finish();
 
@@ -43,6 +45,7 @@ class Decoder {
   /// More has come, so the reason was premature.
   void go_on() { stop_.reset(); }
   bool stopped() const { return stop_.has_value(); }
+  void pause() { paused_ = true; }
   void close() { closed_ = true; }
   void give_up(Failure failure);
 
@@ -62,6 +65,7 @@ class Decoder {
   std::size_t held_bytes_ = 0;
   bool read_any_ = false;
   bool closed_ = false;
+  bool paused_ = false;
 };
 
 /// A call's arguments as text, from a member that should be one.

@@ -101,13 +101,6 @@ Failure transient_failure(std::string message) {
   return {Fault::transient, std::move(message), hint_for(Fault::transient, 0)};
 }
 
-bool refuses_reasoning(const Failure& failure) {
-  const std::string said = lower_case(failure.message);
-  return said.starts_with("http 400") &&
-         ((contains(said, "signature") && contains_any(said, {"thinking", "thought"})) ||
-          contains_any(said, {"encrypted content", "encrypted_content"}));
-}
-
 Failure failure_in_body(const Json& body, Fault otherwise) {
   return failure_from(body, 0, otherwise);
 }

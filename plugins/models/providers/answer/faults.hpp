@@ -16,8 +16,4 @@ Failure failure_in_body(const Json& body, Fault otherwise);
 /// A response with any other status.
 Failure failure_of_response(const http::Head& head, std::string_view body, std::time_t now);
 
-/// Whether the server refused the prompt for its signed reasoning. Anthropic binds that to the system prompt,
-/// the tools and the messages before it, which a summary, a tool search and a thread's next run all change.
-bool refuses_reasoning(const Failure& failure);
-
 }  // namespace tenon::providers

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "answer/decoder.hpp"
+#include "catalog/readers.hpp"
 #include "prompt/schemas.hpp"
 #include "tenon/contracts/http.hpp"
 
@@ -13,6 +14,9 @@ struct Preset {
   std::string_view name;
   std::string_view base_url;
   std::string_view key_variable;
+  std::string_view key_header;
+  /// A program and its arguments, with spaces between them.
+  std::string_view key_command;
 };
 
 struct EmbeddingApi {
@@ -35,8 +39,9 @@ struct Api {
   std::string_view cache_mark;
 
   std::string (*url)(const Asked<Step>&);
-  /// `key` is empty where the provider has none.
-  http::Headers (*headers)(std::string_view key);
+  std::string_view key_header = "authorization";
+  /// A header's name and value.
+  std::array<std::string_view, 2> version_header;
 
   // A request is the members from `options` and `preamble`, and then the list `turns_key`.
   Json (*options)(const Asked<Step>&);
@@ -50,15 +55,22 @@ struct Api {
   const EmbeddingApi* embeddings = nullptr;
   /// Whether the step's schema for the answer can be sent. Null for always.
   bool (*enforces)(const Asked<Step>&, bool with_tools) = nullptr;
+  ReadCatalog* catalog = nullptr;
 };
 
 extern const Api anthropic_api;
+extern const Api vertex_anthropic_api;
 extern const Api chat_api;
 extern const Api responses_api;
 extern const Api gemini_api;
 
 /// `path` beneath the base URL, before its query. `version` goes between them, unless the URL has one.
 std::string url_beneath(std::string_view base_url, std::string_view path, std::string_view version = {});
+
+/// Some servers refuse members that they do not know, so a vendor's own go only to that vendor.
+inline bool is_vendor(const Asked<Step>& asked, Words presets, Words hosts) {
+  return is_any(asked.provider, presets) || contains_any(asked.endpoint.base_url, hosts);
+}
 
 /// The text of `object` with one more member, whose value is JSON text already.
 inline std::string with_raw_member(const Json& object, std::string_view key, std::string_view value) {

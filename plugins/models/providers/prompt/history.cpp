@@ -11,7 +11,12 @@ std::string numbered_id(std::size_t number) {
   return concat("call", std::string(5 - std::min<std::size_t>(digits.size(), 5), '0'), digits);
 }
 
-void admit_image(Part& image) {
+void admit_image(Part& image, bool wanted) {
+  if (!wanted) {
+    image = {.text =
+                 "(An image is left out here, because the model's server refused it. Say so if it matters.)"};
+    return;
+  }
   if (!image.media_type) image.media_type = "image/png";
   if (is_any(*image.media_type, {"image/png", "image/jpeg", "image/gif", "image/webp"}) &&
       !image.text.empty())
@@ -76,7 +81,7 @@ void History::admit(Message& message, const Toolbox& toolbox) {
   auto& parts = message.parts;
   for (Part& part : parts) {
     if (!own) part.native.reset();
-    if (part.type == PartType::image) admit_image(part);
+    if (part.type == PartType::image) admit_image(part, keeps_pictures_);
   }
   std::erase_if(parts, [&](const Part& part) {
     if (part.type == PartType::text) return trim(part.text).empty();
@@ -84,7 +89,8 @@ void History::admit(Message& message, const Toolbox& toolbox) {
     return assistant != (part.type == PartType::call);
   });
   // APIs refuse reasoning that led to nothing.
-  while (!parts.empty() && parts.back().type == PartType::reasoning) parts.pop_back();
+  while (!parts.empty() && parts.back().type == PartType::reasoning && !is_servers_own(parts.back()))
+    parts.pop_back();
   if (!assistant) {
     admit_results(message, toolbox);
     if (parts.empty()) parts.push_back({.text = "(empty)"});

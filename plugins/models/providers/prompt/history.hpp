@@ -16,6 +16,8 @@ class History {
 
   /// While this is off, the reader's own messages are taken like another model's, without their reasoning.
   void keep_reasoning(bool wanted) { keeps_reasoning_ = wanted; }
+  /// While this is off, each picture becomes a note that the model could not be shown it.
+  void keep_pictures(bool wanted) { keeps_pictures_ = wanted; }
 
   /// Afterwards no text is blank, `native` and reasoning are the reader's own, ids are unique, names are the
   /// API's, and each call has a JSON object. An assistant's message may be left with no parts.
@@ -36,6 +38,7 @@ class History {
 
   std::string model_;
   bool keeps_reasoning_ = true;
+  bool keeps_pictures_ = true;
   std::unordered_set<std::string> ids_;
   std::vector<Awaited> awaited_;
 };

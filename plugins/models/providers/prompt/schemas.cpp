@@ -139,7 +139,15 @@ class SchemaAdapter {
            schema.contains("oneOf");
   }
 
+  static bool fits_a_grammar(std::string_view keyword, const Json& value) {
+    constexpr int most_repetitions = 1000;
+    if (is_any(keyword, {"minLength", "maxLength", "minItems", "maxItems"}))
+      return value <= Json(most_repetitions);
+    return keyword != "pattern";
+  }
+
   bool knows(std::string_view keyword, const Json& value) const {
+    if (dialect_ == Dialect::grammar) return fits_a_grammar(keyword, value);
     if (is_any(keyword, {"type", "title", "description", "properties", "required", "items", "anyOf"}))
       return true;
     if (dialect_ == Dialect::gemini) {
@@ -156,11 +164,7 @@ class SchemaAdapter {
                                                         "hostname", "uri", "ipv4", "ipv6", "uuid"});
   }
 
-  void keep_known_keywords(Json& schema) const {
-    rename_keyword(schema, "oneOf", "anyOf");
-    if (schema.contains("const")) schema["const"] = Json::array({schema["const"]});
-    rename_keyword(schema, "const", "enum");
-    if (dialect_ == Dialect::closed && schema.contains("properties")) schema.erase("additionalProperties");
+  void describe_unknown_keywords(Json& schema) const {
     std::vector<std::string> notes;
     std::erase_if(schema.get_ref<Json::object_t&>(), [&](const auto& entry) {
       if (knows(entry.first, entry.second)) return false;
@@ -168,6 +172,15 @@ class SchemaAdapter {
       return true;
     });
     if (!notes.empty()) add_note(schema, join(notes, ", "));
+  }
+
+  void keep_known_keywords(Json& schema) const {
+    if (dialect_ == Dialect::grammar) return describe_unknown_keywords(schema);
+    rename_keyword(schema, "oneOf", "anyOf");
+    if (schema.contains("const")) schema["const"] = Json::array({schema["const"]});
+    rename_keyword(schema, "const", "enum");
+    if (dialect_ == Dialect::closed && schema.contains("properties")) schema.erase("additionalProperties");
+    describe_unknown_keywords(schema);
     if (schema.contains("required")) {
       // Gemini refuses a required member that is not described, and a closed object would forbid it.
       for (const Json& name : Json(schema["required"])) {

@@ -7,6 +7,7 @@ namespace tenon::providers {
 
 enum class Dialect : std::uint8_t {
   general,  ///< Draft 2020-12, without the forms that servers stumble over.
+  grammar,  ///< That, without what llama.cpp cannot make a grammar of: patterns, and bounds in the thousands.
   gemini,   ///< The keywords that Gemini lists.
   closed,   ///< What Anthropic can enforce on an answer: few keywords, and no unknown members.
 };

@@ -10,6 +10,18 @@ std::string reader_of(const Asked<Step>& asked) {
 
 }  // namespace
 
+Pictures pictures_in(std::string_view prompt) {
+  Pictures found;
+  for (const auto line : split(prompt, '\n')) {
+    const Message message = parse_json(line).and_then(decode<Message>).value_or(Message{});
+    found.latest |= std::ranges::count(message.parts, PartType::image, &Part::type) > 0;
+    if (message.role != Role::assistant) continue;
+    found.earlier |= std::exchange(found.latest, false);
+    found.latest_start = static_cast<std::size_t>(line.data() - prompt.data());
+  }
+  return found;
+}
+
 Transcript::Transcript(const Api& api, const Asked<Step>& asked)
     : api_(&api), reader_(reader_of(asked)), history_(concat(asked.provider, ':', asked.id)) {}
 
@@ -17,7 +29,7 @@ bool Transcript::leads_to(const Api& api, const Asked<Step>& asked, std::string_
   return api_ == &api && reader_ == reader_of(asked) && prompt.starts_with(source_);
 }
 
-Result<> Transcript::extend(const Asked<Step>& asked, std::string_view prompt) {
+Result<> Transcript::translate(const Asked<Step>& asked, std::string_view prompt) {
   const auto fresh = prompt.substr(source_.size());
   bool first = source_.empty();
   for (const auto line : split(fresh, '\n')) {
@@ -32,16 +44,26 @@ Result<> Transcript::extend(const Asked<Step>& asked, std::string_view prompt) {
     }
   }
   source_ += fresh;
+  return {};
+}
+
+Result<> Transcript::extend(const Asked<Step>& asked, std::string_view prompt) {
+  TENON_CHECK(translate(asked, prompt));
   if (last_) return {};
   return fail(Code::validation, "the prompt has no message", "Send a preamble, and then a message a line.");
 }
 
-Result<Transcript> Transcript::without_reasoning(const Api& api, const Asked<Step>& asked,
-                                                 std::string_view prompt) {
+Result<Transcript> Transcript::without(Omissions omitted, const Api& api, const Asked<Step>& asked,
+                                       std::string_view prompt) {
   Transcript transcript(api, asked);
-  transcript.history_.keep_reasoning(false);
+  History& history = transcript.history_;
+  history.keep_reasoning(!omitted.reasoning);
+  history.keep_pictures(!omitted.earlier_pictures);
+  TENON_CHECK(transcript.translate(asked, prompt.substr(0, pictures_in(prompt).latest_start)));
+  history.keep_pictures(!omitted.latest_pictures);
   TENON_CHECK(transcript.extend(asked, prompt));
-  transcript.history_.keep_reasoning(true);
+  history.keep_reasoning(true);
+  history.keep_pictures(true);
   return transcript;
 }
 

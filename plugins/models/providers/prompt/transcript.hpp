@@ -6,6 +6,23 @@
 
 namespace tenon::providers {
 
+/// What a prompt is sent without, since the server has refused it.
+struct Omissions {
+  bool reasoning = false;
+  /// Those before the model's last answer, and those since.
+  bool earlier_pictures = false;
+  bool latest_pictures = false;
+  bool operator==(const Omissions&) const = default;
+};
+
+/// Where the messages since the model's last answer start, and which side of that has pictures.
+struct Pictures {
+  std::size_t latest_start = 0;
+  bool earlier = false;
+  bool latest = false;
+};
+Pictures pictures_in(std::string_view prompt);
+
 class Transcript {
  public:
   Transcript(const Api& api, const Asked<Step>& asked);
@@ -14,9 +31,9 @@ class Transcript {
   bool leads_to(const Api& api, const Asked<Step>& asked, std::string_view prompt) const;
   /// After an error it is of no further use.
   Result<> extend(const Asked<Step>& asked, std::string_view prompt);
-  /// The prompt without the reasoning that it has now. That of later messages is kept.
-  static Result<Transcript> without_reasoning(const Api& api, const Asked<Step>& asked,
-                                              std::string_view prompt);
+  /// The prompt without some of what it has now. Later messages stay whole.
+  static Result<Transcript> without(Omissions omitted, const Api& api, const Asked<Step>& asked,
+                                    std::string_view prompt);
 
   std::string request_body(const Asked<Step>& asked) const;
   /// Gives the answer's calls the registry's names and inputs, and ids of their own.
@@ -27,6 +44,7 @@ class Transcript {
   std::size_t bytes() const { return source_.size() + preamble_bytes_ + turns_.size(); }
 
  private:
+  Result<> translate(const Asked<Step>& asked, std::string_view prompt);
   void add_preamble(const Asked<Step>& asked, Preamble preamble);
   void add_message(const Asked<Step>& asked, Message message);
   void add_item(std::string_view item);

@@ -1,8 +1,9 @@
 #include "transport/connection.hpp"
 
 #include <condition_variable>
-#include <cstdlib>
 #include <thread>
+
+#include "transport/key.hpp"
 
 namespace tenon::providers {
 namespace {
@@ -10,6 +11,7 @@ namespace {
 /// A model may think for minutes before its first byte, and a local one may have to be loaded.
 constexpr std::uint32_t usual_stall_seconds = 600;
 constexpr std::uint64_t most_response_bytes = std::uint64_t{256} << 20;
+constexpr std::uint64_t most_catalog_bytes = 16 << 20;
 constexpr std::size_t most_error_bytes = 1 << 20;
 
 /// Some servers keep a stream open after its last event. This ends the request, unless it is destroyed first.
@@ -23,15 +25,28 @@ std::jthread hang_up_soon(const Link& link, tenon_call request) {
   });
 }
 
+Failure failure_of(const Error& error) {
+  const bool passing = error.code == Code::unavailable || error.code == Code::timeout;
+  return {passing ? Fault::transient : Fault::fatal, error.message, error.hint};
+}
+
 }  // namespace
 
-Connection::Connection(const Api& api, std::string provider, const Endpoint& endpoint)
+Connection::Connection(Call& call, const Api& api, std::string provider, const Endpoint& endpoint)
     : provider_(std::move(provider)),
       request_{.method = "POST",
                .max_bytes = most_response_bytes,
                .max_redirects = 0,
                .stall_timeout_ms = 1000 * endpoint.stall_seconds.value_or(usual_stall_seconds)} {
-  request_.headers = api.headers(read_key(endpoint.api_key_env.value_or("")));
+  const auto key = key_for(call, provider_, endpoint);
+  if (!key) {
+    unusable_ = {Fault::fatal, key.error().message, key.error().hint};
+  } else if (!key->empty()) {
+    secrets_.add(*key);
+    const std::string name = lower_case(endpoint.api_key_header.value_or(std::string(api.key_header)));
+    request_.headers[name] = concat(name == "authorization" ? "Bearer " : "", *key);
+  }
+  request_.headers[std::string(api.version_header[0])] = api.version_header[1];
   request_.headers["content-type"] = "application/json";
   for (const auto& [written, value] : endpoint.headers) {
     const std::string name = lower_case(written);
@@ -44,27 +59,23 @@ Connection::Connection(const Api& api, std::string provider, const Endpoint& end
     unusable_ = {Fault::fatal, "it has no address", concat("Set providers.", provider_, ".baseUrl.")};
 }
 
-std::string Connection::read_key(const std::string& variable) {
-  if (variable.empty()) return {};
-  const auto setting = concat("providers.", provider_, ".apiKeyEnv");
-  // Someone who pastes the key itself there must not find it in a log.
-  if (contains_any(variable, {"-", " ", ".", "/"}) || variable.starts_with("AIza") || variable.size() > 48) {
-    unusable_ = {Fault::fatal, concat(setting, " is not the name of an environment variable"),
-                 "Put the key into a variable, and name that variable there."};
-    return {};
-  }
-  const char* value = std::getenv(variable.c_str());
-  const auto key = trim(value == nullptr ? "" : value);
-  secrets_.add(key);
-  if (key.empty()) {
-    unusable_ = {
-        Fault::fatal, concat("its key is missing: ", variable, " is not set"),
-        concat("Export ", variable, ", or set ", setting, " to another name, or to \"\" for no key.")};
-  } else if (std::ranges::any_of(key, [](unsigned char letter) { return letter <= ' ' || letter > '~'; })) {
-    unusable_ = {Fault::fatal, concat(variable, " holds a space or another character that no key has"),
-                 "Copy the key again."};
-  }
-  return std::string(key);
+Fetched Connection::get(const Call& call, std::string url, std::uint32_t timeout_ms) const {
+  http::Request request = request_;
+  request.method = "GET";
+  request.url = std::move(url);
+  request.timeout_ms = timeout_ms;
+  request.max_bytes = most_catalog_bytes;
+  request.headers.erase("content-type");
+  const auto response = http::fetch(call, request);
+  if (!response) return tl::unexpected(failure_of(response.error()));
+  if (!response->ok())
+    return tl::unexpected(failure_of_response(*response, response->body, std::time(nullptr)));
+  auto document = parse_json(response->body, "", {.duplicate_keys = true});
+  if (!document)
+    return tl::unexpected(
+        Failure{Fault::fatal, "its list of models is not JSON", "Check the provider's baseUrl."});
+  secrets_.hide_within(*document);
+  return std::move(*document);
 }
 
 Result<std::optional<Failure>> Connection::post(
@@ -99,9 +110,7 @@ Result<std::optional<Failure>> Connection::post(
   TENON_CHECK(call.proceed());
   if (refusal) return failure_of_response(*refusal, complaint, std::time(nullptr));
   if (outcome || appetite != Appetite::more) return std::nullopt;
-  const Error& error = outcome.error();
-  const bool passing = error.code == Code::unavailable || error.code == Code::timeout;
-  return Failure{passing ? Fault::transient : Fault::fatal, error.message, error.hint};
+  return failure_of(outcome.error());
 }
 
 Failure Connection::presentable(Failure failure) const {

@@ -1,4 +1,4 @@
-// The only I/O of this module: the key from the environment, and one POST.
+// Requests to one provider, with its key.
 #pragma once
 
 #include "apis/api.hpp"
@@ -16,7 +16,7 @@ enum class Appetite : std::uint8_t {
 
 class Connection {
  public:
-  Connection(const Api& api, std::string provider, const Endpoint& endpoint);
+  Connection(Call& call, const Api& api, std::string provider, const Endpoint& endpoint);
 
   /// What stands in the way of any request.
   const std::optional<Failure>& unusable() const { return unusable_; }
@@ -26,12 +26,13 @@ class Connection {
   Result<std::optional<Failure>> post(const Call& call, std::string url, std::string_view body,
                                       const std::function<Appetite(std::string_view)>& on_body) const;
 
+  /// A JSON document, without the secrets that it may echo.
+  Fetched get(const Call& call, std::string url, std::uint32_t timeout_ms) const;
+
   /// With the provider's name, and without its secrets.
   Failure presentable(Failure failure) const;
 
  private:
-  std::string read_key(const std::string& variable);
-
   std::string provider_;
   http::Request request_;
   Secrets secrets_;

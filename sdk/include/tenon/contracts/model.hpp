@@ -227,7 +227,8 @@ struct Facts {
                     field("simulated", &Facts::simulated, "A script or a recording answers, and no model"));
 };
 
-/// It contacts nothing.
+/// It contacts nothing, so the context's size is that of the settings, or what the server last said, or else
+/// 128,000. `measure` in model_catalog.hpp asks the server.
 inline constexpr Service<Name, Facts> resolve{"models.resolve", "What a model's name stands for"};
 
 // Providers.
@@ -248,6 +249,8 @@ struct Endpoint {
   std::map<std::string, std::string> headers;
   std::optional<Json> body;
   std::optional<std::uint32_t> stall_seconds;
+  std::optional<std::string> api_key_header;
+  std::optional<std::vector<std::string>> api_key_command;
 
   static constexpr auto fields = tenon::fields(
       field("api", &Endpoint::api).defaulted(), field("baseUrl", &Endpoint::base_url).defaulted(),
@@ -255,7 +258,10 @@ struct Endpoint {
             "The variable that holds the key, which only the provider reads"),
       field("headers", &Endpoint::headers).defaulted(),
       field("body", &Endpoint::body, "More members for each request"),
-      field("stallSeconds", &Endpoint::stall_seconds, "The longest wait for a byte"));
+      field("stallSeconds", &Endpoint::stall_seconds, "The longest wait for a byte"),
+      field("apiKeyHeader", &Endpoint::api_key_header, "The header for the key, if not the API's usual one"),
+      field("apiKeyCommand", &Endpoint::api_key_command,
+            "A program and its arguments. It prints the key, where no variable holds one"));
 };
 
 template <class Wanted>

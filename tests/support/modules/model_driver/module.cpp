@@ -1,6 +1,6 @@
 #include <thread>
 
-#include "tenon/contracts/model.hpp"
+#include "tenon/contracts/model_catalog.hpp"
 #include "tenon/tenon.hpp"
 
 namespace {
@@ -50,6 +50,8 @@ Result<std::vector<Json>> run_talks(const Talks& input, Call& call) {
 
 TENON_MODULE(module) {
   module.verb("talks", "Take steps of models", run_talks);
+  module.verb("measure", "Ask for a model's limit",
+              [](const model::Measuring& wanted, Call& call) { return call.use(model::measure, wanted); });
   module.verb("vectors", "Embed texts",
               [](const model::Embedding& wanted, Call& call) { return call.use(model::embed, wanted); });
 }

@@ -1,19 +1,28 @@
-// Anthropic's Messages API. A reasoning part keeps its "signature", or the "data" of a redacted block.
+// Anthropic's Messages API. A reasoning part keeps its "signature", or the "data" of a redacted block, or
+// the whole "block" of one of the server's own tools.
 
 #include "apis/api.hpp"
 #include "apis/decoders.hpp"
+#include "apis/vertex.hpp"
+#include "tenon/support/url.hpp"
 
 namespace tenon::providers {
 namespace {
 
-constexpr std::array anthropic_presets{Preset{"anthropic", "https://api.anthropic.com", "ANTHROPIC_API_KEY"}};
+constexpr std::string_view anthropic_version = "2026-10-21";
 
-http::Headers anthropic_headers(std::string_view key) {
-  // The SDK sends a bearer token. Many gateways read only the older header.
-  return {{"anthropic-version", "2026-10-21"},
-          {"authorization", key.empty() ? "" : concat("Bearer ", key)},
-          {"x-api-key", std::string(key)}};
-}
+constexpr std::array anthropic_presets{
+    Preset{"anthropic", "https://api.anthropic.com", "ANTHROPIC_API_KEY"},
+    Preset{"bedrock", "https://bedrock-mantle.{AWS_REGION}.api.aws/anthropic", "AWS_BEARER_TOKEN_BEDROCK"},
+    Preset{"azure-anthropic", "https://{ANTHROPIC_FOUNDRY_RESOURCE}.services.ai.azure.com/anthropic",
+           "ANTHROPIC_FOUNDRY_API_KEY", "x-api-key"},
+};
+
+constexpr std::array vertex_anthropic_presets{
+    Preset{.name = "vertex-anthropic",
+           .base_url = "https://{GOOGLE_CLOUD_LOCATION}-aiplatform.googleapis.com/v1/projects/"
+                       "{GOOGLE_CLOUD_PROJECT}/locations/{GOOGLE_CLOUD_LOCATION}/publishers/anthropic",
+           .key_command = vertex_token_command}};
 
 /// Models before 4.6, and other makers' servers, take a budget of tokens and no effort.
 bool thinks_on_a_budget(std::string_view id) {
@@ -70,6 +79,10 @@ Json anthropic_result(const Part& result, const Message& message) {
 }
 
 Json anthropic_thinking(const Part& part) {
+  if (Json block = native_of(part, "block"); block.is_object()) {
+    if (auto input = object_in(part.text)) block["input"] = std::move(*input);
+    return block;
+  }
   if (const Json& data = native_of(part, "data"); data.is_string())
     return {{"type", "redacted_thinking"}, {"data", data}};
   const Json& signature = native_of(part, "signature");
@@ -102,15 +115,13 @@ std::vector<std::string> anthropic_turn(const Asked<Step>& /*asked*/, const Mess
   return {with_raw_member({{"role", name_of(message.role)}}, "content", concat('[', join(blocks, ","), ']'))};
 }
 
-}  // namespace
-
-constinit const Api anthropic_api{
+constexpr Api messages_api{
     .name = "anthropic",
     .presets = anthropic_presets,
     .results_are_users = true,
     .cache_mark = R"("cache_control":{"type":"ephemeral"})",
     .url = [](const Asked<Step>& asked) { return url_beneath(asked.endpoint.base_url, "/messages", "/v1"); },
-    .headers = anthropic_headers,
+    .version_header = {"anthropic-version", anthropic_version},
     .options = anthropic_options,
     .preamble = anthropic_preamble,
     .turns_key = "messages",
@@ -119,6 +130,32 @@ constinit const Api anthropic_api{
     .enforces =
         [](const Asked<Step>& asked, bool /*with_tools*/) {
           return !holds_a_map(adapt_schema(*asked.wanted.output_schema, Dialect::general));
-        }};
+        },
+    .catalog = anthropic_catalog};
+
+/// Vertex takes the model in the path, and the version in the body.
+constexpr Api on_vertex(Api api) {
+  api.name = "anthropic-vertex";
+  api.presets = vertex_anthropic_presets;
+  api.url = [](const Asked<Step>& asked) {
+    const std::string model = replace_all(url::encode(asked.id), "%40", "@");
+    return url_beneath(with_vertex_host(asked.endpoint.base_url),
+                       concat("/models/", model, ":streamRawPredict"));
+  };
+  api.version_header = {};
+  api.options = [](const Asked<Step>& asked) {
+    Json options = anthropic_options(asked);
+    options.erase("model");
+    options["anthropic_version"] = anthropic_version;
+    return options;
+  };
+  api.catalog = nullptr;
+  return api;
+}
+
+}  // namespace
+
+constinit const Api anthropic_api = messages_api;
+constinit const Api vertex_anthropic_api = on_vertex(messages_api);
 
 }  // namespace tenon::providers

@@ -48,8 +48,8 @@ class AnthropicDecoder : public Decoder {
       part = {PartType::call, input.empty() ? "" : arguments_text(input), std::string(text_of(block, "id")),
               std::string(text_of(block, "name"))};
     } else {
-      blocks_.erase(index);  // The server's own tools are not the caller's to run.
-      return;
+      // The server's own tools are not the caller's to run, but a paused turn goes back with them.
+      part.native = Json{{"block", block}};
     }
     if (part.type != PartType::call) show(part.type, part.text);
     blocks_[index] = {parts().size()};
@@ -61,7 +61,7 @@ class AnthropicDecoder : public Decoder {
     const auto found = blocks_.find(index);
     if (found == blocks_.end()) return;
     Part& part = parts()[found->second.part];
-    if (part.type == PartType::call) {
+    if (part.type == PartType::call || is_servers_own(part)) {
       const auto fragment = text_of(delta, "partial_json");
       // Some gateways give the input at the block's start, and then stream it too.
       if (!fragment.empty() && !std::exchange(found->second.streamed, true)) part.text.clear();
@@ -81,10 +81,24 @@ class AnthropicDecoder : public Decoder {
     if (reason == "schema_enforcement_failed")
       return give_up(transient_failure("the model's answer did not fit its schema"));
     if (reason == "model_context_window_exceeded") return give_up(failure_in_body(reason, Fault::overflow));
+    if (reason == "pause_turn") pause();
+    if (reason == "refusal" && !stopped()) explain_refusal(member(holder, "stop_details"));
     stop(reason == "max_tokens" ? Stop::length
          : reason == "refusal"  ? Stop::refusal
          : reason == "tool_use" ? Stop::calls
                                 : Stop::end);
+  }
+
+  void explain_refusal(const Json& details) {
+    const auto category = text_of(details, "category");
+    const auto explanation = text_of(details, "explanation");
+    if (category.empty() && explanation.empty()) return;
+    const bool has_text = std::ranges::count(parts(), PartType::text, &Part::type) > 0;
+    const std::string note =
+        concat(has_text ? "\n\n" : "", "Refused", category.empty() ? "" : concat(" (", category, ')'),
+               explanation.empty() ? "." : ": ", explanation);
+    show(PartType::text, note);
+    parts().push_back({PartType::text, note});
   }
 
   void read_usage(const Json& counts) {

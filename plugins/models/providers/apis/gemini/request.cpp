@@ -3,14 +3,22 @@
 #include "apis/api.hpp"
 #include "apis/decoders.hpp"
 #include "apis/gemini/generations.hpp"
+#include "apis/vertex.hpp"
 #include "tenon/support/hex.hpp"
 
 namespace tenon::providers {
 namespace {
 
 constexpr std::string_view gemini_url = "https://generativelanguage.googleapis.com/v1beta";
-constexpr std::array gemini_presets{Preset{"gemini", gemini_url, "GEMINI_API_KEY"},
-                                    Preset{"google", gemini_url, "GOOGLE_API_KEY"}};
+constexpr std::array gemini_presets{
+    Preset{"gemini", gemini_url, "GEMINI_API_KEY"},
+    Preset{"google", gemini_url, "GOOGLE_API_KEY"},
+    Preset{.name = "vertex",
+           .base_url = "https://{GOOGLE_CLOUD_LOCATION}-aiplatform.googleapis.com/v1beta1/projects/"
+                       "{GOOGLE_CLOUD_PROJECT}/locations/{GOOGLE_CLOUD_LOCATION}/publishers/google",
+           .key_header = "authorization",
+           .key_command = vertex_token_command},
+};
 
 std::string gemini_resource(std::string_view id) {
   return concat(id.starts_with("models/") || id.starts_with("tunedModels/") ? "" : "models/", id);
@@ -24,7 +32,7 @@ std::string gemini_method_url(const Endpoint& endpoint, std::string_view id, std
                        (letter != '/' || path.find('/', 1) == std::string::npos);
     path += plain ? concat(letter) : hex_escape('%', letter);
   }
-  return url_beneath(endpoint.base_url, concat(path, ':', method), "/v1beta");
+  return url_beneath(with_vertex_host(endpoint.base_url), concat(path, ':', method), "/v1beta");
 }
 
 Json gemini_thinking(std::string_view id, Effort effort) {
@@ -156,7 +164,7 @@ constinit const Api gemini_api{
     .presets = gemini_presets,
     .tool_dialect = Dialect::gemini,
     .url = gemini_step_url,
-    .headers = [](std::string_view key) { return http::Headers{{"x-goog-api-key", std::string(key)}}; },
+    .key_header = "x-goog-api-key",
     .options = gemini_options,
     .preamble = gemini_preamble,
     .turns_key = "contents",
@@ -164,6 +172,7 @@ constinit const Api gemini_api{
     .decoder = gemini_decoder,
     .embeddings = &gemini_embeddings,
     .enforces = [](const Asked<Step>& asked,
-                   bool with_tools) { return !with_tools || !is_early_gemini(asked.id); }};
+                   bool with_tools) { return !with_tools || !is_early_gemini(asked.id); },
+    .catalog = gemini_catalog};
 
 }  // namespace tenon::providers

@@ -20,26 +20,33 @@ constexpr std::array chat_presets{
     Preset{"lmstudio", "http://127.0.0.1:1234/v1"},
 };
 
-/// Some servers refuse members that they do not know, so a vendor's own go only to that vendor.
-bool is_vendor(const Asked<Step>& asked, std::string_view preset, Words hosts) {
-  return asked.provider == preset || contains_any(asked.endpoint.base_url, hosts);
+bool is_openrouter(const Asked<Step>& asked) {
+  return is_vendor(asked, {"openrouter"}, {"openrouter.ai"});
+}
+
+void add_effort(Json& options, const Asked<Step>& asked, Effort effort) {
+  if (is_openrouter(asked)) {
+    options["reasoning"]["effort"] = name_of(effort);
+  } else if (is_deepseek(asked) && effort == Effort::none) {
+    options["thinking"]["type"] = "disabled";
+  } else {
+    options["reasoning_effort"] = name_of(effort);
+  }
 }
 
 Json chat_options(const Asked<Step>& asked) {
   const Step& step = asked.wanted;
-  const bool openai = is_vendor(asked, "openai-chat", {"api.openai.com", "openai.azure.com"});
-  const bool openrouter = is_vendor(asked, "openrouter", {"openrouter.ai"});
+  const bool openai = is_openai(asked);
   Json options{{"model", asked.id}, {"stream", true}, {"stream_options", {{"include_usage", true}}}};
   if (step.max_output_tokens)
     options[openai ? "max_completion_tokens" : "max_tokens"] = *step.max_output_tokens;
   if (step.temperature) options["temperature"] = *step.temperature;
-  if (step.reasoning)
-    (openrouter ? options["reasoning"]["effort"] : options["reasoning_effort"]) = name_of(*step.reasoning);
+  if (step.reasoning) add_effort(options, asked, *step.reasoning);
   if (step.output_schema)
-    options["response_format"] = {{"type", "json_schema"},
-                                  {"json_schema", openai_format(*step.output_schema)}};
+    options["response_format"] = {{"type", "json_schema"}, {"json_schema", openai_format(asked)}};
   if (step.cache_key && openai) options["prompt_cache_key"] = openai_cache_key(*step.cache_key);
-  if (openrouter && asked.id.starts_with("anthropic/")) options["cache_control"]["type"] = "ephemeral";
+  if (is_openrouter(asked) && asked.id.starts_with("anthropic/"))
+    options["cache_control"]["type"] = "ephemeral";
   return options;
 }
 
@@ -102,7 +109,7 @@ Json chat_assistant(const Asked<Step>& asked, const Message& message) {
   turn["content"] = text.empty() ? Json() : Json(std::move(text));
   if (!turn.contains("tool_calls")) return turn;
   // These two refuse a call without their own reasoning, such as another model's.
-  if (is_vendor(asked, "deepseek", {"api.deepseek.com"})) turn.emplace("reasoning_content", "");
+  if (is_deepseek(asked)) turn.emplace("reasoning_content", "");
   if (contains(asked.endpoint.base_url, "googleapis.com") && checks_signatures(asked.id))
     turn["tool_calls"][0].emplace("extra_content",
                                   Json{{"google", {{"thought_signature", foreign_signature}}}});
@@ -128,14 +135,16 @@ std::vector<std::string> chat_turn(const Asked<Step>& asked, const Message& mess
 constinit const Api chat_api{
     .name = "openai-chat",
     .presets = chat_presets,
+    .tool_dialect = Dialect::grammar,
     .answers_in_objects = true,
     .url = [](const Asked<Step>& asked) { return url_beneath(asked.endpoint.base_url, "/chat/completions"); },
-    .headers = bearer_headers,
     .options = chat_options,
     .preamble = chat_preamble,
     .turns_key = "messages",
     .turn = chat_turn,
     .decoder = chat_decoder,
-    .embeddings = &openai_embeddings};
+    .embeddings = &openai_embeddings,
+    .enforces = openai_enforces,
+    .catalog = openai_catalog};
 
 }  // namespace tenon::providers

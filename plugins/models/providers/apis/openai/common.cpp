@@ -28,11 +28,21 @@ constinit const EmbeddingApi openai_embeddings{
     .request = openai_embedding_request,
     .vectors = openai_vectors};
 
-http::Headers bearer_headers(std::string_view key) {
-  return {{"authorization", key.empty() ? "" : concat("Bearer ", key)}};
+bool is_openai(const Asked<Step>& asked) {
+  return is_vendor(asked, {"openai", "openai-chat", "azure"}, {"api.openai.com", "openai.azure.com"});
 }
 
-Json openai_format(const Json& schema) {
+bool is_deepseek(const Asked<Step>& asked) {
+  return is_vendor(asked, {"deepseek"}, {"api.deepseek.com"});
+}
+
+bool openai_enforces(const Asked<Step>& asked, bool with_tools) {
+  return is_openai(asked) || (!with_tools && !is_deepseek(asked));
+}
+
+Json openai_format(const Asked<Step>& asked) {
+  const Json& given = *asked.wanted.output_schema;
+  const Json schema = is_openai(asked) ? given : adapt_schema(given, Dialect::grammar);
   return {{"name", "answer"}, {"schema", schema}, {"strict", is_strict(schema)}};
 }
 

@@ -7,10 +7,15 @@ namespace tenon::providers {
 
 extern const EmbeddingApi openai_embeddings;
 
-http::Headers bearer_headers(std::string_view key);
+bool is_openai(const Asked<Step>& asked);
+bool is_deepseek(const Asked<Step>& asked);
 
-/// The members that describe a schema for the answer.
-Json openai_format(const Json& schema);
+/// Beside tools, Groq refuses a schema for the answer, and Ollama obeys it and so never makes a call. Nothing
+/// shows the latter, so only OpenAI gets both. DeepSeek takes no schema at all.
+bool openai_enforces(const Asked<Step>& asked, bool with_tools);
+
+/// The members that describe the step's schema for the answer.
+Json openai_format(const Asked<Step>& asked);
 
 std::string openai_cache_key(std::string_view key);
 

@@ -7,7 +7,13 @@
 namespace tenon::providers {
 namespace {
 
-constexpr std::array responses_presets{Preset{"openai", "https://api.openai.com/v1", "OPENAI_API_KEY"}};
+constexpr std::array responses_presets{
+    Preset{"openai", "https://api.openai.com/v1", "OPENAI_API_KEY"},
+    Preset{"azure", "https://{AZURE_RESOURCE_NAME}.openai.azure.com/openai/v1", "AZURE_OPENAI_API_KEY",
+           "api-key"},
+    Preset{"bedrock-openai", "https://bedrock-mantle.{AWS_REGION}.api.aws/openai/v1",
+           "AWS_BEARER_TOKEN_BEDROCK"},
+};
 
 Json responses_options(const Asked<Step>& asked) {
   constexpr std::uint32_t least_output_tokens = 16;
@@ -21,8 +27,7 @@ Json responses_options(const Asked<Step>& asked) {
   if (step.temperature) options["temperature"] = *step.temperature;
   if (step.reasoning) options["reasoning"]["effort"] = name_of(*step.reasoning);
   if (step.reasoning > Effort::none) options["reasoning"]["summary"] = "auto";
-  if (step.output_schema)
-    (options["text"]["format"] = openai_format(*step.output_schema))["type"] = "json_schema";
+  if (step.output_schema) (options["text"]["format"] = openai_format(asked))["type"] = "json_schema";
   if (step.cache_key) options["prompt_cache_key"] = openai_cache_key(*step.cache_key);
   return options;
 }
@@ -107,12 +112,13 @@ constinit const Api responses_api{
     .presets = responses_presets,
     .answers_in_objects = true,
     .url = [](const Asked<Step>& asked) { return url_beneath(asked.endpoint.base_url, "/responses"); },
-    .headers = bearer_headers,
     .options = responses_options,
     .preamble = responses_preamble,
     .turns_key = "input",
     .turn = responses_turn,
     .decoder = responses_decoder,
-    .embeddings = &openai_embeddings};
+    .embeddings = &openai_embeddings,
+    .enforces = openai_enforces,
+    .catalog = openai_catalog};
 
 }  // namespace tenon::providers
