@@ -102,7 +102,9 @@ def requests_of(models, api):
     yield models.request(api, [{}, ASKED[1]])
     yield models.request(api, ASKED + answered(answer, image()))
     yield models.request(api, [{"tools": [tool("a.b", {"anyOf": [schema, {"type": "object"}]})]}, *ROUGH_HISTORY])
-    yield models.request(api, [{}, ASKED[1]], outputSchema=schema, maxOutputTokens=5000, temperature=0.5, cacheKey="run")
+    yield models.request(
+        api, [{}, ASKED[1]], outputSchema=schema, maxOutputTokens=5000, temperature=0.5, cacheKey="run"
+    )
     for model in ("claude-opus-5", "gemini-2.5-pro", "gemini-3-pro"):
         models.server.routes[f"/v1/models/{model}:streamGenerateContent"] = sse(*events("gemini"))
         for effort in ("none", "medium"):

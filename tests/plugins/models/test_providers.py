@@ -176,7 +176,10 @@ def test_a_schema_for_the_answer_reaches_the_api_and_the_text_fits_the_original(
 def test_openai_is_strict_only_about_a_schema_that_it_can_enforce(models):
     closed = {"type": "object", "properties": {"a": {"type": "string"}}, "additionalProperties": False}
     for schema, strict in ((closed, False), ({**closed, "required": ["a"]}, True)):
-        assert models.request("openai-responses", [{}, ASKED[1]], outputSchema=schema)["text"]["format"]["strict"] is strict
+        assert (
+            models.request("openai-responses", [{}, ASKED[1]], outputSchema=schema)["text"]["format"]["strict"]
+            is strict
+        )
 
 
 def test_anthropic_thinks_as_each_model_can(models):
