@@ -1,6 +1,7 @@
 """Prompts for the models module, and answers as each API's server streams them."""
 
 import json
+import re
 
 from loopback import without_proxies
 
@@ -167,7 +168,7 @@ class Models:
 
     def __init__(self, tenon, url):
         self.tenon, self.url = without_proxies(tenon), url
-        tenon.env = {name: value for name, value in tenon.env.items() if not name.endswith(("_API_KEY", "_BEDROCK"))}
+        tenon.env = {name: value for name, value in tenon.env.items() if not re.search("^AWS_|_API_KEY$", name)}
         tenon.fixture("model_driver")
         self.configure()
 

@@ -1,6 +1,8 @@
 """What vendors refuse, in their own words, and how a step goes on. The servers are scripted."""
 
 import base64
+import hashlib
+import hmac
 import json
 
 import pytest
@@ -222,6 +224,25 @@ def test_a_cloud_s_host_comes_from_its_variables(models, preset, address):
     models.tenon.env["https_proxy"] = models.url
     assert "failure" in models.step(CHAT, model=f"{preset}:m")
     assert [(it["method"], it["path"]) for it in models.server.seen] == [("CONNECT", f"{address}:443")]
+
+
+def test_without_its_own_key_bedrock_gets_a_signature_and_never_the_secret(models):
+    models.configure(presets={"bedrock": {"baseUrl": f"{models.url}/v1"}})
+    models.tenon.env.update(AWS_ACCESS_KEY_ID="ID", AWS_SECRET_ACCESS_KEY=KEY, AWS_SESSION_TOKEN="T", AWS_REGION="r-1")
+    models.request("anthropic", model="bedrock:m")
+    models.request("anthropic")
+    own, other = models.server.seen
+    headers, names = own["headers"], "host;x-amz-content-sha256;x-amz-date;x-amz-security-token"
+    lines = [f"{it}:{headers[it]}" for it in names.split(";")]
+    canonical = "\n".join(["POST", own["path"], "", *lines, "", names, hashlib.sha256(own["body"]).hexdigest()])
+    scope = f"{headers['x-amz-date'][:8]}/r-1/bedrock-mantle/aws4_request"
+    text = f"AWS4-HMAC-SHA256\n{headers['x-amz-date']}\n{scope}\n{hashlib.sha256(canonical.encode()).hexdigest()}"
+    mac = f"AWS4{KEY}".encode()
+    for part in (*scope.split("/"), text):
+        mac = hmac.digest(mac, part.encode(), "sha256")
+    expected = f"AWS4-HMAC-SHA256 Credential=ID/{scope}, SignedHeaders={names}, Signature={mac.hex()}"
+    assert headers["authorization"] == expected and KEY not in str(headers)
+    assert not {"authorization", "x-amz-security-token"} & set(other["headers"])
 
 
 @pytest.mark.parametrize("value", ["", "other.example/"])

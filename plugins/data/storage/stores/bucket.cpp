@@ -12,7 +12,7 @@ namespace {
 constexpr int most_attempts = 4;
 constexpr std::size_t most_answer_bytes = std::size_t{64} << 10;
 
-Result<S3Request> request_at(const std::string& bucket, const Operation& operation) {
+Result<aws::Request> request_at(const std::string& bucket, const Operation& operation) {
   auto address = url::parse(bucket);
   const auto path = address ? url::decode(address->path) : std::nullopt;
   if (!path || !address->query.empty()) {
@@ -24,7 +24,7 @@ Result<S3Request> request_at(const std::string& bucket, const Operation& operati
   for (const auto segment : split(*path, '/'))
     address->path += segment.empty() ? "" : '/' + url::encode(segment);
   address->path += '/' + operation.id;
-  return S3Request{operation.method, std::move(*address), operation.query, operation.headers};
+  return aws::Request{operation.method, std::move(*address), operation.query, operation.headers};
 }
 
 std::string variable(const std::string& name) {
@@ -33,9 +33,9 @@ std::string variable(const std::string& name) {
 
 }  // namespace
 
-Result<Credentials> Bucket::credentials() const {
-  Credentials found{variable(settings_.access_key_env), variable(settings_.secret_key_env),
-                    variable(settings_.session_token_env), settings_.region};
+Result<aws::Credentials> Bucket::credentials() const {
+  aws::Credentials found{variable(settings_.access_key_env), variable(settings_.secret_key_env),
+                         variable(settings_.session_token_env), settings_.region};
   if (!found.access_key.empty() && !found.secret_key.empty()) return found;
   return fail(Code::unauthorized, "there is no key for the S3 bucket",
               concat("Set ", settings_.access_key_env, " and ", settings_.secret_key_env, '.'));
@@ -65,7 +65,7 @@ Error Bucket::explain(const http::Response& response) const {
 Result<http::Response> Bucket::attempt(const Operation& operation, Call& call) const {
   TENON_TRY(keys, credentials());
   TENON_TRY(plain, request_at(settings_.url, operation));
-  http::Request request = signed_request(std::move(plain), operation.body, keys, now_ms());
+  http::Request request = aws::signed_request(std::move(plain), operation.body, keys, now_ms());
   if (operation.tidying) request.timeout_ms = 5000;
   // The bucket is this module's business, so a confined caller needs no permission for the network.
   const Link& own = call.instance();
@@ -111,7 +111,7 @@ Result<http::Response> Bucket::perform(const Operation& operation, Call& call) c
 Result<std::string> Bucket::presign(const Operation& operation, std::uint32_t seconds) const {
   TENON_TRY(keys, credentials());
   TENON_TRY(request, request_at(settings_.public_url.value_or(settings_.url), operation));
-  return signed_url(std::move(request), seconds, keys, now_ms());
+  return aws::signed_url(std::move(request), seconds, keys, now_ms());
 }
 
 }  // namespace tenon::storage

@@ -1,7 +1,7 @@
 // Requests to one S3 bucket: signed, explained, and tried again.
 #pragma once
 
-#include "stores/sigv4.hpp"
+#include "common/sigv4.hpp"
 #include "tenon/contracts/storage.hpp"
 
 namespace tenon::storage {
@@ -47,7 +47,7 @@ class Bucket {
   static Result<> bear_with(const Error& error, int failures, Call& call);
 
  private:
-  Result<Credentials> credentials() const;
+  Result<aws::Credentials> credentials() const;
   Error explain(const http::Response& response) const;
 
   BucketSettings settings_;

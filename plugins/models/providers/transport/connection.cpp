@@ -37,8 +37,10 @@ Connection::Connection(Call& call, const Api& api, std::string provider, const E
       request_{.method = "POST",
                .max_bytes = most_response_bytes,
                .max_redirects = 0,
-               .stall_timeout_ms = 1000 * endpoint.stall_seconds.value_or(usual_stall_seconds)} {
-  const auto key = key_for(call, provider_, endpoint);
+               .stall_timeout_ms = 1000 * endpoint.stall_seconds.value_or(usual_stall_seconds)},
+      signer_(bedrock_credentials(endpoint)) {
+  if (signer_) secrets_.add(signer_->session_token);
+  const auto key = signer_ ? std::string() : key_for(call, provider_, endpoint);
   if (!key) {
     unusable_ = {Fault::fatal, key.error().message, key.error().hint};
   } else if (!key->empty()) {
@@ -66,6 +68,7 @@ Fetched Connection::get(const Call& call, std::string url, std::uint32_t timeout
   request.timeout_ms = timeout_ms;
   request.max_bytes = most_catalog_bytes;
   request.headers.erase("content-type");
+  if (signer_) sign_for_bedrock(request, {}, *signer_);
   const auto response = http::fetch(call, request);
   if (!response) return tl::unexpected(failure_of(response.error()));
   if (!response->ok())
@@ -83,6 +86,7 @@ Result<std::optional<Failure>> Connection::post(
     const std::function<Appetite(std::string_view)>& on_body) const {
   http::Request request = request_;
   request.url = std::move(url);
+  if (signer_) sign_for_bedrock(request, body, *signer_);
   std::optional<http::Head> refusal;
   std::string complaint;
   auto appetite = Appetite::more;

@@ -3,6 +3,7 @@
 
 #include "apis/api.hpp"
 #include "tenon/call.hpp"
+#include "transport/bedrock.hpp"
 #include "transport/secrets.hpp"
 
 namespace tenon::providers {
@@ -36,6 +37,7 @@ class Connection {
   std::string provider_;
   http::Request request_;
   Secrets secrets_;
+  std::optional<aws::Credentials> signer_;
   std::optional<Failure> unusable_;
 };
 

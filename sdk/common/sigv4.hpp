@@ -1,21 +1,39 @@
-#include "stores/sigv4.hpp"
+// AWS Signature Version 4. It does no I/O. A module that includes this links OpenSSL's libcrypto.
+#pragma once
 
 #include "common/digest.hpp"
 #include "common/hmac.hpp"
+#include "tenon/contracts/http.hpp"
 #include "tenon/support/clock.hpp"
-#include "tenon/support/hex.hpp"
+#include "tenon/support/url.hpp"
 
-namespace tenon::storage {
-namespace {
+namespace tenon::aws {
 
-constexpr const char* algorithm = "AWS4-HMAC-SHA256";
+struct Credentials {
+  std::string access_key;
+  std::string secret_key;
+  std::string session_token;
+  std::string region;
+  std::string service = "s3";
+};
+
+struct Request {
+  std::string method;
+  /// Its path is percent-encoded already. Its query is not used.
+  url::Url address;
+  url::Query query;
+  /// With names in lower case. All are signed.
+  http::Headers headers;
+};
+
+inline constexpr const char* algorithm = "AWS4-HMAC-SHA256";
 
 class Signer {
  public:
-  Signer(S3Request& request, const Credentials& credentials, std::int64_t time_ms)
+  Signer(Request& request, const Credentials& credentials, std::int64_t time_ms)
       : request_(request), credentials_(credentials), time_(utc_text(time_ms)) {
     std::erase_if(time_, [](char letter) { return letter == '-' || letter == ':'; });
-    scope_ = concat(time_.substr(0, 8), '/', credentials.region, "/s3/aws4_request");
+    scope_ = concat(time_.substr(0, 8), '/', credentials.region, '/', credentials.service, "/aws4_request");
     const std::string origin = request.address.origin();
     request.headers["host"] = origin.substr(origin.find("//") + 2);
   }
@@ -41,21 +59,20 @@ class Signer {
   }
 
  private:
-  S3Request& request_;
+  Request& request_;
   const Credentials& credentials_;
   std::string time_;
   std::string scope_;
 };
 
-std::string url_of(const S3Request& request) {
+inline std::string url_of(const Request& request) {
   return concat(request.address.origin(), request.address.path, request.query.empty() ? "" : "?",
                 url::query_text(request.query));
 }
 
-}  // namespace
-
-http::Request signed_request(S3Request request, std::string_view body, const Credentials& credentials,
-                             std::int64_t time_ms) {
+/// With the signature in its headers.
+inline http::Request signed_request(Request request, std::string_view body, const Credentials& credentials,
+                                    std::int64_t time_ms) {
   const Signer signer(request, credentials, time_ms);
   const std::string hash = request.headers["x-amz-content-sha256"] = sha256_hex(body);
   request.headers["x-amz-date"] = signer.time();
@@ -72,8 +89,9 @@ http::Request signed_request(S3Request request, std::string_view body, const Cre
           .max_redirects = 0};
 }
 
-std::string signed_url(S3Request request, std::uint32_t seconds, const Credentials& credentials,
-                       std::int64_t time_ms) {
+/// With the signature in its query.
+inline std::string signed_url(Request request, std::uint32_t seconds, const Credentials& credentials,
+                              std::int64_t time_ms) {
   const Signer signer(request, credentials, time_ms);
   request.query.insert({{"X-Amz-Algorithm", algorithm},
                         {"X-Amz-Credential", signer.credential()},
@@ -84,4 +102,4 @@ std::string signed_url(S3Request request, std::uint32_t seconds, const Credentia
   return concat(url_of(request), "&X-Amz-Signature=", signer.signature("UNSIGNED-PAYLOAD"));
 }
 
-}  // namespace tenon::storage
+}  // namespace tenon::aws
