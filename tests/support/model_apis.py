@@ -1,6 +1,7 @@
 """Prompts for the models module, and answers as each API's server streams them."""
 
 import json
+import re
 
 from loopback import without_proxies
 
@@ -167,7 +168,7 @@ class Models:
 
     def __init__(self, tenon, url):
         self.tenon, self.url = without_proxies(tenon), url
-        tenon.env = {name: value for name, value in tenon.env.items() if not name.endswith("_API_KEY")}
+        tenon.env = {name: value for name, value in tenon.env.items() if not re.search("^AWS_|_API_KEY$", name)}
         tenon.fixture("model_driver")
         self.configure()
 
@@ -212,7 +213,7 @@ class ScriptedModels(Models):
 
     @property
     def sent(self):
-        return json.loads(self.server.seen[-1]["body"])
+        return json.loads([it for it in self.server.seen if it["method"] == "POST"][-1]["body"])
 
 
 def calls_in(answer):
