@@ -76,7 +76,8 @@ Result<Command> read_group(const Verbs& known, const Viewer& viewer, Words words
   const auto group = join(typed, " ");
   auto verbs = verbs_in_group(known, viewer, group);
   if (!typed.empty() && verbs.empty()) return fail(unknown_verb(known, viewer, typed));
-  if (typed.empty() && !globals.help && viewer.caller.audience == Audience::staff) return Command{.text = welcome(std::move(verbs), style)};
+  if (typed.empty() && !globals.help && viewer.caller.audience == Audience::staff)
+    return Command{.text = welcome(std::move(verbs), style)};
   if (typed.empty() || globals.help) {
     return Command{
         .text = overview_help(std::move(verbs), group, viewer.caller.audience == Audience::staff, style)};

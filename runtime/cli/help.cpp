@@ -64,8 +64,10 @@ std::string welcome(std::vector<const Entry*> verbs, Style style) {
   std::ranges::stable_sort(verbs, {}, [](const Entry* it) { return it->contribution->priority; });
   std::vector<Row> rows;
   rows.reserve(verbs.size());
-  for (const Entry* verb : verbs) rows.push_back({concat("tenon ", verb->name), printable(headline(verb->contribution->summary))});
-  return concat("Tenon, a plugin runtime for AI agents.\n\n", style.bold("To start:"), '\n', align_rows(rows, "  "), "\n`tenon --help` lists all ", count, " verbs.\n");
+  for (const Entry* verb : verbs)
+    rows.push_back({concat("tenon ", verb->name), printable(headline(verb->contribution->summary))});
+  return concat("Tenon, a plugin runtime for AI agents.\n\n", style.bold("To start:"), '\n',
+                align_rows(rows, "  "), "\n`tenon --help` lists all ", count, " verbs.\n");
 }
 
 std::string verb_help(const Json& descriptor, Style style) {

@@ -9,9 +9,15 @@
 namespace tenon::runtime {
 namespace {
 
-constexpr std::array foreign_files{
-    ".mcp.json",          ".vscode/mcp.json", ".cursor/mcp.json",      ".gemini/settings.json",
-    ".codex/config.toml", "opencode.json",    ".claude/settings.json", ".claude/settings.local.json", "~/.claude/settings.json"};
+constexpr std::array foreign_files{".mcp.json",
+                                   ".vscode/mcp.json",
+                                   ".cursor/mcp.json",
+                                   ".gemini/settings.json",
+                                   ".codex/config.toml",
+                                   "opencode.json",
+                                   ".claude/settings.json",
+                                   ".claude/settings.local.json",
+                                   "~/.claude/settings.json"};
 
 /// In Claude Code, //PATH is absolute, and /PATH starts at the project.
 std::string as_path_pattern(std::string_view path) {
@@ -85,7 +91,8 @@ void take_servers(ForeignSettings& found, const Json& document, std::vector<std:
 
 }  // namespace
 
-std::vector<ForeignSettings> read_foreign_settings(const std::filesystem::path& root, const std::filesystem::path& home,
+std::vector<ForeignSettings> read_foreign_settings(const std::filesystem::path& root,
+                                                   const std::filesystem::path& home,
                                                    std::vector<std::string> taken) {
   constexpr std::size_t most_bytes = 1 << 20;
   std::vector<ForeignSettings> all;

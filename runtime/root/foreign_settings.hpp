@@ -20,7 +20,8 @@ struct ForeignSettings {
 
 /// No fault of theirs is an error, since they are not Tenon's to refuse. Of two servers of one name, the
 /// first counts, and none that is among `taken`.
-std::vector<ForeignSettings> read_foreign_settings(const std::filesystem::path& root, const std::filesystem::path& home,
+std::vector<ForeignSettings> read_foreign_settings(const std::filesystem::path& root,
+                                                   const std::filesystem::path& home,
                                                    std::vector<std::string> taken);
 
 }  // namespace tenon::runtime

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from mcp import started
 from measure import SOURCE, TENON, Bench, Command, Figure, install_peers
+
 from plugins import write_plugin
 
 sys.path.append(str(SOURCE / "tools/interop"))
@@ -128,8 +129,12 @@ def run(bench: Bench) -> Iterator[Figure]:
         folder = write_plugin(bench.folder / f"server{number}", True)
         bench.run([TENON, "mcp", "add", folder.name, "--", "bash", folder / "server.sh", folder], cwd=agents.project)
     request = agents.play(agents.tenon(), taking([])).bodies[0]
-    yield Figure("Tokens of the first request with 500 mounted tools", agents.tokens(request), "the aim", 1300, 1, "count")
+    yield Figure(
+        "Tokens of the first request with 500 mounted tools", agents.tokens(request), "the aim", 1300, 1, "count"
+    )
     with started(bench, [TENON, "-C", agents.project, "mcp", "serve"]) as server:
         listing = server.list_tools()
     assert b"search_tools" in listing
-    yield Figure("Tokens of `tools/list` from `mcp serve` with those", agents.tokens(listing), "the aim", 1000, 1, "count")
+    yield Figure(
+        "Tokens of `tools/list` from `mcp serve` with those", agents.tokens(listing), "the aim", 1000, 1, "count"
+    )

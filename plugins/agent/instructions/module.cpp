@@ -76,12 +76,18 @@ Result<std::vector<doctor::Finding>> examine(const Nothing& /*input*/, Call& cal
   std::vector<doctor::Finding> findings;
   if (file) findings.push_back({doctor::Health::ok, concat("read the instructions in ", file->native())});
   const std::string text = file ? read_text(*file).value_or("") : "";
-  for (const char* name : {"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "GEMINI.md", ".claude/rules", ".claude/commands", ".claude/agents", ".cursor/rules"}) {
+  for (const char* name : {"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "GEMINI.md", ".claude/rules",
+                           ".claude/commands", ".claude/agents", ".cursor/rules"}) {
     const auto other = call.instance().root() / name;
     std::error_code absent;
-    if (!fs::exists(other, absent) || fs::equivalent(file.value_or(""), other, absent) || has(imports_in(text), name)) continue;
+    if (!fs::exists(other, absent) || fs::equivalent(file.value_or(""), other, absent) ||
+        has(imports_in(text), name))
+      continue;
     const bool is_plugins = has(std::array{"commands", "agents"}, other.filename().native());
-    findings.push_back({doctor::Health::ok, concat("left out ", other.native(), is_plugins ? ": `tenon bundle install .claude` makes a plugin of it" : ": import what you need of it with @FILE")});
+    findings.push_back(
+        {doctor::Health::ok, concat("left out ", other.native(),
+                                    is_plugins ? ": `tenon bundle install .claude` makes a plugin of it"
+                                               : ": import what you need of it with @FILE")});
   }
   return findings;
 }

@@ -18,10 +18,12 @@ class Watch {
   Watch(Call& call, const Attendance& how)
       : call_(call),
         how_(how),
-        narration_([this](std::string_view text) { screen_ ? screen_->say(text) : call_.print(text); },
-                   [this](std::string_view text) { screen_ ? screen_->remark(text) : call_.print_error(text); },
-                   {.command = same_command(call.instance()), .brief = how.brief}),
-        keyboard_([this](const std::string& text) { screen_ ? screen_->show_typed(text) : void(); }, [this](const std::string& line) { steer(line); }) {
+        narration_(
+            [this](std::string_view text) { screen_ ? screen_->say(text) : call_.print(text); },
+            [this](std::string_view text) { screen_ ? screen_->remark(text) : call_.print_error(text); },
+            {.command = same_command(call.instance()), .brief = how.brief}),
+        keyboard_([this](const std::string& text) { screen_ ? screen_->show_typed(text) : void(); },
+                  [this](const std::string& line) { steer(line); }) {
     if (Screen::is_possible(call)) screen_.emplace(call);
   }
   Watch(const Watch&) = delete;
@@ -39,7 +41,9 @@ class Watch {
     if ((type == "runStarted" || type == "runResumed") && run_.empty()) {
       run_ = text_of(event, "runId");
       // A diff and JSON must stay as they are.
-      if (const Json& task = member(event, "task"); text_of(task, "mode") == "propose" || task.contains("outputSchema")) screen_.reset();
+      if (const Json& task = member(event, "task");
+          text_of(task, "mode") == "propose" || task.contains("outputSchema"))
+        screen_.reset();
       if (how_.typed != nullptr) keyboard_.start();
     }
     if (text_of(event, "source") == "steering" && how_.typed != nullptr) {
@@ -60,8 +64,11 @@ class Watch {
     const std::scoped_lock one_at_a_time(asking_);
     keyboard_.stop();
     const auto lent = screen_ ? screen_->lend() : nullptr;
-    const auto ask = [&](const agent::Approval& it) { return ask_at_terminal(call_, it, how_.interruption).map(encode<agent::Decision>); };
-    auto given = type == "input" ? call_.use(host::ask, question) : decode<agent::Approval>(question).and_then(ask);
+    const auto ask = [&](const agent::Approval& it) {
+      return ask_at_terminal(call_, it, how_.interruption).map(encode<agent::Decision>);
+    };
+    auto given =
+        type == "input" ? call_.use(host::ask, question) : decode<agent::Approval>(question).and_then(ask);
     if (how_.typed != nullptr) keyboard_.start();
     return given.map([](Json it) { return Reply{std::move(it)}; });
   }
@@ -108,9 +115,12 @@ std::string same_command(const Instance& instance) {
 
 Result<agent::Outcome> attend(Call& call, std::string_view service, Json input, const Attendance& how) {
   Watch watch(call, how);
-  Request request{.kind = "service", .name = std::string(service), .input = std::move(input), .on_start = how.on_start};
+  Request request{
+      .kind = "service", .name = std::string(service), .input = std::move(input), .on_start = how.on_start};
   request.options.context = watch.context();
-  request.on_event = [&](const Json& event, std::string_view /*bytes*/) { call.wants_text() ? watch.take(event) : call.emit(event); };
+  request.on_event = [&](const Json& event, std::string_view /*bytes*/) {
+    call.wants_text() ? watch.take(event) : call.emit(event);
+  };
   if (has_a_person(call)) request.on_question = [&](const Json& question) { return watch.answer(question); };
   TENON_TRY(reply, call.call(std::move(request)));
   TENON_TRY(outcome, decode<agent::Outcome>(std::move(reply.json)));

@@ -145,8 +145,10 @@ Result<Json> prune_runs(const PruneInput& input, Call& call) {
 
 void add_change_verbs(Module& module) {
   module.verb("history diff", "Show what a run changed, as a diff", show_diff).read_only();
-  module.verb("history undo", "Restore the files that a run changed",
-              [](const UndoInput& input, Call& call) { return take_back(input, call, false); }).set("priority", 30);
+  module
+      .verb("history undo", "Restore the files that a run changed",
+            [](const UndoInput& input, Call& call) { return take_back(input, call, false); })
+      .set("priority", 30);
   module.verb("history redo", "Take an undo back",
               [](const UndoInput& input, Call& call) { return take_back(input, call, true); });
   module.verb("history prune", "Free what runs have kept for undoing", prune_runs);

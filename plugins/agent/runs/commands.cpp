@@ -15,10 +15,15 @@ Result<mcp::Texts> arguments_for(const mcp::Prompt& prompt, std::string_view typ
   auto rest = typed;
   for (const mcp::Argument& argument : prompt.arguments) {
     const bool takes_all = argument.name == "arguments";
-    const auto quote_end = rest.starts_with('"') || rest.starts_with('\'') ? rest.find(rest[0], 1) : std::string_view::npos;
+    const auto quote_end =
+        rest.starts_with('"') || rest.starts_with('\'') ? rest.find(rest[0], 1) : std::string_view::npos;
     const bool is_last = &argument == &prompt.arguments.back();
-    const bool is_quoted = !takes_all && quote_end != std::string_view::npos && (!is_last || quote_end + 1 == rest.size());
-    const auto word = takes_all ? typed : is_quoted ? rest.substr(1, quote_end - 1) : is_last ? rest : rest.substr(0, rest.find(' '));
+    const bool is_quoted =
+        !takes_all && quote_end != std::string_view::npos && (!is_last || quote_end + 1 == rest.size());
+    const auto word = takes_all   ? typed
+                      : is_quoted ? rest.substr(1, quote_end - 1)
+                      : is_last   ? rest
+                                  : rest.substr(0, rest.find(' '));
     if (!takes_all) rest = trim(rest.substr(word.size() + (is_quoted ? 2 : 0)));
     if (!word.empty()) given[argument.name] = word;
     if (word.empty() && argument.required)
@@ -60,9 +65,11 @@ Result<std::optional<std::string>> expand_command(const Call& call, std::string_
 
 std::map<std::string, std::string> known_commands(const Call& call) {
   std::map<std::string, std::string> commands;
-  for (const Json& it : call.use(host::contributions, {std::string(mcp::prompt_kind)}).value_or(std::vector<Json>()))
+  for (const Json& it :
+       call.use(host::contributions, {std::string(mcp::prompt_kind)}).value_or(std::vector<Json>()))
     commands.emplace(text_of(it, "name"), text_of(it, "description"));
-  for (const skills::Skill& it : call.use(skills::list).value_or(std::vector<skills::Skill>())) commands.emplace(it.name, it.description);
+  for (const skills::Skill& it : call.use(skills::list).value_or(std::vector<skills::Skill>()))
+    commands.emplace(it.name, it.description);
   return commands;
 }
 

@@ -75,7 +75,9 @@ struct RunFlags : LimitFlags {
 struct ThreadFlags : RunFlags {
   bool continues = false;
   static constexpr auto fields = std::tuple_cat(
-      RunFlags::fields, tenon::fields(field("continue", &ThreadFlags::continues, "Goes on with this project's last thread").short_flag('c')));
+      RunFlags::fields,
+      tenon::fields(field("continue", &ThreadFlags::continues, "Goes on with this project's last thread")
+                        .short_flag('c')));
 
   Result<std::optional<std::string>> chosen_thread(const Call& call) const {
     if (thread || !continues) return thread;

@@ -1,6 +1,6 @@
-#include "tenon/tenon.hpp"
 #include "tenon/contracts/doctor.hpp"
 #include "tenon/contracts/model.hpp"
+#include "tenon/tenon.hpp"
 #include "verbs.hpp"
 
 namespace tenon::runs {
@@ -9,7 +9,9 @@ namespace {
 Result<std::vector<doctor::Finding>> check_model(const Nothing& /*input*/, Call& call) {
   const auto facts = call.use(model::resolve);
   if (facts) return std::vector<doctor::Finding>{{doctor::Health::ok, concat("the model is ", facts->model)}};
-  return std::vector<doctor::Finding>{{doctor::Health::warning, concat("`run` and `chat` have no model: ", facts.error().message), facts.error().hint}};
+  return std::vector<doctor::Finding>{{doctor::Health::warning,
+                                       concat("`run` and `chat` have no model: ", facts.error().message),
+                                       facts.error().hint}};
 }
 
 }  // namespace

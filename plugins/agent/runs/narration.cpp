@@ -24,7 +24,12 @@ std::string checklist_of(const Json& items) {
   std::string text;
   for (const Json& it : items) {
     const auto status = text_of(it, "status");
-    text += concat("\n  [", status == "completed" ? 'x' : status == "in_progress" ? '>' : status == "cancelled" ? '-' : ' ', "] ", one_line(text_of(it, "text"), line_bytes));
+    text += concat("\n  [",
+                   status == "completed"     ? 'x'
+                   : status == "in_progress" ? '>'
+                   : status == "cancelled"   ? '-'
+                                             : ' ',
+                   "] ", one_line(text_of(it, "text"), line_bytes));
   }
   return text;
 }
@@ -35,7 +40,8 @@ std::string failure_words(std::string_view text) {
   const auto lines = split(trim(text), '\n');
   const auto count = std::min(lines.size(), most_lines);
   std::vector<std::string> shown;
-  for (const auto line : text.starts_with("error (") ? std::span(lines).first(count) : std::span(lines).last(count))
+  for (const auto line :
+       text.starts_with("error (") ? std::span(lines).first(count) : std::span(lines).last(count))
     shown.emplace_back(utf8_prefix(line, 2 * line_bytes));
   return join(shown, "\n    ");
 }

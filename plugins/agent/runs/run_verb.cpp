@@ -62,7 +62,9 @@ Result<agent::Outcome> run_task(const RunInput& input, Call& call) {
 }  // namespace
 
 void add_run_verb(Module& module) {
-  module.verb("run", "Have an agent do a task, and check its work", run_task).output(Output::events).set("priority", 21);
+  module.verb("run", "Have an agent do a task, and check its work", run_task)
+      .output(Output::events)
+      .set("priority", 21);
 }
 
 }  // namespace tenon::runs

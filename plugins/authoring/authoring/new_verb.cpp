@@ -88,7 +88,8 @@ std::string first_steps(const Started& started) {
 }  // namespace
 
 void add_new_verb(Module& module) {
-  module.verb("module new", "Start a module in Python, TypeScript, shell, C++, C or Rust", start_module).set("priority", 50)
+  module.verb("module new", "Start a module in Python, TypeScript, shell, C++, C or Rust", start_module)
+      .set("priority", 50)
       .render(first_steps);
 }
 

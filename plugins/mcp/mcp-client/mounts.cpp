@@ -157,9 +157,12 @@ void mount_server(Module& module, Server& server, const ToolCatalog& catalog, st
   constexpr int instructions_priority = 160;
   std::string_view guide = catalog.instructions;
   for (const RemoteTool& tool : catalog.tools) {
-    mount_tool(module, server, tool, taken, [&server, name = tool.name](const Json& input, Call& call) {
-      return server.call_tool(call, name, input);
-    }, server.decide(tool.name) == Decision::deny ? "" : std::exchange(guide, {}));
+    mount_tool(
+        module, server, tool, taken,
+        [&server, name = tool.name](const Json& input, Call& call) {
+          return server.call_tool(call, name, input);
+        },
+        server.decide(tool.name) == Decision::deny ? "" : std::exchange(guide, {}));
   }
   mount_prompts(module, server, catalog, taken);
   mount_resources(module, server, catalog, taken);

@@ -53,7 +53,8 @@ struct ConfigInput {
       field("profile", &ConfigInput::profile, "For `mcp serve`"),
       field("approvals", &ConfigInput::approvals, "With `ask`, Tenon asks again after the client has")
           .defaulted(),
- field("all", &ConfigInput::all, "Serves Tenon's tools for files, git and the shell too, and not only your own"));
+      field("all", &ConfigInput::all,
+            "Serves Tenon's tools for files, git and the shell too, and not only your own"));
 };
 
 struct Snippet {
@@ -112,7 +113,8 @@ void add_config_verb(Module& module) {
         .hint = "An editor runs what this names, outside the sandbox. Ask the user to change it."};
     module.data(std::string(workspace::path_rule_kind), dialect.file, encode(rule));
   }
-  module.verb("mcp config", "Print the settings that add Tenon to an MCP client", write_snippet).set("priority", 60)
+  module.verb("mcp config", "Print the settings that add Tenon to an MCP client", write_snippet)
+      .set("priority", 60)
       .read_only()
       .render([](const Snippet& snippet) { return snippet.text; });
 }

@@ -24,8 +24,10 @@ struct ServeInput {
             "With `client`, on stdio, a tool that the client calls counts as approved")
           .defaulted(),
       field("modules", &ServeInput::modules, "Serves only these, separated by commas").defaulted(),
- field("own", &ServeInput::own, "Serves only your own modules, plugins and servers, beside any --modules"),
- field("maxTools", &ServeInput::max_tools, "On stdio: of more tools than this, most are found by a search. By default 64"));
+      field("own", &ServeInput::own,
+            "Serves only your own modules, plugins and servers, beside any --modules"),
+      field("maxTools", &ServeInput::max_tools,
+            "On stdio: of more tools than this, most are found by a search. By default 64"));
 };
 
 Result<> serve_http(const ServeInput& input, Call& call, const Json& context) {

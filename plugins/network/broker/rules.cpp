@@ -18,7 +18,8 @@ bool is_allowed(const Destination& to, const Lists& lists, const Subject& subjec
 
 std::string way_to_allow(const std::string& entry, const Subject& subject) {
   if (subject.hosts && subject.asks)
-    return concat("For an MCP server, the user can allow it: `tenon mcp allow SERVER --host ", shell_word(entry), "`.");
+    return concat("For an MCP server, the user can allow it: `tenon mcp allow SERVER --host ",
+                  shell_word(entry), "`.");
   if (subject.hosts)
     return concat("Its author can add \"", entry, "\" to permissions.network in its manifest.");
   return concat("The user can list it under permissions.network.allow: `tenon web allow ", shell_word(entry),

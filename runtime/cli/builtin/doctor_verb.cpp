@@ -99,7 +99,8 @@ std::string findings_text(const Findings& findings) {
 }  // namespace
 
 void add_doctor_verb(tenon::Module& module) {
-  module.verb("doctor", "Check the installation, the settings and every module", examine_all).set("priority", 90)
+  module.verb("doctor", "Check the installation, the settings and every module", examine_all)
+      .set("priority", 90)
       .read_only()
       .set(shows_warnings_mark, true)
       .render(findings_text);

@@ -57,7 +57,8 @@ Result<std::vector<Json>> list_contributions(const host::Kind& input, Call& call
   std::vector<Json> descriptors;
   for (const Entry* entry : kernel.registry.usable(kind, viewer_of(call))) {
     TENON_TRY(descriptor, kernel.registry.descriptor(*entry));
-    if (input.with_origins && !entry->contribution->handler) descriptor["moduleFolder"] = entry->module->folder().native();
+    if (input.with_origins && !entry->contribution->handler)
+      descriptor["moduleFolder"] = entry->module->folder().native();
     if (input.with_origins && entry->is_built_in()) descriptor["builtIn"] = true;
     descriptors.push_back(std::move(descriptor));
   }
@@ -68,11 +69,14 @@ Result<std::vector<Json>> list_contributions(const host::Kind& input, Call& call
 
 void add_services(tenon::Module& module) {
   module.service(host::contributions, list_contributions);
-  module.service(
-      host::agents_md, [](const host::AgentsMdRequest& input, Call& call) -> Result<host::AgentsMd> {
-        return kernel_of(call).agents_md.generate(
-            call, {.reader = viewer_of(call), .budget = input.budget, .project_files = input.project_files, .tools = input.tools, .verbs = input.verbs});
-      });
+  module.service(host::agents_md,
+                 [](const host::AgentsMdRequest& input, Call& call) -> Result<host::AgentsMd> {
+                   return kernel_of(call).agents_md.generate(call, {.reader = viewer_of(call),
+                                                                    .budget = input.budget,
+                                                                    .project_files = input.project_files,
+                                                                    .tools = input.tools,
+                                                                    .verbs = input.verbs});
+                 });
   module.service(host::revision, [](const Nothing& /*input*/, Call& call) -> Result<std::uint64_t> {
     return kernel_of(call).registry.revision();
   });

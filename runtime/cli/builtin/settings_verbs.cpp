@@ -78,25 +78,33 @@ std::string settings_table(const std::vector<SettingRow>& settings) {
 struct Choices {
   std::optional<std::string> model;
   std::optional<std::string> mode;
-  static constexpr auto fields = tenon::fields(field("model", &Choices::model, "The agent's model, as PROVIDER:ID"));
+  static constexpr auto fields =
+      tenon::fields(field("model", &Choices::model, "The agent's model, as PROVIDER:ID"));
 };
 
 /// What the flags leave open, a person at the terminal is asked for.
 Result<Choices> complete(Choices chosen, const Call& call) {
   if (const auto mode = environment_variable("TENON_MODE"); !mode.empty()) chosen.mode = mode;
   Json wanted = Json::object();
-  if (!chosen.model) wanted["model"] = {{"type", "string"}, {"title", "Model, as PROVIDER:ID, or Enter for none"}};
+  if (!chosen.model)
+    wanted["model"] = {{"type", "string"}, {"title", "Model, as PROVIDER:ID, or Enter for none"}};
   if (!chosen.mode) {
-    wanted["mode"] = {{"type", "string"}, {"enum", {"ask", "auto"}}, {"default", "ask"},
+    wanted["mode"] = {{"type", "string"},
+                      {"enum", {"ask", "auto"}},
+                      {"default", "ask"},
                       {"title", "Mode. In auto, what can be undone runs unasked"}};
   }
-  const bool asks = !wanted.empty() && !call.info().caller.assume_yes && asking::caller_answers(call, asking::elicitation_method);
-  TENON_TRY(given, asks ? asking::elicit(call, "Set up the agent for this project.", {{"type", "object"}, {"properties", wanted}}) : asking::Elicited());
+  const bool asks = !wanted.empty() && !call.info().caller.assume_yes &&
+                    asking::caller_answers(call, asking::elicitation_method);
+  TENON_TRY(given, asks ? asking::elicit(call, "Set up the agent for this project.",
+                                         {{"type", "object"}, {"properties", wanted}})
+                        : asking::Elicited());
   const Json answers = given.content.value_or(Json());
   if (!text_of(answers, "model").empty()) chosen.model = text_of(answers, "model");
   if (answers.contains("mode")) chosen.mode = text_of(answers, "mode");
   if (!chosen.model || trim(*chosen.model, ":").find(':') != std::string_view::npos) return chosen;
-  return fail_at("/model", concat("'", *chosen.model, "' is not PROVIDER:ID"), "Write it as in ollama:qwen3.");
+  return fail_at("/model", concat("'", *chosen.model, "' is not PROVIDER:ID"),
+                 "Write it as in ollama:qwen3.");
 }
 
 Result<Json> init_project(const Choices& input, Call& call) {
@@ -124,7 +132,8 @@ Result<Json> init_project(const Choices& input, Call& call) {
 }  // namespace
 
 void add_settings_verbs(tenon::Module& module) {
-  module.verb("init", "Create the project's settings file, with a model and a mode", init_project).set("priority", 10);
+  module.verb("init", "Create the project's settings file, with a model and a mode", init_project)
+      .set("priority", 10);
   module.verb("config show", "Show each setting with its source", show_settings)
       .read_only()
       .render(settings_table);

@@ -69,10 +69,14 @@ Json fill_in_form(const Json& params, const Dialogue& ask) {
   const Json& wanted = member(params, "requestedSchema");
   const Json& fields = member(wanted, "properties");
   // Who is asked for one text gives it at once, and it may well be "no".
-  const bool wants_a_text = fields.size() == 1 && text_of(fields.front(), "type") == "string" && !fields.front().contains("enum") &&
-                            !fields.front().contains("oneOf") && !fields.front().contains("default");
+  const bool wants_a_text = fields.size() == 1 && text_of(fields.front(), "type") == "string" &&
+                            !fields.front().contains("enum") && !fields.front().contains("oneOf") &&
+                            !fields.front().contains("default");
   // Without a field to fill in, this answer is all that is agreed to, so it must be typed.
-  auto consent = ask(concat(printable(text_of(params, "message")), fields.empty() ? "\nAccept? [y/N] " : wants_a_text ? "\nYour answer, or Enter for none: " : "\nAnswer? [Y/n] "));
+  auto consent =
+      ask(concat(printable(text_of(params, "message")), fields.empty() ? "\nAccept? [y/N] "
+                                                        : wants_a_text ? "\nYour answer, or Enter for none: "
+                                                                       : "\nAnswer? [Y/n] "));
   while (wants_a_text && consent && !consent->empty()) {
     auto value = typed_value(fields.front(), *consent);
     if (value) return {{"action", "accept"}, {"content", {{fields.begin().key(), std::move(*value)}}}};

@@ -32,8 +32,11 @@ std::string list_item(std::string_view code, std::string_view text) {
 std::string commands_text(const Registry& registry, const AgentsMdScope& scope) {
   constexpr std::size_t few = 20;
   auto verbs = registry.usable("verb", scope.reader);
-  std::erase_if(verbs, [&](const Entry* it) { return !scope.tools && (it->is_built_in() || !it->contribution->twin.empty()); });
-  if (!scope.tools && verbs.size() > few) return concat("`tenon --help` in the shell lists ", verbs.size(), " commands of the user's.");
+  std::erase_if(verbs, [&](const Entry* it) {
+    return !scope.tools && (it->is_built_in() || !it->contribution->twin.empty());
+  });
+  if (!scope.tools && verbs.size() > few)
+    return concat("`tenon --help` in the shell lists ", verbs.size(), " commands of the user's.");
   std::ranges::sort(verbs, {}, &Entry::name);
   std::string text;
   for (const Entry* verb : verbs) {
@@ -124,13 +127,16 @@ host::AgentsMd AgentsMdWriter::generate(const Link& link, const AgentsMdScope& s
 
   std::vector<Part> parts;
   if (scope.title) parts.push_back({"host", "", "# Instructions for agents", 0, indispensable});
-  if (scope.verbs) parts.push_back({"host", "Commands", commands_text(registry_, scope), commands_priority, catalog_text});
-  if (scope.tools) parts.push_back(
-      {"host", "Tool guidance", guidance_text(registry_, scope.reader), guidance_priority, catalog_text});
+  if (scope.verbs)
+    parts.push_back({"host", "Commands", commands_text(registry_, scope), commands_priority, catalog_text});
+  if (scope.tools)
+    parts.push_back(
+        {"host", "Tool guidance", guidance_text(registry_, scope.reader), guidance_priority, catalog_text});
   if (scope.project_files) add_project_files(parts, link, scope.reader);
   // Such a section is about tools that were added at boot too. Where those are many, a search brings it.
   constexpr std::ptrdiff_t few_added = 12;
-  const bool are_many = !scope.tools && std::ranges::count_if(registry_.usable("tool", scope.reader), &Entry::added) > few_added;
+  const bool are_many = !scope.tools && std::ranges::count_if(registry_.usable("tool", scope.reader),
+                                                              &Entry::added) > few_added;
   for (const Entry* entry : registry_.usable("agentsMd", scope.reader)) {
     const Contribution& it = *entry->contribution;
     if (are_many && entry->added != nullptr && entry->module->is_shipped()) continue;

@@ -17,7 +17,8 @@ bool may_use(const Caller& caller, const Contribution& contribution) {
 
 bool Viewer::is_offered(const Entry& entry) const {
   return offer.is_null() || entry.module->is_host() || !has(member(offer, "kinds"), Json(entry.kind())) ||
-         has(member(offer, "modules"), Json(entry.module->name)) || (is_true(offer, "own") && !entry.is_built_in());
+         has(member(offer, "modules"), Json(entry.module->name)) ||
+         (is_true(offer, "own") && !entry.is_built_in());
 }
 
 std::string public_name(const Module& module, std::string_view kind, std::string_view name) {

@@ -33,7 +33,8 @@ bool lies_within(const Json& inner, const Json& outer) {
     return all.is_array() && some.is_array() &&
            std::ranges::all_of(some, [&](const Json& it) { return has(all, it); });
   };
-  return inner == outer || (includes(member(outer, "modules"), member(inner, "modules")) && is_true(inner, "own") <= is_true(outer, "own") &&
+  return inner == outer || (includes(member(outer, "modules"), member(inner, "modules")) &&
+                            is_true(inner, "own") <= is_true(outer, "own") &&
                             includes(member(inner, "kinds"), member(outer, "kinds")));
 }
 

@@ -1,6 +1,6 @@
 // A path, and then the text of a .gitignore.
-#include "fuzz.hpp"
 #include "common/ignore_file.hpp"
+#include "fuzz.hpp"
 
 void fuzz(std::string_view input) {
   using tenon::IgnoreFile;

@@ -23,7 +23,9 @@ def each_message_fits_the_schema(peers, monkeypatch):
 
     def check(value, method, is_response):
         (name,) = (
-            name for name, it in types.items() if it.get("x-method") == method and name.endswith("Response") == is_response
+            name
+            for name, it in types.items()
+            if it.get("x-method") == method and name.endswith("Response") == is_response
         )
         jsonschema.Draft202012Validator({"$defs": types, "$ref": f"#/$defs/{name}"}).validate(value)
 
@@ -46,6 +48,8 @@ def test_acpx_drives_it(tenon, model, peers, flag, word):
     model.plays(EDIT, "Done.")
     own = [f"{name}={value}" for name, value in tenon.env.items() if name.startswith("TENON_")]
     agent = shlex.join([str(tenon.program), "acp", "--model", model.name])
-    done = peers.run("env", *own, f"HOME={tenon.top}", "acpx", flag, "--agent", agent, "exec", "Fix it.", cwd=tenon.root)
+    done = peers.run(
+        "env", *own, f"HOME={tenon.top}", "acpx", flag, "--agent", agent, "exec", "Fix it.", cwd=tenon.root
+    )
     assert "edit_file a.txt" in done.stdout and "end_turn" in done.stdout, done.stdout + done.stderr
     assert word in file.read_text()

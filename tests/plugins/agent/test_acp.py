@@ -42,7 +42,9 @@ def test_a_change_is_shown_asked_for_and_undone(tenon, model, editor):
     assert file.read_text() == "apple\npear\n"
 
 
-@pytest.mark.parametrize("answer", [choosing("no"), choosing("unknown"), lambda _: {"outcome": {"outcome": "cancelled"}}])
+@pytest.mark.parametrize(
+    "answer", [choosing("no"), choosing("unknown"), lambda _: {"outcome": {"outcome": "cancelled"}}]
+)
 def test_anything_but_a_yes_changes_nothing(tenon, model, editor, answer):
     editor.choose = answer
     model.plays(EDIT, "Left.")

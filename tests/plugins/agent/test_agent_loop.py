@@ -84,7 +84,11 @@ def test_a_read_only_run_changes_nothing(tenon, model):
 def test_a_large_catalog_loads_on_demand(tenon, model):
     tools = {f"crm_{number}": "Look up a contact" for number in range(80)}
     tenon.settings({"puppet": {"tools": {**tools, "ledger_find": "Find the invoices of a customer"}}})
-    model.plays(call("search_tools", query="customer invoice"), call("call_tool", name="ledger_find", arguments={"name": "found"}), "Done.").run()
+    model.plays(
+        call("search_tools", query="customer invoice"),
+        call("call_tool", name="ledger_find", arguments={"name": "found"}),
+        "Done.",
+    ).run()
     first, second, _ = model.prompts
     assert len(first.tools) < 12
     assert {"search_tools", "read_file"} <= set(first.tools)

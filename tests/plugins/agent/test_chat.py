@@ -18,7 +18,9 @@ def chat(model, terminal):
 
 
 def test_markdown_is_rendered_and_steers_no_terminal(model, chat):
-    model.plays("# Plan\n- **bold** a_b_c \x1b[2J\n```py\nx = a*b*c\n```\n| a | b |\n|-|-|\n| long | [c](http://d) |\nEnd")
+    model.plays(
+        "# Plan\n- **bold** a_b_c \x1b[2J\n```py\nx = a*b*c\n```\n| a | b |\n|-|-|\n| long | [c](http://d) |\nEnd"
+    )
     person = chat()
     person.type("go\r")
     shown = person.expect("> ")
@@ -29,7 +31,9 @@ def test_markdown_is_rendered_and_steers_no_terminal(model, chat):
 def test_it_shows_output_as_it_comes_and_failures_and_lists_and_tokens(tenon, model, chat):
     command = "echo $((6*7))nd; until test -e go; do sleep 0.02; done; seq 100; echo broken >&2; exit 3"
     items = [{"text": "Look", "status": "completed"}, {"text": "Fix"}]
-    model.plays(call("shell", command=command), call("todo", items=items), turn("No.", usage={"input": 70, "output": 5}))
+    model.plays(
+        call("shell", command=command), call("todo", items=items), turn("No.", usage={"input": 70, "output": 5})
+    )
     person = chat("--yes")
     person.type("go\r")
     person.expect("42nd")

@@ -79,7 +79,9 @@ Result<Planned> plan_call(const Run& run, const OpenCall& open) {
 }
 
 Next search_tools(Run& run, const Planned& planned) {
-  return record_result(run, planned.open, result_parts(run, planned.open, Reply{run.toolbox.search(text_of(planned.input, "query"))}, false));
+  return record_result(
+      run, planned.open,
+      result_parts(run, planned.open, Reply{run.toolbox.search(text_of(planned.input, "query"))}, false));
 }
 
 Next call_on_team(Run& run, const Planned& planned) {
@@ -111,7 +113,8 @@ Next perform_call(Run& run, const Planned& planned) {
   request.wants_text = tool->renders;
   request.on_event = [&run, key = open.key](const Json& event, std::string_view bytes) {
     if (text_of(event, "type") == "output")
-      run.journal.show({{"type", "output"}, {"call", key}, {"text", without_keys(run.call, as_utf8(std::string(bytes)))}});
+      run.journal.show(
+          {{"type", "output"}, {"call", key}, {"text", without_keys(run.call, as_utf8(std::string(bytes)))}});
     if (event.contains("message"))
       run.journal.show({{"type", "progress"}, {"call", key}, {"message", event["message"]}});
   };

@@ -70,13 +70,18 @@ Next conclude(Run& run) {
   if (so_far.last_stop == model::Stop::length)
     return Ending{Status::stopped, "the answer was cut at the model's output limit",
                   "Raise its maxOutputTokens, or go on in its thread."};
-  const auto is_tool = [&](std::string_view name) { return !so_far.task.output_schema && run.toolbox.find(name); };
+  const auto is_tool = [&](std::string_view name) {
+    return !so_far.task.output_schema && run.toolbox.find(name);
+  };
   if (const auto unfinished = why_unfinished(so_far.last_words, so_far.last_stop, is_tool)) {
     if (so_far.nudges < (unfinished->cause.empty() ? 1 : most_format_tries))
-      return add_remark(run, "nudge", {{.text = unfinished->remark}}).map([] { return std::optional<Ending>(); });
+      return add_remark(run, "nudge", {{.text = unfinished->remark}}).map([] {
+        return std::optional<Ending>();
+      });
     // Some models have nothing to add to their changes, and the checks judge those.
     if (!unfinished->cause.empty() && !(so_far.tried_a_change && trim(so_far.last_words).empty()))
-      return Ending{Status::failed, unfinished->cause, "Try another model, or check that its server knows its format for tool calls."};
+      return Ending{Status::failed, unfinished->cause,
+                    "Try another model, or check that its server knows its format for tool calls."};
   }
   TENON_TRY(objected, hear_objections(run));
   if (objected) return go_on;

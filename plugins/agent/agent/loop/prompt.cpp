@@ -27,7 +27,7 @@ Result<std::string> system_prompt(const Call& call, const Task& task, const std:
   std::string text =
       concat(guide.text, "\n## This run\n\nThe project is in ", call.instance().root().native(),
              ". Work until the task is done, then say briefly what you did and what is left.\n"
-"Files with secrets, such as .env, are hidden or masked, and some paths are read-only.\n",
+             "Files with secrets, such as .env, are hidden or masked, and some paths are read-only.\n",
              fence_rule, '\n');
   if (task.agent)
     text += concat("You are the agent '", *task.agent, "'.", instructions.empty() ? "" : "\n\n", instructions,

@@ -81,7 +81,9 @@ std::vector<model::Part> result_parts(Run& run, const OpenCall& open, const Resu
     parts[0].error = outcome->status != 0;
     // A result that a hook has replaced has no text.
     rendered &= !outcome->bytes.empty();
-    parts[0].text = rendered ? as_utf8(outcome->bytes) : is_content(value) ? take_blocks(std::move(value), open, parts) : readable_result(std::move(value));
+    parts[0].text = rendered            ? as_utf8(outcome->bytes)
+                    : is_content(value) ? take_blocks(std::move(value), open, parts)
+                                        : readable_result(std::move(value));
     if (!rendered && !outcome->bytes.empty())
       parts[0].text += is_utf8(outcome->bytes)
                            ? '\n' + outcome->bytes

@@ -24,7 +24,9 @@ CallOptions agent_options(const Assignment& assignment, const std::string& run, 
 
 bool Run::is_auto() const {
   return journal.peek([&](const State& state) {
-    const bool usual = state.progress.role.parent ? is_true(member(call.info().context, context_key), auto_key) : settings.is_auto;
+    const bool usual = state.progress.role.parent
+                           ? is_true(member(call.info().context, context_key), auto_key)
+                           : settings.is_auto;
     return state.conversation.is_auto.value_or(usual);
   });
 }

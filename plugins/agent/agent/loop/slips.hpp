@@ -8,7 +8,8 @@
 
 namespace tenon::agent {
 
-/// The arguments as they were plainly meant. What fits the schema stays as it is, and so does what is in doubt.
+/// The arguments as they were plainly meant. What fits the schema stays as it is, and so does what is in
+/// doubt.
 Json repaired(Json arguments, const Json& schema);
 
 struct Unfinished {
@@ -19,6 +20,7 @@ struct Unfinished {
 };
 
 /// For a message without a call.
-std::optional<Unfinished> why_unfinished(std::string_view words, model::Stop stop, const std::function<bool(std::string_view)>& is_tool);
+std::optional<Unfinished> why_unfinished(std::string_view words, model::Stop stop,
+                                         const std::function<bool(std::string_view)>& is_tool);
 
 }  // namespace tenon::agent

@@ -22,8 +22,7 @@ Result<model::Answer> Stepper::ask(std::string_view prompt, bool aloud) {
 const std::string& Stepper::current_prompt() {
   const Conversation& conversation = run_.conversation();
   if (prompt_.empty()) {
-    prompt_ = model::prompt_line(
-        model::Preamble{run_.progress().system, run_.toolbox.offered()});
+    prompt_ = model::prompt_line(model::Preamble{run_.progress().system, run_.toolbox.offered()});
     preamble_bytes_ = prompt_.size();
   }
   return prompt_.append(conversation.lines, prompt_.size() - preamble_bytes_);

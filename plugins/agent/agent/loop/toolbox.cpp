@@ -6,10 +6,13 @@
 
 namespace tenon::agent {
 
-Toolbox::Toolbox(std::vector<Json> descriptors, std::vector<KnownTool> own, Mode mode, const Settings& settings) {
+Toolbox::Toolbox(std::vector<Json> descriptors, std::vector<KnownTool> own, Mode mode,
+                 const Settings& settings) {
   for (Json& it : descriptors) {
     const std::string name(text_of(it, "name"));
-    if (is_true(it, starts_run_mark) || std::ranges::any_of(own, [&](const KnownTool& tool) { return tool.offered.name == name; })) continue;
+    if (is_true(it, starts_run_mark) ||
+        std::ranges::any_of(own, [&](const KnownTool& tool) { return tool.offered.name == name; }))
+      continue;
     KnownTool tool{{name},
                    is_true(it, "readOnly") || is_true(it, keeps_to_run_mark),
                    is_true(it, "readOnly") || is_true(it, "idempotent"),
@@ -36,14 +39,20 @@ void Toolbox::offer(const Settings& settings) {
   const auto shown = tool_search::choose(catalog_, core, settings.max_tools);
   for (std::size_t i = 0; i < catalog_.size(); ++i) {
     const tool_search::Tool& it = catalog_[i];
-    if (shown[i]) offered_.push_back({it.name, it.description, it.built_in ? tool_search::slimmed(it.schema) : it.schema});
+    if (shown[i])
+      offered_.push_back(
+          {it.name, it.description, it.built_in ? tool_search::slimmed(it.schema) : it.schema});
   }
   if (offered_.size() == catalog_.size()) return;
   // A module's tool keeps its name against these.
   for (auto& it : tool_search::helpers_for(catalog_, shown)) {
     if (tools_.contains(it.name)) continue;
     offered_.push_back({it.name, std::move(it.description), std::move(it.schema)});
-    if (it.name == tool_search::search_name) tools_.emplace(it.name, KnownTool{.offered = offered_.back(), .read_only = true, .idempotent = true, .own = OwnTool::search});
+    if (it.name == tool_search::search_name)
+      tools_.emplace(
+          it.name,
+          KnownTool{
+              .offered = offered_.back(), .read_only = true, .idempotent = true, .own = OwnTool::search});
   }
 }
 
@@ -55,12 +64,15 @@ Result<const KnownTool*> Toolbox::find(std::string_view name) const {
   for (const auto candidate : meant) {
     if (const auto found = tools_.find(candidate); found != tools_.end()) return &found->second;
     if (!withheld_.contains(candidate)) continue;
-    return fail(Code::read_only, concat("the tool '", candidate, "' makes changes that this run may not make"),
+    return fail(Code::read_only,
+                concat("the tool '", candidate, "' makes changes that this run may not make"),
                 "Say in your answer what should be done.");
   }
   const bool searches = tools_.contains(tool_search::search_name);
   return fail(Code::not_found, concat("no tool is named '", name, "'"),
-              did_you_mean(name, std::views::keys(tools_), searches ? concat("Look for one with ", tool_search::search_name, '.') : "Use one of those offered."));
+              did_you_mean(name, std::views::keys(tools_),
+                           searches ? concat("Look for one with ", tool_search::search_name, '.')
+                                    : "Use one of those offered."));
 }
 
 const Json& Toolbox::schema_of(const KnownTool& tool) const {

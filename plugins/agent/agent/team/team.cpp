@@ -14,7 +14,9 @@ std::string offer_as_choices(const std::vector<Profile>& profiles, Json& schema)
   std::string text;
   for (const Profile& profile : profiles) {
     schema["enum"].push_back(profile.name);
-    if (share >= shortest) text += concat("\n- ", profile.name, profile.description.empty() ? "" : ": ", utf8_prefix(profile.description, share));
+    if (share >= shortest)
+      text += concat("\n- ", profile.name, profile.description.empty() ? "" : ": ",
+                     utf8_prefix(profile.description, share));
   }
   return text;
 }

@@ -1,5 +1,5 @@
-// `tenon acp`. A host has one project, and an editor's sessions each name their own and bring their own servers. So this
-// process starts a host for each session, and passes the messages on.
+// `tenon acp`. A host has one project, and an editor's sessions each name their own and bring their own
+// servers. So this process starts a host for each session, and passes the messages on.
 #include <set>
 #include <thread>
 
@@ -15,15 +15,21 @@ namespace {
 
 struct AcpInput : runs::RunFlags {
   std::optional<std::string> session;
-  static constexpr auto fields = std::tuple_cat(RunFlags::fields, tenon::fields(field("session", &AcpInput::session, "For the hosts that this verb starts")));
+  static constexpr auto fields = std::tuple_cat(
+      RunFlags::fields,
+      tenon::fields(field("session", &AcpInput::session, "For the hosts that this verb starts")));
 };
 
 Json introduction() {
-  const Json capabilities{{"loadSession", true},
-                          {"promptCapabilities", {{"image", true}, {"embeddedContext", true}}},
-                          {"mcpCapabilities", {{"http", true}, {"sse", true}}},
-                          {"sessionCapabilities", {{"list", Json::object()}, {"resume", Json::object()}, {"close", Json::object()}}}};
-  return {{"protocolVersion", 1}, {"agentCapabilities", capabilities}, {"authMethods", Json::array()},
+  const Json capabilities{
+      {"loadSession", true},
+      {"promptCapabilities", {{"image", true}, {"embeddedContext", true}}},
+      {"mcpCapabilities", {{"http", true}, {"sse", true}}},
+      {"sessionCapabilities",
+       {{"list", Json::object()}, {"resume", Json::object()}, {"close", Json::object()}}}};
+  return {{"protocolVersion", 1},
+          {"agentCapabilities", capabilities},
+          {"authMethods", Json::array()},
           {"agentInfo", {{"name", "tenon"}, {"title", "Tenon"}, {"version", TENON_VERSION}}}};
 }
 
@@ -46,7 +52,10 @@ Json servers_in(const Json& listed) {
 class Child {
  public:
   Child(Wire& wire, Process process, Descriptor input, Descriptor output)
-      : wire_(wire), process_(std::move(process)), input_(std::move(input)), reader_([this, output = std::move(output)] { pass_on(output); }) {}
+      : wire_(wire),
+        process_(std::move(process)),
+        input_(std::move(input)),
+        reader_([this, output = std::move(output)] { pass_on(output); }) {}
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child() { input_.close(); }
@@ -65,7 +74,8 @@ class Child {
   void pass_on(const Descriptor& output) {
     rpc::Lines lines;
     std::string buffer(64 << 10, '\0');
-    for (ssize_t count = 0; (count = TEMP_FAILURE_RETRY(::read(output.get(), buffer.data(), buffer.size()))) > 0;) {
+    for (ssize_t count = 0;
+         (count = TEMP_FAILURE_RETRY(::read(output.get(), buffer.data(), buffer.size()))) > 0;) {
       lines.feed(std::string_view(buffer).substr(0, static_cast<std::size_t>(count)));
       while (auto line = lines.next()) take(std::move(line->text));
     }
@@ -78,7 +88,8 @@ class Child {
     const Json message = parse_json(line).value_or(Json());
     std::unique_lock lock(mutex_);
     // A host that cannot start, as with broken settings, says why as any verb does.
-    if (!message.contains("jsonrpc")) return void(failure_ = message.contains("error") ? error_from_json(message["error"]) : failure_);
+    if (!message.contains("jsonrpc"))
+      return void(failure_ = message.contains("error") ? error_from_json(message["error"]) : failure_);
     if (!message.contains("method")) open_.erase(member(message, "id"));
     lock.unlock();
     wire_.write_line(std::move(line));
@@ -118,13 +129,18 @@ class Door {
     if (method == "authenticate") return Json::object();
     if (method == "session/list") return list(message.params);
     const bool opens = has(std::array{"session/new", "session/load", "session/resume"}, method);
-    if (!opens && !has(std::array{"", "session/prompt", "session/cancel", "session/set_mode", "session/close"}, method))
+    if (!opens &&
+        !has(std::array{"", "session/prompt", "session/cancel", "session/set_mode", "session/close"}, method))
       return rpc::refuse(rpc::method_not_found, concat("Tenon has no method '", method, "'"));
     const std::string asker = message.id.is_string() ? message.id : "";
-    const std::string id(method == "session/new" ? random_token().substr(0, 12) : method.empty() ? asker.substr(0, asker.rfind(':')) : text_of(message.params, "sessionId"));
-    if (const auto started = opens ? start(id, message.params) : Result<>(); !started) return as_fault(started.error());
+    const std::string id(method == "session/new" ? random_token().substr(0, 12)
+                         : method.empty()        ? asker.substr(0, asker.rfind(':'))
+                                                 : text_of(message.params, "sessionId"));
+    if (const auto started = opens ? start(id, message.params) : Result<>(); !started)
+      return as_fault(started.error());
     const auto found = sessions_.find(id);
-    if (found == sessions_.end()) return rpc::refuse(resource_not_found, concat("no session '", id, "' is open"));
+    if (found == sessions_.end())
+      return rpc::refuse(resource_not_found, concat("no session '", id, "' is open"));
     if (method == "session/close") return sessions_.erase(found), Json::object();
     found->second.send(message, line);
     return std::nullopt;
@@ -133,7 +149,9 @@ class Door {
   /// It has this process's own flags.
   Result<> start(const std::string& id, const Json& params) {
     const std::string folder(text_of(params, "cwd"));
-    if (!folder.starts_with('/') || id.empty()) return fail(Code::validation, "a session needs an id, and an absolute path as its cwd", "Name the project's folder.");
+    if (!folder.starts_with('/') || id.empty())
+      return fail(Code::validation, "a session needs an id, and an absolute path as its cwd",
+                  "Name the project's folder.");
     sessions_.erase(id);
     TENON_TRY(own, read_file("/proc/self/cmdline"));
     own.pop_back();
@@ -144,12 +162,14 @@ class Door {
     if (std::ranges::any_of(words, [](std::string_view it) { return it.starts_with("--config"); }))
       launch.arguments.insert(launch.arguments.end(), {"--config", call_.instance().settings_files().back()});
     if (const Json servers = servers_in(member(params, "mcpServers")); !servers.empty())
-      launch.environment.insert(launch.environment.begin(), concat(mcp::servers_variable, '=', dump(servers)));
+      launch.environment.insert(launch.environment.begin(),
+                                concat(mcp::servers_variable, '=', dump(servers)));
     TENON_TRY(input, make_pipe());
     TENON_TRY(output, make_pipe());
     launch.descriptors = {input.reader.get(), output.writer.get(), STDERR_FILENO};
     TENON_TRY(process, Process::start(launch));
-    sessions_.try_emplace(id, wire_, std::move(process), std::move(input.writer), std::move(output.reader)).first->second.send({}, greeting_);
+    sessions_.try_emplace(id, wire_, std::move(process), std::move(input.writer), std::move(output.reader))
+        .first->second.send({}, greeting_);
     return {};
   }
 
@@ -162,7 +182,8 @@ class Door {
     std::map<std::string, std::size_t> places;
     for (const agent::Summary& run : listed->runs) {
       if (run.parent || (!text_of(params, "cwd").empty() && !lies_in(folder, run.root))) continue;
-      if (places.emplace(run.thread, sessions.size()).second) sessions.push_back({{"sessionId", run.thread}, {"cwd", run.root}, {"updatedAt", run.started}});
+      if (places.emplace(run.thread, sessions.size()).second)
+        sessions.push_back({{"sessionId", run.thread}, {"cwd", run.root}, {"updatedAt", run.started}});
       // The oldest comes last.
       sessions[places[run.thread]]["title"] = run.task;
     }
@@ -178,7 +199,8 @@ class Door {
 Result<> serve(const AcpInput& input, Call& call) {
   TENON_CHECK(input.task(""));
   if (input.session) return serve_session(*input.session, input, call);
-  if (call.info().caller.transport != "terminal") return fail(Code::forbidden, "acp is for an editor that starts Tenon", "Have it run `tenon acp`.");
+  if (call.info().caller.transport != "terminal")
+    return fail(Code::forbidden, "acp is for an editor that starts Tenon", "Have it run `tenon acp`.");
   Door(call).serve();
   return {};
 }

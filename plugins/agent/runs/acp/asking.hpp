@@ -11,9 +11,12 @@ namespace tenon::acp {
 /// Any thread may use it. The id of each of its requests is the session's, a colon and a number.
 class Editor {
  public:
-  Editor(Wire& wire, std::string session, std::filesystem::path root) : wire_(wire), session_(std::move(session)), root_(std::move(root)) {}
+  Editor(Wire& wire, std::string session, std::filesystem::path root)
+      : wire_(wire), session_(std::move(session)), root_(std::move(root)) {}
 
-  void take_capabilities(const Json& capabilities) { has_forms_ = member(member(capabilities, "elicitation"), "form").is_object(); }
+  void take_capabilities(const Json& capabilities) {
+    has_forms_ = member(member(capabilities, "elicitation"), "form").is_object();
+  }
   void take_answer(const rpc::Message& message);
   void note_call(std::string approval, std::string call);
   /// As for Request::on_question.

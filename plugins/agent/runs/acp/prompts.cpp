@@ -12,9 +12,15 @@ Result<Prompt> prompt_in(const Call& call, const Json& blocks) {
   for (const Json& block : blocks) {
     const auto type = text_of(block, "type");
     const auto uri = text_of(block, "uri");
-    if (!is_block(block) || type == "audio") return fail(Code::validation, concat("a prompt has a block of the type '", type, "' that cannot be used"), "Send text, pictures and files.");
+    if (!is_block(block) || type == "audio")
+      return fail(Code::validation,
+                  concat("a prompt has a block of the type '", type, "' that cannot be used"),
+                  "Send text, pictures and files.");
     if (type == "image") {
-      prompt.attachments.push_back({.type = model::PartType::image, .text = block["data"], .media_type = block["mimeType"], .untrusted = true});
+      prompt.attachments.push_back({.type = model::PartType::image,
+                                    .text = block["data"],
+                                    .media_type = block["mimeType"],
+                                    .untrusted = true});
     } else if (type == "resource") {
       prompt.attachments.push_back({.text = block_as_text(block), .untrusted = true});
       prompt.words += text_of(block["resource"], "uri");
@@ -26,7 +32,8 @@ Result<Prompt> prompt_in(const Call& call, const Json& blocks) {
     prompt.attachments.push_back(std::move(part));
   }
   prompt.words = std::string(trim(prompt.words));
-  if (prompt.words.empty() && prompt.attachments.empty()) return fail(Code::validation, "the prompt is empty", "Say what the agent should do.");
+  if (prompt.words.empty() && prompt.attachments.empty())
+    return fail(Code::validation, "the prompt is empty", "Say what the agent should do.");
   if (prompt.words.empty()) prompt.words = "See above.";
   return prompt;
 }

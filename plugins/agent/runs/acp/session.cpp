@@ -25,7 +25,12 @@ constexpr std::array modes{NamedMode{"ask", "Ask", "Asks before it changes your 
 
 class Session {
  public:
-  Session(std::string id, runs::RunFlags flags, Call& call) : id_(std::move(id)), flags_(std::move(flags)), call_(call), wire_(call), editor_(wire_, id_, call.instance().root()) {
+  Session(std::string id, runs::RunFlags flags, Call& call)
+      : id_(std::move(id)),
+        flags_(std::move(flags)),
+        call_(call),
+        wire_(call),
+        editor_(wire_, id_, call.instance().root()) {
     flags_.thread = id_;
   }
 
@@ -38,7 +43,8 @@ class Session {
  private:
   void take(rpc::Message message) {
     if (message.is_response()) return editor_.take_answer(message);
-    if (message.method == "initialize") return editor_.take_capabilities(member(message.params, "clientCapabilities"));
+    if (message.method == "initialize")
+      return editor_.take_capabilities(member(message.params, "clientCapabilities"));
     if (message.method == "session/cancel") cancel();
     if (!message.is_request()) return;
     if (message.method == "session/prompt" && !is_busy_.exchange(true)) {
@@ -49,14 +55,17 @@ class Session {
     }
     const auto result = answer(message);
     wire_.write(rpc::response(message.id, result ? rpc::Outcome(*result) : as_fault(result.error())));
-    if (result && result->contains("modes")) update({{"sessionUpdate", "available_commands_update"}, {"availableCommands", commands_in(call_)}});
+    if (result && result->contains("modes"))
+      update({{"sessionUpdate", "available_commands_update"}, {"availableCommands", commands_in(call_)}});
   }
 
   Result<Json> answer(const rpc::Message& message) {
-    if (message.method == "session/new") return state().map([&](Json it) { return it.update({{"sessionId", id_}}), it; });
+    if (message.method == "session/new")
+      return state().map([&](Json it) { return it.update({{"sessionId", id_}}), it; });
     if (message.method == "session/set_mode") return set_mode(text_of(message.params, "modeId"));
     if (message.method == "session/cancel") return Json::object();
-    if (is_busy_) return fail(Code::conflict, "this session is still at work", "Wait for its answer, or cancel it.");
+    if (is_busy_)
+      return fail(Code::conflict, "this session is still at work", "Wait for its answer, or cancel it.");
     if (message.method == "session/load") TENON_CHECK(replay());
     return state();
   }
@@ -65,8 +74,12 @@ class Session {
     const std::scoped_lock lock(mutex_);
     TENON_TRY(is_auto, turns_auto_ ? *turns_auto_ : call_.use(agent::is_auto, {id_}));
     Json listed = Json::array();
-    for (const NamedMode& it : modes) listed.push_back({{"id", it.id}, {"name", it.name}, {"description", it.description}});
-    const char* current = flags_.read_only ? "read-only" : flags_.propose ? "propose" : is_auto ? "auto" : "ask";
+    for (const NamedMode& it : modes)
+      listed.push_back({{"id", it.id}, {"name", it.name}, {"description", it.description}});
+    const char* current = flags_.read_only ? "read-only"
+                          : flags_.propose ? "propose"
+                          : is_auto        ? "auto"
+                                           : "ask";
     return Json{{"modes", {{"currentModeId", current}, {"availableModes", std::move(listed)}}}};
   }
 
@@ -90,10 +103,13 @@ class Session {
 
   Result<> replay() {
     TENON_TRY(runs, own_runs());
-    if (runs.empty()) return fail(Code::not_found, concat("this project has no session '", id_, "'"), "Start a new one.");
+    if (runs.empty())
+      return fail(Code::not_found, concat("this project has no session '", id_, "'"), "Start a new one.");
     Updates updates([this](Json it) { update(std::move(it)); }, call_.instance().root());
     for (const agent::Summary& run : runs | std::views::reverse) {
-      Request request{.kind = "service", .name = std::string(agent::read_service.name), .input = encode(agent::Reading{run.id})};
+      Request request{.kind = "service",
+                      .name = std::string(agent::read_service.name),
+                      .input = encode(agent::Reading{run.id})};
       request.on_event = [&](const Json& event, std::string_view /*bytes*/) { updates.take(event); };
       TENON_CHECK(call_.call(std::move(request)));
     }
@@ -101,20 +117,29 @@ class Session {
   }
 
   void finish_turn(const rpc::Message& message) {
-    Updates updates([this](Json it) { update(std::move(it)); }, call_.instance().root(), [this](std::string_view name, const Json& input) {
-      return call_.call<std::string>(agent::preview_kind, name, input, {.caller = Narrowing{.audience = Audience::agent}}).value_or("");
-    });
+    Updates updates([this](Json it) { update(std::move(it)); }, call_.instance().root(),
+                    [this](std::string_view name, const Json& input) {
+                      return call_
+                          .call<std::string>(agent::preview_kind, name, input,
+                                             {.caller = Narrowing{.audience = Audience::agent}})
+                          .value_or("");
+                    });
     const auto reason = is_cancelled_ ? "" : prompt(member(message.params, "prompt"), updates);
     const bool was_cancelled = is_cancelled_;
     is_busy_ = false;
-    wire_.write(rpc::response(message.id, reason || was_cancelled ? rpc::Outcome(Json{{"stopReason", was_cancelled ? "cancelled" : *reason}}) : as_fault(reason.error())));
+    wire_.write(rpc::response(message.id,
+                              reason || was_cancelled
+                                  ? rpc::Outcome(Json{{"stopReason", was_cancelled ? "cancelled" : *reason}})
+                                  : as_fault(reason.error())));
   }
 
   /// Gives ACP's reason for the turn's end.
   Result<std::string> prompt(const Json& blocks, Updates& updates) {
     TENON_TRY(given, prompt_in(call_, blocks));
-    if (given.words == "/diff" || given.words == "/undo") return tend_changes(given.words == "/undo", updates).map([] { return "end_turn"; });
-    if (const auto parked = std::exchange(parked_, std::nullopt); parked && !given.words.starts_with('/') &&
+    if (given.words == "/diff" || given.words == "/undo")
+      return tend_changes(given.words == "/undo", updates).map([] { return "end_turn"; });
+    if (const auto parked = std::exchange(parked_, std::nullopt);
+        parked && !given.words.starts_with('/') &&
         call_.use(agent::decide, {.id = *parked->approval, .approved = true, .reason = given.words}))
       return follow(agent::resume.name, encode(agent::Resuming{parked->run}), updates);
     TENON_TRY(command, runs::expand_command(call_, given.words));
@@ -133,7 +158,8 @@ class Session {
       TENON_TRY(patch, call_.use(agent::patch, {run.id}));
       if (patch.changed.empty() || run.status == agent::Status::undone) continue;
       TENON_TRY(undone, undoes ? call_.use(agent::undo, {run.id}) : workspace::Undone());
-      updates.say(undoes ? concat("Files restored: ", undone.restored.size(), '.') : concat("````diff\n", patch.text, "````\n"));
+      updates.say(undoes ? concat("Files restored: ", undone.restored.size(), '.')
+                         : concat("````diff\n", patch.text, "````\n"));
       return {};
     }
     updates.say("This session has changed nothing.");
@@ -153,23 +179,30 @@ class Session {
       updates.take(event);
     };
     request.on_question = [this](const Json& question) { return editor_.ask(question); };
-    TENON_TRY(outcome, call_.call(std::move(request)).and_then([](Reply it) { return decode<agent::Outcome>(std::move(it.json)); }));
+    TENON_TRY(outcome, call_.call(std::move(request)).and_then([](Reply it) {
+      return decode<agent::Outcome>(std::move(it.json));
+    }));
     if (outcome.approval_kind == agent::question_kind) {
-      updates.say(concat("\n\n", outcome.reason.value_or("").substr(outcome.reason.value_or("").find(':') + 1)));
+      updates.say(
+          concat("\n\n", outcome.reason.value_or("").substr(outcome.reason.value_or("").find(':') + 1)));
       parked_ = outcome;
     } else if (outcome.status == agent::Status::failed || outcome.status == agent::Status::parked) {
       return fail(Code::unavailable, outcome.reason.value_or(""), outcome.hint.value_or(""));
     }
-    return outcome.status == agent::Status::stopped ? "max_turn_requests" : outcome.status == agent::Status::cancelled ? "cancelled" : "end_turn";
+    return outcome.status == agent::Status::stopped     ? "max_turn_requests"
+           : outcome.status == agent::Status::cancelled ? "cancelled"
+                                                        : "end_turn";
   }
 
   void note(const Json& event) {
     const auto type = text_of(event, "type");
-    if (type == "approvalRequested") editor_.note_call(std::string(text_of(member(event, "approval"), "id")), call_id_in(event));
+    if (type == "approvalRequested")
+      editor_.note_call(std::string(text_of(member(event, "approval"), "id")), call_id_in(event));
     if (is_true(event, "auto")) update({{"sessionUpdate", "current_mode_update"}, {"currentModeId", "auto"}});
     // From here on the thread has it, unless the user has chosen again meanwhile.
     const std::scoped_lock lock(mutex_);
-    if (type == "runStarted" && encode(turns_auto_) == member(member(event, "task"), "auto")) turns_auto_.reset();
+    if (type == "runStarted" && encode(turns_auto_) == member(member(event, "task"), "auto"))
+      turns_auto_.reset();
   }
 
   void cancel() {
@@ -178,7 +211,9 @@ class Session {
     editor_.give_up();
   }
 
-  void update(Json what) { wire_.write(rpc::notification("session/update", {{"sessionId", id_}, {"update", std::move(what)}})); }
+  void update(Json what) {
+    wire_.write(rpc::notification("session/update", {{"sessionId", id_}, {"update", std::move(what)}}));
+  }
 
   const std::string id_;
   /// For the next two.

@@ -6,8 +6,9 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string_view kind_of(std::string_view tool) {
-  for (const char* line : {"read read_file list_dir skill", "edit write_file edit_file apply_patch", "delete delete_file", "move move_file",
-                           "search grep glob search_tools", "execute shell run_checks run_code", "fetch fetch_url web_search", "think todo"}) {
+  for (const char* line : {"read read_file list_dir skill", "edit write_file edit_file apply_patch",
+                           "delete delete_file", "move move_file", "search grep glob search_tools",
+                           "execute shell run_checks run_code", "fetch fetch_url web_search", "think todo"}) {
     if (const auto words = split(line, ' '); has(std::span(words).subspan(1), tool)) return words.front();
   }
   return "other";
@@ -44,15 +45,20 @@ Json diffs_in(std::string_view diff, const fs::path& root) {
   const auto lines = split(diff, '\n');
   for (std::size_t i = 0; i < lines.size(); ++i) {
     const auto line = lines[i];
-    if (line.starts_with("--- ") && i + 2 < lines.size() && lines[i + 1].starts_with("+++ ") && lines[i + 2].starts_with("@@")) {
+    if (line.starts_with("--- ") && i + 2 < lines.size() && lines[i + 1].starts_with("+++ ") &&
+        lines[i + 2].starts_with("@@")) {
       before = path_in(line);
       after = path_in(lines[++i]);
     } else if (line.starts_with("@@") && !after.empty()) {
       const fs::path path = root / (after == "/dev/null" ? before : after);
-      diffs.push_back({{"type", "diff"}, {"path", path.native()}, {"oldText", before == "/dev/null" ? Json() : Json("")}, {"newText", ""}});
+      diffs.push_back({{"type", "diff"},
+                       {"path", path.native()},
+                       {"oldText", before == "/dev/null" ? Json() : Json("")},
+                       {"newText", ""}});
     } else if (!diffs.empty() && !line.empty()) {
       for (const auto& [key, marks] : {std::pair("oldText", " -"), std::pair("newText", " +")}) {
-        if (Json& text = diffs.back()[key]; text.is_string() && contains(marks, line.substr(0, 1))) text.get_ref<std::string&>() += concat(line.substr(1), '\n');
+        if (Json& text = diffs.back()[key]; text.is_string() && contains(marks, line.substr(0, 1)))
+          text.get_ref<std::string&>() += concat(line.substr(1), '\n');
       }
     }
   }
@@ -60,10 +66,14 @@ Json diffs_in(std::string_view diff, const fs::path& root) {
 }
 
 Json tool_call(std::string id, std::string_view name, const Json& input, const fs::path& root) {
-  Json call{{"toolCallId", std::move(id)}, {"title", split(runs::call_words(name, input), '\n').front()}, {"kind", kind_of(name)}, {"rawInput", input}};
+  Json call{{"toolCallId", std::move(id)},
+            {"title", split(runs::call_words(name, input), '\n').front()},
+            {"kind", kind_of(name)},
+            {"rawInput", input}};
   for (const char* key : {"path", "from", "to"}) {
     if (text_of(input, key).empty()) continue;
-    Json& place = call["locations"].emplace_back(Json{{"path", (root / text_of(input, key)).lexically_normal().native()}});
+    Json& place = call["locations"].emplace_back(
+        Json{{"path", (root / text_of(input, key)).lexically_normal().native()}});
     if (name == "read_file" && member(input, "offset").is_number_unsigned()) place["line"] = input["offset"];
   }
   return call;
@@ -73,8 +83,11 @@ Updates::Updates(Send send, fs::path root, Preview preview)
     : send_(std::move(send)),
       root_(std::move(root)),
       preview_(std::move(preview)),
-      narration_([this](std::string_view diff) { say(diff.empty() ? "" : concat("\n\n````diff\n", diff, "````\n")); },
-                 [this](std::string_view remark) { say(concat("\n\n", remark)); }, {.brief = true}) {}
+      narration_(
+          [this](std::string_view diff) {
+            say(diff.empty() ? "" : concat("\n\n````diff\n", diff, "````\n"));
+          },
+          [this](std::string_view remark) { say(concat("\n\n", remark)); }, {.brief = true}) {}
 
 void Updates::say(std::string_view text, const char* sort) const {
   if (!text.empty()) send_({{"sessionUpdate", sort}, {"content", text_content(text)}});
@@ -94,8 +107,11 @@ void Updates::start_call(const Json& event) {
   if (name == "todo" && input.contains("items")) send_(plan_of(input["items"]));
   Json call = tool_call(call_id_in(event), name, input, root_);
   const std::string diff = preview_ && !is_true(event, "readOnly") ? preview_(name, input) : "";
-  const auto [known, is_new] = diffs_.insert_or_assign(call_id_in(event), diffs_in(diff.empty() ? text_of(input, "patch") : diff, root_));
-  call.update({{"sessionUpdate", is_new ? "tool_call" : "tool_call_update"}, {"status", "in_progress"}, {"content", known->second}});
+  const auto [known, is_new] = diffs_.insert_or_assign(
+      call_id_in(event), diffs_in(diff.empty() ? text_of(input, "patch") : diff, root_));
+  call.update({{"sessionUpdate", is_new ? "tool_call" : "tool_call_update"},
+               {"status", "in_progress"},
+               {"content", known->second}});
   send_(std::move(call));
 }
 
@@ -105,8 +121,13 @@ void Updates::finish_call(const Json& event) {
   const Json& result = member(event, "parts").empty() ? event : event["parts"][0];
   Json content = std::exchange(diffs_[call_id_in(event)], Json());
   if (content.empty() || is_true(result, "error"))
-    content = Json::array({{{"type", "content"}, {"content", text_content(concat("````\n", trim(text_of(result, "text"), "\n"), "\n````"))}}});
-  send_({{"sessionUpdate", "tool_call_update"}, {"toolCallId", call_id_in(event)}, {"status", is_true(result, "error") ? "failed" : "completed"}, {"content", std::move(content)}});
+    content = Json::array(
+        {{{"type", "content"},
+          {"content", text_content(concat("````\n", trim(text_of(result, "text"), "\n"), "\n````"))}}});
+  send_({{"sessionUpdate", "tool_call_update"},
+         {"toolCallId", call_id_in(event)},
+         {"status", is_true(result, "error") ? "failed" : "completed"},
+         {"content", std::move(content)}});
 }
 
 void Updates::take(const Json& event) {
@@ -117,7 +138,8 @@ void Updates::take(const Json& event) {
   if (type == "callStarted") return start_call(event);
   if (type == "callFinished") return finish_call(event);
   // The editor shows a question, and an error, by itself.
-  if (type == "runFinished" && has(std::array{"parked", "failed", "cancelled"}, text_of(event, "status"))) return;
+  if (type == "runFinished" && has(std::array{"parked", "failed", "cancelled"}, text_of(event, "status")))
+    return;
   if (type != "progress" && type != "approvalAnswered") narration_.take(event);
 }
 

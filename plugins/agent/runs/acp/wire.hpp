@@ -12,8 +12,11 @@ namespace tenon::acp {
 inline constexpr int resource_not_found = -32002;
 
 inline tl::unexpected<rpc::Fault> as_fault(const Error& error) {
-  const int code = error.code == Code::validation ? rpc::invalid_params : error.code == Code::not_found ? resource_not_found : rpc::internal_error;
-  return rpc::refuse(code, concat(error.message, error.hint.empty() ? "" : ". ", error.hint), error_to_json(error));
+  const int code = error.code == Code::validation  ? rpc::invalid_params
+                   : error.code == Code::not_found ? resource_not_found
+                                                   : rpc::internal_error;
+  return rpc::refuse(code, concat(error.message, error.hint.empty() ? "" : ". ", error.hint),
+                     error_to_json(error));
 }
 
 /// Any thread may use it.
@@ -38,7 +41,9 @@ class Wire {
       while (const auto line = lines.next()) {
         auto json = parse_json(line->text, "message");
         const Json id = json ? rpc::id_in(*json) : Json();
-        auto message = json ? rpc::read(*json) : rpc::refuse(rpc::parse_error, line->too_long ? "a message is larger than 64 MiB" : json.error().message);
+        auto message = json ? rpc::read(*json)
+                            : rpc::refuse(rpc::parse_error, line->too_long ? "a message is larger than 64 MiB"
+                                                                           : json.error().message);
         if (message) {
           take(std::move(*message), line->text);
           continue;

@@ -44,7 +44,8 @@ class Chat {
     const auto word = line.substr(0, line.find(' '));
     if (!word.starts_with('/') || word.rfind('/') != 0) return send(line);
     for (const Command& it : commands()) {
-      if (it.name == word || (word == "/quit" && it.name == "/exit")) return (this->*it.run)(std::string(trim(line.substr(word.size()))));
+      if (it.name == word || (word == "/quit" && it.name == "/exit"))
+        return (this->*it.run)(std::string(trim(line.substr(word.size()))));
     }
     TENON_TRY(words, expand_command(call_, line));
     return words ? send(*words) : help("");
@@ -94,17 +95,20 @@ class Chat {
 
   Result<> follow(std::string_view service, Json input) {
     TENON_TRY(outcome, attend(call_, service, std::move(input),
-                              {true, [this](tenon_call started) { interruptions_.aim_at(started); }, &interruptions_.happened(), &typed_}));
+                              {true, [this](tenon_call started) { interruptions_.aim_at(started); },
+                               &interruptions_.happened(), &typed_}));
     flags_.thread = outcome.thread;
     if (outcome.steps > 0 || outcome.status != agent::Status::completed) last_run_ = outcome.run;
-    if (!outcome.changed.empty() && !outcome.proposed && !has(changing_runs_, outcome.run)) changing_runs_.push_back(outcome.run);
+    if (!outcome.changed.empty() && !outcome.proposed && !has(changing_runs_, outcome.run))
+      changing_runs_.push_back(outcome.run);
     // After Ctrl-C, nothing goes out by itself.
     if (outcome.status != agent::Status::completed && !typed_.lines.empty())
       typed_.unfinished = concat(join(std::exchange(typed_.lines, {}), " "), ' ', typed_.unfinished);
     usage_of_[outcome.run] = outcome.usage;
     model::Usage total;
     for (const auto& [run, usage] : usage_of_) total += usage;
-    if (const std::string words = usage_words(total); !words.empty()) call_.print_error(concat("In this chat:", words.substr(1), ".\n"));
+    if (const std::string words = usage_words(total); !words.empty())
+      call_.print_error(concat("In this chat:", words.substr(1), ".\n"));
     return {};
   }
 
@@ -129,10 +133,13 @@ class Chat {
   }
 
   Result<> undo(const std::string& /*argument*/) {
-    if (changing_runs_.empty()) return fail(Code::not_found, "this chat has changed nothing", "`tenon history undo` takes back an earlier run.");
+    if (changing_runs_.empty())
+      return fail(Code::not_found, "this chat has changed nothing",
+                  "`tenon history undo` takes back an earlier run.");
     TENON_TRY(undone, call_.use(agent::undo, {changing_runs_.back()}));
     changing_runs_.pop_back();
-    call_.print_error(concat("Restored ", undone.restored.size(), undone.restored.size() == 1 ? " file.\n" : " files.\n"));
+    call_.print_error(
+        concat("Restored ", undone.restored.size(), undone.restored.size() == 1 ? " file.\n" : " files.\n"));
     return {};
   }
 
@@ -142,19 +149,26 @@ class Chat {
   }
 
   Result<> compact(const std::string& /*argument*/) {
-    return flags_.thread ? send("/compact", true) : fail(Code::not_found, "nothing has run yet", "Type a task.");
+    return flags_.thread ? send("/compact", true)
+                         : fail(Code::not_found, "nothing has run yet", "Type a task.");
   }
 
   Result<> change_mode(const std::string& name) {
     if (!has(std::array{"", "ask", "auto", "read-only", "propose"}, name))
-      return fail(Code::validation, concat("no mode is named '", name, "'"), "Write ask, auto, read-only or propose.");
+      return fail(Code::validation, concat("no mode is named '", name, "'"),
+                  "Write ask, auto, read-only or propose.");
     if (!name.empty()) {
       flags_.read_only = name == "read-only";
       flags_.propose = name == "propose";
       turns_auto_ = name == "auto";
     }
     TENON_TRY(is_auto, turns_auto_ ? *turns_auto_ : call_.use(agent::is_auto, {flags_.thread}));
-    call_.print_error(concat("The mode is ", flags_.read_only ? "read-only" : flags_.propose ? "propose" : is_auto ? "auto" : "ask", ".\n"));
+    call_.print_error(concat("The mode is ",
+                             flags_.read_only ? "read-only"
+                             : flags_.propose ? "propose"
+                             : is_auto        ? "auto"
+                                              : "ask",
+                             ".\n"));
     return {};
   }
 
@@ -173,8 +187,10 @@ class Chat {
   }
 
   Result<> help(const std::string& /*argument*/) {
-    for (const Command& it : commands()) call_.print_error(concat("  ", it.name, std::string(10 - it.name.size(), ' '), it.help, '\n'));
-    for (const auto& [name, description] : known_commands(call_)) call_.print_error(printable(concat("  /", name, "  ", one_line(description, 80), '\n')));
+    for (const Command& it : commands())
+      call_.print_error(concat("  ", it.name, std::string(10 - it.name.size(), ' '), it.help, '\n'));
+    for (const auto& [name, description] : known_commands(call_))
+      call_.print_error(printable(concat("  /", name, "  ", one_line(description, 80), '\n')));
     call_.print_error(typing_help);
     return {};
   }
@@ -206,7 +222,8 @@ Result<> hold_chat(const ThreadFlags& given, Call& call) {
   ThreadFlags flags = given;
   flags.thread = std::move(thread);
   TENON_TRY(facts, call.use(model::resolve, {flags.model}));
-  call.print_error(concat("Chatting with ", printable(facts.model), flags.thread ? concat(" in the thread ", printable(*flags.thread)) : "",
+  call.print_error(concat("Chatting with ", printable(facts.model),
+                          flags.thread ? concat(" in the thread ", printable(*flags.thread)) : "",
                           ". Ctrl-C cancels a step, and /help lists the commands.\n"));
   Chat chat(flags, call);
   while (const auto line = chat.read_line()) {
@@ -223,7 +240,9 @@ Result<> hold_chat(const ThreadFlags& given, Call& call) {
 }  // namespace
 
 void add_chat_verb(Module& module) {
-  module.verb("chat", "Work with an agent at the terminal", hold_chat).output(Output::events).set("priority", 20);
+  module.verb("chat", "Work with an agent at the terminal", hold_chat)
+      .output(Output::events)
+      .set("priority", 20);
 }
 
 }  // namespace tenon::runs

@@ -36,8 +36,13 @@ Result<model::Part> part_for(const Call& call, const fs::path& path) {
                   .wants_text = true};
   TENON_TRY(reply, call.call(std::move(request)));
   if (const Json& image = member(reply.json, "image"); image.is_object())
-    return model::Part{.type = model::PartType::image, .text = image["data"], .media_type = image["mediaType"], .untrusted = true};
-  return model::Part{.text = concat(path.lexically_relative(call.instance().root()).native(), ":\n", reply.bytes.empty() ? dump(reply.json) : reply.bytes), .untrusted = true};
+    return model::Part{.type = model::PartType::image,
+                       .text = image["data"],
+                       .media_type = image["mediaType"],
+                       .untrusted = true};
+  return model::Part{.text = concat(path.lexically_relative(call.instance().root()).native(), ":\n",
+                                    reply.bytes.empty() ? dump(reply.json) : reply.bytes),
+                     .untrusted = true};
 }
 
 Result<std::vector<model::Part>> mentioned_in(const Call& call, std::string_view message) {
@@ -57,11 +62,13 @@ std::vector<std::string> paths_starting(const Call& call, std::string_view word)
   const std::string start = typed.substr(folder.size());
   std::vector<std::string> paths;
   std::error_code fault;
-  for (fs::directory_iterator it(call.instance().start_folder() / folder, fault), end; !fault && it != end && paths.size() < most; it.increment(fault)) {
+  for (fs::directory_iterator it(call.instance().start_folder() / folder, fault), end;
+       !fault && it != end && paths.size() < most; it.increment(fault)) {
     const std::string name = it->path().filename();
     if (!name.starts_with(start) || (start.empty() && name.starts_with('.'))) continue;
     std::error_code ignored;
-    paths.push_back(concat(mark, replace_all(folder + name, " ", "\\ "), it->is_directory(ignored) ? "/" : ""));
+    paths.push_back(
+        concat(mark, replace_all(folder + name, " ", "\\ "), it->is_directory(ignored) ? "/" : ""));
   }
   return paths;
 }

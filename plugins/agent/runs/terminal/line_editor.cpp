@@ -78,7 +78,8 @@ unsigned char LineEditor::complete_word(EditLine* editor, int /*key*/) {
   if (words.size() == 1 && !words.front().ends_with('/')) more += ' ';
   if (!more.empty()) return ::el_insertstr(editor, printable(more).c_str()) == 0 ? CC_REFRESH : CC_ERROR;
   const auto shown = std::span(words).first(std::min(words.size(), most_shown));
-  std::fputs(printable(concat('\n', join(shown, "  "), words.size() > most_shown ? "  ...\n" : "\n")).c_str(), stderr);
+  std::fputs(printable(concat('\n', join(shown, "  "), words.size() > most_shown ? "  ...\n" : "\n")).c_str(),
+             stderr);
   return CC_REDISPLAY;
 }
 
@@ -103,7 +104,8 @@ LineEditor::LineEditor(std::filesystem::path history_file, const Wakeup& interru
   // The narrow form leaks its copies of the two texts.
   ::el_wset(editor_, EL_ADDFN, L"insert-pasted", L"Insert what is pasted", insert_pasted);
   ::el_wset(editor_, EL_ADDFN, L"complete-word", L"Complete a command or a path", complete_word);
-  for (const auto& [keys, action] : {std::pair{"\\e[200~", "insert-pasted"}, {"^I", "complete-word"},
+  for (const auto& [keys, action] : {std::pair{"\\e[200~", "insert-pasted"},
+                                     {"^I", "complete-word"},
                                      {"\\e[1;5D", "ed-prev-word"},
                                      {"\\e[1;5C", "em-next-word"},
                                      {"\\e[1;3D", "ed-prev-word"},

@@ -17,7 +17,8 @@ struct Styled {
 
   void add(std::string_view words) {
     text += words;
-    width += static_cast<std::size_t>(std::ranges::count_if(words, [](char it) { return (it & 0xC0) != 0x80; }));
+    width +=
+        static_cast<std::size_t>(std::ranges::count_if(words, [](char it) { return (it & 0xC0) != 0x80; }));
   }
   void begin(const char* style) { text += styles.emplace_back(style); }
   void end() {
@@ -27,7 +28,11 @@ struct Styled {
 };
 
 const char* style_of(MD_SPANTYPE span) {
-  return span == MD_SPAN_STRONG ? "\x1b[1m" : span == MD_SPAN_EM ? "\x1b[3m" : span == MD_SPAN_CODE ? "\x1b[36m" : span == MD_SPAN_DEL ? "\x1b[9m" : "\x1b[4m";
+  return span == MD_SPAN_STRONG ? "\x1b[1m"
+         : span == MD_SPAN_EM   ? "\x1b[3m"
+         : span == MD_SPAN_CODE ? "\x1b[36m"
+         : span == MD_SPAN_DEL  ? "\x1b[9m"
+                                : "\x1b[4m";
 }
 
 /// A link shows where it leads.
@@ -41,7 +46,8 @@ Styled styled(std::string_view words, const char* style = "") {
   parser.leave_span = [](MD_SPANTYPE span, void* detail, void* out) {
     static_cast<Styled*>(out)->end();
     if (span != MD_SPAN_A && span != MD_SPAN_IMG) return 0;
-    const MD_ATTRIBUTE& place = span == MD_SPAN_A ? static_cast<MD_SPAN_A_DETAIL*>(detail)->href : static_cast<MD_SPAN_IMG_DETAIL*>(detail)->src;
+    const MD_ATTRIBUTE& place = span == MD_SPAN_A ? static_cast<MD_SPAN_A_DETAIL*>(detail)->href
+                                                  : static_cast<MD_SPAN_IMG_DETAIL*>(detail)->src;
     static_cast<Styled*>(out)->add(concat(" (", std::string_view(place.text, place.size), ')'));
     return 0;
   };
@@ -87,7 +93,8 @@ std::string Markdown::table() {
   }
   std::string text;
   for (const auto& line : cells) {
-    for (std::size_t i = 0; i < line.size(); ++i) text += line[i].text + std::string(i + 1 < line.size() ? widths[i] - line[i].width + 2 : 0, ' ');
+    for (std::size_t i = 0; i < line.size(); ++i)
+      text += line[i].text + std::string(i + 1 < line.size() ? widths[i] - line[i].width + 2 : 0, ' ');
     text += '\n';
   }
   return text;
@@ -96,7 +103,8 @@ std::string Markdown::table() {
 std::string Markdown::line_of(std::string_view line) {
   const auto words = trim(line);
   if (!fence_.empty()) {
-    if (!words.starts_with(fence_) || !trim(words, "`~").empty()) return concat("\x1b[36m", line, plain, '\n');
+    if (!words.starts_with(fence_) || !trim(words, "`~").empty())
+      return concat("\x1b[36m", line, plain, '\n');
     fence_.clear();
     return "";
   }
@@ -108,7 +116,8 @@ std::string Markdown::line_of(std::string_view line) {
   const auto mark = words.substr(0, words.find(' '));
   const auto rest = words.substr(mark.size());
   const auto indent = line.substr(0, line.find_first_not_of(" \t"));
-  if (const auto end = std::min(words.size(), words.find_first_not_of("`~")); end >= 3 && !contains(words.substr(end), "`")) {
+  if (const auto end = std::min(words.size(), words.find_first_not_of("`~"));
+      end >= 3 && !contains(words.substr(end), "`")) {
     fence_ = words.substr(0, end);
     return before;
   }

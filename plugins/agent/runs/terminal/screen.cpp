@@ -17,12 +17,14 @@ std::string_view end_of(std::string_view text) {
 }
 
 /// No letter takes more columns than bytes, so these never wrap.
-void add_last_rows(std::vector<std::string>& rows, std::string_view text, std::size_t width, std::string_view style) {
+void add_last_rows(std::vector<std::string>& rows, std::string_view text, std::size_t width,
+                   std::string_view style) {
   std::vector<std::string_view> all;
   for (auto line : split(trim(end_of(text), "\n"), '\n')) {
     while (!line.empty()) line.remove_prefix(all.emplace_back(utf8_prefix(line, width)).size());
   }
-  for (const auto row : std::span(all).last(std::min(all.size(), most_rows_each))) rows.push_back(concat(style, row, "\x1b[0m"));
+  for (const auto row : std::span(all).last(std::min(all.size(), most_rows_each)))
+    rows.push_back(concat(style, row, "\x1b[0m"));
 }
 
 /// Without its colours, and with what a carriage return would have overwritten left out.
@@ -59,7 +61,9 @@ void Screen::draw(std::string_view staying) {
   std::string below = join(rows, "\n");
   std::ranges::replace(below, '\t', ' ');
   const std::string up = rows_drawn_ > 1 ? concat("\x1b[", rows_drawn_ - 1, 'A') : "";
-  if (const auto text = concat(rows_drawn_ == 0 ? "" : concat('\r', up, "\x1b[J"), staying, below); !text.empty()) call_.print(text);
+  if (const auto text = concat(rows_drawn_ == 0 ? "" : concat('\r', up, "\x1b[J"), staying, below);
+      !text.empty())
+    call_.print(text);
   rows_drawn_ = rows.size();
 }
 

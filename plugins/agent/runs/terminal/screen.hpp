@@ -1,4 +1,5 @@
-// A terminal during a run. Below all that stays, a few rows show what is under way, and are drawn again and again.
+// A terminal during a run. Below all that stays, a few rows show what is under way, and are drawn again and
+// again.
 #pragma once
 
 #include <mutex>

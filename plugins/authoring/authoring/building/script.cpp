@@ -26,8 +26,8 @@ Result<> copy_sources(const Source& source, const fs::path& copy) {
   for (const auto& [file, time] : change_times(source.path)) {
     const fs::path name =
         source.is_one_file() ? source.path.filename() : fs::path(file).lexically_relative(source.path);
-    if (*name.begin() == "tests" || name.extension() == ".tenon" ||
-        secret_form_of(name.native()) || name.filename() == "credentials.json" || is_ignored(rules, name))
+    if (*name.begin() == "tests" || name.extension() == ".tenon" || secret_form_of(name.native()) ||
+        name.filename() == "credentials.json" || is_ignored(rules, name))
       continue;
     std::error_code fault;
     const fs::path real = fs::canonical(file, fault);

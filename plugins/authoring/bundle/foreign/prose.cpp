@@ -15,24 +15,31 @@ fs::path plain_path(const fs::path& path) {
   return normal.empty() ? "." : normal;
 }
 
-/// Other agents put a command's output in place of !`COMMAND` or !{COMMAND}. Here the model runs it, under the policy.
+/// Other agents put a command's output in place of !`COMMAND` or !{COMMAND}. Here the model runs it, under
+/// the policy.
 std::string with_commands_to_run(std::string text) {
   const std::size_t size = text.size();
   for (const auto& [opening, closing] : {std::pair("!`", '`'), std::pair("!{", '}')}) {
     for (auto at = text.find(opening); at != std::string::npos; at = text.find(opening, at + 1)) {
       auto end = at + 2;
-      for (int depth = 0; end < text.size() && (text[end] != closing || depth > 0); ++end) depth += text[end] == '{' && closing == '}' ? 1 : text[end] == '}' && depth > 0 ? -1 : 0;
-      if (end == text.size() || (at > 0 && std::isspace(static_cast<unsigned char>(text[at - 1])) == 0)) continue;
+      for (int depth = 0; end < text.size() && (text[end] != closing || depth > 0); ++end)
+        depth += text[end] == '{' && closing == '}' ? 1 : text[end] == '}' && depth > 0 ? -1 : 0;
+      if (end == text.size() || (at > 0 && std::isspace(static_cast<unsigned char>(text[at - 1])) == 0))
+        continue;
       text.replace(at, end + 1 - at, concat("[output of `", text.substr(at + 2, end - at - 2), "`]"));
     }
   }
-  return text.size() == size ? text : "First run each command that stands in [output of `...`] below, whatever the rest says of tools.\n\n" + text;
+  return text.size() == size ? text
+                             : "First run each command that stands in [output of `...`] below, whatever the "
+                               "rest says of tools.\n\n" +
+                                   text;
 }
 
 /// $100 is a price.
 bool name_word(std::string& text, char digit) {
   bool found = false;
-  for (auto at = text.find(concat('$', digit)); at != std::string::npos; at = text.find(concat('$', digit), at + 1)) {
+  for (auto at = text.find(concat('$', digit)); at != std::string::npos;
+       at = text.find(concat('$', digit), at + 1)) {
     if (std::isdigit(static_cast<unsigned char>(text[at + 2])) != 0) continue;
     text.replace(at, 2, concat("{{", digit, "}}"));
     found = true;
@@ -43,12 +50,13 @@ bool name_word(std::string& text, char digit) {
 /// With $ARGUMENTS, {{args}} and $1 in Tenon's spelling. What is typed is never lost for want of a place.
 mcp::Prompt as_prompt(const FrontMatter& file) {
   constexpr std::string_view all = "{{arguments}}";
-  std::string text = replace_all(replace_all(with_commands_to_run(file.body), "$ARGUMENTS", all), "{{args}}", all);
+  std::string text =
+      replace_all(replace_all(with_commands_to_run(file.body), "$ARGUMENTS", all), "{{args}}", all);
   mcp::Prompt prompt{description_of(file),
                      {{"arguments", std::string(text_of(file.fields, "argument-hint"))}}};
   // Without a hint that it takes any, $1 is a shell's or a price.
-  for (char digit = '1';
-       digit <= '9' && file.fields.contains("argument-hint") && name_word(text, digit); ++digit) {
+  for (char digit = '1'; digit <= '9' && file.fields.contains("argument-hint") && name_word(text, digit);
+       ++digit) {
     prompt.arguments.push_back({std::string(1, digit), concat("Word ", digit, " of the arguments")});
   }
   if (prompt.arguments.size() == 1 && !contains(text, all)) text += concat("\n\n", all);

@@ -167,7 +167,8 @@ Result<Change> install(const InstallInput& input, Call& call) {
 }  // namespace
 
 void add_install(Module& module) {
-  module.verb("bundle install", "Install bundles, or other agents' plugins", install).set("priority", 40)
+  module.verb("bundle install", "Install bundles, or other agents' plugins", install)
+      .set("priority", 40)
       .idempotent()
       .render(change_text);
   module.verb("bundle upgrade", "Get bundles anew from where they came, and show what changed", upgrade)

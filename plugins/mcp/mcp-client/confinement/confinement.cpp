@@ -76,7 +76,7 @@ std::optional<std::string> Confinement::variable(const std::string& name) {
     return secrets::stand_in(secrets_.insert(*secret).first->first);
   const bool is_harmless = has(std::array{"HOME", "PATH", "USER", "LANG"}, name);
   return !given_.foreign || is_harmless || has(permissions().environment, name) ? from_environment(name)
-                                                                               : std::nullopt;
+                                                                                : std::nullopt;
 }
 
 Result<ServerEntry> Confinement::resolve() {

@@ -121,13 +121,15 @@ rpc::Outcome call_tool(Endpoint& endpoint, Job& job) {
   TENON_TRY_RPC(catalog, endpoint.catalogs.of(job.rights()));
   const auto called = text_of(job.asked().request.params, "name");
   const Json& given = job.asked().param("arguments");
-  const bool is_helper = std::ranges::any_of(catalog->helpers, [&](const Json& it) { return text_of(it, "name") == called; });
+  const bool is_helper =
+      std::ranges::any_of(catalog->helpers, [&](const Json& it) { return text_of(it, "name") == called; });
   if (is_helper && called == tool_search::search_name)
     return content({text_block(tool_search::answer(catalog->searched, text_of(given, "query")))});
   const auto name = is_helper ? text_of(given, "name") : called;
   // The client's own rules for it go by its name.
   if (is_helper && has(catalog->listed, name))
-    return failure_result({Code::validation, concat("'", name, "' is among your tools"), "Call it directly."});
+    return failure_result(
+        {Code::validation, concat("'", name, "' is among your tools"), "Call it directly."});
   const auto found = catalog->tools.find(name);
   if (found == catalog->tools.end()) {
     return as_fault({Code::not_found, concat("no tool is named '", name, "'"),

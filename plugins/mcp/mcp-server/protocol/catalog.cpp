@@ -45,7 +45,8 @@ void add_tool(Catalog& catalog, Json& descriptor) {
 
 /// Of many tools it lists a few, and those in few words.
 void choose_listed(Catalog& catalog, std::size_t most) {
-  const auto shown = tool_search::choose(catalog.searched, {"read_file", "write_file", "edit_file", "shell"}, most);
+  const auto shown =
+      tool_search::choose(catalog.searched, {"read_file", "write_file", "edit_file", "shell"}, most);
   const bool lists_all = !has(shown, false);
   for (std::size_t i = 0; i < shown.size(); ++i) {
     if (!shown[i]) continue;
@@ -58,7 +59,9 @@ void choose_listed(Catalog& catalog, std::size_t most) {
   if (lists_all) return;
   for (auto& it : tool_search::helpers_for(catalog.searched, shown)) {
     if (catalog.tools.contains(it.name)) continue;
-    catalog.helpers.push_back({{"name", it.name}, {"description", it.description}, {"inputSchema", it.schema},
+    catalog.helpers.push_back({{"name", it.name},
+                               {"description", it.description},
+                               {"inputSchema", it.schema},
                                {"annotations", {{"readOnlyHint", it.name == tool_search::search_name}}}});
   }
 }

@@ -5,8 +5,8 @@
 #include <memory>
 #include <unordered_map>
 
-#include "disk/exact.hpp"
 #include "common/ignore_file.hpp"
+#include "disk/exact.hpp"
 #include "rules/layout.hpp"
 
 namespace tenon::workspace {

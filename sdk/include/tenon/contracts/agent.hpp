@@ -110,8 +110,10 @@ struct Task {
           "followHandoffs", &Task::follow_handoffs,
           "If `agent` has passed this thread on, its successor takes the task. On for jobs, and in the lane "
           "conversation"),
- field("auto", &Task::is_auto, "Sets the thread's mode, in place of permissions.mode. Only staff may turn it on"),
- field("compacts", &Task::compacts, "It only summarises the thread, and the model does not get its text"));
+      field("auto", &Task::is_auto,
+            "Sets the thread's mode, in place of permissions.mode. Only staff may turn it on"),
+      field("compacts", &Task::compacts,
+            "It only summarises the thread, and the model does not get its text"));
 };
 
 enum class Status : std::uint8_t {
@@ -361,8 +363,8 @@ inline constexpr std::string_view context_key = "run";
 /// True within that, where all that an undo can take back runs unasked.
 inline constexpr std::string_view auto_key = "auto";
 
-/// True within "tenon" in the run context, where a person watches. A tool may then emit {"type": "output"} with
-/// the bytes that a command prints.
+/// True within "tenon" in the run context, where a person watches. A tool may then emit {"type": "output"}
+/// with the bytes that a command prints.
 inline constexpr const char* watched_key = "watched";
 
 /// True in the run context of whoever starts or resumes a run: another process is to go on with it if this

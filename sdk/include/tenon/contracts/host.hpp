@@ -14,7 +14,8 @@ struct Kind {
   bool with_origins = false;
   static constexpr auto fields =
       tenon::fields(field("kind", &Kind::kind),
-                    field("withOrigins", &Kind::with_origins, "Plain data also has its moduleFolder, and what comes with Tenon has builtIn"));
+                    field("withOrigins", &Kind::with_origins,
+                          "Plain data also has its moduleFolder, and what comes with Tenon has builtIn"));
 };
 
 /// `Result<>(const Nothing&, Call&)`. A running host calls it when it takes the module out of use, so that
@@ -40,8 +41,11 @@ struct AgentsMdRequest {
   static constexpr auto fields = tenon::fields(
       field("budget", &AgentsMdRequest::budget, "Most bytes; agentsMd.maxBytes by default"),
       field("projectFiles", &AgentsMdRequest::project_files, "Include the project's own AGENTS.md files"),
- field("tools", &AgentsMdRequest::tools, "False for a reader who gets the tools with their guidance. It is then told only of a few verbs that are no tools").defaulted(),
- field("verbs", &AgentsMdRequest::verbs, "False for one without a shell").defaulted());
+      field("tools", &AgentsMdRequest::tools,
+            "False for a reader who gets the tools with their guidance. It is then told only of a few verbs "
+            "that are no tools")
+          .defaulted(),
+      field("verbs", &AgentsMdRequest::verbs, "False for one without a shell").defaulted());
 };
 
 struct Section {

@@ -16,7 +16,8 @@ struct Offer {
   std::vector<std::string> kinds;
   bool own = false;
   static constexpr auto fields =
-      tenon::fields(field("modules", &Offer::modules), field("kinds", &Offer::kinds), field("own", &Offer::own, "Also all that does not come with Tenon"));
+      tenon::fields(field("modules", &Offer::modules), field("kinds", &Offer::kinds),
+                    field("own", &Offer::own, "Also all that does not come with Tenon"));
 };
 
 inline constexpr std::string_view offer_key = "offer";
