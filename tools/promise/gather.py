@@ -27,6 +27,7 @@ KINDS = {
     "materializer": ("workspace::Materializing", "std::vector<workspace::VirtualFile>", "void"),
     "provider": ("model::Asked<model::Step>", "model::Answer", "void"),
     "embedder": ("model::Asked<model::Embedding>", "model::Vectors", "void"),
+    "modelCatalog": ("model::Asked<model::Patience>", "model::Catalog", "void"),
     "migration": ("void", "void", "db::Migration"),
     "job": ("jobs::Attempt<Json>", "Json", "jobs::Policy"),
     "agent": ("void", "void", "agent::Profile"),

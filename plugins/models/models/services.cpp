@@ -62,6 +62,9 @@ Result<Answer> take_step(Step wanted, Call& call) {
   TENON_TRY(answer, ask_patiently<Answer>(call, provider_kind, *model, std::move(wanted)));
   if (!answer.failure) {
     TENON_TRY(truncation, find_truncation(call, *model, answer.usage));
+    // Its deltas are void, and the caller may ask again with a shorter prompt.
+    if (truncation)
+      call.emit({{"type", "retry"}, {"attempt", 1}, {"waitMs", 0}, {"message", truncation->message}});
     answer.failure = std::move(truncation);
   }
   if (answer.failure) answer.message.parts.clear();

@@ -135,7 +135,7 @@ def test_a_history_that_the_server_cuts_silently_is_summarised(models):
 
     models.serve(CHAT, loading, counting(3000, "A summary."), counting(3000, "Now I know."))
     told = talk(models, "Second.").text
-    assert "summarised" in told and "Now I know." in told
+    assert all(it in told for it in ("dropped the rest", "summarised", "Now I know."))
 
 
 def test_a_low_count_alone_is_only_a_warning(models):
