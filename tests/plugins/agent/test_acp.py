@@ -29,7 +29,7 @@ def test_a_change_is_shown_asked_for_and_undone(tenon, model, editor):
     assert editor.say("Fix it.") == {"stopReason": "end_turn"}
     (asked,) = (it["params"]["toolCall"] for it in editor.heard if it.get("method") == "session/request_permission")
     file = tenon.root / "a.txt"
-    diff = {"type": "diff", "path": str(file), "oldText": "apple\npear\n", "newText": "apple\nfig\n"}
+    diff = {"type": "diff", "path": str(file), "oldText": "apple\npear\n", "newText": "apple\nfig\n", "_meta": {"line": 1}}
     shown = editor.updates("tool_call")[-1]
     assert asked["content"] == shown["content"] == [diff] and asked["toolCallId"] == shown["toolCallId"]
     assert (shown["kind"], shown["locations"]) == ("edit", [{"path": str(file)}])
@@ -131,3 +131,11 @@ def test_faults_are_errors_that_name_their_cause(tenon, editor):
     assert "empty" in editor.say(" ")["error"]["message"]
     tenon.write("tenon.json", "{broken")
     assert "tenon.json" in editor.ask("session/new", cwd=str(tenon.root), mcpServers=[])["error"]["message"]
+
+
+def test_a_session_has_the_settings_that_the_command_named(tenon, model):
+    tenon.write("more.json", {"model": model.name})
+    model.plays("Here.")
+    with editing(tenon, "--config", "more.json") as editor:
+        editor.new()
+        assert editor.say("Hello.") == {"stopReason": "end_turn"}

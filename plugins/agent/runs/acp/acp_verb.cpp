@@ -5,6 +5,7 @@
 
 #include "acp/session.hpp"
 #include "acp/wire.hpp"
+#include "common/given_flags.hpp"
 #include "common/mcp_settings.hpp"
 #include "tenon/support/paths.hpp"
 #include "tenon/support/process.hpp"
@@ -153,14 +154,10 @@ class Door {
       return fail(Code::validation, "a session needs an id, and an absolute path as its cwd",
                   "Name the project's folder.");
     sessions_.erase(id);
-    TENON_TRY(own, read_file("/proc/self/cmdline"));
-    own.pop_back();
-    const auto words = split(own, '\0');
-    Launch launch{.arguments = {words.begin(), words.end()}, .environment = current_environment()};
+    TENON_TRY(words, own_command_line(call_.instance()));
+    Launch launch{.arguments = std::move(words), .environment = current_environment()};
     launch.arguments.front() = call_.instance().host_folder("prefix") / "bin/tenon";
     launch.arguments.insert(launch.arguments.end(), {"--json", "-C", folder, "--session=" + id});
-    if (std::ranges::any_of(words, [](std::string_view it) { return it.starts_with("--config"); }))
-      launch.arguments.insert(launch.arguments.end(), {"--config", call_.instance().settings_files().back()});
     if (const Json servers = servers_in(member(params, "mcpServers")); !servers.empty())
       launch.environment.insert(launch.environment.begin(),
                                 concat(mcp::servers_variable, '=', dump(servers)));

@@ -1,5 +1,7 @@
 #include "acp/updates.hpp"
 
+#include "tenon/support/number.hpp"
+
 namespace tenon::acp {
 namespace {
 
@@ -24,6 +26,12 @@ std::string path_in(std::string_view heading) {
   const auto unquoted = written.starts_with('"') ? parse_json(written).value_or(Json()) : Json();
   const std::string path = unquoted.is_string() ? unquoted.get<std::string>() : std::string(written);
   return path.substr(path.starts_with("a/") || path.starts_with("b/") ? 2 : 0);
+}
+
+/// From `@@ -LINE,COUNT`. A hunk of no old lines comes after its LINE.
+std::size_t first_line_of(std::string_view heading) {
+  const auto range = split(split(heading.substr(heading.find('-') + 1), ' ').front(), ',');
+  return parse_number<std::size_t>(range.front()).value_or(1) + (range.size() > 1 && range[1] == "0" ? 1 : 0);
 }
 
 Json plan_of(const Json& items) {
@@ -54,7 +62,8 @@ Json diffs_in(std::string_view diff, const fs::path& root) {
       diffs.push_back({{"type", "diff"},
                        {"path", path.native()},
                        {"oldText", before == "/dev/null" ? Json() : Json("")},
-                       {"newText", ""}});
+                       {"newText", ""},
+                       {"_meta", {{"line", first_line_of(line)}}}});
     } else if (!diffs.empty() && !line.empty()) {
       for (const auto& [key, marks] : {std::pair("oldText", " -"), std::pair("newText", " +")}) {
         if (Json& text = diffs.back()[key]; text.is_string() && contains(marks, line.substr(0, 1)))
