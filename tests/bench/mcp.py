@@ -30,7 +30,7 @@ class Pipes:
         self.pid, self.input, self.output = process.pid, process.stdin.fileno(), process.stdout.fileno()
 
     def ask(self, request: bytes) -> bytes:
-        os.write(self.input, request)
+        assert os.write(self.input, request) == len(request)
         answer = b""
         while not answer.endswith(b"\n"):
             piece = os.read(self.output, 65536)

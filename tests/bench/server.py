@@ -8,6 +8,7 @@ import subprocess
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, Request, build_opener
 
@@ -25,22 +26,22 @@ class Server:
     key: str
 
     def ask(self, path: str, body: object = None) -> bytes:
-        sent = None if body is None else json.dumps(body).encode()
+        sent = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
         request = Request(self.url + path, sent, {"Authorization": f"Bearer {self.key}"})
         with build_opener(ProxyHandler({})).open(request) as response:
             return bytes(response.read())
 
 
 @contextmanager
-def serving(bench: Bench, model_port: int = 0) -> Iterator[Server]:
+def serving(bench: Bench, model_port: int = 0, folder: Path | None = None) -> Iterator[Server]:
     settings = bench.folder / "settings.json"
     provider = {"api": "openai-chat", "baseUrl": f"http://127.0.0.1:{model_port}/v1"}
     limits = {"requestsPerSecond": 1e9, "burst": 10**9}
     settings.write_text(json.dumps({"providers": {"silent": provider}, "server": {"limits": limits}}))
     key = bench.run([TENON, "auth", "key", "create", "--role", "staff", "--json"])
-    words = [str(TENON), "--config", str(settings), "--json", "serve", "--listen", "127.0.0.1:0"]
+    words = [str(TENON), "--config", str(settings), "--yes", "--json", "serve", "--listen", "127.0.0.1:0"]
     env = {**bench.env, "TENON_MODULE_PATH": str(PROGRAMS / "modules"), "no_proxy": "*"}
-    with subprocess.Popen(words, cwd=bench.folder, env=env, stdout=subprocess.PIPE) as process:
+    with subprocess.Popen(words, cwd=folder or bench.folder, env=env, stdout=subprocess.PIPE) as process:
         try:
             assert process.stdout
             yield Server(process.pid, json.loads(process.stdout.readline())["url"], json.loads(key)["key"])

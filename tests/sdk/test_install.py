@@ -50,7 +50,7 @@ def test_the_whole_path_from_nothing_to_an_installed_bundle(tenon, lang):
     tenon.run("module", "build", "weather", "--test", timeout=600)
     report = tenon.json("module", "check", "weather")
     unpassed = {it["name"]: it["status"] for it in report["checks"] if it["status"] != "passed" or it["findings"]}
-    of_libraries = ("exports", "abi", "code", "shutdown") if lang in ("python", "shell") else ()
+    of_libraries = ("exports", "abi", "code", "cancellation") if lang in ("python", "shell") else ()
     assert unpassed == dict.fromkeys(of_libraries, "skipped")
     tenon.run("bundle", "pack", "weather", "-o", "weather.tenon")
     shutil.rmtree(tenon.root / "weather")

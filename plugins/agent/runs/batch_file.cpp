@@ -41,19 +41,52 @@ Result<Items> items_of_document(Json whole, std::string_view origin) {
   return items;
 }
 
-Result<Items> items_in(std::string_view text, std::string_view origin) {
+/// What lies between the Markdown fence at `lines[at]` and its end, which `at` then names.
+Result<std::string> fenced(std::span<const std::string_view> lines, std::size_t& at, std::string_view place) {
+  const auto opening = trim(lines[at]);
+  const auto fence = opening.substr(0, opening.find_first_not_of(opening.front()));
+  std::string block;
+  while (++at < lines.size()) {
+    if (trim(lines[at]).starts_with(fence) && trim(trim(lines[at]), fence).empty()) return block;
+    block += concat(trim(lines[at], "\r"), '\n');
+  }
+  return fail(Code::validation, concat(place, ": this code block never ends"), concat("End it with ", fence, '.'));
+}
+
+bool is_fence(std::string_view line) {
+  return line.starts_with("~~~") ||
+         (line.starts_with("```") && !contains(line.substr(std::min(line.size(), line.find_first_not_of('`'))), "`"));
+}
+
+/// `text` starts at the line `first` of its file.
+Result<Items> items_in(std::string_view text, std::string_view origin, std::size_t first = 1) {
   auto whole = parse_json(text, origin, {.comments = true});
   if (whole && whole->is_structured()) return items_of_document(std::move(*whole), origin);
   Items items;
-  std::size_t number = 0;
-  for (const auto written : split(text, '\n')) {
-    const auto place = concat(origin, ':', ++number);
-    const auto line = trim(written);
+  bool follows_words = false;
+  const auto lines = split(text, '\n');
+  for (std::size_t at = 0; at < lines.size(); ++at) {
+    const auto place = concat(origin, ':', first + at);
+    const auto line = trim(lines[at]);
     if (printable(line) != line)
       return fail(Code::validation,
                   concat(place, ": this line holds control characters, so it is no UTF-8 text"),
                   "Save the file as UTF-8.");
+    follows_words = follows_words && !is_remark(line);
     if (line.empty() || is_remark(line)) continue;
+    // A code block is a part of the task before it. Where there is none, it holds tasks.
+    if (is_fence(line)) {
+      const std::size_t inside = first + at + 1;
+      TENON_TRY(block, fenced(lines, at, place));
+      if (follows_words || first > 1) {
+        if (!follows_words) items.emplace_back(place, "");
+        items.back().second.get_ref<std::string&>() += concat('\n', line, '\n', block, trim(lines[at]));
+        continue;
+      }
+      TENON_TRY(held, items_in(block, origin, inside));
+      std::ranges::move(held, std::back_inserter(items));
+      continue;
+    }
     if (items.empty() && !whole && (opens_json(line) || origin.ends_with(".json")) && !parse_json(line))
       return fail(whole.error());
     if (origin.ends_with(".yaml") || origin.ends_with(".yml") ||
@@ -65,6 +98,7 @@ Result<Items> items_in(std::string_view text, std::string_view origin) {
                   "Write each object on one line.");
     items.emplace_back(place,
                        value && (value->is_object() || value->is_string()) ? std::move(*value) : Json(line));
+    follows_words = items.back().second.is_string();
   }
   return items;
 }

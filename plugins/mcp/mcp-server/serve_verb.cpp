@@ -27,7 +27,7 @@ struct ServeInput {
       field("own", &ServeInput::own,
             "Serves only your own modules, plugins and servers, beside any --modules"),
       field("maxTools", &ServeInput::max_tools,
-            "On stdio: of more tools than this, most are found by a search. By default 64"));
+            "On stdio: of more tools than this, most are found by a search. By default 100"));
 };
 
 Result<> serve_http(const ServeInput& input, Call& call, const Json& context) {

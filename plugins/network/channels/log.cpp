@@ -54,6 +54,11 @@ Result<std::vector<Logged>> entries_where(const Link& link, std::string_view con
     TENON_TRY(state, decode<State>(row.at(4)));
     TENON_TRY(body, parse_json(row.at(6).get_ref<const std::string&>()));
     TENON_TRY(remark, decode<std::optional<std::string>>(row.at(7)));
+    // Its caller got no answer and may have sent it anew, so it is not tried again.
+    if (state == State::sending && now_ms() - row[1].get<std::int64_t>() > attempt_ms + 30'000) {
+      state = State::failed;
+      remark = "its sender was stopped during the attempt, so it may or may not have arrived";
+    }
     Entry entry{row[0], utc_text(row[1]), row[2], row[3], state, row[5], std::string(text_of(body, "text")),
                 remark};
     entries.push_back({std::move(entry), std::move(body)});

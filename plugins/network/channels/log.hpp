@@ -6,6 +6,8 @@
 
 namespace tenon::channels {
 
+inline constexpr std::uint32_t attempt_ms = 90'000;
+
 /// Whether a name can stand in an index on either database.
 inline bool is_name(std::string_view text) {
   return !text.empty() && text.size() <= 512 && !contains(text, {"\0", 1});

@@ -19,7 +19,6 @@ struct Queued {
 constexpr jobs::Job<Queued> delivery{"channels.deliver", "Sends a queued message"};
 /// With waits that double from two seconds to an hour, they last a day.
 constexpr std::uint32_t most_attempts = 36;
-constexpr std::uint32_t attempt_ms = 90'000;
 
 Result<> check_message(const Setup& setup, const Message& message) {
   const auto lacks = [&](std::string_view what, const char* hint) {

@@ -40,16 +40,18 @@ std::optional<Configuration> configure(const Instance& instance) {
   if (made.url.empty() || lower_case(variable("OTEL_SDK_DISABLED")) == "true" ||
       !contains(lower_case(variable("OTEL_TRACES_EXPORTER", "otlp")), "otlp"))
     return std::nullopt;
-  if (variable("OTEL_EXPORTER_OTLP_TRACES_PROTOCOL", variable("OTEL_EXPORTER_OTLP_PROTOCOL")) == "grpc") {
+  const auto protocol = lower_case(variable("OTEL_EXPORTER_OTLP_TRACES_PROTOCOL", variable("OTEL_EXPORTER_OTLP_PROTOCOL")));
+  made.is_protobuf = protocol == "http/protobuf";
+  if (protocol == "grpc") {
     instance.log_warning(
         "no traces are sent, since gRPC is asked for. Name the collector's HTTP port in "
-        "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT, and set OTEL_EXPORTER_OTLP_TRACES_PROTOCOL=http/json.");
+        "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT, and set OTEL_EXPORTER_OTLP_TRACES_PROTOCOL=http/protobuf.");
     return std::nullopt;
   }
   for (auto& [name, value] :
        pairs_in(variable("OTEL_EXPORTER_OTLP_TRACES_HEADERS", variable("OTEL_EXPORTER_OTLP_HEADERS"))))
     made.headers[lower_case(name)] = std::move(value);
-  made.headers["content-type"] = "application/json";
+  made.headers["content-type"] = made.is_protobuf ? "application/x-protobuf" : "application/json";
   const auto timeout = variable("OTEL_EXPORTER_OTLP_TRACES_TIMEOUT", variable("OTEL_EXPORTER_OTLP_TIMEOUT"));
   if (const auto given = parse_number<std::uint32_t>(timeout).value_or(0); given > 0) made.timeout_ms = given;
   made.resource = pairs_in(variable("OTEL_RESOURCE_ATTRIBUTES"));

@@ -11,6 +11,7 @@ struct Configuration {
   http::Headers headers;
   std::map<std::string, std::string> resource;
   bool capture_content = false;
+  bool is_protobuf = false;
   /// Of the span that started this process, or empty.
   std::string trace;
   std::string parent;

@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "common/back_off.hpp"
+#include "protobuf.hpp"
 #include "tenon/support/encoding.hpp"
 
 namespace tenon::otel {
@@ -87,7 +88,7 @@ std::optional<Exporter::Fault> Exporter::post(std::string_view body) {
   if (!head)
     return Fault{head.error().message, has(std::array{Code::unavailable, Code::timeout}, head.error().code)};
   if (head->ok()) {
-    const Json partial = member(parse_json(reply->bytes).value_or(Json()), "partialSuccess");
+    const Json partial = member(configuration_.is_protobuf ? response_from_protobuf(reply->bytes) : parse_json(reply->bytes).value_or(Json()), "partialSuccess");
     if (has(std::array{Json(), Json(0), Json("0")}, member(partial, "rejectedSpans"))) return std::nullopt;
     return Fault{concat("the collector rejected some: ",
                         printable(utf8_prefix(text_of(partial, "errorMessage"), 200))),
@@ -101,7 +102,8 @@ std::optional<Exporter::Fault> Exporter::post(std::string_view body) {
 }
 
 void Exporter::deliver(const std::vector<Span>& batch) {
-  const std::string body = export_request(configuration_.resource, batch);
+  const Json request = export_request(configuration_.resource, batch);
+  const std::string body = configuration_.is_protobuf ? as_protobuf(request) : dump(request);
   constexpr BackOff back_off{.first_seconds = 0.5, .longest_seconds = 60};
   for (int tries = 1;; ++tries) {
     const auto fault = post(body);

@@ -41,14 +41,14 @@ Json span_json(const Span& span) {
 
 }  // namespace
 
-std::string export_request(const std::map<std::string, std::string>& resource, std::span<const Span> spans) {
+Json export_request(const std::map<std::string, std::string>& resource, std::span<const Span> spans) {
   Json request;
   Json& own = request["resourceSpans"][0];
   own["resource"]["attributes"] = key_values(encode(resource));
   Json& scope = own["scopeSpans"][0];
   scope["scope"]["name"] = "tenon";
   for (const Span& span : spans) scope["spans"].push_back(span_json(span));
-  return dump(request);
+  return request;
 }
 
 }  // namespace tenon::otel

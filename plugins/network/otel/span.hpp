@@ -21,7 +21,6 @@ struct Span {
   std::string parent;
 };
 
-/// The body of an export request.
-std::string export_request(const std::map<std::string, std::string>& resource, std::span<const Span> spans);
+Json export_request(const std::map<std::string, std::string>& resource, std::span<const Span> spans);
 
 }  // namespace tenon::otel

@@ -70,8 +70,8 @@ Error with_own_hint(Error error) {
   return error;
 }
 
-/// A redirect to another origin is judged like the first URL.
-Result<http::Response> download(const std::string& url, const Call& call) {
+/// A redirect to another origin is judged like the first URL. `judged` gets each.
+Result<http::Response> download(const std::string& url, std::vector<std::string>& judged, const Call& call) {
   using Clock = std::chrono::steady_clock;
   TENON_TRY(limits, call.instance().settings<Limits>("fetch"));
   http::Request request{.url = url,
@@ -81,7 +81,7 @@ Result<http::Response> download(const std::string& url, const Call& call) {
   // The time that a person takes to answer does not count.
   std::chrono::duration<double, std::milli> left(limits.timeout_seconds * 1000);
   for (int visited = 0; visited < most_origins; ++visited) {
-    TENON_TRY(reach, permit(request.url, call));
+    TENON_TRY(reach, permit(judged.emplace_back(request.url), call));
     request.reach = std::move(reach);
     request.timeout_ms = static_cast<std::uint32_t>(std::max(left.count(), 1.0));
     const auto began = Clock::now();
@@ -108,7 +108,7 @@ Result<std::string> as_markdown(const std::string& url, const std::string& html,
       "Fetch it with `raw`.");
 }
 
-Result<> take_text(const Wish& wish, http::Response& response, Fetched& fetched, Call& call) {
+Result<> take_text(bool raw, http::Response& response, Fetched& fetched, Call& call) {
   const std::string& type = fetched.content_type;
   const std::string start =
       lower_case(trim(std::string_view(response.body).substr(0, 512), " \t\r\n\xEF\xBB\xBF"));
@@ -120,7 +120,7 @@ Result<> take_text(const Wish& wish, http::Response& response, Fetched& fetched,
     fetched.note = "This is no text.";
     return {};
   }
-  if (html && !wish.raw) {
+  if (html && !raw) {
     TENON_TRY(page, as_markdown(response.url, text, call));
     if (const auto end = page.find('\n'); end > 0)
       fetched.title = utf8_prefix(page, std::min<std::size_t>(end, 500));
@@ -128,28 +128,66 @@ Result<> take_text(const Wish& wish, http::Response& response, Fetched& fetched,
     if (trim(text).empty())
       fetched.note = "The page has no text. It may need scripts, which do not run here.";
   }
-  if (wish.offset > text.size())
-    return fail(Code::validation, concat("the text has only ", text.size(), " bytes"),
-                "Give a smaller offset.");
-  const std::size_t from = utf8_prefix(text, wish.offset).size();
-  fetched.content = utf8_prefix(std::string_view(text).substr(from), wish.length);
-  if (from + fetched.content.size() < text.size()) fetched.next_offset = from + fetched.content.size();
+  fetched.content = std::move(text);
   return {};
 }
 
-Result<Fetched> fetch_url(const Wish& wish, Call& call) {
-  TENON_TRY(response, download(std::string(trim(wish.url)), call));
+/// With all of its text.
+Result<Fetched> fetch_whole(const Wish& wish, std::vector<std::string>& visited, Call& call) {
+  TENON_TRY(response, download(std::string(trim(wish.url)), visited, call));
   const auto type = response.header("content-type");
   Fetched fetched{response.url, response.status, lower_case(trim(type.substr(0, type.find(';'))))};
-  if (!response.ok()) call.set_status(1);
   if (const auto image = image_media_type(response.body); !image) {
-    TENON_CHECK(take_text(wish, response, fetched, call));
+    TENON_CHECK(take_text(wish.raw, response, fetched, call));
   } else if (response.body.size() <= largest_image) {
     fetched.image = Json{{"mediaType", *image}, {"data", base64(response.body)}};
   } else {
     fetched.note = "This image is over 5 MiB.";
   }
   return fetched;
+}
+
+/// The last text that had more, so that its next part is of the same version and needs no new request.
+struct Unfinished {
+  std::mutex mutex;
+  std::string key;
+  std::chrono::steady_clock::time_point until;
+  std::vector<std::string> visited;
+  Fetched head;
+  std::shared_ptr<const std::string> text;
+};
+
+Result<Fetched> fetch_url(const Wish& wish, Call& call) {
+  auto& last = call.state<Unfinished>();
+  const std::string key = concat(wish.raw ? "raw " : "read ", trim(wish.url));
+  std::unique_lock lock(last.mutex);
+  const bool goes_on = wish.offset > 0 && last.key == key && std::chrono::steady_clock::now() < last.until;
+  auto [visited, fetched, text] = std::tuple(last.visited, last.head, last.text);
+  lock.unlock();
+  if (goes_on) {
+    TENON_CHECK(permit_network(call.info().caller));
+    for (const std::string& url : visited) TENON_CHECK(permit(url, call));
+  } else {
+    visited.clear();
+    TENON_TRY(whole, fetch_whole(wish, visited, call));
+    text = std::make_shared<std::string>(std::exchange(whole.content, {}));
+    fetched = std::move(whole);
+  }
+  if (fetched.status / 100 != 2) call.set_status(1);
+  if (wish.offset > text->size())
+    return fail(Code::validation, concat("the text has only ", text->size(), " bytes"), "Give a smaller offset.");
+  const std::size_t from = utf8_prefix(*text, wish.offset).size();
+  const auto part = utf8_prefix(std::string_view(*text).substr(from), wish.length);
+  const bool has_more = from + part.size() < text->size();
+  lock.lock();
+  if (!has_more && last.key == key) std::tie(last.key, last.text) = std::tuple("", nullptr);
+  if (has_more && !goes_on) {
+    std::tie(last.key, last.visited, last.head, last.text) = std::tie(key, visited, fetched, text);
+    last.until = std::chrono::steady_clock::now() + std::chrono::minutes(5);
+  }
+  fetched.content = part;
+  if (has_more) fetched.next_offset = from + part.size();
+  return std::move(fetched);
 }
 
 std::string fetched_text(const Fetched& it) {
@@ -164,6 +202,7 @@ std::string fetched_text(const Fetched& it) {
 }  // namespace
 
 void add_tool(Module& module) {
+  module.state<Unfinished>();
   module.verb("fetch", "Fetch a public web page, as Markdown", fetch_url)
       .tool_name("fetch_url")
       .audience(Audience::all)

@@ -22,9 +22,15 @@ Result<std::vector<Commit>> read_commits(const Repository& repository, const Wor
   return commits;
 }
 
-Result<Commit> read_commit(const Repository& repository, const std::string& id) {
-  TENON_TRY(commits, read_commits(repository, {"--max-count=1", id, "--"}, true));
-  return std::move(commits.at(0));
+Result<Commit> read_commit(const Repository& repository, const std::string& revision) {
+  TENON_CHECK(check_word(revision, "revision"));
+  auto commits = contains(revision, "..") ? std::vector<Commit>()
+                                          : read_commits(repository, {"--max-count=1", revision + "^{commit}", "--"}, true);
+  if (commits && !commits->empty()) return std::move(commits->front());
+  // This names the cause better.
+  TENON_TRY(id, repository.resolve(revision));
+  TENON_TRY(found, read_commits(repository, {"--max-count=1", id, "--"}, true));
+  return std::move(found.at(0));
 }
 
 Result<std::string> resolve_range(const Repository& repository, const std::string& range) {

@@ -22,8 +22,8 @@ struct Commit {
 Result<std::vector<Commit>> read_commits(const Repository& repository, const Words& options,
                                          bool with_bodies);
 
-/// The commit that an id or HEAD names, with its body.
-Result<Commit> read_commit(const Repository& repository, const std::string& id);
+/// The commit that a caller's text stands for, with its body.
+Result<Commit> read_commit(const Repository& repository, const std::string& revision);
 
 /// A revision, `A..B` or `A...B`, with ids in place of the names. A side that is left out is HEAD.
 Result<std::string> resolve_range(const Repository& repository, const std::string& range);

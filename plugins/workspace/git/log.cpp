@@ -35,16 +35,18 @@ Result<Log> give_log(const LogInput& input, Call& call) {
   TENON_TRY(specs, repository.pathspecs(input.paths));
   // With a pathspec, git leaves out merges and empty commits.
   if (input.paths.empty() && repository.prefix().empty()) specs.clear();
-  TENON_TRY(start, input.revision
-                       ? resolve_range(repository, *input.revision)
-                       : repository.find_commit("HEAD").map([](const auto& id) { return id.value_or(""); }));
-  if (start.empty()) return Log{};
-  TENON_CHECK(check_paths_are_known(repository, input.paths, start));
+  TENON_TRY(start, input.revision ? resolve_range(repository, *input.revision) : std::string("HEAD"));
   Words options{concat("--max-count=", input.limit + 1), concat("--skip=", input.skip), "--fixed-strings",
                 "--regexp-ignore-case"};
   if (input.grep) options.push_back("--grep=" + *input.grep);
   if (input.author) options.push_back("--author=" + *input.author);
-  TENON_TRY(commits, read_commits(repository, options + Words{start, "--"} + specs, false));
+  auto found = read_commits(repository, options + Words{start, "--"} + specs, false);
+  if (!found && !input.revision) {
+    TENON_TRY(head, repository.find_commit("HEAD"));
+    if (!head) return Log{};
+  }
+  TENON_TRY(commits, std::move(found));
+  TENON_CHECK(check_paths_are_known(repository, input.paths, start));
   const bool more = commits.size() > input.limit;
   if (more) commits.pop_back();
   return Log{std::move(commits), more};

@@ -4,6 +4,7 @@
 TENON_MODULE(module) {
   using namespace tenon::git;
   module.state<WriteTurn>();
+  module.state<KnownSites>();
   add_status(module);
   add_diff(module);
   add_log(module);

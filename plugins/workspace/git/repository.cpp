@@ -75,7 +75,7 @@ Result<Repository> Repository::open(const Call& call) {
   TENON_TRY(area, call.use(workspace::search_area));
   for (const auto& pattern : area.hidden) repository.hidden_.emplace_back(pattern);
   for (const auto& pattern : area.opened) repository.opened_.emplace_back(pattern);
-  TENON_TRY(site, find_site(repository.root_));
+  TENON_TRY(site, find_site(repository.root_, call.state<KnownSites>()));
   if (site.top != repository.root_) repository.prefix_ = repository.root_.substr(site.top.size() + 1) + '/';
   repository.is_out_of_view_ = !repository.prefix_.empty();
   repository.site_ = std::move(site);
@@ -85,7 +85,7 @@ Result<Repository> Repository::open(const Call& call) {
 Result<std::optional<Repository>> Repository::submodule(const std::string& name) const {
   const std::string top = concat(site_.top, '/', name);
   if (!is_utf8(name) || !shows(name) || !open_exact(top + "/.git", O_PATH)) return std::nullopt;
-  TENON_TRY(site, find_site(top));
+  TENON_TRY(site, find_site(top, call_->state<KnownSites>()));
   // Only what lies in the repository above is beyond an agent's reach, and may widen the sandbox.
   const bool is_absorbed = is_at_or_below(site.common_folder, site_.common_folder);
   if (!is_absorbed && !is_at_or_below(site.common_folder, top)) return std::nullopt;

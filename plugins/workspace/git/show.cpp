@@ -71,8 +71,8 @@ Result<Shown> show_revision(const ShowInput& input, Call& call) {
   const auto colon = input.revision.find(':');
   const bool names_a_file = colon != std::string::npos && colon != 0;
   TENON_TRY(repository, open_for(call, names_a_file ? Words{input.revision.substr(colon + 1)} : input.paths));
-  TENON_TRY(id, repository.resolve(colon == 0 ? input.revision : input.revision.substr(0, colon)));
-  TENON_TRY(commit, read_commit(repository, id));
+  TENON_TRY(commit, read_commit(repository, colon == 0 ? input.revision : input.revision.substr(0, colon)));
+  const std::string id = commit.id;
   if (colon != std::string::npos) {
     TENON_TRY(file, read_old_file(repository, id, input.revision.substr(colon + 1), input.max_bytes));
     return Shown{.commit = std::move(commit), .file = std::move(file)};

@@ -88,6 +88,7 @@ Result<> read_settings(Site& site, const std::string& program) {
     const bool bare = !contains(value, "\n");
     const std::string key(take_until(value, '\n'));
     if (bare) value = "true";
+    site.includes_settings |= key.starts_with("include");
     if (has(carried_git_settings, key)) site.settings[key] = value;
     if (key == "commit.gpgsign")
       site.signs_commits = !has(Words{"false", "no", "off", "0", ""}, lower_case(value));
@@ -106,16 +107,45 @@ Result<> read_settings(Site& site, const std::string& program) {
   return {};
 }
 
-}  // namespace
+/// Empty where a change could go unnoticed, as one in the same second as the last could.
+std::string stamps_of_settings(const Site& site, const fs::path& program) {
+  if (site.includes_settings) return "";
+  const std::string home = environment_variable("HOME");
+  std::string stamps = program;
+  for (const std::string& file :
+       Words{site.top + "/.git", site.own_folder + "/commondir", site.own_folder + "/config.worktree",
+             site.common_folder + "/config", home + "/.gitconfig", home + "/.config/git/config",
+             environment_variable("XDG_CONFIG_HOME") + "/git/config", environment_variable("GIT_CONFIG_GLOBAL"),
+             environment_variable("GIT_CONFIG_SYSTEM"), "/etc/gitconfig",
+             program.parent_path().parent_path() / "etc/gitconfig"}) {
+    struct stat found{};
+    if (::stat(file.c_str(), &found) != 0 || !S_ISREG(found.st_mode)) found.st_ctim = {};
+    if (found.st_ctim.tv_sec + 1 >= std::time(nullptr)) return "";
+    stamps += concat(' ', found.st_ino, ':', found.st_ctim.tv_sec);
+  }
+  return stamps;
+}
 
-Result<Site> find_site(const std::string& root) {
-  TENON_TRY(top, find_top(root));
+Result<Site> ask_about(const std::string& top, KnownSites& known) {
   TENON_TRY(program, find_git(top));
+  const std::scoped_lock lock(known.mutex);
+  auto& [stamps, last] = known.by_top[top];
+  if (!stamps.empty() && stamps == stamps_of_settings(last, program)) return last;
   Site site{.top = top};
+  const auto began = std::time(nullptr);
   TENON_CHECK(locate_folders(site, program));
   TENON_CHECK(read_settings(site, program));
+  stamps = std::time(nullptr) - began <= 1 ? stamps_of_settings(site, program) : "";
+  return last = std::move(site);
+}
+
+}  // namespace
+
+Result<Site> find_site(const std::string& root, KnownSites& known) {
+  TENON_TRY(top, find_top(root));
+  TENON_TRY(site, ask_about(top, known));
   site.borrowed = borrowed_object_folders(site.common_folder);
-  if (top == root) return site;
+  if (top == root) return std::move(site);
   if (is_at_or_below(site.hooks_folder, top)) site.readable.push_back(site.hooks_folder);
   for (fs::path folder = root; folder != top;) {
     folder = folder.parent_path();
@@ -123,7 +153,7 @@ Result<Site> find_site(const std::string& root) {
       if (has_type(folder / name, fs::file_type::regular)) site.readable.push_back(folder / name);
     }
   }
-  return site;
+  return std::move(site);
 }
 
 }  // namespace tenon::git

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <mutex>
 #include <set>
 
 #include "tenon/error.hpp"
@@ -21,14 +22,21 @@ struct Site {
   /// The names of the filters that have a program.
   std::set<std::string> filters;
   bool signs_commits = false;
+  bool includes_settings = false;
   /// What git must see outside the workspace: lists of ignored files and of attributes, and the user's hooks.
   Words readable;
   /// The folders of objects that it borrows.
   Words borrowed;
 };
 
+/// What git has said of each work tree, for as long as the files that it read stay as they are.
+struct KnownSites {
+  std::mutex mutex;
+  std::map<std::string, std::pair<std::string, Site>> by_top;
+};
+
 /// This alone runs git outside the sandbox, where the user's settings are. It asks `git config` and
 /// `git rev-parse`, which start no program and read no index.
-Result<Site> find_site(const std::string& root);
+Result<Site> find_site(const std::string& root, KnownSites& known);
 
 }  // namespace tenon::git

@@ -1,4 +1,5 @@
 // `tenon sh`: a person runs a command as the agent would.
+#include "common/replacing.hpp"
 #include "consent.hpp"
 #include "contributions.hpp"
 #include "execution.hpp"
@@ -49,7 +50,9 @@ Result<int> run_typed_command(const ShInput& input, const std::string& command, 
 
 /// The script becomes a call of its own, so that guards see it.
 Result<int> run_script(const ShInput& input, Call& call) {
-  TENON_TRY(script, call.read_all());
+  TENON_TRY(script, call.read_all().map(decode_text));
+  if (const auto end = script.find('\n'); end != std::string::npos && script.substr(0, end).ends_with('\r'))
+    script = replace_all(script, "\r\n", "\n");
   if (!is_utf8(script))
     return fail(Code::validation, "the script is not UTF-8", "Run it as a file: -c 'bash FILE'.");
   TENON_TRY(

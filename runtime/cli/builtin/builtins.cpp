@@ -30,6 +30,7 @@ Builtins::Builtins() : declared_(std::make_unique<tenon::Module>()) {
         {.kind = declared.kind,
          .name = declared.name,
          .summary = text_of(declared.descriptor, "description"),
+         .priority = declared.descriptor.value("priority", 100),
          .audience = declared.kind == "verb" ? Audience::staff : Audience::all,
          .handler = true,
          .local = is_true(declared.descriptor, local_mark)});

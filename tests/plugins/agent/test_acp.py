@@ -136,6 +136,6 @@ def test_faults_are_errors_that_name_their_cause(tenon, editor):
 def test_a_session_has_the_settings_that_the_command_named(tenon, model):
     tenon.write("more.json", {"model": model.name})
     model.plays("Here.")
-    with editing(tenon, "--config", "more.json") as editor:
+    with editing(tenon, "--config", "project/more.json") as editor:
         editor.new()
         assert editor.say("Hello.") == {"stopReason": "end_turn"}

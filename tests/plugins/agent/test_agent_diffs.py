@@ -28,7 +28,7 @@ def test_a_proposal_needs_no_approval_changes_nothing_and_applies(tenon, model):
     )
     done = tenon.run(*model.words("--propose"))
     assert "one\n2\nthree\n" in model.prompts[-1].last[0]
-    assert '"untracked":[]' in model.prompts[-2].last[2]
+    assert "Nothing has changed" in model.prompts[-2].last[2]
     assert "shell" not in model.prompts[0].tools
     assert all(words in done.err for words in ("Done.", "deleted d/g", "added new"))
     assert snapshot(tenon.root) == before

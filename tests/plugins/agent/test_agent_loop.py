@@ -62,13 +62,13 @@ def test_tools_follow_the_lane_and_coaching_has_nothing_for_customers(model):
     model.plays("Done.").run()
     model.plays(call("send_reply", name="sent"), "Done.").run("--coaching", "--lane", "conversation")
     usual, coaching, after = model.prompts
-    assert ("send_reply" in usual.tools, "small_talk" in usual.tools, "Reply kindly" in usual.system) == (
+    assert ("send_reply" in usual.tools, "small_talk" in usual.tools, "Reply kindly" in usual.lines[0]) == (
         True,
         False,
         True,
     )
     assert ("send_reply" in coaching.tools, "small_talk" in coaching.tools) == (False, True)
-    assert "Reply kindly" not in coaching.system
+    assert "Reply kindly" not in coaching.lines[0]
     assert "no tool is named" in after.last[0]
     assert not model.noted()
 
@@ -115,7 +115,7 @@ def test_read_only_calls_run_side_by_side_and_changing_ones_in_order(tenon, mode
     [
         (call("read_file", '{"path": a'), "invalid JSON"),
         (call("read_file", "[1]"), "not a JSON object"),
-        (call("read_file", path=7), "expected a string"),
+        (call("read_file", path={"a": 7}), "expected a string"),
         (call("read_fiel", path="a"), "Did you mean 'read_file'"),
         (call("read_file", path="absent"), "not_found"),
     ],
@@ -145,9 +145,12 @@ def test_a_long_result_spills_to_a_file(tenon, model):
 
 
 def test_the_middle_of_a_long_shell_output_is_in_that_file(model):
-    search = call("shell", command="grep -cx 100000 /tmp/tenon-output/1.1.txt")
+    def search(prompt):
+        path = prompt.last[0].partition("All of it is in ")[2].partition("]")[0]
+        return turn(call("shell", command=f"grep -cx 100000 {path}"))
+
     model.plays(call("shell", command="seq 200000"), search, "Done.").run("--yes")
-    assert "stdout:\n1\n" in model.prompts[2].last[0]
+    assert ">\n1\n" in model.prompts[2].last[0]
 
 
 def test_a_key_that_a_tool_finds_stays_out_of_the_journal(tenon, model):
@@ -376,6 +379,8 @@ class TestBatch:
             "[one] first\nsecond".encode("utf-16"),
             json.dumps(["[one] first", {"task": "second", "readOnly": True}], indent=2),
             '{"task": "[one] first"}\n"second"\n',
+            '```json\r\n[\r\n"[one] first", "second"]\r\n```\r\n',
+            "# One\n```\n[one] first\n```\n# Two\n~~~text\nsecond\n~~~",
         ],
     )
     def test_each_task_runs_and_the_summary_tells_the_truth(self, tenon, model, content):
@@ -389,6 +394,11 @@ class TestBatch:
         file = tenon.write("tasks", {"readOnly": True, "tasks": ["a", {"task": "b", "readOnly": False}]})
         tenon.run("batch", file, "--model", model.name)
         assert ["write_file" in prompt.tools for prompt in model.prompts] == [False, True]
+
+    def test_a_code_block_is_a_part_of_the_task_before_it(self, tenon, model):
+        task = "Explain this:\n```sh\n# rm\n  rm -r a\n```"
+        tenon.run("batch", tenon.write("tasks", f"{task}\n```b``` is next"), "--model", model.plays("Done.").name)
+        assert [prompt.last for prompt in model.prompts] == [[task], ["```b``` is next"]]
 
     def test_a_task_may_start_with_an_issues_number(self, tenon, model):
         tenon.run("batch", tenon.write("tasks", "## Bugs\n#123 fix it"), "--model", model.plays("Done.").name)
@@ -409,6 +419,7 @@ class TestBatch:
             ('["a", {"task": "b", "maxStep": 1}]', "maxSteps"),
             ('["a",]', "comma"),
             ("# none", "no task"),
+            ("a\n```\nb", "tasks:2: this code block never ends"),
             ("[\n'a',\n'b'\n]", "double quotes"),
             ("[“a”]", "curly quote"),
             ('# tasks\n[\n"a"\n]', "no comment"),

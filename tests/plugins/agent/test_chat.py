@@ -81,7 +81,7 @@ def test_mode_diff_compact_and_going_on(tenon, model, chat, terminal):
     person = chat()
     for typed, shown in (
         ("/mode auto", "The mode is auto"),
-        ("write", "created a"),
+        ("write", "added a"),
         ("/di\t", "+new"),
         ("/compact", "summarised"),
         ("/mode ask", "The mode is ask"),

@@ -180,7 +180,7 @@ def test_a_terminal_is_asked_only_what_has_no_answer_yet(tenon, model, declare, 
     declare(step("s", ask_user("First?"), act("{{value.answer}}"), ask_user("Second?")))
     session = terminal("program", "answer", run(tenon, status=1)["id"], "1")
     session.expect("Second?")
-    session.expect("Answer")
+    session.expect("Your answer")
     session.type("green\n")
     session.expect('"answer": "green"')
     assert model.noted() == ["red"]

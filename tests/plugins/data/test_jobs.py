@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pytest
-from clerk import BEGIN, COMMIT, Clerk, sql, tried, use
+from clerk import BEGIN, COMMIT, NOTES, Clerk, sql, tried, use
 from conftest import only_postgres, only_sqlite
 from puppet import call, eventually, failure, turn
 from served import serve
@@ -419,3 +419,20 @@ class TestAgentRuns:
         assert queue.show(job)["result"]["status"] == "parked" and model.noted() == []
         tenon.run("approval", "approve", tenon.json("approval", "list")[0]["id"])
         assert model.noted() == ["x"]
+
+
+def test_a_frozen_workers_transaction_does_not_hold_up_its_job(tenon):
+    tenon.settings({"jobs": {"leaseSeconds": 1, "pollSeconds": 0.1}})
+    clerk = Clerk(tenon).install(NOTES)
+    write = sql("INSERT INTO notes VALUES (1, 'a')", transaction="job")
+    errand = {"steps": [write, {"mark": "written"}, {"await": "never"}], "later": [write]}
+    tenon.run("job", "enqueue", "clerk.transacted", json.dumps(errand))
+    with tenon.start("worker") as frozen:
+        clerk.reached("written")
+        frozen.send_signal(signal.SIGSTOP)
+        with tenon.start("worker") as other:
+            try:
+                eventually(lambda: tenon.sql("SELECT id FROM notes") == [["1"]])
+            finally:
+                frozen.kill()
+                other.terminate()

@@ -19,7 +19,7 @@ def error_of(result):
 @pytest.mark.parametrize("name", ["claude-code", "codex", "opencode"])
 @pytest.mark.parametrize("answers", [None, {ELICIT: {"action": "decline"}}])
 def test_a_headless_client_edits_with_the_snippet_from_config(tenon, name, answers):
-    [servers] = (tomllib if name == "codex" else json).loads(tenon.run("mcp", "config", name).out).values()
+    [servers] = (tomllib if name == "codex" else json).loads(tenon.run("mcp", "config", name, "--all").out).values()
     words = servers["tenon"].get("args") or servers["tenon"]["command"][1:]
     assert words[:4] == ["-C", str(tenon.root), "mcp", "serve"]
     with over_stdio(tenon, *words[4:], answers=answers) as client:

@@ -205,7 +205,7 @@ class TestPolicy:
 
     def test_a_relative_script_is_the_same_file_in_every_project(self, tenon):
         tenon.write("server.py", SCRIPT.read_text())
-        tenon.run("mcp", "add", "s", "--", sys.executable, "server.py", tenon.top / "log", "{}")
+        tenon.run("mcp", "add", "s", "--unconfined", "--", sys.executable, "server.py", tenon.top / "log", "{}")
         tenon.write("../other/server.py", "raise SystemExit(1)")
         assert tenon.json("mcp", "list", cwd="../other")[0]["state"] == "ready"
 

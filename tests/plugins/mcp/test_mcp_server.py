@@ -186,9 +186,11 @@ class TestQuestions:
 
 
 class TestBesideTools:
-    def test_the_instructions_are_agents_md(self, serve, tenon):
+    def test_the_instructions_are_agents_md_less_what_the_tools_say(self, serve, tenon):
         tenon.write("AGENTS.md", "Use tabs.")
-        assert serve().hello["instructions"] == tenon.run("agents-md").out
+        told, whole = serve().hello["instructions"], tenon.run("agents-md").out
+        assert "Use tabs." in told and set(told.splitlines()) < set(whole.splitlines())
+        assert "read_file" not in told and len(told) <= 4096
 
     def test_virtual_files_are_resources_and_other_files_are_not(self, serve, tenon):
         tenon.module("notes", **NOTES)

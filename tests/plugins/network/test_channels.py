@@ -139,6 +139,16 @@ class TestOutbound:
                 worker.kill()
         assert [it["headers"]["webhook-id"] for it in peer.seen] == [queued["id"]] * 3
 
+    def test_a_send_that_is_killed_is_shown_as_failed_and_not_repeated(self, tenon, peer):
+        peer.routes["/hook"] = lambda _: sender.kill()
+        with tenon.start("channel", "send", "support", "ada", "Hi") as sender:
+            sender.wait()
+        assert states(tenon) == ["sending"]
+        tenon.sql("UPDATE channel_messages SET created = created - 121000")
+        tenon.run("worker", "--until-idle")
+        assert states(tenon) == ["failed"] and "may not have arrived" in tenon.run("channel", "log", "support").out
+        assert len(peer.seen) == 1
+
     def test_any_other_failure_is_final(self, tenon, peer):
         add_app(tenon, "channels", network=True)
         peer.routes["/hook"] = lambda it: it.reply(status=307, Location="/elsewhere")

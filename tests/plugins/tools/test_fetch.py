@@ -6,6 +6,7 @@ import shutil
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
+from mcp_clients import over_stdio
 from loopback import serving, without_proxies
 
 
@@ -129,6 +130,17 @@ class TestPages:
         second = page(tenon, site, "é" * 15, "text/plain", offset=first["nextOffset"])
         assert (first["content"] + second["content"], "nextOffset" in second) == ("é" * 15, False)
 
+    def test_a_running_host_gives_the_next_parts_of_the_same_version(self, tenon, site):
+        page(tenon, site, "a" * 40, "text/plain")
+        path = site.seen[-1]["path"]
+        with over_stdio(tenon) as client:
+            parts = []
+            for offset in (0, 16, 32, 32):
+                parts.append(client.call("fetch_url", url=site.url + path, offset=offset, length=16))
+                site.routes[path] = lambda it: it.reply(b"b" * 40, Content_Type="text/plain")
+        assert [it["structuredContent"]["content"] for it in parts] == ["a" * 16, "a" * 16, "a" * 8, "b" * 8]
+        assert len(site.seen) == 3
+
     def test_other_content_and_a_failing_status(self, tenon, site):
         assert page(tenon, site, '{"a": "<b>"}', "application/json")["content"] == '{"a": "<b>"}'
         assert page(tenon, site, "<b>x", raw=True)["content"] == "<b>x"
@@ -181,5 +193,13 @@ class TestSearch:
         ]
         assert (self.asked(site)["offset"], self.asked(site)["freshness"]) == ("1", "pw")
         assert site.seen[-1]["headers"]["x-subscription-token"] == "secret"
+        for language, sent in {"ja": "jp", "zh": "zh-hans", "zh-TW": "zh-hant", "de-AT": "de", "en-GB": "en-gb"}.items():
+            tenon.run("web", "search", "x", "--language", language)
+            assert self.asked(site)["search_lang"] == sent
+        error = {"meta": {"errors": [{"loc": ["query", "search_lang"], "msg": "Input should be 'ar'"}]}}
+        site.routes["/res/v1/web/search"] = lambda it: it.reply(json.dumps({"error": error}).encode(), status=422)
+        assert "search_lang" in tenon.error("web", "search", "x", "--language", "xx", status=2)["message"]
+        error = {"code": "SUBSCRIPTION_TOKEN_INVALID"}
+        assert tenon.error("web", "search", "x")["code"] == "unauthorized"
         site.routes["/res/v1/web/search"] = lambda it: it.reply(status=429)
         assert "rate limit" in tenon.error("web", "search", "x")["message"]

@@ -304,7 +304,7 @@ class TestAskUser:
     def test_at_a_terminal(self, model, terminal):
         session = terminal(*model.plays(self.QUESTION, "Done.").words())
         session.expect("2. blue")
-        session.expect("Answer")
+        session.expect("Your answer")
         session.type("green\n")
         session.expect("Done.")
         assert '"answer":"green"' in model.prompts[-1].last[0]

@@ -51,7 +51,7 @@ def approve(project, *flags, status=0):
 )
 def test_what_changes_no_file_of_the_users_runs_unasked(project, model, command):
     assert model.plays(shell(command), "Done.").run()[-1]["status"] == "completed"
-    assert '"status":0' in model.prompts[-1].last[0]
+    assert "[exit status" not in model.prompts[-1].last[0]
 
 
 def test_a_later_run_replaces_what_tenons_commands_made_unless_the_user_has_changed_it(project, model):

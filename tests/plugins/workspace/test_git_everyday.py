@@ -1,9 +1,11 @@
 """Shared clones, submodules, and the tools that stash, restore, amend and move."""
 
 import shutil
+import time
 
 import pytest
 from conftest import write_file
+from mcp_clients import over_stdio
 from puppet import call
 from sandbox_driver import sh
 from workspace_driver import git, repository
@@ -232,3 +234,14 @@ def test_an_undo_brings_back_what_was_restored_stashed_or_moved(tenon, root, mod
     assert [(root / name).read_text() for name in ("a.txt", "b.txt", "new", "src/c.txt")] == ["mine\n"] * 3 + [
         "src/c.txt\n"
     ]
+
+
+def test_a_running_host_sees_a_change_of_gits_settings(tenon, root, user):
+    with over_stdio(tenon, "--yes") as client:
+        for name in ("Ada", "Bea"):
+            (user / ".gitconfig").write_text(f"[user]\nname = {name}\nemail = a@example.org\n")
+            time.sleep(2.1)  # What is newer is never remembered.
+            tenon.write(name, "")
+            client.call("git_add", all=True)
+            client.call("git_commit", message=name)
+            assert client.call("git_log")["structuredContent"]["commits"][0]["author"] == name

@@ -40,6 +40,8 @@ def test_a_reader_that_goes_away_ends_the_command(tenon):
 
 def test_a_script_may_come_on_stdin(tenon):
     assert tenon.run("sh", stdin="a=1\necho $((a + 1))\nexit 3\n", status=3).out == "2\n"
+    for encoding in ("utf-8-sig", "utf-16"):
+        assert tenon.run("sh", stdin="echo a\r\ncat <<E\r\nb\r\nE\r\n".encode(encoding)).out == "a\nb\n"
     tenon.settings({"permissions": {"shell": {"deny": ["touch *"]}}})
     assert tenon.error("sh", stdin="touch made")["code"] == "forbidden"
 

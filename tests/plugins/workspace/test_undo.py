@@ -156,7 +156,7 @@ class TestWhatCannotBeKept:
         assert self.size(project) == 2 << 20
         screen.type(f"{answer}\n")
         assert (screen.end(), self.size(project)) == (0, size)
-        assert '"timedOut":false' in model.prompts[-1].last[0]
+        assert ("[exit status 1]" if size else "[no output]") in model.prompts[-1].last[0]
 
     def test_an_undo_restores_the_rest_and_exits_with_1(self, project, model):
         model.plays(shell("tee data/large main.c"), "Done.").run("--yes")
@@ -394,7 +394,7 @@ def test_no_baseline_disturbs_the_command_that_waits_for_it(project, model, chec
     project.write("Makefile", f"test:\n\t{check}\n")
     before = texts(project)
     model.plays(shell(f"set -e; {command}"), "Done.").run("--yes")
-    assert '"status":0' in model.prompts[1].last[0]
+    assert "[exit status" not in model.prompts[1].last[0] and (project.root / "new").exists()
     project.run("history", "undo")
     assert texts(project) == before
 

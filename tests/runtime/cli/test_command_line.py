@@ -129,7 +129,7 @@ def test_help_derives_from_the_fields(tenon):
 @pytest.mark.parametrize(
     ("words", "says"),
     [
-        ("modul list", "Did you mean 'tenon module list'?"),
+        ("mdule list", "Did you mean 'tenon module list'?"),
         ("module lsit", "Did you mean 'tenon module list'?"),
         ("doctr", "Did you mean 'tenon doctor'?"),
         ("module", "boot, "),

@@ -8,6 +8,7 @@ namespace tenon::agent {
 
 Toolbox::Toolbox(std::vector<Json> descriptors, std::vector<KnownTool> own, Mode mode,
                  const Settings& settings) {
+  auto core = settings.core_tools;
   for (Json& it : descriptors) {
     const std::string name(text_of(it, "name"));
     if (is_true(it, starts_run_mark) ||
@@ -24,19 +25,20 @@ Toolbox::Toolbox(std::vector<Json> descriptors, std::vector<KnownTool> own, Mode
     tool.renders = is_true(it, "rendersForModels");
     if (tool.read_only || tool.drafts || mode == Mode::change) {
       catalog_.push_back(tool_search::tool_of(it));
+      // Without it, a conversation's answer would reach nobody.
+      if (text_of(it, "lane") == "conversation") core.push_back(name);
       tools_.emplace(name, std::move(tool));
     } else {
       withheld_.insert(name);
     }
   }
-  offer(settings);
+  offer(std::move(core), settings.max_tools);
   for (KnownTool& tool : own) tools_.emplace(offered_.emplace_back(tool.offered).name, std::move(tool));
 }
 
-void Toolbox::offer(const Settings& settings) {
-  auto core = settings.core_tools;
+void Toolbox::offer(std::vector<std::string> core, std::size_t most) {
   if (!tools_.contains("shell")) core.insert(core.end(), {"glob", "list_dir"});
-  const auto shown = tool_search::choose(catalog_, core, settings.max_tools);
+  const auto shown = tool_search::choose(catalog_, core, most);
   for (std::size_t i = 0; i < catalog_.size(); ++i) {
     const tool_search::Tool& it = catalog_[i];
     if (shown[i])

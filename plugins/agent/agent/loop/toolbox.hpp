@@ -39,7 +39,7 @@ class Toolbox {
   const Json& schema_of(const KnownTool& tool) const;
 
  private:
-  void offer(const Settings& settings);
+  void offer(std::vector<std::string> core, std::size_t most);
 
   std::map<std::string, KnownTool, std::less<>> tools_;
   std::vector<tool_search::Tool> catalog_;

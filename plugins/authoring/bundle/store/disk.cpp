@@ -20,11 +20,10 @@ Result<> flush_folder(const fs::path& folder) {
   return {};
 }
 
-Result<> flush_tree(const fs::path& folder) {
-  for (const auto& entry : fs::recursive_directory_iterator(folder)) {
-    if (!entry.is_symlink() && entry.is_directory()) TENON_CHECK(flush_folder(entry.path()));
-  }
-  return flush_folder(folder);
+Result<> flush_disk(const fs::path& folder) {
+  const Descriptor opened(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!opened || ::syncfs(opened.get()) != 0) return fail(system_error("write", folder.native()));
+  return {};
 }
 
 Result<> move_path(const fs::path& from, const fs::path& to, unsigned flags) {

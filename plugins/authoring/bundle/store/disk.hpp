@@ -9,8 +9,8 @@ namespace tenon::bundle {
 Result<> make_folders(const fs::path& folder);
 /// Makes a folder's entries last.
 Result<> flush_folder(const fs::path& folder);
-/// The same for a folder and all folders below it.
-Result<> flush_tree(const fs::path& folder);
+/// The same for all on that folder's disk, which is far quicker than a flush of each file.
+Result<> flush_disk(const fs::path& folder);
 Result<> move_path(const fs::path& from, const fs::path& to, unsigned flags = 0);
 Result<> make_link(const fs::path& link, const fs::path& target);
 /// Sorted. A folder that is missing has none.

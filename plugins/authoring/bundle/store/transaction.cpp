@@ -27,7 +27,6 @@ class Unpacker {
       if (!open_) return fail(system_error("write", path.native()));
     }
     if (!piece.empty()) return write_all(open_.get(), piece, path.native());
-    if (::fsync(open_.get()) != 0) return fail(system_error("write", path.native()));
     open_.close();
     return {};
   }
@@ -74,8 +73,8 @@ Result<Installed> Transaction::unpack(Reader& reader, Origin origin) {
   Unpacker unpacker(staged, builds);
   TENON_CHECK(reader.read_files(std::ref(unpacker)));
   if (check(bundle)) return bundle;
-  TENON_CHECK(replace_file(staged / index_name, reader.index_text(), {.mode = 0444}));
-  TENON_CHECK(flush_tree(staged));
+  TENON_CHECK(replace_file(staged / index_name, reader.index_text(), {.mode = 0444, .durable = false}));
+  TENON_CHECK(flush_disk(staged));
   const auto place = stored(bundle.sha256);
   // Not every file system can swap two folders.
   if (move_path(staged, place, RENAME_EXCHANGE)) return bundle;

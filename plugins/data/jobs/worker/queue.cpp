@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "worker/frozen.hpp"
+
 namespace tenon::jobs {
 namespace {
 
@@ -31,6 +33,16 @@ std::string list_of(const std::vector<Ticket>& tickets, std::string Ticket::* pa
 
 std::optional<std::string> text_or_none(Json& column) {
   return column.is_string() ? std::optional(std::move(column.get_ref<std::string&>())) : std::nullopt;
+}
+
+Result<> end_frozen_workers(const Link& link) {
+  TENON_TRY(lost, db::query(link, "SELECT DISTINCT CAST(holder AS INTEGER) FROM jobs_queue WHERE state = 'running' "
+                                  "AND lease_until < tenon_now() AND holder IS NOT NULL"));
+  for (const db::Row& row : lost.rows) {
+    if (end_if_frozen(row.at(0)))
+      link.log_warning("ended the worker ", dump(row[0]), ", which was stopped while it had the database's write lock");
+  }
+  return {};
 }
 
 }  // namespace
@@ -80,7 +92,7 @@ Result<std::vector<Claimed>> Queue::claim(const std::vector<std::string>& names,
   const db::Statement take{
       concat("UPDATE jobs_queue SET state = 'running', attempts = attempts + 1, started = 0, lease = $3, "
              "lease_until = tenon_now() + $4",
-             postgres_ ? ", holder = current_setting('application_name')" : "", " WHERE id", among_free(next),
+             ", holder = ", postgres_ ? "current_setting('application_name')" : concat('\'', ::getpid(), '\''), " WHERE id", among_free(next),
              " RETURNING -priority, due, id, name, attempts, max_attempts, serial IS NOT NULL, caller, "
              "progress, CASE WHEN ",
              postgres_ ? "octet_length(payload)" : "length(CAST(payload AS BLOB))",
@@ -180,6 +192,7 @@ Result<bool> Queue::tend(const std::vector<Ticket>& own) const {
       {"DELETE FROM jobs_queue" + some("ended < tenon_now() - $1 AND state <> 'dead'"),
        {lasting(settings_.keep_days * 86400).count()}}};
   if (postgres_) batch.statements.insert(batch.statements.begin(), {end_lost_transactions});
+  if (!postgres_) TENON_CHECK(end_frozen_workers(link_));
   TENON_TRY(results, by_index(std::move(batch)));
   if (postgres_) results.erase(results.begin());
   if (results.at(0).changes + results.at(1).changes > 0)

@@ -12,7 +12,7 @@ constexpr auto names_of(Approvals /*any*/) {
   return std::array{"ask", "client"};
 }
 
-inline constexpr std::size_t usual_most_tools = 64;
+inline constexpr std::size_t usual_most_tools = 100;
 
 /// How to make a call in a client's workspace session.
 struct Scope {

@@ -87,8 +87,7 @@ std::string legible(std::string_view text) {
   return shown;
 }
 
-PlainText::PlainText(std::string_view raw) {
-  text_.reserve(raw.size());
+PlainText::PlainText(std::string_view raw) : raw_(raw) {
   std::size_t copied = 0;
   // Most text is ASCII without a carriage return.
   for (std::size_t offset = is_ascii(raw) ? raw.find('\r') : 0; offset < raw.size();) {
@@ -97,12 +96,13 @@ PlainText::PlainText(std::string_view raw) {
       offset += size;
       continue;
     }
+    if (copied == 0) text_.reserve(raw.size());
     text_ += raw.substr(copied, offset - copied);
     text_ += size == 0 ? replacement_character : "\n";
     copied = offset += size + 1;
     shifts_.emplace_back(text_.size(), offset);
   }
-  text_ += raw.substr(copied);
+  if (copied > 0) text_ += raw.substr(copied);
 }
 
 std::size_t PlainText::raw_offset(std::size_t offset) const {

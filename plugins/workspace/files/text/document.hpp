@@ -35,14 +35,15 @@ std::string_view ending_near(std::string_view text, std::size_t offset);
 /// With U+FFFD for each byte that is not UTF-8.
 std::string legible(std::string_view text);
 
-/// Plain text that knows where each part of it came from.
+/// Plain text that knows where each part of it came from. `raw` must outlive it.
 class PlainText {
  public:
   explicit PlainText(std::string_view raw);
-  const std::string& text() const { return text_; }
+  std::string_view text() const { return shifts_.size() == 1 ? raw_ : text_; }
   std::size_t raw_offset(std::size_t offset) const;
 
  private:
+  std::string_view raw_;
   std::string text_;
   std::vector<std::pair<std::size_t, std::size_t>> shifts_{
       {0, 0}};  // Offsets, plain and raw, that correspond.

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "tenon/support/encoding.hpp"
 #include "tenon/support/text.hpp"
 #include "text/nearest.hpp"
 #include "text/restyle.hpp"
@@ -31,22 +32,21 @@ Error ambiguity(std::string_view name, std::string_view text, const std::vector<
           "Add the lines around the one that you mean, or set all to replace each."};
 }
 
-/// The replacements that are planned for one text.
+/// The replacements that are planned for one text, which must outlive it.
 class EditRound {
  public:
-  explicit EditRound(std::string raw) : raw_(std::move(raw)), plain_(raw_) {}
+  explicit EditRound(std::string_view raw) : raw_(raw), plain_(raw) {}
 
   bool is_empty() const { return splices_.empty(); }
-  const std::string& raw() const { return raw_; }
 
   /// Gives the number of places, which may be 0.
   Result<std::size_t> plan(const Edit& edit, const std::string& name) {
     // An edit that spells out a CR means its line endings as they are.
     const bool literal = contains(edit.old, "\r") && contains(raw_, edit.old);
     const bool converted = !literal && contains(edit.old, "\r\n");
-    const std::string old = converted ? PlainText(edit.old).text() : edit.old;
-    const std::string fresh = converted ? PlainText(edit.fresh).text() : edit.fresh;
-    const std::string& text = literal ? raw_ : plain_.text();
+    const std::string old(converted ? PlainText(edit.old).text() : edit.old);
+    const std::string fresh(converted ? PlainText(edit.fresh).text() : edit.fresh);
+    const std::string_view text = literal ? raw_ : plain_.text();
     const auto found = occurrences(text, old, !edit.all);
     if (found.size() > 1 && !edit.all) return fail(ambiguity(name, text, found));
     for (const auto offset : found) {
@@ -54,20 +54,24 @@ class EditRound {
       const auto end = literal ? offset + old.size() : plain_.raw_offset(offset + old.size());
       const auto ending = contains(fresh, "\n") ? ending_near(raw_, end - 1) : "";
       TENON_TRY(styled,
-                literal ? fresh : restyle(std::string_view(raw_).substr(start, end - start), fresh, ending));
+                literal ? fresh : restyle(raw_.substr(start, end - start), fresh, ending));
       TENON_CHECK(add(start, {end, std::move(styled), name}));
     }
     return found.size();
   }
 
   std::string result() const {
+    std::size_t size = raw_.size();
+    for (const auto& [start, splice] : splices_) size += splice.text.size() - (splice.end - start);
     std::string text;
+    text.reserve(size);
     std::size_t copied = 0;
     for (const auto& [start, splice] : splices_) {
       text.append(raw_, copied, start - copied).append(splice.text);
       copied = splice.end;
     }
-    return text.append(raw_, copied);
+    text.append(raw_, copied);
+    return text;
   }
 
  private:
@@ -87,7 +91,7 @@ class EditRound {
     return {};
   }
 
-  std::string raw_;
+  std::string_view raw_;
   PlainText plain_;
   std::map<std::size_t, Splice> splices_;
 };
@@ -95,8 +99,12 @@ class EditRound {
 }  // namespace
 
 Result<Edited> apply_edits(std::string_view bytes, const std::vector<Edit>& edits) {
-  Document document = Document::parse(bytes);
-  EditRound round(document.body);
+  // A file without a mark is its own body, and is not copied.
+  const bool may_have_a_mark = !is_ascii(bytes.substr(0, 1));
+  Document document = may_have_a_mark ? Document::parse(bytes) : Document();
+  const std::string_view before = may_have_a_mark ? document.body : bytes;
+  std::string between;
+  EditRound round(before);
   std::size_t replacements = 0;
   for (std::size_t i = 0; i < edits.size(); ++i) {
     Edit edit = edits[i];
@@ -105,21 +113,21 @@ Result<Edited> apply_edits(std::string_view bytes, const std::vector<Edit>& edit
     const std::string name = edits.size() == 1 ? "the edit" : concat("edit ", i + 1);
     auto places = round.plan(edit, name);
     if (places == 0U && !round.is_empty()) {
-      round = EditRound(round.result());
+      round = EditRound(between = round.result());
       places = round.plan(edit, name);
     }
     TENON_CHECK(places);
     if (*places == 0) {
       return fail(Code::conflict,
                   concat("the old text of ", name, " is not there. ",
-                         nearest_lines(lines_of(document.body), lines_of(edit.old))),
+                         nearest_lines(lines_of(before), lines_of(edit.old))),
                   "Copy the text exactly from the file, with its white space. Nothing was changed.");
     }
     replacements += *places;
   }
-  const std::string before = std::exchange(document.body, round.result());
-  TENON_CHECK(check_no_byte_is_lost(before, document.body));
-  Edited edited{document.bytes(), replacements};
+  Edited edited{round.result(), replacements};
+  TENON_CHECK(check_no_byte_is_lost(before, edited.bytes));
+  if (!document.mark.empty()) edited.bytes = Document{document.mark, std::move(edited.bytes)}.bytes();
   TENON_CHECK(check_encoding_is_kept(bytes, edited.bytes));
   return edited;
 }

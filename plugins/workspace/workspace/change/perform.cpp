@@ -96,15 +96,17 @@ Steps steps_of(const std::vector<Checked>& operations, const std::string& root) 
 }
 
 Result<> perform(const std::vector<Checked>& operations, const ProjectLock& held, const Keeper* keeper) {
+  constexpr std::size_t most_flushed_singly = 32;
   Transaction transaction(held, operations.size() > 1);
   // With the contents written first, the files change within moments of one another.
   std::vector<std::string> staged(operations.size());
   for (std::size_t i = 0; i < operations.size(); ++i) {
     const Checked& checked = operations[i];
     if (!checked.independent) continue;
-    TENON_TRY(name, transaction.prepare(checked.path, checked.content, checked.operation->mode));
+    TENON_TRY(name, transaction.prepare(checked.path, checked.content, checked.operation->mode, operations.size() <= most_flushed_singly));
     staged[i] = std::move(name);
   }
+  TENON_CHECK(transaction.flush_disks());
   for (std::size_t i = 0; i < operations.size(); ++i)
     TENON_CHECK(perform_one(operations[i], staged[i], transaction));
   if (keeper != nullptr) keeper->show_life();

@@ -184,18 +184,19 @@ class Rehearsal {
     return fail(Code::read_only, link_refusal(path.shown(), *ruling), ruling->hint);
   }
 
-  Result<> check_departure(const JailedPath& path, const Foreseen& present) const {
+  /// `places` are where it is, and where it goes if it is moved.
+  Result<> check_departure(const JailedPath& path, const Foreseen& present, const std::vector<std::string>& places) const {
     if (std::ranges::any_of(view_.areas(),
                             [&](const Area& area) { return lies_in(area.path, path.path()); })) {
       return fail(Code::forbidden, concat(path.shown(), " is, or holds, a fixed part of the workspace"),
                   "Name something inside it.");
     }
     if (present.type != FileType::folder || present.origin.empty()) return {};
-    return view_.admit_contents(present.origin, path.path(), unlock_);
+    return view_.admit_contents(present.origin, places, unlock_);
   }
 
   Result<> check_removal(Checked& checked, const Foreseen& present) {
-    TENON_CHECK(check_departure(checked.path, present));
+    TENON_CHECK(check_departure(checked.path, present, {checked.path.path()}));
     if (present.type == FileType::folder && !checked.operation->recursive &&
         !forecast_.is_empty(checked.path.real())) {
       return fail(Code::conflict, concat("the folder ", checked.path.shown(), " is not empty"),
@@ -208,8 +209,8 @@ class Rehearsal {
 
   Result<> check_move(Checked& checked, const Foreseen& present) {
     const JailedPath& from = checked.path;
-    TENON_CHECK(check_departure(from, present));
     TENON_TRY(to, admit(checked.operation->to, false));
+    TENON_CHECK(check_departure(from, present, {from.path(), to.path()}));
     const auto occupant = forecast_.at(to.real()).type;
     if (lies_in(to.real(), from.real()))
       return fail(Code::conflict, concat("cannot move ", from.shown(), " into itself"),
@@ -229,14 +230,12 @@ class Rehearsal {
             concat("Delete the link ", from.shown(), " instead."));
       }
     }
-    if (present.type == FileType::folder && !present.origin.empty())
-      TENON_CHECK(view_.admit_contents(present.origin, to.path(), unlock_));
     for (const auto& made : forecast_.made_below(from.real())) {
       const std::string landing = rebased(made, from.real(), to.path());
       const Foreseen moved = forecast_.at(made);
       TENON_CHECK(admit(landing, false));
       if (moved.type == FileType::folder && !moved.origin.empty())
-        TENON_CHECK(view_.admit_contents(moved.origin, landing, unlock_));
+        TENON_CHECK(view_.admit_contents(moved.origin, {landing}, unlock_));
     }
     TENON_CHECK(make_parents(to));
     forecast_.move(from.real(), to.real());

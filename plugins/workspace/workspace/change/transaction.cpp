@@ -163,23 +163,32 @@ Result<> Transaction::write(const JailedPath& path, std::string_view content, st
 }
 
 Result<std::string> Transaction::prepare(const JailedPath& path, std::string_view content,
-                                         std::optional<mode_t> mode) {
+std::optional<mode_t> mode, bool flushes) {
   TENON_TRY(staged, stage(path));
   struct stat old{};
   const bool existed =
       ::fstatat(open_parent(staged).get(), leaf_of(path.real()).c_str(), &old, AT_SYMLINK_NOFOLLOW) == 0 &&
       S_ISREG(old.st_mode);
   if (existed && !mode) mode = old.st_mode & 07777;
-  const Descriptor file = open_exact(staged, O_WRONLY | O_CREAT | O_EXCL, mode ? 0600 : 0666);
+  Descriptor file = open_exact(staged, O_WRONLY | O_CREAT | O_EXCL, mode ? 0600 : 0666);
   if (!file) return fail(system_error("write", path.shown()));
   TENON_CHECK(write_all(file.get(), content, path.shown()));
   if (existed) {
     keep_owner(file.get(), old);
     copy_attributes(path.real(), file.get());
   }
-  if ((mode && ::fchmod(file.get(), *mode) != 0) || ::fsync(file.get()) != 0)
+  struct stat made{};
+  if ((mode && ::fchmod(file.get(), *mode) != 0) || (flushes ? ::fsync(file.get()) : ::fstat(file.get(), &made)) != 0)
     return fail(system_error("write", path.shown()));
+  if (!flushes) unflushed_.try_emplace(made.st_dev, std::move(file));
   return std::move(staged);
+}
+
+Result<> Transaction::flush_disks() {
+  for (const auto& [disk, file] : std::exchange(unflushed_, {})) {
+    if (::syncfs(file.get()) != 0) return fail(system_error("write", "the changed files"));
+  }
+  return {};
 }
 
 Result<> Transaction::place(const JailedPath& path, const std::string& source, mode_t mode,

@@ -48,7 +48,10 @@ class Transaction {
   /// Without a mode, an existing file keeps its own.
   Result<> write(const JailedPath& path, std::string_view content, std::optional<mode_t> mode = {});
   /// write() in two parts: the slow one, which nobody sees, and the rename.
-  Result<std::string> prepare(const JailedPath& path, std::string_view content, std::optional<mode_t> mode);
+  /// Without `flushes`, the caller must flush_disks() between them.
+  Result<std::string> prepare(const JailedPath& path, std::string_view content, std::optional<mode_t> mode, bool flushes = true);
+  /// For many files, this is far quicker than a flush of each.
+  Result<> flush_disks();
   Result<> install(const std::string& staged, const JailedPath& path);
   /// Gives `path` the file `source`, which is outside the project: as another name for it, or else as a copy.
   Result<> place(const JailedPath& path, const std::string& source, mode_t mode,
@@ -76,6 +79,7 @@ class Transaction {
   std::string journal_path_;
   Descriptor journal_;
   std::vector<Step> steps_;
+  std::map<dev_t, Descriptor> unflushed_;
   std::optional<Watchdog> watchdog_;
 };
 

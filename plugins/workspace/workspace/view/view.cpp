@@ -191,18 +191,23 @@ Result<JailedPath> View::admit(std::string_view typed, const Intent& intent) {
   return JailedPath(normal_path(layout_.root, made.path), *made.real_path, made.path);
 }
 
-Result<> View::admit_contents(const std::string& real, const std::string& folder,
+Result<> View::admit_contents(const std::string& real, const std::vector<std::string>& folders,
                               const Owners& unlock) const {
   const auto entries = files_->entries(real);
-  if (!entries) return fail(system_error("list", layout_.shown(folder)));
+  if (!entries) return fail(system_error("list", layout_.shown(folders.front())));
+  const Descriptor opened = open_exact(real, O_PATH | O_DIRECTORY);
   for (const auto& [name, stamp] : *entries) {
-    const std::string path = child_of(folder, name);
-    const Ruling ruling = ruling_for(path, unlock);
-    if (ruling.access > Access::memory) return fail(decision(path, ruling, true).refusal());
-    const auto secret =
-        layout_.holds_a_dependency(path) ? std::nullopt : secret_at(layout_, child_of(real, name));
-    if (secret) return fail(decision(path, secret->ruling, true).refusal());
-    if (stamp.is_folder()) TENON_CHECK(admit_contents(child_of(real, name), path, unlock));
+    std::vector<std::string> paths;
+    for (const std::string& folder : folders) {
+      const Ruling ruling = ruling_for(paths.emplace_back(child_of(folder, name)), unlock);
+      if (ruling.access > Access::memory) return fail(decision(paths.back(), ruling, true).refusal());
+    }
+    if (stamp.is_folder()) TENON_CHECK(admit_contents(child_of(real, name), paths, unlock));
+    const auto own = std::ranges::find_if(paths, [&](const auto& it) { return !layout_.holds_a_dependency(it); });
+    if (stamp.type != FileType::file || own == paths.end()) continue;
+    const Descriptor file(::openat(opened.get(), name.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_NOFOLLOW | O_CLOEXEC));
+    if (const auto secret = file ? secret_in(layout_, child_of(real, name), file.get()) : std::nullopt)
+      return fail(decision(*own, secret->ruling, true).refusal());
   }
   return {};
 }

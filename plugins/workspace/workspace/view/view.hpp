@@ -55,8 +55,8 @@ class View {
   /// Like decide(), with a refusal as an error.
   Result<JailedPath> admit(std::string_view typed, const Intent& intent);
 
-  /// Fails if anything in the folder `real` is protected, as it lies at `folder` in the view.
-  Result<> admit_contents(const std::string& real, const std::string& folder, const Owners& unlock) const;
+  /// Fails if anything in the folder `real` is protected, as it would lie at each of `folders` in the view.
+  Result<> admit_contents(const std::string& real, const std::vector<std::string>& folders, const Owners& unlock) const;
 
   // These use the rules as the last decision left them.
 
