@@ -422,7 +422,7 @@ class TestAgentRuns:
 
 
 def test_a_frozen_workers_transaction_does_not_hold_up_its_job(tenon):
-    tenon.settings({"jobs": {"leaseSeconds": 1, "pollSeconds": 0.1}})
+    tenon.settings({"jobs": {"leaseSeconds": 1, "pollSeconds": 0.1}, "database": {"busySeconds": 1}})
     clerk = Clerk(tenon).install(NOTES)
     write = sql("INSERT INTO notes VALUES (1, 'a')", transaction="job")
     errand = {"steps": [write, {"mark": "written"}, {"await": "never"}], "later": [write]}

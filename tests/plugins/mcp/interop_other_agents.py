@@ -27,9 +27,22 @@ def peers():
     return Peers("agents")
 
 
+def speaking(api, prefix):
+    return lambda calls: events(api, ["Done."], [(prefix + name, arguments) for name, arguments in calls])
+
+
+def with_namespaces(calls):
+    items = [
+        {"type": "function_call", "call_id": name, "namespace": "mcp__tenon", "name": name, "arguments": arguments}
+        for name, arguments in calls
+    ] or [{"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]}]
+    done = [{"type": "response.output_item.done", "item": it} for it in items]
+    return [*done, {"type": "response.completed", "response": {"id": "it"}}]
+
+
 def claude_code(tenon, peers):
     words = [claude_in(peers.packages), "-p", "Go.", "--allowedTools", "mcp__tenon"]
-    return words, CLAUDE, "anthropic", "mcp__tenon__"
+    return words, CLAUDE, speaking("anthropic", "mcp__tenon__")
 
 
 def codex(tenon, peers):
@@ -41,9 +54,10 @@ analytics.enabled = false
 model_providers.played = {{ name = "played", base_url = "{URL}/v1", env_key = "PLAYED_KEY" }}
 projects."{tenon.root}".trust_level = "trusted"
 mcp_servers.tenon.default_tools_approval_mode = "approve"
+mcp_servers.tenon.required = true
 """
     write_file(own_home(tenon) / ".codex/config.toml", settings)
-    return ["codex", "exec", "--skip-git-repo-check", "Go."], {"PLAYED_KEY": "made-up"}, "openai-responses", "mcp__tenon__"
+    return ["codex", "exec", "--skip-git-repo-check", "Go."], {"PLAYED_KEY": "made-up"}, with_namespaces
 
 
 def opencode(tenon, peers):
@@ -51,22 +65,22 @@ def opencode(tenon, peers):
     settings = {"model": "played/it", "provider": {"played": provider}, "autoupdate": False, "share": "disabled"}
     write_file(own_home(tenon) / ".config/opencode/opencode.json", settings)
     program = peers.packages / f"opencode-linux-{os.uname().machine.replace('x86_64', 'x64')}/bin/opencode"
-    return [program, "run", "--title", "Go", "Go."], {"OPENCODE_DISABLE_MODELS_FETCH": "1"}, "openai-chat", "tenon_"
+    return [program, "run", "--title", "Go", "Go."], {"OPENCODE_DISABLE_MODELS_FETCH": "1"}, speaking("openai-chat", "tenon_")
 
 
 @pytest.mark.parametrize("agent", [claude_code, codex, opencode])
 def test_it_lists_and_calls_a_module_and_edits_a_file(tenon, peers, agent):
     install_script(tenon, MODULE, permissions={"environment": ["CITY"]})
-    words, own, api, prefix = agent(tenon, peers)
+    words, own, reply = agent(tenon, peers)
     tenon.run("mcp", "config", agent.__name__.replace("_", "-"), "--all", "--write")
-    steps = [[(prefix + name, json.dumps(arguments))] for name, arguments in CALLS]
+    steps = [[(name, json.dumps(arguments))] for name, arguments in CALLS]
 
     def answer(request):
-        return stream_of(events(api, ["Done."], steps.pop(0) if steps and request.get("tools") else []))
+        return stream_of(reply(steps.pop(0) if steps and request.get("tools") else []))
 
     places = {"HOME": str(own_home(tenon)), "TENON_HOME": str(tenon.home), "PATH": peers.env["PATH"]}
     session = play(words, tenon.root, {**own, **places, "CITY": "Tartu"}, answer)
     assert session.status == 0, session.output
-    assert b"Says where the user is" in session.bodies[0], session.output
+    assert b"notes_city" in session.bodies[0], session.output
     assert b"They are in Tartu" in session.bodies[-1], session.output
     assert (tenon.root / "a.txt").read_text() == "alpha"

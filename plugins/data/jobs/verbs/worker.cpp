@@ -1,5 +1,6 @@
 // `tenon worker`.
 
+#include "worker/frozen.hpp"
 #include "worker/worker.hpp"
 
 #include "contributions.hpp"
@@ -41,7 +42,13 @@ Result<> work(const WorkerInput& input, Call& call) {
   settings.concurrency = input.concurrency.value_or(settings.concurrency);
   TENON_TRY(jobs, jobs_to_run(input, call));
   TENON_TRY(backend, call.use(db::backend));
-  TENON_CHECK(declare_schedules(call, jobs));
+  while (true) {
+    const auto declared = declare_schedules(call, jobs);
+    if (declared) break;
+    if (declared.error().code != Code::db_busy || backend.dialect != db::Dialect::sqlite) return declared;
+    TENON_CHECK(call.proceed());
+    TENON_CHECK(end_frozen_workers(call));
+  }
   TENON_TRY(subscription, call.use(db::listen, {std::string(notice_channel)}));
   const auto names = job_names(jobs);
   call.emit({{"type", "working"},

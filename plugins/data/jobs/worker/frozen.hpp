@@ -1,11 +1,11 @@
 // SQLite has one write lock, and nothing takes it from a process that lives.
 #pragma once
 
-#include <sys/types.h>
+#include "tenon/contracts/db.hpp"
 
 namespace tenon::jobs {
 
-/// Kills that process if it is a Tenon that is stopped while it has the lock.
-bool end_if_frozen(pid_t worker);
+/// Kills a worker that is stopped while it has the lock, once a lease of its has run out.
+Result<> end_frozen_workers(const Link& link);
 
 }  // namespace tenon::jobs

@@ -35,16 +35,6 @@ std::optional<std::string> text_or_none(Json& column) {
   return column.is_string() ? std::optional(std::move(column.get_ref<std::string&>())) : std::nullopt;
 }
 
-Result<> end_frozen_workers(const Link& link) {
-  TENON_TRY(lost, db::query(link, "SELECT DISTINCT CAST(holder AS INTEGER) FROM jobs_queue WHERE state = 'running' "
-                                  "AND lease_until < tenon_now() AND holder IS NOT NULL"));
-  for (const db::Row& row : lost.rows) {
-    if (end_if_frozen(row.at(0)))
-      link.log_warning("ended the worker ", dump(row[0]), ", which was stopped while it had the database's write lock");
-  }
-  return {};
-}
-
 }  // namespace
 
 db::Batch completion(const Ticket& ticket, const std::optional<std::string>& result, bool serial) {
