@@ -123,6 +123,7 @@ function take(message: ToPage): unknown {
       return choices.get(message.id)?.replaceChildren(h("em", {}, message.answer));
     case "busy":
       stop.hidden = !message.busy;
+      for (const call of log.querySelectorAll("details.in_progress")) call.className = "stopped";
       return (send.hidden = message.busy);
     case "failure":
       return add(h("section", { className: "failure", role: "alert" }, message.text));
