@@ -140,7 +140,9 @@ def checking(project: Path, size: int) -> Work:
 
 def fetching(project: Path, size: int) -> Work:
     rows = text_of(size // 2).splitlines()
-    (project / "page.html").write_text("".join(f'<p class="row"><a href="/{n}">{n}</a> {it}</p>' for n, it in enumerate(rows)))
+    (project / "page.html").write_text(
+        "".join(f'<p class="row"><a href="/{n}">{n}</a> {it}</p>' for n, it in enumerate(rows))
+    )
 
     class Quiet(SimpleHTTPRequestHandler):
         def log_message(self, *_: object) -> None:

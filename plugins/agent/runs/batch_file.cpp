@@ -50,12 +50,14 @@ Result<std::string> fenced(std::span<const std::string_view> lines, std::size_t&
     if (trim(lines[at]).starts_with(fence) && trim(trim(lines[at]), fence).empty()) return block;
     block += concat(trim(lines[at], "\r"), '\n');
   }
-  return fail(Code::validation, concat(place, ": this code block never ends"), concat("End it with ", fence, '.'));
+  return fail(Code::validation, concat(place, ": this code block never ends"),
+              concat("End it with ", fence, '.'));
 }
 
 bool is_fence(std::string_view line) {
   return line.starts_with("~~~") ||
-         (line.starts_with("```") && !contains(line.substr(std::min(line.size(), line.find_first_not_of('`'))), "`"));
+         (line.starts_with("```") &&
+          !contains(line.substr(std::min(line.size(), line.find_first_not_of('`'))), "`"));
 }
 
 /// `text` starts at the line `first` of its file.

@@ -40,7 +40,8 @@ std::optional<Configuration> configure(const Instance& instance) {
   if (made.url.empty() || lower_case(variable("OTEL_SDK_DISABLED")) == "true" ||
       !contains(lower_case(variable("OTEL_TRACES_EXPORTER", "otlp")), "otlp"))
     return std::nullopt;
-  const auto protocol = lower_case(variable("OTEL_EXPORTER_OTLP_TRACES_PROTOCOL", variable("OTEL_EXPORTER_OTLP_PROTOCOL")));
+  const auto protocol =
+      lower_case(variable("OTEL_EXPORTER_OTLP_TRACES_PROTOCOL", variable("OTEL_EXPORTER_OTLP_PROTOCOL")));
   made.is_protobuf = protocol == "http/protobuf";
   if (protocol == "grpc") {
     instance.log_warning(

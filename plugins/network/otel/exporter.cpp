@@ -88,7 +88,9 @@ std::optional<Exporter::Fault> Exporter::post(std::string_view body) {
   if (!head)
     return Fault{head.error().message, has(std::array{Code::unavailable, Code::timeout}, head.error().code)};
   if (head->ok()) {
-    const Json partial = member(configuration_.is_protobuf ? response_from_protobuf(reply->bytes) : parse_json(reply->bytes).value_or(Json()), "partialSuccess");
+    const Json partial = member(configuration_.is_protobuf ? response_from_protobuf(reply->bytes)
+                                                           : parse_json(reply->bytes).value_or(Json()),
+                                "partialSuccess");
     if (has(std::array{Json(), Json(0), Json("0")}, member(partial, "rejectedSpans"))) return std::nullopt;
     return Fault{concat("the collector rejected some: ",
                         printable(utf8_prefix(text_of(partial, "errorMessage"), 200))),

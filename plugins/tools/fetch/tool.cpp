@@ -175,7 +175,8 @@ Result<Fetched> fetch_url(const Wish& wish, Call& call) {
   }
   if (fetched.status / 100 != 2) call.set_status(1);
   if (wish.offset > text->size())
-    return fail(Code::validation, concat("the text has only ", text->size(), " bytes"), "Give a smaller offset.");
+    return fail(Code::validation, concat("the text has only ", text->size(), " bytes"),
+                "Give a smaller offset.");
   const std::size_t from = utf8_prefix(*text, wish.offset).size();
   const auto part = utf8_prefix(std::string_view(*text).substr(from), wish.length);
   const bool has_more = from + part.size() < text->size();

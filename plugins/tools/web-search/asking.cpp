@@ -18,9 +18,10 @@ Result<Json> ask_engine(const Call& call, std::string_view engine, const http::R
   for (const Json& it : member(member(error, "meta"), "errors")) {
     const Json& place = member(it, "loc");
     if (response.ok() || !place.is_array() || place.size() < 2 || place[0] != "query") continue;
-    return fail(Code::validation,
-                printable(concat(engine, " refused ", dump(place[1]), ": ", utf8_prefix(text_of(it, "msg"), 600))),
-                "Change that, or leave it out.");
+    return fail(
+        Code::validation,
+        printable(concat(engine, " refused ", dump(place[1]), ": ", utf8_prefix(text_of(it, "msg"), 600))),
+        "Change that, or leave it out.");
   }
   if (has(std::array{401, 403, 422}, response.status))
     return fail(Code::unauthorized, said, std::string(refused));

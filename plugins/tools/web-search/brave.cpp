@@ -35,7 +35,8 @@ std::string unescaped(std::string_view html) {
 std::string language_for_brave(const std::string& tag) {
   if (has(std::array{"en-gb", "pt-pt"}, tag)) return tag;
   if (has(std::array{"zh-hant", "zh-tw", "zh-hk", "zh-mo"}, tag)) return "zh-hant";
-  const std::map<std::string, std::string> own{{"ja", "jp"}, {"no", "nb"}, {"pt", "pt-br"}, {"zh", "zh-hans"}};
+  const std::map<std::string, std::string> own{
+      {"ja", "jp"}, {"no", "nb"}, {"pt", "pt-br"}, {"zh", "zh-hans"}};
   const std::string language = tag.substr(0, tag.find('-'));
   return own.contains(language) ? own.at(language) : language;
 }
@@ -54,11 +55,10 @@ Result<Hits> search_brave(const Query& query, Call& call) {
   if (query.recency) words["freshness"] = concat('p', name_of(*query.recency)[0]);
   if (query.language) words["search_lang"] = language_for_brave(lower_case(*query.language));
   const auto base = trim(text_of(settings, "baseUrl", "https://api.search.brave.com"), "/");
-  TENON_TRY(answer,
-            ask_engine(call, "Brave Search",
-                       {.url = concat(base, "/res/v1/web/search?", url::query_text(words)),
-                        .headers = {{"X-Subscription-Token", std::string(trim(key))}}},
-                       concat("Check the key in ", variable, '.')));
+  TENON_TRY(answer, ask_engine(call, "Brave Search",
+                               {.url = concat(base, "/res/v1/web/search?", url::query_text(words)),
+                                .headers = {{"X-Subscription-Token", std::string(trim(key))}}},
+                               concat("Check the key in ", variable, '.')));
   Hits hits;
   for (const Json& it : member(member(answer, "web"), "results")) {
     Hit& hit = hits.results.emplace_back(Hit{unescaped(text_of(it, "title")), std::string(text_of(it, "url")),

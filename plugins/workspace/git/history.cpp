@@ -24,8 +24,9 @@ Result<std::vector<Commit>> read_commits(const Repository& repository, const Wor
 
 Result<Commit> read_commit(const Repository& repository, const std::string& revision) {
   TENON_CHECK(check_word(revision, "revision"));
-  auto commits = contains(revision, "..") ? std::vector<Commit>()
-                                          : read_commits(repository, {"--max-count=1", revision + "^{commit}", "--"}, true);
+  auto commits = contains(revision, "..")
+                     ? std::vector<Commit>()
+                     : read_commits(repository, {"--max-count=1", revision + "^{commit}", "--"}, true);
   if (commits && !commits->empty()) return std::move(commits->front());
   // This names the cause better.
   TENON_TRY(id, repository.resolve(revision));

@@ -115,9 +115,9 @@ std::string stamps_of_settings(const Site& site, const fs::path& program) {
   for (const std::string& file :
        Words{site.top + "/.git", site.own_folder + "/commondir", site.own_folder + "/config.worktree",
              site.common_folder + "/config", home + "/.gitconfig", home + "/.config/git/config",
-             environment_variable("XDG_CONFIG_HOME") + "/git/config", environment_variable("GIT_CONFIG_GLOBAL"),
-             environment_variable("GIT_CONFIG_SYSTEM"), "/etc/gitconfig",
-             program.parent_path().parent_path() / "etc/gitconfig"}) {
+             environment_variable("XDG_CONFIG_HOME") + "/git/config",
+             environment_variable("GIT_CONFIG_GLOBAL"), environment_variable("GIT_CONFIG_SYSTEM"),
+             "/etc/gitconfig", program.parent_path().parent_path() / "etc/gitconfig"}) {
     struct stat found{};
     if (::stat(file.c_str(), &found) != 0 || !S_ISREG(found.st_mode)) found.st_ctim = {};
     if (found.st_ctim.tv_sec + 1 >= std::time(nullptr)) return "";

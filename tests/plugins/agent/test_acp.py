@@ -29,7 +29,13 @@ def test_a_change_is_shown_asked_for_and_undone(tenon, model, editor):
     assert editor.say("Fix it.") == {"stopReason": "end_turn"}
     (asked,) = (it["params"]["toolCall"] for it in editor.heard if it.get("method") == "session/request_permission")
     file = tenon.root / "a.txt"
-    diff = {"type": "diff", "path": str(file), "oldText": "apple\npear\n", "newText": "apple\nfig\n", "_meta": {"line": 1}}
+    diff = {
+        "type": "diff",
+        "path": str(file),
+        "oldText": "apple\npear\n",
+        "newText": "apple\nfig\n",
+        "_meta": {"line": 1},
+    }
     shown = editor.updates("tool_call")[-1]
     assert asked["content"] == shown["content"] == [diff] and asked["toolCallId"] == shown["toolCallId"]
     assert (shown["kind"], shown["locations"]) == ("edit", [{"path": str(file)}])

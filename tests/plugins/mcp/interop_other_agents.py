@@ -65,7 +65,11 @@ def opencode(tenon, peers):
     settings = {"model": "played/it", "provider": {"played": provider}, "autoupdate": False, "share": "disabled"}
     write_file(own_home(tenon) / ".config/opencode/opencode.json", settings)
     program = peers.packages / f"opencode-linux-{os.uname().machine.replace('x86_64', 'x64')}/bin/opencode"
-    return [program, "run", "--title", "Go", "Go."], {"OPENCODE_DISABLE_MODELS_FETCH": "1"}, speaking("openai-chat", "tenon_")
+    return (
+        [program, "run", "--title", "Go", "Go."],
+        {"OPENCODE_DISABLE_MODELS_FETCH": "1"},
+        speaking("openai-chat", "tenon_"),
+    )
 
 
 @pytest.mark.parametrize("agent", [claude_code, codex, opencode])

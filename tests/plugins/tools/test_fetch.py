@@ -6,8 +6,8 @@ import shutil
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
-from mcp_clients import over_stdio
 from loopback import serving, without_proxies
+from mcp_clients import over_stdio
 
 
 @pytest.fixture
@@ -193,7 +193,13 @@ class TestSearch:
         ]
         assert (self.asked(site)["offset"], self.asked(site)["freshness"]) == ("1", "pw")
         assert site.seen[-1]["headers"]["x-subscription-token"] == "secret"
-        for language, sent in {"ja": "jp", "zh": "zh-hans", "zh-TW": "zh-hant", "de-AT": "de", "en-GB": "en-gb"}.items():
+        for language, sent in {
+            "ja": "jp",
+            "zh": "zh-hans",
+            "zh-TW": "zh-hant",
+            "de-AT": "de",
+            "en-GB": "en-gb",
+        }.items():
             tenon.run("web", "search", "x", "--language", language)
             assert self.asked(site)["search_lang"] == sent
         error = {"meta": {"errors": [{"loc": ["query", "search_lang"], "msg": "Input should be 'ar'"}]}}

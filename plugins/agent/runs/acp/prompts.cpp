@@ -25,8 +25,10 @@ Result<Prompt> prompt_in(const Call& call, const Json& blocks) {
       prompt.attachments.push_back({.text = block_as_text(block), .untrusted = true});
     }
     if (type != "image") {
-      const bool is_glued = type != "text" && !prompt.words.empty() && !contains(" \n", prompt.words.substr(prompt.words.size() - 1));
-      prompt.words += concat(is_glued ? " " : "", type == "resource" ? text_of(block["resource"], "uri") : block_as_text(block));
+      const bool is_glued = type != "text" && !prompt.words.empty() &&
+                            !contains(" \n", prompt.words.substr(prompt.words.size() - 1));
+      prompt.words += concat(is_glued ? " " : "",
+                             type == "resource" ? text_of(block["resource"], "uri") : block_as_text(block));
     }
     if (type != "resource_link" || !uri.starts_with("file:///")) continue;
     TENON_TRY(part, runs::part_for(call, url::decode_leniently(uri.substr(7, uri.find_first_of("#?") - 7))));

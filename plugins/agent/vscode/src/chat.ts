@@ -127,7 +127,10 @@ export class Chat implements vscode.WebviewViewProvider, vscode.Disposable {
         return this.dropQuestions();
       case "mode":
         await (await this.opened()).setMode(message.id);
-        return this.tell({ type: "update", update: { sessionUpdate: "current_mode_update", currentModeId: message.id } });
+        return this.tell({
+          type: "update",
+          update: { sessionUpdate: "current_mode_update", currentModeId: message.id },
+        });
       case "answer":
         return this.answer(message.id, message.option);
       case "review": {

@@ -24,7 +24,9 @@ export function activate({ extensionUri, subscriptions }: vscode.ExtensionContex
     chat,
     vscode.workspace.registerTextDocumentContentProvider(scheme, documents),
     vscode.workspace.onDidCloseTextDocument((it) => documents.forget(it.uri)),
-    vscode.window.registerWebviewViewProvider("tenon.chat", chat, { webviewOptions: { retainContextWhenHidden: true } }),
+    vscode.window.registerWebviewViewProvider("tenon.chat", chat, {
+      webviewOptions: { retainContextWhenHidden: true },
+    }),
     vscode.window.registerTreeDataProvider("tenon.history", history),
     vscode.languages.registerCodeActionsProvider({ scheme: "file" }, codeActions),
     command("newThread", () => chat.open()),

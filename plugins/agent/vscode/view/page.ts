@@ -27,7 +27,10 @@ const textOf = (block: ContentBlock) => (block.type === "text" ? block.text : `[
 const log = h("main", { role: "log" });
 const input = h("textarea", { rows: 2, ariaLabel: "Message", placeholder: "Ask Tenon. / lists the commands." });
 const suggestions = h("div", { className: "suggestions" });
-const mode = h("select", { ariaLabel: "Mode", onchange: () => extension.postMessage({ type: "mode", id: mode.value }) });
+const mode = h("select", {
+  ariaLabel: "Mode",
+  onchange: () => extension.postMessage({ type: "mode", id: mode.value }),
+});
 const send = h("button", {}, "Send");
 const stop = Object.assign(button("Stop", { type: "stop" }), { hidden: true });
 const form = h("form", {}, suggestions, input, h("div", { className: "row" }, mode, send, stop));
@@ -100,7 +103,9 @@ function take(message: ToPage): unknown {
       return log.replaceChildren();
     case "modes":
       mode.replaceChildren(
-        ...message.modes.availableModes.map((it) => h("option", { value: it.id, title: it.description ?? "" }, it.name)),
+        ...message.modes.availableModes.map((it) =>
+          h("option", { value: it.id, title: it.description ?? "" }, it.name),
+        ),
       );
       return (mode.value = message.modes.currentModeId);
     case "said":

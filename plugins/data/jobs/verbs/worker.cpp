@@ -1,7 +1,7 @@
 // `tenon worker`.
 
-#include "worker/frozen.hpp"
 #include "worker/worker.hpp"
+#include "worker/frozen.hpp"
 
 #include "contributions.hpp"
 #include "worker/attempt.hpp"

@@ -21,11 +21,13 @@ bool end_if_frozen(pid_t worker) {
 }  // namespace
 
 Result<> end_frozen_workers(const Link& link) {
-  TENON_TRY(lost, db::query(link, "SELECT DISTINCT CAST(holder AS INTEGER) FROM jobs_queue WHERE state = 'running' "
-                                  "AND lease_until < tenon_now() AND holder IS NOT NULL"));
+  TENON_TRY(lost, db::query(link,
+                            "SELECT DISTINCT CAST(holder AS INTEGER) FROM jobs_queue WHERE state = 'running' "
+                            "AND lease_until < tenon_now() AND holder IS NOT NULL"));
   for (const db::Row& row : lost.rows) {
     if (end_if_frozen(row.at(0)))
-      link.log_warning("ended the worker ", dump(row[0]), ", which was stopped while it had the database's write lock");
+      link.log_warning("ended the worker ", dump(row[0]),
+                       ", which was stopped while it had the database's write lock");
   }
   return {};
 }

@@ -80,13 +80,15 @@ Result<std::vector<Claimed>> Queue::claim(const std::vector<std::string>& names,
              " AND (serial IS NULL OR NOT EXISTS (SELECT 1 FROM jobs_queue e WHERE e.serial = j.serial AND "
              "e.ended IS NULL AND e.turn < j.turn)) ORDER BY priority DESC, due, id LIMIT $2");
   const db::Statement take{
-      concat("UPDATE jobs_queue SET state = 'running', attempts = attempts + 1, started = 0, lease = $3, "
-             "lease_until = tenon_now() + $4",
-             ", holder = ", postgres_ ? "current_setting('application_name')" : concat('\'', ::getpid(), '\''), " WHERE id", among_free(next),
-             " RETURNING -priority, due, id, name, attempts, max_attempts, serial IS NOT NULL, caller, "
-             "progress, CASE WHEN ",
-             postgres_ ? "octet_length(payload)" : "length(CAST(payload AS BLOB))",
-             " <= 16384 THEN payload END"),
+      concat(
+          "UPDATE jobs_queue SET state = 'running', attempts = attempts + 1, started = 0, lease = $3, "
+          "lease_until = tenon_now() + $4",
+          ", holder = ", postgres_ ? "current_setting('application_name')" : concat('\'', ::getpid(), '\''),
+          " WHERE id", among_free(next),
+          " RETURNING -priority, due, id, name, attempts, max_attempts, serial IS NOT NULL, caller, "
+          "progress, CASE WHEN ",
+          postgres_ ? "octet_length(payload)" : "length(CAST(payload AS BLOB))",
+          " <= 16384 THEN payload END"),
       {dump(names), count, lease, lasting(settings_.lease_seconds).count()}};
   TENON_TRY(results, by_index({{take}}));
   db::Rows& found = results.at(0);

@@ -42,9 +42,9 @@ std::string with_table(const std::string& text, const std::string& key, const Js
       const auto* old = table->get(it.key());
       return old != nullptr && old->source().begin.line <= number && number <= old->source().end.line;
     });
-    lines.push_back(is_replaced ? ""
-                                : concat(number > 1 ? "\n" : "", line,
-                                         number == table->source().begin.line ? own : ""));
+    lines.push_back(
+        is_replaced ? ""
+                    : concat(number > 1 ? "\n" : "", line, number == table->source().begin.line ? own : ""));
   }
   return join(lines, "");
 }

@@ -44,12 +44,14 @@ std::set<std::string> needed_variables(const Instance& instance) {
   for (const std::string& file : files)
     note_mentions("", parse_loose_json(read_text(file).value_or(""), file).value_or(Json()), names);
   std::erase_if(names, [](const std::string& it) {
-    return it.empty() || !std::ranges::all_of(it, [](unsigned char c) { return c == '_' || std::isalnum(c); });
+    return it.empty() ||
+           !std::ranges::all_of(it, [](unsigned char c) { return c == '_' || std::isalnum(c); });
   });
   // Tenon sets these for itself.
   for (const char* name : {"TENON_REMOTE", "TENON_MCP_SERVERS"}) names.erase(name);
   for (const std::string& line : current_environment()) {
-    if (std::string name = line.substr(0, line.find('=')); bears_on_tenon(name)) names.insert(std::move(name));
+    if (std::string name = line.substr(0, line.find('=')); bears_on_tenon(name))
+      names.insert(std::move(name));
   }
   return names;
 }

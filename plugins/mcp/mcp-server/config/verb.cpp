@@ -37,7 +37,8 @@ struct Snippet {
   std::string text;
   std::string next;
   static constexpr auto fields =
-      tenon::fields(field("file", &Snippet::file, "Where it goes"), field("text", &Snippet::text), field("next", &Snippet::next, "What the client will ask for"));
+      tenon::fields(field("file", &Snippet::file, "Where it goes"), field("text", &Snippet::text),
+                    field("next", &Snippet::next, "What the client will ask for"));
 };
 
 /// A client hides why its server did not start, so a wrong name must show now.
@@ -50,7 +51,8 @@ Result<Json> modules_seen_by(const std::string& program, std::vector<std::string
   return std::move(listed);
 }
 
-Result<std::vector<std::string>> server_words(const ConfigInput& input, const std::string& program, Call& call) {
+Result<std::vector<std::string>> server_words(const ConfigInput& input, const std::string& program,
+                                              Call& call) {
   TENON_TRY(words, given_flags(call.instance()));
   if (input.profile && !has(words, "--profile")) words.insert(words.begin(), {"--profile", *input.profile});
   const bool has_profile = has(words, "--profile");
@@ -103,7 +105,8 @@ Result<Snippet> configure(const ConfigInput& input, Call& call) {
   const Dialect& dialect = dialects.at(static_cast<std::size_t>(input.client));
   std::string file = dialect.file;
   std::error_code absent;
-  if (input.client == Client::opencode && std::filesystem::exists(call.instance().root() / (file + 'c'), absent))
+  if (input.client == Client::opencode &&
+      std::filesystem::exists(call.instance().root() / (file + 'c'), absent))
     file += 'c';
   TENON_TRY(entry, entry_for(input, call));
   TENON_TRY(text, with_tenon("", file, dialect.key, entry));

@@ -53,8 +53,7 @@ class EditRound {
       const auto start = literal ? offset : plain_.raw_offset(offset);
       const auto end = literal ? offset + old.size() : plain_.raw_offset(offset + old.size());
       const auto ending = contains(fresh, "\n") ? ending_near(raw_, end - 1) : "";
-      TENON_TRY(styled,
-                literal ? fresh : restyle(raw_.substr(start, end - start), fresh, ending));
+      TENON_TRY(styled, literal ? fresh : restyle(raw_.substr(start, end - start), fresh, ending));
       TENON_CHECK(add(start, {end, std::move(styled), name}));
     }
     return found.size();

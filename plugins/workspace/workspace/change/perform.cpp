@@ -103,7 +103,8 @@ Result<> perform(const std::vector<Checked>& operations, const ProjectLock& held
   for (std::size_t i = 0; i < operations.size(); ++i) {
     const Checked& checked = operations[i];
     if (!checked.independent) continue;
-    TENON_TRY(name, transaction.prepare(checked.path, checked.content, checked.operation->mode, operations.size() <= most_flushed_singly));
+    TENON_TRY(name, transaction.prepare(checked.path, checked.content, checked.operation->mode,
+                                        operations.size() <= most_flushed_singly));
     staged[i] = std::move(name);
   }
   TENON_CHECK(transaction.flush_disks());

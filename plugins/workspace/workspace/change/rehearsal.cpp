@@ -185,7 +185,8 @@ class Rehearsal {
   }
 
   /// `places` are where it is, and where it goes if it is moved.
-  Result<> check_departure(const JailedPath& path, const Foreseen& present, const std::vector<std::string>& places) const {
+  Result<> check_departure(const JailedPath& path, const Foreseen& present,
+                           const std::vector<std::string>& places) const {
     if (std::ranges::any_of(view_.areas(),
                             [&](const Area& area) { return lies_in(area.path, path.path()); })) {
       return fail(Code::forbidden, concat(path.shown(), " is, or holds, a fixed part of the workspace"),

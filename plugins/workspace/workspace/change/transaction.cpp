@@ -163,7 +163,7 @@ Result<> Transaction::write(const JailedPath& path, std::string_view content, st
 }
 
 Result<std::string> Transaction::prepare(const JailedPath& path, std::string_view content,
-std::optional<mode_t> mode, bool flushes) {
+                                         std::optional<mode_t> mode, bool flushes) {
   TENON_TRY(staged, stage(path));
   struct stat old{};
   const bool existed =
@@ -178,7 +178,8 @@ std::optional<mode_t> mode, bool flushes) {
     copy_attributes(path.real(), file.get());
   }
   struct stat made{};
-  if ((mode && ::fchmod(file.get(), *mode) != 0) || (flushes ? ::fsync(file.get()) : ::fstat(file.get(), &made)) != 0)
+  if ((mode && ::fchmod(file.get(), *mode) != 0) ||
+      (flushes ? ::fsync(file.get()) : ::fstat(file.get(), &made)) != 0)
     return fail(system_error("write", path.shown()));
   if (!flushes) unflushed_.try_emplace(made.st_dev, std::move(file));
   return std::move(staged);

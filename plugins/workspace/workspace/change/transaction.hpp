@@ -49,7 +49,8 @@ class Transaction {
   Result<> write(const JailedPath& path, std::string_view content, std::optional<mode_t> mode = {});
   /// write() in two parts: the slow one, which nobody sees, and the rename.
   /// Without `flushes`, the caller must flush_disks() between them.
-  Result<std::string> prepare(const JailedPath& path, std::string_view content, std::optional<mode_t> mode, bool flushes = true);
+  Result<std::string> prepare(const JailedPath& path, std::string_view content, std::optional<mode_t> mode,
+                              bool flushes = true);
   /// For many files, this is far quicker than a flush of each.
   Result<> flush_disks();
   Result<> install(const std::string& staged, const JailedPath& path);

@@ -203,9 +203,11 @@ Result<> View::admit_contents(const std::string& real, const std::vector<std::st
       if (ruling.access > Access::memory) return fail(decision(paths.back(), ruling, true).refusal());
     }
     if (stamp.is_folder()) TENON_CHECK(admit_contents(child_of(real, name), paths, unlock));
-    const auto own = std::ranges::find_if(paths, [&](const auto& it) { return !layout_.holds_a_dependency(it); });
+    const auto own =
+        std::ranges::find_if(paths, [&](const auto& it) { return !layout_.holds_a_dependency(it); });
     if (stamp.type != FileType::file || own == paths.end()) continue;
-    const Descriptor file(::openat(opened.get(), name.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_NOFOLLOW | O_CLOEXEC));
+    const Descriptor file(
+        ::openat(opened.get(), name.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_NOFOLLOW | O_CLOEXEC));
     if (const auto secret = file ? secret_in(layout_, child_of(real, name), file.get()) : std::nullopt)
       return fail(decision(*own, secret->ruling, true).refusal());
   }

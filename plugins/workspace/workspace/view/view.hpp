@@ -56,7 +56,8 @@ class View {
   Result<JailedPath> admit(std::string_view typed, const Intent& intent);
 
   /// Fails if anything in the folder `real` is protected, as it would lie at each of `folders` in the view.
-  Result<> admit_contents(const std::string& real, const std::vector<std::string>& folders, const Owners& unlock) const;
+  Result<> admit_contents(const std::string& real, const std::vector<std::string>& folders,
+                          const Owners& unlock) const;
 
   // These use the rules as the last decision left them.
 
