@@ -36,7 +36,7 @@ class Script:
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 close_fds=False,
-                preexec_fn=lambda: (os.dup2(theirs.fileno(), 3), os.set_inheritable(3, True)),
+                preexec_fn=lambda: os.set_inheritable(os.dup2(theirs.fileno(), 3), True),
             )
         self.link.settimeout(30)
         self.stream = self.link.makefile("rb")

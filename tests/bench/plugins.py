@@ -66,7 +66,7 @@ def run(bench: Bench) -> Iterator[Figure]:
     for name, flags in (("confined", []), ("plain", ["--unconfined"])):
         bench.run([TENON, "mcp", "add", name, *flags, "--", "bash", plugins[0] / "server.sh", plugins[0]], cwd=project)
     peers = install_peers("sandbox")
-    confined, plain = bench.medians(*([TENON, "mcp", it, "tool0"] for it in ("confined", "plain")), cwd=project)
+    confined, plain = bench.medians([TENON, "mcp", "confined", "tool0"], [TENON, "mcp", "plain", "tool0"], cwd=project)
     path = {"PATH": f"{peers}/node/bin:{bench.env['PATH']}", "HOME": str(bench.folder)}
     (srt,) = bench.medians([peers / "sandbox/node_modules/.bin/srt", "true"], runs=10, cwd=project, env=path)
     yield Figure("What confining adds to a server's start and end", confined - plain, "sandbox-runtime", srt, 0.1)

@@ -173,7 +173,7 @@ def adding_vectors(project: Path, count: int) -> Work:
     with (project / "vectors").open("w") as file:
         for number in range(count):
             print(json.dumps({"id": f"v{number}", "vector": list(dice.randbytes(384))}), file=file)
-    peer = "sqlite3 plain.db 'CREATE TABLE v (line)' '.separator |' '.import vectors v' \"SELECT count(json(line)) FROM v\""
+    peer = "sqlite3 plain.db 'CREATE TABLE v (line)' '.import vectors v' 'SELECT count(json(line)) FROM v'"
     return Work("tenon vectors add c < vectors", peer, "rm -f plain.db; tenon --yes vectors drop c 2>/dev/null || true")
 
 

@@ -62,6 +62,7 @@ class Watch {
     const auto type = text_of(question, "type");
     if (type != "runApproval" && type != "input") return std::nullopt;
     const std::scoped_lock one_at_a_time(asking_);
+    await_end_of_line();
     keyboard_.stop();
     const auto lent = screen_ ? screen_->lend() : nullptr;
     const auto ask = [&](const agent::Approval& it) {
@@ -76,6 +77,16 @@ class Watch {
  private:
   /// A command of the chat waits for the run's end.
   static bool steers(const std::string& line) { return !line.starts_with('/') && !line.starts_with('!'); }
+
+  /// The rest of a line that the user is typing is no answer.
+  void await_end_of_line() {
+    if (!keyboard_.is_within_a_line()) return;
+    const char* words = "A question waits until you end or erase your line.\n";
+    screen_ ? screen_->note(words) : call_.print_error(words);
+    pollfd interrupted{how_.interruption != nullptr ? how_.interruption->descriptor() : -1, POLLIN};
+    while (keyboard_.is_within_a_line() && !call_.cancelled() && ::poll(&interrupted, 1, 20) <= 0) {
+    }
+  }
 
   void steer(const std::string& line) {
     std::unique_lock lock(steering_);

@@ -82,6 +82,8 @@ Json fill_in_form(const Json& params, const Dialogue& ask) {
     if (value) return {{"action", "accept"}, {"content", {{fields.begin().key(), std::move(*value)}}}};
     consent = ask(concat("  ", value.error().message, "\nYour answer: "));
   }
+  while (!fields.empty() && consent && !has(std::array{"", "y", "yes", "n", "no"}, lower_case(*consent)))
+    consent = ask("Type y to get the questions, or n to skip them. [Y/n] ");
   if (!consent) return {{"action", "cancel"}};
   if (wants_a_text) return {{"action", "decline"}};
   if (consent->empty() ? fields.empty() : !has(std::array{"y", "yes"}, lower_case(*consent)))

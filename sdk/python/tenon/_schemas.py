@@ -67,7 +67,7 @@ def _fits(schema: Schema, value: Any) -> bool:
     if "enum" in schema:
         return value in schema["enum"]
     own = schema_of(type(value))["type"]
-    wanted = schema.get("type", own)
+    wanted: Any = schema.get("type", own)
     if own not in wanted and not (own == "integer" and "number" in wanted):
         return False
     if own == "array":
@@ -123,7 +123,7 @@ class Builder:
         if is_union(hint):
             return self._any_of([self.of(it) for it in arguments])
         if kind is typing.Literal or (isinstance(kind, type) and issubclass(kind, enum.Enum)):
-            values = parse(dump(arguments or [*kind.__members__.values()]))
+            values = parse(dump(arguments or [*getattr(kind, "__members__", {}).values()]))
             return {**self._any_of([_SCALARS[it] for it in dict.fromkeys(map(type, values))]), "enum": values}
         if kind in _SCALARS:
             return _SCALARS[kind]

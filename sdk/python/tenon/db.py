@@ -90,8 +90,8 @@ class transaction:
         self._call: Any = call
 
     def __enter__(self) -> int:
-        self._begun: dict[str, int] = self._call.use(Request("service", "db.begin"))
-        return self._begun["handle"]
+        self._begun = self._call.use(Request("service", "db.begin"))
+        return int(self._begun["handle"])
 
     def __exit__(self, failure: object, *_: object) -> None:
         if not (failure and self._call.cancelled):

@@ -1,6 +1,7 @@
 """`tenon acp`. interop_acp.py runs these again, and checks each message against the protocol's schema."""
 
 import json
+import subprocess
 import threading
 
 import pytest
@@ -145,3 +146,48 @@ def test_a_session_has_the_settings_that_the_command_named(tenon, model):
     with editing(tenon, "--config", "project/more.json") as editor:
         editor.new()
         assert editor.say("Hello.") == {"stopReason": "end_turn"}
+
+
+def test_a_stricter_mode_holds_for_the_answer_to_a_question_and_after_loading(tenon, model, editor):
+    editor.ask("session/set_mode", sessionId=editor.session, modeId="auto")
+    model.plays(call("ask_user", question="Where?"), EDIT, "Left.")
+    editor.say("Go.")
+    editor.ask("session/set_mode", sessionId=editor.session, modeId="read-only")
+    editor.say("Only look.")
+    assert "pear" in (tenon.root / "a.txt").read_text()
+    place = {"cwd": str(tenon.root), "mcpServers": []}
+    for method in ("session/load", "session/resume"):
+        assert editor.ask(method, sessionId=editor.session, **place)["modes"]["currentModeId"] == "read-only"
+        assert "error" in editor.ask(method, sessionId="unknown", **place)
+
+
+def test_a_diff_that_was_cut_is_not_shown_as_one(tenon, model, editor):
+    tenon.write("long", "a line of some length, to fill the preview\n" * 9000)
+    model.plays(call("edit_file", path="long", edits=[{"old": "line", "new": "row", "all": True}]), "Done.")
+    editor.say("Go.")
+    (asked,) = (it["params"]["toolCall"] for it in editor.heard if it.get("method") == "session/request_permission")
+    assert [it["type"] for it in asked["content"]] == ["content"] and "are not shown" in str(asked["content"])
+
+
+def test_undo_passes_over_a_proposal(tenon, model, editor):
+    model.plays(EDIT, "Done.", call("write_file", path="b", content="b"), "Proposed.")
+    editor.say("Fix it.")
+    editor.ask("session/set_mode", sessionId=editor.session, modeId="propose")
+    editor.say("More.")
+    editor.say("/undo")
+    assert "pear" in (tenon.root / "a.txt").read_text()
+
+
+def test_the_model_is_told_of_the_folder_that_is_open(tenon, model, editor):
+    subprocess.run(["git", "init", "-q", tenon.root], check=True)
+    folder = tenon.write("web/a.txt", "").parent
+    editor.session = editor.ask("session/new", cwd=str(folder), mcpServers=[])["sessionId"]
+    model.plays("Seen.")
+    editor.say("Look at a.txt.")
+    assert "folder web/" in str(model.prompts[0].last)
+
+
+@pytest.mark.parametrize(("stop", "reason"), [("length", "max_tokens"), ("refusal", "refusal")])
+def test_it_says_why_an_answer_ended(model, editor, stop, reason):
+    model.plays(turn("Well", stop=stop))
+    assert editor.say("Go.") == {"stopReason": reason}

@@ -4,7 +4,7 @@ import json
 import threading
 
 import pytest
-from puppet import call, turn
+from puppet import call, eventually, turn
 
 
 @pytest.fixture
@@ -126,3 +126,31 @@ def test_a_newcomer_is_shown_where_to_start(tenon, terminal):
     written = json.loads((tenon.root / "tenon.json").read_text())
     assert (written["model"], written["permissions"]) == ("ollama:small", {"mode": "auto"})
     assert "the model is ollama:small" in tenon.run("doctor", status=None).out
+
+
+def test_the_end_of_a_steering_line_answers_no_question(tenon, model, chat):
+    go_on = threading.Event()
+    model.plays(lambda _: (go_on.wait(30), turn(call("write_file", path="a", content="")))[-1], "Stopped.")
+    person = chat()
+    person.type("go\r")
+    eventually(lambda: model.prompts)
+    person.type("not that wa")
+    person.expect("that wa")
+    go_on.set()
+    person.expect("A question waits")
+    person.type("y\r")
+    person.expect("[y/N]")
+    person.type("n\r")
+    person.expect("Stopped.")
+    assert not (tenon.root / "a").exists() and "not that way" in str(model.prompts[-1].last)
+
+
+def test_a_typed_command_has_the_agents_shell(model, chat):
+    model.plays(call("shell", command="sleep 600 & echo $((6*7)) > /tmp/note"), "Started.")
+    person = chat()
+    person.type("go\r")
+    person.expect("Started.")
+    for typed, shown in (("!cat /tmp/note", "42"), ("!tenon project processes", "sleep 600")):
+        person.expect("> ")
+        person.type(f"{typed}\r")
+        person.expect(shown)

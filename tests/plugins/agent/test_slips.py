@@ -26,6 +26,9 @@ def started(events):
         ("read_file", {"path": "a", "offset": "1", "limit": None}, {"path": "a", "offset": 1}),
         ("grep", {"query": "pear", "ignore_case": "true"}, {"pattern": "pear", "ignoreCase": True}),
         ("shell", {"cmd": "true", "timeout": 5000, "description": "Try"}, {"command": "true", "timeoutSeconds": 5}),
+        ("read_file", {"path": "a", "start_line": 1, "end_line": 3}, {"path": "a", "offset": 1, "limit": 3}),
+        ("grep", {"pattern": "p", "output_mode": "files_with_matches", "-n": True}, {"pattern": "p", "filesOnly": True}),
+        ("shell", {"command": "true", "run_in_background": True}, {"command": "{\ntrue\n} &"}),
         ("shell", {"command": ["echo", "a; b"]}, {"command": "echo 'a; b'"}),
         ("write_file", {"path": "b", "content": "[1, null]"}, {"path": "b", "content": "[1, null]"}),
     ],
@@ -64,6 +67,8 @@ NO_ANSWERS = [
     turn("One moment.", stop="calls"),
     turn('<tool_call>{"name": "read_file", "arguments": {"path": "a"}}</tool_call>'),
     turn('```json\n{"name": "read_file", "arguments": {"path": "a"}}\n```'),
+    turn('read_file(path="a")'),
+    turn("I'll start by reading the file."),
     turn("<function=read_file><parameter=path>a</parameter></function>"),
 ]
 

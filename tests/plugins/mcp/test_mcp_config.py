@@ -47,6 +47,16 @@ def test_all_else_in_a_toml_file_stays(tenon):
     assert "serve" in entry["args"] and {"MINE", "TENON_HOME"} <= set(entry["env_vars"])
 
 
+@pytest.mark.parametrize(
+    "client, name, text",
+    [("zed", ".zed/settings.json", "// Mine"), ("codex", ".codex/config.toml", "[mcp_servers.tenon.tools.a]\nb = 1\n")],
+)
+def test_a_file_with_next_to_nothing_is_added_to(tenon, client, name, text):
+    file = tenon.write(name, text)
+    tenon.run("mcp", "config", client, "--write")
+    assert file.read_text().startswith(text) and '"serve"' in file.read_text()
+
+
 def test_opencodes_file_with_comments_is_used_where_there_is_one(tenon):
     file = tenon.write("opencode.jsonc", "{} // Mine")
     tenon.run("mcp", "config", "opencode", "--write")
@@ -60,6 +70,7 @@ def test_opencodes_file_with_comments_is_used_where_there_is_one(tenon):
         ("cursor", ".cursor/mcp.json", "[]", "cannot add"),
         ("cursor", ".cursor/mcp.json", '{"mcpServers": [1]}', "cannot add"),
         ("cursor", ".cursor/mcp.json", '{"mcpServers": {}, "mcpServers": {"a": {}}}', "cannot add"),
+        ("cursor", ".cursor/mcp.json", '{"mcpServers": {"tenon": {"url": "http://a.example"}}}', "at a URL"),
         ("codex", ".codex/config.toml", "a = ", "config.toml:1"),
         ("codex", ".codex/config.toml", 'mcp_servers = { a = { command = "a" } }', "cannot add"),
         ("codex", ".codex/config.toml", 'mcp_servers.tenon = { command = "a", b = 1 }', "cannot add"),

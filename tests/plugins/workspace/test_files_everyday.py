@@ -181,3 +181,13 @@ def test_a_patch_of_many_folders_still_meets_the_rules_of_the_last(tenon):
     hook = f"--- /dev/null\n+++ b/{folders[-1]}/hooks/pre-commit\n@@ -0,0 +1 @@\n+new\n"
     assert tenon.tool("apply_patch", {"patch": patch + hook}, status=1)["error"]["code"] == "read_only"
     assert len(tenon.tool("apply_patch", {"patch": patch})["files"]) == 200
+
+
+@pytest.mark.parametrize("old", ["|", "\\"])
+def test_an_edit_splits_no_character_of_shift_jis(tenon, old):
+    text = f'名前 = "ポート表"\nsep = "{old}"\n'
+    file = tenon.write("a", text.encode("cp932"))
+    edit = {"old": old, "new": ";", "all": True}
+    assert "inside a character" in tenon.tool("edit_file", {"path": "a", "edits": [edit]}, status=1)["error"]["message"]
+    tenon.tool("edit_file", {"path": "a", "edits": [{"old": f'"{old}"', "new": '";"'}]})
+    assert file.read_bytes().decode("cp932") == text.replace(old, ";")

@@ -70,6 +70,9 @@ Result<Planned> plan_call(const Run& run, const OpenCall& open) {
   if (name == tool_search::call_name && !run.toolbox.find(name)) {
     name = text_of(input, "name");
     input.erase("name");
+    for (const char* other : {"input", "args", "parameters"}) {
+      if (input.size() == 1 && member(input, other).is_object()) input = {{"arguments", input[other]}};
+    }
     // Some models put the arguments beside the name.
     TENON_TRY(inner, arguments_in(dump(input.contains("arguments") ? input["arguments"] : input)));
     input = std::move(inner);

@@ -122,6 +122,25 @@ void rename_strays(Json& object, const Json& schema) {
   if (!item.is_null()) object[list] = Json::array({std::move(item)});
 }
 
+/// Other agents' arguments that Tenon spells in another way.
+void translate_strays(Json& object, const Json& schema) {
+  const auto takes = [&](const char* name) { return member(schema, "properties").contains(name); };
+  for (const Json given = object; const auto& [key, value] : given.items()) {
+    const std::string name = takes(key.c_str()) ? "" : folded(key);
+    const Json first = object.value("offset", Json(1));
+    if (name == "endline" && takes("limit") && value.is_number_integer() && first.is_number_integer() && value >= first) {
+      object.emplace("limit", value.get<std::int64_t>() - first.get<std::int64_t>() + 1);
+    } else if (name == "outputmode" && takes("filesOnly") && has(std::array{Json("content"), Json("files_with_matches")}, value)) {
+      object.emplace("filesOnly", value != "content");
+    } else if (name.ends_with("background") && takes("command") && value.is_boolean() && member(object, "command").is_string()) {
+      if (value == true) object["command"] = concat("{\n", text_of(object, "command"), "\n} &");
+    } else if (name != "n" || !takes("filesOnly")) {
+      continue;
+    }
+    object.erase(key);
+  }
+}
+
 /// Codex gives a command as its words.
 void join_command(Json& object, const Json& schema) {
   const auto words = decode<std::vector<std::string>>(member(object, "command"));
@@ -139,6 +158,8 @@ bool is_a_call_as_text(std::string_view words, const std::function<bool(std::str
                                                    [&](const char* key) { return call.contains(key); });
     if (has_arguments && is_tool(text_of(call, "name", text_of(call, "tool")))) return true;
   }
+  if (const auto call = trim(without_code_fence(words)); call.ends_with(')') && contains(call, "(") && is_tool(call.substr(0, call.find('('))))
+    return true;
   // What stands in backticks is being talked about.
   const auto spans = split(words, '`');
   constexpr std::array marks{"<tool_call>",   "<tool_use>",   "<function=",     "<function_call",
@@ -172,8 +193,10 @@ Json repaired(Json arguments, const Json& schema) {
     for (Json& item : value) item = repaired(std::move(item), member(schema, "items"));
   }
   if (!value.is_object()) return value;
-  if (member(schema, "additionalProperties") == Json(false) && !schema.contains("patternProperties"))
+  if (member(schema, "additionalProperties") == Json(false) && !schema.contains("patternProperties")) {
     rename_strays(value, schema);
+    translate_strays(value, schema);
+  }
   join_command(value, schema);
   for (const auto& [name, property] : member(schema, "properties").items()) {
     if (!value.contains(name)) continue;

@@ -7,6 +7,7 @@
 #include "acp/wire.hpp"
 #include "common/given_flags.hpp"
 #include "common/mcp_settings.hpp"
+#include "common/replacing.hpp"
 #include "tenon/support/paths.hpp"
 #include "tenon/support/process.hpp"
 #include "verbs.hpp"
@@ -47,6 +48,11 @@ Json servers_in(const Json& listed) {
     if (!mcp::starts_tenon(server)) servers[text_of(server, "name")] = server;
   }
   return servers;
+}
+
+/// An editor has put in the variables already. What is left is text, which this default spells out.
+std::string without_variables(std::string_view text) {
+  return replace_all(text, "${", "${:-$}{");
 }
 
 /// A session's host. It ends once its input does.
@@ -160,7 +166,7 @@ class Door {
     launch.arguments.insert(launch.arguments.end(), {"--json", "-C", folder, "--session=" + id});
     if (const Json servers = servers_in(member(params, "mcpServers")); !servers.empty())
       launch.environment.insert(launch.environment.begin(),
-                                concat(mcp::servers_variable, '=', dump(servers)));
+                                concat(mcp::servers_variable, '=', without_variables(dump(servers))));
     TENON_TRY(input, make_pipe());
     TENON_TRY(output, make_pipe());
     launch.descriptors = {input.reader.get(), output.writer.get(), STDERR_FILENO};

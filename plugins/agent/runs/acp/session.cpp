@@ -66,7 +66,7 @@ class Session {
     if (message.method == "session/cancel") return Json::object();
     if (is_busy_)
       return fail(Code::conflict, "this session is still at work", "Wait for its answer, or cancel it.");
-    if (message.method == "session/load") TENON_CHECK(replay());
+    TENON_CHECK(take_up(message.method == "session/load"));
     return state();
   }
 
@@ -91,6 +91,8 @@ class Session {
     flags_.read_only = id == "read-only";
     flags_.propose = id == "propose";
     turns_auto_ = id == "auto";
+    // A run keeps its mode, so the next message must start another.
+    parked_.reset();
     return Json::object();
   }
 
@@ -101,18 +103,26 @@ class Session {
     return std::move(listed.runs);
   }
 
-  Result<> replay() {
+  /// The session has the mode of its last run.
+  Result<> take_up(bool replays) {
     TENON_TRY(runs, own_runs());
     if (runs.empty())
       return fail(Code::not_found, concat("this project has no session '", id_, "'"), "Start a new one.");
     Updates updates([this](Json it) { update(std::move(it)); }, call_.instance().root());
+    std::string mode;
     for (const agent::Summary& run : runs | std::views::reverse) {
       Request request{.kind = "service",
                       .name = std::string(agent::read_service.name),
                       .input = encode(agent::Reading{run.id})};
-      request.on_event = [&](const Json& event, std::string_view /*bytes*/) { updates.take(event); };
+      request.on_event = [&](const Json& event, std::string_view /*bytes*/) {
+        if (text_of(event, "type") == "runStarted") mode = text_of(member(event, "task"), "mode");
+        if (replays) updates.take(event);
+      };
       TENON_CHECK(call_.call(std::move(request)));
     }
+    const std::scoped_lock lock(mutex_);
+    flags_.read_only = flags_.read_only || (!flags_.propose && mode == name_of(agent::Mode::read_only));
+    flags_.propose = !flags_.read_only && (flags_.propose || mode == name_of(agent::Mode::propose));
     return {};
   }
 
@@ -136,28 +146,37 @@ class Session {
   /// Gives ACP's reason for the turn's end.
   Result<std::string> prompt(const Json& blocks, Updates& updates) {
     TENON_TRY(given, prompt_in(call_, blocks));
-    if (given.words == "/diff" || given.words == "/undo")
-      return tend_changes(given.words == "/undo", updates).map([] { return "end_turn"; });
-    if (const auto parked = std::exchange(parked_, std::nullopt);
-        parked && !given.words.starts_with('/') &&
+    if (has(std::array{"/diff", "/undo", "/undo --partial", "/undo --force"}, given.words))
+      return tend_changes(given.words, updates).map([] { return "end_turn"; });
+    std::unique_lock lock(mutex_);
+    const auto parked = std::exchange(parked_, std::nullopt);
+    lock.unlock();
+    if (parked && !given.words.starts_with('/') && given.attachments.empty() &&
         call_.use(agent::decide, {.id = *parked->approval, .approved = true, .reason = given.words}))
       return follow(agent::resume.name, encode(agent::Resuming{parked->run}), updates);
     TENON_TRY(command, runs::expand_command(call_, given.words));
-    std::unique_lock lock(mutex_);
+    lock.lock();
     TENON_TRY(task, flags_.task(command.value_or(given.words), Lane::conversation));
     task.is_auto = turns_auto_;
     lock.unlock();
     task.attachments = std::move(given.attachments);
     task.compacts = given.words == "/compact";
+    const auto open = call_.instance().start_folder().lexically_relative(call_.instance().root());
+    if (open != "." && !task.compacts)
+      task.attachments.push_back({.text = concat("The user's editor shows the folder ", open.native(), "/. Paths in their message start there.")});
     return follow(agent::run_service.name, encode(task), updates);
   }
 
-  Result<> tend_changes(bool undoes, const Updates& updates) const {
+  Result<> tend_changes(const std::string& command, const Updates& updates) const {
+    const bool undoes = command != "/diff";
     TENON_TRY(runs, own_runs());
     for (const agent::Summary& run : runs) {
       TENON_TRY(patch, call_.use(agent::patch, {run.id}));
       if (patch.changed.empty() || run.status == agent::Status::undone) continue;
-      TENON_TRY(undone, undoes ? call_.use(agent::undo, {run.id}) : workspace::Undone());
+      const agent::Undoing wanted{run.id, false, command.ends_with("--partial"), command.ends_with("--force")};
+      TENON_TRY(undone, undoes ? call_.use(agent::undo, wanted) : workspace::Undone());
+      // As with a proposal.
+      if (undoes && undone.restored.empty() && undone.conflicts.empty() && undone.skipped.empty()) continue;
       updates.say(undoes ? concat("Files restored: ", undone.restored.size(), '.')
                          : concat("````diff\n", patch.text, "````\n"));
       return {};
@@ -168,6 +187,7 @@ class Session {
 
   Result<std::string> follow(std::string_view service, Json input, Updates& updates) {
     std::mutex showing;
+    last_stop_.clear();
     Request request{.kind = "service", .name = std::string(service), .input = std::move(input)};
     request.on_start = [this](tenon_call started) {
       run_ = started;
@@ -185,7 +205,10 @@ class Session {
     if (outcome.approval_kind == agent::question_kind) {
       updates.say(
           concat("\n\n", outcome.reason.value_or("").substr(outcome.reason.value_or("").find(':') + 1)));
+      const std::scoped_lock lock(mutex_);
       parked_ = outcome;
+    } else if (last_stop_ == "refusal" || (last_stop_ == "length" && outcome.status == agent::Status::stopped)) {
+      return last_stop_ == "length" ? "max_tokens" : "refusal";
     } else if (outcome.status == agent::Status::failed || outcome.status == agent::Status::parked) {
       return fail(Code::unavailable, outcome.reason.value_or(""), outcome.hint.value_or(""));
     }
@@ -196,6 +219,7 @@ class Session {
 
   void note(const Json& event) {
     const auto type = text_of(event, "type");
+    if (event.contains("stop")) last_stop_ = text_of(event, "stop");
     if (type == "approvalRequested")
       editor_.note_call(std::string(text_of(member(event, "approval"), "id")), call_id_in(event));
     if (is_true(event, "auto")) update({{"sessionUpdate", "current_mode_update"}, {"currentModeId", "auto"}});
@@ -216,7 +240,7 @@ class Session {
   }
 
   const std::string id_;
-  /// For the next two.
+  /// For the next two, and `parked_`.
   std::mutex mutex_;
   runs::RunFlags flags_;
   std::optional<bool> turns_auto_;
@@ -225,6 +249,8 @@ class Session {
   Editor editor_;
   /// It has asked the user something, which their next message answers.
   std::optional<agent::Outcome> parked_;
+  /// Why the model's last step ended.
+  std::string last_stop_;
   std::atomic<tenon_call> run_ = 0;
   std::atomic<bool> is_busy_ = false;
   std::atomic<bool> is_cancelled_ = false;

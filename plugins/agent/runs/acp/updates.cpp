@@ -48,6 +48,8 @@ Json plan_of(const Json& items) {
 
 Json diffs_in(std::string_view diff, const fs::path& root) {
   Json diffs = Json::array();
+  // A preview that was cut ends with a note. Half a hunk would show another change.
+  if (trim(diff, "\n").substr(trim(diff, "\n").rfind('\n') + 1).starts_with('[')) return diffs;
   std::string before;
   std::string after;
   const auto lines = split(diff, '\n');
@@ -65,9 +67,10 @@ Json diffs_in(std::string_view diff, const fs::path& root) {
                        {"newText", ""},
                        {"_meta", {{"line", first_line_of(line)}}}});
     } else if (!diffs.empty() && !line.empty()) {
+      const bool is_ended = i + 1 == lines.size() || !lines[i + 1].starts_with('\\');
       for (const auto& [key, marks] : {std::pair("oldText", " -"), std::pair("newText", " +")}) {
         if (Json& text = diffs.back()[key]; text.is_string() && contains(marks, line.substr(0, 1)))
-          text.get_ref<std::string&>() += concat(line.substr(1), '\n');
+          text.get_ref<std::string&>() += concat(line.substr(1), is_ended ? "\n" : "");
       }
     }
   }
@@ -139,8 +142,15 @@ void Updates::finish_call(const Json& event) {
          {"content", std::move(content)}});
 }
 
+void Updates::end_open_calls() {
+  for (const auto& [id, diffs] : std::exchange(diffs_, {})) {
+    if (!diffs.is_null()) send_({{"sessionUpdate", "tool_call_update"}, {"toolCallId", id}, {"status", "failed"}});
+  }
+}
+
 void Updates::take(const Json& event) {
   const auto type = text_of(event, "type");
+  if (type == "runFinished" && text_of(event, "status") != "parked") end_open_calls();
   if (type == "textDelta") return say(text_of(event, "text"));
   if (type == "reasoningDelta") return say(text_of(event, "text"), "agent_thought_chunk");
   if (type == "message") return take_message(event);

@@ -35,6 +35,7 @@ class Updates {
   void take_message(const Json& event);
   void start_call(const Json& event);
   void finish_call(const Json& event);
+  void end_open_calls();
 
   Send send_;
   std::filesystem::path root_;

@@ -19,9 +19,28 @@ constexpr const char* typing_help =
     "@FILE adds a file to your message, !COMMAND runs a command in the sandbox, and Tab completes.\n"
     "What you type during a run steers it. End a line with \\ to go on typing.\n";
 
+struct TypedCommand {
+  std::string command;
+  std::string thread;
+  static constexpr auto fields = tenon::fields(field("command", &TypedCommand::command), field("thread", &TypedCommand::thread));
+};
+
+constexpr Service<TypedCommand, void> typed_command{"runs.typedCommand", "For the module itself"};
+
+/// In the shell that the thread's runs have. It is a call of its own, since a session pauses with the call that opened it.
+Result<Reply> run_typed(const TypedCommand& typed, Call& call) {
+  if (call.info().from != call.instance().name())
+    return fail(Code::forbidden, "runs.typedCommand is the module's own", "Call the tool `shell`.");
+  TENON_TRY(session, call.use(workspace::open, {.keep = random_token(), .thread = typed.thread},
+                              {.caller = Narrowing{.audience = Audience::agent}}));
+  Request request{.kind = "tool", .name = "shell", .input = {{"command", typed.command}}, .wants_text = true};
+  request.options.context = session.context();
+  return call.call(std::move(request)).map([](Reply it) { return Reply{{}, std::move(it.bytes)}; });
+}
+
 class Chat {
  public:
-  Chat(RunFlags flags, Call& call)
+  Chat(ThreadFlags flags, Call& call)
       : flags_(std::move(flags)),
         call_(call),
         interruptions_(call),
@@ -48,6 +67,8 @@ class Chat {
         return (this->*it.run)(std::string(trim(line.substr(word.size()))));
     }
     TENON_TRY(words, expand_command(call_, line));
+    std::error_code absent;
+    if (!words && word != line && std::filesystem::exists(word, absent)) return send(line);
     return words ? send(*words) : help("");
   }
 
@@ -114,7 +135,8 @@ class Chat {
 
   /// The model gets its output with the next message.
   Result<> run_command(const std::string& command) {
-    Request request{.kind = "tool", .name = "shell", .input = {{"command", command}}, .wants_text = true};
+    if (!flags_.thread) flags_.thread = random_token().substr(0, 12);
+    Request request{.kind = "service", .name = std::string(typed_command.name), .input = encode(TypedCommand{command, *flags_.thread})};
     request.on_start = [this](tenon_call started) { interruptions_.aim_at(started); };
     TENON_TRY(reply, call_.call(std::move(request)));
     const std::string text = as_utf8(std::move(reply.bytes));
@@ -144,7 +166,7 @@ class Chat {
   }
 
   Result<> resume(const std::string& /*argument*/) {
-    if (last_run_.empty()) return fail(Code::not_found, "nothing has run yet", "Type a task.");
+    if (last_run_.empty()) return fail(Code::not_found, "nothing was stopped in this chat", "Type a task. `tenon history resume` goes on with an earlier run.");
     return follow(agent::resume.name, encode(agent::Resuming{last_run_, flags_.model}));
   }
 
@@ -183,6 +205,7 @@ class Chat {
     // A stricter mode than the settings' must not end unseen.
     if (!turns_auto_ && call_.use(agent::is_auto, {flags_.thread}) == false) turns_auto_ = false;
     flags_.thread.reset();
+    ran_.clear();
     return {};
   }
 
@@ -200,7 +223,7 @@ class Chat {
     return {};
   }
 
-  RunFlags flags_;
+  ThreadFlags flags_;
   Call& call_;
   Interruptions interruptions_;
   LineEditor editor_;
@@ -240,6 +263,7 @@ Result<> hold_chat(const ThreadFlags& given, Call& call) {
 }  // namespace
 
 void add_chat_verb(Module& module) {
+  module.service(typed_command, run_typed);
   module.verb("chat", "Work with an agent at the terminal", hold_chat)
       .output(Output::events)
       .set("priority", 20);

@@ -30,10 +30,12 @@ void Keyboard::listen(const std::stop_token& stop) {
   std::array<pollfd, 2> watched{{{STDIN_FILENO, POLLIN}, {stopped.descriptor(), POLLIN}}};
   for (std::array<char, 4096> bytes; wait_for_any(watched) && watched[1].revents == 0;) {
     const auto count = ::read(STDIN_FILENO, bytes.data(), bytes.size());
-    if (count <= 0) return;
+    if (count <= 0) break;
     std::ranges::for_each_n(bytes.begin(), count, [this](char it) { take(it); });
+    is_within_a_line_ = !typed_.empty();
     on_change_(as_utf8(typed_));
   }
+  is_within_a_line_ = false;
 }
 
 void Keyboard::take(char byte) {

@@ -3,6 +3,7 @@
 
 #include <termios.h>
 
+#include <atomic>
 #include <functional>
 #include <thread>
 
@@ -21,6 +22,8 @@ class Keyboard {
   ~Keyboard() { stop(); }
 
   void start();
+  /// Whether a line has been begun and not ended.
+  bool is_within_a_line() const { return is_within_a_line_; }
   /// The terminal is then as it was. It gives what has been typed without an Enter so far.
   const std::string& stop();
 
@@ -35,6 +38,7 @@ class Keyboard {
   /// Of a key that sends several bytes.
   std::string sequence_;
   bool is_pasting_ = false;
+  std::atomic<bool> is_within_a_line_ = false;
   std::jthread thread_;
 };
 

@@ -19,6 +19,7 @@ export class Chat implements vscode.WebviewViewProvider, vscode.Disposable {
   /** For going on after the process has ended. */
   private lastId?: string;
   private isBusy = false;
+  private isStopped = false;
   private readonly questions = new Map<number, Question>();
   private asked = 0;
 
@@ -65,10 +66,11 @@ export class Chat implements vscode.WebviewViewProvider, vscode.Disposable {
   }
 
   private async takeTurn(text: string, context: acp.ContentBlock[]): Promise<void> {
-    const thread = await this.opened();
-    this.tell({ type: "said", text });
+    this.isStopped = false;
+    const thread = await this.opened().finally(() => this.tell({ type: "said", text }));
     // Tenon reads the files on the disk.
     await vscode.workspace.saveAll();
+    if (this.isStopped) return;
     await thread.say([{ type: "text", text }, ...context]);
     this.lastId = thread.id;
   }
@@ -123,6 +125,7 @@ export class Chat implements vscode.WebviewViewProvider, vscode.Disposable {
       case "say":
         return this.say(message.text);
       case "stop":
+        this.isStopped = true;
         await (await this.thread)?.cancel();
         return this.dropQuestions();
       case "mode":

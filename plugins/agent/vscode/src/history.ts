@@ -1,6 +1,6 @@
 // The view of the project's runs, through the verbs `history ...`.
 import * as vscode from "vscode";
-import { verb } from "./program";
+import { verb, wordsOf } from "./program";
 import type { Documents } from "./review";
 
 export interface Run {
@@ -45,10 +45,15 @@ export class History implements vscode.TreeDataProvider<Run> {
     else void vscode.window.showInformationMessage("That run changed none of your files.");
   }
 
-  async takeBack(how: "undo" | "redo", { id }: Run): Promise<void> {
+  async takeBack(how: "undo" | "redo", run: Run, ...flags: string[]): Promise<void> {
     // So that Tenon sees an edit of yours, and keeps it.
     await vscode.workspace.saveAll();
-    const told = await verb("history", how, id).finally(() => this.refresh());
-    void vscode.window.showInformationMessage(told.replace(/^To take this back:.*/m, "").trim());
+    try {
+      const told = await verb("history", how, run.id, ...flags).finally(() => this.refresh());
+      void vscode.window.showInformationMessage(told.replace(/^To take this back:.*/m, "").trim());
+    } catch (error) {
+      const choices = flags.length === 0 ? ["Leave Files That Others Changed"] : [];
+      if (await vscode.window.showErrorMessage(wordsOf(error), ...choices)) await this.takeBack(how, run, "--partial");
+    }
   }
 }

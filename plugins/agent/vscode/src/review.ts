@@ -1,10 +1,14 @@
 // Read-only documents, and the diff view of a change that waits for its approval.
-import { readFile } from "node:fs/promises";
 import { basename } from "node:path";
 import type { Diff, ToolCallContent } from "@agentclientprotocol/sdk";
 import * as vscode from "vscode";
 
 export const scheme = "tenon";
+
+async function textOnDisk(path: string): Promise<string> {
+  const uri = vscode.Uri.file(path);
+  return vscode.workspace.decode(await vscode.workspace.fs.readFile(uri), { uri });
+}
 
 /** Each hunk's `line` counts in the old text, so they apply from the last. */
 function withHunks(text: string, hunks: Diff[]): string {
@@ -40,7 +44,7 @@ export class Documents implements vscode.TextDocumentContentProvider {
     for (const path of new Set(hunks.map((it) => it.path))) {
       const own = hunks.filter((it) => it.path === path);
       // A file that is moved is not yet at its new path.
-      const before = await readFile(path, "utf8").catch(() => own.map((it) => it.oldText ?? "").join(""));
+      const before = await textOnDisk(path).catch(() => own.map((it) => it.oldText ?? "").join(""));
       const after = this.add(path, withHunks(before, own));
       shown.add(after.toString());
       const options = { preview: false, preserveFocus: true };

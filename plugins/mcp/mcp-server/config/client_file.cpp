@@ -31,7 +31,8 @@ std::string with_table(const std::string& text, const std::string& key, const Js
   for (const auto& [name, value] : entry.items()) own += concat('\n', name, " = ", dump(value));
   const auto parsed = toml::parse(text);
   const auto* table = parsed.table()[key]["tenon"].as_table();
-  if (table == nullptr) {
+  // One that only has tables below it has no line of its own.
+  if (table == nullptr || (!table->empty() && table->is_homogeneous(toml::node_type::table))) {
     const char* gap = text.empty() ? "" : text.ends_with('\n') ? "\n" : "\n\n";
     return concat(text, gap, '[', key, ".tenon]", own, '\n');
   }
@@ -60,13 +61,19 @@ Result<std::string> with_tenon(std::string text, const std::string& file, const 
   const auto read = [&](const std::string& it) {
     return is_toml ? parse_toml(it, file) : parse_loose_json(it, file);
   };
-  if (!is_toml && trim(text).empty()) text = "{}\n";
+  if (!is_toml && parse_json(text + "\n{}", file, {.comments = true})) text += text.empty() || text.ends_with('\n') ? "{}\n" : "\n{}\n";
   TENON_TRY(expected, read(text));
   const auto is_table = [](const Json& it) { return it.is_null() || it.is_object(); };
   const bool fits = expected.is_object() && is_table(member(expected, key));
 
   Json own = entry;
-  for (const Json& name : member(member(member(expected, key), "tenon"), "env_vars")) {
+  const Json old = member(member(expected, key), "tenon");
+  if (std::ranges::any_of(std::array{"url", "serverUrl", "httpUrl"}, [&](const char* it) { return old.contains(it); }))
+    return fail(Code::conflict, concat(file, " has a server 'tenon' at a URL"), "Rename or remove that entry first.");
+  if (member(old, "enabled") == false) own["enabled"] = true;
+  if (is_true(old, "disabled")) own["disabled"] = false;
+  if (member(old, "tool_timeout_sec").is_number()) own.erase("tool_timeout_sec");
+  for (const Json& name : member(old, "env_vars")) {
     if (own.contains("env_vars") && !has(own["env_vars"], name)) own["env_vars"].push_back(name);
   }
   const Json wanted{{key, {{"tenon", own}}}};

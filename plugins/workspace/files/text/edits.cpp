@@ -52,6 +52,11 @@ class EditRound {
     for (const auto offset : found) {
       const auto start = literal ? offset : plain_.raw_offset(offset);
       const auto end = literal ? offset + old.size() : plain_.raw_offset(offset + old.size());
+      if (may_split_a_character(start) || may_split_a_character(end)) {
+        return fail(Code::conflict,
+                    concat("the file is not UTF-8, and ", name, " may start or end inside a character"),
+                    "Add some of the text before and after it. Nothing was changed.");
+      }
       const auto ending = contains(fresh, "\n") ? ending_near(raw_, end - 1) : "";
       TENON_TRY(styled, literal ? fresh : restyle(raw_.substr(start, end - start), fresh, ending));
       TENON_CHECK(add(start, {end, std::move(styled), name}));
@@ -80,6 +85,13 @@ class EditRound {
     std::string name;
   };
 
+  /// In Shift JIS, GBK and Big5, a character's second byte can be one of these ASCII ones.
+  bool may_split_a_character(std::size_t at) {
+    if (at == 0 || at >= raw_.size() || is_ascii(raw_.substr(at - 1, 1)) || raw_[at] < '@' || raw_[at] > '~') return false;
+    if (!is_foreign_) is_foreign_ = is_in_another_encoding(raw_);
+    return *is_foreign_;
+  }
+
   Result<> add(std::size_t start, Splice splice) {
     const auto after = splices_.lower_bound(splice.end);
     if (after != splices_.begin() && std::prev(after)->second.end > start) {
@@ -92,6 +104,7 @@ class EditRound {
 
   std::string_view raw_;
   PlainText plain_;
+  std::optional<bool> is_foreign_;
   std::map<std::size_t, Splice> splices_;
 };
 

@@ -136,19 +136,6 @@ std::size_t count_replacement_characters(std::string_view text) {
   return count;
 }
 
-/// Whether it is more than UTF-8 with a few stray bytes. Parts of a word in GBK or Shift JIS happen to be
-/// UTF-8, so each stretch beyond ASCII is judged as a whole.
-bool is_in_another_encoding(std::string_view text) {
-  const auto is_high = [](unsigned char byte) { return byte >= 0x80; };
-  std::ptrdiff_t balance = 0;
-  for (const auto* start = std::ranges::find_if(text, is_high); start != text.end();) {
-    const std::string_view stretch(start, std::find_if_not(start, text.end(), is_high));
-    balance += is_utf8(stretch) ? -1 : 1;
-    start = std::find_if(stretch.end(), text.end(), is_high);
-  }
-  return balance > 0;
-}
-
 std::map<std::string_view, std::size_t> count_characters_beyond_ascii(std::string_view text) {
   std::map<std::string_view, std::size_t> counts;
   while (!text.empty()) {
@@ -160,6 +147,17 @@ std::map<std::string_view, std::size_t> count_characters_beyond_ascii(std::strin
 }
 
 }  // namespace
+
+bool is_in_another_encoding(std::string_view text) {
+  const auto is_high = [](unsigned char byte) { return byte >= 0x80; };
+  std::ptrdiff_t balance = 0;
+  for (const auto* start = std::ranges::find_if(text, is_high); start != text.end();) {
+    const std::string_view stretch(start, std::find_if_not(start, text.end(), is_high));
+    balance += is_utf8(stretch) ? -1 : 1;
+    start = std::find_if(stretch.end(), text.end(), is_high);
+  }
+  return balance > 0;
+}
 
 Result<std::string> restyle(std::string_view old, std::string_view fresh, std::string_view ending) {
   const Lines old_lines = lines_of(old);

@@ -13,6 +13,10 @@ Result<std::string> restyle(std::string_view old, std::string_view fresh, std::s
 /// The same for a whole file, which keeps its byte order mark and encoding too.
 Result<std::string> in_old_style(std::string_view old, const std::string& content);
 
+/// Whether it is more than UTF-8 with a few stray bytes. Parts of a word in GBK or Shift JIS happen to be
+/// UTF-8, so each stretch beyond ASCII is judged as a whole.
+bool is_in_another_encoding(std::string_view text);
+
 /// Fails if a file in another encoding, such as Latin-1 or Shift JIS, has gained a character in UTF-8.
 Result<> check_encoding_is_kept(std::string_view before, std::string_view after);
 
