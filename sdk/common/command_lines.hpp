@@ -5,6 +5,7 @@
 #pragma once
 
 #include <optional>
+#include <ranges>
 
 #include "common/descriptors.hpp"
 
@@ -48,7 +49,7 @@ inline bool starts_code(std::span<const std::string> before) {
   if (!before.empty() && before.back() == "--") before = before.first(before.size() - 1);
   if (before.empty() || !before.back().starts_with('-')) return false;
   const std::string& flag = before.back();
-  const auto program = std::find_if(before.rbegin(), before.rend(), is_interpreter);
+  const auto program = std::ranges::find_if(before | std::views::reverse, is_interpreter);
   // Options that follow a script's name are that script's.
   const auto names_a_file = [](const std::string& word) {
     return word.find_first_of("./") != std::string::npos;

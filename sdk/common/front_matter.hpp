@@ -25,7 +25,7 @@ inline Json json_of_yaml(yaml_document_t& document, int number, int& room, int d
   if (--room < 0 || depth > 16 || node == nullptr) return nullptr;
   const auto inner = [&](int other) { return json_of_yaml(document, other, room, depth + 1); };
   if (node->type == YAML_SCALAR_NODE) {
-    const std::string text(node->data.scalar.value, node->data.scalar.value + node->data.scalar.length);
+    std::string text(node->data.scalar.value, node->data.scalar.value + node->data.scalar.length);
     if (node->data.scalar.style != YAML_PLAIN_SCALAR_STYLE) return text;
     const auto typed = parse_json(text.empty() ? "null" : text);
     return typed ? *typed : Json(text);

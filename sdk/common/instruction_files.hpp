@@ -62,9 +62,9 @@ class Reader {
  public:
   /// Nothing outside `top` is read, so a repository cannot get the user's other files into a prompt. `check`
   /// has the last word on each file, and `warn` hears what is left out.
-  Reader(const fs::path& top, std::function<Result<>(const fs::path&)> check,
+  Reader(fs::path top, std::function<Result<>(const fs::path&)> check,
          std::function<void(const std::string&)> warn)
-      : top_(top), check_(std::move(check)), warn_(std::move(warn)) {}
+      : top_(std::move(top)), check_(std::move(check)), warn_(std::move(warn)) {}
 
   /// A file comes only once, and after the one that imports it. It gives "" for one that is left out.
   std::string read(const fs::path& file, int depth = 0) {

@@ -15,9 +15,12 @@ from registry import read_registry
 PATTERNS = ["README.md", "MIGRATION.md", "docs/*.md", "sdk/examples/*/README.md", "sdk/templates/*/README.md"]
 PAGES = {str(it.relative_to(SOURCE)): it.read_text() for pattern in PATTERNS for it in sorted(SOURCE.glob(pattern))}
 LANGUAGES = {"sh", "console", "json", "cpp", "c", "rust", "python", "ts", "cmake", "ini", "text"}
-GRANTED = {"sdk/templates/common/README.md": "tenon module new module-name --lang c; cd module-name"}
+GRANTED = {
+    "sdk/templates/common/README.md": "tenon module new module-name --lang c; cd module-name",
+    "docs/let-an-agent-work.md": "export TENON_MODE=auto",  # In place of the reader's yes.
+}
 # Of the modules that pages make or imagine.
-OTHER_VERBS = {"weather", "hello", "module-name", "contact", "ledger"}
+OTHER_VERBS = {"weather", "hello", "module-name", "contact", "ledger", "todos"}
 
 
 def pages(wanted=bool):
@@ -88,6 +91,8 @@ def test_the_verbs_and_flags_that_are_only_named_exist(flags):
 def test_settings_and_manifests_are_valid(name, tenon):
     for block in (it for it in blocks_of(PAGES[name]) if it.language == "json"):
         value = json.loads(block.text if block.text.startswith(("{", "[")) else f"{{{block.text}}}")
+        if (block.file or "").endswith(("/plugin.json", "/hooks.json")):
+            continue  # Another agent's format. The page installs it.
         is_settings = block.text.startswith("{") and not value.keys() & {"name", "contributions"}
         if is_settings:
             tenon.settings(value)

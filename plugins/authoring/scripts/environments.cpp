@@ -59,7 +59,7 @@ Result<> Workshop::run(std::string_view what, std::vector<std::string> arguments
 Result<std::string> Environments::get(const Interpreter& interpreter, std::string_view lock, Call& call,
                                       const std::function<Result<>(const Workshop&)>& install) {
   const fs::path all = environments_folder(call.instance());
-  const fs::path place = all / sha256_hex(concat(interpreter.binary_form, '\n', lock)).substr(0, 32);
+  fs::path place = all / sha256_hex(concat(interpreter.binary_form, '\n', lock)).substr(0, 32);
   if (::access(place.c_str(), F_OK) != 0) {
     call.emit({{"type", "progress"}, {"message", "Installing the module's dependencies"}});
     TENON_TRY(workshop, Workshop::open(interpreter, call));

@@ -112,7 +112,7 @@ std::string Markdown::line_of(std::string_view line) {
     rows_.emplace_back(words);
     return "";
   }
-  const std::string before = table();
+  std::string before = table();
   const auto mark = words.substr(0, words.find(' '));
   const auto rest = words.substr(mark.size());
   const auto indent = line.substr(0, line.find_first_not_of(" \t"));

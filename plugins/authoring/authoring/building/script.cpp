@@ -59,7 +59,7 @@ Result<> describe_script(Call& call, const Source& source, const fs::path& copy,
 }  // namespace
 
 Result<fs::path> build_script(Call& call, const Source& source, const fs::path& scratch) {
-  const fs::path copy = scratch / source.name;
+  fs::path copy = scratch / source.name;
   TENON_CHECK(copy_sources(source, copy));
   TENON_TRY(text, manifest_text(source.path));
   TENON_TRY(manifest, parse_json(text, source.path.native(), {.comments = true}));

@@ -48,7 +48,7 @@ Result<fs::path> build_script(const Call& call, const fs::path& source, const Js
                   .name = "scripts",
                   .input = encode(builds::Building{source, output})};
   request.on_event = [&](const Json& event, std::string_view bytes) { call.emit(event, bytes); };
-  return call.call(std::move(request)).map([&](const Reply&) { return output; });
+  return call.call(std::move(request)).map([&](const Reply&) { return fs::path(output); });
 }
 
 /// Times cannot prove that a build is stale, so this only warns.

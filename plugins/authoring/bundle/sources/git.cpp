@@ -45,7 +45,7 @@ class Git {
   }
 
   Result<std::string> fetch(const std::string& repository, const std::string& wanted) const {
-    const auto shallow = run(
+    auto shallow = run(
         {"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--depth=1", "--", repository, wanted});
     if (shallow) return run({"rev-parse", "FETCH_HEAD^{commit}"});
     // Not every server gives a commit by its number, or part of a history.

@@ -183,7 +183,8 @@ std::optional<Offer> find_module(Call& call, const Requirement& wanted, std::str
            (wanted.range.empty() || (version && in_range(*version, wanted.range) == true));
   };
   auto sources = Sources::read(call.instance()).value_or(Sources()).sources;
-  std::ranges::stable_partition(sources, [&](const Source& it) { return it.name == preferred; });
+  if (const auto first = std::ranges::find(sources, preferred, &Source::name); first != sources.end())
+    std::ranges::rotate(sources.begin(), first, first + 1);
   for (const Source& source : sources) {
     auto listed = read_marketplace(call, source);
     if (!listed) call.log_warning(listed.error().message);

@@ -67,7 +67,8 @@ Result<> unzip(const Descriptor& file, const fs::path& folder, std::uint64_t mos
     std::string content;
     for (la_ssize_t size = 0; (size = archive_read_data(reader.get(), buffer.data(), buffer.size())) != 0;) {
       if (size < 0) return fault_of(reader.get());
-      if ((total += static_cast<std::size_t>(size)) > most_bytes)
+      total += static_cast<std::size_t>(size);
+      if (total > most_bytes)
         return fail(over_size_limit("its unpacked size", most_bytes));
       content.append(buffer, 0, static_cast<std::size_t>(size));
     }

@@ -116,7 +116,7 @@ Result<std::vector<Hit>> search(const SearchInput& input, Call& call) {
         hits.push_back({it.name, it.source, it.version, it.description});
     }
   }
-  std::ranges::stable_partition(hits, [&](const Hit& it) { return holds_all(it.name); });
+  std::ranges::sort(hits, {}, [&](const Hit& it) { return std::tuple(!holds_all(it.name), it.name, it.source); });
   return hits;
 }
 

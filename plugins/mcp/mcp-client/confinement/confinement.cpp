@@ -19,8 +19,7 @@ fs::path real_path(const fs::path& path) {
 
 bool names_a_project_file(const Json& value, const fs::path& root, std::string_view key = "", int depth = 0) {
   if (value.is_structured() && depth < 4) {
-    const auto items = value.items();
-    return std::any_of(items.begin(), items.end(), [&](const auto& it) {
+    return std::ranges::any_of(value.items(), [&](const auto& it) {
       return names_a_project_file(it.value(), root, value.is_array() ? key : it.key(), depth + 1);
     });
   }

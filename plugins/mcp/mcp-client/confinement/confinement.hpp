@@ -1,6 +1,7 @@
 // What one confined server gets: its variables, its view and its hosts. It asks for more at first need.
 #pragma once
 
+#include <atomic>
 #include <list>
 #include <mutex>
 #include <set>

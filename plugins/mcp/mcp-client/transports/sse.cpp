@@ -32,7 +32,7 @@ class EventSource final : public Transport {
   }
 
   Result<Underway> send(Parcel parcel) override {
-    constexpr std::uint32_t patience_ms = 600'000;
+    static constexpr std::uint32_t patience_ms = 600'000;
     // Some answer a POST only once they have done its work, which the call may not wait for.
     const bool is_request = parcel.message.contains("id") && parcel.message.contains("method");
     const auto post = [this, parcel](const std::stop_token& stop) -> Result<> {
@@ -73,7 +73,7 @@ class EventSource final : public Transport {
       const auto head = read(headers, stop);
       if (!head) return {Code::unavailable, "cannot be reached: " + head.error().message, head.error().hint};
       if (head->ok()) return {Code::unavailable, "has closed its stream", "Call it again."};
-      const Error refusal{head->status == 401 ? Code::unauthorized : Code::unavailable,
+      Error refusal{head->status == 401 ? Code::unauthorized : Code::unavailable,
                           concat("answered with HTTP status ", head->status),
                           "Check its URL and its headers."};
       if (head->status != 401 || headers_.contains("authorization")) return refusal;
