@@ -43,7 +43,7 @@ Result<> work(const WorkerInput& input, Call& call) {
   TENON_TRY(jobs, jobs_to_run(input, call));
   TENON_TRY(backend, call.use(db::backend));
   while (true) {
-    const auto declared = declare_schedules(call, jobs);
+    auto declared = declare_schedules(call, jobs);
     if (declared) break;
     if (declared.error().code != Code::db_busy || backend.dialect != db::Dialect::sqlite) return declared;
     TENON_CHECK(call.proceed());
