@@ -72,5 +72,6 @@ Result<> watch_run(const jobs::Attempt<Watched>& job, Call& call) {
 
 TENON_MODULE(module) {
   tenon::jobs::handle(module, tenon::agent::run_job, tenon::agent::run_as_job, {.transactional = false});
-  tenon::jobs::handle(module, tenon::agent::watch_job, tenon::agent::watch_run, {.transactional = false});
+  tenon::jobs::handle(module, tenon::agent::watch_job, tenon::agent::watch_run, {.transactional = false})
+      .set("internal", true);
 }

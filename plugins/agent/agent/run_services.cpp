@@ -1,6 +1,7 @@
 // Starting, resuming and steering a run.
 
 #include "attempt.hpp"
+#include "common/changes.hpp"
 #include "journal/approvals.hpp"
 #include "journal/claim.hpp"
 #include "journal/inbox.hpp"
@@ -216,8 +217,10 @@ Result<> steer_run(Steering wanted, Call& call) {
   if (wanted.text || found.status == Status::running) return post_letter(call, found.id, wanted.text);
   TENON_TRY(top, top_of_tree(call, found.id));
   TENON_TRY(claim, claim_thread(call.instance(), top.id, top.thread));
-  return claim.write({{withdraw_approvals(top.thread), cancel_parked(top.thread),
-                       set_status(found.id, Status::cancelled), set_status(top.id, Status::cancelled)}});
+  return claim.write(
+      {.statements = {withdraw_approvals(top.thread), cancel_parked(top.thread),
+                      set_status(found.id, Status::cancelled), set_status(top.id, Status::cancelled)},
+       .notices = {changes::notice(changes::Topic::runs)}});
 }
 
 Result<bool> is_in_auto(const ThreadName& named, Call& call) {

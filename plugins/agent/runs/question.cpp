@@ -3,6 +3,7 @@
 #include <termios.h>
 
 #include "common/environment.hpp"
+#include "common/previews.hpp"
 #include "tenon/support/encoding.hpp"
 
 namespace tenon::runs {
@@ -90,9 +91,11 @@ std::string approval_text(const agent::Approval& approval, bool colour) {
   const bool previewed = !text_of(details, "preview").empty();
   const std::string body =
       printable(previewed ? without_shared_returns(text_of(details, "preview")) : input_text(approval.input));
-  return concat(colour ? concat("\x1b[1m", heading, "\x1b[0m") : heading, '\n',
-                colour && previewed ? coloured_diff(body) : body,
-                body.empty() || body.ends_with('\n') ? "" : "\n");
+  return concat(
+      colour ? concat("\x1b[1m", heading, "\x1b[0m") : heading, '\n',
+      is_true(details, agent::preview_changed_key) ? "The files have changed since you were last asked.\n"
+                                                   : "",
+      colour && previewed ? coloured_diff(body) : body, body.empty() || body.ends_with('\n') ? "" : "\n");
 }
 
 Result<agent::Decision> ask_at_terminal(Call& call, const agent::Approval& approval,

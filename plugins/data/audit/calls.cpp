@@ -1,4 +1,5 @@
 // The entries of calls.
+#include "common/changes.hpp"
 #include "contributions.hpp"
 #include "tables.hpp"
 
@@ -10,6 +11,8 @@ Result<> keep_calls(const Delivery& delivery, Call& call) {
   for (const Entry& it : delivery.entries)
     batch.statements.push_back(
         insertion("audit_calls", it, {it.name, it.module, it.transport, it.outcome}, encode(it)));
+  if (std::ranges::any_of(delivery.entries, [](const Entry& it) { return it.kind == "connection"; }))
+    batch.notices = {changes::notice(changes::Topic::connections)};
   return call.use(db::execute, batch).map([](const auto&) {});
 }
 

@@ -35,7 +35,7 @@ struct Pruned {
 };
 
 Result<Pruned> prune_entries(const PruneInput& input, Call& call) {
-  TENON_TRY(first, first_id_since(input.older_than));
+  TENON_TRY(first, first_id_since(input.older_than, "/olderThan"));
   TENON_CHECK(collect_from_sources(call));
   Pruned pruned;
   for (const char* table : both_tables) {

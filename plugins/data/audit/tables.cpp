@@ -55,17 +55,17 @@ db::Statement insertion(std::string_view table, const Origin& origin, const std:
   return insert;
 }
 
-Result<std::string> first_id_since(const std::string& when) {
+Result<std::string> first_id_since(const std::string& when, std::string field) {
   const auto age = parse_duration(when);
   if (const auto seconds = age ? (now_ms() / 1000) - age->count() : seconds_of_time(when))
     return first_id_at(std::max<std::int64_t>(0, *seconds) * 1'000'000);
-  return fail(Code::validation, concat("'", when, "' is neither a time nor an age"),
-              "Write 2030-01-31, 2030-01-31T12:00 in UTC, or 30m, 12h or 7d.");
+  return fail_at(std::move(field), concat("'", when, "' is neither a time nor an age"),
+                 "Write 2030-01-31, 2030-01-31T12:00 in UTC, or 30m, 12h or 7d.");
 }
 
 Result<Json> select_entries(const Link& link, std::string_view table, const Window& window,
                             std::vector<Match> matches) {
-  TENON_TRY(first, window.since ? first_id_since(*window.since) : std::string());
+  TENON_TRY(first, window.since ? first_id_since(*window.since, "/since") : std::string());
   matches.insert(
       matches.end(),
       {{"actor =", window.actor}, {"run =", window.run}, {"trace =", window.trace}, {"id <", window.before}});

@@ -20,7 +20,7 @@ Result<Json> select_entries(const Link& link, std::string_view table, const Wind
                             std::vector<Match> matches);
 
 /// For a time or an age, as Window::since takes it.
-Result<std::string> first_id_since(const std::string& when);
+Result<std::string> first_id_since(const std::string& when, std::string field);
 
 /// So that a query sees the calls that have ended on this machine.
 Result<> collect_from_sources(const Link& link);

@@ -75,5 +75,5 @@ TENON_MODULE(module) {
   module.verb("event subscribers", "List who subscribes to which events", list_subscribers).read_only();
   tenon::jobs::handle(module, delivery_job, [](const tenon::jobs::Attempt<Delivery>& job, tenon::Call& call) {
     return deliver(job.payload, job.transaction, call);
-  });
+  }).set("internal", true);
 }

@@ -10,9 +10,12 @@ Result<Declared> read_declaration(const Call& call, const Json& descriptor) {
   TENON_CHECK(call.use(host::validate, {schema_of<Policy>(Direction::output), descriptor}));
   TENON_TRY(policy, decode<Policy>(descriptor));
   if (policy.cron) TENON_CHECK(next_time(*policy.cron, policy.time_zone, now_ms()));
-  return Declared{std::string(text_of(descriptor, "name")), std::string(text_of(descriptor, "module")),
-                  std::string(text_of(descriptor, "description")), std::move(policy),
-                  member(descriptor, "payloadSchema")};
+  return Declared{std::string(text_of(descriptor, "name")),
+                  std::string(text_of(descriptor, "module")),
+                  std::string(text_of(descriptor, "description")),
+                  std::move(policy),
+                  member(descriptor, "payloadSchema"),
+                  is_true(descriptor, "internal")};
 }
 
 }  // namespace

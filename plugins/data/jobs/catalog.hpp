@@ -15,6 +15,8 @@ struct Declared {
   std::string description;
   Policy policy;
   Json payload_schema;
+  /// It is a module's own housekeeping, which nobody has asked for.
+  bool internal = false;
 };
 
 /// By name. One that is declared wrongly has its error.

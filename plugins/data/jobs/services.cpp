@@ -48,8 +48,8 @@ Result<Enqueued> enqueue_job(const Order& order, Call& call) {
              order.priority,
              static_cast<std::int64_t>(order.delay_seconds * 1000),
              order.singleton};
-  db::Batch batch{.transaction = order.transaction};
-  if (job.delay_ms == 0) batch.notices = {work_notice()};
+  db::Batch batch{.transaction = order.transaction, .notices = {change_notice()}};
+  if (job.delay_ms == 0) batch.notices.push_back(work_notice());
   if (order.serial) {
     job.serial = concat(declared.module, '/', *order.serial);
     batch.locks = {serial_lock(*job.serial)};
@@ -97,7 +97,7 @@ Result<> cancel_job(const Named& named, Call& call) {
       {named.id}};
   TENON_TRY(results, call.use(db::execute, {.statements = {update},
                                             .transaction = named.transaction,
-                                            .notices = {cancel_notice(), work_notice()}}));
+                                            .notices = {cancel_notice(), work_notice(), change_notice()}}));
   if (results.at(0).changes == 1) return {};
   return fail(Code::conflict, concat("job ", named.id, " has ended"),
               concat("`tenon job show ", named.id, "` tells how."));

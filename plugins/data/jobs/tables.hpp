@@ -7,6 +7,7 @@
 // waiting. All times are the database's.
 #pragma once
 
+#include "common/changes.hpp"
 #include "tenon/contracts/db.hpp"
 #include "tenon/contracts/jobs.hpp"
 
@@ -22,6 +23,11 @@ inline db::Notice work_notice() {
 /// A job that runs has been cancelled.
 inline db::Notice cancel_notice() {
   return {std::string(notice_channel), "cancel"};
+}
+
+/// For whoever shows the queue.
+inline db::Notice change_notice() {
+  return changes::notice(changes::Topic::jobs);
 }
 
 /// A job's row as it begins.

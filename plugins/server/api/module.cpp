@@ -8,4 +8,5 @@ TENON_MODULE(module) {
   tenon::api::add_question_route(module);
   tenon::api::add_run_routes(module);
   tenon::api::add_events_route(module);
+  tenon::api::add_changes_route(module);
 }

@@ -1,5 +1,6 @@
 #include "questions.hpp"
 
+#include "common/draining.hpp"
 #include "routes.hpp"
 #include "tenon/support/file.hpp"
 
@@ -21,6 +22,11 @@ Result<Reply> take_answer(const server::Request& request, Call& call) {
 
 }  // namespace
 
+Questions::Patience Questions::patience() {
+  const std::scoped_lock lock(mutex_);
+  return Patience(drains_);
+}
+
 Result<Reply> Questions::ask(const Terms& terms, const std::function<void(const std::string&)>& send) {
   const std::string id = random_token() + random_token();
   std::unique_lock lock(mutex_);
@@ -28,15 +34,25 @@ Result<Reply> Questions::ask(const Terms& terms, const std::function<void(const 
     return fail(Code::conflict, concat(most_waiting, " questions wait for an answer already"),
                 "Answer one, or try again later.");
   const auto place = waiting_.emplace(id, Waiting{terms.asked}).first;
-  if (!terms.patience->over_) {
+  const auto is_drained = [&] { return terms.patience->drains_ != drains_; };
+  if (!terms.patience->over_ && !is_drained()) {
     lock.unlock();
     send(id);
     lock.lock();
   }
-  const auto settled = [&] { return terms.patience->over_ || place->second.answer; };
+  const auto settled = [&] { return terms.patience->over_ || is_drained() || place->second.answer; };
   changed_.wait_until(lock, terms.deadline.value_or(std::chrono::steady_clock::time_point::max()), settled);
   auto answer = std::move(waiting_.extract(place).mapped().answer);
-  return answer ? std::move(*answer) : fail(Code::cancelled, "the call ended before an answer came");
+  if (answer) return std::move(*answer);
+  if (is_drained() && !terms.patience->over_)
+    return fail(Code::unavailable, "the server stopped before an answer came", "Try again once it is back.");
+  return fail(Code::cancelled, "the call ended before an answer came");
+}
+
+void Questions::drain() {
+  const std::scoped_lock lock(mutex_);
+  ++drains_;
+  changed_.notify_all();
 }
 
 void Questions::give_up(Patience& patience) {
@@ -58,6 +74,10 @@ Result<> Questions::answer(const std::string& id, const std::string& by, Result<
 
 void add_question_route(Module& module) {
   module.state<Questions>();
+  module.contribute(std::string(server::drain_kind), "questions", [](const Nothing&, Call& call) -> Result<> {
+    call.state<Questions>().drain();
+    return {};
+  });
   server::route(module, "POST /v1/questions/{id}",
                 {.description = "Answers a question of an interactive call",
                  .brief = true,

@@ -14,6 +14,8 @@ class Questions {
   /// Ends waits for good.
   class Patience {
     friend class Questions;
+    explicit Patience(std::uint64_t drains) : drains_(drains) {}
+    std::uint64_t drains_;
     bool over_ = false;
   };
 
@@ -23,9 +25,13 @@ class Questions {
     std::optional<std::chrono::steady_clock::time_point> deadline;
   };
 
+  /// It lasts until the next drain at most.
+  Patience patience();
   /// `send` gets the question's id, and puts it to the client. It blocks until an answer comes.
   Result<Reply> ask(const Terms& terms, const std::function<void(const std::string&)>& send);
   void give_up(Patience& patience);
+  /// A server that is stopping takes no more answers, so the calls that have begun can ask nobody.
+  void drain();
   /// Only who was asked can answer.
   Result<> answer(const std::string& id, const std::string& by, Result<Reply> answer);
 
@@ -38,6 +44,7 @@ class Questions {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::map<std::string, Waiting> waiting_;
+  std::uint64_t drains_ = 0;
 };
 
 /// Stands for whoever signed in.

@@ -1,5 +1,7 @@
 #include "relay.hpp"
 
+#include "common/previews.hpp"
+
 namespace tenon::api {
 namespace {
 
@@ -76,13 +78,28 @@ class Relay {
     const bool covered =
         text_of(question, "type") == "approval" && member(question, "coveredBy") == Json(route_->id());
     if (covered && wanted_.approved) return Reply{{{"approved", true}}};
-    if (wanted_.interactive) return put(question, covered, for_answers_);
+    if (wanted_.interactive)
+      return text_of(question, "type") == "approval" ? seek_approval(question, covered)
+                                                     : put(question, covered, for_answers_);
     if (!covered) return std::nullopt;
     const auto reason = text_of(question, "reason");
     return Result<Reply>(fail(Code::approval_required,
                               concat(text_of(question, "kind"), " '", text_of(question, "name"),
                                      "' needs approval", reason.empty() ? "" : ": ", reason),
                               "Send it to /v1/dispatch with \"approved\": true."));
+  }
+
+  /// The files may change while a person thinks, and a yes is for the diff that they saw.
+  Result<Reply> seek_approval(const Json& asked, bool covered) {
+    TENON_TRY(shown, agent::with_preview(*route_, asked));
+    for (Json question = shown;;) {
+      TENON_TRY(answer, put(question, covered, for_answers_));
+      if (!is_true(answer.json, "approved")) return std::move(answer);
+      TENON_TRY(present, agent::with_preview(*route_, asked));
+      if (present == shown) return std::move(answer);
+      question = shown = std::move(present);
+      question["details"][agent::preview_changed_key] = true;
+    }
   }
 
   Result<Reply> put(const Json& question, bool covered, const Questions::Patience& patience) {
@@ -99,7 +116,8 @@ class Relay {
     }
     if (taken_ == unread_.size() && wanted_.interactive && !input_ended_) {
       auto more = put({{"type", "stdin"}}, false, for_input_);
-      if (!more && more.error().code != Code::cancelled) return fail(more.error());
+      // An input that was broken off must not pass for a whole one.
+      if (!more && (more.error().code != Code::cancelled || route_->cancelled())) return fail(more.error());
       unread_ = more ? std::move(more->bytes) : "";
       taken_ = 0;
       input_ended_ = unread_.empty();
@@ -113,8 +131,8 @@ class Relay {
   const bool streamed_;
   const Pending route_;
   Questions& questions_ = route_->state<Questions>();
-  Questions::Patience for_answers_;
-  Questions::Patience for_input_;
+  Questions::Patience for_answers_ = questions_.patience();
+  Questions::Patience for_input_ = questions_.patience();
   std::optional<std::chrono::steady_clock::time_point> deadline_;
   std::atomic<tenon_call> nested_ = 0;
 

@@ -13,6 +13,7 @@ void add_dispatch_routes(Module& module);
 void add_question_route(Module& module);
 void add_run_routes(Module& module);
 void add_events_route(Module& module);
+void add_changes_route(Module& module);
 
 /// What the caller may use, by name.
 Result<Catalog> catalog_for(const Call& call);

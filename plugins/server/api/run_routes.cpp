@@ -44,6 +44,12 @@ struct Ruling {
       field("resume", &Ruling::resume, "Goes on with the run"));
 };
 
+struct Waiting : agent::Approval {
+  std::string task;
+  static constexpr auto fields = std::tuple_cat(
+      agent::Approval::fields, tenon::fields(field("task", &Waiting::task, "The start of its run's")));
+};
+
 /// Answers once the run is in the journal, and then stays with it to its end. A job stands by in case this
 /// process does not.
 Result<Reply> launch(Call& call, std::string_view service, Json input) {
@@ -118,7 +124,12 @@ Result<Reply> abort_run(const server::Request& request, Call& call) {
 Result<Reply> list_approvals(const server::Request& request, Call& call) {
   TENON_TRY(listing, listing_in(request));
   TENON_TRY(found, call.use(agent::approvals, listing));
-  return server::json_reply(encode(found.approvals));
+  std::vector<Waiting> waiting;
+  for (agent::Approval& approval : found.approvals) {
+    TENON_TRY(run, summary_of(call, approval.run));
+    waiting.push_back({std::move(approval), std::move(run.task)});
+  }
+  return server::json_reply(encode(waiting));
 }
 
 template <bool approved>
@@ -166,7 +177,7 @@ void add_run_routes(Module& module) {
   add("GET /v1/approvals",
       {.description = "The approvals that wait",
        .brief = true,
-       .result_schema = schema_of<std::vector<agent::Approval>>(Direction::output)},
+       .result_schema = schema_of<std::vector<Waiting>>(Direction::output)},
       list_approvals);
   add("POST /v1/approvals/{id}/approve",
       {.description = "Allows a call that waits, and goes on with its run",

@@ -27,8 +27,8 @@ Result<std::optional<std::int64_t>> lifetime_of(std::string_view text) {
   const auto lifetime = parse_duration(text, "smhd");
   if (lifetime && lifetime->count() > 0 && *lifetime <= std::chrono::days(36500))
     return std::chrono::milliseconds(*lifetime).count();
-  return fail(Code::validation, concat("'", text, "' is no lifetime"),
-              "Write it like 30s, 15m, 12h or 90d, or say never.");
+  return fail_at("/expires", concat("'", text, "' is no lifetime"),
+                 "Write it like 30s, 15m, 12h or 90d, or say never.");
 }
 
 Result<NewKey> create(const CreateInput& input, Call& call) {

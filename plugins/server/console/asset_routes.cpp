@@ -79,8 +79,9 @@ Result<Reply> serve_asset(const server::Request& request, Call& call) {
   return server::reply({200, std::move(headers)}, asset->content);
 }
 
-Result<Reply> add_slash(const server::Request& /*request*/, Call& /*call*/) {
-  return server::reply({308, {{"location", "console/"}}});
+template <int status>
+Result<Reply> lead_to_pages(const server::Request& /*request*/, Call& /*call*/) {
+  return server::reply({status, {{"location", "console/"}}});
 }
 
 }  // namespace
@@ -88,7 +89,13 @@ Result<Reply> add_slash(const server::Request& /*request*/, Call& /*call*/) {
 void add_asset_routes(Module& module) {
   module.state<Assets>();
   server::route(module, "GET /console", {.description = "Leads to the console", .open = true, .brief = true},
-                add_slash);
+                lead_to_pages<308>);
+  // A browser would remember a permanent one, also after another module or program has taken the path.
+  server::route(
+      module, "GET /",
+      {.description = "Leads to the console, unless a module has this path", .open = true, .brief = true},
+      lead_to_pages<307>)
+      .set("fallback", true);
   server::route(module, "GET /console/{file...}",
                 {.description = "The console's pages", .open = true, .brief = true}, serve_asset);
 }

@@ -8,5 +8,7 @@ void add_token_table(Module& module);
 void add_links(Module& module);
 void add_sessions(Module& module);
 void add_asset_routes(Module& module);
+void add_installed_routes(Module& module);
+void add_settings_route(Module& module);
 
 }  // namespace tenon::console

@@ -6,4 +6,6 @@ TENON_MODULE(module) {
   tenon::console::add_links(module);
   tenon::console::add_sessions(module);
   tenon::console::add_asset_routes(module);
+  tenon::console::add_installed_routes(module);
+  tenon::console::add_settings_route(module);
 }

@@ -39,18 +39,29 @@ Result<Reply> open_session(const server::Request& /*request*/, Call& call) {
   return server::json_reply(encode(session), 201, {{"cache-control", "no-store"}});
 }
 
+/// A caller with a key has none.
+std::optional<std::string> callers_session(const Call& call) {
+  const Json identity = call.info().caller.identity.value_or(Json());
+  const auto id = text_of(identity, "id");
+  if (!id.starts_with(identity_prefix)) return std::nullopt;
+  return std::string(id.substr(identity_prefix.size()));
+}
+
 Result<Reply> show_session(const server::Request& /*request*/, Call& call) {
-  return server::json_reply({{"project", call.instance().root().filename().native()}}, 200,
-                            {{"cache-control", "no-store"}});
+  Json shown{{"project", call.instance().root().filename().native()}};
+  if (const auto id = callers_session(call)) {
+    TENON_TRY(left, time_left(call, *id));
+    shown["expiresInMs"] = left;
+  }
+  return server::json_reply(shown, 200, {{"cache-control", "no-store"}});
 }
 
 Result<Reply> close_session(const server::Request& /*request*/, Call& call) {
-  const Json identity = call.info().caller.identity.value_or(Json());
-  const auto id = text_of(identity, "id");
-  if (!id.starts_with(identity_prefix))
+  const auto id = callers_session(call);
+  if (!id)
     return fail(Code::not_found, "the caller has no session of the console",
                 "`tenon console sign-out` ends all.");
-  TENON_CHECK(end_session(call, id.substr(identity_prefix.size())));
+  TENON_CHECK(end_session(call, *id));
   return server::reply({204});
 }
 

@@ -1,5 +1,6 @@
 #include "tokens.hpp"
 
+#include "common/changes.hpp"
 #include "common/digest.hpp"
 #include "contributions.hpp"
 #include "tenon/contracts/db.hpp"
@@ -19,6 +20,13 @@ Result<std::int64_t> lifetime_ms(const Call& call, std::string_view setting) {
 
 Result<db::Rows> forget_expired(const Call& call) {
   return db::query(call, "DELETE FROM console_tokens WHERE expires <= tenon_now()");
+}
+
+/// The open tabs then look whether they still have a session. It gives how many rows went.
+Result<std::uint64_t> remove_tokens(const Call& call, db::Statement removal) {
+  TENON_TRY(results, db::run(call, {.statements = {std::move(removal)},
+                                    .notices = {changes::notice(changes::Topic::sessions)}}));
+  return results.at(0).changes;
 }
 
 }  // namespace
@@ -67,15 +75,19 @@ Result<std::optional<std::string>> find_session(const Call& call, std::string_vi
   return found.rows.front().at(0).get<std::string>();
 }
 
+Result<std::int64_t> time_left(const Call& call, std::string_view id) {
+  TENON_TRY(found, db::query(call, "SELECT expires - tenon_now() FROM console_tokens WHERE id = $1", {id}));
+  return found.rows.empty() ? 0 : found.rows[0].at(0).get<std::int64_t>();
+}
+
 Result<> end_session(const Call& call, std::string_view id) {
-  TENON_CHECK(db::query(call, "DELETE FROM console_tokens WHERE id = $1", {id}));
+  TENON_CHECK(remove_tokens(call, {"DELETE FROM console_tokens WHERE id = $1", {id}}));
   return {};
 }
 
 Result<std::uint64_t> end_all_sessions(const Call& call) {
   TENON_CHECK(forget_expired(call));
-  TENON_TRY(ended, db::query(call, "DELETE FROM console_tokens"));
-  return ended.changes;
+  return remove_tokens(call, {"DELETE FROM console_tokens"});
 }
 
 }  // namespace tenon::console

@@ -23,6 +23,9 @@ Result<Token> spend_link_token(const Call& call, std::string_view token);
 /// Its id, while it lasts.
 Result<std::optional<std::string>> find_session(const Call& call, std::string_view token);
 
+/// In milliseconds, by the database's clock.
+Result<std::int64_t> time_left(const Call& call, std::string_view id);
+
 Result<> end_session(const Call& call, std::string_view id);
 
 /// Also the links that are not spent. Gives how many of both were good.

@@ -1,6 +1,7 @@
-// The services of tenon/contracts/host.hpp and locked_bundles.hpp, but for host.command.
+// The services of tenon/contracts/host.hpp, locked_bundles.hpp and stale_settings.hpp, but for host.command.
 
 #include "cli/builtin/contributions.hpp"
+#include "common/stale_settings.hpp"
 #include "kernel/agents_md/gather.hpp"
 #include "tenon/contracts/locked_bundles.hpp"
 #include "tenon/support/glob.hpp"
@@ -79,6 +80,9 @@ void add_services(tenon::Module& module) {
                  });
   module.service(host::revision, [](const Nothing& /*input*/, Call& call) -> Result<std::uint64_t> {
     return kernel_of(call).registry.revision();
+  });
+  module.service(host::stale_settings, [](const Nothing& /*input*/, Call& call) {
+    return files_changed_since(kernel_of(call).settings.layers(), kernel_of(call).places);
   });
   module.service(host::ro_hint, find_hint);
   module.service(host::validate, validate_value);

@@ -92,4 +92,22 @@ Result<std::vector<Layer>> read_layers(const Places& places,
   return layers;
 }
 
+Result<std::vector<std::string>> files_changed_since(const std::vector<Layer>& read, const Places& places) {
+  const auto named = std::ranges::find(read, Scope::named, &Layer::scope);
+  TENON_TRY(present, read_layers(places, named == read.end() ? std::nullopt : std::optional(named->file)));
+  std::vector<std::string> files;
+  const auto add_unmatched = [&](const std::vector<Layer>& these, const std::vector<Layer>& others) {
+    for (const Layer& layer : these) {
+      const auto is_same = [&](const Layer& it) {
+        return it.file == layer.file && it.trusted() == layer.trusted() && it.values == layer.values;
+      };
+      if (std::ranges::none_of(others, is_same) && !has(files, layer.file.native()))
+        files.push_back(layer.file);
+    }
+  };
+  add_unmatched(present, read);
+  add_unmatched(read, present);
+  return files;
+}
+
 }  // namespace tenon::runtime

@@ -39,4 +39,7 @@ struct Layer {
 Result<std::vector<Layer>> read_layers(const Places& places,
                                        const std::optional<std::filesystem::path>& named);
 
+/// Reads the files again, and names those whose layers now differ.
+Result<std::vector<std::string>> files_changed_since(const std::vector<Layer>& read, const Places& places);
+
 }  // namespace tenon::runtime

@@ -1,5 +1,7 @@
 #include "journal/approvals.hpp"
 
+#include "common/changes.hpp"
+#include "common/previews.hpp"
 #include "journal/tables.hpp"
 #include "tenon/support/file.hpp"
 
@@ -19,10 +21,10 @@ Approval approval_of(std::string id, std::string run, const Json& question, std:
   return made;
 }
 
-/// Without the details that only say which answers can be given.
+/// Without the details that only say which answers can be given, or why it is asked.
 Json what_is_shown(const Json& details) {
   Json shown = details.is_object() ? details : Json::object();
-  for (const char* key : {"always", "undoable", "setting", "byRule"}) shown.erase(key);
+  for (const char* key : {"always", "undoable", "setting", "byRule", preview_changed_key}) shown.erase(key);
   return shown;
 }
 
@@ -66,6 +68,17 @@ Result<std::optional<StoredApproval>> find_approval(const Link& link, const std:
   return std::nullopt;
 }
 
+Result<bool> preview_has_changed(const Link& link, const std::string& run, const std::string& call,
+                                 const Json& question) {
+  TENON_TRY(found, select_approvals(link, "WHERE run = $1 AND call_key = $2 ORDER BY expires DESC LIMIT 1",
+                                    {run, call}));
+  if (found.empty()) return false;
+  const Approval& last = found[0].approval;
+  const Json details = last.details.value_or(Json());
+  return details.contains("preview") && last.reason == text_of(question, "reason") &&
+         details["preview"] != member(member(question, "details"), "preview");
+}
+
 std::pair<Approval, db::Statement> new_approval(const std::string& run, const std::string& call,
                                                 const Json& question, double hours) {
   const auto expires = now_ms() + static_cast<std::int64_t>(hours * 3'600'000);
@@ -99,16 +112,17 @@ Result<Approval> decide_approval(const Link& link, const Decision& decision) {
           Code::validation, concat(id, " is a question, which needs an answer: ", it.reason),
           concat("Run `tenon approval answer ", id, " TEXT`, or over HTTP send the answer as `reason`."));
   }
-  TENON_TRY(updated, db::query(link,
-                               "UPDATE agent_approvals SET status = $2, always = $3, reason = $4 "
-                               "WHERE id = $1 AND status = 'pending' AND expires > $5",
-                               {id, decision.approved ? "approved" : "rejected",
-                                (decision.always ? 1 : 0) | (decision.turns_auto ? 2 : 0) |
-                                    (decision.for_project ? 4 : 0),
-                                decision.reason, now_ms()}));
+  const db::Statement update{
+      "UPDATE agent_approvals SET status = $2, always = $3, reason = $4 "
+      "WHERE id = $1 AND status = 'pending' AND expires > $5",
+      {id, decision.approved ? "approved" : "rejected",
+       (decision.always ? 1 : 0) | (decision.turns_auto ? 2 : 0) | (decision.for_project ? 4 : 0),
+       decision.reason, now_ms()}};
+  TENON_TRY(updated,
+            db::run(link, {.statements = {update}, .notices = {changes::notice(changes::Topic::runs)}}));
   TENON_TRY(found, select_approvals(link, "WHERE id = $1", {id}));
   Approval& approval = found.at(0).approval;
-  if (updated.changes == 1) return std::move(approval);
+  if (updated.at(0).changes == 1) return std::move(approval);
   return fail(Code::conflict,
               concat("approval ", id, approval.status == Standing::expired ? " has " : " is already ",
                      name_of(approval.status)),

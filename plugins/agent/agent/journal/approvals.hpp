@@ -19,6 +19,10 @@ struct StoredApproval {
 Result<std::optional<StoredApproval>> find_approval(const Link& link, const std::string& run,
                                                     const std::string& call, const Json& question);
 
+/// Whether that call last asked the same, and showed something else.
+Result<bool> preview_has_changed(const Link& link, const std::string& run, const std::string& call,
+                                 const Json& question);
+
 /// A new one, and the statement that stores it.
 std::pair<Approval, db::Statement> new_approval(const std::string& run, const std::string& call,
                                                 const Json& question, double hours);

@@ -1,5 +1,6 @@
 #include "journal/journal.hpp"
 
+#include "common/changes.hpp"
 #include "journal/keys.hpp"
 #include "journal/tables.hpp"
 
@@ -19,6 +20,8 @@ Result<> Journal::record(Json event, Recording how) {
   event["seq"] = text_of(event, "type") == "runStarted" ? 1 : state_.progress.last_seq + 1;
   event["time"] = now_ms();
   db::Batch batch{std::move(how.beside), how.durable};
+  // What stands beside an event is the state of a run or of an approval.
+  if (!batch.statements.empty()) batch.notices = {changes::notice(changes::Topic::runs)};
   // A new run takes the next number.
   if (text_of(event, "type") == "runStarted") batch.locks = {"agent run numbers"};
   batch.statements.push_back(

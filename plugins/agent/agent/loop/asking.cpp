@@ -1,5 +1,6 @@
 #include "loop/asking.hpp"
 
+#include "common/previews.hpp"
 #include "journal/approvals.hpp"
 #include "journal/keys.hpp"
 #include "tenon/contracts/host.hpp"
@@ -23,20 +24,10 @@ Json kinds_of(const Json& question) {
   return kinds;
 }
 
-/// Without one the person sees the input. It fails where a path rule refuses the call, whatever they would
-/// say.
-Result<Json> with_preview(const Run& run, Json question) {
-  if (text_of(question, "kind") == "tool" && !member(question, "details").contains("preview")) {
-    CallOptions options = run.as_agent();
-    options.module = text_of(question, "module");
-    options.timeout_ms = 30'000;
-    const auto text = run.call.call<std::string>(preview_kind, text_of(question, "name"),
-                                                 member(question, "input"), options);
-    if (!text && text.error().code == Code::read_only) return fail(text.error());
-    if (text && !text->empty()) question["details"]["preview"] = *text;
-  }
+Result<Json> as_shown(const Run& run, const Json& asked) {
+  TENON_TRY(question, with_preview(run.call, asked, run.as_agent()));
   run.call.state<SecretMask>().hide_within(question);
-  return question;
+  return std::move(question);
 }
 
 }  // namespace
@@ -72,11 +63,11 @@ Result<Decision> Asker::settle(Json asked, bool own) {
   if (stands || (is_true(member(asked, "details"), "undoable") && run_.is_auto()))
     return Decision{.approved = true};
   // The files may change while a person thinks, and a yes is for the diff that they saw.
-  TENON_TRY(question, with_preview(run_, asked));
+  TENON_TRY(question, as_shown(run_, asked));
   while (true) {
     TENON_TRY(decision, decide_on(question, kinds, own));
     if (!decision.approved) return decision;
-    TENON_TRY(now, with_preview(run_, asked));
+    TENON_TRY(now, as_shown(run_, asked));
     if (!decision.reason.empty()) notes_.push_back(decision.reason);
     if (now == question) return decision;
     question = std::move(now);
@@ -89,10 +80,13 @@ Result<Decision> Asker::decide_on(const Json& question, const Json& kinds, bool 
   const std::string key = own ? key_ : concat(key_, '/', random_token());
   TENON_TRY(stored, find_approval(run_.call, run_.journal.run(), key, question));
   if (!stored || stored->approval.status == Standing::pending) {
-    auto [fresh, insert] = new_approval(run_.journal.run(), key, question, run_.settings.approval_hours);
+    TENON_TRY(has_changed, preview_has_changed(run_.call, run_.journal.run(), key, question));
+    Json marked = question;
+    if (has_changed) marked["details"][preview_changed_key] = true;
+    auto [fresh, insert] = new_approval(run_.journal.run(), key, marked, run_.settings.approval_hours);
     const Approval approval = stored ? stored->approval : fresh;
     Recording how{.durable = true};
-    if (!stored) how.beside.push_back(std::move(insert));
+    if (!stored) how.beside = {withdraw_approvals_of_call(run_.journal.run(), key), std::move(insert)};
     TENON_CHECK(run_.journal.record(
         {{"type", "approvalRequested"}, {"call", key_}, {"own", own}, {"approval", encode(approval)}},
         std::move(how)));

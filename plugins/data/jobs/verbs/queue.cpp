@@ -43,21 +43,50 @@ struct ListInput {
   std::optional<State> state;
   std::optional<std::string> name;
   std::uint32_t limit = 50;
-  static constexpr auto fields =
-      tenon::fields(field("state", &ListInput::state, "Only those in this state"),
-                    field("name", &ListInput::name, "Only those of this name"),
-                    field("limit", &ListInput::limit, "The most to list").range(1, 10000).defaulted());
+  std::optional<std::string> search;
+  std::optional<std::string> before;
+  bool hide_internal = false;
+  static constexpr auto fields = tenon::fields(
+      field("state", &ListInput::state, "Only those in this state"),
+      field("name", &ListInput::name, "Only those of this name"),
+      field("search", &ListInput::search, "Only those with this text in their id, name, payload or error"),
+      field("hideInternal", &ListInput::hide_internal,
+            "Leaves out modules' housekeeping, but for dead letters"),
+      field("before", &ListInput::before, "The last id of the page before"),
+      field("limit", &ListInput::limit, "The most to list").range(1, 10000).defaulted());
 };
 
 constexpr std::string_view shown_state = "CASE state WHEN 'delayed' THEN 'waiting' ELSE state END";
 
+/// For LIKE, with ! as its escape.
+std::string pattern_around(std::string_view text) {
+  return concat('%', replace_all(replace_all(replace_all(text, "!", "!!"), "%", "!%"), "_", "!_"), '%');
+}
+
 Result<std::vector<Summary>> list_jobs(const ListInput& input, Call& call) {
-  TENON_TRY(found, db::query(call,
-                             concat("SELECT id, name, ", shown_state,
-                                    ", attempts, due, substr(error, 1, 100) FROM jobs_queue WHERE ",
-                                    input.state ? concat(shown_state, " = $1") : "TRUE",
-                                    input.name ? " AND name = $2" : "", " ORDER BY id DESC LIMIT $3"),
-                             {encode(input.state), encode(input.name), input.limit}));
+  std::string sql = concat("SELECT id, name, ", shown_state,
+                           ", attempts, due, substr(error, 1, 100) FROM jobs_queue WHERE TRUE");
+  std::vector<Json> params{input.limit};
+  const auto require = [&](std::string_view condition, Json value) {
+    params.push_back(std::move(value));
+    sql += " AND " + replace_all(condition, "?", concat('$', params.size()));
+  };
+  if (input.state) require(concat(shown_state, " = ?"), encode(input.state));
+  if (input.name) require("name = ?", *input.name);
+  if (input.before) require("id < ?", *input.before);
+  if (input.search) {
+    require(
+        "lower(id || ' ' || name || ' ' || payload || ' ' || coalesce(error, '')) LIKE lower(CAST(? AS "
+        "TEXT)) ESCAPE '!'",
+        pattern_around(*input.search));
+  }
+  if (input.hide_internal) {
+    TENON_TRY(declared, call.state<Catalog>().all(call));
+    for (const auto& [name, job] : *declared) {
+      if (job && job->internal) require("(name <> ? OR state = 'dead')", name);
+    }
+  }
+  TENON_TRY(found, db::query(call, sql + " ORDER BY id DESC LIMIT $1", std::move(params)));
   std::vector<Summary> listed;
   for (const db::Row& row : found.rows) {
     TENON_TRY(state, decode<State>(row.at(2)));
@@ -76,18 +105,24 @@ struct Tally {
   std::uint64_t cancelled = 0;
   std::int64_t late_seconds = 0;
   std::string description = "(no module here declares it)";
+  std::optional<std::int64_t> due_in_seconds;
+  bool internal = false;
   static constexpr auto fields = tenon::fields(
       field("name", &Tally::name), field("waiting", &Tally::waiting), field("running", &Tally::running),
       field("done", &Tally::done), field("dead", &Tally::dead), field("cancelled", &Tally::cancelled),
       field("lateSeconds", &Tally::late_seconds, "How long the oldest job that is due has waited"),
+      field("dueInSeconds", &Tally::due_in_seconds, "Until the first that waits is due"),
+      field("internal", &Tally::internal, "It is a module's housekeeping"),
       field("description", &Tally::description));
 };
 
 Result<std::vector<Tally>> count_jobs(const Nothing& /*input*/, Call& call) {
   std::map<std::string, Tally> tallies;
   TENON_TRY(declared, call.state<Catalog>().all(call));
-  for (const auto& [name, job] : *declared)
+  for (const auto& [name, job] : *declared) {
     tallies[name].description = job ? job->description : job.error().message;
+    tallies[name].internal = job && job->internal;
+  }
   TENON_TRY(found,
             db::query(call, concat("SELECT name, ", shown_state,
                                    ", count(*), tenon_now() - min(due) FROM jobs_queue GROUP BY 1, 2")));
@@ -96,8 +131,10 @@ Result<std::vector<Tally>> count_jobs(const Nothing& /*input*/, Call& call) {
     Tally& tally = tallies[row[0]];
     *std::array{&tally.waiting, &tally.running, &tally.done, &tally.dead, &tally.cancelled}.at(
         static_cast<std::size_t>(state)) = row.at(2);
-    if (state == State::waiting)
-      tally.late_seconds = std::max<std::int64_t>(0, row.at(3).get<std::int64_t>() / 1000);
+    if (state != State::waiting) continue;
+    const auto overdue = row.at(3).get<std::int64_t>() / 1000;
+    tally.late_seconds = std::max<std::int64_t>(0, overdue);
+    tally.due_in_seconds = std::max<std::int64_t>(0, -overdue);
   }
   std::vector<Tally> listed;
   for (auto& [name, tally] : tallies) listed.emplace_back(std::move(tally)).name = name;
@@ -136,7 +173,7 @@ Result<Changed> retry_dead(const DeadLetters& input, Call& call) {
   TENON_TRY(rows, dead_letters(input, call));
   Changed changed;
   for (const db::Row& row : rows) {
-    db::Batch batch{.notices = {work_notice()}};
+    db::Batch batch{.notices = {work_notice(), change_notice()}};
     if (row.at(1).is_string()) batch.locks = {serial_lock(row[1].get<std::string>())};
     batch.statements.push_back({concat("UPDATE jobs_queue SET state = 'waiting', attempts = 0, due = "
                                        "tenon_now(), ended = NULL, turn = ",
@@ -158,11 +195,11 @@ Result<Changed> retry_dead(const DeadLetters& input, Call& call) {
 
 Result<Changed> discard_dead(const DeadLetters& input, Call& call) {
   TENON_CHECK(dead_letters(input, call));
-  TENON_TRY(deleted, db::query(call,
-                               concat("DELETE FROM jobs_queue WHERE state = 'dead' AND ",
-                                      input.id ? "id" : "name", " = $1"),
-                               {input.id ? *input.id : *input.name}));
-  return Changed{deleted.changes};
+  const db::Statement remove{
+      concat("DELETE FROM jobs_queue WHERE state = 'dead' AND ", input.id ? "id" : "name", " = $1"),
+      {input.id ? *input.id : *input.name}};
+  TENON_TRY(deleted, db::run(call, {.statements = {remove}, .notices = {change_notice()}}));
+  return Changed{deleted.at(0).changes};
 }
 
 }  // namespace

@@ -182,8 +182,10 @@ Result<bool> Queue::tend(const std::vector<Ticket>& own) const {
   if (postgres_) batch.statements.insert(batch.statements.begin(), {end_lost_transactions});
   TENON_TRY(results, by_index(std::move(batch)));
   if (postgres_) results.erase(results.begin());
-  if (results.at(0).changes + results.at(1).changes > 0)
-    TENON_CHECK(link_.use(db::execute, {.durable = false, .notices = {work_notice()}}));
+  db::Batch news{.durable = false};
+  if (results.at(0).changes + results.at(1).changes > 0) news.notices.push_back(work_notice());
+  if (results.at(1).changes + results.at(2).changes > 0) news.notices.push_back(change_notice());
+  if (!news.notices.empty()) TENON_CHECK(link_.use(db::execute, news));
   return std::ranges::count(results, tended_at_once, &db::Rows::changes) > 0;
 }
 

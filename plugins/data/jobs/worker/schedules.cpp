@@ -16,7 +16,7 @@ Result<> fire(const Call& call, const db::Row& row, const Policy& policy) {
   TENON_TRY(found,
             db::query(call, "SELECT payload FROM jobs_schedules WHERE name = $1 AND key = $2", {name, key}));
   if (found.rows.empty()) return {};
-  db::Batch batch{.notices = {work_notice()}};
+  db::Batch batch{.notices = {work_notice(), change_notice()}};
   batch.statements.push_back(
       {.sql = "UPDATE jobs_schedules SET due = $4 WHERE name = $1 AND key = $2 AND due = $3",
        .params = {name, key, row.at(4), next},

@@ -87,7 +87,9 @@ Result<> Worker::claim_some(Lock& lock, std::size_t count) {
   may_find_work_ = may_find_work_ || claimed->size() == count;
   if (unstarted_.empty()) last_start_ = Clock::now();
   for (Claimed& job : *claimed) unstarted_.push_back(held_.insert(held_.end(), {std::move(job), began}));
-  if (!claimed->empty()) for_runners_.notify_all();
+  if (claimed->empty()) return {};
+  for_runners_.notify_all();
+  announcer_.note_change();
   return {};
 }
 
@@ -210,6 +212,7 @@ void Worker::end(Place place, std::optional<Settlement> settlement) {
     if (unsettled_.size() == 1) for_settler_.notify_one();
   } else {
     held_.erase(place);
+    announcer_.note_change();
   }
   if (held_.empty() || (may_find_work_ && room() > 0)) for_claimer_.notify_one();
 }
@@ -232,6 +235,7 @@ void Worker::settle_jobs(const std::stop_token& stop) {
       for_settler_.wait_for(lock, stop, 250ms, [] { return false; });
       continue;
     }
+    announcer_.note_change();
     for (const auto& [place, settlement] : std::span(unsettled_).first(count)) held_.erase(place);
     unsettled_.erase(unsettled_.begin(), unsettled_.begin() + static_cast<std::ptrdiff_t>(count));
     for_claimer_.notify_one();

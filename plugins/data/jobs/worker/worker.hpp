@@ -10,6 +10,7 @@
 #include <stop_token>
 
 #include "catalog.hpp"
+#include "worker/announcer.hpp"
 #include "worker/queue.hpp"
 
 namespace tenon::jobs {
@@ -60,6 +61,7 @@ class Worker {
   const Declarations jobs_;
   const bool until_idle_;
   std::vector<std::string> names_;
+  Announcer announcer_{call_.instance()};
 
   std::mutex mutex_;
   std::condition_variable for_claimer_;

@@ -1,16 +1,20 @@
 // The bar at the top, and the section that the address names.
-import { send } from "./core/api.js";
+import { get } from "./core/api.js";
 import { pendingApprovals } from "./core/approvals.js";
+import { followChanges } from "./core/changes.js";
 import { fill, h } from "./core/dom.js";
+import { live } from "./core/live.js";
 import { address, currentPlace } from "./core/place.js";
-import { session } from "./core/session.js";
 import { themePicker } from "./core/theme.js";
-import { actionButton } from "./parts/action.js";
+import { later } from "./core/waiting.js";
+import { button } from "./parts/action.js";
 import { empty } from "./parts/notice.js";
+import { troubleLine } from "./parts/trouble.js";
 import { agentsMdView } from "./views/agents_md.js";
 import { approvalsView } from "./views/approvals.js";
 import { catalogView } from "./views/catalog/view.js";
-import { jobsView } from "./views/jobs.js";
+import { installedView } from "./views/installed/view.js";
+import { jobsView } from "./views/jobs/view.js";
 import { modulesView } from "./views/modules/view.js";
 import { runsView } from "./views/runs/view.js";
 
@@ -19,6 +23,7 @@ import { runsView } from "./views/runs/view.js";
 /** @type {{ name: string, title: string, make: (signal: AbortSignal) => View }[]} */
 const sections = [
   { name: "modules", title: "Modules", make: modulesView },
+  { name: "installed", title: "Installed", make: installedView },
   { name: "catalog", title: "Catalog", make: catalogView },
   { name: "agents-md", title: "AGENTS.md", make: agentsMdView },
   { name: "runs", title: "Runs", make: runsView },
@@ -31,25 +36,28 @@ function nowhere() {
   return { element: empty("There is no such page", "Choose one of the sections above.") };
 }
 
-async function signOut() {
-  await send("DELETE", "console/session");
-  session.end("you have signed out");
+/** A refusal of this request ends the session in the page. @param {AbortSignal} signal */
+function watchSession(signal) {
+  const check = async (/** @type {AbortSignal} */ current) => {
+    const { expiresInMs } = await get("console/session", current);
+    later(expiresInMs + 100, current, refresh);
+  };
+  const refresh = live(signal, ["sessions"], check, () => {});
 }
 
-/** @param {string} project @param {AbortSignal} signal */
-export function shell(project, signal) {
+/** @param {string} project @param {() => void} signOut @param {AbortSignal} signal */
+export function shell(project, signOut, signal) {
   const main = h("main", { tabindex: -1 });
   const links = new Map(sections.map(({ name, title }) => [name, h("a", { href: address(name) }, title)]));
   const waiting = h("span", { class: "count", hidden: true });
   links.get("approvals")?.append(" ", waiting);
-  const trouble = h("div", { class: "trouble", role: "status" });
 
+  followChanges(signal);
+  watchSession(signal);
   pendingApprovals.start(signal);
-  pendingApprovals.watch(signal, (approvals, error) => {
+  pendingApprovals.watch(signal, (approvals) => {
     waiting.hidden = !approvals?.length;
     fill(waiting, approvals?.length);
-    const text = error?.code === "unreachable" ? "The server does not answer. Trying again…" : "";
-    if (trouble.textContent !== text) fill(trouble, text);
   });
 
   /** @type {{ name: string, view: View, life: AbortController } | undefined} */
@@ -86,7 +94,7 @@ export function shell(project, signal) {
     h("b", {}, "Tenon"),
     h("span", {}, project),
   );
-  const tools = h("div", { class: "tools" }, themePicker(), actionButton("Sign out", signOut, trouble, "quiet"));
+  const tools = h("div", { class: "tools" }, themePicker(), button("Sign out", signOut, "quiet"));
   return [
     h(
       "header",
@@ -95,7 +103,7 @@ export function shell(project, signal) {
       brand,
       h("nav", { "aria-label": "Sections" }, ...links.values()),
       tools,
-      trouble,
+      troubleLine(signal),
     ),
     main,
   ];

@@ -3,6 +3,7 @@
 #include <malloc.h>
 #include <sys/resource.h>
 
+#include "common/draining.hpp"
 #include "net/connection.hpp"
 //
 #include <boost/asio/io_context.hpp>
@@ -27,6 +28,15 @@ void make_room_for(std::size_t connections) {
 void keep_one_heap_a_core() {
   if (std::getenv("MALLOC_ARENA_MAX") == nullptr)
     ::mallopt(M_ARENA_MAX, static_cast<int>(std::max(1U, std::thread::hardware_concurrency())));
+}
+
+void announce_drain(Site& site) {
+  const Instance& own = site.call.instance();
+  for (const auto stations = site.stations.current(); const Station& it : stations->drain_listeners) {
+    const auto heard =
+        own.call<void>(drain_kind, it.name, Nothing{}, {.module = it.module, .timeout_ms = 5000});
+    if (!heard) own.log_debug("module '", it.module, "' missed the drain: ", heard.error().message);
+  }
 }
 
 class Listener {
@@ -82,6 +92,7 @@ class Listener {
     traffic_.draining = true;
     acceptor_.close();
     for (Connection* connection : traffic_.connections) connection->drain();
+    site_.cancellations.post([&site = site_] { announce_drain(site); });
     await_quiet(Clock::now() + span_of(site_.settings.limits.drain_seconds));
   }
 

@@ -1,5 +1,7 @@
 #include "road/stations.hpp"
 
+#include "common/draining.hpp"
+
 namespace tenon::server {
 namespace {
 
@@ -28,10 +30,20 @@ Result<Rules> rules_of(const Json& descriptor) {
               "Report this to its author, or switch it off with modules.disabled.");
 }
 
+/// A route with "fallback" in its descriptor leaves its path to any other that matches it.
+bool gives_way(const Json& descriptor, const Router& router) {
+  const auto words = split(text_of(descriptor, "name"), ' ');
+  const auto segments = segments_of(words.back());
+  return is_true(descriptor, "fallback") && segments &&
+         router.match(words.front(), *segments).endpoint != nullptr;
+}
+
 Result<Stations> gather_stations(const Call& call, const Listening& wanted) {
   Stations stations{.anonymous = wanted.anonymous, .own_key = wanted.key};
   TENON_TRY(routes, for_any_audience(call, route_kind));
+  std::ranges::stable_partition(routes, [](const Json& it) { return !is_true(it, "fallback"); });
   for (const Json& descriptor : routes) {
+    if (gives_way(descriptor, stations.router)) continue;
     Station station = station_of(descriptor);
     if (wanted.modules.empty() ? is_true(descriptor, "unlisted") : !has(wanted.modules, station.module))
       continue;
@@ -45,6 +57,13 @@ Result<Stations> gather_stations(const Call& call, const Listening& wanted) {
     const auto place = std::ranges::upper_bound(stations.middleware, rules.priority, {},
                                                 [](const Checkpoint& it) { return it.rules.priority; });
     stations.middleware.insert(place, {station_of(descriptor), std::move(rules)});
+  }
+
+  TENON_TRY(listeners, for_any_audience(call, drain_kind));
+  for (const Json& descriptor : listeners) {
+    if (Station station = station_of(descriptor);
+        wanted.modules.empty() || has(wanted.modules, station.module))
+      stations.drain_listeners.push_back(std::move(station));
   }
 
   if (wanted.anonymous) return stations;

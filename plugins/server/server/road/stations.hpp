@@ -16,6 +16,8 @@ struct Stations {
   /// In the order in which they run.
   std::vector<Checkpoint> middleware;
   std::vector<Station> auth_adapters;
+  /// Of the modules whose routes it serves.
+  std::vector<Station> drain_listeners;
   bool anonymous = false;
   std::optional<std::string> own_key;
 };

@@ -35,10 +35,9 @@ async function failureOf(response) {
 /**
  * `path` starts at the server's root, which a proxy may have moved.
  * @param {string} method @param {string} path
- * @param {{ body?: unknown, signal?: AbortSignal, headers?: Record<string, string>, open?: boolean }} [options]
+ * @param {{ body?: unknown, signal?: AbortSignal, headers?: Record<string, string>, token?: string | null }} [options]
  */
-export async function request(method, path, { body, signal, headers = {}, open = false } = {}) {
-  const token = open ? null : session.token;
+export async function request(method, path, { body, signal, headers = {}, token = session.token } = {}) {
   const response = await fetch(`../${path}`, {
     method,
     signal,
@@ -64,7 +63,8 @@ export async function request(method, path, { body, signal, headers = {}, open =
 
 /** @param {string} method @param {string} path @param {unknown} [body] @param {AbortSignal} [signal] */
 export async function send(method, path, body, signal) {
-  const text = await (await request(method, path, { body, signal })).text();
+  const response = await request(method, path, { body, signal });
+  const text = await response.text().catch((error) => Promise.reject(signal?.aborted ? error : unreachable()));
   return text ? parse(text) : undefined;
 }
 
@@ -76,8 +76,16 @@ export async function verb(name, input = {}, signal) {
   return (await send("POST", "v1/dispatch", { name, input }, signal)).result;
 }
 
+/** Gives whether the server has ended it. @param {string | null} token */
+export function closeSession(token) {
+  return request("DELETE", "console/session", { token, signal: AbortSignal.timeout(5000) }).then(
+    () => true,
+    (error) => ApiError.from(error).code === "unauthorized",
+  );
+}
+
 /** @param {string} link */
 export async function openSession(link) {
-  const response = await request("POST", "console/session", { body: { link }, open: true });
+  const response = await request("POST", "console/session", { body: { link }, token: null });
   session.begin((await response.json()).token);
 }

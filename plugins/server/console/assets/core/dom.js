@@ -11,7 +11,7 @@ export function visible(text) {
   return text.replace(misleading, (it) => `⟨U+${it.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}⟩`);
 }
 
-/** @param {Element} parent @param {...Child} children */
+/** @param {ParentNode} parent @param {...Child} children */
 export function add(parent, ...children) {
   for (const child of children) {
     if (child instanceof Node) parent.append(child);

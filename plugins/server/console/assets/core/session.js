@@ -2,6 +2,8 @@
 // request that this page did not make. A new tab asks the open ones for it.
 
 const key = "tenon-session";
+/** The time of the last sign-out in this browser. A tab keeps the one that its session began with. */
+const signOutKey = "tenon-signed-out";
 const tabs = new BroadcastChannel(key);
 /** @type {(why: string) => void} */
 let ended = () => {};
@@ -11,16 +13,31 @@ export const session = {
     return sessionStorage.getItem(key);
   },
 
+  /** Whether any tab has signed out since this one got its token. That reaches a tab that was asleep, too. */
+  get isSignedOut() {
+    return session.token !== null && sessionStorage.getItem(signOutKey) !== (localStorage.getItem(signOutKey) ?? "");
+  },
+
   /** @param {string} token */
   begin(token) {
     sessionStorage.setItem(key, token);
+    sessionStorage.setItem(signOutKey, localStorage.getItem(signOutKey) ?? "");
+  },
+
+  /** Gives the token for the last time. */
+  forget() {
+    const { token } = session;
+    sessionStorage.clear();
+    return token;
+  },
+
+  signOutAllTabs() {
+    localStorage.setItem(signOutKey, String(Date.now()));
   },
 
   /** @param {string} why */
   end(why) {
-    if (!session.token) return;
-    sessionStorage.removeItem(key);
-    ended(why);
+    if (session.forget()) ended(why);
   },
 
   /** @param {(why: string) => void} listener */
@@ -43,5 +60,5 @@ export const session = {
 };
 
 tabs.addEventListener("message", ({ data }) => {
-  if (data.wanted && session.token) tabs.postMessage({ token: session.token });
+  if (data.wanted && session.token && !session.isSignedOut) tabs.postMessage({ token: session.token });
 });

@@ -59,6 +59,12 @@
  * @property {string} [hint]
  */
 
+/** @typedef {{ kind: string, name: string, summary: string }} Contribution */
+/**
+ * @typedef {Module & { folder: string, source?: string, runsIn?: string, contributions: Contribution[],
+ *   settings?: string[], permissions?: object }} ModuleInfo
+ */
+
 /**
  * @typedef {object} Run
  * @property {string} id
@@ -66,6 +72,7 @@
  * @property {string} started
  * @property {string} model
  * @property {string} task
+ * @property {string} threadId
  * @property {string} [agent]
  * @property {string} [parentId]
  */
@@ -76,12 +83,14 @@
  * @property {string} name
  * @property {unknown} input
  * @property {string} [reason]
- * @property {{ preview?: string, risk?: string, undoable?: boolean, forProject?: boolean }} [details]
+ * @property {{ preview?: string, risk?: string, undoable?: boolean, forProject?: boolean, previewChanged?: boolean }} [details]
  */
 
-/** @typedef {Request & { id: string, runId: string, expires: string }} Approval */
+/** @typedef {Request & { id: string, runId: string, expires: string, task?: string }} Approval */
 /** @typedef {{ approved: boolean, always: boolean, auto: boolean, project: boolean, reason: string }} Decision */
 /** @typedef {{ input: number, output: number, cacheRead: number, cost?: number }} Usage */
+/** @typedef {{ steps?: number, tokens?: number, cost?: number, seconds?: number }} Limits */
+/** @typedef {{ path: string, effect: string, buildOutput?: boolean }} Changed */
 /** @typedef {{ type: string, text: string, error?: boolean, mediaType?: string }} Part */
 
 /**
@@ -98,7 +107,8 @@
 /**
  * The events of docs/runs.md.
  * @typedef {{ seq?: number, time?: number }} Stamp
- * @typedef {Stamp & { type: "runStarted" | "runResumed", model: string, simulated?: boolean, system?: string }} Began
+ * @typedef {Stamp & { type: "runStarted" | "runResumed", model: string, simulated?: boolean, system?: string,
+ *   task: { mode?: string, limits?: Limits } }} Began
  * @typedef {Stamp & { type: "message", source: string, message: { parts: Part[] }, usage?: Usage }} Said
  * @typedef {Stamp & { type: "textDelta" | "reasoningDelta", text: string }} Delta
  * @typedef {Stamp & { type: "retry" | "progress", message: string }} Remark
@@ -112,7 +122,7 @@
  *   error?: Failure | string | null }} Checked
  * @typedef {Stamp & { type: "compacted", message: { parts: Part[] }, kept: number, usage?: Usage }} Compacted
  * @typedef {Stamp & { type: "runFinished", status: string, steps: number, usage: Usage, reason?: string, hint?: string,
- *   changed: { path: string, effect: string, buildOutput?: boolean }[], rolledBack: boolean,
+ *   changed: Changed[], rolledBack: boolean, approvalId?: string,
  *   buildOutput?: { files: number, places: string[] }, diff?: string, output?: unknown }} Finished
  * @typedef {Stamp & { type: "undone" | "redone" }} Undone
  * @typedef {Began | Said | Delta | Remark | CallStarted | CallFinished | Requested | Answered | Checked | Compacted |

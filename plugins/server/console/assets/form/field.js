@@ -10,7 +10,7 @@ import { shapeOf, simplified, typeText } from "./schema.js";
 
 /**
  * @typedef {object} Reading
- * @property {Map<string, (message: string) => void>} places Shows an error at a JSON pointer, such as /edits/0/old.
+ * @property {Map<string, (message: string, hint?: string) => void>} places Shows an error at a JSON pointer, such as /edits/0/old.
  * @property {boolean} failed
  * @typedef {{ element: HTMLElement, read: (path: string, reading: Reading) => unknown }} Field
  * @typedef {{ name: string, schema: Schema, root: Schema, required: boolean, value: unknown, depth: number }} Wanted
@@ -137,13 +137,18 @@ export function field(wanted) {
 
   /** @type {Field["read"]} */
   const read = (path, reading) => {
-    const show = (/** @type {string} */ message) => {
-      if (!reading.failed) control.focus();
-      reading.failed = true;
+    const show = (/** @type {string} */ message, hint = "") => {
       if (!isGroup) control.ariaInvalid = "true";
-      if (!error.textContent) fill(error, message);
+      error.role = "alert";
+      if (!error.textContent)
+        fill(error, ...withCode(message), hint && h("span", { class: "hint" }, ...withCode(hint)));
+      if (reading.failed) return;
+      reading.failed = true;
+      control.focus({ preventScroll: true });
+      element.scrollIntoView({ block: "nearest" });
+      error.scrollIntoView({ block: "nearest" });
     };
-    control.ariaInvalid = null;
+    control.ariaInvalid = error.role = null;
     fill(error);
     reading.places.set(path, show);
     try {

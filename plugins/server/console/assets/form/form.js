@@ -9,10 +9,10 @@ import { shapeOf, simplified } from "./schema.js";
 /** @import { Reading } from "./field.js" */
 
 /** At each of its fields, or at the nearest one around that. @param {ApiError} error @param {Reading} reading */
-function placeError({ detail, message }, reading) {
+function placeError({ detail, message, hint }, reading) {
   for (let pointer of [detail?.field ?? "", ...(detail?.otherFields ?? [])]) {
     while (pointer && !reading.places.has(pointer)) pointer = pointer.replace(/\/?[^/]*$/, "");
-    if (pointer) reading.places.get(pointer)?.(message);
+    if (pointer) reading.places.get(pointer)?.(message, hint);
   }
 }
 
@@ -20,11 +20,13 @@ function placeError({ detail, message }, reading) {
  * @param {Schema} root
  * @param {object} options
  * @param {string} options.label Of the button.
- * @param {(value: unknown) => Promise<unknown>} options.submit Its failure is shown, at the field that it names.
+ * @param {(value: unknown) => Promise<unknown>} options.submit Its failure is shown at the fields that it names, or else above the button.
+ * @param {() => void} [options.refused] Called in place of `submit`, if a field holds no value.
+ * @param {unknown} [options.initial]
  * @param {string[]} [options.first] The members to put at the top.
  * @param {HTMLElement[]} [options.beside] Further buttons.
  */
-export function schemaForm(root, { label, submit, first, beside = [] }) {
+export function schemaForm(root, { label, submit, refused, initial, first, beside = [] }) {
   const schema = simplified(root, root);
   const hasFields = shapeOf(schema) === "object";
   let asJson = !hasFields;
@@ -34,7 +36,7 @@ export function schemaForm(root, { label, submit, first, beside = [] }) {
       ? field({ ...wanted, schema: { type: "object" }, value: value ?? {} })
       : members({ ...wanted, schema }, first);
   };
-  let current = build(undefined);
+  let current = build(initial);
   const read = () => {
     /** @type {Reading} */
     const reading = { places: new Map(), failed: false };
@@ -65,10 +67,10 @@ export function schemaForm(root, { label, submit, first, beside = [] }) {
 
   const send = async () => {
     const { value, reading } = read();
-    if (reading.failed) return;
+    if (reading.failed) return refused?.();
     await submit(value).catch((error) => {
       if (error instanceof ApiError) placeError(error, reading);
-      throw error;
+      if (!reading.failed) throw error;
     });
   };
   element.addEventListener("submit", (event) => {

@@ -3,7 +3,7 @@ import { fill, h } from "../core/dom.js";
 import { isObject } from "../core/json.js";
 import { attempt, button, retire } from "./action.js";
 import { diffOrText } from "./diff.js";
-import { badge } from "./notice.js";
+import { badge, notice } from "./notice.js";
 import { folded, valueBlock } from "./text.js";
 
 /** @import { Decision, Request } from "../core/types.js" */
@@ -32,12 +32,19 @@ export function approvalCard(asked, decide, inRun) {
   const auto = h("input", { type: "checkbox" });
   const project = h("input", { type: "checkbox" });
   const controls = h("div", { class: "controls" });
+  const shown = h(
+    "div",
+    { class: "stack tight slot" },
+    asked.details?.previewChanged &&
+      notice("warn", "The files have changed since you were last asked, so this is what the call would do now."),
+    ...evidence(asked),
+  );
   const element = h(
     "div",
     { class: "approval waits" },
     h("div", { class: "row" }, title, risky && badge("high risk"), outcome),
     asked.reason && h("p", { class: "prose" }, asked.reason),
-    ...evidence(asked),
+    shown,
     controls,
     errors,
   );
@@ -45,6 +52,11 @@ export function approvalCard(asked, decide, inRun) {
   /** @param {string} state @param {string} [words] */
   const settle = (state, words) => {
     retire(controls, element);
+    if (element.classList.contains("waits") && !isQuestion)
+      fill(
+        shown,
+        folded("What was asked", () => evidence(asked)),
+      );
     element.classList.remove("waits");
     if (!isQuestion) fill(title, "Approval");
     fill(outcome, badge(state), words && h("span", { class: "muted" }, words));
@@ -79,6 +91,6 @@ export function approvalCard(asked, decide, inRun) {
     button(isQuestion ? "Decline" : "Reject", give(false)),
   );
   /** Nobody can decide it any more. */
-  const lapse = () => element.classList.contains("waits") && settle("closed");
+  const lapse = (state = "no longer waits") => element.classList.contains("waits") && settle(state);
   return { element, settle, lapse };
 }

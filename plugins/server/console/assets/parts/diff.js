@@ -41,12 +41,16 @@ export const diffOrText = (text) => (isDiff(text) ? diffBlock(text) : codeBlock(
 /** @param {string} sign @param {unknown} text */
 const signed = (sign, text) => (typeof text === "string" && text ? linesOf(text).map((line) => sign + line) : []);
 
-/** The change that a call's input asks for, if it has the form of a file tool's. @param {unknown} input */
+/**
+ * The change that a call's input asks for, if it is a patch or has edits. A whole file's content does not tell what it
+ * replaces.
+ * @param {unknown} input
+ */
 export function requestedChange(input) {
   if (!isObject(input)) return undefined;
   if (typeof input.patch === "string") return diffBlock(input.patch);
   if (typeof input.path !== "string") return undefined;
-  const edits = Array.isArray(input.edits) ? input.edits.filter(isObject) : [{ new: input.content }];
+  const edits = Array.isArray(input.edits) ? input.edits.filter(isObject) : [input];
   const lines = edits.flatMap((edit, i) => [...(i ? ["⋯"] : []), ...signed("-", edit.old), ...signed("+", edit.new)]);
   return lines.length ? withLines(h("div", { class: "diff" }), lines, (line) => row(sortOf(line), line)) : undefined;
 }

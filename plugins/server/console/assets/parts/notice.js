@@ -5,9 +5,21 @@ import { fill, h } from "../core/dom.js";
 /** @import { Child } from "../core/dom.js" */
 
 const tones = {
-  good: ["booted", "completed", "passed", "done", "approved"],
+  good: ["booted", "completed", "passed", "done", "approved", "signed"],
   bad: ["failed", "missing", "checks_failed", "timed_out", "dead", "rejected", "high risk"],
-  warn: ["skipped", "parked", "interrupted", "stopped", "dropped", "cut", "needs approval"],
+  warn: [
+    "skipped",
+    "parked",
+    "interrupted",
+    "stopped",
+    "dropped",
+    "cut",
+    "needs approval",
+    "proposed",
+    "unsigned",
+    "not set",
+    "refused",
+  ],
   live: ["running"],
 };
 
@@ -43,7 +55,7 @@ export function empty(title, advice, ...more) {
   return h("div", { class: "empty" }, h("h2", {}, title), h("p", {}, ...withCode(advice)), ...more);
 }
 
-/** A place for the outcome of a poll. The bar already tells of a server that does not answer. */
+/** A place for the outcome of loading. The bar already tells of a server that does not answer. */
 export function errorSlot() {
   const element = h("div", { class: "slot" });
   /** @type {string | undefined} */

@@ -69,6 +69,13 @@ export function item(href, first, second) {
   return h("li", {}, h("a", { href }, h("span", { class: "row" }, ...first), h("span", { class: "second" }, second)));
 }
 
+/** @param {string} label @param {() => void} changed */
+export function searchBox(label, changed) {
+  const element = h("input", { type: "search", class: "grow", "aria-label": label, placeholder: "Search" });
+  element.addEventListener("input", changed);
+  return element;
+}
+
 /** @param {string} label @param {[value: string, text: string][]} choices @param {() => void} changed */
 export function picker(label, choices, changed) {
   const element = h("select", { "aria-label": label }, ...choices.map(([value, text]) => h("option", { value }, text)));

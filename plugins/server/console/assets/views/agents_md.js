@@ -1,10 +1,10 @@
 import { verb } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { count, number } from "../core/format.js";
+import { live, whenChanged } from "../core/live.js";
 import { address } from "../core/place.js";
-import { successive } from "../core/poll.js";
 import { button } from "../parts/action.js";
-import { badge, errorNotice, notice } from "../parts/notice.js";
+import { badge, errorSlot, notice } from "../parts/notice.js";
 import { picker } from "../parts/split.js";
 
 /** @import { View } from "../core/types.js" */
@@ -60,32 +60,29 @@ export function agentsMdView(signal) {
   const outline = h("ul", { class: "items", "aria-label": "Sections of AGENTS.md" });
   const size = h("p", { class: "muted", role: "status" });
   const content = h("div", { class: "stack" });
-  const next = successive(signal);
-  const load = async () => {
-    const loading = next();
-    try {
-      const { parts, rest, total } = cut(
-        await verb("agents-md", { audience: audience.value, lane: lane.value, coaching: coaching.checked }, loading),
-      );
-      const sections = parts.map((it) => sectionOf(it, total));
-      fill(size, `${count(total, "byte")} in ${count(parts.length, "section")}`);
-      fill(outline, ...sections.map((it) => it.entry));
-      fill(
-        content,
-        ...sections.map((it) => it.card),
-        rest && notice("warn", rest, "The setting `agentsMd.maxBytes` is the budget."),
-      );
-    } catch (error) {
-      if (!loading.aborted) fill(content, errorNotice(error));
-    }
-  };
+  const errors = errorSlot();
+  const show = whenChanged((/** @type {Document} */ whole) => {
+    const { parts, rest, total } = cut(whole);
+    const sections = parts.map((it) => sectionOf(it, total));
+    fill(size, `${count(total, "byte")} in ${count(parts.length, "section")}`);
+    fill(outline, ...sections.map((it) => it.entry));
+    fill(
+      content,
+      errors.element,
+      ...sections.map((it) => it.card),
+      rest && notice("warn", rest, "The setting `agentsMd.maxBytes` is the budget."),
+    );
+  });
+  content.append(errors.element);
+  const load = async (/** @type {AbortSignal} */ current) =>
+    show(await verb("agents-md", { audience: audience.value, lane: lane.value, coaching: coaching.checked }, current));
   const audience = picker(
     "Reader",
     [
       ["agent", "For an agent"],
       ["staff", "For staff"],
     ],
-    load,
+    () => refresh(),
   );
   const lane = picker(
     "Lane",
@@ -94,11 +91,11 @@ export function agentsMdView(signal) {
       ["conversation", "Conversation"],
       ["both", "Both lanes"],
     ],
-    load,
+    () => refresh(),
   );
   const coaching = h("input", { type: "checkbox" });
-  coaching.addEventListener("change", load);
-  void load();
+  const refresh = live(signal, ["modules"], load, errors.report);
+  coaching.addEventListener("change", refresh);
 
   const above = h("div", { class: "above" }, audience, lane, h("label", {}, coaching, "Coaching"), size);
   const side = h("div", { class: "side" }, above, h("div", { class: "scroll" }, outline));

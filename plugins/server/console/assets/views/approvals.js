@@ -1,6 +1,6 @@
 import { decide, pendingApprovals } from "../core/approvals.js";
 import { fill, h, keyed } from "../core/dom.js";
-import { moment } from "../core/format.js";
+import { firstLine, moment } from "../core/format.js";
 import { address } from "../core/place.js";
 import { approvalCard } from "../parts/approval.js";
 import { empty, errorNotice, errorSlot } from "../parts/notice.js";
@@ -38,7 +38,12 @@ export function approvalsView(signal) {
         throw error;
       }
     };
-    const origin = h("p", { class: "muted" }, "From ", runLink(), ` · expires ${moment(approval.expires)}`);
+    const origin = h(
+      "div",
+      { class: "row" },
+      h("h2", { class: "first" }, firstLine(approval.task ?? "")),
+      h("span", { class: "muted end" }, runLink(), ` · expires ${moment(approval.expires)}`),
+    );
     return h("article", { class: "stack tight" }, origin, approvalCard(approval, give, true).element);
   };
   const update = keyed(list, (it) => it.id, render);
@@ -47,6 +52,5 @@ export function approvalsView(signal) {
     update(approvals ?? []);
     none.hidden = approvals?.length !== 0;
   });
-  pendingApprovals.refresh();
   return { element: h("div", { class: "page stack" }, errors.element, last, list, none) };
 }

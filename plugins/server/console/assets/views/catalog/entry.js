@@ -21,30 +21,68 @@ function marksOf({ kind, audience = "staff", readOnly, idempotent, needsApproval
   ].map((mark) => mark && badge(mark));
 }
 
+/** A result may be shown only once, as a new key is, so the next call does not take it away. */
+function earlierCalls() {
+  const list = h("ol", { class: "stack" });
+  const element = h("details", { class: "earlier", hidden: true }, h("summary", {}, "Earlier calls"), list);
+  const keep = (/** @type {unknown} */ input, /** @type {HTMLElement} */ outcome) => {
+    element.hidden = false;
+    list.prepend(h("li", { class: "card stack tight" }, h("h3", {}, "Input"), valueBlock(input), ...outcome.children));
+    outcome.remove();
+  };
+  return { element, keep };
+}
+
 /** @param {Descriptor} entry @param {AbortSignal} signal Leaving the entry cancels its call. */
 export function entryDetail(entry, signal) {
   const output = h("div", { class: "slot" });
-  const stdin = h("textarea", { rows: 2, "aria-label": "Standard input", spellcheck: "false" });
+  const again = h("div", { class: "slot", role: "status" });
+  const earlier = earlierCalls();
   let running = new AbortController();
   const cancel = button("Cancel", () => running.abort());
   cancel.hidden = true;
+  /** @type {{ input: unknown, outcome: HTMLElement, hasRun: boolean } | undefined} */
+  let last;
+  let isMeantAgain = false;
+
+  const putAway = () => {
+    if (last?.outcome.isConnected) earlier.keep(last.input, last.outcome);
+    last = undefined;
+    fill(again);
+  };
+  const runButton = () => form.querySelector("button[type=submit]")?.closest("button");
+  const offerAgain = () => {
+    const repeat = button("Run it again", () => {
+      isMeantAgain = true;
+      runButton()?.focus();
+      form.requestSubmit();
+    });
+    fill(again, h("div", { class: "notice warn row" }, "It has just run with this input.", repeat));
+    again.scrollIntoView({ block: "nearest" });
+  };
 
   const submit = async (/** @type {unknown} */ input) => {
+    const isRepeat = last?.hasRun && JSON.stringify(last.input) === JSON.stringify(input);
+    if (isRepeat && !entry.readOnly && !isMeantAgain) return offerAgain();
+    isMeantAgain = false;
+    putAway();
     running = new AbortController();
     cancel.hidden = false;
     const { element, done } = trial(
-      { kind: entry.kind, name: entry.name, input, stdin: stdin.value },
+      { kind: entry.kind, name: entry.name, input },
       AbortSignal.any([signal, running.signal]),
     );
+    last = { input, outcome: element, hasRun: false };
     fill(output, element);
-    await done.finally(() => {
-      if (document.activeElement === cancel) form.querySelector("button[type=submit]")?.closest("button")?.focus();
+    last.hasRun = await done.finally(() => {
+      if (document.activeElement === cancel) runButton()?.focus();
       cancel.hidden = true;
     });
   };
   const form = schemaForm(entry.inputSchema ?? {}, {
     label: "Run",
     submit,
+    refused: putAway,
     first: entry.positionals,
     beside: [cancel],
   });
@@ -63,11 +101,12 @@ export function entryDetail(entry, signal) {
     h("p", { class: "prose" }, ...withCode(entry.description ?? "")),
     entry.prompt && h("p", { class: "prose muted" }, "For the model: ", ...withCode(entry.prompt)),
     h("div", { class: "card" }, form),
+    again,
     output,
     h(
       "div",
       {},
-      entry.kind === "verb" && folded("Standard input", () => [stdin]),
+      earlier.element,
       folded("Descriptor", () => [valueBlock(entry)]),
     ),
   );

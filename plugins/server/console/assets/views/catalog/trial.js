@@ -5,8 +5,10 @@ import { eventsIn } from "../../core/events.js";
 import { count, duration } from "../../core/format.js";
 import { contentBlocks } from "../../parts/content.js";
 import { diffOrText } from "../../parts/diff.js";
+import { failureOf } from "../../parts/failure.js";
 import { badge } from "../../parts/notice.js";
 import { folded, valueBlock } from "../../parts/text.js";
+import { inputFeed } from "./input.js";
 import { answerQuestion } from "./question.js";
 
 /** @typedef {{ text?: string, base64?: string }} Bytes */
@@ -49,16 +51,20 @@ function eventLog() {
   return { element, take };
 }
 
-/** @param {Bytes & { result: unknown }} outcome */
-function resultOf({ result, ...bytes }) {
+/** @param {Bytes & { result: unknown, status: number }} outcome */
+function resultOf({ result, status, ...bytes }) {
   const text = textOf(bytes);
   if (result === null || result === undefined) return [text && diffOrText(text)];
   const blocks = contentBlocks(result);
   if (blocks) return blocks;
-  return text ? [diffOrText(text), folded("As JSON", () => [valueBlock(result)])] : [valueBlock(result)];
+  const words = text || (status !== 0 && failureOf(result));
+  return words ? [diffOrText(words), folded("As JSON", () => [valueBlock(result)])] : [valueBlock(result)];
 }
 
-/** @param {{ kind: string, name: string, input: unknown, stdin: string }} call @param {AbortSignal} signal */
+/**
+ * `done` gives whether the call came to a result. If it is refused before it says anything, `element` goes.
+ * @param {{ kind: string, name: string, input: unknown }} call @param {AbortSignal} signal
+ */
 export function trial(call, signal) {
   const state = h("span", { class: "row", role: "status" }, badge("running"));
   const log = eventLog();
@@ -72,6 +78,7 @@ export function trial(call, signal) {
   );
   const began = performance.now();
   const over = new AbortController();
+  const feed = inputFeed(over.signal);
   const end = (/** @type {string} */ how, note = "") =>
     fill(state, badge(how), h("span", { class: "muted" }, note, duration(performance.now() - began)));
 
@@ -81,7 +88,7 @@ export function trial(call, signal) {
     for await (const { name, data } of eventsIn(response)) {
       if (name === "event") log.take(data);
       if (name === "question") {
-        const card = answerQuestion(data, over.signal);
+        const card = data.question.type === "stdin" ? feed(data.id) : answerQuestion(data, over.signal);
         add(questions, card);
         card?.scrollIntoView({ block: "nearest" });
       }
@@ -91,14 +98,18 @@ export function trial(call, signal) {
       const result = h("div", { class: "stack tight slot" }, ...resultOf(data));
       questions.before(result);
       result.scrollIntoView({ block: "nearest" });
-      return data.status ? end("failed", `exit status ${data.status} · `) : end("done");
+      if (data.status) end("failed", `exit status ${data.status} · `);
+      else end("done");
+      return true;
     }
     throw unreachable();
   };
   const done = follow()
     .catch((error) => {
       end(signal.aborted ? "cancelled" : "failed");
-      if (!signal.aborted) throw error;
+      if (signal.aborted) return false;
+      if (log.element.hidden && !questions.hasChildNodes()) element.remove();
+      throw error;
     })
     .finally(() => over.abort());
   return { element, done };

@@ -1,10 +1,11 @@
 import { get } from "../../core/api.js";
 import { fill, h, keyed } from "../../core/dom.js";
 import { count, firstLine } from "../../core/format.js";
+import { live } from "../../core/live.js";
 import { address } from "../../core/place.js";
-import { successive } from "../../core/poll.js";
-import { empty, errorNotice, notice } from "../../parts/notice.js";
-import { item, picker, split } from "../../parts/split.js";
+import { successive } from "../../core/waiting.js";
+import { empty, errorSlot, notice } from "../../parts/notice.js";
+import { item, picker, searchBox, split } from "../../parts/split.js";
 import { entryDetail } from "./entry.js";
 
 /** @import { Descriptor, View } from "../../core/types.js" */
@@ -35,13 +36,7 @@ export function catalogView(signal) {
     panes.mark();
     fill(panes.below, entries && found.length === 0 && notice("bare", "Nothing matches. Try fewer words."));
   };
-  const search = h("input", {
-    type: "search",
-    class: "grow",
-    "aria-label": "Search the catalog",
-    placeholder: "Search",
-  });
-  search.addEventListener("input", filter);
+  const search = searchBox("Search the catalog", filter);
   const kinds = picker(
     "Kind",
     [
@@ -51,14 +46,16 @@ export function catalogView(signal) {
     ],
     filter,
   );
-  const panes = split("catalog", "Verbs and tools", search, kinds);
+  const errors = errorSlot();
+  const panes = split("catalog", "Verbs and tools", search, kinds, errors.element);
   const update = keyed(panes.list, (it) => `${it.kind} ${it.name}`, entryItem);
 
   const next = successive(signal);
+  const chosen = () => entries?.find((it) => it.kind === place[0] && it.name === place[1]);
   const showPlace = () => {
     if (!entries) return;
     const shown = next();
-    const entry = entries.find((it) => it.kind === place[0] && it.name === place[1]);
+    const entry = chosen();
     const verbs = entries.filter((it) => it.kind === "verb").length;
     const title = place.length
       ? "The catalog has no such entry"
@@ -70,13 +67,15 @@ export function catalogView(signal) {
         : empty(title, "Choose one to see what it takes, and to run it on this server."),
     );
   };
-  get("v1/catalog", signal).then(
-    (/** @type {{ verbs: Descriptor[], tools: Descriptor[] }} */ { verbs, tools }) => {
-      entries = [...verbs, ...tools];
-      filter();
-      showPlace();
-    },
-    (error) => fill(panes.below, errorNotice(error)),
-  );
+  const load = async (/** @type {AbortSignal} */ current) => {
+    /** @type {{ verbs: Descriptor[], tools: Descriptor[] }} */
+    const { verbs, tools } = await get("v1/catalog", current);
+    const before = chosen();
+    entries = [...verbs, ...tools];
+    filter();
+    // An entry that is as it was keeps its form and its call.
+    if (!before || JSON.stringify(before) !== JSON.stringify(chosen())) showPlace();
+  };
+  live(signal, ["modules"], load, errors.report);
   return { element: panes.element, show: (given) => ((place = given), showPlace()) };
 }

@@ -1,13 +1,13 @@
 // What stands beside the graph: one module, or the state of all.
 import { verb } from "../../core/api.js";
-import { add, h } from "../../core/dom.js";
+import { add, fill, h } from "../../core/dom.js";
 import { count } from "../../core/format.js";
+import { live, whenChanged } from "../../core/live.js";
 import { address } from "../../core/place.js";
-import { badge, empty, errorNotice, notice, toneOf, withCode } from "../../parts/notice.js";
+import { badge, empty, errorSlot, notice, toneOf, withCode } from "../../parts/notice.js";
 import { valueBlock } from "../../parts/text.js";
 
-/** @import { Module } from "../../core/types.js" */
-/** @typedef {{ kind: string, name: string, summary: string }} Contribution */
+/** @import { Contribution, Module, ModuleInfo } from "../../core/types.js" */
 
 /** @param {string} name */
 const moduleLink = (name) => h("a", { href: address("modules", name), class: "mono" }, name);
@@ -64,22 +64,24 @@ export function modulePanel(modules, name, signal) {
     related("Optional for", users("optional"), ""),
   );
   if (module.state === "missing") return element;
-  verb("module info", { name }, signal).then(
-    ({ contributions, settings, permissions, runsIn, folder }) =>
-      add(
-        element,
-        ...offers(contributions, module.reason === undefined),
-        settings && h("div", {}, h("h3", {}, "Settings"), h("code", {}, settings.join(", "))),
-        permissions && h("div", {}, h("h3", {}, "Permissions"), valueBlock(permissions)),
-        h(
-          "div",
-          {},
-          h("h3", {}, runsIn === "worker" ? "Runs in a worker, from" : "Folder"),
-          h("code", { class: "muted" }, folder),
-        ),
+  const more = h("div", { class: "stack slot" });
+  const errors = errorSlot();
+  add(element, errors.element, more);
+  const show = whenChanged((/** @type {ModuleInfo} */ { contributions, settings, permissions, runsIn, folder }) =>
+    fill(
+      more,
+      ...offers(contributions, module.reason === undefined),
+      settings && h("div", {}, h("h3", {}, "Settings"), h("code", {}, settings.join(", "))),
+      permissions && h("div", {}, h("h3", {}, "Permissions"), valueBlock(permissions)),
+      h(
+        "div",
+        {},
+        h("h3", {}, runsIn === "worker" ? "Runs in a worker, from" : "Folder"),
+        h("code", { class: "muted" }, folder),
       ),
-    (error) => add(element, errorNotice(error)),
+    ),
   );
+  live(signal, ["modules"], async (current) => show(await verb("module info", { name }, current)), errors.report);
   return element;
 }
 

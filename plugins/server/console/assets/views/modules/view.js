@@ -1,7 +1,8 @@
 import { verb } from "../../core/api.js";
 import { fill, h } from "../../core/dom.js";
+import { live, whenChanged } from "../../core/live.js";
 import { address } from "../../core/place.js";
-import { poll, successive } from "../../core/poll.js";
+import { successive } from "../../core/waiting.js";
 import { errorSlot } from "../../parts/notice.js";
 import { drawGraph } from "./graph.js";
 import { modulePanel, overviewPanel } from "./panel.js";
@@ -40,16 +41,15 @@ export function modulesView(signal) {
     fill(panel, back, chosen ? modulePanel(modules, chosen, next()) : overviewPanel(modules));
     if (hadFocus) panel.focus({ preventScroll: true });
   };
-  const load = async () => {
-    const now = await loadModules(signal);
-    if (JSON.stringify(now) === JSON.stringify(modules)) return;
+  const draw = whenChanged((/** @type {Module[]} */ now) => {
     const focused = drawing.querySelector(":focus")?.getAttribute("href");
     graph = drawGraph((modules = now));
     fill(drawing, graph.element);
     showChosen();
     [...drawing.querySelectorAll("a")].find((it) => it.getAttribute("href") === focused)?.focus();
-  };
-  poll(signal, load, errors.report);
+  });
+  // A run or a job may boot a module.
+  live(signal, ["modules", "runs", "jobs"], async (current) => draw(await loadModules(current)), errors.report);
 
   /** @type {View["show"]} */
   const show = ([name]) => {

@@ -1,5 +1,5 @@
 // A tool's call in a timeline. It changes in place: started, waiting for a person, finished.
-import { decide } from "../../core/approvals.js";
+import { decide, pendingApprovals } from "../../core/approvals.js";
 import { add, fill, h } from "../../core/dom.js";
 import { duration, firstLine } from "../../core/format.js";
 import { isObject } from "../../core/json.js";
@@ -7,10 +7,11 @@ import { address } from "../../core/place.js";
 import { approvalCard } from "../../parts/approval.js";
 import { picture } from "../../parts/content.js";
 import { diffOrText, requestedChange } from "../../parts/diff.js";
+import { failureIn } from "../../parts/failure.js";
 import { badge } from "../../parts/notice.js";
-import { valueBlock } from "../../parts/text.js";
+import { linesOf, valueBlock } from "../../parts/text.js";
 
-/** @import { Answered, CallFinished, CallStarted, Part, Requested } from "../../core/types.js" */
+/** @import { Answered, Approval, CallFinished, CallStarted, Part, Requested } from "../../core/types.js" */
 
 /** The argument that says most. @param {unknown} input */
 function gist(input) {
@@ -24,7 +25,15 @@ function gist(input) {
 /** @param {Part} part */
 const partBlock = (part) => (part.type === "image" ? picture(part.mediaType, part.text) : diffOrText(part.text));
 
-export function callEntry() {
+/** A command ends on its error, so these are the last lines. The call's details have all. @param {string} text */
+function failureBlock(text) {
+  const most = 8;
+  const lines = linesOf(failureIn(text)).map((line) => (line.length > 400 ? `${line.slice(0, 400)}…` : line));
+  return h("pre", { class: "failure" }, lines.length > most && "⋯\n", lines.slice(-most).join("\n"));
+}
+
+/** @param {AbortSignal} signal */
+export function callEntry(signal) {
   const summary = h("summary", { class: "row" });
   const details = h("details", {}, summary);
   const inside = h("div", { class: "stack tight" });
@@ -35,8 +44,9 @@ export function callEntry() {
   let started;
   /** @type {CallFinished | undefined} */
   let finished;
-  /** @type {ReturnType<typeof approvalCard> | undefined} */
+  /** The last request, until the journal has its answer. @type {ReturnType<typeof approvalCard> & { id: string } | undefined} */
   let approval;
+  let [hasPreview, wasRejected] = [false, false];
 
   const showInside = () => {
     if (!details.open) return;
@@ -53,33 +63,44 @@ export function callEntry() {
       summary,
       name,
       h("code", { class: "first muted" }, gist(started?.input)),
-      tone === "bad" && badge("failed"),
+      tone === "bad" && !wasRejected && badge("failed"),
       h("span", { class: "muted end" }, note),
     );
     showInside();
+  };
+
+  /** It takes the place of a request that came to nothing. @param {Approval} asked */
+  const ask = (asked) => {
+    const card = approvalCard(asked, (decision) => decide(asked, decision), true);
+    const lapse = () => card.lapse(Date.parse(asked.expires) <= Date.now() ? "expired" : undefined);
+    pendingApprovals.whenGone(asked.id, signal, lapse);
+    approval?.element.remove();
+    approval = { ...card, id: asked.id };
+    element.append(card.element);
+    // The preview is the real diff, with its context.
+    hasPreview ||= Boolean(asked.details?.preview);
+    if (hasPreview) fill(change);
   };
 
   /** @param {CallStarted | Requested | Answered | CallFinished} event */
   const take = (event) => {
     if (event.type === "callStarted") {
       started = event;
-      if (!approval) fill(change, requestedChange(event.input));
+      if (!hasPreview) fill(change, requestedChange(event.input));
       show("open");
     } else if (event.type === "approvalRequested") {
-      approval?.lapse();
-      approval = approvalCard(event.approval, (decision) => decide(event.approval, decision), true);
-      // The preview is the real diff, with its context.
-      if (event.approval.details?.preview) fill(change);
-      element.append(approval.element);
+      if (approval?.id !== event.approval.id) ask(event.approval);
       show("warn");
     } else if (event.type === "approvalAnswered") {
       approval?.settle(event.approved ? "approved" : "rejected", event.reason);
+      approval = undefined;
+      wasRejected = !event.approved;
       show("open");
     } else {
       finished = event;
       approval?.lapse();
       const error = event.parts.find((it) => it.error);
-      if (error) fill(change, h("p", { class: "alarm clipped" }, firstLine(error.text)));
+      if (error) fill(change, !wasRejected && failureBlock(error.text));
       for (const { runId, agent, status } of event.children ?? [])
         add(
           element,

@@ -1,7 +1,7 @@
 // Turns a run's events into a list, as they come.
 import { add, fill, h } from "../../core/dom.js";
 import { cost, count, number } from "../../core/format.js";
-import { diffBlock } from "../../parts/diff.js";
+import { markdown } from "../../markdown/blocks.js";
 import { badge, toneOf, withCode } from "../../parts/notice.js";
 import { codeBlock, folded, valueBlock } from "../../parts/text.js";
 import { callEntry } from "./call.js";
@@ -36,8 +36,8 @@ function messageEntry({ source, message: { parts }, usage }) {
   const speaker = who(
     source === "model" ? "Model" : ({ steering: "Steering", note: "Note", objection: "Objection" }[source] ?? "Task"),
   );
-  const words = text && h("p", { class: "prose" }, text);
-  const isShort = text.length <= 100 && !text.includes("\n");
+  const isShort = source !== "model" && text.length <= 100 && !text.includes("\n");
+  const words = text && (source === "model" ? markdown(text) : h("p", { class: "prose" }, text));
   return entry(
     source === "model" ? "model" : "user",
     [speaker, isShort && words],
@@ -47,44 +47,60 @@ function messageEntry({ source, message: { parts }, usage }) {
   );
 }
 
-/** @param {Finished} event */
-function endEntry({ status, reason, hint, changed, buildOutput, rolledBack, diff, output }) {
-  const isParked = status === "parked";
-  const own = changed.filter((it) => !it.buildOutput);
-  const files = own.map((it) => h("li", {}, h("span", { class: "muted" }, `${it.effect} `), it.path));
+/** @param {Pick<Finished, "status" | "reason" | "hint" | "output"> & { rolledBack?: boolean }} event */
+function endEntry({ status, reason, hint, rolledBack, output }) {
   return entry(
     toneOf(status),
-    [who(isParked ? "Waits for a person" : "Ended"), badge(status), rolledBack && badge("rolled back")],
-    !isParked && own.length > 0 && count(own.length, "file"),
-    !isParked && reason && h("p", { class: "prose" }, reason),
-    !isParked && hint && h("p", { class: "muted" }, ...withCode(hint)),
-    !isParked && files.length > 0 && h("ul", { class: "names mono" }, ...files),
-    !isParked &&
-      buildOutput &&
-      h(
-        "p",
-        { class: "muted" },
-        `Build output: ${count(buildOutput.files, "file")} (${buildOutput.places.join(", ")})`,
-      ),
-    !isParked && diff && diffBlock(diff),
+    [who(status === "parked" ? "Waits for a person" : "Ended"), badge(status), rolledBack && badge("rolled back")],
+    "",
+    reason && h("p", { class: "prose" }, reason),
+    hint && h("p", { class: "muted" }, ...withCode(hint)),
     output !== undefined && valueBlock(output),
   );
 }
 
-export function timeline() {
+/** The ends that a journal does not record. */
+const silentEnds = new Map([
+  ["cancelled", "it was given up while it waited"],
+  ["interrupted", "its process is gone"],
+]);
+
+/** @param {AbortSignal} signal */
+export function timeline(signal) {
   // The last entry holds what is not recorded: the model's words as they come, or what is being done.
   const [thinking, saying, doing] = [
     h("p", { class: "prose muted slot" }),
-    h("p", { class: "prose slot" }),
+    h("div", { class: "slot" }),
     h("p", { class: "muted clipped" }),
   ];
   const now = h("li", { class: "now open" }, thinking, saying, doing);
   const element = h("ol", { class: "timeline", "aria-label": "Timeline" }, now);
-  const dropDeltas = () => (fill(thinking), fill(saying), fill(doing, "Working…"));
+  let [said, frame] = ["", 0];
+  const say = (/** @type {string} */ more) => {
+    said += more;
+    frame ||= requestAnimationFrame(() => ((frame = 0), fill(saying, said && markdown(said))));
+  };
+  const dropDeltas = () => ((said = ""), fill(thinking), fill(saying), fill(doing, "Working…"));
   /** @type {Map<string, ReturnType<typeof callEntry>>} */
   const calls = new Map();
   /** @type {Set<Element>} */
   const unfinished = new Set();
+
+  /** @type {Finished | undefined} */
+  let end;
+  /** @type {HTMLElement | undefined} */
+  let baseline;
+  /** @type {HTMLElement | undefined} */
+  let closing;
+
+  /** Waiting is a state and no step, so its entry lasts only as long as it does. @param {string} status */
+  const conclude = (status) => {
+    element.classList.toggle("live", status === "running");
+    closing?.remove();
+    const reason = end?.status === status ? undefined : silentEnds.get(status);
+    closing = status === "parked" || reason ? endEntry({ status, reason }) : undefined;
+    if (closing) now.before(closing);
+  };
 
   /** @param {RunEvent} event */
   const take = (event) => {
@@ -93,7 +109,7 @@ export function timeline() {
       case "textDelta":
       case "reasoningDelta":
         fill(doing);
-        return add(event.type === "textDelta" ? saying : thinking, event.text);
+        return event.type === "textDelta" ? say(event.text) : add(thinking, event.text);
       case "retry":
       case "progress":
         return fill(doing, event.type === "retry" && "Trying again: ", event.message);
@@ -108,12 +124,17 @@ export function timeline() {
           ),
         );
       case "runResumed":
-        return now.before(entry("plain", [who("Resumed")], event.model));
+        if (end?.status !== "parked") now.before(entry("plain", [who("Resumed")], event.model));
+        end = undefined;
+        return;
       case "message":
         return now.before(messageEntry(event));
       case "checked":
-        // After an approval they run again, ahead of the call that has waited.
-        return ((event.phase === "before" && [...unfinished].at(0)) || now).before(checksEntry(event));
+        if (event.phase !== "before") return now.before(checksEntry(event));
+        // They run while the first change waits, and may run again after an approval.
+        baseline?.remove();
+        baseline = checksEntry(event);
+        return ([...unfinished].at(-1) ?? now).before(baseline);
       case "compacted":
         return now.before(
           h(
@@ -125,7 +146,8 @@ export function timeline() {
           ),
         );
       case "runFinished":
-        return now.before(endEntry(event));
+        end = event;
+        return event.status === "parked" ? undefined : now.before(endEntry(event));
       case "redone":
         return now.before(entry("plain", [who("Its changes are back")], ""));
       case "undone":
@@ -134,7 +156,7 @@ export function timeline() {
       case "approvalRequested":
       case "approvalAnswered":
       case "callFinished": {
-        const call = calls.get(event.call) ?? callEntry();
+        const call = calls.get(event.call) ?? callEntry(signal);
         if (!calls.has(event.call)) now.before(call.element);
         calls.set(event.call, call);
         unfinished[event.type === "callFinished" ? "delete" : "add"](call.element);
@@ -142,5 +164,5 @@ export function timeline() {
       }
     }
   };
-  return { element, take, dropDeltas };
+  return { element, take, conclude, dropDeltas };
 }

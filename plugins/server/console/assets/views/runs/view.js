@@ -1,8 +1,9 @@
 import { get, send } from "../../core/api.js";
 import { fill, h, keyed } from "../../core/dom.js";
 import { firstLine, moment } from "../../core/format.js";
+import { live } from "../../core/live.js";
 import { address } from "../../core/place.js";
-import { poll, successive } from "../../core/poll.js";
+import { successive } from "../../core/waiting.js";
 import { schemaForm } from "../../form/form.js";
 import { button } from "../../parts/action.js";
 import { badge, empty, errorSlot, notice } from "../../parts/notice.js";
@@ -49,32 +50,31 @@ export function runsView(signal) {
   const none = notice("bare", "No runs yet in this project.");
   older.hidden = none.hidden = true;
   fill(panes.below, none, older);
-  const load = async () => {
+  const load = async (/** @type {AbortSignal} */ current) => {
     /** @type {Run[]} */
-    const runs = await get(`v1/runs?limit=${limit}`, signal);
+    const runs = await get(`v1/runs?limit=${limit}`, current);
     update(runs);
     panes.mark();
     none.hidden = runs.length > 0;
     older.hidden = runs.length < limit;
   };
-  const refresh = poll(signal, load, errors.report);
+  const refresh = live(signal, ["runs"], load, errors.report);
 
   const start = async (/** @type {unknown} */ input) => {
     location.hash = address("runs", (await send("POST", "v1/runs", input)).runId);
-    refresh();
   };
   const next = successive(signal);
   /** @type {View["show"]} */
   const show = (place) => {
-    const [id] = place;
+    const [id, thread] = place;
     const shown = next();
     if (id === "new")
       panes.show(
         place,
         h("h2", {}, "New run"),
-        h("div", { class: "card" }, schemaForm(task, { label: "Start", submit: start })),
+        h("div", { class: "card" }, schemaForm(task, { label: "Start", submit: start, initial: { thread } })),
       );
-    else if (id) panes.show(place, runDetail(id, shown, refresh));
+    else if (id) panes.show(place, runDetail(id, shown));
     else
       panes.show(place, empty("Follow a run as it works", 'Choose one, or start one here or with `tenon run "TASK"`.'));
   };

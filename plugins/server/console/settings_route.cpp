@@ -1,0 +1,18 @@
+// Whether the server still has the settings that the files have.
+
+#include "common/stale_settings.hpp"
+#include "contributions.hpp"
+
+namespace tenon::console {
+
+void add_settings_route(Module& module) {
+  server::route(module, "GET /console/stale-settings",
+                {.description = "The settings files that have changed since the server started"},
+                [](const server::Request&, Call& call) -> Result<Reply> {
+                  TENON_TRY(files, call.use(host::stale_settings));
+                  return server::json_reply(encode(files));
+                })
+      .audience(Audience::staff);
+}
+
+}  // namespace tenon::console
