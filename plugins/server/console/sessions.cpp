@@ -48,12 +48,13 @@ std::optional<std::string> callers_session(const Call& call) {
 }
 
 Result<Reply> show_session(const server::Request& /*request*/, Call& call) {
-  Json shown{{"project", call.instance().root().filename().native()}};
+  server::Texts headers{{"cache-control", "no-store"}};
   if (const auto id = callers_session(call)) {
     TENON_TRY(left, time_left(call, *id));
-    shown["expiresInMs"] = left;
+    headers["tenon-expires-in-ms"] = concat(left);
   }
-  return server::json_reply(shown, 200, {{"cache-control", "no-store"}});
+  return server::json_reply({{"project", call.instance().root().filename().native()}}, 200,
+                            std::move(headers));
 }
 
 Result<Reply> close_session(const server::Request& /*request*/, Call& call) {

@@ -146,6 +146,17 @@ def test_an_unanswered_question_ends_with_its_call(server):
     assert server.stop() == ""
 
 
+@pytest.mark.parametrize("name", ["probe change", "probe cat"])
+def test_a_drain_does_not_wait_for_an_answer_that_cannot_come(tenon, name):
+    tenon.fixture("probe")
+    tenon.settings({"server": {"limits": {"drainSeconds": 3600}}})
+    with serve(tenon) as own, stream(own, name, interactive=True) as response:
+        events = events_in(response)
+        assert next(events)["event"] == "question"
+        assert own.stop() == ""
+        assert next(events)["event"] == "error"
+
+
 def test_an_agent_s_path_arguments_pass_the_path_rules(tenon, server):
     agent = make_key(tenon, "agent")
     (tenon.root / "out").symlink_to(tenon.home)
@@ -225,6 +236,7 @@ def test_a_parked_run_goes_on_after_a_decision(tenon, model, server, ruling):
         events = events_in(response)
         assert until(events, "runFinished")["data"]["status"] == "parked"
         [approval] = server.get("/v1/approvals").json
+        assert approval["task"] == "Do the task."
         path = f"/v1/approvals/{approval['id']}/{ruling}"
         assert server.post(path, key=make_key(tenon, "agent")).status == 403
         assert server.post(path, {"reason": "not today"}).status == 202

@@ -11,7 +11,7 @@ from conftest import BUILD, SOURCE
 from mcp_clients import Remote, over_stdio
 from mcp_schema import MODERN
 from puppet import eventually
-from served import make_key, serve
+from served import events_in, make_key, serve
 
 ASSETS = SOURCE / "plugins/server/console/assets"
 
@@ -170,6 +170,40 @@ def test_each_file_is_served_under_the_policy(server):
     assert server.get("/console/", key=None, If_None_Match=page.headers["ETag"]).status == 304
 
 
+def test_the_root_leads_to_it(server):
+    answer = server.get("/", key=None)
+    assert (answer.status, answer.headers["Location"]) == (307, "console/")
+
+
+@pytest.mark.parametrize("route", ["GET /", "GET /{rest...}"])
+def test_a_module_s_own_route_keeps_the_root(tenon, route):
+    tenon.fixture("site")
+    tenon.settings({"site": {"routes": [route]}})
+    with serve(tenon) as server:
+        assert server.get("/").status == 200
+
+
+def test_what_is_installed_is_for_staff(tenon, server):
+    agent = make_key(tenon, "agent")
+    for path in ("/console/installed", "/console/connections/sandbox", "/console/stale-settings", "/v1/changes"):
+        assert [server.get(path, key=key).status for key in (None, agent)] == [401, 403]
+
+
+def test_a_settings_file_is_stale_once_its_values_or_its_trust_differ(tenon):
+    def stale():
+        return server.get("/console/stale-settings").json
+
+    file = tenon.write("tenon.json", {"model": "a:b"})
+    with serve(tenon) as server:
+        tenon.write("tenon.json", '// A remark.\n{"model": "a:b"}')
+        assert stale() == []
+        tenon.write("tenon.json", {"model": "a:c"})
+        assert stale() == [str(file)]
+        tenon.write("tenon.json", {"model": "a:b"})
+        tenon.run("--yes", "trust")
+        assert stale() == [str(file)]
+
+
 def test_nothing_else_is_served(tenon, server):
     beside = tenon.write("beside.js", "secret")
     for path in ("nothing.js", "core", "../module.json", "%2e%2e/module.json", beside, f"%2F{beside}"):
@@ -177,6 +211,29 @@ def test_nothing_else_is_served(tenon, server):
     assert server.get("/console/session", key=None).status == 401
     for body in ("", "[]", '{"link": 1}'):
         assert server.post("/console/session", body, key=None).status == 400
+
+
+def test_the_stream_of_changes_names_what_other_processes_change(tenon, model, server):
+    def comes(topic):
+        return any(topic in event["data"]["topics"] for event in events)
+
+    model.plays("Done.")
+    with server.open("GET", "/v1/changes") as response:
+        events = events_in(response)
+        assert next(events)["data"]["topics"] == ["runs", "jobs", "connections", "sessions", "modules", "settings"]
+        model.run()
+        assert comes("runs")
+        tenon.run("job", "enqueue", "agent-jobs.watch", '{"runId": "none"}', "--max-attempts", "1")
+        assert comes("jobs")
+        tenon.run("worker", "--until-idle")
+        assert comes("jobs")
+        tenon.run("console", "sign-out")
+        assert comes("sessions")
+        tenon.module("notes")
+        assert comes("modules")
+        tenon.settings({"model": "a:b"})
+        assert comes("settings")
+        assert server.stop().count("warning") == 0
 
 
 def test_an_installed_tree_that_was_moved_serves_it(tenon):

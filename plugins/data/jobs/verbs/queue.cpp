@@ -1,6 +1,7 @@
 // The verbs on jobs in the queue.
 
 #include "catalog.hpp"
+#include "common/replacing.hpp"
 #include "contributions.hpp"
 #include "tables.hpp"
 #include "tenon/support/clock.hpp"

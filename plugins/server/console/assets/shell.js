@@ -1,5 +1,5 @@
 // The bar at the top, and the section that the address names.
-import { get } from "./core/api.js";
+import { request } from "./core/api.js";
 import { pendingApprovals } from "./core/approvals.js";
 import { followChanges } from "./core/changes.js";
 import { fill, h } from "./core/dom.js";
@@ -39,8 +39,8 @@ function nowhere() {
 /** A refusal of this request ends the session in the page. @param {AbortSignal} signal */
 function watchSession(signal) {
   const check = async (/** @type {AbortSignal} */ current) => {
-    const { expiresInMs } = await get("console/session", current);
-    later(expiresInMs + 100, current, refresh);
+    const { headers } = await request("GET", "console/session", { signal: current });
+    later(Number(headers.get("tenon-expires-in-ms") ?? Infinity) + 100, current, refresh);
   };
   const refresh = live(signal, ["sessions"], check, () => {});
 }
