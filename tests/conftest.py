@@ -27,6 +27,7 @@ ON_POSTGRES = bool(os.environ.get("TENON_TEST_ON_POSTGRES"))
 only_sqlite = pytest.mark.skipif(ON_POSTGRES, reason="only for SQLite")
 only_postgres = pytest.mark.skipif(not ON_POSTGRES, reason="only for PostgreSQL")
 sys.path.append(str(SOURCE / "tools/interop"))
+pytest.register_assert_rewrite("console_pages")
 
 
 @dataclass

@@ -18,7 +18,7 @@ pytest_plugins = ["console_pages"]
         ("verb/schedule preview", {}, {"cron": "61 * * * *"}),
         ("verb/schedule set", {"name": "agent-jobs.watch", "cron": "@daily"}, {"payload": "{"}),
         ("tool/grep", {}, {"pattern": "("}),
-        ("tool/glob", {}, {"pattern": "[a"}),
+        ("tool/glob", {}, {"pattern": "*/../a"}),
         ("verb/audit list", {}, {"since": "soon"}),
         ("verb/auth key create", {}, {"expires": "soon"}),
     ],

@@ -29,7 +29,7 @@ struct EnqueueInput {
 };
 
 Result<Enqueued> enqueue_typed(const EnqueueInput& input, Call& call) {
-  TENON_TRY(payload, parse_json(input.payload, "the payload"));
+  TENON_TRY(payload, payload_in(input.payload));
   const Options options{{},           input.delay_seconds, input.priority, input.singleton,
                         input.serial, input.max_attempts};
   return enqueue_job({options, input.name, std::move(payload)}, call);

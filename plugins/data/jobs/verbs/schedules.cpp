@@ -63,7 +63,7 @@ Result<Scheduled> find_schedule(const ScheduleName& named, const Call& call) {
 }
 
 Result<Scheduled> set_typed(const ScheduleInput& input, Call& call) {
-  TENON_TRY(payload, parse_json(input.payload, "the payload"));
+  TENON_TRY(payload, payload_in(input.payload));
   TENON_CHECK(set_schedule({input.name, input.key, input.cron, input.time_zone, std::move(payload)}, call));
   return find_schedule(input, call);
 }

@@ -81,8 +81,8 @@ Search::Search(Scope scope, workspace::SearchArea area) : scope_(std::move(scope
 Result<Search> Search::prepare(Scope scope, Call& call) {
   take_folder_from_glob(scope, call.instance().root());
   if (scope.glob && has(split(*scope.glob, '/'), ".."))
-    return fail(Code::validation, concat("the glob '", *scope.glob, "' holds .."),
-                "Name the folder in path instead.");
+    return fail_at(scope.glob_field, concat("the glob '", *scope.glob, "' holds .."),
+                   "Name the folder in path instead.");
   const auto locate = [&](const std::string& path) { return call.use(workspace::search_area, {path}); };
   TENON_TRY(area, with_look_alike(call, scope.path.empty() ? "." : scope.path, locate));
   if (area.type != workspace::FileType::file && area.type != workspace::FileType::folder)

@@ -13,6 +13,8 @@ struct Scope {
   std::string path = ".";
   std::optional<std::string> glob;
   bool ignored = false;
+  /// Where the tool's input has the glob.
+  const char* glob_field = "/glob";
 };
 
 class Search {

@@ -27,7 +27,7 @@ struct FoundFiles {
 };
 
 Result<FoundFiles> find_files(const GlobInput& input, Call& call) {
-  TENON_TRY(search, Search::prepare({input.path, input.pattern, input.ignored}, call));
+  TENON_TRY(search, Search::prepare({input.path, input.pattern, input.ignored, "/pattern"}, call));
   TENON_TRY(output, search.run({"--files"}, call));
   auto paths = split(output, '\0');
   paths.pop_back();
