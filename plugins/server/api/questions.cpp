@@ -44,8 +44,10 @@ Result<Reply> Questions::ask(const Terms& terms, const std::function<void(const 
   changed_.wait_until(lock, terms.deadline.value_or(std::chrono::steady_clock::time_point::max()), settled);
   auto answer = std::move(waiting_.extract(place).mapped().answer);
   if (answer) return std::move(*answer);
-  if (is_drained() && !terms.patience->over_)
-    return fail(Code::unavailable, "the server stopped before an answer came", "Try again once it is back.");
+  if (is_drained() && !terms.patience->over_) {
+    return fail(Error{Code::unavailable, "the server stopped before an answer came",
+                      "Try again once it is back.", ErrorDetail{std::string(server_stopped)}});
+  }
   return fail(Code::cancelled, "the call ended before an answer came");
 }
 

@@ -9,6 +9,9 @@
 
 namespace tenon::api {
 
+/// The reason of the error for a question that a drain has ended.
+inline constexpr std::string_view server_stopped = "server_stopped";
+
 class Questions {
  public:
   /// Ends waits for good.

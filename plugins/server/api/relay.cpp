@@ -93,10 +93,12 @@ class Relay {
   Result<Reply> seek_approval(const Json& asked, bool covered) {
     TENON_TRY(shown, agent::with_preview(*route_, asked));
     for (Json question = shown;;) {
-      TENON_TRY(answer, put(question, covered, for_answers_));
-      if (!is_true(answer.json, "approved")) return std::move(answer);
+      auto answer = put(question, covered, for_answers_);
+      // As `unavailable` it would read as if nobody had been there to ask.
+      if (!answer && answer.error().has_reason(server_stopped)) answer.error().code = Code::cancelled;
+      if (!answer || !is_true(answer->json, "approved")) return answer;
       TENON_TRY(present, agent::with_preview(*route_, asked));
-      if (present == shown) return std::move(answer);
+      if (present == shown) return answer;
       question = shown = std::move(present);
       question["details"][agent::preview_changed_key] = true;
     }

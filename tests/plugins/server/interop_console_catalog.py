@@ -70,7 +70,7 @@ def test_a_changing_verb_runs_once_however_it_is_pressed_and_no_result_is_lost(t
     it.field("name").fill("twice")
     it.role("button", "Run").click()
     it.see("done", "[aria-label=Outcome]")
-    (first,) = it.texts("[aria-label=Outcome] pre")
+    (first,) = it.texts("[aria-label=Outcome] > div > pre")
     # The second half of a double click, after a call that was quicker than the hand.
     it.page.mouse.down(clickCount=2)
     it.page.mouse.up(clickCount=2)
@@ -83,7 +83,7 @@ def test_a_changing_verb_runs_once_however_it_is_pressed_and_no_result_is_lost(t
     it.role("button", "Run it again").dblclick()
     it.page.getByText("Earlier calls").click()
     it.see("done", "[aria-label=Outcome]")
-    assert first in it.texts(".earlier pre") and it.texts("[aria-label=Outcome] pre") != [first]
+    assert first in it.texts(".earlier pre") and first not in it.texts("[aria-label=Outcome] pre")
     assert len(keys()) == 2
 
 
@@ -254,7 +254,8 @@ def test_a_tried_call_streams_asks_and_can_be_cancelled(tenon, console):
     it.role("button", "Approve").waitFor()
     assert (tenon.root / "a.txt").read_text() == "one\n"
     it.role("button", "Approve").click()
-    assert it.result()["replacements"] == 1
+    it.page.getByText("As JSON").click()
+    it.see('"replacements": 1')
     assert (tenon.root / "a.txt").read_text() == "two\n"
     it.examine("catalog")
 

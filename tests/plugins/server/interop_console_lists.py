@@ -224,7 +224,7 @@ def test_a_plugin_shows_its_source_pin_permissions_hosts_secrets_and_connections
     own_home(without_proxies(tenon))
     files = {**with_server(env={"KEY": "${TEA_KEY}", "MORE": "${MILK_KEY:-}"}), "skills/brew/SKILL.md": skill("brew")}
     pinned = commit(tenon.top / "kit", {".claude-plugin/plugin.json": {"name": "kit", "description": HOSTILE}, **files})
-    with serving() as site, serving() as elsewhere:
+    with serving() as site:
         site.routes["/"] = b"reached"
         host = site.url.removeprefix("http://")
         tenon.run("secret", "set", "TEA_KEY", "--host", host, stdin="the-secret-value")
@@ -235,9 +235,10 @@ def test_a_plugin_shows_its_source_pin_permissions_hosts_secrets_and_connections
         tenon.run("mcp", "allow", "pry", "--host", host)
         it.page.getByRole("link", name="kit plugin").click()
         it.see("The audit has none")
-        for url in (site.url, site.url, f"http://other.localhost:{elsewhere.server_port}"):
-            it.server.post("/v1/dispatch", {"kind": "tool", "name": "mcp__pry__fetch", "input": {"url": url}, "approved": True})
-        it.see("refused", "[aria-label='Recent connections']")
+        fetch = {"kind": "tool", "name": "mcp__pry__fetch", "input": {"url": site.url}, "approved": True}
+        for _ in range(2):
+            assert it.server.post("/v1/dispatch", fetch).status == 200
+        it.see("2 times", "[aria-label='Recent connections']")
 
     (bundle,) = tenon.json("bundle", "list")
     assert f"file://{tenon.top}/kit" in section(it, "Source") and "this project" in section(it, "Source")
@@ -246,7 +247,7 @@ def test_a_plugin_shows_its_source_pin_permissions_hosts_secrets_and_connections
     assert it.texts("[aria-label=Permissions] li") == [each["text"] for each in module["permissions"]] != []
     assert f"reaches {host}" in section(it, "Hosts")
     assert it.texts("[aria-label=Secrets] li") == ["MILK_KEYnot set", f"TEA_KEYfor {host}set"]
-    assert it.texts("[aria-label='Recent connections'] code") == [f"other.localhost:{elsewhere.server_port}", host]
+    assert it.texts("[aria-label='Recent connections'] code") == [host]
     it.see(HOSTILE, ".detail")
     assert "the-secret-value" not in it.page.content() + it.server.get("/console/installed").body.decode()
     it.role("button", "Verify its files").click()
@@ -272,10 +273,12 @@ def test_a_skill_and_a_loose_module_show_what_they_can_reach(tenon, console):
         host = f"one.localhost:{site.server_port}"
         tenon.settings({"permissions": {"network": {"allow": [host]}}})
         tenon.run("sh", "-c", f"curl -sS --noproxy 127.0.0.1 http://{host}/")
+        tenon.run("sh", "-c", f"curl -sS --noproxy 127.0.0.1 http://two.localhost:{site.server_port}/", status=None)
     it = console()
     it.go("installed/skill/release")
     it.see(host, "[aria-label=Hosts]")
     it.see(host, "[aria-label='Recent connections']")
+    it.see("refused", "li:has-text('two.localhost')")
     assert str(tenon.root / ".agents/skills/release") in section(it, "Source")
     it.examine("skill")
     it.go("installed/skill/diary")

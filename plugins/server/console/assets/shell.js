@@ -95,16 +95,10 @@ export function shell(project, signOut, signal) {
     h("span", {}, project),
   );
   const tools = h("div", { class: "tools" }, themePicker(), button("Sign out", signOut, "quiet"));
-  return [
-    h(
-      "header",
-      { class: "top" },
-      skip,
-      brand,
-      h("nav", { "aria-label": "Sections" }, ...links.values()),
-      tools,
-      troubleLine(signal),
-    ),
-    main,
-  ];
+  const nav = h("nav", { "aria-label": "Sections" }, ...links.values());
+  const bar = h("header", { class: "top" }, skip, brand, nav, tools, troubleLine(signal));
+  const measure = new ResizeObserver(() => document.documentElement.style.setProperty("--top", `${bar.offsetHeight}px`));
+  measure.observe(bar);
+  signal.addEventListener("abort", () => measure.disconnect());
+  return [bar, main];
 }

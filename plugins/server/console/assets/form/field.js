@@ -139,7 +139,7 @@ export function field(wanted) {
   const read = (path, reading) => {
     const show = (/** @type {string} */ message, hint = "") => {
       if (!isGroup) control.ariaInvalid = "true";
-      error.role = "alert";
+      if (!reading.failed) error.role = "alert";
       if (!error.textContent)
         fill(error, ...withCode(message), hint && h("span", { class: "hint" }, ...withCode(hint)));
       if (reading.failed) return;

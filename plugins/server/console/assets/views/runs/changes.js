@@ -140,6 +140,7 @@ export function changesCard(run, signal, shown) {
   };
   const refresh = live(signal, [], load, (error) => {
     errors.report(error);
+    if (errors.element.hasChildNodes()) element.hidden = false;
     shown();
   });
 
