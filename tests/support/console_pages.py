@@ -171,5 +171,3 @@ def start_run(it, **more):
     run = it.server.post("/v1/runs", {"text": TASK, **more}).json["runId"]
     it.go(f"runs/{run}")
     return run
-
-

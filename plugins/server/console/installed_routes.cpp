@@ -21,11 +21,12 @@ struct Plugin {
   bool whole_network = false;
   std::map<std::string, std::vector<std::string>> secrets;
   std::vector<std::string> left_out;
+  bool has_remote_server = false;
   static constexpr auto fields = tenon::fields(
       field("module", &Plugin::module, "As `module info` gives it"),
       field("bundle", &Plugin::bundle, "As `bundle list` gives it"),
       field("permissions", &Plugin::permissions), field("hosts", &Plugin::hosts),
-      field("wholeNetwork", &Plugin::whole_network),
+      field("wholeNetwork", &Plugin::whole_network), field("hasRemoteServer", &Plugin::has_remote_server),
       field("secrets", &Plugin::secrets, "Their names, each with the hosts that the manifest names for it"),
       field("leftOut", &Plugin::left_out, "What Tenon cannot use of another agent's plugin"));
 };
@@ -57,6 +58,7 @@ void add_server(Plugin& plugin, const Json& descriptor) {
       plugin.secrets.try_emplace(name);
     return std::optional(name);
   });
+  plugin.has_remote_server = plugin.has_remote_server || entry.contains("url");
   if (const auto address = url::parse(text_of(entry, "url"))) add_host(plugin, address->host);
 }
 
@@ -64,9 +66,10 @@ Plugin plugin_of(Json module, const std::vector<Json>& bundles) {
   std::error_code ignored;
   const fs::path folder = fs::weakly_canonical(text_of(module, "folder"), ignored);
   // The module's state tells of a manifest that cannot be read.
-  const Json manifest = read_file(folder / "module.json")
-                            .and_then([](const std::string& text) { return parse_json(text); })
-                            .value_or(Json::object());
+  const Json manifest =
+      read_text(folder / "module.json")
+          .and_then([](const std::string& text) { return parse_json(text, "", {.comments = true}); })
+          .value_or(Json::object());
   const Json& granted = member(manifest, "permissions");
   Plugin plugin{.module = std::move(module),
                 .permissions = permissions_in(manifest),

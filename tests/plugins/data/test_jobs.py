@@ -419,3 +419,19 @@ class TestAgentRuns:
         assert queue.show(job)["result"]["status"] == "parked" and model.noted() == []
         tenon.run("approval", "approve", tenon.json("approval", "list")[0]["id"])
         assert model.noted() == ["x"]
+
+
+def test_the_list_is_searched_and_paged_and_can_leave_out_internal_jobs(tenon):
+    def add(name, payload):
+        return tenon.json("job", "enqueue", name, json.dumps(payload, ensure_ascii=False))["id"]
+
+    def listed(*flags):
+        return [job["id"] for job in tenon.json("job", "list", *flags)]
+
+    first, second = (add("agent-jobs.run", {"text": text}) for text in ("Übung a_1!", "Order ab1 of 5%"))
+    internal = add("agent-jobs.watch", {"runId": "none"})
+    assert listed() == [internal, second, first]
+    assert listed("--hide-internal") == [second, first]
+    assert listed("--before", internal, "--limit", "1", "--state", "waiting") == [second]
+    found = {text: listed("--search", text) for text in ("Übung", "A_1!", "%", "watch", first)}
+    assert found == {"Übung": [first], "A_1!": [first], "%": [second], "watch": [internal], first: [first]}

@@ -1,6 +1,5 @@
 """The console in Chromium: getting in and out, the graph, AGENTS.md, the keyboard and the theme."""
 
-import pytest
 from conftest import write_file
 from console_pages import FIX, HOSTILE, PRICES, TASK, step
 from puppet import call, eventually

@@ -254,7 +254,7 @@ def test_a_tried_call_streams_asks_and_can_be_cancelled(tenon, console):
     it.role("button", "Approve").waitFor()
     assert (tenon.root / "a.txt").read_text() == "one\n"
     it.role("button", "Approve").click()
-    it.page.getByText("As JSON").click()
+    it.page.getByText("As JSON", exact=True).click()
     it.see('"replacements": 1')
     assert (tenon.root / "a.txt").read_text() == "two\n"
     it.examine("catalog")
@@ -265,5 +265,3 @@ def test_a_tried_call_streams_asks_and_can_be_cancelled(tenon, console):
     it.field("answer").fill("Oslo")
     it.press("Enter")
     assert it.result() == {"answered": True, "answer": "Oslo"}
-
-

@@ -21,9 +21,11 @@ def test_an_idle_page_asks_nothing_and_follows_other_processes(tenon, shop, cons
     def asked():
         return len(it.profile.noted()["requests"])
 
-    def settled():
+    def is_quiet():
         before = asked()
-        it.page.waitForTimeout(1000)
+        for _ in range(5):
+            it.page.clock.runFor("02:00")
+            it.server.get("/health")
         return asked() == before
 
     shop.plays(step("Done."))
@@ -34,10 +36,7 @@ def test_an_idle_page_asks_nothing_and_follows_other_processes(tenon, shop, cons
     for place, text in (("modules", "Standing alone"), ("jobs", "The queue"), (f"runs/{done}", "Ended")):
         it.go(place)
         it.see(text)
-        eventually(settled)
-        before = asked()
-        it.page.clock.runFor("10:00")
-        assert settled() and asked() == before
+        eventually(is_quiet)
 
     shop.plays(step(call("write_file", path="a.txt", content="a")), step("Done."))
     tenon.run("run", "Write a file.", status=1)
@@ -290,3 +289,4 @@ def test_a_skill_and_a_loose_module_show_what_they_can_reach(tenon, console):
     assert it.texts("[aria-label=Hosts] li") == ["tiles.example", "api.example"]
     it.go("installed/plugin/probe")
     it.see("is not confined and has all your rights")
+    it.see("The whole network", "[aria-label=Hosts]")

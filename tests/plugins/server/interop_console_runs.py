@@ -222,8 +222,9 @@ def test_an_approval_that_expires_loses_its_buttons_and_can_be_asked_for_anew(te
     start_run(it)
     it.see("expired", ".approval")
     assert it.page.locator(".approval button").count() == 0
+    first = it.page.locator(".approval").elementHandle()
     it.role("button", "Resume").click()
-    it.role("button", "Approve").waitFor()
+    first.waitForElementState("hidden")
     assert it.page.locator(".approval").count() == 1
 
 
@@ -260,7 +261,9 @@ def test_a_resume_without_a_decision_repeats_no_row_and_leaves_one_request(tenon
     assert it.page.locator(".approval").count() == len(tenon.json("approval", "list")) == 1
 
 
-@pytest.mark.parametrize(("name", "limit", "used"), [("steps", 1, "1"), ("tokens", 500, "1,100"), ("cost", 0.004, "0.0045")])
+@pytest.mark.parametrize(
+    ("name", "limit", "used"), [("steps", 1, "1"), ("tokens", 500, "1,100"), ("cost", 0.004, "0.0045")]
+)
 def test_a_run_at_its_limit_goes_on_with_a_higher_one(shop, console, name, limit, used):
     shop.plays(step(call("read_file", path="prices.py")), step("Done."))
     it = console()

@@ -76,10 +76,8 @@ Result<std::vector<Summary>> list_jobs(const ListInput& input, Call& call) {
   if (input.name) require("name = ?", *input.name);
   if (input.before) require("id < ?", *input.before);
   if (input.search) {
-    require(
-        "lower(id || ' ' || name || ' ' || payload || ' ' || coalesce(error, '')) LIKE lower(CAST(? AS "
-        "TEXT)) ESCAPE '!'",
-        pattern_around(*input.search));
+    require("lower(id || ' ' || name || ' ' || payload || ' ' || coalesce(error, '')) LIKE ? ESCAPE '!'",
+            pattern_around(lower_case(*input.search)));
   }
   if (input.hide_internal) {
     TENON_TRY(declared, call.state<Catalog>().all(call));

@@ -97,7 +97,9 @@ export function shell(project, signOut, signal) {
   const tools = h("div", { class: "tools" }, themePicker(), button("Sign out", signOut, "quiet"));
   const nav = h("nav", { "aria-label": "Sections" }, ...links.values());
   const bar = h("header", { class: "top" }, skip, brand, nav, tools, troubleLine(signal));
-  const measure = new ResizeObserver(() => document.documentElement.style.setProperty("--top", `${bar.offsetHeight}px`));
+  const measure = new ResizeObserver(() =>
+    document.documentElement.style.setProperty("--top", `${bar.offsetHeight}px`),
+  );
   measure.observe(bar);
   signal.addEventListener("abort", () => measure.disconnect());
   return [bar, main];

@@ -17,6 +17,7 @@ import { lines, loaded, recentConnections, remark, secretLine, section } from ".
  * @property {{ text: string }[]} permissions
  * @property {string[]} hosts
  * @property {boolean} wholeNetwork
+ * @property {boolean} hasRemoteServer
  * @property {Record<string, string[]>} secrets
  * @property {string[]} leftOut
  */
@@ -36,7 +37,10 @@ export function pinOf(bundle) {
   const { name, commit, sha256, signer, trusted } = bundle;
   const outcome = h("div", { class: "slot", role: "status" });
   const verify = async () => {
-    await verb("bundle verify", { file: name });
+    /** @type {{ sha256: string }[]} */
+    const checked = await verb("bundle verify", { file: name });
+    if (!checked.some((it) => it.sha256 === sha256))
+      throw new Error(`A file named ${name} was checked in its place. Run \`tenon bundle verify\`.`);
     fill(outcome, notice("good", "Its files match the hash."));
   };
   const pair = (/** @type {string} */ label, /** @type {string} */ value) => [
@@ -63,10 +67,10 @@ async function serversOf(module, signal) {
 }
 
 /** @param {Plugin} plugin @param {Mount[]} servers */
-function hostLines({ hosts, wholeNetwork }, servers) {
+function hostLines({ module, hosts, wholeNetwork }, servers) {
   return lines(
     [
-      ...(wholeNetwork
+      ...(wholeNetwork || module.runsIn === "host"
         ? [[h("span", { class: "alarm" }, "The whole network. Its own connections are not recorded.")]]
         : []),
       ...hosts.map((it) => [h("code", {}, it)]),
@@ -77,7 +81,8 @@ function hostLines({ hosts, wholeNetwork }, servers) {
 }
 
 /** @param {Plugin} plugin @param {Secret[]} known */
-function secretLines({ secrets }, known) {
+function secretLines({ module, secrets }, known) {
+  if (module.runsIn === "host") return h("p", { class: "alarm" }, "It can read them all.");
   const line = (/** @type {[string, string[]]} */ [name, wanted]) => {
     const secret = known.find((it) => it.name === name);
     const hosts = wanted.length > 0 ? wanted : (secret?.hosts ?? []);
@@ -148,7 +153,11 @@ export function pluginDetail(plugin, signal) {
         "Secrets",
         loaded(signal, ["settings"], secrets, (it) => secretLines(plugin, it)),
       ),
-      section("Recent connections", recentConnections(subjects, signal)),
+      section(
+        "Recent connections",
+        recentConnections(subjects, signal),
+        plugin.hasRemoteServer && remark("Calls to a remote MCP server are not among them."),
+      ),
       section("Parts", lines(partLines(module), "None that an agent sees.")),
       leftOut.length > 0 &&
         section(
