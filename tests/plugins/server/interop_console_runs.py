@@ -244,10 +244,8 @@ def test_a_second_request_says_that_the_file_has_changed_and_takes_the_first_one
     it.see("Nothing waits for you")
     it.go(f"runs/{it.run}")
     it.see("Ended")
-    assert rows(it) == ["Task", "Model", "Checks before the changes", "edit_file", "Model"] + [
-        "Checks after the changes",
-        "Ended",
-    ]
+    steps = ["Task", "Model", "Checks before the changes", "edit_file", "Model", "Checks after the changes", "Ended"]
+    assert rows(it) == steps
 
 
 def test_a_resume_without_a_decision_repeats_no_row_and_leaves_one_request(tenon, parked):
@@ -360,7 +358,8 @@ MARKDOWN = {
     "[https://good.example](https://bad.example)": '<p><span><a href="https://bad.example/">https://good.example</a> '
     "<span>(bad.example)</span></span></p>",
     "[the file](src/a.py)": "<p><span>the file <span>(src/a.py)</span></span></p>",
-    "3. a\n\n   b\n4. [x] c\n- d": '<ol start="3"><li><p>a</p><p>b</p></li><li><p>☑ c</p></li></ol><ul><li><p>d</p></li></ul>',
+    "3. a\n\n   b\n4. [x] c\n- d": '<ol start="3"><li><p>a</p><p>b</p></li><li><p>☑ c</p></li></ol>'
+    "<ul><li><p>d</p></li></ul>",
     "- a\n  ```\n  b\n  ```\n---\n#c": "<ul><li><p>a</p><pre>b\n</pre></li></ul><hr><p>#c</p>",
     "````\n```\nnever closed": "<pre>```\nnever closed\n</pre>",
     "a\r\n> b\r\n> > c\u202e": "<p>a</p><blockquote><p>b</p><blockquote><p>c⟨U+202E⟩</p></blockquote></blockquote>",
