@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pytest
-from clerk import BEGIN, COMMIT, Clerk, sql, tried, use
+from clerk import BEGIN, COMMIT, NOTES, Clerk, sql, tried, use
 from conftest import only_postgres, only_sqlite
 from puppet import call, eventually, failure, turn
 from served import serve
@@ -435,3 +435,20 @@ def test_the_list_is_searched_and_paged_and_can_leave_out_internal_jobs(tenon):
     assert listed("--before", internal, "--limit", "1", "--state", "waiting") == [second]
     found = {text: listed("--search", text) for text in ("Übung", "A_1!", "%", "watch", first)}
     assert found == {"Übung": [first], "A_1!": [first], "%": [second], "watch": [internal], first: [first]}
+
+
+def test_a_frozen_workers_transaction_does_not_hold_up_its_job(tenon):
+    tenon.settings({"jobs": {"leaseSeconds": 1, "pollSeconds": 0.1}, "database": {"busySeconds": 1}})
+    clerk = Clerk(tenon).install(NOTES)
+    write = sql("INSERT INTO notes VALUES (1, 'a')", transaction="job")
+    errand = {"steps": [write, {"mark": "written"}, {"await": "never"}], "later": [write]}
+    tenon.run("job", "enqueue", "clerk.transacted", json.dumps(errand))
+    with tenon.start("worker") as frozen:
+        clerk.reached("written")
+        frozen.send_signal(signal.SIGSTOP)
+        with tenon.start("worker") as other:
+            try:
+                eventually(lambda: tenon.sql("SELECT id FROM notes") == [["1"]])
+            finally:
+                frozen.kill()
+                other.terminate()

@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "worker/frozen.hpp"
+
 namespace tenon::jobs {
 namespace {
 
@@ -78,13 +80,15 @@ Result<std::vector<Claimed>> Queue::claim(const std::vector<std::string>& names,
              " AND (serial IS NULL OR NOT EXISTS (SELECT 1 FROM jobs_queue e WHERE e.serial = j.serial AND "
              "e.ended IS NULL AND e.turn < j.turn)) ORDER BY priority DESC, due, id LIMIT $2");
   const db::Statement take{
-      concat("UPDATE jobs_queue SET state = 'running', attempts = attempts + 1, started = 0, lease = $3, "
-             "lease_until = tenon_now() + $4",
-             postgres_ ? ", holder = current_setting('application_name')" : "", " WHERE id", among_free(next),
-             " RETURNING -priority, due, id, name, attempts, max_attempts, serial IS NOT NULL, caller, "
-             "progress, CASE WHEN ",
-             postgres_ ? "octet_length(payload)" : "length(CAST(payload AS BLOB))",
-             " <= 16384 THEN payload END"),
+      concat(
+          "UPDATE jobs_queue SET state = 'running', attempts = attempts + 1, started = 0, lease = $3, "
+          "lease_until = tenon_now() + $4",
+          ", holder = ", postgres_ ? "current_setting('application_name')" : concat('\'', ::getpid(), '\''),
+          " WHERE id", among_free(next),
+          " RETURNING -priority, due, id, name, attempts, max_attempts, serial IS NOT NULL, caller, "
+          "progress, CASE WHEN ",
+          postgres_ ? "octet_length(payload)" : "length(CAST(payload AS BLOB))",
+          " <= 16384 THEN payload END"),
       {dump(names), count, lease, lasting(settings_.lease_seconds).count()}};
   TENON_TRY(results, by_index({{take}}));
   db::Rows& found = results.at(0);
@@ -180,6 +184,7 @@ Result<bool> Queue::tend(const std::vector<Ticket>& own) const {
       {"DELETE FROM jobs_queue" + some("ended < tenon_now() - $1 AND state <> 'dead'"),
        {lasting(settings_.keep_days * 86400).count()}}};
   if (postgres_) batch.statements.insert(batch.statements.begin(), {end_lost_transactions});
+  if (!postgres_) TENON_CHECK(end_frozen_workers(link_));
   TENON_TRY(results, by_index(std::move(batch)));
   if (postgres_) results.erase(results.begin());
   db::Batch news{.durable = false};
