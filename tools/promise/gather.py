@@ -48,6 +48,7 @@ KINDS = {
     "vetting": ("builds::Candidate", "void", "void"),
     "moduleBuilder": ("builds::Building", "void", "void"),
     "announcement": ("server::Started", "std::string", "void"),
+    "tenonDrain": ("Nothing", "void", "void"),
     "preview": ("Json", "std::string", "void"),
     "runListener": ("Json", "void", "void"),
     "pathRule": ("void", "void", "workspace::PathRule"),

@@ -4,9 +4,9 @@
 #include <thread>
 
 #include "common/changes.hpp"
-#include "common/stale_settings.hpp"
 #include "routes.hpp"
 #include "tenon/contracts/agent.hpp"
+#include "tenon/contracts/stale_settings.hpp"
 #include "tenon/support/clock.hpp"
 
 namespace tenon::api {

@@ -1,7 +1,7 @@
 // Whether the server still has the settings that the files have.
 
-#include "common/stale_settings.hpp"
 #include "contributions.hpp"
+#include "tenon/contracts/stale_settings.hpp"
 
 namespace tenon::console {
 

@@ -1,9 +1,9 @@
 // The services of tenon/contracts/host.hpp, locked_bundles.hpp and stale_settings.hpp, but for host.command.
 
 #include "cli/builtin/contributions.hpp"
-#include "common/stale_settings.hpp"
 #include "kernel/agents_md/gather.hpp"
 #include "tenon/contracts/locked_bundles.hpp"
+#include "tenon/contracts/stale_settings.hpp"
 #include "tenon/support/glob.hpp"
 
 namespace tenon::runtime {
