@@ -47,7 +47,7 @@ class SilentChanges {
   static constexpr agent::Listing recent{.limit = 200};
 
   template <class Value>
-  static bool differs(Value& known, std::type_identity_t<Value> present) {
+  static bool differs(Value& known, const std::type_identity_t<Value>& present) {
     return std::exchange(known, present) != present;
   }
 

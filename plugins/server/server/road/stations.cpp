@@ -41,8 +41,11 @@ bool gives_way(const Json& descriptor, const Router& router) {
 Result<Stations> gather_stations(const Call& call, const Listening& wanted) {
   Stations stations{.anonymous = wanted.anonymous, .own_key = wanted.key};
   TENON_TRY(routes, for_any_audience(call, route_kind));
-  std::ranges::stable_partition(routes, [](const Json& it) { return !is_true(it, "fallback"); });
-  for (const Json& descriptor : routes) {
+  const auto is_fallback = [](const Json& it) { return is_true(it, "fallback"); };
+  std::vector<Json> in_turn;
+  std::ranges::remove_copy_if(routes, std::back_inserter(in_turn), is_fallback);
+  std::ranges::copy_if(routes, std::back_inserter(in_turn), is_fallback);
+  for (const Json& descriptor : in_turn) {
     if (gives_way(descriptor, stations.router)) continue;
     Station station = station_of(descriptor);
     if (wanted.modules.empty() ? is_true(descriptor, "unlisted") : !has(wanted.modules, station.module))
