@@ -55,13 +55,21 @@ set_target_properties(tenon-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT
 tenon_precompile(tenon-worker)
 tenon_link_for_quick_start(tenon-worker)
 add_dependencies(tenon-worker tenon_seccomp)
-add_dependencies(tenon tenon-worker)
+
+add_executable(tenon-landlock landlock.cpp)
+target_link_libraries(tenon-landlock PRIVATE Tenon::sdk tenon_common)
+target_compile_options(tenon-landlock PRIVATE -fno-sanitize=all)
+target_link_options(tenon-landlock PRIVATE -static -fno-sanitize=all)
+set_target_properties(tenon-landlock PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${TENON_LIBEXEC_FOLDER})
+
+tenon_ship_folder(tenon_apparmor worker/apparmor ${TENON_DATA_FOLDER}/apparmor)
+add_dependencies(tenon tenon-worker tenon-landlock tenon_apparmor)
 if(TENON_SANITIZE STREQUAL thread)
   target_sources(tenon PRIVATE ${PROJECT_SOURCE_DIR}/tools/cmake/sanitizer_defaults.cpp)
   target_sources(tenon-worker PRIVATE ${PROJECT_SOURCE_DIR}/tools/cmake/sanitizer_defaults.cpp)
 endif()
 
-install(TARGETS tenon-worker RUNTIME DESTINATION ${TENON_LIBEXEC_FOLDER})
+install(TARGETS tenon-worker tenon-landlock RUNTIME DESTINATION ${TENON_LIBEXEC_FOLDER})
 install(TARGETS tenon RUNTIME DESTINATION bin)
 install(TARGETS tenon-describe RUNTIME DESTINATION ${TENON_LIBEXEC_FOLDER})
 include(Install.cmake)

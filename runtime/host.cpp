@@ -16,7 +16,7 @@ struct Assembly {
       : kernel(
             environment, places, std::move(settings), builtins.installed(),
             [this](std::size_t place) { return builtins.descriptor(place); }, checking) {
-    builtins.serve(kernel);
+    builtins.serve(kernel, [this] { return workers.recipes().try_a_worker(); });
     kernel.booter.add(workers);
   }
 

@@ -28,7 +28,11 @@ inline constexpr int lifeline = 5;
 inline constexpr int gate = 6;
 /// Only a worker with a list of hosts uses it: see common/broker_link.hpp. The supervisor keeps it open.
 inline constexpr int broker = 7;
-inline constexpr int count = 8;
+/// The seccomp filter, for bubblewrap or for a landlocked worker itself.
+inline constexpr int filter = 8;
+/// Only one of these two is there.
+inline constexpr int bubblewrap_options = 9;
+inline constexpr int ruleset = 9;
 }  // namespace slot
 
 struct SocketPair {

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "common/broker_link.hpp"
-#include "common/confinement.hpp"
+#include "common/bubblewrap.hpp"
 #include "kernel/boot/permissions.hpp"
 #include "tenon/contracts/secrets.hpp"
 #include "worker/peer.hpp"
@@ -45,6 +45,17 @@ class WorkerView {
   void list_mounts(host::GatedWorker& worker) const {
     for (const auto& [path, sight] : mounts_)
       (sight == Sight::gated ? worker.writable : worker.other_mounts).push_back(path);
+  }
+
+  landlock::Sights for_landlock() const {
+    landlock::Sights sights;
+    for (const auto& [path, sight] : mounts_) {
+      sights.set(path, sight == Sight::hidden  ? landlock::Sight::hidden
+                       : sight == Sight::write ? landlock::Sight::write
+                                               : landlock::Sight::read);
+    }
+    sights.set_devices();
+    return sights;
   }
 
   /// `start` is made to exist, so that relative paths mean what they do in the host.
@@ -133,13 +144,13 @@ Result<> confine_worker(WorkerPlan& plan, const WorkerNeeds& needs, const Places
   const Permissions& granted = needs.permissions;
   auto replaceable = granted.write;
   replaceable.push_back(places.root);
-  auto found = confinement::find_trusted("bwrap", environment("PATH"), replaceable);
-  if (!found && lies_in("/usr", places.root.native())) found = confinement::find_trusted("bwrap", "", {});
+  auto found = confinement::find_bubblewrap(places.prefix, environment("PATH"), replaceable);
+  if (!found && lies_in("/usr", places.root.native()))
+    found = confinement::find_bubblewrap(places.prefix, "", {});
   if (!found) return fail(cannot_confine("bubblewrap (bwrap) is not installed", confinement::install_advice));
-  plan.bubblewrap = *found;
-  if (!granted.read.empty())
+  const bool landlocked = landlock::is_strict_enough() && confinement::is_denied_namespaces(*found);
+  if (!granted.read.empty() || landlocked)
     plan.gated = {.module = plan.name, .process = ::getpid(), .own = {plan.folder, plan.program}};
-  plan.filter = places.prefix / (plan.gated ? confinement::filter_file : confinement::ungated_filter_file);
 
   WorkerView view;
   std::vector<std::string> links;
@@ -156,6 +167,9 @@ Result<> confine_worker(WorkerPlan& plan, const WorkerNeeds& needs, const Places
       view.keep_link(place_of(written, places));
   }
   for (const auto& path : {plan.folder, plan.program}) view.show(path, Sight::read);
+  // A package's shipped modules find their libraries there.
+  if (const std::string own = without_links(places.prefix / "lib/tenon"); lies_in(plan.folder, own))
+    view.show(own + "/libraries", Sight::read);
   for (const auto& path : needs.launch ? needs.launch->readable : std::vector<std::string>()) {
     if (view.sight_of(path) == Sight::read) continue;
     view.show(path, Sight::read);
@@ -173,8 +187,16 @@ Result<> confine_worker(WorkerPlan& plan, const WorkerNeeds& needs, const Places
     plan.gated->named_to_read = plan.gated->own;
     list_named_paths(*plan.gated, needs, places);
   }
+  if (landlocked) {
+    plan.landlock = {view.for_landlock(), granted.network, places.cache};
+    plan.filter =
+        places.prefix / (granted.network ? landlock::network_filter_file : landlock::brokered_filter_file);
+    return {};
+  }
 
-  auto& words = plan.bubblewrap_options = confinement::isolation_options(granted.network, slot::count);
+  plan.bubblewrap = *found;
+  plan.filter = places.prefix / (plan.gated ? confinement::filter_file : confinement::ungated_filter_file);
+  auto& words = plan.bubblewrap_options = confinement::isolation_options(granted.network, slot::filter);
   words.insert(words.end(), links.begin(), links.end());
   const auto scratch_bytes = concat(std::uint64_t{plan.memory_mebibytes} << 20);
   if (sees_all) view.add_options(words, plan.start_folder);
@@ -232,6 +254,7 @@ Result<WorkerPlan> plan_worker(const WorkerNeeds& needs, const Places& places,
                   .folder = without_links(needs.folder),
                   .program = without_links(places.prefix / TENON_LIBEXEC_FOLDER / "tenon-worker"),
                   .start_folder = places.start,
+                  .prefix = places.prefix,
                   .memory_mebibytes = limit("memoryMiB", default_memory_mebibytes),
                   .busy_seconds = limit("busySeconds", default_busy_seconds),
                   .silence = std::chrono::seconds(limit("silenceSeconds", default_silence_seconds))};
@@ -276,6 +299,13 @@ Result<WorkerPlan> plan_worker(const WorkerNeeds& needs, const Places& places,
     plan.brokered = {
         .name = plan.name, .process = ::getpid(), .hosts = granted.hosts, .secrets = granted.secrets};
     variables.merge(network::proxy_environment());
+  }
+  if (plan.landlock) {
+    // They reach its supervisor too, which is not confined.
+    std::erase_if(variables, [](const auto& variable) { return variable.first.starts_with("LD_"); });
+    plan.environment.clear();
+    for (const auto& [name, value] : variables) plan.environment.push_back(concat(name, '=', value));
+    return plan;
   }
   // bubblewrap itself gets no environment that could steer it.
   for (const auto& [name, value] : variables)

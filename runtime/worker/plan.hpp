@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "common/landlock.hpp"
 #include "kernel/settings/places.hpp"
 #include "tenon/caller.hpp"
 #include "tenon/contracts/builds.hpp"
@@ -25,6 +26,8 @@ struct WorkerPlan {
   std::string programs;
   std::string program;
   std::string start_folder;
+  /// Where Tenon is installed.
+  std::string prefix;
 
   /// A shared lock on the folder that was searched. It tells an installer that the files are in use.
   std::shared_ptr<Descriptor> in_use;
@@ -39,10 +42,20 @@ struct WorkerPlan {
   std::vector<std::string> written;
   std::vector<std::string> environment;
 
-  /// Empty where the user chose to confine no worker.
+  /// Empty where Landlock confines it, or the user chose to confine no worker.
   std::string bubblewrap;
   std::string filter;
   std::vector<std::string> bubblewrap_options;
+
+  /// In place of bubblewrap, where there are no user namespaces. Such a worker always has a gate.
+  struct Landlock {
+    landlock::Sights sights;
+    bool network = false;
+    /// The host's.
+    std::string cache;
+    std::function<Result<>(const landlock::Confined&)> open_gate;
+  };
+  std::optional<Landlock> landlock;
 
   /// Set where the path rules must bind it, all but `channel`.
   std::optional<host::GatedWorker> gated;

@@ -1,5 +1,7 @@
 #include "worker/worker_loader.hpp"
 
+#include "worker/worker_process.hpp"
+
 namespace tenon::runtime {
 namespace {
 
@@ -29,6 +31,50 @@ Result<> tell_the_gate(Dispatcher& dispatcher, tenon_call id) {
 
 }  // namespace
 
+Result<WorkerPlan> Recipes::plan_for(const WorkerNeeds& needs) const {
+  TENON_TRY(plan, plan_worker(needs, places_, environment_));
+  if (plan.gated) {
+    const auto kind = plan.landlock ? landlock::worker_gate_kind : host::worker_gate_kind;
+    TENON_TRY(gate, dispatcher_.enforcer_of(kind).map_error([](Error error) {
+      error.message = concat("the path rules cannot be applied to it: ", error.message);
+      return error;
+    }));
+    const auto open_gate = [this, entry = gate](const auto& worker) {
+      return dispatcher_.call_enforcer(*entry, nullptr, encode(worker)).map([](const Json& /*none*/) {});
+    };
+    plan.open_gate = open_gate;
+    if (plan.landlock) plan.landlock->open_gate = open_gate;
+  }
+  if (plan.brokered) {
+    TENON_TRY(broker, dispatcher_.enforcer_of(network::worker_network_kind).map_error([](Error error) {
+      error.message = concat("it cannot reach its hosts: ", error.message);
+      return error;
+    }));
+    plan.attach = [this, entry = broker](const network::Attaching& worker) {
+      return dispatcher_.call_enforcer(*entry, nullptr, encode(worker)).and_then(decode<network::Attached>);
+    };
+  }
+  return std::move(plan);
+}
+
+Result<std::string> Recipes::try_a_worker() const {
+  const Json manifest = Json::object();
+  const Permissions none;
+  TENON_TRY(plan, plan_for({.name = "host",
+                            .folder = places_.prefix / TENON_LIBEXEC_FOLDER,
+                            .manifest = manifest,
+                            .permissions = none,
+                            .settings = member(settings_.own().values, "modules"),
+                            .launch = builds::Launch()}));
+  TENON_TRY(control, SocketPair::make(SOCK_SEQPACKET, {}));
+  TENON_TRY(channel, SocketPair::make(SOCK_STREAM, {}));
+  TENON_TRY(process, WorkerProcess::start(plan, control.far.get(), channel.far.get()));
+  TENON_CHECK(process.stop_and_confirm());
+  if (plan.landlock) return "Landlock and seccomp confine workers, since user namespaces are not available";
+  return plan.bubblewrap.empty() ? "a worker starts"
+                                 : concat("bubblewrap confines workers (", plan.bubblewrap, ')');
+}
+
 Result<Proxy::Recipe> Recipes::of(const Module& module, const Installed& build,
                                   const Result<Json>& document) const {
   TENON_CHECK(document);
@@ -49,25 +95,7 @@ Result<Proxy::Recipe> Recipes::of(const Module& module, const Installed& build,
               dispatcher_.call_enforcer(*runner, nullptr, encode(scripted)).and_then(decode<builds::Launch>));
     needs.launch = std::move(launch);
   }
-  TENON_TRY(plan, plan_worker(needs, places_, environment_));
-  if (plan.gated) {
-    TENON_TRY(gate, dispatcher_.enforcer_of(host::worker_gate_kind).map_error([](Error error) {
-      error.message = concat("the path rules cannot be applied to it: ", error.message);
-      return error;
-    }));
-    plan.open_gate = [this, entry = gate](const host::GatedWorker& worker) {
-      return dispatcher_.call_enforcer(*entry, nullptr, encode(worker)).map([](const Json& /*none*/) {});
-    };
-  }
-  if (plan.brokered) {
-    TENON_TRY(broker, dispatcher_.enforcer_of(network::worker_network_kind).map_error([](Error error) {
-      error.message = concat("it cannot reach its hosts: ", error.message);
-      return error;
-    }));
-    plan.attach = [this, entry = broker](const network::Attaching& worker) {
-      return dispatcher_.call_enforcer(*entry, nullptr, encode(worker)).and_then(decode<network::Attached>);
-    };
-  }
+  TENON_TRY(plan, plan_for(needs));
   TENON_TRY(setup, setups_.of(module, plan.folder));
   const auto may_create = [&manifest = build.manifest, &document](const std::string& description) {
     // To describe itself at each start would take a script longer than all the rest.

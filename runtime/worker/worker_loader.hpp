@@ -22,8 +22,12 @@ class Recipes {
   /// `build` and `document` must last as long as the host.
   Result<Proxy::Recipe> of(const Module& module, const Installed& build, const Result<Json>& document) const;
   Result<> check_trusted(const Module& module) const { return setups_.check_trusted(module); }
+  /// Starts one that has no module, and says what confines it.
+  Result<std::string> try_a_worker() const;
 
  private:
+  Result<WorkerPlan> plan_for(const WorkerNeeds& needs) const;
+
   const Places& places_;
   const Environment& environment_;
   const Settings& settings_;
@@ -41,6 +45,8 @@ class WorkerLoader final : public Loader {
     return module.manifest().runs_programs || (module.confined && !module.manifest().library.empty());
   }
   Result<> create(Running& running, const Accept& accept) override;
+
+  const Recipes& recipes() const { return recipes_; }
 
   /// Has a new build of a module in a worker take over. After an error the old one goes on.
   Result<> replace(Module& module, std::unique_ptr<Revision> fresh);

@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "common/broker_link.hpp"
-#include "common/confinement.hpp"
+#include "common/bubblewrap.hpp"
 #include "worker/ending.hpp"
 
 namespace tenon::runtime {
@@ -40,6 +40,54 @@ Result<BrokerEnds> attach_to_broker(const WorkerPlan& plan) {
   return ends;
 }
 
+/// Puts bubblewrap before the worker's words. Gives the file of its options, which `launch` names.
+Result<Descriptor> wrap_in_bubblewrap(Launch& launch, const WorkerPlan& plan, const BrokerEnds& broker) {
+  TENON_TRY(options, memory_file(join(plan.bubblewrap_options, {"\0", 1}) + '\0'));
+  launch.descriptors.push_back(options.get());
+  std::vector<std::string> words{plan.bubblewrap, "--args", concat(slot::bubblewrap_options)};
+  const auto show = [&](const Descriptor& content, const std::string& path) {
+    words.insert(words.end(), {"--ro-bind-data", concat(launch.descriptors.size()), path});
+    launch.descriptors.push_back(content.get());
+  };
+  if (broker.authorities) {
+    const std::string file = "/tmp/tenon-authorities.pem";
+    show(broker.authorities, file);
+    for (const char* name : network::authority_variables) words.insert(words.end(), {"--setenv", name, file});
+  }
+  if (struct stat kept{}; ::fstat(plan.kept_library->get(), &kept) == 0 && kept.st_nlink == 0) {
+    ::lseek(plan.kept_library->get(), 0, SEEK_SET);
+    show(*plan.kept_library, plan.library);
+  }
+  launch.arguments.insert(launch.arguments.begin(), words.begin(), words.end());
+  return std::move(options);
+}
+
+/// Gives the ruleset, which `launch` names, and fills in `confined` but for its channel.
+Result<Descriptor> prepare_landlock(Launch& launch, landlock::Confined& confined, const WorkerPlan& plan,
+                                    const WorkerPlan::Landlock& terms, const BrokerEnds& broker) {
+  TENON_TRY(scratch, landlock::make_scratch(terms.cache));
+  launch.arguments.push_back(scratch);
+  launch.environment.insert(launch.environment.begin(), "TMPDIR=" + scratch);
+  if (broker.authorities) {
+    const std::string file = scratch + "/tenon-authorities.pem";
+    TENON_TRY(text, read_all(broker.authorities.get(), "the authorities"));
+    TENON_CHECK(replace_file(file, text, {.durable = false}));
+    for (const char* name : network::authority_variables)
+      launch.environment.insert(launch.environment.begin(), concat(name, '=', file));
+  }
+  landlock::Sights sights = terms.sights;
+  sights.set(scratch, landlock::Sight::write);
+  confined.process.own.push_back(scratch);
+  confined.process.named_to_read.push_back(scratch);
+  confined.view = sights.view();
+  confined.network = terms.network;
+  confined.broker = broker.link.get();
+  if (plan.brokered && plan.brokered->hosts) confined.ports = network::machine_ports(*plan.brokered->hosts);
+  TENON_TRY(ruleset, sights.ruleset(terms.network));
+  launch.descriptors.push_back(ruleset.get());
+  return std::move(ruleset);
+}
+
 }  // namespace
 
 Result<WorkerProcess> WorkerProcess::start(const WorkerPlan& plan, int control, int channel) {
@@ -48,51 +96,39 @@ Result<WorkerProcess> WorkerProcess::start(const WorkerPlan& plan, int control, 
   ::fcntl(output.reader.get(), F_SETFL, O_NONBLOCK);
   TENON_TRY(gate, plan.gated ? SocketPair::make(SOCK_SEQPACKET, plan.silence) : SocketPair());
   TENON_TRY(broker, attach_to_broker(plan));
-  Launch launch{
-      .arguments = {plan.program, concat(plan.memory_mebibytes), concat(plan.busy_seconds),
-                    plan.gated ? "gated" : "ungated",
-                    plan.free_disk_mebibytes ? concat(*plan.free_disk_mebibytes) : "usual", broker.ports},
-      .descriptors = {-1, output.writer.get(), output.writer.get(), control, channel, lifeline.far.get(),
-                      gate.far.get(), broker.link.get()}};
-  launch.arguments.insert(launch.arguments.end(), plan.written.begin(), plan.written.end());
-  std::array<Descriptor, 2> more;
+  const Descriptor filter(plan.filter.empty() ? -1 : ::open(plan.filter.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!filter && !plan.filter.empty())
+    return fail(Code::unavailable, system_error("read", plan.filter).message, "Install Tenon again.");
+  // A landlocked worker's link to the broker stays with its gate.
+  Launch launch{.arguments = {plan.program, concat(plan.memory_mebibytes), concat(plan.busy_seconds),
+                              plan.landlock ? "landlocked"
+                              : plan.gated  ? "gated"
+                                            : "ungated",
+                              plan.free_disk_mebibytes ? concat(*plan.free_disk_mebibytes) : "usual",
+                              plan.landlock ? "none" : broker.ports},
+                .descriptors = {-1, output.writer.get(), output.writer.get(), control, channel,
+                                lifeline.far.get(), gate.far.get(), plan.landlock ? -1 : broker.link.get()}};
+  if (filter) launch.descriptors.push_back(filter.get());
   if (plan.bubblewrap.empty()) {
     launch.environment = plan.environment;
     launch.folder = plan.start_folder;
-  } else {
-    more[0] = Descriptor(::open(plan.filter.c_str(), O_RDONLY | O_CLOEXEC));
-    if (!more[0])
-      return fail(Code::unavailable, system_error("read", plan.filter).message, "Install Tenon again.");
-    TENON_TRY(options, memory_file(join(plan.bubblewrap_options, {"\0", 1}) + '\0'));
-    more[1] = std::move(options);
-    launch.descriptors.insert(launch.descriptors.end(), {more[0].get(), more[1].get()});
-    if (struct stat kept{}; ::fstat(plan.kept_library->get(), &kept) == 0 && kept.st_nlink == 0) {
-      ::lseek(plan.kept_library->get(), 0, SEEK_SET);
-      launch.arguments.insert(launch.arguments.begin(),
-                              {"--ro-bind-data", concat(launch.descriptors.size()), plan.library});
-      launch.descriptors.push_back(plan.kept_library->get());
-    }
-    launch.arguments.insert(launch.arguments.begin(), {plan.bubblewrap, "--args", concat(slot::count + 1)});
-    if (broker.authorities) {
-      const std::string file = "/tmp/tenon-authorities.pem";
-      std::vector<std::string> words{"--ro-bind-data", concat(launch.descriptors.size()), file};
-      for (const char* name : network::authority_variables)
-        words.insert(words.end(), {"--setenv", name, file});
-      launch.arguments.insert(launch.arguments.begin() + 3, words.begin(), words.end());
-      launch.descriptors.push_back(broker.authorities.get());
-    }
   }
+  landlock::Confined confined{plan.gated.value_or(host::GatedWorker())};
+  TENON_TRY(ruleset,
+            plan.landlock ? prepare_landlock(launch, confined, plan, *plan.landlock, broker) : Descriptor());
+  launch.arguments.insert(launch.arguments.end(), plan.written.begin(), plan.written.end());
+  TENON_TRY(options, plan.bubblewrap.empty() ? Descriptor() : wrap_in_bubblewrap(launch, plan, broker));
   TENON_TRY(process, Process::start(launch));
   WorkerProcess started;
+  started.prefix_ = plan.prefix;
   started.process_ = std::move(process);
   started.lifeline_ = std::move(lifeline.near);
   started.output_ = std::move(output.reader);
   if (!plan.gated) return started;
 
   gate.far.close();
-  host::GatedWorker gated = *plan.gated;
-  gated.channel = gate.near.get();
-  const auto opened = plan.open_gate(gated);
+  confined.process.channel = gate.near.get();
+  const auto opened = plan.landlock ? plan.landlock->open_gate(confined) : plan.open_gate(confined.process);
   if (opened) return started;
   gate.near.close();
   started.stop();
@@ -103,6 +139,21 @@ Result<WorkerProcess> WorkerProcess::start(const WorkerPlan& plan, int control, 
 
 void WorkerProcess::stop() const {
   ::shutdown(lifeline_.get(), SHUT_WR);
+}
+
+Result<> WorkerProcess::stop_and_confirm() {
+  constexpr std::chrono::seconds slowest_start{20};
+  stop();
+  std::array<pollfd, 1> watched{{{lifeline_.get(), POLLIN}}};
+  wait_for_any(watched, Deadline(slowest_start));
+  Ending told;
+  const bool obeyed = ::recv(lifeline_.get(), &told, sizeof told, MSG_PEEK | MSG_DONTWAIT) == sizeof told &&
+                      told.cause == Ending::asked;
+  reap();
+  if (obeyed) return {};
+  const Error ended = ending();
+  return fail(diagnosis().value_or(Error{Code::unavailable, concat("it ", ended.message),
+                                         "Install Tenon again, in a place where programs may be run."}));
 }
 
 void WorkerProcess::relay_output() {
@@ -164,7 +215,8 @@ Error WorkerProcess::ending() {
 std::optional<Error> WorkerProcess::diagnosis() const {
   const auto said = last_output();
   if (!said.starts_with("bwrap: ")) return std::nullopt;
-  if (const auto known = confinement::diagnose(said)) return cannot_confine(known->message, known->hint);
+  if (const auto known = confinement::diagnose(said, prefix_))
+    return cannot_confine(known->message, known->hint);
   return Error{Code::unavailable, concat("cannot start its worker: ", said),
                "Check the paths in its permissions, and that Tenon is installed whole."};
 }

@@ -16,6 +16,8 @@ class WorkerProcess {
   int lifeline() const { return lifeline_.get(); }
   /// Asks the supervisor to end it. Any thread may.
   void stop() const;
+  /// Fails unless the supervisor was there to do that.
+  Result<> stop_and_confirm();
 
   /// What the module prints.
   int output() const { return output_.get(); }
@@ -31,6 +33,7 @@ class WorkerProcess {
  private:
   std::string last_output() const;
 
+  std::string prefix_;
   Process process_;
   Descriptor lifeline_;
   Descriptor output_;

@@ -1,7 +1,7 @@
 // The link between a confined process and the broker. See tenon/contracts/network.hpp.
 //
-// Each message from inside is a port, with a socket: one that listens there, or with the port 0 an
-// unconnected one. Each message from the broker asks for such an unconnected one.
+// Each message from inside is a port, with a socket: one that listens there, one connection to there, or with
+// the port 0 an unconnected one. Each message from the broker asks for such an unconnected one.
 #pragma once
 
 #include <netinet/in.h>

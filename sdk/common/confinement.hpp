@@ -1,4 +1,4 @@
-// Starting a process under bubblewrap, and telling why that failed.
+// What all confined processes have in common.
 #pragma once
 
 #include "tenon/support/paths.hpp"
@@ -22,9 +22,6 @@ inline constexpr std::string_view filter_file = "lib/tenon/seccomp/confined.bpf"
 /// It refuses Unix sockets too, since without a gate nothing could tell a program's own from the user's.
 inline constexpr std::string_view ungated_filter_file = "lib/tenon/seccomp/ungated.bpf";
 
-inline constexpr std::string_view install_advice =
-    "Install bubblewrap 0.8 or newer (`apt install bubblewrap`, `dnf install bubblewrap`).";
-
 /// A program in the system's folders or in `path`, never reached through one of `writable`.
 inline std::optional<std::string> find_trusted(std::string_view name, std::string_view path,
                                                const std::vector<std::string>& writable) {
@@ -45,38 +42,6 @@ inline std::vector<std::string> isolation_options(bool network, std::optional<in
   if (filter_descriptor) words.insert(words.end(), {"--seccomp", std::to_string(*filter_descriptor)});
   if (network) words.emplace_back("--share-net");
   return words;
-}
-
-inline bool kernel_setting_is(std::string_view name, std::string_view value) {
-  return trim(read_file(concat("/proc/sys/", name)).value_or("")) == value;
-}
-
-inline std::string_view namespace_advice() {
-  if (kernel_setting_is("user/max_user_namespaces", "0")) {
-    return "Allow them: `sudo sysctl user.max_user_namespaces=15000`.";
-  }
-  if (kernel_setting_is("kernel/unprivileged_userns_clone", "0")) {
-    return "Allow them: `sudo sysctl kernel.unprivileged_userns_clone=1`.";
-  }
-  if (kernel_setting_is("kernel/apparmor_restrict_unprivileged_userns", "1")) {
-    return "AppArmor restricts them: load a profile that grants bwrap `userns`, or "
-           "`sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`.";
-  }
-  return "Allow them. In a container that takes `--security-opt seccomp=unconfined --security-opt "
-         "apparmor=unconfined --security-opt systempaths=unconfined`.";
-}
-
-/// The cause and the fix, where what bubblewrap `said` shows that this system cannot confine.
-inline std::optional<Error> diagnose(std::string_view said) {
-  const auto mentions = [&](const char* part) { return contains(said, part); };
-  if (std::ranges::any_of(
-          std::array{"new namespace", "uid map", "RTM_NEW", "mount proc", "make / slave", "pivot_root"},
-          mentions)) {
-    return Error{Code::unavailable, concat("user namespaces are not available (", said, ')'),
-                 std::string(namespace_advice())};
-  }
-  if (!mentions("Unknown option")) return std::nullopt;
-  return Error{Code::unavailable, concat("bubblewrap is too old (", said, ')'), std::string(install_advice)};
 }
 
 }  // namespace tenon::confinement

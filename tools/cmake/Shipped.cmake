@@ -4,13 +4,8 @@
 # crosses the ABI, so each binary can carry the part that it uses.
 option(TENON_STATIC_LIBSTDCXX "Link libstdc++ into the host and each shipped module" ON)
 
-include(CheckLinkerFlag)
-check_linker_flag(CXX "LINKER:-z,pack-relative-relocs,--fatal-warnings" TENON_PACKS_RELOCATIONS)
-
+# Relocations are not packed, since glibc 2.35 cannot load such a file.
 function(tenon_link_for_quick_start target)
-  if(TENON_PACKS_RELOCATIONS)
-    target_link_options(${target} PRIVATE LINKER:-z,pack-relative-relocs)
-  endif()
   if(TENON_STATIC_LIBSTDCXX AND NOT TENON_SANITIZE)
     target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc)
     # These save loading libm: ldexp is in libc too, and only from_chars(long double) sets the rounding mode.

@@ -57,8 +57,10 @@ Result<Started> start_module(const NewInput& input, Call& call) {
     const fs::path source = prefix / "share/tenon/templates" / part;
     const auto files = files_below(source);
     if (!files) return fail(Code::unavailable, files.error().message, "Install Tenon again, with its SDK.");
-    for (const auto& file : *files) {
-      TENON_TRY(text, read_file(source / file));
+    for (const auto& stored : *files) {
+      TENON_TRY(text, read_file(source / stored));
+      // npm renames each .gitignore in a package that it installs.
+      const fs::path file = stored == "gitignore" ? ".gitignore" : stored;
       TENON_CHECK(replace_file(staged.path() / file, replace_all(text, template_name, input.name),
                                {.durable = false}));
       if (text.starts_with("#!"))

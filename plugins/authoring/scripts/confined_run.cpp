@@ -1,25 +1,43 @@
 #include "confined_run.hpp"
 
-#include "common/confinement.hpp"
+#include "common/bubblewrap.hpp"
 #include "common/environment.hpp"
+#include "common/landlock.hpp"
 
 namespace tenon::scripts {
+namespace {
 
-Result<Finished> run_confined(const builds::Launch& launch, const ConfinedRun& run, Call& call) {
-  constexpr std::chrono::seconds time_limit{60};
-  auto bubblewrap = confinement::find_trusted("bwrap", "", {});
-  if (!bubblewrap)
-    bubblewrap = confinement::find_trusted("bwrap", environment_variable("PATH"),
-                                           {call.instance().root(), run.folder});
-  if (!bubblewrap) {
-    return fail(Code::unavailable, "a script is only built confined, and bubblewrap (bwrap) is not installed",
-                std::string(confinement::install_advice));
+constexpr std::chrono::seconds loading_limit{60};
+
+std::vector<std::string> shown_to(const builds::Launch& launch) {
+  std::vector<std::string> shown{"/etc/ld.so.cache", "/etc/alternatives", "/etc/localtime", "/etc/passwd"};
+  for (const auto folder : confinement::system_folders) {
+    if (folder != "/etc") shown.emplace_back(folder);
   }
-  const auto filter_path = call.instance().host_folder("prefix") / confinement::ungated_filter_file;
+  shown.insert(shown.end(), launch.readable.begin(), launch.readable.end());
+  return shown;
+}
+
+/// `filter_file` becomes its descriptor 4, and `ruleset` 5.
+Result<Finished> run_step(std::vector<std::string> words, const std::string& home,
+                          std::string_view filter_file, const Descriptor& ruleset, const ConfinedRun& run,
+                          Call& call) {
+  const auto filter_path = call.instance().host_folder("prefix") / filter_file;
   const Descriptor filter(::open(filter_path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!filter) return fail(system_error("read", filter_path.native()));
+  const Wakeup stop;
+  const auto watch = call.on_cancel([&] { stop.raise(); });
+  return run_process({.arguments = std::move(words),
+                      .environment = {concat("PATH=", confinement::system_path), "HOME=" + home,
+                                      "TMPDIR=" + home, "LANG=C.UTF-8"},
+                      .descriptors = {-1, -1, -1, run.link, filter.get(), ruleset.get()},
+                      .folder = ruleset ? home : ""},
+                     {.timeout = loading_limit, .output_limit = 1 << 20, .cancel = &stop});
+}
 
-  std::vector<std::string> words{*bubblewrap};
+Result<Finished> run_under_bubblewrap(const std::string& bubblewrap, const builds::Launch& launch,
+                                      const ConfinedRun& run, Call& call) {
+  std::vector<std::string> words{bubblewrap};
   const auto add = [&](const std::vector<std::string>& more) {
     words.insert(words.end(), more.begin(), more.end());
   };
@@ -28,30 +46,54 @@ Result<Finished> run_confined(const builds::Launch& launch, const ConfinedRun& r
   std::erase(words, "--as-pid-1");
   add({"--die-with-parent", "--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev", "--size",
        concat(256 << 20), "--tmpfs", "/tmp"});
-  std::vector<std::string> shown{"/etc/ld.so.cache", "/etc/alternatives", "/etc/localtime", "/etc/passwd"};
-  for (const auto folder : confinement::system_folders) {
-    if (folder != "/etc") shown.emplace_back(folder);
-  }
-  shown.insert(shown.end(), launch.readable.begin(), launch.readable.end());
-  for (const std::string& path : shown) add({"--ro-bind-try", path, path});
+  for (const std::string& path : shown_to(launch)) add({"--ro-bind-try", path, path});
   add({run.writes ? "--bind" : "--ro-bind", run.folder, run.folder, "--remount-ro", "/", "--chdir", "/tmp",
        "--"});
   add(launch.command);
+  return run_step(std::move(words), "/tmp", confinement::ungated_filter_file, {}, run, call);
+}
 
-  const Wakeup stop;
-  const auto watch = call.on_cancel([&] { stop.raise(); });
-  TENON_TRY(ran, run_process(
-                     {.arguments = std::move(words),
-                      .environment = {concat("PATH=", confinement::system_path), "HOME=/tmp", "LANG=C.UTF-8"},
-                      .descriptors = {-1, -1, -1, run.link, filter.get()}},
-                     {.timeout = time_limit, .output_limit = 1 << 20, .cancel = &stop}));
+Result<Finished> run_under_landlock(const builds::Launch& launch, const ConfinedRun& run, Call& call) {
+  TENON_TRY(scratch, landlock::make_scratch(call.instance().host_folder("cache")));
+  landlock::Sights sights;
+  for (const std::string& path : shown_to(launch)) sights.set(path, landlock::Sight::read);
+  // Node does not start if this is there and cannot be read.
+  sights.set("/etc/ssl/openssl.cnf", landlock::Sight::read);
+  sights.set(run.folder, run.writes ? landlock::Sight::write : landlock::Sight::read);
+  sights.set(scratch, landlock::Sight::write);
+  sights.set_devices();
+  std::vector<std::string> words{call.instance().host_folder("prefix") / landlock::launcher_file, "ungated"};
+  words.insert(words.end(), launch.command.begin(), launch.command.end());
+  auto ran = sights.ruleset(false).and_then([&](const Descriptor& ruleset) {
+    return run_step(std::move(words), scratch, landlock::ungated_filter_file, ruleset, run, call);
+  });
+  std::error_code ignored;
+  std::filesystem::remove_all(scratch, ignored);
+  return ran;
+}
+
+}  // namespace
+
+Result<Finished> run_confined(const builds::Launch& launch, const ConfinedRun& run, Call& call) {
+  const auto prefix = call.instance().host_folder("prefix");
+  auto bubblewrap = confinement::find_bubblewrap(prefix, "", {});
+  if (!bubblewrap)
+    bubblewrap = confinement::find_bubblewrap(prefix, environment_variable("PATH"),
+                                              {call.instance().root(), run.folder});
+  if (!bubblewrap) {
+    return fail(Code::unavailable, "a script is only built confined, and bubblewrap (bwrap) is not installed",
+                std::string(confinement::install_advice));
+  }
+  const bool landlocked = landlock::is_strict_enough() && confinement::is_denied_namespaces(*bubblewrap);
+  TENON_TRY(ran, landlocked ? run_under_landlock(launch, run, call)
+                            : run_under_bubblewrap(*bubblewrap, launch, run, call));
   TENON_CHECK(call.proceed());
   if (ran.timed_out) {
-    return fail(Code::timeout, concat("the script did not load within ", time_limit.count(), " s"),
+    return fail(Code::timeout, concat("the script did not load within ", loading_limit.count(), " s"),
                 "At its top level it should only declare. Do the work in a handler.");
   }
   if (ran.err.starts_with("bwrap: ")) {
-    return fail(confinement::diagnose(trim(ran.err))
+    return fail(confinement::diagnose(trim(ran.err), prefix)
                     .value_or(Error{Code::unavailable, std::string(trim(ran.err)),
                                     "Check that the script can be run."}));
   }

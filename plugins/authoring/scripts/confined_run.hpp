@@ -1,4 +1,4 @@
-// Runs a step of a script's build under bubblewrap. It sees the system's programs, its interpreter and the
+// Runs a step of a script's build, confined. It sees the system's programs, its interpreter and the
 // module's folder, and has no network.
 #pragma once
 

@@ -1,8 +1,10 @@
-// Tells `tenon doctor` whether PostgreSQL can be reached, and whether a module is older than its tables.
+// Tells `tenon doctor` whether the database can be used, and whether a module is older than its tables.
 
+#include "common/file_systems.hpp"
 #include "contributions.hpp"
 #include "database.hpp"
 #include "migrations.hpp"
+#include "postgres/side_library.hpp"
 #include "tenon/contracts/doctor.hpp"
 
 namespace tenon::db {
@@ -11,10 +13,32 @@ namespace {
 Result<std::vector<doctor::Finding>> check_server(const Nothing& /*input*/, Call& call) {
   const Driver& driver = call.state<Database>().driver();
   // Opening SQLite's file would create it.
-  if (driver.dialect() == Dialect::sqlite) return {};
+  if (driver.dialect() == Dialect::sqlite) {
+    const auto type = network_file_system_at(driver.name());
+    if (!type) return {};
+    return std::vector{doctor::Finding{
+        doctor::Health::warning,
+        concat(driver.name(), " is on a network file system (", *type,
+               "). WAL is unsafe there and is not used, so the database is slower, and only as safe as that "
+               "file system's locks"),
+        "Set database.url to a file on a local disk, or to PostgreSQL for several machines."}};
+  }
   if (const auto opened = driver.open(); !opened)
     return std::vector{doctor::Finding{doctor::Health::failed, opened.error().message, opened.error().hint}};
   return std::vector{doctor::Finding{doctor::Health::ok, concat(driver.name(), " answers")}};
+}
+
+Result<std::vector<doctor::Finding>> check_libraries(const Nothing& /*input*/, Call& call) {
+  const bool is_needed = call.state<Database>().driver().dialect() != Dialect::sqlite;
+  std::vector<doctor::Finding> findings;
+  for (const auto& [file, symbol] :
+       {std::pair("libdb_libpq.so", "tenon_libpq"), std::pair("libdb_parser.so", "tenon_sql_parser")}) {
+    const auto loaded = load_side_library<void>(call.instance(), file, symbol, "Install that library.");
+    if (loaded) continue;
+    findings.push_back({is_needed ? doctor::Health::failed : doctor::Health::warning,
+                        concat("for PostgreSQL, ", loaded.error().message), loaded.error().hint});
+  }
+  return findings;
 }
 
 Result<std::vector<doctor::Finding>> check_versions(const Nothing& /*input*/, Call& call) {
@@ -42,6 +66,7 @@ Result<std::vector<doctor::Finding>> check_versions(const Nothing& /*input*/, Ca
 
 void add_doctor_check(Module& module) {
   module.contribute("doctorCheck", "database", check_server);
+  module.contribute("doctorCheck", "libraries", check_libraries);
   module.contribute("doctorCheck", "migrations", check_versions);
 }
 

@@ -15,4 +15,5 @@ TENON_MODULE(module) {
   tenon::mcp::add_allow_verb(module);
   tenon::mcp::add_mounts(module);
   tenon::mcp::add_call_verb(module);
+  tenon::mcp::add_doctor_check(module);
 }

@@ -30,6 +30,12 @@ Result<SecretHosts> secrets_of(const Instance& instance, const std::optional<Sec
   return all;
 }
 
+bool is_listening(const Descriptor& socket) {
+  int listens = 0;
+  socklen_t size = sizeof listens;
+  return ::getsockopt(socket.get(), SOL_SOCKET, SO_ACCEPTCONN, &listens, &size) == 0 && listens != 0;
+}
+
 }  // namespace
 
 struct Listener {
@@ -125,12 +131,21 @@ void Broker::run(const std::shared_ptr<Station>& station, std::function<void()> 
   });
 }
 
+void Broker::serve(const std::shared_ptr<Station>& station, Descriptor connection, std::uint16_t port) {
+  run(station, [&client = station->client, socket = std::make_shared<Descriptor>(std::move(connection)),
+                port] { serve_connection(client, std::move(*socket), port); });
+}
+
 void Broker::take_message(const std::shared_ptr<Station>& station) {
   Listener sent;
   if (receive_with_descriptor(station->link.get(), {&sent.port, sizeof sent.port}, sent.socket) <= 0)
     return station->link.close();
   const std::scoped_lock lock(station->mutex);
-  if (sent.port != 0) return station->listeners.push_back(std::move(sent));
+  if (sent.port != 0 && is_listening(sent.socket)) return station->listeners.push_back(std::move(sent));
+  if (sent.port != 0) {
+    if (station->connections < most_connections) serve(station, std::move(sent.socket), sent.port);
+    return;
+  }
   if (station->visitors.empty()) return;
   const auto ends = std::make_shared<std::pair<Listener, Descriptor>>(std::move(station->visitors.front()),
                                                                       std::move(sent.socket));
@@ -146,16 +161,13 @@ void Broker::accept_waiting(const std::shared_ptr<Station>& station) {
   const std::scoped_lock lock(station->mutex);
   for (const Listener& listener : station->listeners) {
     while (station->connections < most_connections) {
-      const auto socket = std::make_shared<Descriptor>(
-          ::accept4(listener.socket.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
-      if (!*socket && errno == EMFILE) std::this_thread::sleep_for(std::chrono::milliseconds(10));
-      if (!*socket) break;
+      Descriptor socket(::accept4(listener.socket.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
+      if (!socket && errno == EMFILE) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+      if (!socket) break;
       if (!listener.published) {
-        run(station, [&client = station->client, socket, port = listener.port] {
-          serve_connection(client, std::move(*socket), port);
-        });
+        serve(station, std::move(socket), listener.port);
       } else if (::send(station->link.get(), "", 1, MSG_DONTWAIT | MSG_NOSIGNAL) == 1) {
-        station->visitors.push_back({std::move(*socket), listener.port});
+        station->visitors.push_back({std::move(socket), listener.port});
       }
     }
   }

@@ -23,6 +23,7 @@ class Broker {
 
   std::shared_ptr<Station> station_named(const std::string& name);
   void accept_for(const std::shared_ptr<Station>& station);
+  void serve(const std::shared_ptr<Station>& station, Descriptor connection, std::uint16_t port);
   void take_message(const std::shared_ptr<Station>& station);
   void accept_waiting(const std::shared_ptr<Station>& station);
   void run(const std::shared_ptr<Station>& station, std::function<void()> connection);

@@ -2,6 +2,8 @@
 
 #include <sys/socket.h>
 
+#include "common/certificates.hpp"
+
 namespace tenon::http {
 
 Easy::Easy() : handle_(curl_easy_init(), curl_easy_cleanup) {
@@ -14,14 +16,13 @@ Easy::Easy() : handle_(curl_easy_init(), curl_easy_cleanup) {
       CURLOPT_OPENSOCKETFUNCTION, +[](void* /*self*/, curlsocktype /*purpose*/, curl_sockaddr* peer) {
         return ::socket(peer->family, peer->socktype | SOCK_CLOEXEC, peer->protocol);
       });
-  const auto authorities = [&](const char* variable, CURLoption for_server, CURLoption for_proxy) {
-    const char* place = std::getenv(variable);
-    if (place == nullptr || *place == '\0') return;
-    set(for_server, place);
-    set(for_proxy, place);
+  const auto authorities = [&](const std::string& place, CURLoption for_server, CURLoption for_proxy) {
+    if (place.empty()) return;
+    set(for_server, place.c_str());
+    set(for_proxy, place.c_str());
   };
-  authorities("SSL_CERT_FILE", CURLOPT_CAINFO, CURLOPT_PROXY_CAINFO);
-  authorities("SSL_CERT_DIR", CURLOPT_CAPATH, CURLOPT_PROXY_CAPATH);
+  authorities(authorities_file(), CURLOPT_CAINFO, CURLOPT_PROXY_CAINFO);
+  authorities(environment_variable("SSL_CERT_DIR"), CURLOPT_CAPATH, CURLOPT_PROXY_CAPATH);
 }
 
 void Easy::set_list(CURLoption option, const std::vector<std::string>& items) {

@@ -1,5 +1,6 @@
 #include "zones.hpp"
 
+#include "common/time_zones.hpp"
 #include "tenon/support/file.hpp"
 #include "tenon/support/number.hpp"
 
@@ -8,9 +9,7 @@ namespace {
 
 /// Only these are opened, so a name is never a path.
 std::vector<std::string> known_zones() {
-  const char* folder = std::getenv("TZDIR");
-  const auto text =
-      read_file(concat(folder != nullptr ? folder : "/usr/share/zoneinfo", "/tzdata.zi")).value_or("");
+  const auto text = read_file(zones_folder() + "/tzdata.zi").value_or("");
   std::vector<std::string> names;
   for (const auto line : split(text, '\n')) {
     if (!line.starts_with("Z ") && !line.starts_with("L ")) continue;
@@ -59,7 +58,9 @@ Result<Zone> zone_named(std::string_view name) {
   std::string by_city;
   for (const auto& known : names) {
     const auto lowered = lower_case(known);
-    if (Zone zone{known}; lowered == wanted && cctz::load_time_zone(known, &zone.rules)) return zone;
+    if (Zone zone{known};
+        lowered == wanted && cctz::load_time_zone(concat(zones_folder(), '/', known), &zone.rules))
+      return zone;
     if (by_city.empty() && lowered.ends_with('/' + wanted)) by_city = known;
   }
   return fail(

@@ -7,5 +7,6 @@ namespace tenon::fetching {
 
 void add_tool(Module& module);
 void add_url_rule(Module& module);
+void add_doctor_check(Module& module);
 
 }  // namespace tenon::fetching

@@ -2,4 +2,5 @@
 
 TENON_MODULE(module) {
   tenon::json_query::add_tool(module);
+  tenon::json_query::add_doctor_check(module);
 }

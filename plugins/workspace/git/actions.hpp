@@ -19,5 +19,6 @@ void add_commit(Module& module);
 void add_restore(Module& module);
 void add_move(Module& module);
 void add_stash(Module& module);
+void add_doctor_check(Module& module);
 
 }  // namespace tenon::git

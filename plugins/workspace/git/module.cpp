@@ -14,4 +14,5 @@ TENON_MODULE(module) {
   add_restore(module);
   add_move(module);
   add_stash(module);
+  tenon::git::add_doctor_check(module);
 }

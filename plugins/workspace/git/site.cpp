@@ -37,18 +37,6 @@ Result<std::string> find_top(const std::string& root) {
               "The user can make it one with `git init`.");
 }
 
-/// From the system's folders if it is there, and never from the project.
-Result<std::string> find_git(const std::string& top) {
-  const std::string folders = "/usr/local/bin:/usr/bin:/bin:" + environment_variable("PATH");
-  for (const auto folder : split(folders, ':')) {
-    std::error_code fault;
-    const auto found = is_at_or_below(folder, top) ? std::nullopt : find_program("git", folder);
-    std::string real = found ? fs::canonical(*found, fault) : "";
-    if (!real.empty() && !is_at_or_below(real, top)) return real;
-  }
-  return fail(Code::unavailable, "git is not installed", "Install git 2.31 or newer.");
-}
-
 Result<std::string> ask_outside(const std::string& program, const std::string& top, const Words& words) {
   Launch launch{.arguments = Words{program, "--no-pager", "--git-dir=.git", "--work-tree=."} + words,
                 .environment = git_settings_environment(),
@@ -107,6 +95,17 @@ Result<> read_settings(Site& site, const std::string& program) {
 }
 
 }  // namespace
+
+Result<std::string> find_git(const std::string& top) {
+  const std::string folders = "/usr/local/bin:/usr/bin:/bin:" + environment_variable("PATH");
+  for (const auto folder : split(folders, ':')) {
+    std::error_code fault;
+    const auto found = is_at_or_below(folder, top) ? std::nullopt : find_program("git", folder);
+    std::string real = found ? fs::canonical(*found, fault) : "";
+    if (!real.empty() && !is_at_or_below(real, top)) return real;
+  }
+  return fail(Code::unavailable, "git is not installed", "Install git 2.31 or newer.");
+}
 
 Result<Site> find_site(const std::string& root) {
   TENON_TRY(top, find_top(root));

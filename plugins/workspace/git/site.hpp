@@ -31,4 +31,7 @@ struct Site {
 /// `git rev-parse`, which start no program and read no index.
 Result<Site> find_site(const std::string& root);
 
+/// From the system's folders if it is there, and never from the project at `top`.
+Result<std::string> find_git(const std::string& top);
+
 }  // namespace tenon::git

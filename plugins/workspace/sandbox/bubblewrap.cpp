@@ -1,6 +1,6 @@
 #include "bubblewrap.hpp"
 
-#include "tenon/support/process.hpp"
+#include "common/bubblewrap.hpp"
 #include "view/environment.hpp"
 #include "view/paths.hpp"
 #include "view/system.hpp"
@@ -23,14 +23,21 @@ std::optional<std::string> find_trusted(std::string_view name, const std::vector
   return confinement::find_trusted(name, variable("PATH"), writable);
 }
 
-std::optional<std::string> system_bubblewrap(const Settings& settings, const std::string& root) {
-  const auto found = settings.bubblewrap ? std::nullopt : find_trusted("bwrap", {root});
-  return found == "/usr/bin/bwrap" ? found : std::nullopt;
+std::optional<std::string> usual_bubblewrap(const Instance& instance, const Settings& settings) {
+  const auto prefix = instance.host_folder("prefix");
+  auto found =
+      settings.bubblewrap ? std::nullopt : confinement::find_bubblewrap(prefix, "", {instance.root()});
+  const bool is_usual =
+      found && (*found == "/usr/bin/bwrap" || has(confinement::profiled_bubblewraps, *found) ||
+                *found == (prefix / confinement::carried_bubblewrap).native());
+  return is_usual ? found : std::nullopt;
 }
 
-Result<std::string> find_bubblewrap(const Settings& settings, const std::vector<std::string>& writable) {
+Result<std::string> find_bubblewrap(const Instance& instance, const Settings& settings,
+                                    const std::vector<std::string>& writable) {
   if (!settings.bubblewrap) {
-    if (auto found = find_trusted("bwrap", writable)) return *found;
+    if (auto found = confinement::find_bubblewrap(instance.host_folder("prefix"), variable("PATH"), writable))
+      return *found;
     return fail(no_sandbox("bubblewrap (bwrap) is not installed", install_advice));
   }
   const std::string& named = *settings.bubblewrap;
@@ -44,9 +51,9 @@ Result<std::string> find_bubblewrap(const Settings& settings, const std::vector<
                          "Keep it outside the project."));
 }
 
-Error diagnose(std::string_view printed) {
+Error diagnose(std::string_view printed, const std::string& prefix) {
   const std::string_view said = trim(printed);
-  if (const auto known = confinement::diagnose(said)) return no_sandbox(known->message, known->hint);
+  if (const auto known = confinement::diagnose(said, prefix)) return no_sandbox(known->message, known->hint);
   if (contains(said, "seccomp listener")) {
     return no_sandbox(said,
                       "A process can have only one, so run Tenon outside the program or container that has "

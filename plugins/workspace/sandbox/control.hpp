@@ -27,6 +27,9 @@ enum Slot : int {
   mounter,
   filter,  ///< The seccomp filter. Without a sandbox, these two are not used.
   slot_count,
+  /// In place of the mounter's socket and of bubblewrap's options, where Landlock confines the program.
+  gate_channel = mounter,
+  ruleset = slot_count,
 };
 
 struct Setup {

@@ -3,7 +3,7 @@
 #include <sys/ioctl.h>
 
 #include "bubblewrap.hpp"
-#include "common/confinement.hpp"
+#include "common/bubblewrap.hpp"
 #include "departures.hpp"
 #include "frames.hpp"
 #include "tenon/contracts/skills.hpp"
@@ -20,7 +20,7 @@ constexpr std::chrono::milliseconds refusal_patience{700};
 
 std::string setup_text(const Settings& settings, const Blueprint& blueprint, const std::string& bash,
                        const std::string& programs, const std::vector<std::string>& writable,
-                       const Uplink* uplink, Variables files) {
+                       const Uplink* uplink, Variables files, const Landlocked* landlocked = nullptr) {
   Variables environment =
       blueprint.alone ? bare_environment(writable) : usual_environment(settings, programs + "/bin");
   if (blueprint.lasting || blueprint.loads_builtin)
@@ -32,8 +32,10 @@ std::string setup_text(const Settings& settings, const Blueprint& blueprint, con
     files.insert(uplink->furnishings().files.begin(), uplink->furnishings().files.end());
   }
   for (const auto& [name, value] : blueprint.environment) environment[name] = value;
-  std::vector<std::string> words{bash, blueprint.folder, join(writable, "\n"), join(ports, " "),
-                                 concat(files.size())};
+  if (landlocked != nullptr) landlocked->move(environment, files);
+  std::vector<std::string> words{
+      bash, landlocked != nullptr ? landlocked->place_of(blueprint.folder) : blueprint.folder,
+      join(writable, "\n"), join(ports, " "), concat(files.size())};
   for (const auto& [path, content] : files)
     words.insert(words.end(), {path, content.substr(0, content.find('\0'))});
   for (const auto& [name, value] : environment) words.push_back(concat(name, '=', value));
@@ -41,11 +43,19 @@ std::string setup_text(const Settings& settings, const Blueprint& blueprint, con
                              settings.max_processes,
                              blueprint.lasting,
                              settings.network,
-                             uplink != nullptr,
+                             uplink != nullptr && landlocked == nullptr,
                              blueprint.alone,
                              settings.min_free_disk_mib.has_value(),
                              settings.min_free_disk_mib.value_or(0) << 20};
   return concat(std::string_view(reinterpret_cast<const char*>(&setup), sizeof(setup)), pack(words));
+}
+
+/// Only somebody else's program can be: an agent's commands need their own /tmp and ports, and virtual files.
+bool takes_landlock(const Instance& instance, const Settings& settings, const Blueprint& blueprint) {
+  if (!blueprint.reach || settings.network || settings.run_unconfined || !landlock::is_strict_enough())
+    return false;
+  const auto bubblewrap = find_bubblewrap(instance, settings, {instance.root()});
+  return bubblewrap && confinement::is_denied_namespaces(*bubblewrap);
 }
 
 std::size_t bytes_waiting(const Descriptor& pipe) {
@@ -71,6 +81,35 @@ Result<Descriptor> Sandbox::start_empty(const Instance& instance, const Settings
   TENON_TRY(process, Process::start(launch));
   process_ = std::move(process);
   return std::move(link[1]);
+}
+
+Result<> Sandbox::start_landlocked(const Instance& instance, const Blueprint& blueprint, Launch launch,
+                                   Descriptor broker) {
+  const Settings& settings = blueprint.settings != nullptr ? *blueprint.settings : instance.state<Settings>();
+  TENON_TRY(planned, blueprint.plan());
+  auto writable = writable_folders(instance, planned.mounts);
+  View view(instance, settings, std::move(planned.mounts), blueprint.kept_home);
+  for (const auto& mount : blueprint.extra_mounts) view.reveal(mount, {});
+  TENON_TRY(made, Landlocked::make(instance, view, blueprint.extra_mounts, blueprint.kept_home));
+  Landlocked& landlocked = landlocked_.emplace(std::move(made));
+  TENON_TRY(gate,
+            landlocked.link(blueprint.reach.value_or(Reach()).name, std::move(broker), uplink_->ports()));
+  const std::string programs = instance.folder() / "inside";
+  writable.push_back(landlocked.scratch());
+  TENON_CHECK(
+      write_all(launch.descriptors.at(control::setup),
+                setup_text(settings, blueprint, "bash", programs, writable, uplink_.get(), {}, &landlocked),
+                "the setup"));
+  launcher_ = {instance.host_folder("prefix") / landlock::launcher_file, "gated"};
+  launch.arguments = {programs + "/libexec/supervisor", landlocked.scratch()};
+  launch.descriptors.at(control::broker) = -1;
+  launch.descriptors.insert(launch.descriptors.end(),
+                            {gate.get(), landlocked.filter(), landlocked.ruleset()});
+  // The gate is for the program, which its launcher puts behind it.
+  TENON_CHECK(send_filter({}));
+  TENON_TRY(process, Process::start(launch));
+  process_ = std::move(process);
+  return {};
 }
 
 Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, const Blueprint& blueprint) {
@@ -102,13 +141,18 @@ Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, const 
   sandbox->channel_ = std::move(channel[0]);
   sandbox->diagnostics_ = std::move(diagnostics);
   sandbox->streams_ = {std::move(out.reader), std::move(err.reader)};
+  sandbox->prefix_ = instance.host_folder("prefix");
   sandbox->name_ = blueprint.name;
   sandbox->lasting_ = blueprint.lasting;
   if (blueprint.alone) sandbox->launcher_ = {programs + "/libexec/alone", programs + "/alone.bpf"};
+  if (takes_landlock(instance, settings, blueprint)) {
+    TENON_CHECK(sandbox->start_landlocked(instance, blueprint, launch, std::move(inner_link)));
+    return sandbox;
+  }
 
   // If this closes unused, the supervisor ends.
   Result<Descriptor> link;
-  const auto early = settings.run_unconfined ? std::nullopt : system_bubblewrap(settings, instance.root());
+  const auto early = settings.run_unconfined ? std::nullopt : usual_bubblewrap(instance, settings);
   if (early) link = sandbox->start_empty(instance, settings, *early, launch);
   TENON_TRY(planned, blueprint.plan());
   const auto writable = writable_folders(instance, planned.mounts);
@@ -129,7 +173,7 @@ Result<std::unique_ptr<Sandbox>> Sandbox::start(const Instance& instance, const 
     return sandbox;
   }
 
-  TENON_TRY(bubblewrap, find_bubblewrap(settings, writable));
+  TENON_TRY(bubblewrap, find_bubblewrap(instance, settings, writable));
   if (bubblewrap != early) link = sandbox->start_empty(instance, settings, bubblewrap, launch);
   TENON_CHECK(link);
   TENON_CHECK(sandbox->send_filter(planned.filter));
@@ -209,6 +253,7 @@ Result<control::Message> Sandbox::supervise(Call& call, const Job& job) {
   cancelled_.clear();
   const auto watch = call.on_cancel([this] { cancelled_.raise(); });
   TENON_CHECK(submit(job));
+  if (landlocked_) TENON_CHECK(landlocked_->open_gate(call));
   CallOptions for_verbs = job.options;
   if (uplink_)
     (for_verbs.context = job.options.context.value_or(Json::object())).value()[std::string(uplink_key)] =
@@ -296,7 +341,7 @@ Result<control::Message> Sandbox::supervise(Call& call, const Job& job) {
 
 Error Sandbox::failure() {
   stop();
-  if (!stood_) return diagnose(control::content_of(diagnostics_.get()));
+  if (!stood_) return diagnose(control::content_of(diagnostics_.get()), prefix_);
   return {Code::unavailable, "the sandbox ended in the middle of the command",
           "Check what the command has done so far, and run it again."};
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "control.hpp"
+#include "landlocked.hpp"
 #include "processes.hpp"
 #include "tenon/support/process.hpp"
 #include "uplink.hpp"
@@ -82,6 +83,9 @@ class Sandbox {
   /// Starts the supervisor in `launch` in an empty sandbox. Returns the socket for its mounter.
   Result<Descriptor> start_empty(const Instance& instance, const Settings& settings,
                                  const std::string& bubblewrap, Launch launch);
+  /// In place of that and of the mounter. `broker` is the inner end of the uplink.
+  Result<> start_landlocked(const Instance& instance, const Blueprint& blueprint, Launch launch,
+                            Descriptor broker);
   Result<> send_filter(const std::vector<std::uint32_t>& filter) const;
   Result<> submit(const Job& job) const;
   /// Has the workspace decide on the changes that it holds back. That time is not the command's.
@@ -90,6 +94,7 @@ class Sandbox {
   bool forward(Stream stream, const Job& job, std::size_t most);
   Error failure();
 
+  std::string prefix_;
   std::string name_;
   std::vector<std::string> skill_folders_;
   bool lasting_ = false;
@@ -98,6 +103,7 @@ class Sandbox {
   /// What comes before a job's words.
   std::vector<std::string> launcher_;
   std::optional<View> view_;
+  std::optional<Landlocked> landlocked_;
   Process process_;
   std::shared_ptr<ProcessTree> processes_ = std::make_shared<ProcessTree>();
   Process mounter_;

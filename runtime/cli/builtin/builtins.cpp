@@ -43,7 +43,8 @@ Json Builtins::descriptor(std::size_t place) {
   return declared_->describe_one(place);
 }
 
-void Builtins::serve(Kernel& kernel) {
+void Builtins::serve(Kernel& kernel, WorkerTrial try_a_worker) {
+  try_a_worker_ = std::move(try_a_worker);
   kernel_ = &kernel;
   kernel.booter.add(*this);
   auto& bundles = locked_bundles_.emplace(kernel.places, kernel.catalog);
@@ -57,6 +58,7 @@ Result<> Builtins::create(Running& running, const Accept& /*accept*/) {
     define_builtins(module);
     module.init([this](Instance& instance) -> Result<> {
       instance.emplace<Kernel*>(kernel_);
+      instance.emplace<WorkerTrial>(try_a_worker_);
       instance.emplace<LockedBundles*>(&*locked_bundles_);
       return {};
     });

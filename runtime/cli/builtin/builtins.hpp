@@ -2,6 +2,7 @@
 // same road as any other.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <mutex>
 
@@ -16,13 +17,16 @@ namespace tenon::runtime {
 
 struct Kernel;
 
+/// Starts a worker that has no module, and says what confines it.
+using WorkerTrial = std::function<Result<std::string>()>;
+
 class Builtins final : public Loader {
  public:
   Builtins();
   ~Builtins() override;
 
   /// Becomes the kernel's loader for this module, whose verbs are about that kernel.
-  void serve(Kernel& kernel);
+  void serve(Kernel& kernel, WorkerTrial try_a_worker);
 
   const Installed& installed() const { return installed_; }
   Json descriptor(std::size_t place);
@@ -32,6 +36,7 @@ class Builtins final : public Loader {
 
  private:
   Kernel* kernel_ = nullptr;
+  WorkerTrial try_a_worker_;
   std::optional<LockedBundles> locked_bundles_;
   std::mutex mutex_;
   std::unique_ptr<tenon::Module> declared_;

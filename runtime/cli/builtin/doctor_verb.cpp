@@ -1,6 +1,9 @@
+#include <sys/statvfs.h>
+
+#include "cli/builtin/builtins.hpp"
 #include "cli/builtin/contributions.hpp"
-#include "tenon/contracts/doctor.hpp"
-#include "tenon/support/file.hpp"
+#include "common/file_systems.hpp"
+#include "common/helper_check.hpp"
 
 namespace tenon::runtime {
 namespace {
@@ -12,10 +15,7 @@ using Findings = std::vector<Finding>;
 void examine_folders(Findings& findings, const Kernel& kernel) {
   findings.push_back({Health::ok, concat("the project root is ", kernel.places.root.native())});
   for (const auto& wanted : {kernel.places.state, kernel.places.cache}) {
-    auto existing = wanted;
-    while (::access(existing.c_str(), F_OK) != 0 && existing.has_relative_path())
-      existing = existing.parent_path();
-    if (::access((existing / "").c_str(), W_OK | X_OK) == 0) continue;
+    if (::access((existing_part(wanted) / "").c_str(), W_OK | X_OK) == 0) continue;
     findings.push_back({Health::warning, system_error("write to", wanted.native()).message,
                         "Make it writable, or set TENON_HOME to a folder that is."});
   }
@@ -27,6 +27,42 @@ void examine_folders(Findings& findings, const Kernel& kernel) {
                         system_error("read the module folder", index.folder(), index.fault()).message,
                         "Check TENON_MODULE_PATH and the installation."});
   }
+}
+
+/// It writes, since a quota does not show in the room that is free.
+void examine_state_disk(Findings& findings, const std::filesystem::path& state) {
+  constexpr std::uint64_t little_mebibytes = 64;
+  const char* fix = "Make room there, or set TENON_HOME to a folder on another disk.";
+  const auto folder = existing_part(state);
+  struct statvfs disk{};
+  if (::statvfs(folder.c_str(), &disk) != 0) return;
+  std::string name = folder / ".tenon-doctor-XXXXXX";
+  const Descriptor file(::mkostemp(name.data(), O_CLOEXEC));
+  const bool wrote = file && ::unlink(name.c_str()) == 0 &&
+                     write_all(file.get(), std::string(std::size_t{64} << 10U, 'x'), name) &&
+                     ::fdatasync(file.get()) == 0;
+  const std::uint64_t free = disk.f_bavail * disk.f_frsize >> 20U;
+  if (!wrote && (errno == ENOSPC || errno == EDQUOT)) {
+    findings.push_back(
+        {Health::failed, concat("the disk of ", state.native(), " is full, so nothing can be stored"), fix});
+  } else if (disk.f_blocks != 0) {
+    const bool is_little = free < little_mebibytes;
+    findings.push_back(
+        {is_little ? Health::warning : Health::ok,
+         concat("the disk of ", state.native(), " has ", is_little ? "only " : "", free, " MiB free"),
+         is_little ? fix : ""});
+  }
+}
+
+void examine_programs(Findings& findings, const Kernel& kernel, const WorkerTrial& try_a_worker) {
+  findings.push_back(
+      doctor::try_helper({.what = "tenon-describe",
+                          .launch = {{kernel.places.prefix / TENON_LIBEXEC_FOLDER / "tenon-describe"}},
+                          .answer = "Usage"}));
+  const auto tried = try_a_worker();
+  findings.push_back(tried ? Finding{Health::ok, *tried}
+                           : Finding{Health::failed, concat("a trial module failed: ", tried.error().message),
+                                     tried.error().hint});
 }
 
 void examine_settings(Findings& findings, const Kernel& kernel) {
@@ -69,8 +105,10 @@ Result<Findings> examine_all(const Nothing& /*input*/, Call& call) {
   Kernel& kernel = kernel_of(call);
   Findings findings;
   examine_folders(findings, kernel);
+  examine_state_disk(findings, kernel.places.state);
   examine_settings(findings, kernel);
   examine_modules(findings, kernel);
+  examine_programs(findings, kernel, call.state<WorkerTrial>());
   if (const auto locked = call.state<LockedBundles*>()->check(); !locked)
     findings.push_back({Health::failed, locked.error().message, locked.error().hint});
   for (const Entry* check : kernel.registry.usable("doctorCheck", Caller{.audience = Audience::staff})) {

@@ -1,12 +1,13 @@
-// tenon-worker MEMORY-MIB BUSY-SECONDS gated|ungated FREE-DISK-MIB|usual none|proxy[,PORT...]
+// tenon-worker MEMORY-MIB BUSY-SECONDS gated|ungated|landlocked FREE-DISK-MIB|usual none|proxy[,PORT...]
 // [WRITTEN-FOLDER...]: runs one module for the host that started it. The first process only watches the
 // second, which loads the library, so that it can tell how that one ended and end whatever it started.
+// A landlocked worker's first folder stands in for /tmp, and ends with it.
 
 #include <cstdio>
 
 #include "common/broker_link.hpp"
-#include "common/hardening.hpp"
-#include "common/seccomp_filter.hpp"
+#include "common/gate_link.hpp"
+#include "common/landlock.hpp"
 #include "tenon/support/process.hpp"
 #include "worker/guest/guest.hpp"
 
@@ -30,20 +31,6 @@ Ending supervise(pid_t guest, Limits limits) {
   }
 }
 
-/// From here on, the host's gate serves this process's calls on files and sockets.
-Result<> pass_through_gate() {
-  std::string filter(BPF_MAXINSNS * sizeof(sock_filter), '\0');
-  const auto size = TEMP_FAILURE_RETRY(::recv(slot::gate, filter.data(), filter.size(), 0));
-  if (size <= 0) return fail(Code::unavailable, "");  // The host knows why.
-  filter.resize(static_cast<std::size_t>(size));
-  const Descriptor listener(confinement::load_filter_with_listener(filter));
-  if (!listener) return fail(system_error("get", "a seccomp listener"));
-  char word = 0;
-  if (send_with_descriptor(slot::gate, {&word, 1}, listener.get()) < 0)
-    return fail(system_error("hand over", "the seccomp listener"));
-  return {};
-}
-
 /// The link stays open, since the broker serves until it closes.
 Result<> listen_for_broker(std::string_view wanted, network::InnerLink& link) {
   if (wanted == "none") return {};
@@ -56,7 +43,7 @@ Result<> listen_for_broker(std::string_view wanted, network::InnerLink& link) {
   return {};
 }
 
-Result<> run_worker(std::uint64_t memory_mebibytes, std::uint64_t busy_seconds, bool gated,
+Result<> run_worker(std::uint64_t memory_mebibytes, std::uint64_t busy_seconds, std::string_view manner,
                     const confinement::DiskWatch& disks, std::string_view ports) {
   network::InnerLink broker;
   TENON_CHECK(listen_for_broker(ports, broker));
@@ -72,7 +59,9 @@ Result<> run_worker(std::uint64_t memory_mebibytes, std::uint64_t busy_seconds, 
     for (const int unused : {slot::lifeline, slot::broker}) ::close(unused);
     for (const int kept : {slot::control, slot::channel}) ::fcntl(kept, F_SETFD, FD_CLOEXEC);
     ::prctl(PR_SET_DUMPABLE, 1);  // Its memory could not be measured otherwise.
-    if (gated) TENON_CHECK(pass_through_gate());
+    if (manner == "landlocked")
+      TENON_CHECK(landlock::submit_to(Descriptor(slot::ruleset), Descriptor(slot::filter)));
+    if (manner != "ungated") TENON_CHECK(confinement::pass_through_gate_at(slot::gate));
     ::close(slot::gate);
     std::setvbuf(stdout, nullptr, _IOLBF, 0);
     std::make_shared<Guest>(finished)->run();
@@ -98,9 +87,10 @@ int main(int argc, char** argv) {
   disks.watch({argv + 6, argv + argc}, std::string_view(argv[4]) == "usual"
                                            ? std::nullopt
                                            : std::optional(std::strtoull(argv[4], nullptr, 10) << 20));
-  const auto ran =
-      tenon::runtime::run_worker(std::strtoull(argv[1], nullptr, 10), std::strtoull(argv[2], nullptr, 10),
-                                 std::string_view(argv[3]) != "ungated", disks, argv[5]);
+  const auto ran = tenon::runtime::run_worker(std::strtoull(argv[1], nullptr, 10),
+                                              std::strtoull(argv[2], nullptr, 10), argv[3], disks, argv[5]);
   if (!ran && !ran.error().message.empty()) std::fputs((ran.error().message + '\n').c_str(), stderr);
+  if (std::error_code ignored; argc > 6 && std::string_view(argv[3]) == "landlocked")
+    std::filesystem::remove_all(argv[6], ignored);
   return ran ? 0 : 1;
 }

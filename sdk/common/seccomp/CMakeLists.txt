@@ -8,11 +8,12 @@ target_link_libraries(tenon_filter PRIVATE ${TENON_SECCOMP_LIBRARY})
 set_target_properties(tenon_filter PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 set(folder ${PROJECT_BINARY_DIR}/${TENON_SECCOMP_FOLDER})
-set(filters ${folder}/confined.bpf ${folder}/alone.bpf ${folder}/ungated.bpf)
+set(filters confined alone ungated landlock-brokered landlock-network landlock-ungated)
+list(TRANSFORM filters REPLACE ".+" "${folder}/\\0.bpf")
 add_custom_command(
   OUTPUT ${filters}
   COMMAND ${CMAKE_COMMAND} -E make_directory ${folder}
-  COMMAND tenon_filter ${filters}
+  COMMAND tenon_filter ${folder}
   DEPENDS tenon_filter
   COMMENT "Compiling the system call filters"
   VERBATIM)

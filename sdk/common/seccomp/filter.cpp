@@ -1,6 +1,6 @@
-// Writes three seccomp filters to files: the one for all confined processes, one that forbids new
-// processes, and the first again for a worker that has no gate. It runs at build time.
+// tenon_filter FOLDER: writes the seccomp filters there. It runs at build time.
 #include <fcntl.h>
+#include <netinet/in.h>
 #include <sched.h>
 #include <seccomp.h>
 #include <sys/ioctl.h>
@@ -12,6 +12,8 @@
 #include <cstdio>
 #include <cstdlib>
 #include <initializer_list>
+#include <string>
+#include <utility>
 
 namespace {
 
@@ -77,17 +79,18 @@ scmp_arg_cmp int_is(unsigned argument, scmp_datum_t value) {
   return {argument, SCMP_CMP_MASKED_EQ, 0xFFFFFFFF, value};
 }
 
-void compile(void (*add_rules)(scmp_filter_ctx), const char* path) {
+/// Without `narrow_programs`, a call of the machine's 32-bit kind ends the program.
+void compile(void (*add_rules)(scmp_filter_ctx), const std::string& path, bool narrow_programs = true) {
   scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
   require(filter != nullptr, "seccomp_init");
-  const auto native = seccomp_arch_native();
+  const auto native = narrow_programs ? seccomp_arch_native() : 0;
   if (native == SCMP_ARCH_X86_64) require(seccomp_arch_add(filter, SCMP_ARCH_X86) == 0, "adding x86");
   if (native == SCMP_ARCH_AARCH64) require(seccomp_arch_add(filter, SCMP_ARCH_ARM) == 0, "adding ARM");
   // The kernel runs a new filter once for each call's number, which is quicker through a tree than a list.
   constexpr unsigned as_tree = 2;
   require(seccomp_attr_set(filter, SCMP_FLTATR_CTL_OPTIMIZE, as_tree) == 0, "choosing the filter's form");
   add_rules(filter);
-  const int file = ::open(path, O_WRONLY | O_CREAT | O_TRUNC, 0644);
+  const int file = ::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0644);
   require(file >= 0 && seccomp_export_bpf(filter, file) == 0 && ::close(file) == 0, "writing");
   seccomp_release(filter);
 }
@@ -131,12 +134,79 @@ void forbid_ways_out_and_unix_sockets(scmp_filter_ctx filter) {
   deny(filter, "socketcall", ENOSYS);
 }
 
+/// Refuses the call unless the bits of `mask` in that argument are those of `value`.
+void deny_unless(scmp_filter_ctx filter, const char* call, int error, unsigned argument, scmp_datum_t mask,
+                 scmp_datum_t value) {
+  for (scmp_datum_t bit = 1; bit <= mask; bit <<= 1U) {
+    if ((mask & bit) != 0) deny(filter, call, error, {{argument, SCMP_CMP_MASKED_EQ, bit, ~value & bit}});
+  }
+}
+
+/// What namespaces would keep apart, and Landlock does not judge. The gate has the changes of modes and
+/// times.
+void forbid_what_landlock_misses(scmp_filter_ctx filter) {
+  forbid_ways_out_and_unix_sockets(filter);
+  for (const char* call :
+       {"shmget", "shmat", "shmctl", "semget", "semop", "semtimedop", "semctl", "msgget", "msgsnd", "msgrcv",
+        "msgctl", "mq_open", "mq_unlink", "inotify_add_watch", "name_to_handle_at"})
+    deny(filter, call, EACCES);
+  for (const char* call : {"getxattr", "lgetxattr", "listxattr", "llistxattr"}) deny(filter, call, ENOTSUP);
+  // With 0, each of these means the caller.
+  for (const char* call :
+       {"prlimit64", "sched_setscheduler", "sched_setattr", "sched_setparam", "sched_setaffinity"})
+    deny(filter, call, EPERM, {{0, SCMP_CMP_NE, 0}});
+  deny(filter, "setpriority", EPERM, {{0, SCMP_CMP_NE, 0}});
+  deny(filter, "setpriority", EPERM, {{1, SCMP_CMP_NE, 0}});
+  deny(filter, "ioprio_set", EPERM);
+  // A file system's own requests change a file that is only open for reading. Those of terminals and pipes
+  // stay.
+  deny_unless(filter, "ioctl", ENOTTY, 1, 0xFF00, 'T' << 8U);
+  // Landlock asks for no right where a file is opened for neither reading nor writing.
+  deny(filter, "open", EACCES, {{1, SCMP_CMP_MASKED_EQ, O_ACCMODE, O_ACCMODE}});
+  deny(filter, "openat", EACCES, {{2, SCMP_CMP_MASKED_EQ, O_ACCMODE, O_ACCMODE}});
+  deny(filter, "openat2", ENOSYS);
+  // From setxattrat on, calls are newer than the gate, and some of them change files.
+  constexpr int first_unknown = 463;
+  constexpr int first_of_x32 = 512;
+  for (int number = first_unknown; number < first_of_x32; ++number)
+    require(seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), number, 0) == 0, "refusing new calls");
+}
+
+/// It can make a socket of TCP, which only the gate connects.
+void forbid_all_but_the_broker(scmp_filter_ctx filter) {
+  forbid_what_landlock_misses(filter);
+  deny(filter, "socket", EAFNOSUPPORT, {{0, SCMP_CMP_EQ, AF_NETLINK}});
+  deny_unless(filter, "socket", EACCES, 1, 0xF, SOCK_STREAM);
+  deny(filter, "socket", EPROTONOSUPPORT, {{2, SCMP_CMP_GT, IPPROTO_TCP}});
+  for (const char* call : {"bind", "listen"}) deny(filter, call, EACCES);
+  // These would connect as they send.
+  for (const auto& [call, flags] :
+       {std::pair("sendto", 3U), std::pair("sendmsg", 2U), std::pair("sendmmsg", 3U)})
+    deny(filter, call, EOPNOTSUPP, {{flags, SCMP_CMP_MASKED_EQ, MSG_FASTOPEN, MSG_FASTOPEN}});
+}
+
+/// With no supervisor either, so it must stay in the process group that is killed at its end.
+void forbid_what_takes_a_gate(scmp_filter_ctx filter) {
+  forbid_all_but_the_broker(filter);
+  for (const char* call :
+       {"connect",  "setsid",    "setpgid",   "chmod",       "fchmod",       "fchmodat",    "chown",
+        "lchown",   "fchown",    "fchownat",  "utime",       "utimes",       "futimesat",   "utimensat",
+        "setxattr", "lsetxattr", "fsetxattr", "removexattr", "lremovexattr", "fremovexattr"})
+    deny(filter, call, EPERM);
+  constexpr int fchmodat2 = 452;
+  require(seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), fchmodat2, 0) == 0, "fchmodat2");
+}
+
 }  // namespace
 
 int main(int count, char** arguments) {
-  require(count == 4, "naming the outputs");
-  compile(forbid_ways_out, arguments[1]);
-  compile(forbid_new_processes, arguments[2]);
-  compile(forbid_ways_out_and_unix_sockets, arguments[3]);
+  require(count == 2, "naming the folder");
+  const std::string folder = arguments[1];
+  compile(forbid_ways_out, folder + "/confined.bpf");
+  compile(forbid_new_processes, folder + "/alone.bpf");
+  compile(forbid_ways_out_and_unix_sockets, folder + "/ungated.bpf");
+  compile(forbid_what_landlock_misses, folder + "/landlock-network.bpf", false);
+  compile(forbid_all_but_the_broker, folder + "/landlock-brokered.bpf", false);
+  compile(forbid_what_takes_a_gate, folder + "/landlock-ungated.bpf", false);
   return 0;
 }

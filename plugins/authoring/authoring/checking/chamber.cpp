@@ -5,7 +5,7 @@
 
 #include "building/source.hpp"
 #include "building/step.hpp"
-#include "common/confinement.hpp"
+#include "common/bubblewrap.hpp"
 #include "common/names.hpp"
 #include "probe/notes.hpp"
 #include "tenon/contracts/builds.hpp"
@@ -48,8 +48,8 @@ std::vector<std::string> base_mounts(const fs::path& prefix, const fs::path& scr
 
 Result<Chamber> Chamber::prepare(Call& call, const fs::path& folder, const Json& manifest,
                                  std::string_view settings) {
-  const auto bubblewrap =
-      confinement::find_trusted("bwrap", environment_variable("PATH"), {call.instance().root(), folder});
+  const auto bubblewrap = confinement::find_bubblewrap(
+      call.instance().host_folder("prefix"), environment_variable("PATH"), {call.instance().root(), folder});
   if (!bubblewrap) {
     return fail(Code::unavailable,
                 "a module is only checked confined, and bubblewrap (bwrap) is not installed",
@@ -183,8 +183,8 @@ Result<Chamber::Outcome> Chamber::run(const Run& run) const {
   ::lseek(notes.get(), 0, SEEK_SET);
   Outcome outcome{std::move(finished), read_all(notes.get(), "the probe's notes").value_or("")};
   if (const auto said = trim(outcome.finished.err); outcome.notes.empty() && said.starts_with("bwrap:")) {
-    const Error cause = confinement::diagnose(said).value_or(
-        Error{Code::unavailable, std::string(said), "Run `tenon doctor`."});
+    const Error cause = confinement::diagnose(said, call_->instance().host_folder("prefix"))
+                            .value_or(Error{Code::unavailable, std::string(said), "Run `tenon doctor`."});
     return fail(Code::unavailable,
                 concat("a module is only checked confined, and that failed: ", cause.message), cause.hint);
   }

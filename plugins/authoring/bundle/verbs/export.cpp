@@ -37,6 +37,8 @@ constexpr const char* launcher = "server/start";
 std::string launcher_text(const std::string& module) {
   return replace_all(R"sh(#!/bin/sh
 # Serves the module @ over MCP.
+# pipx and uv put it here, and an agent that a desktop started may not have that folder on its PATH.
+PATH=$PATH:${HOME:-/}/.local/bin
 command -v tenon >/dev/null || { echo 'This plugin needs Tenon. Install it, and put it on the PATH.' >&2; exit 127; }
 export TENON_MODULE_PATH="$(cd "$(dirname "$0")/../modules" && pwd)" TENON_MODULES_WORKERS=@ TENON_MODULES_ENABLED=@
 exec tenon mcp serve --modules @ --approvals client

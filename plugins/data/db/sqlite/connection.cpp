@@ -1,5 +1,6 @@
 #include "sqlite/connection.hpp"
 
+#include "common/file_systems.hpp"
 #include "sql_text.hpp"
 #include "tenon/support/clock.hpp"
 
@@ -60,6 +61,7 @@ Result<std::unique_ptr<SqliteConnection>> SqliteConnection::open(const std::stri
                                                                  std::chrono::milliseconds patience) {
   std::unique_ptr<SqliteConnection> opened(new SqliteConnection);
   opened->path_ = path;
+  opened->is_remote_ = network_file_system_at(path).has_value();
   opened->patience_ = patience;
   if (sqlite3_open_v2(path.c_str(), &opened->handle_, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr) !=
       SQLITE_OK)
@@ -268,6 +270,8 @@ Result<> SqliteConnection::run_script(const std::string& sql, Reach* reach) {
 }
 
 Result<> SqliteConnection::start(bool writing, bool durable) {
+  // Without WAL, a loss of power could otherwise damage the file.
+  durable = durable || is_remote_;
   if (writing && durable_ != durable) {
     // A pragma takes effect as it is prepared, so it cannot be one of the cached statements.
     author_ = {};

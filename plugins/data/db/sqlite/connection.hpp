@@ -59,6 +59,8 @@ class SqliteConnection final : public Connection {
 
   sqlite3* handle_ = nullptr;
   std::string path_;
+  /// WAL needs memory that all users of the file share, which two machines do not have.
+  bool is_remote_ = false;
   std::chrono::milliseconds patience_{};
   std::chrono::steady_clock::time_point waiting_since_;
   std::map<std::pair<bool, std::string>, Prepared> cache_;

@@ -38,11 +38,12 @@ Result<int> SqliteConnection::format() {
 
 Result<> SqliteConnection::make_ready() {
   TENON_TRY(found, format());
-  // The change to WAL does not wait for a lock, so of several first starts some must try again.
-  auto logging = control({"PRAGMA journal_mode = WAL"});
+  const char* mode = is_remote_ ? "PRAGMA journal_mode = DELETE" : "PRAGMA journal_mode = WAL";
+  // The change does not wait for a lock, so of several first starts some must try again.
+  auto logging = control({mode});
   for (int tries = 0; !logging && logging.error().code == Code::db_busy && tries < 500; ++tries) {
     ::usleep(10'000);
-    logging = control({"PRAGMA journal_mode = WAL"});
+    logging = control({mode});
   }
   TENON_CHECK(logging);
   if (found == own_format) return {};

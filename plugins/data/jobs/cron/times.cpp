@@ -2,6 +2,7 @@
 
 #include <cctz/time_zone.h>
 
+#include "common/time_zones.hpp"
 #include "cron/pattern.hpp"
 
 namespace tenon::jobs {
@@ -20,7 +21,9 @@ Result<cctz::time_zone> zone_named(const std::string& name) {
   constexpr std::string_view letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789/_+-";
   const bool named = !name.empty() && name[0] >= 'A' && name[0] <= 'Z' &&
                      name.find_first_not_of(letters) == std::string::npos;
-  if (cctz::time_zone zone; named && cctz::load_time_zone(name, &zone)) return zone;
+  if (name == "UTC") return cctz::utc_time_zone();
+  if (cctz::time_zone zone; named && cctz::load_time_zone(concat(zones_folder(), '/', name), &zone))
+    return zone;
   return fail_at("/timeZone", concat("no time zone is named '", name.substr(0, 100), "'"),
                  "Write a name such as Europe/Berlin. They come from the package tzdata.");
 }

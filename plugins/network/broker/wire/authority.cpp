@@ -1,5 +1,6 @@
 #include "wire/authority.hpp"
 
+#include <openssl/err.h>
 #include <openssl/pem.h>
 #include <openssl/rand.h>
 #include <openssl/x509v3.h>
@@ -8,6 +9,7 @@
 
 #include "common/addresses.hpp"
 #include "common/broker_link.hpp"
+#include "common/certificates.hpp"
 #include "common/environment.hpp"
 
 namespace tenon::network {
@@ -70,7 +72,7 @@ std::string Authority::trusted_pem() const {
   must(PEM_write_bio_X509(memory.get(), own_.get()));
   char* text = nullptr;
   const auto size = static_cast<std::size_t>(BIO_get_mem_data(memory.get(), &text));
-  std::set<std::string> files{environment_variable("SSL_CERT_FILE", X509_get_default_cert_file())};
+  std::set<std::string> files{authorities_file()};
   for (const char* name : authority_variables) files.insert(environment_variable(name));
   std::string pem(text, size);
   for (const std::string& file : files) pem += certificates_in(file);
@@ -103,7 +105,9 @@ Owned<SSL> client_of(const std::string& host) {
   // Reading the system's authorities takes longer than many requests.
   static SSL_CTX* const shared = [] {
     SSL_CTX* context = must(SSL_CTX_new(TLS_client_method()));
-    must(SSL_CTX_set_default_verify_paths(context));
+    must(SSL_CTX_set_default_verify_dir(context));
+    // Without a file that can be read, it trusts fewer.
+    if (SSL_CTX_load_verify_file(context, authorities_file().c_str()) != 1) ERR_clear_error();
     must(SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION));
     SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nullptr);
     return context;

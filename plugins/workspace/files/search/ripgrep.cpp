@@ -59,16 +59,18 @@ Result<Finished> run_into_memory(Launch launch, Call& call) {
 
 }  // namespace
 
-Result<std::string> find_ripgrep(const Link& link) {
+Result<std::string> find_ripgrep(const Call& call) {
   if (auto packaged = find_program("rg", "/usr/bin:/usr/local/bin")) return std::move(*packaged);
   const char* folders = std::getenv("PATH");
   for (const auto folder : split(folders != nullptr ? folders : "", ':')) {
     std::error_code fault;
     std::string program = std::filesystem::canonical(find_program("rg", folder).value_or(""), fault);
     if (fault) continue;
-    TENON_TRY(decision, link.use(workspace::decide, {program, true}));
+    TENON_TRY(decision, call.use(workspace::decide, {program, true}));
     if (decision.access == workspace::Access::outside) return program;
   }
+  if (auto carried = find_program("rg", (call.instance().host_folder("prefix") / "libexec/tenon").native()))
+    return std::move(*carried);
   return fail(Code::unavailable, "ripgrep (rg) is not installed outside the workspace",
               "Install the package ripgrep.");
 }

@@ -44,7 +44,7 @@ class Search {
 };
 
 /// Never one that an agent could have written.
-Result<std::string> find_ripgrep(const Link& link);
+Result<std::string> find_ripgrep(const Call& call);
 
 /// Visits `items` from the least on, until `visit` gives false. Few are shown, so sorting all would be a
 /// waste. Of equal ones it visits one.

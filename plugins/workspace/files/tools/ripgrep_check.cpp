@@ -1,5 +1,5 @@
+#include "common/helper_check.hpp"
 #include "search/ripgrep.hpp"
-#include "tenon/contracts/doctor.hpp"
 #include "tools/tools.hpp"
 
 namespace tenon::files {
@@ -7,8 +7,14 @@ namespace {
 
 Result<std::vector<doctor::Finding>> check_ripgrep(const Nothing& /*input*/, Call& call) {
   const auto program = find_ripgrep(call);
-  if (program)
-    return std::vector<doctor::Finding>{{doctor::Health::ok, concat("grep and glob use ", *program)}};
+  if (program) {
+    auto tried = doctor::try_helper({.what = *program,
+                                     .launch = {{*program, "--version"}},
+                                     .answer = "ripgrep ",
+                                     .hint = "Install ripgrep again."});
+    if (tried.status == doctor::Health::ok) tried.message = concat("grep and glob use ", *program);
+    return std::vector{std::move(tried)};
+  }
   return std::vector<doctor::Finding>{{doctor::Health::warning,
                                        concat("grep and glob do not work: ", program.error().message),
                                        program.error().hint}};

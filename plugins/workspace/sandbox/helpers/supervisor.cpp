@@ -1,5 +1,8 @@
 // A sandbox's first process. It starts commands, enforces the limits, passes clients on to the host, and
 // ends every process when the host goes away. Nothing inside can signal or trace it.
+//
+// Given a scratch folder as its argument, it stays outside, and its one program is a launcher that submits to
+// Landlock.
 #include <sys/signalfd.h>
 #include <sys/un.h>
 
@@ -7,7 +10,7 @@
 
 #include "common/broker_link.hpp"
 #include "common/disk_watch.hpp"
-#include "common/hardening.hpp"
+#include "common/landlock.hpp"
 #include "common/seccomp_filter.hpp"
 #include "control.hpp"
 #include "frames.hpp"
@@ -45,17 +48,30 @@ Result<> await_confinement() {
   return fail(Code::unavailable, "");  // The mounter has said why, or the host has changed its mind.
 }
 
-/// What is there already stays, such as a file that is shown from outside.
-void furnish(const std::filesystem::path& path, std::string_view content) {
-  std::error_code ignored;
-  std::filesystem::create_directories(path.parent_path(), ignored);
-  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
-  if (file) std::ignore = write_all(file.get(), content, path.native());
+/// `files` has each one's path and content. What is there already stays, such as a file that is shown from
+/// outside.
+void furnish(std::span<const std::string> files) {
+  for (std::size_t i = 0; i < files.size(); i += 2) {
+    const std::filesystem::path path = files[i];
+    std::error_code ignored;
+    std::filesystem::create_directories(path.parent_path(), ignored);
+    const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
+    if (file) std::ignore = write_all(file.get(), files[i + 1], path.native());
+  }
+}
+
+/// From a process with no more rights than the program, which may have left links in its home.
+void furnish_landlocked(std::span<const std::string> files) {
+  const pid_t child = ::fork();
+  if (child > 0) ::waitpid(child, nullptr, 0);
+  if (child != 0) return;
+  if (landlock::submit_to(Descriptor(control::ruleset), Descriptor(control::filter))) furnish(files);
+  ::_exit(0);
 }
 
 class Supervisor {
  public:
-  Supervisor() = default;
+  explicit Supervisor(std::string scratch) : landlocked_(!scratch.empty()), folder_(std::move(scratch)) {}
   Supervisor(const Supervisor&) = delete;
   Supervisor& operator=(const Supervisor&) = delete;
   ~Supervisor() {
@@ -71,7 +87,7 @@ class Supervisor {
     std::memcpy(&setup_, given.data(), sizeof(setup_));
     const auto words = unpack(std::string_view(given).substr(sizeof(setup_)));
     const auto files = std::span(words).subspan(5, 2 * std::stoul(words.at(4)));
-    for (std::size_t i = 0; i < files.size(); i += 2) furnish(files[i], files[i + 1]);
+    landlocked_ ? furnish_landlocked(files) : furnish(files);
     if (setup_.brokered) TENON_CHECK(listen_for_broker(words.at(3)));
     plain_ = {.arguments = {words.at(0)},
               .environment = {words.begin() + 5 + std::ssize(files), words.end()},
@@ -81,8 +97,13 @@ class Supervisor {
     for (const auto folder : split(words.at(2), '\n')) written.emplace_back(folder);
     disks_.watch(written, setup_.has_disk_margin ? std::optional(setup_.disk_margin) : std::nullopt);
     TENON_CHECK(harden(setup_.max_tasks, setup_.network));
-    TENON_CHECK(choose_folder());
-    TENON_CHECK(listen());
+    if (landlocked_) {
+      plain_.descriptors.insert(plain_.descriptors.end(),
+                                {control::gate_channel, control::filter, control::ruleset});
+    } else {
+      TENON_CHECK(choose_folder());
+      TENON_CHECK(listen());
+    }
     sigset_t signals{};
     ::sigemptyset(&signals);
     ::sigaddset(&signals, SIGCHLD);
@@ -321,6 +342,7 @@ class Supervisor {
   Launch plain_;
   confinement::DiskWatch disks_;
   network::InnerLink broker_;
+  bool landlocked_;
   std::string folder_;
   Descriptor listener_;
   Descriptor children_;
@@ -337,8 +359,8 @@ class Supervisor {
 }  // namespace
 }  // namespace tenon::sandbox
 
-int main() {
-  tenon::sandbox::Supervisor supervisor;
+int main(int count, char** arguments) {
+  tenon::sandbox::Supervisor supervisor(count > 1 ? arguments[1] : "");
   if (const auto ready = supervisor.set_up(); !ready) {
     std::ignore = tenon::write_all(STDERR_FILENO, ready.error().message, "stderr");
     return 1;

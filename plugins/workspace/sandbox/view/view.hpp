@@ -37,6 +37,7 @@ class View {
   /// Shows a path of the host, unless it is missing, an agent could redirect it, or the view decides on it.
   void reveal(workspace::Mount mount, const std::vector<std::string>& writable);
 
+  const Mounts& mounts() const { return mounts_; }
   /// What turns an empty sandbox into it.
   std::vector<MountStep> steps() const;
 

@@ -223,7 +223,11 @@ void Gate::serve_one(const seccomp_notif& notice) {
     if (*missed == 0) call->flags &= ~O_EXCL;
   }
   if (!terms_.unconfined && gives_away_as_root(*call)) return listener_.answer(notice, Answer::like(0));
-  const Requester requester(static_cast<pid_t>(notice.pid), root_.get());
+  const Landlocked* landlocked = terms_.landlocked.get();
+  const Requester requester(static_cast<pid_t>(notice.pid), root_.get(),
+                            landlocked != nullptr ? &landlocked->sights() : nullptr);
+  if (call->act == Act::connect && landlocked != nullptr)
+    return listener_.answer(notice, landlocked->connect(listener_, notice, *call, requester));
   if (call->act == Act::connect)
     return listener_.answer(notice, connector_.connect(notice, *call, requester));
   if (call->act == Act::make_pair)
@@ -233,6 +237,8 @@ void Gate::serve_one(const seccomp_notif& notice) {
   const bool may_change =
       opens ? (call->flags & (O_ACCMODE | O_CREAT | O_TRUNC)) != 0 : call->act != Act::execute;
   Answer answer = terms_.writable && may_change ? change(notice, *call, requester) : Answer();
+  if (landlocked != nullptr && answer.kind == Answer::Kind::kernel && call->act >= Act::set_mode)
+    answer = landlocked->alter(listener_, notice, *call, requester);
   if (terms_.hides && answer.kind == Answer::Kind::kernel) {
     if (opens && (call->flags & O_ACCMODE) == O_RDONLY) answer = opener_.open(notice, *call, requester);
     if (call->act == Act::execute) answer = opener_.execute(*call, requester);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gate/changing.hpp"
+#include "gate/landlocked.hpp"
 #include "gate/reading.hpp"
 #include "project.hpp"
 #include "tenon/support/process.hpp"
@@ -26,6 +27,8 @@ struct GateTerms {
   std::optional<NamedPaths> named{};
   /// See Attending::shown.
   std::vector<std::string> shown{};
+  /// Null where its processes have namespaces.
+  std::shared_ptr<const Landlocked> landlocked{};
 };
 
 /// What becomes of the changes that meet an obstacle, until the command ends.

@@ -42,12 +42,13 @@ bool Opener::is_hidden(const std::string& path) {
 Answer Opener::judge(Descriptor file, const std::string& path, const std::vector<std::string>& links,
                      const SystemCall& call, const Requester& requester) {
   const unsigned flags = own_flags(call.flags) & ~(O_CREAT | O_EXCL);
+  const int cause = errno;
+  if (!requester.sees(path)) return Answer::failure(ENOENT);
   // To the gate, that is the user's own terminal.
   if (path == "/dev/tty") {
     const auto terminal = requester.terminal();
     return terminal ? Answer::opened(requester.open(*terminal, flags), call.flags) : Answer::failure();
   }
-  const int cause = errno;
   if (auto answer = effects_ != nullptr ? git_.answer(file, path, call.flags, requester) : std::nullopt)
     return std::move(*answer);
   if (!file) return Answer::failure(cause);
@@ -95,6 +96,7 @@ Answer Opener::open(const seccomp_notif& notice, const SystemCall& call, const R
     if (whole->ends_with('/')) flags |= O_DIRECTORY;
     path = route->path;
     links = route->links;
+    if (!requester.sees(path)) return Answer::failure(ENOENT);
     if (route->nameless) {
       // By now the descriptor may be another, so the one that is judged is our own.
       const Descriptor held(::openat(route->folder.get(), leaf_of(path).c_str(), O_PATH | O_CLOEXEC));
@@ -103,6 +105,8 @@ Answer Opener::open(const seccomp_notif& notice, const SystemCall& call, const R
       if (fault) return Answer::failure(ENOENT);
       if (constexpr std::string_view gone = " (deleted)"; path.ends_with(gone))
         path.resize(path.size() - gone.size());
+      if (path.starts_with('/') && !requester.sees(path)) return Answer::failure(ENOENT);
+      if (!requester.has_own_mounts()) flags &= ~O_TRUNC;
       file = Descriptor(::open(path_of(held).c_str(), static_cast<int>(flags & ~O_CREAT) | O_CLOEXEC));
       if (!path.starts_with('/')) return Answer::opened(std::move(file), call.flags);
     } else {

@@ -84,7 +84,27 @@ std::optional<std::string> Requester::path_for(const Naming& naming, unsigned fl
   return path ? absolute(naming.folder, std::move(*path)) : std::nullopt;
 }
 
+bool Requester::sees(std::string_view path) const {
+  if (sights_ == nullptr || sights_->of(path) != landlock::Sight::hidden || path.starts_with("/memfd:"))
+    return true;
+  // Its own part of /proc, but for what that tells of the machine's network.
+  return lies_in(path, "/proc") && lies_in(path, "/proc/" + status_field("\nTgid:")) &&
+         !contains(path, "/net");
+}
+
 Descriptor Requester::open(const std::string& whole, unsigned flags, mode_t mode) const {
+  if (sights_ != nullptr && (flags & O_PATH) == 0) {
+    const std::string path = without_dots(whole);
+    const bool seen = sees(path);
+    if (!seen || ((flags & (O_CREAT | O_TRUNC)) != 0 && sights_->of(path) != landlock::Sight::write)) {
+      // A link on the way may lead to where it can go.
+      const bool exists = static_cast<bool>(open(whole, O_PATH));
+      if (!exists && (errno == ELOOP || errno == EAGAIN)) return {};
+      if (seen && exists && (flags & (O_TRUNC | O_EXCL)) == 0) return open(whole, flags & ~O_CREAT);
+      errno = seen ? EROFS : ENOENT;
+      return {};
+    }
+  }
   open_how how{.flags = flags | O_CLOEXEC, .mode = mode, .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS};
   return Descriptor(static_cast<int>(::syscall(SYS_openat2, root_, whole.c_str(), &how, sizeof how)));
 }

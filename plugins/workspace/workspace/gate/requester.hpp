@@ -7,6 +7,7 @@
 
 #include <span>
 
+#include "common/landlock.hpp"
 #include "disk/exact.hpp"
 #include "gate/calls.hpp"
 
@@ -29,8 +30,9 @@ std::string without_dots(std::string_view whole);
 
 class Requester {
  public:
-  /// `root` is the sandbox's root folder.
-  Requester(pid_t thread, int root) : thread_(thread), root_(root) {}
+  /// `root` is the sandbox's root folder. Where that is the machine's own, `sights` stand in for its mounts.
+  Requester(pid_t thread, int root, const landlock::Sights* sights)
+      : thread_(thread), root_(root), sights_(sights) {}
 
   bool read(std::uint64_t address, std::span<char> into) const;
   std::optional<std::string> text_at(std::uint64_t address) const;
@@ -42,6 +44,10 @@ class Requester {
   std::optional<Route> follow(std::string_view whole, bool last_too) const;
   /// It follows no link, and fails with ELOOP or EAGAIN where that takes follow().
   Descriptor open(const std::string& whole, unsigned flags, mode_t mode = 0) const;
+
+  /// For a path without links.
+  bool sees(std::string_view path) const;
+  bool has_own_mounts() const { return sights_ == nullptr; }
 
   pid_t thread() const { return thread_; }
   std::string program() const { return status_field("Name:"); }
@@ -60,6 +66,7 @@ class Requester {
 
   pid_t thread_;
   int root_;
+  const landlock::Sights* sights_;
 };
 
 }  // namespace tenon::workspace

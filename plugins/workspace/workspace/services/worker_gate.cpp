@@ -159,18 +159,21 @@ class WorkerGates {
   std::list<WorkerGate> gates_;
 };
 
-Result<> attend_worker(const host::GatedWorker& worker, Call& call) {
-  if (worker.process != ::getpid() || call.info().from)
+/// What another module starts is no worker, and so writes nobody's `verb_only` paths.
+Result<> put_behind_gate(const host::GatedWorker& worker, std::shared_ptr<const Landlocked> landlocked,
+                         Call& call) {
+  if (worker.process != ::getpid() || (call.info().from && !landlocked))
     return fail(Code::forbidden, "only the host puts a worker behind a gate", "Use sandbox.run.");
   // Not the sessions' layout: a module that adds rules as it boots may be the one that is booting, and they
   // would then be without its rules for good.
   TENON_TRY(loaded, Layout::load(call));
   TENON_TRY(layout, layout_for(worker, std::move(loaded)));
   GateTerms terms{.sandbox = worker.module,
-                  .unlock = {worker.module},
+                  .unlock = call.info().from ? Owners() : Owners{worker.module},
                   .writable = !worker.writable.empty(),
                   .hides = true,
-                  .named = NamedPaths{worker.named_to_read, worker.named_to_write}};
+                  .named = NamedPaths{worker.named_to_read, worker.named_to_write},
+                  .landlocked = std::move(landlocked)};
   // The owner of git's rules is a name like any other, which a stranger's module could take.
   std::erase(terms.unlock, git_owner);
   Descriptor channel(::fcntl(worker.channel, F_DUPFD_CLOEXEC, 0));
@@ -183,6 +186,17 @@ Result<> attend_worker(const host::GatedWorker& worker, Call& call) {
   call.state<WorkerGates>().add(call.instance(), std::move(layout), std::move(terms), std::move(channel),
                                 std::move(listener));
   return {};
+}
+
+Result<> attend_worker(const host::GatedWorker& worker, Call& call) {
+  return put_behind_gate(worker, nullptr, call);
+}
+
+Result<> attend_landlocked(const landlock::Confined& confined, Call& call) {
+  host::GatedWorker process = confined.process;
+  // They are the machine's own, so the gate writes nothing there, whatever folder above may be written.
+  process.other_mounts.insert(process.other_mounts.end(), {"/dev", "/proc"});
+  return put_behind_gate(process, std::make_shared<Landlocked>(confined), call);
 }
 
 Result<> follow_call(const host::CalledWorker& worker, Call& call) {
@@ -207,6 +221,8 @@ Result<> follow_call(const host::CalledWorker& worker, Call& call) {
 void add_worker_gate(Module& module) {
   module.state<WorkerGates>();
   module.contribute(std::string(host::worker_gate_kind), "gate", attend_worker);
+  module.contribute(std::string(landlock::worker_gate_kind), "gate", attend_landlocked);
+  module.service(landlock::attend, attend_landlocked);
   module.contribute(std::string(host::worker_call_kind), "gate", follow_call);
 }
 
