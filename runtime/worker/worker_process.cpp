@@ -114,10 +114,11 @@ Result<WorkerProcess> WorkerProcess::start(const WorkerPlan& plan, int control, 
     launch.folder = plan.start_folder;
   }
   landlock::Confined confined{plan.gated.value_or(host::GatedWorker())};
-  TENON_TRY(ruleset,
-            plan.landlock ? prepare_landlock(launch, confined, plan, *plan.landlock, broker) : Descriptor());
+  const auto ruleset = plan.landlock ? prepare_landlock(launch, confined, plan, *plan.landlock, broker) : Descriptor();
+  TENON_CHECK(ruleset);
   launch.arguments.insert(launch.arguments.end(), plan.written.begin(), plan.written.end());
-  TENON_TRY(options, plan.bubblewrap.empty() ? Descriptor() : wrap_in_bubblewrap(launch, plan, broker));
+  const auto options = plan.bubblewrap.empty() ? Descriptor() : wrap_in_bubblewrap(launch, plan, broker);
+  TENON_CHECK(options);
   TENON_TRY(process, Process::start(launch));
   WorkerProcess started;
   started.prefix_ = plan.prefix;

@@ -1,16 +1,26 @@
-"""The .deb, the tarball and the fetched SDK, each outside the checkout."""
+"""Each package and the fetched SDK, outside the checkout."""
 
 import json
 import os
 import re
 import shutil
 import subprocess
+import sys
 import tarfile
+from pathlib import Path
 
 import pytest
 from chromium import launched
-from conftest import BUILD, SOURCE, write_file
+from conda import programs
+from conftest import BUILD, SOURCE, SUPPORT, write_file
+from loopback import new_certificate, serving, without_proxies
+from runtime.worker.test_landlock import needs_landlock
 
+sys.path.append(str(SOURCE / "tools/packaging"))
+import elf
+
+FIRST_STEPS = ["module: Hello, Ada!", "plugin: pong", "exported: Hello, Bo!"]
+SANDBOXED_STEPS = ["sandbox: 42", "run: made", "console: <!doctype html>"]
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="debootstrap needs root")
 
 
@@ -25,8 +35,8 @@ def packages(tmp_path_factory):
     made = run(
         SOURCE / "tools/package", tmp_path_factory.mktemp("packages"), env={**os.environ, "TENON_BUILD": str(BUILD)}
     )
-    deb, tarball = made.splitlines()
-    return {"tarball": tarball, "deb": deb}
+    kinds = {".deb": "deb", ".xz": "tarball", ".whl": "wheel", ".tgz": "npm"}
+    return {kinds.get(Path(it).suffix): Path(it) for it in made.splitlines()}
 
 
 @pytest.fixture(scope="module")
@@ -39,19 +49,206 @@ def unpacked(packages, tmp_path_factory):
     return folder.rename(top / "Zoë's tools")
 
 
+class System:
+    """A minimal Debian. It runs scripts as a user who is not root."""
+
+    def __init__(self, root, release):
+        self.root, self.release = root, release
+
+    def __call__(self, script):
+        return run(SOURCE / "tools/clean-root", "--debian", self.release, self.root, f"set -euo pipefail; {script}")
+
+    def install(self, *packages):
+        self(f"sudo apt-get install -y -qq --no-install-recommends {' '.join(packages)}")
+
+    def bring(self, path):
+        """Gives its path inside."""
+        run("cp", "-aH", path, self.root / "opt")
+        run("chmod", "-R", "a+rX", self.root / "opt" / path.name)
+        return f"/opt/{path.name}"
+
+    def copy(self, root):
+        run("cp", "-a", self.root, root)
+        return System(root, self.release)
+
+    def first_steps(self, prelude=":", words=""):
+        return self(f"{prelude}; {words or 'bash {}'}".replace("{}", self.bring(SUPPORT / "first_steps.bash"))).splitlines()
+
+
 @pytest.fixture(scope="module")
-def debian(packages, tmp_path_factory):
-    """Runs a script in a minimal Debian 12 that has the package, and only what that depends on."""
-    root = tmp_path_factory.mktemp("debian") / "root"
+def with_git(tmp_path_factory):
+    """Gives a system of that release with git and nothing else, which must be left as it is."""
+    made = {}
 
-    def inside(script):
-        return run(SOURCE / "tools/clean-root", root, f"set -euo pipefail; {script}")
+    def of(release):
+        if release not in made:
+            made[release] = System(tmp_path_factory.mktemp("debian") / "root", release)
+            made[release]("sudo apt-get update -qq")
+            made[release].install("git")
+        return made[release]
 
-    inside("sudo apt-get update -qq")
-    shutil.copy(packages["deb"], root / "opt/tenon.deb")
-    inside("sudo apt-get install -y -qq --no-install-recommends /opt/tenon.deb")
-    yield inside
-    shutil.rmtree(root)
+    yield of
+    for system in made.values():
+        shutil.rmtree(system.root)
+
+
+@pytest.fixture(params=["12", "13"])
+def system(request, with_git, tmp_path):
+    made = with_git(request.param).copy(tmp_path / "root")
+    yield made
+    shutil.rmtree(made.root)
+
+
+@pytest.fixture(scope="module")
+def debian(packages, with_git, tmp_path_factory):
+    """Debian 12 with the .deb, and only what that depends on."""
+    made = with_git("12").copy(tmp_path_factory.mktemp("debian") / "root")
+    made.install(made.bring(packages["deb"]))
+    yield made
+    shutil.rmtree(made.root)
+
+
+def unpack_in(system, packages):
+    """Gives the line that puts it on PATH. The system has no xz."""
+    run("tar", "-xf", packages["tarball"], "-C", system.root / "opt")
+    return f"export PATH=/opt/{packages['tarball'].name.removesuffix('.tar.xz')}/bin:$PATH"
+
+
+@needs_root
+def test_the_tarball_needs_only_glibc_bash_and_git(system, packages):
+    on_path = unpack_in(system, packages)
+    system("sudo rm -rf /usr/share/zoneinfo; if command -v bwrap rg; then exit 1; fi")
+    assert system.first_steps(on_path) == FIRST_STEPS + SANDBOXED_STEPS
+
+
+@needs_root
+def test_the_wheel_runs_through_pipx_and_uvx_and_has_the_sdk(system, packages):
+    wheel = system.bring(packages["wheel"])
+    system.install("pipx")
+    system(f"pipx install --pip-args=--no-index {wheel}")
+    assert system.first_steps("PATH=~/.local/bin:$PATH") == FIRST_STEPS + SANDBOXED_STEPS
+    system.bring(programs("package-managers", "python=3.12", "pip", "uv", "go-nocgo") / "uv")
+    (code,) = re.findall(r"```python\n(.*?)```", (SOURCE / "README.md").read_text(), re.DOTALL)
+    write_file(system.root / "opt/greeter.py", code)
+    said = system(
+        f"""tenon() {{ /opt/uv tool run --quiet --offline --from {wheel} tenon "$@"; }}
+        tenon bundle install /opt/greeter.py --allow-unsigned >&2; tenon hello Ada
+        /opt/uv run --quiet --offline --with {wheel} python -c 'import tenon; print(tenon.Module.__name__)'
+        """
+    )
+    assert said == "Hello, Ada!\nModule\n"
+
+
+@needs_root
+def test_the_npm_package_runs_through_npx_and_has_the_sdk(system, packages):
+    node = system.bring(Path(run(SOURCE / "tools/interop/install").strip()) / "node")
+    package = system.bring(packages["npm"])
+    prelude = f"export PATH=~/.local/bin:$PATH:{node}/bin npm_config_offline=true npm_config_audit=false"
+    system(f"{prelude}; npm install --global --prefix ~/.local {package}")
+    assert system.first_steps(prelude) == FIRST_STEPS + SANDBOXED_STEPS
+    said = system(
+        f"""{prelude}; npx --yes --package {package} tenon calc '6 * 7'
+        cd ~/.local/lib; node --input-type=module -e 'import * as sdk from "tenon"; console.log("Module" in sdk)'
+        """
+    )
+    assert said == "42\ntrue\n"
+
+
+@needs_root
+def test_the_deb_brings_what_it_needs(system, packages):
+    system.install(system.bring(packages["deb"]))
+    assert system.first_steps() == FIRST_STEPS + SANDBOXED_STEPS
+    assert "not found" not in system("find /usr/lib/tenon /usr/libexec/tenon -type f | xargs ldd 2>&1 || true")
+
+
+@needs_root
+@needs_landlock
+def test_without_user_namespaces_a_package_runs_modules_and_plugins(with_git, packages, tmp_path):
+    system = with_git("13").copy(tmp_path / "root")
+    outer = "$(dirname $(command -v tenon))/../libexec/tenon/bwrap --unshare-user --disable-userns --dev-bind / /"
+    assert system.first_steps(unpack_in(system, packages), f"{outer} bash {{}} without-namespaces") == FIRST_STEPS
+    shutil.rmtree(system.root)
+
+
+@needs_root
+def test_the_apparmor_profile_compiles_and_comes_with_the_deb_or_by_the_command_that_doctor_prints(with_git, packages, tmp_path):
+    system = with_git("13").copy(tmp_path / "root")
+    profile = system.root / "etc/apparmor.d/tenon-bwrap"
+    system.install("apparmor")
+    # This kernel has no AppArmor, so its setting is a file of ours, and bubblewrap is refused in another way.
+    restricted = f"""{unpack_in(system, packages)}; own=$(dirname $(command -v tenon))/../libexec/tenon/bwrap
+        echo 1 >one; under() {{ $own "$@" --dev-bind / / --tmpfs /proc/sys/kernel --ro-bind-try /proc/sys/kernel/random \
+        /proc/sys/kernel/random --ro-bind one /proc/sys/kernel/apparmor_restrict_unprivileged_userns tenon doctor || true; }}"""
+    (command,) = set(re.findall(r"`(sudo .*?)`", system(f"{restricted}; under --unshare-user --disable-userns")))
+    system(command)
+    compile_it = "/usr/sbin/apparmor_parser --skip-kernel-load --skip-cache --kernel-features /etc/apparmor.d/abi/4.0"
+    assert system(f"{compile_it} --names /etc/apparmor.d/tenon-bwrap").split() == ["tenon-bwrap", "tenon-sandboxed"]
+    system(f"{compile_it} --Werror /etc/apparmor.d/tenon-bwrap; /usr/local/libexec/tenon/bwrap --version")
+    assert (system.root / "usr/local/libexec/tenon/bwrap").stat().st_uid == 0
+    system(f"{command} --remove")
+    assert not profile.exists() and not (system.root / "usr/local/libexec/tenon/bwrap").exists()
+    system.install(system.bring(packages["deb"]))
+    assert profile.exists()
+    system("sudo apt-get purge -y -qq tenon")
+    assert not profile.exists()
+    shutil.rmtree(system.root)
+
+
+@needs_root
+@pytest.mark.parametrize("release", ["12", "13"])
+def test_each_release_has_the_packages_of_the_quickstart(with_git, release):
+    lines = [it.split("#")[0].strip() for it in (SOURCE / "tools/packages/build.txt").read_text().splitlines()]
+    plan = with_git(release)(f"apt-get satisfy --simulate --no-install-recommends '{', '.join(lines)}'")
+    assert re.search(r"Inst libboost1\.8\d-dev", plan)
+
+
+def test_a_system_without_apt_is_told_what_to_install(tmp_path):
+    for name in ("bash", "dirname", "grep", "readlink"):
+        (tmp_path / name).symlink_to(shutil.which(name))
+    command = [SOURCE / "tools/packages/install", "build"]
+    said = subprocess.run(command, env={"PATH": str(tmp_path)}, capture_output=True, text=True, check=True).stderr
+    assert "  Boost 1.81 or newer\n" in said and "-dev" not in said
+
+
+def test_the_tarball_is_at_most_40_mib_and_asks_the_system_for_no_more_than_glibc_2_35(packages, unpacked):
+    assert packages["tarball"].stat().st_size <= 40 << 20
+    carried = {it.name for it in (unpacked / "lib/tenon/libraries").iterdir()}
+    files = elf.dynamic_files(unpacked)
+    assert len(files) > 100
+    needed = {name for file in files for name in elf.needed_by(file)}
+    assert [it for it in needed - carried if not elf.GLIBC.fullmatch(it)] == []
+    versions = set(re.findall(r"GLIBC_\S+", run("objdump", "--private-headers", *files)))
+    assert [it for it in versions if not re.fullmatch(r"GLIBC_2\.(\d|[12]\d|3[0-5])(\.\d+)?", it)] == []
+
+
+def test_what_is_carried_has_its_licence_and_its_source(unpacked):
+    folder = unpacked / "share/doc/tenon/third-party"
+    named = re.findall(r"^(\S+): \S+ \(= ", (folder / "SOURCES").read_text(), re.MULTILINE)
+    assert {"bubblewrap", "ripgrep", "tzdata", "libsqlite3-0", "libgmp10"} < set(named)
+    assert [it for it in named if not (folder / it).read_text()] == []
+    assert (folder / "common-licenses/LGPL-3").is_file()
+
+
+def test_the_tarball_finds_the_certificates_where_another_system_keeps_them(tenon, unpacked):
+    both, public = new_certificate(tenon.top, "IP:127.0.0.1")
+    env = {name: value for name, value in without_proxies(tenon).env.items() if not name.startswith("SSL_")}
+    fedora = ["bwrap", "--dev-bind", "/", "/", "--tmpfs", "/etc", "--ro-bind", public]
+    fedora += ["/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", unpacked / "bin/tenon"]
+    with serving(both) as server:
+        server.routes["/"] = b"reached"
+        tenon.settings({"permissions": {"network": {"allow": [server.url.removeprefix("https://")]}}})
+        assert "reached" in run(*fedora, "--yes", "fetch", server.url, env=env, cwd=tenon.root)
+
+
+def test_auditwheel_finds_the_wheel_fit_for_its_tag(packages):
+    folder = programs("auditwheel", "python=3.12", "auditwheel=6.6.0")
+    said = " ".join(run(folder / "auditwheel", "show", packages["wheel"]).split())
+    assert f'consistent with the following platform tag: "{packages["wheel"].stem.split("-")[-1]}"' in said
+
+
+def test_the_deb_names_who_made_it(packages):
+    maintainer = run("dpkg-deb", "--field", packages["deb"], "Maintainer")
+    assert re.fullmatch(r".+ <.+@.+>\n", maintainer) and "example" not in maintainer
 
 
 def test_the_tarball_works_wherever_it_is_unpacked(tenon, unpacked):
@@ -61,9 +258,10 @@ def test_the_tarball_works_wherever_it_is_unpacked(tenon, unpacked):
     assert tenon.run("sh", "-c", "tenon calc '6 * 7'").out == "42\n"
 
 
-def test_the_tarball_lists_what_the_deb_depends_on(packages, unpacked):
-    listed = (unpacked / "share/doc/tenon/dependencies").read_text()
-    assert listed == run("dpkg-deb", "--field", packages["deb"], "Depends") and "libsqlite3" in listed
+@needs_root
+def test_the_tarball_lists_what_it_needs_for_apt(with_git, unpacked):
+    listed = (unpacked / "share/doc/tenon/dependencies").read_text().strip()
+    assert "Inst ca-certificates" in with_git("13")(f"apt-get satisfy --simulate '{listed}'")
 
 
 def test_no_file_names_the_checkout(unpacked):
@@ -132,25 +330,6 @@ def test_the_manual_shows_lists_and_pipes_as_they_are_meant(unpacked):
     site = unpacked / "share/doc/tenon/html"
     assert "<code>curl * | sh</code>" in (site / "policy.html").read_text()
     assert (site / "deploying.html").read_text().count("<ol>") == 1
-
-
-@needs_root
-def test_the_debs_dependencies_are_enough_for_every_module(debian):
-    report = debian(
-        """
-        git init -q shop; cd shop; echo needle > a.txt
-        tenon module boot >&2
-        tenon doctor >&2
-        tenon sh -c 'tenon git status' | grep -c a.txt
-        tenon --json tool call grep --input '{"pattern": "needle"}' | grep -c a.txt
-        tenon datetime --time 2030-07-01T12:00:00Z --to-zone Asia/Tokyo | grep -c 21:00
-        tenon schedule preview '0 9 * * *' --time-zone Asia/Tokyo --count 1 | grep -c T00:00
-        tenon kv set colour blue >&2; tenon kv get colour | grep -c blue
-        echo '{"a": 1}' | tenon json query .a
-        """
-    )
-    assert report.split() == ["1"] * 6
-    assert "not found" not in debian("find /usr/lib/tenon /usr/libexec/tenon -type f | xargs ldd 2>&1 || true")
 
 
 @needs_root

@@ -9,6 +9,7 @@ import subprocess
 
 import pytest
 from conftest import write_file
+from no_namespaces import wrapper_for
 from puppet import eventually
 from sanitizers import SANITIZED
 
@@ -290,11 +291,10 @@ class TestConfinement:
         assert "crashed with SIGABRT" in tenon.error("unruly", "fail", "abort")["message"]
         assert "workers are not confined" in tenon.run("doctor", status=None).out
 
-    def test_without_user_namespaces_it_says_why_and_runs_nothing(self, tenon):
+    def test_without_user_namespaces_and_landlock_it_says_why_and_runs_nothing(self, tenon):
         install(tenon)
-        outer = ["bwrap", "--unshare-user", "--disable-userns", "--dev-bind", "/", "/", tenon.program]
-        done = subprocess.run([*outer, "--json", "unruly", "who"], cwd=tenon.root, env=tenon.env, capture_output=True)
-        error = json.loads(done.stdout)["error"]
+        tenon.program = wrapper_for(tenon.program, tenon.top / "contained")
+        error = tenon.error("unruly", "who", env={"ALSO_REFUSED": "landlock_create_ruleset"})
         assert "user namespaces are not available" in error["message"]
         assert "modules.unconfinedWorkers" in error["hint"]
 
