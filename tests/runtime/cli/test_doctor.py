@@ -52,7 +52,7 @@ def test_each_helper_that_cannot_run_fails_it(tenon, installed):
         (installed / helper).unlink()
         write_script(installed / helper, "echo 'libgone.so: cannot open shared object file' >&2; exit 127")
     (installed / MODULES / "db/libdb_parser.so").unlink()
-    found = tenon.json("doctor", status=1)
+    found = tenon.json("doctor", status=1, env={"TENON_MODULES_ENABLED": "mcp-client"})
     failures = with_status("failed", found)
     assert [it for it in helpers.values() if it not in failures] == []
     assert failures.count("libgone.so") == len(helpers)
