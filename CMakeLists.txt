@@ -1,4 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
+if(POLICY CMP0167)
+  cmake_policy(SET CMP0167 NEW) # Boost is found by its own files.
+endif()
 project(Tenon VERSION 1.0.0 DESCRIPTION "A plugin runtime for AI agents" LANGUAGES C CXX)
 
 option(TENON_BUILD_HOST "Build the host and its modules, and not only what a module's build needs" ${PROJECT_IS_TOP_LEVEL})

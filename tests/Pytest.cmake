@@ -21,6 +21,7 @@ function(tenon_add_suite name file)
 endfunction()
 
 set(also_in_workers agents_md command_line dispatch settings)
+set(also_without_namespaces confined_servers)
 set(also_on_postgres agent_approvals agent_journal agent_nodes agent_teams audit channels console db events helpdesk
                      jobs memory programs services storage vectors)
 
@@ -37,6 +38,8 @@ foreach(file IN LISTS files)
   tenon_add_suite(${folder}.${name} ${file})
   if(name IN_LIST also_in_workers)
     tenon_add_suite(${folder}.${name}.in_workers ${file} WITH TENON_TEST_IN_WORKERS=1)
+  elseif(name IN_LIST also_without_namespaces)
+    tenon_add_suite(${folder}.${name}.without_namespaces ${file} WITH TENON_TEST_WITHOUT_NAMESPACES=1)
   elseif(name IN_LIST also_on_postgres)
     # Without their one slow test.
     tenon_add_suite(interop.${name}.on_postgres ${file} INTEROP WITH TENON_TEST_ON_POSTGRES=1 OPTIONS -k "not 200_kills")

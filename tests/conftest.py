@@ -2,6 +2,7 @@
 
 With TENON_TEST_IN_WORKERS=1, the modules that a test adds run in workers.
 With TENON_TEST_ON_POSTGRES=1, each test's Tenon has a new database on a real PostgreSQL.
+With TENON_TEST_WITHOUT_NAMESPACES=1, it may not make user namespaces, and so confines with Landlock.
 """
 
 import json
@@ -14,6 +15,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+import no_namespaces
 import pytest
 from puppet import model  # noqa: F401
 from sanitizers import check_output, lend_index, no_sanitizer_report  # noqa: F401
@@ -161,6 +163,8 @@ def postgres():
 @pytest.fixture
 def tenon(tmp_path, request):
     made = Tenon(tmp_path.resolve())
+    if os.environ.get("TENON_TEST_WITHOUT_NAMESPACES"):
+        no_namespaces.take_from(made)
     if ON_POSTGRES:
         made.use_postgres(request.getfixturevalue("postgres"))
     return made

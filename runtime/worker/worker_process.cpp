@@ -114,7 +114,8 @@ Result<WorkerProcess> WorkerProcess::start(const WorkerPlan& plan, int control, 
     launch.folder = plan.start_folder;
   }
   landlock::Confined confined{plan.gated.value_or(host::GatedWorker())};
-  const auto ruleset = plan.landlock ? prepare_landlock(launch, confined, plan, *plan.landlock, broker) : Descriptor();
+  const auto ruleset =
+      plan.landlock ? prepare_landlock(launch, confined, plan, *plan.landlock, broker) : Descriptor();
   TENON_CHECK(ruleset);
   launch.arguments.insert(launch.arguments.end(), plan.written.begin(), plan.written.end());
   const auto options = plan.bubblewrap.empty() ? Descriptor() : wrap_in_bubblewrap(launch, plan, broker);

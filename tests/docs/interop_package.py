@@ -1,5 +1,6 @@
 """Each package and the fetched SDK, outside the checkout."""
 
+import functools
 import json
 import os
 import re
@@ -7,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import tarfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -14,7 +16,7 @@ from chromium import launched
 from conda import programs
 from conftest import BUILD, SOURCE, SUPPORT, write_file
 from loopback import new_certificate, serving, without_proxies
-from runtime.worker.test_landlock import needs_landlock
+from no_namespaces import has_landlock
 
 sys.path.append(str(SOURCE / "tools/packaging"))
 import elf
@@ -75,37 +77,51 @@ class System:
         return self(f"{prelude}; {words or 'bash {}'}".replace("{}", self.bring(SUPPORT / "first_steps.bash"))).splitlines()
 
 
+@contextmanager
+def in_memory(folder):
+    """On a disk, to remove a system takes longer than to test it."""
+    run("mount", "-t", "tmpfs", "tmpfs", folder)
+    try:
+        yield folder
+    finally:
+        run("umount", "--lazy", folder)
+
+
 @pytest.fixture(scope="module")
-def with_git(tmp_path_factory):
+def roots(tmp_path_factory):
+    with in_memory(tmp_path_factory.mktemp("roots")) as folder:
+        yield folder
+
+
+@pytest.fixture(scope="module")
+def with_git(roots):
     """Gives a system of that release with git and nothing else, which must be left as it is."""
-    made = {}
 
+    @functools.cache
     def of(release):
-        if release not in made:
-            made[release] = System(tmp_path_factory.mktemp("debian") / "root", release)
-            made[release]("sudo apt-get update -qq")
-            made[release].install("git")
-        return made[release]
+        made = System(roots / release, release)
+        made("sudo apt-get update -qq")
+        made.install("git")
+        return made
 
-    yield of
-    for system in made.values():
-        shutil.rmtree(system.root)
+    return of
 
 
 @pytest.fixture(params=["12", "13"])
 def system(request, with_git, tmp_path):
-    made = with_git(request.param).copy(tmp_path / "root")
-    yield made
-    shutil.rmtree(made.root)
+    with in_memory(tmp_path):
+        yield with_git(request.param).copy(tmp_path / "root")
 
 
 @pytest.fixture(scope="module")
-def debian(packages, with_git, tmp_path_factory):
+def debian(packages, with_git, roots):
     """Debian 12 with the .deb, and only what that depends on."""
-    made = with_git("12").copy(tmp_path_factory.mktemp("debian") / "root")
+    made = with_git("12").copy(roots / "with-deb")
     made.install(made.bring(packages["deb"]))
-    yield made
-    shutil.rmtree(made.root)
+    return made
+
+
+only_13 = pytest.mark.parametrize("system", ["13"], indirect=True)
 
 
 def unpack_in(system, packages):
@@ -125,7 +141,8 @@ def test_the_tarball_needs_only_glibc_bash_and_git(system, packages):
 def test_the_wheel_runs_through_pipx_and_uvx_and_has_the_sdk(system, packages):
     wheel = system.bring(packages["wheel"])
     system.install("pipx")
-    system(f"pipx install --pip-args=--no-index {wheel}")
+    # pipx would otherwise fetch a pip of its own.
+    system(f"python3 -m venv pip; PIP_NO_INDEX=1 PIPX_SHARED_LIBS=~/pip pipx install {wheel}")
     assert system.first_steps("PATH=~/.local/bin:$PATH") == FIRST_STEPS + SANDBOXED_STEPS
     system.bring(programs("package-managers", "python=3.12", "pip", "uv", "go-nocgo") / "uv")
     (code,) = re.findall(r"```python\n(.*?)```", (SOURCE / "README.md").read_text(), re.DOTALL)
@@ -144,6 +161,7 @@ def test_the_npm_package_runs_through_npx_and_has_the_sdk(system, packages):
     node = system.bring(Path(run(SOURCE / "tools/interop/install").strip()) / "node")
     package = system.bring(packages["npm"])
     prelude = f"export PATH=~/.local/bin:$PATH:{node}/bin npm_config_offline=true npm_config_audit=false"
+    prelude += " OPENSSL_CONF=/dev/null"  # This Node names a file outside the system.
     system(f"{prelude}; npm install --global --prefix ~/.local {package}")
     assert system.first_steps(prelude) == FIRST_STEPS + SANDBOXED_STEPS
     said = system(
@@ -162,24 +180,24 @@ def test_the_deb_brings_what_it_needs(system, packages):
 
 
 @needs_root
-@needs_landlock
-def test_without_user_namespaces_a_package_runs_modules_and_plugins(with_git, packages, tmp_path):
-    system = with_git("13").copy(tmp_path / "root")
+@pytest.mark.skipif(not has_landlock(), reason="it takes Linux 6.12 with Landlock")
+@only_13
+def test_without_user_namespaces_a_package_runs_modules_and_plugins(system, packages):
     outer = "$(dirname $(command -v tenon))/../libexec/tenon/bwrap --unshare-user --disable-userns --dev-bind / /"
     assert system.first_steps(unpack_in(system, packages), f"{outer} bash {{}} without-namespaces") == FIRST_STEPS
-    shutil.rmtree(system.root)
 
 
 @needs_root
-def test_the_apparmor_profile_compiles_and_comes_with_the_deb_or_by_the_command_that_doctor_prints(with_git, packages, tmp_path):
-    system = with_git("13").copy(tmp_path / "root")
+@only_13
+def test_the_apparmor_profile_compiles_and_comes_with_the_deb_or_by_the_command_that_doctor_prints(system, packages):
     profile = system.root / "etc/apparmor.d/tenon-bwrap"
     system.install("apparmor")
-    # This kernel has no AppArmor, so its setting is a file of ours, and bubblewrap is refused in another way.
-    restricted = f"""{unpack_in(system, packages)}; own=$(dirname $(command -v tenon))/../libexec/tenon/bwrap
-        echo 1 >one; under() {{ $own "$@" --dev-bind / / --tmpfs /proc/sys/kernel --ro-bind-try /proc/sys/kernel/random \
-        /proc/sys/kernel/random --ro-bind one /proc/sys/kernel/apparmor_restrict_unprivileged_userns tenon doctor || true; }}"""
-    (command,) = set(re.findall(r"`(sudo .*?)`", system(f"{restricted}; under --unshare-user --disable-userns")))
+    # The kernel's setting is a file of the test's, and the namespaces are refused in another way.
+    doctor = f"""{unpack_in(system, packages)}; own=$(dirname $(command -v tenon))/../libexec/tenon/bwrap
+        mkdir -p kernel; cp /proc/sys/kernel/overflow?id kernel; chmod u+w kernel/*
+        echo 1 >kernel/apparmor_restrict_unprivileged_userns
+        restricted() {{ $own "$@" --dev-bind / / --ro-bind kernel /proc/sys/kernel tenon doctor || true; }}"""
+    (command,) = set(re.findall(r"`(sudo .*?)`", system(f"{doctor}; restricted --unshare-user --disable-userns")))
     system(command)
     compile_it = "/usr/sbin/apparmor_parser --skip-kernel-load --skip-cache --kernel-features /etc/apparmor.d/abi/4.0"
     assert system(f"{compile_it} --names /etc/apparmor.d/tenon-bwrap").split() == ["tenon-bwrap", "tenon-sandboxed"]
@@ -191,7 +209,6 @@ def test_the_apparmor_profile_compiles_and_comes_with_the_deb_or_by_the_command_
     assert profile.exists()
     system("sudo apt-get purge -y -qq tenon")
     assert not profile.exists()
-    shutil.rmtree(system.root)
 
 
 @needs_root

@@ -9,7 +9,7 @@ import errno
 import os
 import shlex
 import sys
-from pathlib import Path
+from typing import Any
 
 ALLOW, REFUSE = 0x7FFF0000, 0x00050000
 MASKED_EQUAL = 7
@@ -20,11 +20,21 @@ class Comparison(ctypes.Structure):
     _fields_ = (("argument", ctypes.c_uint), ("how", ctypes.c_int), ("mask", ctypes.c_uint64), ("value", ctypes.c_uint64))
 
 
-def wrapper_for(program: Path, file: Path) -> Path:
-    """Writes a script that starts `program` in this way."""
-    file.write_text(f'#!/bin/sh\nexec {shlex.join([sys.executable, "-IS", __file__, str(program)])} "$@"\n')
-    file.chmod(0o755)
-    return file
+def take_from(tenon: Any) -> None:
+    """A test's Tenon starts in this way from now on. Where Landlock could not stand in, the test is skipped."""
+    import pytest
+
+    if not has_landlock():
+        pytest.skip("it takes Linux 6.12 with Landlock")
+    wrapper = tenon.top / "contained"
+    wrapper.write_text(f'#!/bin/sh\nexec {shlex.join([sys.executable, "-IS", __file__, str(tenon.program)])} "$@"\n')
+    wrapper.chmod(0o755)
+    tenon.program = wrapper
+
+
+def has_landlock() -> bool:
+    create_ruleset, ask_for_version = 444, 1
+    return bool(ctypes.CDLL(None).syscall(create_ruleset, None, 0, ask_for_version) >= 6)
 
 
 def load_filter() -> None:

@@ -36,6 +36,9 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-con
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # When it optimises, g++ 12 reports faults that cannot happen inside std::string and std::optional.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # And so does g++ 14.
+  add_compile_options(-Wno-maybe-uninitialized -Wno-stringop-overflow)
 endif()
 if(TENON_WERROR)
   add_compile_options(-Werror)

@@ -79,7 +79,8 @@ def carry(prefix: Path, everything: bool) -> None:
         if everything or UNSTABLE.match(name)
     }
     # Under its usual name, a library would also serve a module of others that was built for the system's.
-    usual = CXX_RUNTIME.union(*map(elf.libraries_of, programs))
+    # Those of bubblewrap keep theirs, since root's copy of it uses the system's.
+    usual = CXX_RUNTIME.union(elf.needed_by(programs[0]))
     names = {name: name if name in usual else name.replace(".so", "-tenon.so", 1) for name in libraries}
     for name, path in libraries.items():
         shutil.copy(path, folder / names[name])

@@ -30,8 +30,8 @@ landlock::Sights sights_in(const Mounts& mounts) {
 
 }  // namespace
 
-Result<Landlocked> Landlocked::make(const Instance& instance, const View& view, const Mounts& own,
-                                    const std::string& kept_home) {
+Result<Landlocked> Landlocked::make(const Instance& instance, const View& view, const Mounts& granted,
+                                    const Mounts& own, const std::string& kept_home) {
   Landlocked made;
   const std::string filter_path = instance.host_folder("prefix") / landlock::brokered_filter_file;
   made.filter_ = Descriptor(::open(filter_path.c_str(), O_RDONLY | O_CLOEXEC));
@@ -50,17 +50,20 @@ Result<Landlocked> Landlocked::make(const Instance& instance, const View& view, 
 
   host::GatedWorker& gated = made.confined_.process;
   gated.process = ::getpid();
-  for (const auto& mount : view.mounts()) {
-    if (mount.gated) gated.writable.push_back(mount.source);
-  }
-  for (const auto& mount : view.mounts()) {
-    if (!mount.gated && lies_in_any(mount.path, gated.writable)) gated.other_mounts.push_back(mount.path);
-  }
   gated.own = {scratch, made.home_};
   for (const auto& mount : own) {
     if (!lies_in(mount.path, instance.root().native())) gated.own.push_back(mount.path);
   }
   gated.named_to_read = gated.own;
+  // The path rules hold in what is listed here.
+  for (const auto& mount : granted) {
+    if (mount.kind != workspace::MountKind::read_only || mount.source != mount.path) continue;
+    (mount.gated ? gated.writable : gated.other_mounts).push_back(mount.path);
+    if (!lies_in(mount.path, instance.root().native())) gated.named_to_read.push_back(mount.path);
+  }
+  for (const auto& mount : view.mounts()) {
+    if (!mount.gated && lies_in_any(mount.path, gated.writable)) gated.other_mounts.push_back(mount.path);
+  }
   return made;
 }
 

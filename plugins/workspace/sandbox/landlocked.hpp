@@ -10,9 +10,10 @@ namespace tenon::sandbox {
 
 class Landlocked {
  public:
-  /// `own` are its own files, and `kept_home` is as for a View. The supervisor removes the scratch folder.
-  static Result<Landlocked> make(const Instance& instance, const View& view, const Mounts& own,
-                                 const std::string& kept_home);
+  /// Of the view, `granted` are the user's files and `own` the program's.
+  /// `kept_home` is as for a View. The supervisor removes the scratch folder.
+  static Result<Landlocked> make(const Instance& instance, const View& view, const Mounts& granted,
+                                 const Mounts& own, const std::string& kept_home);
 
   const std::string& scratch() const { return scratch_; }
   int filter() const { return filter_.get(); }

@@ -88,9 +88,10 @@ Result<> Sandbox::start_landlocked(const Instance& instance, const Blueprint& bl
   const Settings& settings = blueprint.settings != nullptr ? *blueprint.settings : instance.state<Settings>();
   TENON_TRY(planned, blueprint.plan());
   auto writable = writable_folders(instance, planned.mounts);
-  View view(instance, settings, std::move(planned.mounts), blueprint.kept_home);
+  View view(instance, settings, planned.mounts, blueprint.kept_home);
   for (const auto& mount : blueprint.extra_mounts) view.reveal(mount, {});
-  TENON_TRY(made, Landlocked::make(instance, view, blueprint.extra_mounts, blueprint.kept_home));
+  TENON_TRY(made,
+            Landlocked::make(instance, view, planned.mounts, blueprint.extra_mounts, blueprint.kept_home));
   Landlocked& landlocked = landlocked_.emplace(std::move(made));
   TENON_TRY(gate,
             landlocked.link(blueprint.reach.value_or(Reach()).name, std::move(broker), uplink_->ports()));

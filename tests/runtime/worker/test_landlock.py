@@ -1,6 +1,5 @@
 """What is confined, and what is refused, for a process that may not make user namespaces."""
 
-import ctypes
 import json
 import os
 import socket
@@ -11,12 +10,9 @@ import pytest
 from conftest import BUILD, SOURCE, write_file
 from foreign import install, own_home, plugin, with_server
 from loopback import new_certificate, serving, without_proxies
-from no_namespaces import wrapper_for
+from no_namespaces import take_from
 from puppet import eventually
 from scripts import install_script
-
-LANDLOCK_ABI = ctypes.CDLL(None).syscall(444, None, 0, 1)
-pytestmark = needs_landlock = pytest.mark.skipif(LANDLOCK_ABI < 6, reason="it takes Linux 6.12 with Landlock")
 
 TRIER = """
     import ctypes, errno, fcntl, os, resource, shutil, socket, subprocess, tempfile, urllib.request
@@ -38,7 +34,7 @@ REFUSALS |= {"ECONNREFUSED", "ENETUNREACH", "EPROTONOSUPPORT"}
 
 @pytest.fixture(autouse=True)
 def diary(tenon):
-    tenon.program = wrapper_for(tenon.program, tenon.top / "contained")
+    take_from(tenon)
     without_proxies(tenon)
     return write_file(own_home(tenon) / "diary.txt", "the user's diary")
 

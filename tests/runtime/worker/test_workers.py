@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 from conftest import write_file
-from no_namespaces import wrapper_for
+from no_namespaces import take_from
 from puppet import eventually
 from sanitizers import SANITIZED
 
@@ -293,7 +293,7 @@ class TestConfinement:
 
     def test_without_user_namespaces_and_landlock_it_says_why_and_runs_nothing(self, tenon):
         install(tenon)
-        tenon.program = wrapper_for(tenon.program, tenon.top / "contained")
+        take_from(tenon)
         error = tenon.error("unruly", "who", env={"ALSO_REFUSED": "landlock_create_ruleset"})
         assert "user namespaces are not available" in error["message"]
         assert "modules.unconfinedWorkers" in error["hint"]

@@ -142,7 +142,8 @@ Result<> write_folder(const fs::path& folder, const ZippedFiles& files) {
 Result<Exported> export_module(const ExportInput& input, Call& call) {
   fs::path folder = call.instance().start_folder() / input.name;
   const auto info = call.call("verb", "module info", Json{{"name", input.name}});
-  if (info) folder = text_of(*info, "folder");
+  // An installed module's folder is a link.
+  if (std::error_code ignored; info) folder = fs::weakly_canonical(text_of(*info, "folder"), ignored);
   if (!info && ::access(folder.c_str(), F_OK) != 0) return fail(info.error());
   auto room = size_limit(call.instance());
   TENON_TRY(module, gather_module(call, folder, input.output, room));
