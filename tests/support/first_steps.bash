@@ -52,11 +52,11 @@ run_an_agent() {
 }
 
 open_the_console() {
-  coproc served { exec tenon serve --port 0 2>&1; }
+  coproc served { exec tenon serve --listen 127.0.0.1:0 2>&1; }
   local line page
-  until [[ ${line:-} =~ http://127.0.0.1:([0-9]+)(/[^#?[:space:]]+) ]]; do read -r -t 120 line <&"${served[0]}"; done
+  until [[ ${line:-} =~ http://127.0.0.1:([0-9]+) ]]; do read -r -t 120 line <&"${served[0]}"; done
   exec {page}<>"/dev/tcp/127.0.0.1/${BASH_REMATCH[1]}"
-  printf 'GET %s HTTP/1.1\r\nHost: 127.0.0.1:%s\r\nConnection: close\r\n\r\n' "${BASH_REMATCH[2]}" "${BASH_REMATCH[1]}" >&"$page"
+  printf 'GET /console/ HTTP/1.1\r\nHost: 127.0.0.1:%s\r\nConnection: close\r\n\r\n' "${BASH_REMATCH[1]}" >&"$page"
   echo "console: $(grep -aio '<!doctype html>' <&"$page")"
   # shellcheck disable=SC2154
   kill "$served_PID"

@@ -55,7 +55,7 @@ function addPackages(made, entry, packages) {
 export function mirrorOf(folder, entry, packages) {
   const files = filesIn(folder);
   const versions = files.map((name) => [name, fs.lstatSync(folder + name).ctimeMs]);
-  const all = process.env.TENON_SCRIPT_CACHE ?? "/tmp/tenon";
+  const all = process.env.TENON_SCRIPT_CACHE ?? `${process.env.TMPDIR ?? "/tmp"}/tenon`;
   const mirror = `${all}/${hash(JSON.stringify([sdk, entry, packages, versions]))}`;
   if (!fs.existsSync(mirror)) {
     fs.mkdirSync(all, { recursive: true });
