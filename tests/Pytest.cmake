@@ -21,7 +21,7 @@ function(tenon_add_suite name file)
 endfunction()
 
 set(also_in_workers agents_md command_line dispatch settings)
-set(also_without_namespaces confined_servers)
+set(also_without_namespaces command_hooks confined_servers dependencies)
 set(also_on_postgres agent_approvals agent_journal agent_nodes agent_teams audit channels console db events helpdesk
                      jobs memory programs services storage vectors)
 
@@ -33,6 +33,9 @@ foreach(file IN LISTS files)
   set(name ${CMAKE_MATCH_3})
   if(CMAKE_MATCH_2 STREQUAL interop)
     tenon_add_suite(interop.${name} ${file} INTEROP)
+    if(name IN_LIST also_without_namespaces)
+      tenon_add_suite(interop.${name}.without_namespaces ${file} INTEROP WITH TENON_TEST_WITHOUT_NAMESPACES=1)
+    endif()
     continue()
   endif()
   tenon_add_suite(${folder}.${name} ${file})

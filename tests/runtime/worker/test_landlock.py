@@ -200,8 +200,10 @@ def test_a_secret_becomes_its_value_only_on_the_way_to_its_host(tenon):
 
 def test_a_script_is_confined_as_it_is_built_too(tenon, diary):
     before = facts_of(diary)
-    attempts = [f"open({str(diary)!r})", *changes_to(diary)]
-    checks = f"\n    assert not [it for it in attempt({attempts!r}) if it not in {sorted(REFUSALS)!r}]\n"
+    checks = f"""
+    assert attempt(["open('{diary}')"]) == ["EACCES"]
+    attempt({changes_to(diary)!r})
+"""
     install_script(tenon, TRIER + checks)
     assert facts_of(diary) == before
 
