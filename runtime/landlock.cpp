@@ -13,7 +13,7 @@ namespace {
 
 Result<> confine_self(bool gated) {
   TENON_CHECK(submit_to(Descriptor(5), Descriptor(4)));
-  if (gated) return confinement::pass_through_gate_at(Descriptor(3).get());
+  if (gated) return confinement::pass_through_gate_for_good(Descriptor(3).get());
   // No supervisor watches such a program.
   constexpr rlim_t largest_file = rlim_t{256} << 20U;
   confinement::lower_limit(RLIMIT_FSIZE, largest_file);

@@ -20,4 +20,19 @@ inline Result<> pass_through_gate_at(int channel) {
   return {};
 }
 
+/// The same, where no mount stands behind the gate. Once that is gone, a listener of the process's own could
+/// let its calls pass.
+inline Result<> pass_through_gate_for_good(int channel) {
+  TENON_CHECK(pass_through_gate_at(channel));
+  constexpr std::array<sock_filter, 6> tests{
+      {{BPF_LD | BPF_W | BPF_ABS, 0, 0, offsetof(seccomp_data, nr)},
+       {BPF_JMP | BPF_JEQ | BPF_K, 0, 3, SYS_seccomp},
+       {BPF_LD | BPF_W | BPF_ABS, 0, 0, offsetof(seccomp_data, args) + sizeof(std::uint64_t)},
+       {BPF_JMP | BPF_JSET | BPF_K, 0, 1, SECCOMP_FILTER_FLAG_NEW_LISTENER},
+       {BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ERRNO | EPERM},
+       {BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ALLOW}}};
+  if (load_filter({reinterpret_cast<const char*>(tests.data()), sizeof tests}) == 0) return {};
+  return fail(system_error("load", "the system call filter"));
+}
+
 }  // namespace tenon::confinement

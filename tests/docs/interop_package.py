@@ -74,7 +74,9 @@ class System:
         return System(root, self.release)
 
     def first_steps(self, prelude=":", words=""):
-        return self(f"{prelude}; {words or 'bash {}'}".replace("{}", self.bring(SUPPORT / "first_steps.bash"))).splitlines()
+        return self(
+            f"{prelude}; {words or 'bash {}'}".replace("{}", self.bring(SUPPORT / "first_steps.bash"))
+        ).splitlines()
 
 
 @contextmanager

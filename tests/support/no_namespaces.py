@@ -17,7 +17,12 @@ NEW_USER_NAMESPACE = 0x10000000
 
 
 class Comparison(ctypes.Structure):
-    _fields_ = (("argument", ctypes.c_uint), ("how", ctypes.c_int), ("mask", ctypes.c_uint64), ("value", ctypes.c_uint64))
+    _fields_ = (
+        ("argument", ctypes.c_uint),
+        ("how", ctypes.c_int),
+        ("mask", ctypes.c_uint64),
+        ("value", ctypes.c_uint64),
+    )
 
 
 def take_from(tenon: Any) -> None:

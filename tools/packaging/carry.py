@@ -38,7 +38,9 @@ def suit_oldest_glibc(file: Path, folder: Path) -> None:
         elf.forget_too_new_versions(file)
         elf.patch(file, "--add-needed", SHIM)
     if versions := elf.too_new_versions(file):
-        raise SystemExit(f"{file} needs {', '.join(versions)}, which older systems lack. Make the packages on Debian 12.")
+        raise SystemExit(
+            f"{file} needs {', '.join(versions)}, which older systems lack. Make the packages on Debian 12."
+        )
 
 
 def link_to_carried(file: Path, names: dict[str, str], folder: Path) -> None:
@@ -61,7 +63,9 @@ def credit(originals: list[Path], folder: Path) -> None:
     shutil.copytree("/usr/share/common-licenses", folder / "common-licenses")
     form = "${Package}: ${source:Package} (= ${source:Version}) ${Built-Using}\n"
     lines = elf.output_of("dpkg-query", "--show", "--showformat", form, *packages).splitlines()
-    heading = "The sources of the programs and libraries that this package carries. https://snapshot.debian.org has each.\n"
+    heading = (
+        "The sources of the programs and libraries that this package carries. https://snapshot.debian.org has each.\n"
+    )
     (folder / "SOURCES").write_text("\n".join([heading, *map(str.rstrip, lines), ""]))
 
 

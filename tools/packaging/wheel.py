@@ -42,7 +42,11 @@ def contents(prefix: Path, version: str) -> Iterator[tuple[str, bytes, int]]:
     facts = f"tenon-{version}.dist-info"
     yield f"{facts}/licenses/copyright", (prefix / "share/doc/tenon/copyright").read_bytes(), 0o644
     yield f"{facts}/METADATA", METADATA.format(version).encode(), 0o644
-    yield f"{facts}/WHEEL", f"Wheel-Version: 1.0\nGenerator: tenon\nRoot-Is-Purelib: false\nTag: {TAG}\n".encode(), 0o644
+    yield (
+        f"{facts}/WHEEL",
+        f"Wheel-Version: 1.0\nGenerator: tenon\nRoot-Is-Purelib: false\nTag: {TAG}\n".encode(),
+        0o644,
+    )
 
 
 def pack(prefix: Path, version: str, output: Path) -> Path:

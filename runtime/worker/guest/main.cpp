@@ -59,9 +59,12 @@ Result<> run_worker(std::uint64_t memory_mebibytes, std::uint64_t busy_seconds, 
     for (const int unused : {slot::lifeline, slot::broker}) ::close(unused);
     for (const int kept : {slot::control, slot::channel}) ::fcntl(kept, F_SETFD, FD_CLOEXEC);
     ::prctl(PR_SET_DUMPABLE, 1);  // Its memory could not be measured otherwise.
-    if (manner == "landlocked")
+    if (manner == "landlocked") {
       TENON_CHECK(landlock::submit_to(Descriptor(slot::ruleset), Descriptor(slot::filter)));
-    if (manner != "ungated") TENON_CHECK(confinement::pass_through_gate_at(slot::gate));
+      TENON_CHECK(confinement::pass_through_gate_for_good(slot::gate));
+    } else if (manner != "ungated") {
+      TENON_CHECK(confinement::pass_through_gate_at(slot::gate));
+    }
     ::close(slot::gate);
     std::setvbuf(stdout, nullptr, _IOLBF, 0);
     std::make_shared<Guest>(finished)->run();

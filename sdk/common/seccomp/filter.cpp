@@ -188,10 +188,12 @@ void forbid_all_but_the_broker(scmp_filter_ctx filter) {
 /// With no supervisor either, so it must stay in the process group that is killed at its end.
 void forbid_what_takes_a_gate(scmp_filter_ctx filter) {
   forbid_all_but_the_broker(filter);
-  for (const char* call : {"connect", "setsid", "setpgid", "setxattr", "lsetxattr", "fsetxattr", "removexattr", "lremovexattr", "fremovexattr"})
+  for (const char* call : {"connect", "setsid", "setpgid", "setxattr", "lsetxattr", "fsetxattr",
+                           "removexattr", "lremovexattr", "fremovexattr"})
     deny(filter, call, EPERM);
   // These succeed and change nothing, since programs make them as they copy a file.
-  for (const char* call : {"chmod", "fchmod", "fchmodat", "chown", "lchown", "fchown", "fchownat", "utime", "utimes", "futimesat", "utimensat"})
+  for (const char* call : {"chmod", "fchmod", "fchmodat", "chown", "lchown", "fchown", "fchownat", "utime",
+                           "utimes", "futimesat", "utimensat"})
     deny(filter, call, 0);
   constexpr int fchmodat2 = 452;
   require(seccomp_rule_add(filter, SCMP_ACT_ERRNO(0), fchmodat2, 0) == 0, "fchmodat2");

@@ -25,7 +25,17 @@ def installed(tenon):
 
 def findings(tenon, *mounts, prelude=":"):
     """In a mount namespace of its own."""
-    command = ["bwrap", "--dev-bind", "/", "/", *mounts, "sh", "-c", f'{prelude}; exec "$0" --json doctor', tenon.program]
+    command = [
+        "bwrap",
+        "--dev-bind",
+        "/",
+        "/",
+        *mounts,
+        "sh",
+        "-c",
+        f'{prelude}; exec "$0" --json doctor',
+        tenon.program,
+    ]
     return json.loads(subprocess.run(command, cwd=tenon.root, env=tenon.env, capture_output=True).stdout)
 
 
@@ -59,7 +69,10 @@ def test_each_helper_that_cannot_run_fails_it(tenon, installed):
     assert "libdb_parser.so" in with_status("warning", found)
 
 
-@pytest.mark.parametrize(("prelude", "status", "says"), [(":", "warning", "MiB free"), ("cat /dev/zero >$TENON_HOME/state/all", "failed", "is full")])
+@pytest.mark.parametrize(
+    ("prelude", "status", "says"),
+    [(":", "warning", "MiB free"), ("cat /dev/zero >$TENON_HOME/state/all", "failed", "is full")],
+)
 def test_it_tells_of_a_state_disk_without_room(tenon, prelude, status, says):
     (tenon.home / "state").mkdir(parents=True)
     found = findings(tenon, "--size", str(4 << 20), "--tmpfs", tenon.home / "state", prelude=prelude)
@@ -67,7 +80,9 @@ def test_it_tells_of_a_state_disk_without_room(tenon, prelude, status, says):
 
 
 def test_it_warns_of_a_system_without_certificates(tenon):
-    found = tenon.json("doctor", env={"SSL_CERT_FILE": str(write_file(tenon.top / "empty.pem", "")), "SSL_CERT_DIR": ""})
+    found = tenon.json(
+        "doctor", env={"SSL_CERT_FILE": str(write_file(tenon.top / "empty.pem", "")), "SSL_CERT_DIR": ""}
+    )
     assert "ca-certificates" in with_status("warning", found)
 
 

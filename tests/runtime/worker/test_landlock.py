@@ -113,7 +113,11 @@ def test_listed_paths_keep_the_path_rules(tenon, diary):
     guarded = [tenon.write(".git/config", ""), tenon.write(".vscode/tasks.json", "{}"), diary]
     before = [facts_of(it) for it in guarded]
     said = outcomes(
-        tenon, "open('notes.txt').read()", "Path('new').write_text('x')", "os.chmod('new', 0o700)", "open('.env').read()"
+        tenon,
+        "open('notes.txt').read()",
+        "Path('new').write_text('x')",
+        "os.chmod('new', 0o700)",
+        "open('.env').read()",
     )
     assert said[:3] == ["notes", "1", "None"] and "TOKEN" in said[3] and "the-projects-secret" not in said[3]
     assert (tenon.root / "new").stat().st_mode & 0o777 == 0o700
@@ -147,6 +151,13 @@ def test_it_cannot_reach_the_users_other_processes(tenon):
         ]
         assert not_refused(tenon, *reaches) == {}
         assert other.poll() is None
+
+
+@pytest.mark.skipif(os.uname().machine != "x86_64", reason="it has that machine's number for seccomp")
+def test_it_can_never_put_a_listener_of_its_own_in_the_gates_place(tenon):
+    install_script(tenon, TRIER)
+    asks = "ctypes.CDLL(None, use_errno=True).syscall(317, 1, {}, None) and errno.errorcode[ctypes.get_errno()]"
+    assert outcomes(tenon, asks.format(8), asks.format(0)) == ["EPERM", "EFAULT"]
 
 
 def test_what_it_leaves_running_ends_with_it(tenon):
@@ -250,5 +261,7 @@ def test_a_refusal_names_the_options_that_this_container_lacks(tenon, mark, cove
     words = ["bwrap", "--dev", "/dev", "--bind", "/proc", "/proc", "--bind", tenon.top, tenon.top, "--dir", mark]
     words += [word for it in (*shown, *covered) for word in ("--ro-bind", it, it)]
     env = {name: value for name, value in tenon.env.items() if not name.startswith("KUBERNETES")}
-    done = subprocess.run([*words, tenon.program, "sh", "-c", "true"], cwd=tenon.root, env=env, capture_output=True, text=True)
+    done = subprocess.run(
+        [*words, tenon.program, "sh", "-c", "true"], cwd=tenon.root, env=env, capture_output=True, text=True
+    )
     assert says in done.stderr
