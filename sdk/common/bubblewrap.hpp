@@ -28,7 +28,7 @@ inline std::optional<std::string> find_bubblewrap(const std::filesystem::path& p
     if (::access(profiled, X_OK) == 0 && apparmor_restricts_namespaces()) return profiled;
   }
   auto found = find_trusted("bwrap", path, writable);
-  const std::string carried = prefix / carried_bubblewrap;
+  std::string carried = prefix / carried_bubblewrap;
   if (::access(carried.c_str(), X_OK) == 0 && !(found && is_new_enough(*found))) return carried;
   return found;
 }
