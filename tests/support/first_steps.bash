@@ -69,7 +69,7 @@ use_the_libraries() {
   tenon --json tool call grep --input '{"pattern": "needle"}' | grep a.txt >&2
   tenon datetime --time 2030-07-01T12:00:00Z --to-zone Asia/Tokyo | grep 21:00 >&2
   tenon schedule preview '0 9 * * *' --time-zone Asia/Tokyo --count 1 | grep T00:00 >&2
-  tenon bundle pack ../greeter -o ../greeter.tenon >&2
+  tenon -C .. bundle pack greeter -o greeter.tenon >&2
   TENON_MODULES_ENABLED=i18n tenon doctor >&2
 }
 
