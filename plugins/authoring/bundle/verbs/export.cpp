@@ -37,6 +37,8 @@ constexpr const char* launcher = "server/start";
 std::string launcher_text(const std::string& module) {
   return replace_all(R"sh(#!/bin/sh
 # Serves the module @ over MCP.
+# pipx and uv put it here, and an agent that a desktop started may not have that folder on its PATH.
+PATH=$PATH:${HOME:-/}/.local/bin
 command -v tenon >/dev/null || { echo 'This plugin needs Tenon. Install it, and put it on the PATH.' >&2; exit 127; }
 export TENON_MODULE_PATH="$(cd "$(dirname "$0")/../modules" && pwd)" TENON_MODULES_WORKERS=@ TENON_MODULES_ENABLED=@
 exec tenon mcp serve --modules @ --approvals client
@@ -140,7 +142,8 @@ Result<> write_folder(const fs::path& folder, const ZippedFiles& files) {
 Result<Exported> export_module(const ExportInput& input, Call& call) {
   fs::path folder = call.instance().start_folder() / input.name;
   const auto info = call.call("verb", "module info", Json{{"name", input.name}});
-  if (info) folder = text_of(*info, "folder");
+  // An installed module's folder is a link.
+  if (std::error_code ignored; info) folder = fs::weakly_canonical(text_of(*info, "folder"), ignored);
   if (!info && ::access(folder.c_str(), F_OK) != 0) return fail(info.error());
   auto room = size_limit(call.instance());
   TENON_TRY(module, gather_module(call, folder, input.output, room));
