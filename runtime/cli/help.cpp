@@ -61,7 +61,8 @@ std::string welcome(std::vector<const Entry*> verbs, Style style) {
   constexpr int usual_priority = 100;
   const std::size_t count = verbs.size();
   std::erase_if(verbs, [](const Entry* it) { return it->contribution->priority >= usual_priority; });
-  std::ranges::sort(verbs, {}, [](const Entry* it) { return std::pair(it->contribution->priority, it->name); });
+  std::ranges::sort(verbs, {},
+                    [](const Entry* it) { return std::pair(it->contribution->priority, it->name); });
   std::vector<Row> rows;
   rows.reserve(verbs.size());
   for (const Entry* verb : verbs)

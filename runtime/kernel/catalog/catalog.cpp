@@ -239,7 +239,9 @@ void Catalog::select(const Selection& selection) {
 void Catalog::replace_lists(std::vector<Module*> boot_order) {
   Lists& fresh = lists_.emplace_front(Lists{boot_order, std::move(boot_order)});
   const auto place = [&](const Module* it) { return std::ranges::find(fresh.boot_order, it); };
-  const auto before = [&](auto a, auto b) { return a->name != b->name ? a->name < b->name : place(a) < place(b); };
+  const auto before = [&](auto a, auto b) {
+    return a->name != b->name ? a->name < b->name : place(a) < place(b);
+  };
   std::ranges::sort(fresh.by_name, before);
   current_ = &fresh;
 }

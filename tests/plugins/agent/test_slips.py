@@ -27,7 +27,11 @@ def started(events):
         ("grep", {"query": "pear", "ignore_case": "true"}, {"pattern": "pear", "ignoreCase": True}),
         ("shell", {"cmd": "true", "timeout": 5000, "description": "Try"}, {"command": "true", "timeoutSeconds": 5}),
         ("read_file", {"path": "a", "start_line": 1, "end_line": 3}, {"path": "a", "offset": 1, "limit": 3}),
-        ("grep", {"pattern": "p", "output_mode": "files_with_matches", "-n": True}, {"pattern": "p", "filesOnly": True}),
+        (
+            "grep",
+            {"pattern": "p", "output_mode": "files_with_matches", "-n": True},
+            {"pattern": "p", "filesOnly": True},
+        ),
         ("shell", {"command": "true", "run_in_background": True}, {"command": "{\ntrue\n} &"}),
         ("shell", {"command": ["echo", "a; b"]}, {"command": "echo 'a; b'"}),
         ("write_file", {"path": "b", "content": "[1, null]"}, {"path": "b", "content": "[1, null]"}),

@@ -80,7 +80,8 @@ Next conclude(Run& run) {
       });
     // A customer may well be promised something. A task that has only been announced, twice, is not done.
     if (unfinished->cause.empty() && so_far.task.lane != Lane::conversation && !so_far.tried_a_change)
-      return Ending{Status::failed, "the model announces work and makes no call", "Try again, or try another model."};
+      return Ending{Status::failed, "the model announces work and makes no call",
+                    "Try again, or try another model."};
     // Some models have nothing to add to their changes, and the checks judge those.
     if (!unfinished->cause.empty() && !(so_far.tried_a_change && trim(so_far.last_words).empty()))
       return Ending{Status::failed, unfinished->cause,

@@ -128,11 +128,14 @@ void translate_strays(Json& object, const Json& schema) {
   for (const Json given = object; const auto& [key, value] : given.items()) {
     const std::string name = takes(key.c_str()) ? "" : folded(key);
     const Json first = object.value("offset", Json(1));
-    if (name == "endline" && takes("limit") && value.is_number_integer() && first.is_number_integer() && value >= first) {
+    if (name == "endline" && takes("limit") && value.is_number_integer() && first.is_number_integer() &&
+        value >= first) {
       object.emplace("limit", value.get<std::int64_t>() - first.get<std::int64_t>() + 1);
-    } else if (name == "outputmode" && takes("filesOnly") && has(std::array{Json("content"), Json("files_with_matches")}, value)) {
+    } else if (name == "outputmode" && takes("filesOnly") &&
+               has(std::array{Json("content"), Json("files_with_matches")}, value)) {
       object.emplace("filesOnly", value != "content");
-    } else if (name.ends_with("background") && takes("command") && value.is_boolean() && member(object, "command").is_string()) {
+    } else if (name.ends_with("background") && takes("command") && value.is_boolean() &&
+               member(object, "command").is_string()) {
       if (value == true) object["command"] = concat("{\n", text_of(object, "command"), "\n} &");
     } else if (name != "n" || !takes("filesOnly")) {
       continue;
@@ -158,7 +161,8 @@ bool is_a_call_as_text(std::string_view words, const std::function<bool(std::str
                                                    [&](const char* key) { return call.contains(key); });
     if (has_arguments && is_tool(text_of(call, "name", text_of(call, "tool")))) return true;
   }
-  if (const auto call = trim(without_code_fence(words)); call.ends_with(')') && contains(call, "(") && is_tool(call.substr(0, call.find('('))))
+  if (const auto call = trim(without_code_fence(words));
+      call.ends_with(')') && contains(call, "(") && is_tool(call.substr(0, call.find('('))))
     return true;
   // What stands in backticks is being talked about.
   const auto spans = split(words, '`');

@@ -163,7 +163,8 @@ class Session {
     task.compacts = given.words == "/compact";
     const auto open = call_.instance().start_folder().lexically_relative(call_.instance().root());
     if (open != "." && !task.compacts)
-      task.attachments.push_back({.text = concat("The user's editor shows the folder ", open.native(), "/. Paths in their message start there.")});
+      task.attachments.push_back({.text = concat("The user's editor shows the folder ", open.native(),
+                                                 "/. Paths in their message start there.")});
     return follow(agent::run_service.name, encode(task), updates);
   }
 
@@ -173,7 +174,8 @@ class Session {
     for (const agent::Summary& run : runs) {
       TENON_TRY(patch, call_.use(agent::patch, {run.id}));
       if (patch.changed.empty() || run.status == agent::Status::undone) continue;
-      const agent::Undoing wanted{run.id, false, command.ends_with("--partial"), command.ends_with("--force")};
+      const agent::Undoing wanted{run.id, false, command.ends_with("--partial"),
+                                  command.ends_with("--force")};
       TENON_TRY(undone, undoes ? call_.use(agent::undo, wanted) : workspace::Undone());
       // As with a proposal.
       if (undoes && undone.restored.empty() && undone.conflicts.empty() && undone.skipped.empty()) continue;
@@ -207,7 +209,8 @@ class Session {
           concat("\n\n", outcome.reason.value_or("").substr(outcome.reason.value_or("").find(':') + 1)));
       const std::scoped_lock lock(mutex_);
       parked_ = outcome;
-    } else if (last_stop_ == "refusal" || (last_stop_ == "length" && outcome.status == agent::Status::stopped)) {
+    } else if (last_stop_ == "refusal" ||
+               (last_stop_ == "length" && outcome.status == agent::Status::stopped)) {
       return last_stop_ == "length" ? "max_tokens" : "refusal";
     } else if (outcome.status == agent::Status::failed || outcome.status == agent::Status::parked) {
       return fail(Code::unavailable, outcome.reason.value_or(""), outcome.hint.value_or(""));

@@ -144,7 +144,8 @@ void Updates::finish_call(const Json& event) {
 
 void Updates::end_open_calls() {
   for (const auto& [id, diffs] : std::exchange(diffs_, {})) {
-    if (!diffs.is_null()) send_({{"sessionUpdate", "tool_call_update"}, {"toolCallId", id}, {"status", "failed"}});
+    if (!diffs.is_null())
+      send_({{"sessionUpdate", "tool_call_update"}, {"toolCallId", id}, {"status", "failed"}});
   }
 }
 

@@ -22,12 +22,14 @@ constexpr const char* typing_help =
 struct TypedCommand {
   std::string command;
   std::string thread;
-  static constexpr auto fields = tenon::fields(field("command", &TypedCommand::command), field("thread", &TypedCommand::thread));
+  static constexpr auto fields =
+      tenon::fields(field("command", &TypedCommand::command), field("thread", &TypedCommand::thread));
 };
 
 constexpr Service<TypedCommand, void> typed_command{"runs.typedCommand", "For the module itself"};
 
-/// In the shell that the thread's runs have. It is a call of its own, since a session pauses with the call that opened it.
+/// In the shell that the thread's runs have. It is a call of its own, since a session pauses with the call
+/// that opened it.
 Result<Reply> run_typed(const TypedCommand& typed, Call& call) {
   if (call.info().from != call.instance().name())
     return fail(Code::forbidden, "runs.typedCommand is the module's own", "Call the tool `shell`.");
@@ -136,7 +138,9 @@ class Chat {
   /// The model gets its output with the next message.
   Result<> run_command(const std::string& command) {
     if (!flags_.thread) flags_.thread = random_token().substr(0, 12);
-    Request request{.kind = "service", .name = std::string(typed_command.name), .input = encode(TypedCommand{command, *flags_.thread})};
+    Request request{.kind = "service",
+                    .name = std::string(typed_command.name),
+                    .input = encode(TypedCommand{command, *flags_.thread})};
     request.on_start = [this](tenon_call started) { interruptions_.aim_at(started); };
     TENON_TRY(reply, call_.call(std::move(request)));
     const std::string text = as_utf8(std::move(reply.bytes));
@@ -166,7 +170,9 @@ class Chat {
   }
 
   Result<> resume(const std::string& /*argument*/) {
-    if (last_run_.empty()) return fail(Code::not_found, "nothing was stopped in this chat", "Type a task. `tenon history resume` goes on with an earlier run.");
+    if (last_run_.empty())
+      return fail(Code::not_found, "nothing was stopped in this chat",
+                  "Type a task. `tenon history resume` goes on with an earlier run.");
     return follow(agent::resume.name, encode(agent::Resuming{last_run_, flags_.model}));
   }
 

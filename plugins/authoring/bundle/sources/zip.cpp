@@ -68,8 +68,7 @@ Result<> unzip(const Descriptor& file, const fs::path& folder, std::uint64_t mos
     for (la_ssize_t size = 0; (size = archive_read_data(reader.get(), buffer.data(), buffer.size())) != 0;) {
       if (size < 0) return fault_of(reader.get());
       total += static_cast<std::size_t>(size);
-      if (total > most_bytes)
-        return fail(over_size_limit("its unpacked size", most_bytes));
+      if (total > most_bytes) return fail(over_size_limit("its unpacked size", most_bytes));
       content.append(buffer, 0, static_cast<std::size_t>(size));
     }
     // One that was packed on Windows has no such mark.

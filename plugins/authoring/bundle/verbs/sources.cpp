@@ -116,7 +116,8 @@ Result<std::vector<Hit>> search(const SearchInput& input, Call& call) {
         hits.push_back({it.name, it.source, it.version, it.description});
     }
   }
-  std::ranges::sort(hits, {}, [&](const Hit& it) { return std::tuple(!holds_all(it.name), it.name, it.source); });
+  std::ranges::sort(hits, {},
+                    [&](const Hit& it) { return std::tuple(!holds_all(it.name), it.name, it.source); });
   return hits;
 }
 

@@ -74,8 +74,7 @@ class EventSource final : public Transport {
       if (!head) return {Code::unavailable, "cannot be reached: " + head.error().message, head.error().hint};
       if (head->ok()) return {Code::unavailable, "has closed its stream", "Call it again."};
       Error refusal{head->status == 401 ? Code::unauthorized : Code::unavailable,
-                          concat("answered with HTTP status ", head->status),
-                          "Check its URL and its headers."};
+                    concat("answered with HTTP status ", head->status), "Check its URL and its headers."};
       if (head->status != 401 || headers_.contains("authorization")) return refusal;
       const auto sent =
           headers.contains("authorization") ? std::optional(headers.at("authorization")) : std::nullopt;

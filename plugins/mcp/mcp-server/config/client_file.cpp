@@ -61,15 +61,18 @@ Result<std::string> with_tenon(std::string text, const std::string& file, const 
   const auto read = [&](const std::string& it) {
     return is_toml ? parse_toml(it, file) : parse_loose_json(it, file);
   };
-  if (!is_toml && parse_json(text + "\n{}", file, {.comments = true})) text += text.empty() || text.ends_with('\n') ? "{}\n" : "\n{}\n";
+  if (!is_toml && parse_json(text + "\n{}", file, {.comments = true}))
+    text += text.empty() || text.ends_with('\n') ? "{}\n" : "\n{}\n";
   TENON_TRY(expected, read(text));
   const auto is_table = [](const Json& it) { return it.is_null() || it.is_object(); };
   const bool fits = expected.is_object() && is_table(member(expected, key));
 
   Json own = entry;
   const Json old = member(member(expected, key), "tenon");
-  if (std::ranges::any_of(std::array{"url", "serverUrl", "httpUrl"}, [&](const char* it) { return old.contains(it); }))
-    return fail(Code::conflict, concat(file, " has a server 'tenon' at a URL"), "Rename or remove that entry first.");
+  if (std::ranges::any_of(std::array{"url", "serverUrl", "httpUrl"},
+                          [&](const char* it) { return old.contains(it); }))
+    return fail(Code::conflict, concat(file, " has a server 'tenon' at a URL"),
+                "Rename or remove that entry first.");
   if (member(old, "enabled") == false) own["enabled"] = true;
   if (is_true(old, "disabled")) own["disabled"] = false;
   if (member(old, "tool_timeout_sec").is_number()) own.erase("tool_timeout_sec");

@@ -114,7 +114,9 @@ Result<Snippet> configure(const ConfigInput& input, Call& call) {
   if (call.wants_text() && !input.write)
     call.print_error(concat("Add this to ", file, ", or pass --write. ", dialect.next, '\n'));
   if (call.wants_text())
-    call.attach(input.write ? concat(file, " now starts Tenon for ", call.instance().root().native(), ". ", dialect.next, '\n') : text);
+    call.attach(input.write ? concat(file, " now starts Tenon for ", call.instance().root().native(), ". ",
+                                     dialect.next, '\n')
+                            : text);
   return Snippet{std::move(file), std::move(text), dialect.next};
 }
 

@@ -87,7 +87,8 @@ class EditRound {
 
   /// In Shift JIS, GBK and Big5, a character's second byte can be one of these ASCII ones.
   bool may_split_a_character(std::size_t at) {
-    if (at == 0 || at >= raw_.size() || is_ascii(raw_.substr(at - 1, 1)) || raw_[at] < '@' || raw_[at] > '~') return false;
+    if (at == 0 || at >= raw_.size() || is_ascii(raw_.substr(at - 1, 1)) || raw_[at] < '@' || raw_[at] > '~')
+      return false;
     if (!is_foreign_) is_foreign_ = is_in_another_encoding(raw_);
     return *is_foreign_;
   }
