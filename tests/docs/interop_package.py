@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import tarfile
+import zipfile
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -37,7 +38,7 @@ def packages(tmp_path_factory):
     made = run(
         SOURCE / "tools/package", tmp_path_factory.mktemp("packages"), env={**os.environ, "TENON_BUILD": str(BUILD)}
     )
-    kinds = {".deb": "deb", ".xz": "tarball", ".whl": "wheel", ".tgz": "npm"}
+    kinds = {".deb": "deb", ".xz": "tarball", ".whl": "wheel", ".tgz": "npm", ".vsix": "extension"}
     return {kinds.get(Path(it).suffix): Path(it) for it in made.splitlines()}
 
 
@@ -219,6 +220,11 @@ def test_each_release_has_the_packages_of_the_quickstart(with_git, release):
     lines = [it.split("#")[0].strip() for it in (SOURCE / "tools/packages/build.txt").read_text().splitlines()]
     plan = with_git(release)(f"apt-get satisfy --simulate --no-install-recommends '{', '.join(lines)}'")
     assert re.search(r"Inst libboost1\.8\d-dev", plan)
+
+
+def test_the_extension_is_packed_too(packages):
+    with zipfile.ZipFile(packages["extension"]) as archive:
+        assert {"extension/out/extension.js", "extension/out/licences.txt"} <= set(archive.namelist())
 
 
 def test_a_system_without_apt_is_told_what_to_install(tmp_path):

@@ -1,6 +1,6 @@
 """website.py FOLDER: the manual as a static site, with the SDK's API reference and llms.txt.
 
-The tables under "Manual" in README.md give the pages, their groups and their order.
+The tables in docs/contents.md give the pages, their groups and their order.
 """
 
 import json
@@ -16,6 +16,7 @@ from pathlib import Path
 from api_reference import build_api_reference
 
 SOURCE = Path(__file__).resolve().parents[2]
+CONTENTS = SOURCE / "docs/contents.md"
 HEADERS = [SOURCE / "sdk/include", SOURCE / "runtime/include"]
 LINK = re.compile(r"(!?)\[([^\]\n]*)\]\(([^)\s]+)\)")
 CODE = re.compile(r"(^ *```.*?^ *```$)", re.MULTILINE | re.DOTALL)
@@ -32,14 +33,15 @@ class Page:
 
 
 def read_contents() -> list[Page]:
-    manual = (SOURCE / "README.md").read_text().partition("\n## Manual\n")[2]
+    manual = CONTENTS.read_text()
     pages = [
-        Page(group, title, SOURCE / target, about)
-        for group, rows in re.findall(r"^### (.*?)\n(.*?)(?=^#|\Z)", manual, re.MULTILINE | re.DOTALL)
+        Page(group, title, (CONTENTS.parent / target).resolve(), about)
+        for group, rows in re.findall(r"^## (.*?)\n(.*?)(?=^#|\Z)", manual, re.MULTILINE | re.DOTALL)
         for title, target, about in re.findall(r"^\| \[(.*?)\]\((.*?)\) \| (.*) \|$", rows, re.MULTILINE)
     ]
+    pages.insert(0, Page(pages[0].group, "All pages", CONTENTS, "The contents of the manual"))
     if unlisted := set(SOURCE.glob("docs/**/*.md")) - {page.file for page in pages}:
-        raise SystemExit(f"Add to the tables in README.md: {', '.join(map(str, sorted(unlisted)))}")
+        raise SystemExit(f"Add to the tables in docs/contents.md: {', '.join(map(str, sorted(unlisted)))}")
     return pages
 
 
