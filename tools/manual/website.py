@@ -140,7 +140,7 @@ def search_from_disk(output: Path) -> None:
 
 def write_for_models(output: Path, pages: list[Page]) -> None:
     """The format is that of llmstxt.org."""
-    summary = " ".join((SOURCE / "README.md").read_text().split("\n\n")[1].split())
+    summary = " ".join((output / "index.md").read_text().split("\n\n")[1].split())
     lines = ["# Tenon", "", f"> {summary}", "", "## Start", "", "- [Overview](index.md): Set-up, a module, the limits"]
     for group in dict.fromkeys(page.group for page in pages):
         lines += ["", f"## {group}", ""]
