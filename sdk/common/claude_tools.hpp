@@ -1,6 +1,8 @@
 // What other agents call Tenon's tools, in their rules, hooks and agents.
 #pragma once
 
+#include <array>
+
 #include "tenon/support/text.hpp"
 
 namespace tenon::claude {

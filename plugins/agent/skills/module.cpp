@@ -22,6 +22,7 @@ struct Listed {
 Result<std::vector<Listed>> list_names(const Nothing& /*input*/, Call& call) {
   TENON_TRY(found, find_skills(call));
   std::vector<Listed> rows;
+  rows.reserve(found.skills.size());
   for (Skill& it : found.skills) rows.push_back({std::move(it.name), std::move(it.description)});
   return rows;
 }
@@ -44,7 +45,7 @@ Result<std::string> load_skill(const Wanted& wanted, Call& call) {
   if (wanted.file) return located(text);
   auto files = files_of(skill);
   std::erase(files, skill_file);
-  const auto body = located(split_front_matter(as_utf8(text)).body) + '\n';
+  auto body = located(split_front_matter(as_utf8(text)).body) + '\n';
   if (files.empty()) return body;
   return concat(body, "\nThis skill's files are in ", folder,
                 ", read-only: ", join(std::span(files).first(std::min(files.size(), most_named)), ", "),
@@ -97,6 +98,7 @@ Result<std::vector<doctor::Finding>> examine(const Nothing& /*input*/, Call& cal
   std::map<std::string, std::vector<std::string>> by_origin;
   for (const Skill& it : found.skills) by_origin[it.origin].push_back(it.name);
   std::vector<doctor::Finding> findings;
+  findings.reserve(by_origin.size() + found.left_out.size());
   for (const auto& [origin, names] : by_origin)
     findings.push_back({doctor::Health::ok, concat("skills (", origin, "): ", join(names, ", "))});
   for (const std::string& it : found.left_out)
