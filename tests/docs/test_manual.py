@@ -59,7 +59,9 @@ def test_a_page_works_from_the_top(name, tmp_path, prefix):  # noqa: F811
 def test_the_guides_work_one_after_the_other_in_one_home(tmp_path, prefix):  # noqa: F811
     guides = re.findall(r"\]\(([\w-]+\.md)\)", PAGES["docs/contents.md"].split("## Guides")[1].split("##")[0])
     between = "\n```sh\nkill $(jobs -p) 2>/dev/null || true; wait; unset TENON_MODULE_PATH\n```\n\n"
-    pages_in_order = [PAGES[name] for name in ("README.md", *(f"docs/{it}" for it in guides), "docs/checking-modules.md")]
+    pages_in_order = [
+        PAGES[name] for name in ("README.md", *(f"docs/{it}" for it in guides), "docs/checking-modules.md")
+    ]
     follow(between.join(pages_in_order), tmp_path.resolve(), prefix)
 
 

@@ -39,10 +39,11 @@ std::set<fs::path> folders_above(const std::vector<std::string>& paths, const In
     fs::path folder = root;
     for (const fs::path& step : (root / path).lexically_normal().lexically_relative(root)) {
       std::error_code absent;
+      folder /= step;
       if (step.empty() ||
           has(std::array{".", "..", "node_modules", "vendor", "site-packages", ".git", ".claude"},
               step.native()) ||
-          !fs::is_directory(folder /= step, absent))
+          !fs::is_directory(folder, absent))
         break;
       if (!lies_in(start, folder.native())) folders.insert(folder);
     }

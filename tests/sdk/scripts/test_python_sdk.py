@@ -286,3 +286,10 @@ def test_what_git_ignores_and_secrets_are_not_packed(tenon):
     folder = source_of(tenon, "module.tool('a')(lambda: 1)", files=files)
     tenon.run("module", "build", folder)
     assert {it.name for it in (folder / "dist/notes").iterdir()} == {"kept.txt", "module.json", "module.py"}
+
+
+def test_a_folder_beside_the_project_can_be_packed(tenon):
+    source_of(tenon, "")
+    assert (
+        tenon.run("bundle", "pack", "../sources/notes", "-o", "notes.tenon") and (tenon.root / "notes.tenon").exists()
+    )

@@ -26,13 +26,13 @@ struct TypedCommand {
       tenon::fields(field("command", &TypedCommand::command), field("thread", &TypedCommand::thread));
 };
 
-constexpr Service<TypedCommand, void> typed_command{"runs.typedCommand", "For the module itself"};
+constexpr Service<TypedCommand, void> typed_command{"tenon-chat.command", "For the module itself"};
 
 /// In the shell that the thread's runs have. It is a call of its own, since a session pauses with the call
 /// that opened it.
 Result<Reply> run_typed(const TypedCommand& typed, Call& call) {
   if (call.info().from != call.instance().name())
-    return fail(Code::forbidden, "runs.typedCommand is the module's own", "Call the tool `shell`.");
+    return fail(Code::forbidden, "tenon-chat.command is the module's own", "Call the tool `shell`.");
   TENON_TRY(session, call.use(workspace::open, {.keep = random_token(), .thread = typed.thread},
                               {.caller = Narrowing{.audience = Audience::agent}}));
   Request request{.kind = "tool", .name = "shell", .input = {{"command", typed.command}}, .wants_text = true};

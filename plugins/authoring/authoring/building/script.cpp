@@ -31,7 +31,8 @@ Result<> copy_sources(const Source& source, const fs::path& copy) {
       continue;
     std::error_code fault;
     const fs::path real = fs::canonical(file, fault);
-    if (fault || (!source.is_one_file() && !lies_in(real.native(), source.path.native())) ||
+    if (fault ||
+        (!source.is_one_file() && !lies_in(real.native(), fs::canonical(source.path, fault).native())) ||
         !fs::is_regular_file(real)) {
       return fail(Code::validation, concat(file, " is a link that leads to no file in the module's folder"),
                   "Put a copy of the file in its place.");
