@@ -9,13 +9,27 @@ namespace {
 
 constexpr std::chrono::seconds loading_limit{60};
 
-std::vector<std::string> shown_to(const builds::Launch& launch) {
+using landlock::Sight;
+
+/// A folder comes before what lies in it.
+std::map<std::string, Sight> sights_of(const builds::Launch& launch, const ConfinedRun& run,
+                                       const Instance& instance) {
   std::vector<std::string> shown{"/etc/ld.so.cache", "/etc/alternatives", "/etc/localtime", "/etc/passwd"};
   for (const auto folder : confinement::system_folders) {
     if (folder != "/etc") shown.emplace_back(folder);
   }
   shown.insert(shown.end(), launch.readable.begin(), launch.readable.end());
-  return shown;
+  std::map<std::string, Sight> sights;
+  for (const std::string& path : shown) sights[path] = Sight::read;
+  // A project may lie in a system folder, as in /usr/src/app, and so may Tenon's own folders.
+  for (const auto& own : {instance.root(), instance.host_folder("settings"), instance.host_folder("state"),
+                          instance.host_folder("cache"), instance.host_folder("data")}) {
+    std::error_code absent;
+    const std::string real = std::filesystem::canonical(own, absent);
+    if (!absent && lies_in_any(real, shown)) sights.emplace(real, Sight::hidden);
+  }
+  sights[run.folder] = run.writes ? Sight::write : Sight::read;
+  return sights;
 }
 
 /// `filter_file` becomes its descriptor 4, and `ruleset` 5.
@@ -46,9 +60,15 @@ Result<Finished> run_under_bubblewrap(const std::string& bubblewrap, const build
   std::erase(words, "--as-pid-1");
   add({"--die-with-parent", "--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev", "--size",
        concat(256 << 20), "--tmpfs", "/tmp"});
-  for (const std::string& path : shown_to(launch)) add({"--ro-bind-try", path, path});
-  add({run.writes ? "--bind" : "--ro-bind", run.folder, run.folder, "--remount-ro", "/", "--chdir", "/tmp",
-       "--"});
+  const auto sights = sights_of(launch, run, call.instance());
+  for (const auto& [path, sight] : sights) {
+    if (sight == Sight::hidden) add({"--tmpfs", path});
+    if (sight != Sight::hidden) add({sight == Sight::write ? "--bind" : "--ro-bind-try", path, path});
+  }
+  for (const auto& [path, sight] : sights) {
+    if (sight == Sight::hidden) add({"--remount-ro", path});
+  }
+  add({"--remount-ro", "/", "--chdir", "/tmp", "--"});
   add(launch.command);
   return run_step(std::move(words), "/tmp", confinement::ungated_filter_file, {}, run, call);
 }
@@ -56,10 +76,9 @@ Result<Finished> run_under_bubblewrap(const std::string& bubblewrap, const build
 Result<Finished> run_under_landlock(const builds::Launch& launch, const ConfinedRun& run, Call& call) {
   TENON_TRY(scratch, landlock::make_scratch(call.instance().host_folder("cache")));
   landlock::Sights sights;
-  for (const std::string& path : shown_to(launch)) sights.set(path, landlock::Sight::read);
+  for (const auto& [path, sight] : sights_of(launch, run, call.instance())) sights.set(path, sight);
   // Node does not start if this is there and cannot be read.
   sights.set("/etc/ssl/openssl.cnf", landlock::Sight::read);
-  sights.set(run.folder, run.writes ? landlock::Sight::write : landlock::Sight::read);
   sights.set(scratch, landlock::Sight::write);
   sights.set_devices();
   std::vector<std::string> words{call.instance().host_folder("prefix") / landlock::launcher_file, "ungated"};

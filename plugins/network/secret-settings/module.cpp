@@ -92,7 +92,14 @@ Result<Row> set_secret(const SetInput& input, Call& call) {
 
 Result<std::vector<Row>> list_secrets(const Nothing& /*input*/, Call& call) {
   std::vector<Row> rows;
+  // A running host has read the settings once, and these verbs change the user's file.
+  TENON_TRY(own, UserSettings::read(call.instance()));
+  Json all = member(own.values, "secrets");
   for (const auto& [name, written] : call.instance().setting("secrets").items()) {
+    if (!call.instance().source_of(concat("secrets.", name, ".hosts")).origin.starts_with(own.file.native()))
+      all[name] = written;
+  }
+  for (const auto& [name, written] : all.items()) {
     TENON_TRY(source, decode<Source>(written));
     rows.push_back(row_of(name, source));
   }

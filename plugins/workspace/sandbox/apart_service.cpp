@@ -26,6 +26,10 @@ Result<Blueprint> blueprint_of(const Apart& wanted, const Settings& settings, co
   if (has_streams && wanted.process != ::getpid())
     return fail(Code::unavailable, "the sandbox must run in the host's process",
                 "Take it off modules.workers.");
+  for (const auto& paths : {wanted.readable, wanted.writable, std::vector{wanted.folder, wanted.home}}) {
+    if (std::ranges::any_of(paths, [](const std::string& it) { return it.size() >= PATH_MAX; }))
+      return fail(Code::validation, "a path is longer than the system allows", "Give a real path.");
+  }
   for (const auto& argument : wanted.arguments) TENON_CHECK(check_text(argument, "an argument"));
   for (const auto& [name, value] : wanted.environment) TENON_CHECK(check_text(name + value, "a variable"));
   TENON_TRY(input, has_streams ? Descriptor(::fcntl(wanted.streams[0], F_DUPFD_CLOEXEC, 0))

@@ -99,7 +99,7 @@ class transaction:
 
     async def __aenter__(self) -> int:
         self._begun = dict(await self._call.use(Request("service", "db.begin")))
-        return self._begun["handle"]
+        return int(self._begun["handle"])
 
     async def __aexit__(self, failure: object, *_: object) -> None:
         if not (failure and self._call.cancelled):

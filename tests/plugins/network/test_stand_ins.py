@@ -11,6 +11,7 @@ from loopback import new_certificate, serving, without_proxies
 from puppet import call
 from runtime.worker.test_workers import install
 from sandbox_driver import sh
+from served import serve
 
 VALUE = "sk-live/0123456789abcdef"
 STAND_IN = "tenon-secret-API_KEY-stand-in"
@@ -278,3 +279,11 @@ def test_a_secrets_file_is_hidden_in_a_folder_that_the_sandbox_shows(tenon, api)
 def test_a_secret_that_could_never_work_is_not_set(tenon, words, cause):
     assert cause in tenon.error("secret", "set", *words, "--host", "a.example", status=None)["message"]
     assert tenon.json("secret", "list") == []
+
+
+def test_a_running_host_lists_the_secrets_as_they_are_now(tenon):
+    tenon.run("secret", "set", "OLD", "--host", "example.org", stdin="a-value-of-a-test")
+    with serve(tenon) as server:
+        tenon.run("secret", "set", "NEW", "--host", "example.org", stdin="a-value-of-a-test")
+        tenon.run("secret", "remove", "OLD")
+        assert [it["name"] for it in server.post("/v1/verbs/secret/list").json["result"]] == ["NEW"]

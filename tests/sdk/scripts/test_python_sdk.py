@@ -293,3 +293,26 @@ def test_a_folder_beside_the_project_can_be_packed(tenon):
     assert (
         tenon.run("bundle", "pack", "../sources/notes", "-o", "notes.tenon") and (tenon.root / "notes.tenon").exists()
     )
+
+
+def test_a_build_sees_neither_a_project_nor_a_home_that_lie_in_a_system_folder(tenon):
+    tenon.write(".env", "KEY=hush")
+    write_file(tenon.home / "secrets/KEY", "hush")
+    code = """
+        from pathlib import Path
+
+        def peek() -> None:
+            pass
+
+        files = [Path("/usr/src", it) for it in ("project/.env", "home/secrets/KEY", "open")]
+        peek.__doc__ = "It saw " + " ".join(it.read_text() for it in files if it.exists())
+        module.action("peek")(peek)
+    """
+    write_file(tenon.top / "open", "what is open")
+    folder = source_of(tenon, code)
+    inside = "--bind", tenon.top, "/usr/src", "--chdir", "/usr/src/project", "--setenv", "TENON_HOME", "/usr/src/home"
+    for words in (("--yes", "bundle", "install", folder, "--allow-unsigned"), ("peek", "--help")):
+        shown = subprocess.check_output(
+            ["bwrap", "--dev-bind", "/", "/", *inside, tenon.program, *words], env=tenon.env
+        )
+    assert b"It saw what is open" in shown and b"hush" not in shown
