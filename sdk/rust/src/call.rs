@@ -110,7 +110,10 @@ impl Call {
         unsafe extern "C" fn notify(context: abi::Context) {
             let callbacks = lock(&*context.cast::<Callbacks>()).take();
             for callback in callbacks.into_iter().flatten() {
-                let _ = caught(|| Ok(callback()));
+                let _ = caught(|| {
+                    callback();
+                    Ok(())
+                });
             }
         }
         let mut callbacks = lock(&self.callbacks);

@@ -111,7 +111,10 @@ impl<'a> Request<'a> {
 unsafe extern "C" fn finish(context: abi::Context, status: i32, outcome: &abi::Payload) {
     let request = Box::from_raw(context.cast::<Request>());
     let take = lock(&request.on_finish).take();
-    let _ = caught(move || Ok(drop(request)));
+    let _ = caught(move || {
+        drop(request);
+        Ok(())
+    });
     let _ = caught(|| Ok(take.map(|take| take(received(status, outcome)))));
 }
 

@@ -66,7 +66,7 @@ def test_it_mounts_the_everything_server_by_the_handshake(tenon, peers):
     )
     assert tenon.json("mcp", "list")[0]["revision"] == "2025-11-25"
     assert "5" in tenon.run("mcp", "it", "get-sum", "--a", 2, "--b", 3).out
-    assert tenon.tool("mcp__it__get-tiny-image")["image"]["mediaType"] == "image/png"
+    assert "image/png" in [it.get("mimeType") for it in tenon.tool("mcp__it__get-tiny-image")["content"]]
     assert "Rome" in tenon.run("--yes", "mcp", "it", "trigger-sampling-request", "--prompt", "Capital?").out
 
 

@@ -47,5 +47,6 @@ def test_an_official_client_drives_it_over_stdio(tenon, peers, sdk, revision):
     assert seen["approved"]["structuredContent"]["stdout"] == "approved\n"
     assert seen["sampled"]["content"][0]["text"] == "LLM response: Paris"
     assert seen["progress"] == [0, 50, 100]
-    assert seen["resource"]["contents"][0]["text"] == seen["instructions"]
+    assert "## Project" in seen["instructions"]
+    assert seen["resource"]["contents"][0]["text"].startswith(seen["instructions"])
     assert seen["prompt"]["messages"][0]["role"] == "user"
