@@ -45,7 +45,8 @@ tenon_add_fuzzer(flags FROM ${runtime} SOURCES cli/flags.cpp cli/globals.cpp LIB
 tenon_add_fuzzer(schema LIBRARIES tenon_schema)
 tenon_add_fuzzer(frame FROM ${runtime} SOURCES worker/channel.cpp worker/packet.cpp)
 tenon_add_fuzzer(shell FROM ${plugins}/workspace/policy SOURCES rules/*.cpp shell/*.cpp)
-tenon_add_fuzzer(patch FROM ${plugins}/workspace/files SOURCES patch/*.cpp text/*.cpp LIBRARIES ZLIB::ZLIB tenon_digest)
+tenon_add_fuzzer(patch FROM ${plugins}/workspace/files SOURCES look_alikes.cpp patch/*.cpp text/*.cpp
+                 LIBRARIES ZLIB::ZLIB tenon_digest ${TENON_UTF8PROC})
 tenon_add_fuzzer(bundle FROM ${plugins}/authoring/bundle
                  SOURCES format/crypto.cpp format/in*.cpp format/manifest.cpp format/platform.cpp format/reader.cpp
                  LIBRARIES LibArchive::LibArchive OpenSSL::Crypto ZLIB::ZLIB)
