@@ -1,5 +1,6 @@
 """One tool in Python and in TypeScript, installed and confined, beside FastMCP and the TypeScript MCP SDK."""
 
+import os
 import shutil
 import statistics
 import subprocess
@@ -61,8 +62,9 @@ def install_fastmcp(peers: Path) -> Path:
 
 
 def install(bench: Bench, script: str) -> None:
-    bench.run([TENON, "bundle", "pack", script, "-o", "it.tenon"])
-    bench.run([TENON, "bundle", "install", "it.tenon", "--allow-unsigned"])
+    authorities = {name: value for name, value in os.environ.items() if name == "NODE_EXTRA_CA_CERTS"}
+    bench.run([TENON, "bundle", "pack", script, "-o", "it.tenon"], env=authorities)
+    bench.run([TENON, "bundle", "install", "it.tenon", "--allow-unsigned"], env=authorities)
 
 
 def trial(bench: Bench, command: Command, tool: str) -> tuple[float, float]:
