@@ -6,6 +6,11 @@
 
 namespace tenon::json_editing {
 
+/// Gives a text that is empty, or has only comments, an object to add to.
+inline void add_missing_object(std::string& text) {
+  if (parse_json(text + "\n{}", "", {.comments = true})) text += text.empty() ? "{}\n" : "\n{}\n";
+}
+
 /// Offsets in the text.
 struct Member {
   std::string name;

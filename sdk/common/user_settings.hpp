@@ -20,7 +20,7 @@ struct UserSettings {
     if (!stored && stored.error().code != Code::not_found) return fail(stored.error());
     it.exists = stored.has_value();
     it.text = stored.value_or("");
-    if (parse_json(it.text + "\n{}", "", {.comments = true})) it.text += it.text.empty() ? "{}\n" : "\n{}\n";
+    json_editing::add_missing_object(it.text);
     TENON_TRY(values, parse_json(it.text, it.file.native(), {.comments = true}));
     if (!values.is_object())
       return fail(Code::validation, concat(it.file.native(), " must hold an object"), "Correct that file.");

@@ -1,4 +1,5 @@
 // `tenon mcp add` and `tenon mcp remove`.
+#include "common/json_editing.hpp"
 #include "named_paths.hpp"
 #include "settings_text.hpp"
 #include "tenon/support/file.hpp"
@@ -48,8 +49,7 @@ Result<SettingsFile> read_settings(const std::filesystem::path& file) {
   auto text = read_text(file);
   if (!text && text.error().code != Code::not_found) return fail(text.error());
   SettingsFile read{text.value_or("")};
-  if (parse_json(read.text + "\n{}", "", {.comments = true}))
-    read.text += read.text.empty() ? "{}\n" : "\n{}\n";
+  json_editing::add_missing_object(read.text);
   TENON_TRY(values, parse_json(read.text, file.native(), {.comments = true}));
   read.servers = values.is_object() ? values.value("mcpServers", Json::object()) : Json();
   if (!read.servers.is_object())

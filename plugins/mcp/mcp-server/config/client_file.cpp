@@ -61,8 +61,7 @@ Result<std::string> with_tenon(std::string text, const std::string& file, const 
   const auto read = [&](const std::string& it) {
     return is_toml ? parse_toml(it, file) : parse_loose_json(it, file);
   };
-  if (!is_toml && parse_json(text + "\n{}", file, {.comments = true}))
-    text += text.empty() || text.ends_with('\n') ? "{}\n" : "\n{}\n";
+  if (!is_toml) json_editing::add_missing_object(text);
   TENON_TRY(expected, read(text));
   const auto is_table = [](const Json& it) { return it.is_null() || it.is_object(); };
   const bool fits = expected.is_object() && is_table(member(expected, key));
