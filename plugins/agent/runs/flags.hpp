@@ -70,6 +70,15 @@ struct RunFlags : LimitFlags {
                        .context = context,
                        .agent = named_agent};
   }
+
+  /// For a conversation, whose user chooses among ask, auto, read-only and propose.
+  void take_mode(std::string_view name) {
+    read_only = name == "read-only";
+    propose = name == "propose";
+  }
+  const char* mode_name(bool is_auto) const {
+    return read_only ? "read-only" : propose ? "propose" : is_auto ? "auto" : "ask";
+  }
 };
 
 struct ThreadFlags : RunFlags {

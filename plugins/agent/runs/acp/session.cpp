@@ -76,11 +76,8 @@ class Session {
     Json listed = Json::array();
     for (const NamedMode& it : modes)
       listed.push_back({{"id", it.id}, {"name", it.name}, {"description", it.description}});
-    const char* current = flags_.read_only ? "read-only"
-                          : flags_.propose ? "propose"
-                          : is_auto        ? "auto"
-                                           : "ask";
-    return Json{{"modes", {{"currentModeId", current}, {"availableModes", std::move(listed)}}}};
+    return Json{
+        {"modes", {{"currentModeId", flags_.mode_name(is_auto)}, {"availableModes", std::move(listed)}}}};
   }
 
   /// It holds from the next message on.
@@ -88,8 +85,7 @@ class Session {
     if (std::ranges::find(modes, id, &NamedMode::id) == modes.end())
       return fail(Code::validation, concat("no mode is named '", id, "'"), "Choose one of availableModes.");
     const std::scoped_lock lock(mutex_);
-    flags_.read_only = id == "read-only";
-    flags_.propose = id == "propose";
+    flags_.take_mode(id);
     turns_auto_ = id == "auto";
     // A run keeps its mode, so the next message must start another.
     parked_.reset();

@@ -186,17 +186,11 @@ class Chat {
       return fail(Code::validation, concat("no mode is named '", name, "'"),
                   "Write ask, auto, read-only or propose.");
     if (!name.empty()) {
-      flags_.read_only = name == "read-only";
-      flags_.propose = name == "propose";
+      flags_.take_mode(name);
       turns_auto_ = name == "auto";
     }
     TENON_TRY(is_auto, turns_auto_ ? *turns_auto_ : call_.use(agent::is_auto, {flags_.thread}));
-    call_.print_error(concat("The mode is ",
-                             flags_.read_only ? "read-only"
-                             : flags_.propose ? "propose"
-                             : is_auto        ? "auto"
-                                              : "ask",
-                             ".\n"));
+    call_.print_error(concat("The mode is ", flags_.mode_name(is_auto), ".\n"));
     return {};
   }
 
