@@ -8,16 +8,8 @@ from conftest import write_file
 from mcp_clients import over_stdio
 from puppet import call
 from sandbox_driver import sh
+from test_git import user  # noqa: F401
 from workspace_driver import git, repository
-
-
-@pytest.fixture(autouse=True)
-def user(tenon):
-    home = tenon.top / "user"
-    write_file(home / ".gitconfig", "[user]\nname = Ada Lovelace\nemail = ada@example.com\n")
-    tenon.env = {name: value for name, value in tenon.env.items() if not name.startswith(("GIT_", "XDG_", "EMAIL"))}
-    tenon.env.update(HOME=str(home), GIT_CONFIG_NOSYSTEM="1")
-    return home
 
 
 @pytest.fixture
@@ -236,10 +228,10 @@ def test_an_undo_brings_back_what_was_restored_stashed_or_moved(tenon, root, mod
     ]
 
 
-def test_a_running_host_sees_a_change_of_gits_settings(tenon, root, user):
+def test_a_running_host_sees_a_change_of_gits_settings(tenon, root):
     with over_stdio(tenon, "--yes") as client:
         for name in ("Ada", "Bea"):
-            (user / ".gitconfig").write_text(f"[user]\nname = {name}\nemail = a@example.org\n")
+            (tenon.top / "user/.gitconfig").write_text(f"[user]\nname = {name}\nemail = a@example.org\n")
             time.sleep(2.1)  # What is newer is never remembered.
             tenon.write(name, "")
             client.call("git_add", all=True)
