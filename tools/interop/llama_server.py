@@ -1,4 +1,4 @@
-"""llama.cpp's server from conda-forge, with two small real models. It keeps to 127.0.0.1."""
+"""llama.cpp's server and Ollama from conda-forge, with two small real models. They keep to 127.0.0.1."""
 
 import fcntl
 import os
@@ -52,4 +52,19 @@ def serving(model: str, folder: Path, *options: str | Path) -> Iterator[str]:
         folder,
         lambda: fetch(f"{url}/health"),
     ):
+        yield url
+
+
+@contextmanager
+def serving_ollama(folder: Path, context: int) -> Iterator[str]:
+    """Gives the URL of an Ollama that has the model `chat`."""
+    [port] = free_ports(1)
+    url = f"http://127.0.0.1:{port}"
+    settings = [f"HOME={folder}", f"OLLAMA_HOST={url}", "OLLAMA_NO_CLOUD=1"]
+    ollama: list[str | Path] = ["env", *settings, programs("ollama", "ollama=0.24.0=cpu*") / "ollama"]
+    turns = "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n"
+    recipe = f'FROM {weights() / "chat.gguf"}\nTEMPLATE """{turns}"""\n'
+    (folder / "Modelfile").write_text(f"{recipe}PARAMETER num_ctx {context}\nPARAMETER num_thread 1\n")
+    with running([*ollama, "serve"], folder, lambda: fetch(url)):
+        subprocess.run([*ollama, "create", "chat"], cwd=folder, check=True, capture_output=True)
         yield url

@@ -2,12 +2,14 @@
 
 import itertools
 import json
+import os
+import signal
 import socket
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -31,7 +33,9 @@ def running(command: Sequence[str | Path], folder: Path, is_ready: Callable[[], 
     log = folder / "log"
     with (
         log.open("w") as output,
-        subprocess.Popen(command, cwd=folder, env={"HOME": str(folder)}, stdout=output, stderr=output) as process,
+        subprocess.Popen(
+            command, cwd=folder, env={"HOME": str(folder)}, stdout=output, stderr=output, process_group=0
+        ) as process,
     ):
         try:
             deadline = time.monotonic() + 120
@@ -41,7 +45,8 @@ def running(command: Sequence[str | Path], folder: Path, is_ready: Callable[[], 
                 time.sleep(0.1)
             yield
         finally:
-            process.kill()
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
 
 
 class S3:

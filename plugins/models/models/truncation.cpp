@@ -54,7 +54,7 @@ Result<std::optional<Failure>> find_truncation(Call& call, const Resolved& model
     call.log_warning(counted, ". If it dropped the rest, set the model's contextTokens to its real limit.");
   if (!served || letters / 3 <= *served) return std::nullopt;
   return Failure{Fault::overflow, concat(counted, ", and dropped the rest: its context holds ", *served),
-                 "Give the server a larger context, as with OLLAMA_CONTEXT_LENGTH, or shorten the prompt."};
+                 "Give the server a larger context, or shorten the prompt."};
 }
 
 }  // namespace tenon::model

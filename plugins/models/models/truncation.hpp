@@ -1,4 +1,4 @@
-// Some servers, Ollama among them, drop the start of a prompt that does not fit, and answer as if it had.
+// Some servers drop the start of a prompt that does not fit, and answer as if it had.
 #pragma once
 
 #include "resolution.hpp"

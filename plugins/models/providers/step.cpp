@@ -2,6 +2,7 @@
 
 #include "step.hpp"
 
+#include "apis/openai/ollama.hpp"
 #include "concessions.hpp"
 #include "prompt/transcripts.hpp"
 #include "transport/connection.hpp"
@@ -93,9 +94,13 @@ class Exchange {
       if (decoder->failed()) return Appetite::none;
       return decoder->closed() ? Appetite::sated : Appetite::more;
     };
-    TENON_TRY(broken,
-              connection_.post(call_, api_.url(asked_), transcript.request_body(asked_), decode_more));
+    const std::string request = transcript.request_body(asked_);
+    TENON_TRY(broken, connection_.post(call_, api_.url(asked_), request, decode_more));
     Answer answer = broken ? Answer{.failure = std::move(broken)} : decoder->finish();
+    if (!answer.failure && decoder->from_ollama()) {
+      TENON_TRY(loss, find_ollamas_loss(call_, connection_, asked_, request, answer.usage));
+      answer.failure = std::move(loss);
+    }
     paused_ = decoder->paused() && !answer.failure && answer.stop == Stop::end;
     return answer;
   }

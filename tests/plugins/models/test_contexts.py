@@ -121,7 +121,7 @@ def test_a_task_that_the_server_cuts_silently_fails_the_run_with_the_fix(models,
     offer(models, {**OLLAMA, **LOADED})
     models.serve(CHAT, counting(2050))
     told = talk(models, PROSE * 600, status=1).text
-    assert all(it in told for it in ("read 2050 tokens", "4096", "OLLAMA_CONTEXT_LENGTH"))
+    assert all(it in told for it in ("read 2050 tokens", "4096", "a larger context"))
 
 
 def test_a_history_that_the_server_cuts_silently_is_summarised(models):

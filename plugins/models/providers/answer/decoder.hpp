@@ -26,6 +26,7 @@ class Decoder {
   bool closed() const { return closed_; }
   /// Whether the server wants its answer back, to go on with it.
   bool paused() const { return paused_; }
+  bool from_ollama() const { return from_ollama_; }
   /// After the last bytes. Calls have the API's names, and may lack ids.
   Answer finish();
 
@@ -46,6 +47,7 @@ class Decoder {
   void go_on() { stop_.reset(); }
   bool stopped() const { return stop_.has_value(); }
   void pause() { paused_ = true; }
+  void note_ollama() { from_ollama_ = true; }
   void close() { closed_ = true; }
   void give_up(Failure failure);
 
@@ -66,6 +68,7 @@ class Decoder {
   bool read_any_ = false;
   bool closed_ = false;
   bool paused_ = false;
+  bool from_ollama_ = false;
 };
 
 /// A call's arguments as text, from a member that should be one.

@@ -139,4 +139,11 @@ Catalog openai_catalog(std::string_view base_url, std::string_view id, const Fet
   return catalog;
 }
 
+std::optional<std::uint64_t> ollamas_context(std::string_view base_url, std::string_view id,
+                                             const Fetch& fetch) {
+  Catalog catalog{{{.id = concat(id, contains(id, ":") ? "" : ":latest")}}};
+  add_loaded_contexts(catalog, ollama_list, replace_all(base_url, "/chat/completions", ""), fetch);
+  return catalog.models[0].context_tokens;
+}
+
 }  // namespace tenon::providers

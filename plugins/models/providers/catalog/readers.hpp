@@ -17,4 +17,8 @@ ReadCatalog anthropic_catalog;
 ReadCatalog gemini_catalog;
 ReadCatalog openai_catalog;
 
+/// Of a model that Ollama has loaded.
+std::optional<std::uint64_t> ollamas_context(std::string_view base_url, std::string_view id,
+                                             const Fetch& fetch);
+
 }  // namespace tenon::providers

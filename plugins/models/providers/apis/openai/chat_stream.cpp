@@ -33,6 +33,7 @@ class ChatDecoder : public Decoder {
 
  private:
   void read(std::string_view /*type*/, const Json& event) override {
+    if (text_of(event, "system_fingerprint") == "fp_ollama") note_ollama();
     read_usage(member(event, "usage"));
     read_usage(member(member(event, "x_groq"), "usage"));
     for (const Json& choice : items_of(member(event, "choices"))) {
