@@ -25,6 +25,23 @@ std::vector<std::string> folders_above(std::string_view path) {
 
 }  // namespace
 
+Result<> Draft::open_ordinary_files(const std::vector<FilePatch>& patches) {
+  workspace::Paths wanted;
+  for (const FilePatch& patch : patches) {
+    if (is_utf8(patch.paths.front())) wanted.paths.push_back(patch.paths.front());
+  }
+  TENON_TRY(reply, link_.call<Reply>("service", workspace::read_changeable.name, wanted));
+  TENON_TRY(found, decode<std::vector<workspace::FileFacts>>(std::move(reply.json)));
+  std::string_view bytes = reply.bytes;
+  for (auto& facts : found) {
+    const File file{FileType::file, std::string(bytes.substr(0, facts.size)), facts.path, facts.mode & 0777};
+    bytes.remove_prefix(file.content.size());
+    slots_[facts.path] = {
+        .on_disk = file, .version = std::move(facts.version), .now = file, .is_changeable = true};
+  }
+  return {};
+}
+
 Result<Draft::Slots::iterator> Draft::open(const std::string& path, bool follow) {
   if (!is_utf8(path))
     return fail(Code::validation, concat("the name ", printable(path), " is not UTF-8"),
@@ -36,6 +53,8 @@ Result<Draft::Slots::iterator> Draft::open(const std::string& path, bool follow)
     if (above != slots_.end() && !above->second.now.type && above->second.on_disk.type == FileType::link)
       return slots_.try_emplace(typed).first;
   }
+  if (const auto ready = slots_.find(path); ready != slots_.end() && ready->second.is_changeable)
+    return ready;
   TENON_TRY(found, link_.use(workspace::inspect, {path}));
   const auto known = slots_.find(found.path);
   const bool on_disk = known == slots_.end() || known->second.now.origin == found.path;
@@ -81,7 +100,8 @@ Result<PatchedFile> Draft::apply_one(const FilePatch& patch) {
                        patch.hunks[0].start == 0U && patch.hunks[0].only_adds();
   const Verb verb = implied ? Verb::add : patch.verb;
   // A read-only file's hint helps more than the news that a hunk does not match it.
-  if (verb != Verb::copy && file.type) TENON_CHECK(link_.use(workspace::inspect, {path, true}));
+  if (verb != Verb::copy && file.type && !slot.is_changeable)
+    TENON_CHECK(link_.use(workspace::inspect, {path, true}));
   if (verb == Verb::add) file = {patch.link ? FileType::link : FileType::file};
   if (!file.type)
     return fail(Code::not_found, concat(path, " does not exist"),
@@ -143,6 +163,7 @@ Result<> Draft::finish_commit() {
 }
 
 Result<std::vector<PatchedFile>> Draft::apply(const std::vector<FilePatch>& patches) {
+  TENON_CHECK(open_ordinary_files(patches));
   std::vector<PatchedFile> patched;
   for (const FilePatch& patch : patches) {
     if (patch.starts_commit) TENON_CHECK(finish_commit());

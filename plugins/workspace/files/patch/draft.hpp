@@ -40,9 +40,11 @@ class Draft {
     File now;
     std::optional<File> before_commit;
     std::optional<File> deleted;
+    bool is_changeable = false;  ///< The workspace has said so.
   };
   using Slots = std::map<std::string, Slot>;
 
+  Result<> open_ordinary_files(const std::vector<FilePatch>& patches);
   Result<Slots::iterator> open(const std::string& path, bool follow);
   Result<Slots::iterator> open_source(const FilePatch& patch);
   Result<PatchedFile> apply_one(const FilePatch& patch);

@@ -39,11 +39,7 @@ Result<std::string> read_range(int file, const Reading& reading, const Stamp& st
   return content;
 }
 
-Result<FileFacts> read_path(const Reading& reading, Call& call) {
-  CallInfo info = call.info();
-  TENON_TRY(current, Sessions::of(call, info));
-  View view = current->view(call, std::move(info.caller), Purpose::reading);
-  TENON_TRY(path, view.admit(reading.path, {.only_hiding = true}));
+Result<Content> read_admitted(const View& view, const JailedPath& path, const Reading& reading) {
   const Version* drafted = view.files().find(path.real());
   const Descriptor file =
       drafted != nullptr ? Descriptor() : open_exact(path.real(), O_RDONLY | O_NONBLOCK | O_NOCTTY);
@@ -61,8 +57,34 @@ Result<FileFacts> read_path(const Reading& reading, Call& call) {
                          : read_range(file.get(), reading, *stamp, path.shown()));
   FileFacts facts{path.shown(), stamp->size, stamp->mode};
   if (content.size() == stamp->size) facts.version = digest(content);
-  call.attach(std::move(content));
-  return facts;
+  return Content{std::move(facts), std::move(content)};
+}
+
+Result<FileFacts> read_path(const Reading& reading, Call& call) {
+  CallInfo info = call.info();
+  TENON_TRY(current, Sessions::of(call, info));
+  View view = current->view(call, std::move(info.caller), Purpose::reading);
+  TENON_TRY(path, view.admit(reading.path, {.only_hiding = true}));
+  TENON_TRY(content, read_admitted(view, path, reading));
+  call.attach(std::move(content.bytes));
+  return std::move(content.facts);
+}
+
+Result<std::vector<FileFacts>> read_changeable_paths(const Paths& wanted, Call& call) {
+  TENON_TRY(current, Sessions::of(call));
+  View view = current->view(call, Purpose::writing);
+  std::vector<FileFacts> found;
+  std::string bytes;
+  for (const std::string& typed : wanted.paths) {
+    const auto path = view.admit(typed, {.write = true, .follow = false});
+    if (!path || path->shown() != typed || !view.admit(typed, {.only_hiding = true})) continue;
+    auto content = read_admitted(view, *path, {.length = default_read_limit - bytes.size()});
+    if (!content || !content->facts.version) continue;
+    bytes += content->bytes;
+    found.push_back(std::move(content->facts));
+  }
+  call.attach(std::move(bytes));
+  return found;
 }
 
 Result<> list_real_entries(const View& view, const Decision& decided, const std::string& folder,
@@ -127,6 +149,7 @@ void add_reading_services(Module& module) {
   module.service(decide, decide_path).read_only().serves_confined();
   module.service(inspect, inspect_path).read_only().serves_confined();
   module.service(read, read_path).read_only().serves_confined();
+  module.service(read_changeable, read_changeable_paths).read_only().serves_confined();
   module.service(list, list_folder).read_only().serves_confined();
   module.service(search_area, find_search_area).read_only();
 }

@@ -40,6 +40,18 @@ inline Result<Content> read_content(const Link& link, const Reading& reading, Ca
   return Content{std::move(facts), std::move(reply.bytes)};
 }
 
+struct Paths {
+  std::vector<std::string> paths;
+  static constexpr auto fields = tenon::fields(field("paths", &Paths::paths));
+};
+
+/// For a change of many files, since the rules are worked out once. It gives those of the paths that are
+/// regular files, are named as results name them and may be changed, while they fit into 64 MiB. Their
+/// contents are the reply's bytes, one after the other. `inspect` and `read` tell what is wrong with any
+/// other.
+inline constexpr Service<Paths, std::vector<FileFacts>> read_changeable{"workspace.readChangeable",
+                                                                        "Reads files that are to be changed"};
+
 struct Location {
   std::string path = ".";
   static constexpr auto fields = tenon::fields(field("path", &Location::path).defaulted());
