@@ -1,6 +1,8 @@
-// Tells `tenon doctor` whether the database can be used, and whether a module is older than its tables.
+// Tells `tenon doctor` and /health whether the database can be used, and whether a module is older than its
+// tables.
 
 #include "common/file_systems.hpp"
+#include "common/health.hpp"
 #include "contributions.hpp"
 #include "database.hpp"
 #include "migrations.hpp"
@@ -62,9 +64,19 @@ Result<std::vector<doctor::Finding>> check_versions(const Nothing& /*input*/, Ca
   return findings;
 }
 
+/// On a connection of its own, since a busy pool is no sickness.
+Result<> check_health(const Nothing& /*input*/, Call& call) {
+  auto& database = call.state<Database>();
+  if (!database.exists()) return {};
+  TENON_TRY(connection, database.open(&call));
+  TENON_CHECK(applied_versions(*connection));
+  return {};
+}
+
 }  // namespace
 
 void add_doctor_check(Module& module) {
+  module.contribute(std::string(server::health_kind), "database", check_health);
   module.contribute("doctorCheck", "database", check_server);
   module.contribute("doctorCheck", "libraries", check_libraries);
   module.contribute("doctorCheck", "migrations", check_versions);
