@@ -9,18 +9,21 @@ namespace tenon::runtime {
 namespace {
 
 /// Folders that do not exist yet show in the times of those that would hold them.
-std::vector<Stamp> stamps_of(const Places& places) {
+std::vector<Stamp> stamps_of(const Places& places, ModuleWatch::Part part) {
+  const bool installed = part == ModuleWatch::Part::installed;
   std::vector<Stamp> stamps;
   const auto add = [&](const std::filesystem::path& path) {
     stamps.push_back(Stamp::at(AT_FDCWD, path.c_str()));
   };
   // An install moves a link in the first or the second, and a project's module counts only once it is
   // trusted.
-  for (const auto& folder : {places.data, ProjectBundles::of(places.root, places.data).folder,
-                             places.state / "trust", places.root / ".tenon"})
-    add(folder);
+  if (installed) {
+    for (const auto& folder : {places.data, ProjectBundles::of(places.root, places.data).folder,
+                               places.state / "trust", places.root / ".tenon"})
+      add(folder);
+  }
   for (const ModuleFolder& folder : places.module_folders) {
-    if (folder.provenance == Provenance::shipped) continue;
+    if (folder.provenance == Provenance::shipped || folder.sealed != installed) continue;
     add(folder.sealed ? folder.path.parent_path() : folder.path);
     if (folder.sealed || stamps.back() == Stamp{}) continue;
     std::error_code fault;
@@ -36,7 +39,7 @@ std::vector<Stamp> stamps_of(const Places& places) {
 bool ModuleWatch::sees_change(const Places& places) {
   std::uint64_t digest = 0;
   Stamp newest;
-  for (const Stamp& stamp : stamps_of(places)) {
+  for (const Stamp& stamp : stamps_of(places, part_)) {
     digest = (digest * 31) + stamp.inode + static_cast<std::uint64_t>(stamp.size + stamp.changed);
     if (stamp.changed > newest.changed) newest = stamp;
   }

@@ -10,8 +10,14 @@ namespace tenon::runtime {
 
 class ModuleWatch {
  public:
+  enum class Part : std::uint8_t {
+    installed,  ///< Bundles and trust, which take a few `stat` calls however many modules there are.
+    placed,     ///< Modules in ordinary folders, which take one each.
+  };
+
   /// `since` is from before the host read its modules. So a start need note nothing.
-  explicit ModuleWatch(std::chrono::system_clock::time_point since = {}) : since_(since) {}
+  explicit ModuleWatch(Part part, std::chrono::system_clock::time_point since = {})
+      : part_(part), since_(since) {}
 
   /// Since the last look. It may say so without cause.
   bool sees_change(const Places& places);
@@ -20,6 +26,7 @@ class ModuleWatch {
   static bool wait_for_builds(const Places& places);
 
  private:
+  Part part_;
   std::chrono::system_clock::time_point since_;
   /// Of all that it saw last.
   std::optional<std::uint64_t> digest_;

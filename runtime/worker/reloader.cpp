@@ -66,12 +66,29 @@ void Reloader::begin(std::string profile, std::chrono::system_clock::time_point 
       stamps_[module] = stamp_now(*module);
   }
   profile_ = std::move(profile);
-  watch_ = ModuleWatch(opened_at);
+  installed_ = ModuleWatch(ModuleWatch::Part::installed, opened_at);
+  placed_ = ModuleWatch(ModuleWatch::Part::placed, opened_at);
   // A short command never looks.
   next_look_ = Clock::now() + (is_watched ? 0 : 1) * (10ms + (modules.size() * 60us));
   kernel_.dispatcher.before_each_call([this] {
     if (Clock::now() >= next_look_.load()) look();
+    holds_calls_.wait(true);
   });
+}
+
+bool Reloader::sees_change(const Places& places, bool is_watched) {
+  const bool changed = installed_.sees_change(places);
+  const auto began = Clock::now();
+  if (began < next_look_at_placed_ && !is_watched) return changed;
+  const bool placed = placed_.sees_change(places);
+  // Looking at these takes a fiftieth of the time at most, unless the user is editing.
+  next_look_at_placed_ = began + std::min<Clock::duration>(50 * (Clock::now() - began), 1s);
+  return changed || placed;
+}
+
+void Reloader::let_calls_in() {
+  holds_calls_ = false;
+  holds_calls_.notify_all();
 }
 
 void Reloader::look() {
@@ -80,12 +97,10 @@ void Reloader::look() {
   const Places& places = readings_.empty() ? kernel_.places : readings_.back()->places;
   const bool is_watched = ModuleWatch::wait_for_builds(places);
   const auto began = Clock::now();
-  const bool changed = watch_.sees_change(places);
-  // Looking takes a fiftieth of the time at most, unless the user is editing.
-  const auto pause =
-      is_watched ? Clock::duration() : std::clamp<Clock::duration>(50 * (Clock::now() - began), 1ms, 1s);
-  if (!changed) return next_look_.store(began + pause);
+  const Clock::duration pause = is_watched ? 0ms : 1ms;
+  if (!sees_change(places, is_watched)) return next_look_.store(began + pause);
 
+  holds_calls_ = true;
   // Not on this thread: a new build's init may call a module that the thread is inside.
   const auto done = std::make_shared<std::promise<void>>();
   const auto waiting = done->get_future();
@@ -93,10 +108,12 @@ void Reloader::look() {
     if (const auto taken = take_up(); !taken)
       kernel_.log.write(TENON_LOG_WARNING, "",
                         concat("the modules stay as they were: ", taken.error().message));
+    let_calls_in();
     next_look_ = Clock::now() + pause;
     done->set_value();
   });
   waiting.wait_until(began + grace_period);
+  let_calls_in();
 }
 
 Result<> Reloader::take_up() {
@@ -138,12 +155,14 @@ Result<> Reloader::take_up() {
   order.insert(order.end(), coming.begin(), coming.end());
   if (gone.empty() && coming.empty()) return {};
   readings_.push_back(std::move(reading));
-  for (const Entry* entry : kernel_.registry.usable(host::retirement_kind, {})) {
+  const auto retirements = kernel_.registry.usable(host::retirement_kind, {});
+  kernel_.registry.exchange(gone, coming);
+  kernel_.catalog.replace_lists(std::move(order));
+  let_calls_in();
+  for (const Entry* entry : retirements) {
     if (leaving.contains(entry->module) && entry->module->state() == State::booted)
       std::ignore = kernel_.dispatcher.call_enforcer(*entry, nullptr, Json::object());
   }
-  kernel_.registry.exchange(gone, coming);
-  kernel_.catalog.replace_lists(std::move(order));
   for (const Module* module : gone) {
     workers_.retire(*module);
     if (!chosen.contains(module->name)) kernel_.log.write(TENON_LOG_INFO, module->name, "removed");
@@ -186,6 +205,7 @@ bool Reloader::succeeds(Module& old, Module& fresh, const Catalog& catalog, cons
 
 Result<bool> Reloader::try_new_build(Module& old, Module& fresh, const Catalog& catalog) {
   if (!fresh.usable()) return fail(fresh.problem());
+  let_calls_in();
   const bool is_loaded = old.running != nullptr && !workers_.takes(old);
   if (is_loaded && (old.is_shipped() || (!workers_.takes(fresh) && !fresh.manifest().library.empty())))
     return fail(Code::conflict, "its library is loaded in the host's process",

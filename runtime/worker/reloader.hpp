@@ -30,6 +30,9 @@ class Reloader {
   using Modules = std::set<const Module*>;
 
   void look();
+  bool sees_change(const Places& places, bool is_watched);
+  /// Calls that wait for the modules to be taken up go on.
+  void let_calls_in();
   Result<> take_up();
   /// What a module declares at boot may follow from what it consumes, so it boots anew when that changes.
   bool has_new_supplies(const Module& old, const Catalog& read);
@@ -45,7 +48,11 @@ class Reloader {
   std::string profile_;
   /// The end of time while one thread looks, or takes up what it has seen. The rest belongs to that thread.
   std::atomic<Clock::time_point> next_look_{};
-  ModuleWatch watch_;
+  /// From a change until the registry has it, or until a module's code must run for that.
+  std::atomic<bool> holds_calls_ = false;
+  ModuleWatch installed_{ModuleWatch::Part::installed};
+  ModuleWatch placed_{ModuleWatch::Part::placed};
+  Clock::time_point next_look_at_placed_;
   /// For each module, that of the manifest which was last tried.
   std::map<const Module*, Stamp> stamps_;
   std::vector<std::unique_ptr<Reading>> readings_;
