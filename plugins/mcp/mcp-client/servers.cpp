@@ -3,8 +3,10 @@
 #include <future>
 #include <ranges>
 
+#include "tenon/contracts/audit.hpp"
 #include "tenon/contracts/mcp.hpp"
 #include "tenon/support/glob.hpp"
+#include "tenon/support/url.hpp"
 
 namespace tenon::mcp {
 namespace {
@@ -100,6 +102,17 @@ Result<Connection::Opener> Server::opener(Call* call) {
   return [this, own, spawn](Inbox& inbox) { return start_program(own, name_, spawn, inbox); };
 }
 
+void Server::note_connection(const Call* call, const Result<>& outcome) const {
+  const auto address = url::parse(entry_->url);
+  if (!address) return;
+  audit::Entry entry{audit::origin_of(call != nullptr ? call->info() : CallInfo()), "connection",
+                     concat(address->host, ':', address->effective_port()), name_,
+                     std::string(outcome ? "ok" : name_of(outcome.error().code))};
+  entry.input = Json::object();
+  // It fails where the audit is switched off.
+  std::ignore = instance_.use(audit::note, entry);
+}
+
 Result<> Server::connect(Call* call) {
   TENON_CHECK(entry_);
   if (connection_ && !connection_->is_broken()) return {};
@@ -113,6 +126,7 @@ Result<> Server::connect(Call* call) {
   auto opened = open(was_legacy);
   if (!opened && was_legacy && has(std::array{Code::unavailable, Code::validation}, opened.error().code))
     opened = open(false);
+  if (is_remote()) note_connection(call, opened ? Result<>() : fail(opened.error()));
   TENON_CHECK(opened);
   connection_ = std::move(*opened);
   auto listed = read_tools(call);
@@ -200,6 +214,11 @@ Result<Json> Server::ask(Call& call, std::string_view method, const Json& params
   return fail(named(outcome ? error_of(outcome->error()) : outcome.error()));
 }
 
+bool Server::is_connected() {
+  const std::scoped_lock lock(mutex_);
+  return connection_ != nullptr;
+}
+
 void Server::stop() {
   const std::scoped_lock lock(mutex_);
   connection_.reset();
@@ -216,7 +235,7 @@ Result<Server*> Servers::named(std::string_view name) {
 }
 
 void Servers::stop() {
-  for_each([](Server& server) { server.stop(); });
+  if (std::ranges::any_of(all, &Server::is_connected)) for_each([](Server& server) { server.stop(); });
 }
 
 void Servers::for_each(const std::function<void(Server&)>& work) {

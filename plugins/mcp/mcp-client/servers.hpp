@@ -23,6 +23,7 @@ class Server {
   /// Asks it, unless the boot just has. `call` is null at boot.
   void refresh(Call* call);
   Mount describe();
+  bool is_connected();
 
   /// Gives MCP's result.
   Result<Json> call_tool(Call& call, const std::string& tool, const Json& arguments);
@@ -41,6 +42,8 @@ class Server {
  private:
   // These need `mutex_`.
   Result<Connection::Opener> opener(Call* call);
+  /// In the audit, as the broker does for a local one.
+  void note_connection(const Call* call, const Result<>& outcome) const;
   Result<> connect(Call* call);
   Result<> read_tools(Call* call);
   Errand errand(Call* call, double seconds);

@@ -21,12 +21,11 @@ struct Plugin {
   bool whole_network = false;
   std::map<std::string, std::vector<std::string>> secrets;
   std::vector<std::string> left_out;
-  bool has_remote_server = false;
   static constexpr auto fields = tenon::fields(
       field("module", &Plugin::module, "As `module info` gives it"),
       field("bundle", &Plugin::bundle, "As `bundle list` gives it"),
       field("permissions", &Plugin::permissions), field("hosts", &Plugin::hosts),
-      field("wholeNetwork", &Plugin::whole_network), field("hasRemoteServer", &Plugin::has_remote_server),
+      field("wholeNetwork", &Plugin::whole_network),
       field("secrets", &Plugin::secrets, "Their names, each with the hosts that the manifest names for it"),
       field("leftOut", &Plugin::left_out, "What Tenon cannot use of another agent's plugin"));
 };
@@ -58,7 +57,6 @@ void add_server(Plugin& plugin, const Json& descriptor) {
       plugin.secrets.try_emplace(name);
     return std::optional(name);
   });
-  plugin.has_remote_server = plugin.has_remote_server || entry.contains("url");
   if (const auto address = url::parse(text_of(entry, "url"))) add_host(plugin, address->host);
 }
 
@@ -93,8 +91,9 @@ Plugin plugin_of(Json module, const std::vector<Json>& bundles) {
 Result<Reply> list_installed(const server::Request& /*request*/, Call& call) {
   TENON_TRY(modules, call.call<std::vector<Json>>("verb", "module list", Json::object()));
   TENON_TRY(bundles, or_none(call.call<std::vector<Json>>("verb", "bundle list", Json::object())));
-  // The module's own call, since a signed-in caller's would leave out the skills in the user's home folder.
-  TENON_TRY(found, or_none(call.instance().use(skills::list)));
+  // The skills in the user's home folder are for the user, who alone can make a link to the console.
+  TENON_TRY(found,
+            or_none(callers_session(call) ? call.instance().use(skills::list) : call.use(skills::list)));
   Installed installed{.skills = std::move(found)};
   const fs::path shipped = call.instance().folder().parent_path();
   for (const Json& row : modules) {

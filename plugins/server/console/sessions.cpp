@@ -39,14 +39,6 @@ Result<Reply> open_session(const server::Request& /*request*/, Call& call) {
   return server::json_reply(encode(session), 201, {{"cache-control", "no-store"}});
 }
 
-/// A caller with a key has none.
-std::optional<std::string> callers_session(const Call& call) {
-  const Json identity = call.info().caller.identity.value_or(Json());
-  const auto id = text_of(identity, "id");
-  if (!id.starts_with(identity_prefix)) return std::nullopt;
-  return std::string(id.substr(identity_prefix.size()));
-}
-
 Result<Reply> show_session(const server::Request& /*request*/, Call& call) {
   server::Texts headers{{"cache-control", "no-store"}};
   if (const auto id = callers_session(call)) {
@@ -72,6 +64,13 @@ Result<Ended> sign_out(const Nothing& /*input*/, Call& call) {
 }
 
 }  // namespace
+
+std::optional<std::string> callers_session(const Call& call) {
+  const Json identity = call.info().caller.identity.value_or(Json());
+  const auto id = text_of(identity, "id");
+  if (!id.starts_with(identity_prefix)) return std::nullopt;
+  return std::string(id.substr(identity_prefix.size()));
+}
 
 void add_sessions(Module& module) {
   module.contribute(std::string(server::auth_adapter_kind), "sessions", identify_by_session);

@@ -17,7 +17,6 @@ import { lines, loaded, recentConnections, remark, secretLine, section } from ".
  * @property {{ text: string }[]} permissions
  * @property {string[]} hosts
  * @property {boolean} wholeNetwork
- * @property {boolean} hasRemoteServer
  * @property {Record<string, string[]>} secrets
  * @property {string[]} leftOut
  */
@@ -153,11 +152,7 @@ export function pluginDetail(plugin, signal) {
         "Secrets",
         loaded(signal, ["settings"], secrets, (it) => secretLines(plugin, it)),
       ),
-      section(
-        "Recent connections",
-        recentConnections(subjects, signal),
-        plugin.hasRemoteServer && remark("Calls to a remote MCP server are not among them."),
-      ),
+      section("Recent connections", recentConnections(subjects, signal)),
       section("Parts", lines(partLines(module), "None that an agent sees.")),
       leftOut.length > 0 &&
         section(
