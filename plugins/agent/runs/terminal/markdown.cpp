@@ -35,16 +35,17 @@ const char* style_of(MD_SPANTYPE span) {
                                 : "\x1b[4m";
 }
 
-/// A link shows where it leads.
+/// A link shows where it leads. Underscores stay, since here they are more often a name's, as in __init__.py.
 Styled styled(std::string_view words, const char* style = "") {
-  MD_PARSER parser{.flags = MD_FLAG_NOHTML | MD_FLAG_STRIKETHROUGH};
+  MD_PARSER parser{.flags = MD_FLAG_NOHTML | MD_FLAG_STRIKETHROUGH | MD_FLAG_UNDERLINE};
   parser.enter_block = parser.leave_block = [](MD_BLOCKTYPE, void*, void*) { return 0; };
   parser.enter_span = [](MD_SPANTYPE span, void*, void* out) {
-    static_cast<Styled*>(out)->begin(style_of(span));
+    span == MD_SPAN_U ? static_cast<Styled*>(out)->add("_")
+                      : static_cast<Styled*>(out)->begin(style_of(span));
     return 0;
   };
   parser.leave_span = [](MD_SPANTYPE span, void* detail, void* out) {
-    static_cast<Styled*>(out)->end();
+    span == MD_SPAN_U ? static_cast<Styled*>(out)->add("_") : static_cast<Styled*>(out)->end();
     if (span != MD_SPAN_A && span != MD_SPAN_IMG) return 0;
     const MD_ATTRIBUTE& place = span == MD_SPAN_A ? static_cast<MD_SPAN_A_DETAIL*>(detail)->href
                                                   : static_cast<MD_SPAN_IMG_DETAIL*>(detail)->src;

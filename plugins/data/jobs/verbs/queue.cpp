@@ -66,7 +66,8 @@ std::string pattern_around(std::string_view text) {
 
 Result<std::vector<Summary>> list_jobs(const ListInput& input, Call& call) {
   std::string sql = concat("SELECT id, name, ", shown_state,
-                           ", attempts, due, substr(error, 1, 100) FROM jobs_queue WHERE TRUE");
+                           ", attempts, due, CASE WHEN state <> 'done' THEN substr(error, 1, 100) END "
+                           "FROM jobs_queue WHERE TRUE");
   std::vector<Json> params{input.limit};
   const auto require = [&](std::string_view condition, Json value) {
     params.push_back(std::move(value));

@@ -48,6 +48,8 @@ function runOf(marks, before, after) {
   const [mark, length] = [marks.charAt(0), marks.length];
   if (mark === "~") return { mark, length, opens: left && length === 2, closes: right && length === 2 };
   if (mark === "*") return { mark, length, opens: left, closes: right };
+  // Two underscores are more often a name's, as in __init__.py.
+  if (length > 1) return { mark, length, opens: false, closes: false };
   return { mark, length, opens: left && (!right || isSign(before)), closes: right && (!left || isSign(after)) };
 }
 
