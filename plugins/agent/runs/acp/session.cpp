@@ -61,18 +61,19 @@ class Session {
 
   Result<Json> answer(const rpc::Message& message) {
     if (message.method == "session/new")
-      return state().map([&](Json it) { return it.update({{"sessionId", id_}}), it; });
+      return state(std::nullopt).map([&](Json it) { return it.update({{"sessionId", id_}}), it; });
     if (message.method == "session/set_mode") return set_mode(text_of(message.params, "modeId"));
     if (message.method == "session/cancel") return Json::object();
     if (is_busy_)
       return fail(Code::conflict, "this session is still at work", "Wait for its answer, or cancel it.");
     TENON_CHECK(take_up(message.method == "session/load"));
-    return state();
+    return state(id_);
   }
 
-  Result<Json> state() {
+  /// A new session has no thread yet, so the database need not open.
+  Result<Json> state(const std::optional<std::string>& thread) {
     const std::scoped_lock lock(mutex_);
-    TENON_TRY(is_auto, turns_auto_ ? *turns_auto_ : call_.use(agent::is_auto, {id_}));
+    TENON_TRY(is_auto, turns_auto_ ? *turns_auto_ : call_.use(agent::is_auto, {thread}));
     Json listed = Json::array();
     for (const NamedMode& it : modes)
       listed.push_back({{"id", it.id}, {"name", it.name}, {"description", it.description}});
@@ -106,16 +107,21 @@ class Session {
       return fail(Code::not_found, concat("this project has no session '", id_, "'"), "Start a new one.");
     Updates updates([this](Json it) { update(std::move(it)); }, call_.instance().root());
     std::string mode;
+    std::optional<agent::Outcome> last;
     for (const agent::Summary& run : runs | std::views::reverse) {
       Request request{.kind = "service",
                       .name = std::string(agent::read_service.name),
                       .input = encode(agent::Reading{run.id})};
       request.on_event = [&](const Json& event, std::string_view /*bytes*/) {
         if (text_of(event, "type") == "runStarted") mode = text_of(member(event, "task"), "mode");
+        if (text_of(event, "type") == "runFinished")
+          last = decode<agent::Outcome>(event).value_or(agent::Outcome());
         if (replays) updates.take(event);
       };
       TENON_CHECK(call_.call(std::move(request)));
     }
+    if (last && runs.front().status == agent::Status::parked && last->approval_kind == agent::question_kind)
+      await_answer(*last, replays ? &updates : nullptr);
     const std::scoped_lock lock(mutex_);
     flags_.read_only = flags_.read_only || (!flags_.propose && mode == name_of(agent::Mode::read_only));
     flags_.propose = !flags_.read_only && (flags_.propose || mode == name_of(agent::Mode::propose));
@@ -201,10 +207,7 @@ class Session {
       return decode<agent::Outcome>(std::move(it.json));
     }));
     if (outcome.approval_kind == agent::question_kind) {
-      updates.say(
-          concat("\n\n", outcome.reason.value_or("").substr(outcome.reason.value_or("").find(':') + 1)));
-      const std::scoped_lock lock(mutex_);
-      parked_ = outcome;
+      await_answer(outcome, &updates);
     } else if (last_stop_ == "refusal" ||
                (last_stop_ == "length" && outcome.status == agent::Status::stopped)) {
       return last_stop_ == "length" ? "max_tokens" : "refusal";
@@ -214,6 +217,14 @@ class Session {
     return outcome.status == agent::Status::stopped     ? "max_turn_requests"
            : outcome.status == agent::Status::cancelled ? "cancelled"
                                                         : "end_turn";
+  }
+
+  /// `updates`, if given, show the question.
+  void await_answer(const agent::Outcome& asking, const Updates* updates) {
+    const std::string reason = asking.reason.value_or("");
+    if (updates != nullptr) updates->say(concat("\n\n", reason.substr(reason.find(':') + 1)));
+    const std::scoped_lock lock(mutex_);
+    parked_ = asking;
   }
 
   void note(const Json& event) {

@@ -34,6 +34,23 @@ std::size_t first_line_of(std::string_view heading) {
   return parse_number<std::size_t>(range.front()).value_or(1) + (range.size() > 1 && range[1] == "0" ? 1 : 0);
 }
 
+/// For a past call, whose file may have changed since.
+Json diffs_in_input(std::string_view tool, const Json& input, const fs::path& root) {
+  if (tool == "apply_patch") return diffs_in(text_of(input, "patch"), root);
+  Json diffs = Json::array();
+  const auto add = [&](const Json& before, const Json& after) {
+    diffs.push_back({{"type", "diff"},
+                     {"path", (root / text_of(input, "path")).lexically_normal().native()},
+                     {"oldText", before},
+                     {"newText", after}});
+  };
+  if (tool == "write_file") add(Json(), text_of(input, "content"));
+  for (const Json& edit : member(input, "edits")) {
+    if (tool == "edit_file") add(text_of(edit, "old"), text_of(edit, "new"));
+  }
+  return diffs;
+}
+
 Json plan_of(const Json& items) {
   Json entries = Json::array();
   for (const Json& it : items) {
@@ -120,7 +137,7 @@ void Updates::start_call(const Json& event) {
   Json call = tool_call(call_id_in(event), name, input, root_);
   const std::string diff = preview_ && !is_true(event, "readOnly") ? preview_(name, input) : "";
   const auto [known, is_new] = diffs_.insert_or_assign(
-      call_id_in(event), diffs_in(diff.empty() ? text_of(input, "patch") : diff, root_));
+      call_id_in(event), diff.empty() ? diffs_in_input(name, input, root_) : diffs_in(diff, root_));
   call.update({{"sessionUpdate", is_new ? "tool_call" : "tool_call_update"},
                {"status", "in_progress"},
                {"content", known->second}});
