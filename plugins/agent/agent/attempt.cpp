@@ -18,6 +18,8 @@ struct Attempt {
   const model::Facts& model;
   Outcome outcome;
   Ending ending{Status::failed};
+  /// It starts a thread, which would wait for the provider's libraries to load. So it comes after the set-up.
+  std::function<void()> watch_inbox;
 };
 
 struct AttemptName {
@@ -39,7 +41,7 @@ Result<> work_on(const AttemptName& name, Call& call) {
   if (call.info().from != call.instance().name())
     return fail(Code::forbidden, "agent.attempt is the agent module's own", "Use agent.run.");
   TENON_TRY(held, call.held<Attempt>(name.handle));
-  auto& [journal, model, outcome, ending] = *held;
+  auto& [journal, model, outcome, ending, watch_inbox] = *held;
   const auto& settings = call.state<Settings>();
   const Task& task = journal.state().progress.task;
   const Role& role = journal.state().progress.role;
@@ -55,6 +57,7 @@ Result<> work_on(const AttemptName& name, Call& call) {
   TENON_TRY(session, role.parent ? parents_session(call) : call.use(workspace::open, opening, outside));
   Run run{call, journal, settings, outcome.thread, model, session};
   TENON_CHECK(equip(run));
+  watch_inbox();
   std::optional<BaselineWatch> watch;
   if (opening.announce) watch.emplace(run);
   TENON_TRY(unrestored, restore_draft(run));
@@ -129,7 +132,10 @@ Result<Outcome> attempt(Call& call, Journal& journal, const std::string& thread,
   request.on_start = [&](tenon_call started) { loop = started; };
   if (limits.seconds) request.options.timeout_ms = static_cast<std::uint32_t>(*limits.seconds * 1000);
   const auto began = std::chrono::steady_clock::now();
-  std::jthread watcher(watch_for_abort, std::cref(call), std::cref(journal), std::cref(loop));
+  std::jthread watcher;
+  shared->watch_inbox = [&] {
+    watcher = std::jthread(watch_for_abort, std::cref(call), std::cref(journal), std::cref(loop));
+  };
   const auto worked = call.call(std::move(request));
   watcher = {};
 

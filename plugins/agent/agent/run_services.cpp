@@ -81,9 +81,18 @@ Result<Profile> cast_named(Assignment& assignment, const Call& call) {
   return std::move(profile);
 }
 
+/// A provider's libraries take a quarter of a short run's time, so they load while the run is set up. No
+/// other library can load meanwhile, so the modules that boot to declare something come first.
+void prepare_model(const Task& task, const Call& call) {
+  for (const std::string_view kind : {listener_kind, std::string_view("agentsMd")})
+    std::ignore = call.use(host::contributions, {std::string(kind)});
+  std::ignore = call.use(model::prepare, {task.model});
+}
+
 Result<Outcome> begin_run(Assignment assignment, Call& call) {
   TENON_CHECK(call.use(host::check_bundles));
   auto& [task, role] = assignment;
+  prepare_model(task, call);
   const auto& settings = call.state<Settings>();
   if (task.context && !task.context->is_object())
     return fail(Code::validation, "a run's context must be an object", "Pass an object.");
@@ -224,7 +233,8 @@ Result<> steer_run(Steering wanted, Call& call) {
 }
 
 Result<bool> is_in_auto(const ThreadName& named, Call& call) {
-  TENON_TRY(runs, runs_of_thread(call, named.thread.value_or("")));
+  if (!named.thread) return call.state<Settings>().is_auto;
+  TENON_TRY(runs, runs_of_thread(call, *named.thread));
   TENON_TRY(state, state_of_thread(call, runs));
   return state.conversation.is_auto.value_or(call.state<Settings>().is_auto);
 }

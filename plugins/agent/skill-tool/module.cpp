@@ -1,5 +1,7 @@
 // What an agent gets where there are skills: a line for each, a tool that loads one, and their files in its
 // shell. This is a module apart, so that it costs nothing where there are none.
+#include <mutex>
+
 #include "tenon/contracts/skills.hpp"
 #include "tenon/support/encoding.hpp"
 #include "tenon/tenon.hpp"
@@ -32,14 +34,35 @@ std::string within_budget(const std::vector<Skill>& skills, std::size_t budget) 
   return text + "\nThis list is shortened. `tenon skill list` has all, with what each is for.\n";
 }
 
-/// Another agent finds the skills by itself, and the user's are not for a file of the project's.
-Result<std::string> write_section(const Scope& scope, Call& call) {
-  TENON_TRY(skills, scope.project_files ? call.use(list) : std::vector<Skill>());
+Result<std::string> make_section(const Call& call) {
+  TENON_TRY(skills, call.use(list));
   std::erase_if(skills, [](const Skill& it) { return it.only_by_name; });
   if (skills.empty()) return "";
   return concat(
       "Before you start on a task that one of these fits, load its instructions with the tool `skill`.\n\n",
       within_budget(skills, call.instance().setting("skills.promptBytes").get<std::size_t>()));
+}
+
+/// A run asks twice as it starts: for its prompt, and for its file /agent/AGENTS.md.
+struct LastSection {
+  std::mutex mutex;
+  std::string run;
+  std::string text;
+};
+
+/// Another agent finds the skills by itself, and the user's are not for a file of the project's.
+Result<std::string> write_section(const Scope& scope, Call& call) {
+  if (!scope.project_files) return "";
+  const std::string run(text_of(member(call.info().context, "run"), "id"));
+  auto& last = call.state<LastSection>();
+  if (const std::scoped_lock lock(last.mutex); !run.empty() && run == last.run) {
+    last.run.clear();
+    return std::move(last.text);
+  }
+  TENON_TRY(text, make_section(call));
+  const std::scoped_lock lock(last.mutex);
+  last.run = run;
+  return last.text = std::move(text);
 }
 
 Result<std::vector<std::string>> list_folders(const Nothing& /*input*/, Call& call) {
@@ -56,6 +79,7 @@ Result<std::vector<std::string>> list_folders(const Nothing& /*input*/, Call& ca
 
 TENON_MODULE(module) {
   using namespace tenon;
+  module.state<skills::LastSection>();
   module.contribute("agentsMd", "Skills", skills::write_section).set("title", "Skills").set("priority", 170);
   module
       .tool("skill", "Load a skill's instructions, or one of its files",

@@ -5,6 +5,7 @@
 #include "contributions.hpp"
 #include "recording.hpp"
 #include "resolution.hpp"
+#include "tenon/contracts/host.hpp"
 #include "truncation.hpp"
 
 namespace tenon::model {
@@ -13,7 +14,7 @@ namespace {
 /// Resolving takes a listing, which a run of many steps should not pay for each time.
 class Resolutions {
  public:
-  Result<std::shared_ptr<const Resolved>> of(const Call& call, const std::string& name) {
+  Result<std::shared_ptr<const Resolved>> of(const Call& call, const std::optional<std::string>& name) {
     if (const std::scoped_lock lock(mutex_); known_.contains(name)) return known_[name];
     TENON_TRY(found, resolve_name(call, name));
     const std::scoped_lock lock(mutex_);
@@ -23,7 +24,7 @@ class Resolutions {
 
  private:
   std::mutex mutex_;
-  std::map<std::string, std::shared_ptr<const Resolved>> known_;
+  std::map<std::optional<std::string>, std::shared_ptr<const Resolved>> known_;
 };
 
 template <class Output, class Wanted>
@@ -62,11 +63,11 @@ Result<Answer> take_step(Step wanted, Call& call) {
   TENON_TRY(answer, ask_patiently<Answer>(call, provider_kind, *model, std::move(wanted)));
   if (!answer.failure) {
     TENON_TRY(truncation, find_truncation(call, *model, answer.usage));
-    // Its deltas are void, and the caller may ask again with a shorter prompt.
-    if (truncation)
-      call.emit({{"type", "retry"}, {"attempt", 1}, {"waitMs", 0}, {"message", truncation->message}});
     answer.failure = std::move(truncation);
   }
+  // What was streamed is void, and the caller may ask again with a shorter prompt.
+  if (answer.failure && answer.failure->fault == Fault::overflow && !answer.message.parts.empty())
+    call.emit({{"type", "retry"}, {"attempt", 1}, {"waitMs", 0}, {"message", answer.failure->message}});
   if (answer.failure) answer.message.parts.clear();
   answer.message.role = Role::assistant;
   answer.message.model = model->facts.model;
@@ -89,8 +90,13 @@ Facts with_context(const Resolved& model, std::optional<std::uint64_t> served) {
 }
 
 Result<Facts> resolve_model(const Name& name, Call& call) {
-  TENON_TRY(model, resolve_name(call, name.model));
-  return with_context(model, call.state<Contexts>().remembered(call, model));
+  TENON_TRY(model, call.state<Resolutions>().of(call, name.model));
+  return with_context(*model, call.state<Contexts>().remembered(call, *model));
+}
+
+Result<> prepare_model(const Name& name, Call& call) {
+  TENON_TRY(model, call.state<Resolutions>().of(call, name.model));
+  return call.use(host::boot_soon, {model->module});
 }
 
 Result<Facts> measure_model(const Measuring& wanted, Call& call) {
@@ -108,6 +114,7 @@ void add_services(Module& module) {
   module.service(step, take_step).read_only();
   module.service(embed, embed_texts).read_only();
   module.service(resolve, resolve_model).read_only();
+  module.service(prepare, prepare_model).read_only();
   module.service(measure, measure_model).read_only();
 }
 

@@ -6,6 +6,7 @@
 #include "shell_memory.hpp"
 #include "shells.hpp"
 #include "tenon/contracts/agent.hpp"
+#include "tenon/contracts/host.hpp"
 
 namespace tenon::sandbox {
 namespace {
@@ -40,8 +41,13 @@ std::string shell_text(const Call& call, const Capture& capture, const ShellResu
                        bool left_running) {
   std::string text =
       output_text(call, capture.out.text(), capture.err.text(), result.status != 0) + join(result.notes, "");
-  if (left_running)
-    text += "[It goes on in the background. `tenon project processes [--stop ID]` lists or stops it.]\n";
+  if (left_running) {
+    const Caller caller = call.info().caller;
+    const bool ends =
+        !run_of(call).empty() && (caller.lane != Lane::conversation || caller.transport != "terminal");
+    text += concat("[It goes on in the background", ends ? ", until this run ends" : "",
+                   ". `tenon project processes [--stop ID]` lists or stops it.]\n");
+  }
   if (result.status != 0) return concat(text, "[exit status ", result.status, "]\n");
   return text.empty() ? "[no output]\n" : text;
 }
@@ -103,15 +109,19 @@ void add_shell_tool(Module& module) {
           "Its folder and variables last. No terminal or stdin. Only the project, /tmp and $HOME can be "
           "written, and git only reads. The user is asked about each new host. `tenon --help` lists more "
           "commands, such as `tenon git commit`.");
-  module.contribute(std::string(workspace::session_end_kind), "shell",
-                    [](const workspace::SessionId& ended, Call& call) -> Result<> {
-                      call.state<Shells>().end(ended.id);
-                      return {};
-                    });
-  module.contribute(std::string(workspace::session_pause_kind), "shell",
-                    [](const workspace::SessionId& paused, Call& call) -> Result<> {
-                      return call.state<Shells>().end_subagents(paused.id, call);
-                    });
+  module
+      .contribute(std::string(workspace::session_end_kind), "shell",
+                  [](const workspace::SessionId& ended, Call& call) -> Result<> {
+                    call.state<Shells>().end(ended.id);
+                    return {};
+                  })
+      .set(host::once_booted_mark, true);
+  module
+      .contribute(std::string(workspace::session_pause_kind), "shell",
+                  [](const workspace::SessionId& paused, Call& call) -> Result<> {
+                    return call.state<Shells>().end_subagents(paused.id, call);
+                  })
+      .set(host::once_booted_mark, true);
 }
 
 }  // namespace tenon::sandbox

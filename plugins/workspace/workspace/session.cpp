@@ -88,7 +88,10 @@ Result<std::vector<Area>> Session::own_areas(const Link& link) {
 
 Result<> Session::begin(const Opening& opening, const Call& call) {
   const bool resumes = std::exchange(paused_, false);
-  TENON_CHECK(own_areas(call));
+  TENON_TRY(materializes, layout_.is_apart ? true : virtual_files_.freeze_guide(call));
+  // A run that starts no shell needs no folder, which takes a tenth of a short one's time to make and remove.
+  if (materializes || resumes || !opening.keep || stamp_of(waiting_tmp_of(layout_, *opening.keep)))
+    TENON_CHECK(own_areas(call));
   if (resumes) TENON_CHECK(virtual_files_.restart(call));
   drafting_ = opening.draft;
   if (drafting_ || (!opening.track && !opening.keep && !opening.trial)) return {};

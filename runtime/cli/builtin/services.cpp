@@ -58,6 +58,7 @@ Result<std::vector<Json>> list_contributions(const host::Kind& input, Call& call
   std::vector<Json> descriptors;
   for (const Entry* entry : kernel.registry.usable(kind, viewer_of(call))) {
     TENON_TRY(descriptor, kernel.registry.descriptor(*entry));
+    if (entry->module->state() != State::booted && is_true(descriptor, host::once_booted_mark)) continue;
     if (input.with_origins && !entry->contribution->handler)
       descriptor["moduleFolder"] = entry->module->folder().native();
     if (input.with_origins && entry->is_built_in()) descriptor["builtIn"] = true;
@@ -66,10 +67,26 @@ Result<std::vector<Json>> list_contributions(const host::Kind& input, Call& call
   return descriptors;
 }
 
+Result<> boot_soon(const host::ModuleName& input, Call& call) {
+  Kernel& kernel = kernel_of(call);
+  Module* module = module_named(kernel.catalog.by_name(), input.module);
+  if (module == nullptr)
+    return fail(Code::not_found, concat("no module is named '", input.module, "'"),
+                "See `tenon module list`.");
+  if (module->state() != State::ready) return {};
+  std::vector wanted{module};
+  for (const Need& need : module->needs) {
+    if (!need.optional) wanted.push_back(need.module);
+  }
+  kernel.dispatcher.detach([&kernel, wanted] { kernel.booter.boot(wanted); });
+  return {};
+}
+
 }  // namespace
 
 void add_services(tenon::Module& module) {
   module.service(host::contributions, list_contributions);
+  module.service(host::boot_soon, boot_soon);
   module.service(host::agents_md,
                  [](const host::AgentsMdRequest& input, Call& call) -> Result<host::AgentsMd> {
                    return kernel_of(call).agents_md.generate(call, {.reader = viewer_of(call),

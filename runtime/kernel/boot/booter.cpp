@@ -26,8 +26,8 @@ Error shut_down(const Module& module) {
 
 Result<Json> added_at_boot(const std::string& answer) {
   if (answer.empty() || answer == "null") return Json();
-  return parse_json(answer, "the result of its init").map([](const Json& it) {
-    return member(it, "contributions");
+  return parse_json(answer, "the result of its init").map([](Json it) {
+    return it.is_object() ? std::move(it["contributions"]) : Json();
   });
 }
 
@@ -111,7 +111,7 @@ Result<> Booter::create(Running& running, Loader& loader) try {
   settings_.find_secrets(running.module, log_.secrets);
   return loader.create(running, [&](const std::string& answer) -> Result<> {
     TENON_TRY(descriptors, added_at_boot(answer));
-    return descriptors.empty() ? Result<>() : registry_.add(running.module, descriptors);
+    return descriptors.empty() ? Result<>() : registry_.add(running.module, std::move(descriptors));
   });
 } catch (...) {
   return fail(current_error());

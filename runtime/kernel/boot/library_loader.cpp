@@ -19,21 +19,29 @@ Result<const tenon_module*> LibraryLoader::load(const Module& module) {
 }
 
 void LibraryLoader::expect(std::span<Module* const> modules) {
-  // Each load walks the dynamic loader's list of libraries, which is far quicker while no instances lie
-  // between its items in memory. One that fails here is tried again in its turn, and reported then.
+  // The dynamic loader takes one library at a time, but the modules can start meanwhile. One that fails here
+  // is tried again in its turn, and reported then.
   constexpr std::size_t many = 32;
   if (modules.size() < many) return;
+  std::vector<std::pair<const Module*, std::promise<const tenon_module*>>> queue;
   const std::scoped_lock lock(mutex_);
   for (const Module* module : modules) {
-    if (takes(*module)) loaded_early_[module] = load(*module).value_or(nullptr);
+    if (takes(*module))
+      loaded_early_[module] =
+          queue.emplace_back(module, std::promise<const tenon_module*>()).second.get_future();
   }
+  loading_.emplace_back([this, queue = std::move(queue)]() mutable {
+    for (auto& [module, table] : queue) table.set_value(load(*module).value_or(nullptr));
+  });
 }
 
 Result<> LibraryLoader::create(Running& running, const Accept& accept) {
   const Installed& installed = *running.module.installed;
   TENON_TRY(setup, setups_.of(running.module, concat(installed.parent, '/', installed.subfolder)));
-  if (const std::scoped_lock lock(mutex_); const auto early = loaded_early_.extract(&running.module))
-    running.table = early.mapped();
+  std::unique_lock lock(mutex_);
+  const auto early = loaded_early_.extract(&running.module);
+  lock.unlock();
+  if (early) running.table = early.mapped().get();
   if (running.table == nullptr) {
     TENON_TRY(table, load(running.module));
     running.table = table;

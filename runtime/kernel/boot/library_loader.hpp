@@ -1,6 +1,8 @@
 // Runs a module's library in the host's own process.
 #pragma once
 
+#include <future>
+
 #include "kernel/boot/checked_libraries.hpp"
 #include "kernel/boot/loader.hpp"
 #include "kernel/boot/setup.hpp"
@@ -27,7 +29,8 @@ class LibraryLoader final : public Loader {
   const Setups& setups_;
   CheckedLibraries checked_;
   std::mutex mutex_;
-  std::map<const Module*, const tenon_module*> loaded_early_;
+  std::map<const Module*, std::shared_future<const tenon_module*>> loaded_early_;
+  std::vector<std::jthread> loading_;
 };
 
 }  // namespace tenon::runtime

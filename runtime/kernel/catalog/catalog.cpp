@@ -229,7 +229,7 @@ void Catalog::select(const Selection& selection) {
   for (auto& [module, fault] : std::exchange(faults_, {}))
     module->rule_out(State::failed, fault.message, fault.hint);
   for (Module* module : by_name_) {
-    if (!module->confined || !module->usable() || !has_foreign_kind(module->manifest())) continue;
+    if (!module->confined || !module->usable() || module->manifest().may_be_confined) continue;
     if (const auto allowed = module->document().and_then(check_kinds); !allowed)
       module->rule_out(State::failed, allowed.error().message, allowed.error().hint);
   }

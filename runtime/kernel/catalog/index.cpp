@@ -39,7 +39,7 @@ void transfer(Archive& archive, IndexRow& it) {
 namespace {
 
 /// Raise it when a record's form or meaning changes.
-constexpr int index_format = 9;
+constexpr int index_format = 10;
 constexpr std::size_t rows_worth_a_thread = 100;
 
 struct IndexFile {

@@ -135,19 +135,19 @@ Result<> Registry::check_added(const Module& module, const Manifest& manifest,
   return {};
 }
 
-void Registry::append_added(Module& module, const Json& descriptors) {
-  for (const Json& descriptor : descriptors) {
-    const Json& kept = added_descriptors_.emplace_back(descriptor);
+void Registry::append_added(Module& module, Json descriptors) {
+  for (Json& descriptor : descriptors) {
+    const Json& kept = added_descriptors_.emplace_back(std::move(descriptor));
     Entry& entry = append(module, added_contributions_.emplace_back(summarise(kept, texts_.emplace_back())));
     entry.added = &kept;
     claim(entry);
   }
 }
 
-Result<> Registry::add(Module& module, const Json& descriptors) {
+Result<> Registry::add(Module& module, Json descriptors) {
   const std::scoped_lock lock(mutex_);
   TENON_CHECK(check_added(module, module.manifest(), descriptors));
-  append_added(module, descriptors);
+  append_added(module, std::move(descriptors));
   return {};
 }
 

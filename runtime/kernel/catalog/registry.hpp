@@ -65,7 +65,7 @@ class Registry {
   void enter_all(std::span<Module* const> boot_order);
 
   /// Adds what a dynamic module declared at boot: all of it, or nothing.
-  Result<> add(Module& module, const Json& descriptors);
+  Result<> add(Module& module, Json descriptors);
 
   /// Puts a new revision's contributions, and those that it declared at boot, in place of all the module's.
   /// `fresh` is taken only if that works.
@@ -105,7 +105,7 @@ class Registry {
   void withdraw(Module& module);
   Entry& append(Module& module, const Contribution& contribution, std::size_t place = 0);
   Result<> check_added(const Module& module, const Manifest& manifest, const Json& descriptors) const;
-  void append_added(Module& module, const Json& descriptors);
+  void append_added(Module& module, Json descriptors);
   Result<> check_first_words(std::string_view kind, std::string_view name, const Module& claimant) const;
   Result<> check_free(std::string_view kind, std::string_view name, const Module& claimant) const;
   void claim(const Entry& entry);

@@ -54,6 +54,7 @@ void summarise_module(const Json& document, Manifest& manifest, std::deque<std::
   manifest.in_every_profile = is_true(document, "inEveryProfile");
   manifest.concurrent = is_true(document, "concurrent");
   manifest.runs_programs = runs_programs(document);
+  manifest.may_be_confined = check_kinds(document).has_value();
   manifest.lazy = is_true(document, "lazy");
   manifest.may_assert_identity = is_true(member(document, "permissions"), "assertIdentity");
 }
@@ -66,12 +67,6 @@ bool lists(std::string_view lines, std::string_view name) {
 
 std::uint64_t fingerprint(std::string_view text) {
   return std::hash<std::string_view>()(text);
-}
-
-bool has_foreign_kind(const Manifest& manifest) {
-  return !manifest.dynamic.empty() || std::ranges::any_of(manifest.contributions, [](const auto& it) {
-    return !has(host_kinds, it.kind);
-  });
 }
 
 Contribution summarise(const Json& descriptor, std::string& detail) {

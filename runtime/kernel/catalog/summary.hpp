@@ -58,15 +58,13 @@ struct Manifest {
   /// Those that require it do not boot it. The first call to it does.
   bool lazy = false;
   bool may_assert_identity = false;
+  bool may_be_confined = true;  ///< It passes check_kinds().
   /// It has a script or commands in place of a library.
   bool runs_programs = false;
 };
 
 /// Whether the list of lines holds `name`.
 bool lists(std::string_view lines, std::string_view name);
-
-/// Whether check_kinds() has anything to look at.
-bool has_foreign_kind(const Manifest& manifest);
 
 /// The summary points into `descriptor` and `detail`.
 Contribution summarise(const Json& descriptor, std::string& detail);

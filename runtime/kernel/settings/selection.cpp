@@ -80,12 +80,12 @@ Result<Selection> read_selection(const Settings& settings, const Places& places,
       return !path.empty() && is_present(places.root / with_home(path, places.home));
     };
     const auto contributes = [&](const Module* other) {
-      return !manifest.enabling_kind.empty() && other->provenance != Provenance::shipped &&
-             (has(split(other->manifest().dynamic, '\n'), manifest.enabling_kind) ||
+      return other->provenance != Provenance::shipped &&
+             (lists(other->manifest().dynamic, manifest.enabling_kind) ||
               std::ranges::count(other->manifest().contributions, manifest.enabling_kind,
                                  &Contribution::kind) > 0);
     };
-    return std::ranges::any_of(catalog.by_name(), contributes) ||
+    return (!manifest.enabling_kind.empty() && std::ranges::any_of(catalog.by_name(), contributes)) ||
            std::ranges::any_of(split(manifest.enabling_paths, '\n'), exists) ||
            (!manifest.enabling_setting.empty() && settings.configures(module, manifest.enabling_setting)) ||
            (!manifest.enabling_variable.empty() &&

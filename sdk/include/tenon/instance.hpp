@@ -88,7 +88,7 @@ class Instance : public Link {
   TENON_INLINE const Json& setup() const;
 
   std::string setup_text_;
-  mutable std::once_flag parsed_;
+  mutable std::mutex parsing_;
   mutable Json setup_;
   std::vector<std::pair<const void*, std::shared_ptr<void>>> states_;
 };

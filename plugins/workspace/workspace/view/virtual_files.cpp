@@ -44,13 +44,22 @@ Result<std::vector<VirtualFile>> VirtualFiles::run(const Link& link, const Json&
   return files;
 }
 
+Result<bool> VirtualFiles::freeze_guide(const Link& link) {
+  const std::scoped_lock own(running_);
+  TENON_TRY(guide, link.use(host::agents_md, {}, {.caller = Narrowing{.audience = Audience::agent}}));
+  frozen_guide_ = std::move(guide.text);
+  TENON_TRY(descriptors, link.use(host::contributions, {std::string(materializer_kind)}));
+  return !descriptors.empty();
+}
+
 Result<> VirtualFiles::fill(const Link& link) {
   const auto owner_of = [&](const Json& descriptor) -> Materializer& {
     const auto known = std::ranges::find(materializers_, descriptor, &Materializer::descriptor);
     return known != materializers_.end() ? *known : materializers_.emplace_back(Materializer{descriptor});
   };
-  TENON_TRY(guide, link.use(host::agents_md, {}, {.caller = Narrowing{.audience = Audience::agent}}));
-  TENON_CHECK(place(owner_of(Json::object({{"module", "workspace"}})), {{"/agent/AGENTS.md", guide.text}}));
+  if (!frozen_guide_) TENON_CHECK(freeze_guide(link));
+  TENON_CHECK(
+      place(owner_of(Json::object({{"module", "workspace"}})), {{"/agent/AGENTS.md", frozen_guide_}}));
   TENON_TRY(descriptors, link.use(host::contributions, {std::string(materializer_kind)}));
   for (const Json& descriptor : descriptors) {
     TENON_TRY(files, run(link, descriptor, {}, {}));

@@ -14,6 +14,8 @@ class VirtualFiles {
  public:
   VirtualFiles(const Layout& layout, std::string folder) : layout_(layout), folder_(std::move(folder)) {}
 
+  /// Fixes the text of /agent/AGENTS.md, which start() then writes. Returns whether there are materializers.
+  Result<bool> freeze_guide(const Link& link);
   /// Runs the materializers, unless that has been done.
   Result<> start(const Link& link);
   /// Runs them all again, as for a new session.
@@ -47,6 +49,7 @@ class VirtualFiles {
   std::recursive_mutex running_;  // A materializer may call back into the workspace.
   bool started_ = false;
   bool busy_ = false;
+  std::optional<std::string> frozen_guide_;
   std::vector<Materializer> materializers_;
   mutable std::mutex areas_mutex_;
   std::vector<Area> areas_;

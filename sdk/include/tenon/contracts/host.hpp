@@ -28,6 +28,19 @@ inline constexpr std::string_view retirement_kind = "tenonRetirement";
 inline constexpr Service<Kind, std::vector<Json>> contributions{
     "host.contributions", "The contributions of one kind that the caller may use, in boot order"};
 
+/// Set on a contribution that only tidies up after its own module. It is not listed until that has booted.
+inline constexpr const char* once_booted_mark = "onceBooted";
+
+struct ModuleName {
+  std::string module;
+  static constexpr auto fields = tenon::fields(field("module", &ModuleName::module));
+};
+
+/// For a module that will be called shortly and is slow to load. It returns at once, and the module boots on
+/// another thread, with its lazy requirements. A failure shows at the first call.
+inline constexpr Service<ModuleName, void> boot_soon{"host.bootSoon",
+                                                     "Boots a module ahead of its first call"};
+
 /// A running host takes up modules that are added, changed or removed. Ask this before you use contributions
 /// that you have kept.
 inline constexpr Service<Nothing, std::uint64_t> revision{"host.revision",

@@ -231,6 +231,9 @@ struct Facts {
 /// 128,000. `measure` in model_catalog.hpp asks the server.
 inline constexpr Service<Name, Facts> resolve{"models.resolve", "What a model's name stands for"};
 
+/// For a caller with other work to do before its first step. It contacts nothing, and returns at once.
+inline constexpr Service<Name, void> prepare{"models.prepare", "Loads a model's provider in the background"};
+
 // Providers.
 
 /// A contribution of the first kind is `Result<Answer>(const Asked<Step>&, Call&)`, with the prompt as its

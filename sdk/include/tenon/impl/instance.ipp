@@ -60,7 +60,9 @@ SettingSource Instance::source_of(std::string_view path) const {
 }
 
 const Json& Instance::setup() const {
-  std::call_once(parsed_, [this] { setup_ = parse_json(setup_text_, "setup").value(); });
+  // std::call_once has thread-local data, whose first use waits while another thread loads a library.
+  const std::scoped_lock lock(parsing_);
+  if (setup_.is_null()) setup_ = parse_json(setup_text_, "setup").value();
   return setup_;
 }
 
