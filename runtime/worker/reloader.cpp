@@ -218,7 +218,7 @@ Result<bool> Reloader::try_new_build(Module& old, Module& fresh, const Catalog& 
                     old.owner == fresh.owner;
   if (!fits || !workers_.takes(old))
     return workers_.try_out(fresh, *fresh.installed, fresh.document()).map([] { return true; });
-  TENON_TRY(revision, fresh.read_again(std::string(fresh.installed.load()->parent)));
+  TENON_TRY(revision, fresh.read_again());
   TENON_CHECK(workers_.replace(old, std::move(revision)));
   kernel_.log.write(TENON_LOG_INFO, old.name, "reloaded");
   return false;

@@ -38,22 +38,27 @@ ModuleRow row_of(const Module& module) {
   return row;
 }
 
-Result<std::vector<ModuleRow>> list_modules(const Nothing& /*input*/, Call& call) {
-  const Catalog& catalog = kernel_of(call).catalog;
-  catalog.check_libraries();
+std::vector<ModuleRow> rows_of(std::span<Module* const> modules) {
   std::vector<ModuleRow> rows;
-  for (const Module* module : catalog.boot_order()) {
+  for (const Module* module : modules) {
     if (!module->is_host()) rows.push_back(row_of(*module));
   }
   return rows;
 }
 
-Result<std::vector<ModuleRow>> boot_modules(const Nothing& input, Call& call) {
+Result<std::vector<ModuleRow>> list_modules(const Nothing& /*input*/, Call& call) {
+  const Catalog& catalog = kernel_of(call).catalog;
+  catalog.check_libraries();
+  return rows_of(catalog.boot_order());
+}
+
+Result<std::vector<ModuleRow>> boot_modules(const Nothing& /*input*/, Call& call) {
   Kernel& kernel = kernel_of(call);
-  kernel.booter.boot(kernel.catalog.boot_order());
-  if (std::ranges::any_of(kernel.catalog.boot_order(), [](const Module* it) { return is_broken(*it); }))
-    call.set_status(1);
-  return list_modules(input, call);
+  // A reload meanwhile would put a module that has not been tried in the place of one that failed.
+  const auto modules = kernel.catalog.boot_order();
+  kernel.booter.boot(modules);
+  if (std::ranges::any_of(modules, [](const Module* it) { return is_broken(*it); })) call.set_status(1);
+  return rows_of(modules);
 }
 
 std::string module_table(const std::vector<ModuleRow>& modules) {

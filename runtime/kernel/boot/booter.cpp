@@ -44,7 +44,8 @@ void Booter::boot(std::span<Module* const> wanted) {
     }
   }
   std::ranges::sort(order, {}, &Module::rank);
-  for (Loader* loader : loaders_) loader->expect(order);
+  std::vector<std::jthread> preparing(loaders_.size());
+  std::ranges::transform(loaders_, preparing.begin(), [&](Loader* it) { return it->expect(order); });
   for (Module* module : order) boot_one(*module);
 }
 

@@ -18,11 +18,11 @@ Result<const tenon_module*> LibraryLoader::load(const Module& module) {
   return table;
 }
 
-void LibraryLoader::expect(std::span<Module* const> modules) {
+std::jthread LibraryLoader::expect(std::span<Module* const> modules) {
   // The dynamic loader takes one library at a time, but the modules can start meanwhile. One that fails here
   // is tried again in its turn, and reported then.
   constexpr std::size_t many = 32;
-  if (modules.size() < many) return;
+  if (modules.size() < many) return {};
   std::vector<std::pair<const Module*, std::promise<const tenon_module*>>> queue;
   const std::scoped_lock lock(mutex_);
   for (const Module* module : modules) {
@@ -30,7 +30,7 @@ void LibraryLoader::expect(std::span<Module* const> modules) {
       loaded_early_[module] =
           queue.emplace_back(module, std::promise<const tenon_module*>()).second.get_future();
   }
-  loading_.emplace_back([this, queue = std::move(queue)]() mutable {
+  return std::jthread([this, queue = std::move(queue)]() mutable {
     for (auto& [module, table] : queue) table.set_value(load(*module).value_or(nullptr));
   });
 }

@@ -18,7 +18,7 @@ class LibraryLoader final : public Loader {
     return !module.confined && !module.manifest().library.empty();
   }
   Result<> create(Running& running, const Accept& accept) override;
-  void expect(std::span<Module* const> modules) override;
+  std::jthread expect(std::span<Module* const> modules) override;
 
   /// Remembers for later hosts which libraries matched their manifests.
   void save() { checked_.save(); }
@@ -30,7 +30,6 @@ class LibraryLoader final : public Loader {
   CheckedLibraries checked_;
   std::mutex mutex_;
   std::map<const Module*, std::shared_future<const tenon_module*>> loaded_early_;
-  std::vector<std::jthread> loading_;
 };
 
 }  // namespace tenon::runtime

@@ -24,8 +24,8 @@ class Loader {
   /// Sets `table` and `instance`. After an error, also one of `accept`, no instance is left.
   virtual Result<> create(Running& running, const Accept& accept) = 0;
 
-  /// These are about to boot, whichever loader takes them.
-  virtual void expect(std::span<Module* const> /*modules*/) {}
+  /// These are about to boot, whichever loader takes them. It may give a thread that prepares them.
+  virtual std::jthread expect(std::span<Module* const> /*modules*/) { return {}; }
 };
 
 }  // namespace tenon::runtime

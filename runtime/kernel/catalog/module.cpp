@@ -62,10 +62,11 @@ Result<Json> Module::descriptor(std::size_t place) const {
   return document().map([&](const Json& whole) { return descriptor_in(whole, place); });
 }
 
-Result<std::unique_ptr<Revision>> Module::read_again(std::string parent) const {
+Result<std::unique_ptr<Revision>> Module::read_again() const {
   auto fresh = std::make_unique<Revision>();
-  fresh->parent = std::move(parent);
-  fresh->installed = {fresh->parent, installed.load()->subfolder};
+  fresh->parent = installed.load()->parent;
+  fresh->subfolder = installed.load()->subfolder;
+  fresh->installed = {fresh->parent, fresh->subfolder};
   fresh->record = record_manifest(fresh->installed.folder(), fresh->document);
   TENON_CHECK(fresh->document);
   RecordReader(fresh->record)(fresh->installed.manifest);

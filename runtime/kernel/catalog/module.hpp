@@ -34,8 +34,9 @@ struct Need {
 /// it.
 struct Revision {
   Result<Json> document;
-  /// The next three are empty in the first, whose summary is in the index.
+  /// The next four are empty in the first, whose summary is in the index.
   std::string parent;
+  std::string subfolder;
   std::string record;
   Installed installed;
   std::unique_ptr<Revision> older;
@@ -89,8 +90,8 @@ class Module {
   /// Parts of it, which are quicker to get.
   Result<Json> settings_schemas() const;
   Result<Json> descriptor(std::size_t place) const;
-  /// What its module.json says now, in its subfolder of `parent`.
-  Result<std::unique_ptr<Revision>> read_again(std::string parent) const;
+  /// What its module.json says now. It may outlast this module.
+  Result<std::unique_ptr<Revision>> read_again() const;
   void revise(std::unique_ptr<Revision> fresh);
 
  private:
