@@ -216,3 +216,19 @@ def test_a_32_bit_program_meets_the_same_gate(tenon, host):
 def test_under_root_a_command_is_still_held_to_the_permission_bits(tenon):
     tenon.write("kept", "old").chmod(0o444)
     assert "Permission denied" in sh(tenon, "echo x > kept", status=1).err
+
+
+def test_each_new_file_gets_the_umask_of_that_moment(tenon):
+    program = """
+import os, threading
+def make(number):
+    os.close(os.open(f"made{number}", os.O_CREAT | os.O_WRONLY, 0o666))
+for number in range(0, 0o100, 2):
+    make(number + 1)
+    sibling = threading.Thread(target=os.umask, args=[number])
+    sibling.start()
+    sibling.join()
+    make(number)
+"""
+    tenon.run("--yes", "sh", "-c", f"/usr/bin/python3 {tenon.write('masks.py', program)}")
+    assert all((tenon.root / f"made{it}").stat().st_mode & 0o777 == 0o666 & ~it for it in range(0, 0o100, 2))

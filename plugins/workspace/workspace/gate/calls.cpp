@@ -44,6 +44,7 @@ constexpr auto signatures = std::to_array<Signature>({
     {SYS_openat, 295, Act::open_file, "dpfv"},
     {SYS_execve, 11, Act::execute, "p"},
     {SYS_execveat, 358, Act::execute, "dpvvf"},
+    {SYS_umask, 60, Act::set_umask, "v"},
     {SYS_faccessat, 307, Act::test_access, "dpv"},
     {SYS_faccessat2, 439, Act::test_access, "dpvf"},
     {SYS_mkdirat, 296, Act::make_folder, "dpv"},

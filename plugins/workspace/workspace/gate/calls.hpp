@@ -15,6 +15,7 @@ namespace tenon::workspace {
 enum class Act : std::uint8_t {
   open_file,  ///< The value is the mode.
   execute,
+  set_umask,    ///< The mask.
   test_access,  ///< The bits that are asked for.
   make_folder,  ///< The mode.
   make_node,    ///< The mode, and the device.

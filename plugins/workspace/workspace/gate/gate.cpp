@@ -212,6 +212,8 @@ Answer Gate::change(const seccomp_notif& notice, const SystemCall& call, const R
 
 void Gate::serve_one(const seccomp_notif& notice) {
   auto call = decode_call(notice.data);
+  if (call) workplace_.umasks.note(static_cast<pid_t>(notice.pid), *call);
+  if (call && call->act == Act::set_umask) return listener_.answer(notice, Answer());
   // Without a sandbox, a process may have a root of its own.
   if (!root_ || terms_.unconfined)
     root_ =

@@ -79,7 +79,7 @@ Answer Opener::open(const seccomp_notif& notice, const SystemCall& call, const R
   const auto whole = requester.path_for(call.first, 0);
   if (!whole) return Answer::failure();
   const bool creates = (call.flags & O_CREAT) != 0;
-  const mode_t mode = creates ? call.values[0] & 07777 & ~requester.umask() : 0;
+  const mode_t mode = creates ? call.values[0] & 07777 & ~requester.umask().value_or(077) : 0;
   unsigned flags = own_flags(call.flags);
   std::string path = without_dots(*whole);
   std::vector<std::string> links;

@@ -180,8 +180,8 @@ bool Requester::sandbox_holds_a_lock() const {
   });
 }
 
-mode_t Requester::umask() const {
-  return parse_number<mode_t>(status_field("\nUmask:"), 8).value_or(077);
+std::optional<mode_t> Requester::umask() const {
+  return parse_number<mode_t>(status_field("\nUmask:"), 8);
 }
 
 std::optional<std::string> Requester::terminal() const {

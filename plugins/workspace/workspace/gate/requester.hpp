@@ -51,7 +51,8 @@ class Requester {
 
   pid_t thread() const { return thread_; }
   std::string program() const { return status_field("Name:"); }
-  mode_t umask() const;
+  /// Nothing once it has ended.
+  std::optional<mode_t> umask() const;
   std::vector<std::string> arguments() const;
   /// Whether any process of its sandbox has a file locked.
   bool sandbox_holds_a_lock() const;

@@ -1,35 +1,46 @@
-// The umasks of the threads that make files. Only /proc tells them, and to open that costs more than to read
-// it.
+// The umasks of the threads that make files. Only /proc tells them, and to read that takes a tenth of the
+// time of making a file.
 #pragma once
 
 #include <unordered_map>
 
 #include "gate/requester.hpp"
-#include "tenon/support/number.hpp"
+#include "tenon/support/process.hpp"
 
 namespace tenon::workspace {
 
 class Umasks {
  public:
-  mode_t of(pid_t thread, const Requester& requester) {
-    constexpr std::size_t most_open = 16;
-    constexpr std::string_view label = "\nUmask:\t";
-    if (statuses_.size() == most_open) statuses_.clear();
-    Descriptor& status = statuses_[thread];
-    if (!status)
-      status = Descriptor(::open(concat("/proc/", thread, "/status").c_str(), O_RDONLY | O_CLOEXEC));
-    std::array<char, 128> start{};
-    const std::string_view text(start.data(),
-                                std::max<ssize_t>(0, ::pread(status.get(), start.data(), start.size(), 0)));
-    if (const auto at = text.find(label); at != std::string_view::npos)
-      return parse_number<mode_t>(text.substr(at + label.size(), 4), 8).value_or(077);
-    // That thread has ended, and another has its number.
-    status.close();
-    return requester.umask();
+  /// For each call that comes to the gate. Threads share their mask, so one change outdates all.
+  void note(pid_t thread, const SystemCall& call) {
+    changing_.erase(thread);
+    if (call.act != Act::set_umask) return;
+    known_.clear();
+    changing_[thread] = call.values[0] & 0777;
+  }
+
+  mode_t of(const Requester& requester) {
+    if (expiry_.passed()) {
+      known_.clear();
+      expiry_ = Deadline(lifetime);
+    }
+    if (const auto known = known_.find(requester.thread()); known != known_.end()) return known->second;
+    std::erase_if(changing_, [](const auto& it) {
+      return Requester(it.first, -1, nullptr).umask().value_or(it.second) == it.second;
+    });
+    const mode_t mask = requester.umask().value_or(077);
+    if (changing_.empty()) known_[requester.thread()] = mask;
+    return mask;
   }
 
  private:
-  std::unordered_map<pid_t, Descriptor> statuses_;
+  /// Too short for a thread's number to come round again.
+  static constexpr std::chrono::milliseconds lifetime{50};
+
+  std::unordered_map<pid_t, mode_t> known_;
+  /// The masks that the kernel may not have set yet.
+  std::unordered_map<pid_t, mode_t> changing_;
+  Deadline expiry_{lifetime};
 };
 
 }  // namespace tenon::workspace
