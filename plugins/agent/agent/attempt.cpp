@@ -55,7 +55,7 @@ Result<> work_on(const AttemptName& name, Call& call) {
     opening.thread = outcome.thread;
   opening.announce = opening.track && validates(task, settings) && !journal.state().progress.baseline;
   TENON_TRY(session, role.parent ? parents_session(call) : call.use(workspace::open, opening, outside));
-  Run run{call, journal, settings, outcome.thread, model, session};
+  Run run{call, journal, settings, outcome.thread, model, session, opening.thread.has_value()};
   TENON_CHECK(equip(run));
   watch_inbox();
   std::optional<BaselineWatch> watch;
@@ -137,7 +137,7 @@ Result<Outcome> attempt(Call& call, Journal& journal, const std::string& thread,
     watcher = std::jthread(watch_for_abort, std::cref(call), std::cref(journal), std::cref(loop));
   };
   const auto worked = call.call(std::move(request));
-  watcher = {};
+  watcher.request_stop();
 
   const bool late = limits.seconds && std::chrono::steady_clock::now() - began >=
                                           std::chrono::duration<double>(*limits.seconds - 0.001);

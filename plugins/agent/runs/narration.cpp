@@ -166,9 +166,14 @@ void Narration::take(const Json& event) {
   } else if (type == "checked") {
     const auto status = text_of(member(event, "report"), "status", "could not run");
     if (status == "nothing_ran" && text_of(event, "phase") == "before") return;
-    remark(concat("Checks ", text_of(event, "phase"),
-                  " the changes: ", status == "nothing_ran" ? "nothing ran" : status));
-    for (const Json& check : member(member(event, "report"), "checks")) {
+    const Json& checks = member(member(event, "report"), "checks");
+    const bool some_ran =
+        std::ranges::any_of(checks, [](const Json& it) { return text_of(it, "status") == "passed"; });
+    remark(concat("Checks ", text_of(event, "phase"), " the changes: ",
+                  status != "nothing_ran" ? status
+                  : some_ran              ? "not all ran"
+                                          : "nothing ran"));
+    for (const Json& check : checks) {
       if (check.contains("missingProgram"))
         remark(concat("  `", text_of(check, "command"), "` did not run: ", text_of(check, "missingProgram"),
                       " is not installed"));

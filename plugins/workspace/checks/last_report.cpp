@@ -21,7 +21,7 @@ struct Remembered {
 
 /// To look at the files is worth a small part of the time that it can save.
 std::uint32_t time_to_look(std::uint32_t took_ms) {
-  return 2 + (took_ms / 10);
+  return 20 + (took_ms / 10);
 }
 
 }  // namespace
@@ -36,13 +36,12 @@ std::optional<Report> LastReport::if_current(bool of_any_session) const {
   auto last = read_file(file())
                   .and_then([](const std::string& text) { return parse_json(text); })
                   .and_then(decode<Remembered>);
-  if (!last || last->commands != commands_) return std::nullopt;
+  if (!last || last->commands != commands_ || !last->revision.files) return std::nullopt;
   const workspace::Revision& then = last->revision;
-  const auto now = call_.use(workspace::revision, {then.files ? 2 * time_to_look(last->took_ms) : 0});
-  if (!now || (then.files && now->files != then.files)) return std::nullopt;
-  const bool current = now->session == then.session
-                           ? now->changes && now->changes == then.changes
-                           : of_any_session && then.files && last->time + hour > now_ms();
+  const auto now = call_.use(workspace::revision, {2 * time_to_look(last->took_ms)});
+  if (!now || now->files != then.files) return std::nullopt;
+  const bool current = now->session == then.session ? now->changes && now->changes == then.changes
+                                                    : of_any_session && last->time + hour > now_ms();
   return current ? std::optional(std::move(last->report)) : std::nullopt;
 }
 

@@ -79,10 +79,13 @@ std::vector<std::string> notes_on(const workspace::Undone& undone) {
                            ", which Tenon has put back."));
   }
   for (const workspace::Conflict& conflict : undone.conflicts) {
-    const auto& kept = conflict.theirs ? conflict.theirs : conflict.before;
+    std::vector<std::string> kept;
+    for (const auto& file : {conflict.before, conflict.theirs}) {
+      if (file) kept.push_back(*file);
+    }
     notes.push_back(concat("Both the checks and someone else changed ", conflict.path,
                            ", so it was not put back.",
-                           kept ? concat(" What the checks replaced is kept in ", *kept) : ""));
+                           kept.empty() ? "" : " What the checks replaced is kept in ", join(kept, " and ")));
   }
   for (const std::string& path : undone.skipped) notes.push_back(concat("No copy was kept of ", path, '.'));
   return notes;

@@ -42,9 +42,8 @@ std::string shell_text(const Call& call, const Capture& capture, const ShellResu
   std::string text =
       output_text(call, capture.out.text(), capture.err.text(), result.status != 0) + join(result.notes, "");
   if (left_running) {
-    const Caller caller = call.info().caller;
     const bool ends =
-        !run_of(call).empty() && (caller.lane != Lane::conversation || caller.transport != "terminal");
+        !run_of(call).empty() && !is_true(member(call.info().context, agent::context_key), "lastsForThread");
     text += concat("[It goes on in the background", ends ? ", until this run ends" : "",
                    ". `tenon project processes [--stop ID]` lists or stops it.]\n");
   }

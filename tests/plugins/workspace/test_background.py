@@ -38,6 +38,11 @@ def test_a_model_is_told_when_a_process_stays(tenon):
     assert "tenon project processes" in said
 
 
+def test_a_model_is_told_that_a_process_ends_with_a_single_run(model):
+    model.plays(call("shell", command=f"{sleeper()} &"), "Started.").run("--yes")
+    assert "until this run ends" in model.prompts[1].last[0]
+
+
 def chat(terminal, model, *flags):
     person = terminal(*flags, "chat", "--model", model.name)
     person.expect("> ")
@@ -58,6 +63,7 @@ def test_a_server_lasts_for_its_thread(tenon, model, terminal):
     person = chat(terminal, model)
     say(person, "start", "Started.")
     say(person, "check", "Checked.")
+    assert "It goes on in the background." in model.prompts[1].last[0]
     assert all(part in model.prompts[3].last[0] for part in ("kept", "set", server))
     assert is_running(server)
     say(person, "/new", "\n")

@@ -301,6 +301,53 @@ class TestChecksThatARunStarts:
 
         model.plays(shell("echo x > other"), call("run_checks"), done).run("--yes", "--max-repairs", 0, status=1)
 
+    def test_an_edit_by_the_user_is_checked_where_the_files_could_not_be_compared(self, project, model):
+        """A source that changes while the checks run gives them no digest."""
+        project.write("Makefile", "test:\n\ttouch README.md; ! grep bad main.c\n")
+
+        def done(_prompt):
+            project.write("main.c", "bad")
+            return turn("Done.")
+
+        model.plays(shell("echo x > other"), call("run_checks"), done).run("--yes", "--max-repairs", 0, status=1)
+
+    @pytest.mark.parametrize("change", ["echo bad > data/a.csv", "rm -r node_modules"])
+    def test_a_change_to_ignored_files_outdates_the_last_report(self, project, model, change):
+        project.write("node_modules/it/index.js", "")
+        project.write("Makefile", "test:\n\ttest -e node_modules && ! grep bad data/a.csv\n")
+        model.plays(shell("echo x > x"), "Done.").run("--yes")
+        subprocess.run(change, shell=True, cwd=project.root, check=True)
+        model.plays(shell("echo y > x"), "Done.").run("--yes", "--rollback", "--max-repairs", 0, status=1)
+        assert (project.root / "x").read_text() == "y\n"
+
+    def test_what_a_check_replaced_is_put_beside_a_file_that_the_user_changed_meanwhile(self, project, model):
+        project.write("README.md", "not committed")
+        project.write("Makefile", f"test:\n\ttest -e x || (echo made > README.md; {WAIT}; echo again > README.md)\n")
+        model.plays(call("write_file", path="x", content=""), "Done.")
+        meanwhile(project, model, lambda: project.write("README.md", "mine"))
+        project.run("history", "prune")
+        kept = [texts(project)[f"README.md.{when}-check"] for when in ("before", "during")]
+        assert kept == ["not committed", "mine"]
+
+    @pytest.mark.parametrize(
+        ("missing", "file", "status"),
+        [
+            ("cd data && no-such-runner test", "data/new", "checks_failed"),
+            ("cd data && no-such-runner test", "new", "completed"),
+            ("deno test", "new.ts", "checks_failed"),
+            ("deno test", "new.py", "completed"),
+        ],
+    )
+    def test_only_a_check_of_the_same_part_stands_in_for_one_that_cannot_run(
+        self, project, model, missing, file, status
+    ):
+        project.env["PATH"] = "/usr/bin:/bin"
+        project.write("test_it.py", "import unittest\nclass It(unittest.TestCase):\n  def test(self): pass\n")
+        project.settings({"project": {"validationCommands": [missing, "python3 -B -m unittest"]}})
+        model.plays(call("write_file", path=file, content=""), "Done.")
+        assert "not all ran" in project.run("--yes", *model.words(), status=None).err
+        assert project.json("history", "list")[0]["status"] == status
+
     @pytest.mark.parametrize(
         ("commands", "status"),
         [(["no-such-linter", "test -e new"], "completed"), (["true", "no-such-runner test"], "checks_failed")],
@@ -333,6 +380,22 @@ class TestChecksThatARunStarts:
         assert tenon.json("project", "check")["status"] == "passed"
 
 
+@pytest.mark.parametrize("command", ["rmdir empty", "chmod 500 empty", "chmod 0 empty", "mkdir -p new/deep"])
+def test_a_run_that_changes_only_folders_is_undone_and_redone(project, model, command):
+    def folders():
+        return {it: it.stat().st_mode for it in project.root.glob("*") if it.is_dir()}
+
+    (project.root / "empty").mkdir()
+    model.plays(shell("echo more >> main.c"), "Done.").run("--yes")
+    before = folders()
+    model.plays(shell(command), "Done.").run("--yes")
+    after = folders()
+    assert "No file" not in project.run("history", "undo").out
+    assert (folders(), texts(project)["main.c"]) == (before, "main.c\nmore\n")
+    project.run("history", "redo")
+    assert folders() == after
+
+
 class TestFilesThatOthersUse:
     def test_a_check_leaves_a_log_that_the_users_program_has_open(self, project, model):
         project.write("Makefile", "test:\n\techo check >> data/a.csv\n")
@@ -340,6 +403,7 @@ class TestFilesThatOthersUse:
             model.plays(shell("echo x > x"), "Done.").run("--yes")
             log.write("later\n")
         assert (project.root / "data/a.csv").read_text().endswith("later\n")
+        assert os.listdir(project.root / "data") == ["a.csv"]
 
     def test_a_check_puts_a_file_back_as_the_same_file(self, project, model):
         project.write("Makefile", "test:\n\techo check | tee -a README.md >> main.c\n")

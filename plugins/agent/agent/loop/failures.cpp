@@ -73,22 +73,58 @@ std::uint64_t failure_count(const checks::Check& check) {
   return std::max(check.errors, check.tests ? check.tests->failed : 0);
 }
 
+/// Whether a check may test that file: it runs in a folder above, and is no other language's runner.
+bool may_test(const checks::Check& check, const std::string& file) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 4> languages{
+      {{" npm pnpm yarn bun deno node npx ", " .js .jsx .mjs .cjs .ts .tsx .mts "},
+       {" uv poetry pipenv pdm hatch pytest python python3 ", " .py "},
+       {" cargo ", " .rs "},
+       {" go ", " .go "}}};
+  std::string_view command = check.command;
+  if (const auto end = command.find(" && "); command.starts_with("cd ") && end != std::string_view::npos) {
+    if (!file.starts_with(concat(trim(command.substr(3, end - 3), "'"), '/'))) return false;
+    command.remove_prefix(end + 4);
+  }
+  const auto language_of = [&](auto names, std::string_view name) {
+    return std::ranges::find_if(languages,
+                                [&](const auto& it) { return contains(it.*names, concat(' ', name, ' ')); });
+  };
+  const auto runner =
+      language_of(&decltype(languages)::value_type::first, command.substr(0, command.find(' ')));
+  const auto written =
+      language_of(&decltype(languages)::value_type::second, std::filesystem::path(file).extension().native());
+  return runner == written || runner == languages.end() || written == languages.end();
+}
+
+std::size_t depth_of(const checks::Check& check) {
+  return check.command.starts_with("cd ") ? check.command.find(" && ") : 0;
+}
+
 }  // namespace
 
-std::optional<Error> why_unchecked(const checks::Report& report) {
-  const auto missing = std::ranges::find_if(
-      report.checks, [](const checks::Check& it) { return it.missing_program.has_value(); });
-  if (missing == report.checks.end()) return std::nullopt;
-  // A linter's pass does not stand in for the tests.
-  const auto stands_in = [&](const checks::Check& it) {
-    return it.status == checks::Status::passed &&
-           (it.tests || contains(it.command, "test") || !contains(missing->command, "test"));
-  };
-  if (std::ranges::any_of(report.checks, stands_in)) return std::nullopt;
-  return Error{
-      Code::unavailable,
-      concat('`', missing->command, "` needs ", *missing->missing_program, ", which is not installed"),
-      "`tenon doctor` says how to get it."};
+std::optional<Error> why_unchecked(const checks::Report& report,
+                                   const std::vector<workspace::Changed>& changed) {
+  for (const checks::Check& missing : report.checks) {
+    // A linter's pass does not stand in for the tests.
+    const auto stands_in = [&](const checks::Check& it) {
+      return it.status == checks::Status::passed &&
+             (it.tests || contains(it.command, "test") || !contains(missing.command, "test"));
+    };
+    const auto is_untested = [&](const workspace::Changed& file) {
+      return !file.build_output && may_test(missing, file.path) &&
+             std::ranges::none_of(report.checks, [&](const checks::Check& it) {
+               return stands_in(it) && may_test(it, file.path) && depth_of(it) >= depth_of(missing);
+             });
+    };
+    if (!missing.missing_program ||
+        (std::ranges::any_of(report.checks, stands_in) && std::ranges::none_of(changed, is_untested)))
+      continue;
+    return Error{
+        Code::unavailable,
+        concat('`', missing.command, "` needs ", *missing.missing_program, ", which is not installed"),
+        "`tenon doctor` says how to get it."};
+  }
+  return std::nullopt;
 }
 
 Validation compare_reports(const std::optional<checks::Report>& before, const checks::Report& after) {

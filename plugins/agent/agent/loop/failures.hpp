@@ -10,6 +10,7 @@ namespace tenon::agent {
 Validation compare_reports(const std::optional<checks::Report>& before, const checks::Report& after);
 
 /// Where a program is missing, and no other check makes up for the one that needs it.
-std::optional<Error> why_unchecked(const checks::Report& report);
+std::optional<Error> why_unchecked(const checks::Report& report,
+                                   const std::vector<workspace::Changed>& changed);
 
 }  // namespace tenon::agent

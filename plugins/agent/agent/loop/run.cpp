@@ -38,12 +38,13 @@ CallOptions Run::as_agent() const {
   });
   options.context->update(session.context());
   (*options.context)[std::string(context_key)][std::string(auto_key)] = is_auto();
+  if (lasts_for_thread) (*options.context)[std::string(context_key)]["lastsForThread"] = true;
   return options;
 }
 
 Result<bool> Run::has_changed_a_source() const {
   TENON_TRY(changed, call.use(workspace::changes, {}, as_agent()));
-  return !changed.empty() && !changed.front().build_output;
+  return !changed.empty() && !changed.front().build_output && !changed.front().path.ends_with('/');
 }
 
 }  // namespace tenon::agent

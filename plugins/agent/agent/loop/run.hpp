@@ -30,6 +30,8 @@ struct Run {
   std::string thread;
   model::Facts model;
   workspace::Opened session;
+  /// Its background processes outlast it.
+  bool lasts_for_thread = false;
 
   // See equip().
   Toolbox toolbox{};

@@ -157,7 +157,8 @@ Next validate_changes(Run& run) {
   const auto before = decode<std::optional<checks::Report>>(run.progress().baseline.value_or(Json()));
   const Validation& found = run.validation.emplace(compare_reports(before.value_or(std::nullopt), *report));
   if (found.new_failures.empty() && found.old_failures.empty()) {
-    const auto cause = why_unchecked(*report);
+    TENON_TRY(files, run.call.use(workspace::changes, {}, run.as_agent()));
+    const auto cause = why_unchecked(*report, files);
     return cause ? unchecked(*cause) : Ending{};
   }
   // The model hears of old failures once, since they may be its task.

@@ -17,12 +17,12 @@ std::optional<std::string> digest_of_sources(const Layout& layout, const Surveyi
   bool known = true;
   const bool walked = walk_tree(layout.root, [&](const std::string& path, const Stamp& listed) {
     known = known && !deadline.passed();
-    if (!known || leaf_of(path) == ".git" || has(layout.busy_folders, path) ||
-        sorter.sort_of(path, listed.is_folder()) != Sort::source)
-      return false;
-    if (listed.is_folder()) return true;
+    if (!known || leaf_of(path) == ".git" || has(layout.busy_folders, path)) return false;
+    // A folder of build output stands for what it holds, so that the loss of node_modules counts.
+    const Sort sort = sorter.sort_of(path, listed.is_folder());
+    if (listed.is_folder() && sort != Sort::generated) return true;
     const Stamp stamp = stamp_at(AT_FDCWD, path.c_str()).value_or(Stamp());
-    known = stamp.changed <= quiet_since;
+    known = sort != Sort::source || stamp.changed <= quiet_since;
     sum += std::hash<std::string>()(concat(path, ' ', stamp.identity, ' ', stamp.size, ' ', stamp.changed));
     return false;
   });

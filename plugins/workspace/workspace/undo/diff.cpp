@@ -100,6 +100,14 @@ std::vector<Changed> changes_in(const Layout& layout, const Edits& edits) {
     if (is_build_output(sorter, path, edit)) changed.back().build_output = true;
   }
   put_output_last(changed);
+  if (!changed.empty()) return changed;
+  // Only then do folders count, so that a session that changed nothing else does not pass for idle.
+  for (const auto& [path, edit] : edits) {
+    if (edit.is_change() && (edit.before.is_folder() || edit.left.is_folder()) &&
+        sorter.sort_of(path, true) == Sort::source)
+      changed.push_back(
+          {layout.shown(path) + '/', effect_of(edit.before.is_folder(), edit.left.is_folder())});
+  }
   return changed;
 }
 

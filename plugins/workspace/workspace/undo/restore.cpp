@@ -186,6 +186,16 @@ class Restorer {
     return stamp ? stamp->is_folder() : verdict != Verdict::conflict && has_a_place(parent);
   }
 
+  std::vector<Changed> restored_folders() const {
+    std::vector<Changed> folders;
+    for (const auto& [path, item] : plan_) {
+      if (item.verdict == Verdict::restored)
+        folders.push_back(
+            {layout_.shown(path) + '/', effect_of(item.edit->before.is_folder(), item.present.has_value())});
+    }
+    return folders;
+  }
+
   Undone report() const {
     Undone undone;
     if (history_.is_incomplete()) undone.skipped.emplace_back(".");
@@ -212,6 +222,7 @@ class Restorer {
         changed.build_output = true;
     }
     put_output_last(undone.restored);
+    if (undone.restored.empty()) undone.restored = restored_folders();
     return undone;
   }
 
@@ -315,8 +326,21 @@ class Restorer {
     }
   }
 
+  /// The way back must have their own modes, and not those that open_folders() gave them.
+  void mark_opened_folders(const Steps& changes) const {
+    for (const Step& step : changes) {
+      const auto opened = final_modes_.find(step.path);
+      if (opened == final_modes_.end()) continue;
+      Steps one{step};
+      set_mode(step.path, opened->second);
+      how_.keeper->prepare(one, {.waived = true, .quiet = true});
+      set_mode(step.path, opened->second | S_IRWXU);
+    }
+  }
+
   Result<> carry_out() {
     Steps changes = how_.keeper != nullptr ? steps() : Steps();
+    mark_opened_folders(changes);
     if (const auto obstacle = changes.empty()
                                   ? std::nullopt
                                   : how_.keeper->prepare(changes, {.waived = how_.force, .quiet = true})) {

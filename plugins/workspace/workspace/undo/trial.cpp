@@ -6,6 +6,20 @@
 #include "disk/paths.hpp"
 
 namespace tenon::workspace {
+namespace {
+
+/// There the user finds it, also if the host was killed and tells of nothing, and no pruning takes it.
+std::optional<std::string> copy_beside(const std::string& stored, const std::string& path,
+                                       std::string_view when) {
+  // A log has only grown.
+  if (const auto text = read_file(stored); text && read_file(path).value_or("").starts_with(*text))
+    return std::nullopt;
+  std::string name = concat(path, '.', when, "-check");
+  for (int number = 2; stamp_of(name); ++number) name = concat(path, '.', when, "-check-", number);
+  return copy_file(stored, name) ? std::optional(name) : std::nullopt;
+}
+
+}  // namespace
 
 Trial::Trial(const Layout& layout, Descriptor turn)
     : layout_(layout), turn_(std::move(turn)), watchdog_(turn_.get(), [&layout] {
@@ -57,8 +71,13 @@ Result<Undone> Trial::put_back(const Layout& layout) {
     return fail(system_error("keep", folder));
   }
   for (Conflict& conflict : undone.conflicts) {
-    for (auto* file : {&conflict.before, &conflict.theirs}) {
-      if (*file) *file = rebased(**file, folder, kept);
+    const auto edit = edits.find(child_of(layout.root, conflict.path));
+    const bool is_users = edit != edits.end() && !is_build_output(sorter, edit->first, edit->second);
+    for (auto [file, ending] : {std::pair{&conflict.before, "before"}, {&conflict.theirs, "during"}}) {
+      if (!*file) continue;
+      *file = rebased(**file, folder, kept);
+      if (const auto copy = is_users ? copy_beside(**file, edit->first, ending) : std::nullopt)
+        *file = layout.shown(*copy);
     }
   }
   return undone;
