@@ -136,7 +136,8 @@ class PartSearch {
         look_at(name, group.subfolders());
       }
     }
-    if (bare_root_ || root_.has_file("go.mod")) look_deeper(std::move(others));
+    if (!bare_root_ && !root_.has_file("go.mod")) std::erase_if(others, std::not_fn(is_likely));
+    look_deeper(std::move(others));
     // .NET keeps its tests in projects of their own, which no solution need list.
     for (const std::string tests : {"test", "tests"}) {
       if (!bare_root_ || !root_.has_folder(tests)) continue;
@@ -171,7 +172,8 @@ class PartSearch {
     return plain;
   }
 
-  /// A root without a manifest may keep its projects anywhere, and so may a Go module its nested ones.
+  /// A root without a manifest may keep its projects anywhere, and so may a Go module its nested ones. Others
+  /// keep them below the likely folders.
   void look_deeper(Words pending) {
     std::size_t plain = 0;
     for (std::size_t next = 0; next < pending.size(); ++next) {
@@ -179,7 +181,9 @@ class PartSearch {
         const auto path = path_in(pending[next], name);
         if (is_side_folder(name)) continue;
         const Folder& folder = tree_.folder(path);
-        if (bare_root_ ? has_manifest(folder) : folder.has_file("go.mod")) {
+        const bool is_likely =
+            is_among(path.substr(0, path.find('/')), likely_folders) && !folder.has_file(".git");
+        if (bare_root_ || is_likely ? has_manifest(folder) : folder.has_file("go.mod")) {
           add(path);
         } else {
           pending.push_back(path);

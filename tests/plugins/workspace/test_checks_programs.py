@@ -144,3 +144,16 @@ def test_a_check_reads_what_its_tools_have_downloaded_and_not_their_credentials(
     tenon.settings({"project": {"validationCommands": [reads, locks, "! grep -r secret ~"]}})
     check(tenon, {}, 0)
     assert not (home / dist / "lock").exists()
+
+
+@pytest.mark.parametrize("folder", ["backend/api", "src/api", "backend/services/api"])
+def test_a_package_below_a_likely_folder_is_checked(tenon, folder):
+    for at in (".", folder):
+        tenon.write(f"{at}/package.json", {"scripts": {"test": "node --test"}})
+    assert tenon.json("project", "profile")["validationCommands"] == ["npm run test", f"cd {folder} && npm run test"]
+
+
+def test_python_tests_beside_a_package_json_are_checked(tenon):
+    tenon.write("package.json", {"scripts": {"test": "node --test"}})
+    tenon.write("tests/test_a.py", "def test_it():\n    assert False\n")
+    assert [it for it in tenon.json("project", "profile")["validationCommands"] if "pytest" in it]

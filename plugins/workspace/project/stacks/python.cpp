@@ -139,9 +139,10 @@ void propose_python_tests(Site& site, PythonCommands& commands, const PythonTest
   }
 }
 
-/// Without a manifest, only test files show a project, and only where nothing else tests the root.
+/// Without a manifest, only test files show a project. A build system may run them in its own way.
 bool may_be_bare_python(Site& site) {
-  if (!site.is_root() || site.has_proposal(Role::tests, Role::build)) return false;
+  if (!site.is_root()) return false;
+  if (site.has_proposal(Role::tests, Role::build) && !site.files.has_file("package.json")) return false;
   if (!site.files.first_file({"CMakeLists.txt", "meson.build", "Makefile", "pom.xml", "build.gradle"})
            .empty())
     return false;
