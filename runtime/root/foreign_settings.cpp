@@ -1,5 +1,7 @@
 #include "root/foreign_settings.hpp"
 
+#include <set>
+
 #include "common/claude_tools.hpp"
 #include "common/loose_json.hpp"
 #include "common/mcp_spellings.hpp"
@@ -25,6 +27,35 @@ std::string as_path_pattern(std::string_view path) {
   return concat(path.starts_with('/') ? "." : "", path);
 }
 
+/// In Claude Code a `*` also stands for spaces, so it may reach over words. One within a word becomes
+/// `inner`.
+std::string with_gaps(std::string_view pattern, std::string_view inner) {
+  std::vector<std::string> words;
+  for (const std::string_view word : split(pattern, ' ')) {
+    const auto core = trim(word, "*");
+    const bool opens = word.starts_with('*');
+    const bool closes = word.ends_with('*');
+    if (opens && core.empty() && words.empty()) words.emplace_back("*");
+    if (opens && !words.empty()) words.emplace_back("**");
+    if (core.empty()) continue;
+    words.push_back(concat(opens ? "*" : "", join(split(core, '*'), inner), closes ? "*" : ""));
+    if (closes) words.emplace_back("**");
+  }
+  if (!words.empty() && words.back() == "**") words.back() = "*";
+  return join(words, " ");
+}
+
+/// Together they catch all that Claude Code's pattern does.
+std::set<std::string> as_shell_rules(std::string pattern) {
+  if (pattern.ends_with(":*")) pattern[pattern.size() - 2] = ' ';
+  std::set<std::string> rules;
+  for (const std::string_view inner : {"*", "* ** *"}) {
+    rules.insert(with_gaps(pattern, inner));
+    if (pattern.starts_with('*')) rules.insert(with_gaps("* " + pattern, inner));
+  }
+  return rules;
+}
+
 /// `rule` is TOOL, or TOOL(WHAT). It gives whether Tenon has such a rule.
 bool add_denial(Json& values, std::string_view rule) {
   const auto open = rule.find('(');
@@ -47,9 +78,10 @@ bool add_denial(Json& values, std::string_view rule) {
   if (has(std::array{"Read", "Edit", "Write", "MultiEdit"}, tool) && !what.starts_with('!'))
     return add(tool == "Read" ? "/workspace/hidden" : "/workspace/readOnly", as_path_pattern(what));
   // Tenon's rules are on single commands.
-  if (tool == "Bash" && what.find_first_of("|&;<>`()\"'$\\\n") == std::string_view::npos)
-    return add("/permissions/shell/deny",
-               what.ends_with(":*") ? concat(what.substr(0, what.size() - 2), " *") : std::string(what));
+  if (tool == "Bash" && what.find_first_of("|&;<>`()\"'$\\\n") == std::string_view::npos) {
+    for (const std::string& each : as_shell_rules(std::string(what))) add("/permissions/shell/deny", each);
+    return true;
+  }
   if (tool != "WebFetch" || !what.starts_with("domain:")) return false;
   const std::string host = lower_case(what.substr(7));
   const auto name = std::string_view(host).substr(host.starts_with("*.") ? 2 : 0);

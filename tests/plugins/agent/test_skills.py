@@ -137,6 +137,25 @@ class TestClaudesSettings:
         found = tenon.run("doctor", status=None).out
         assert all(it in found for it in (".claude/settings.json", "Bash(a | b)", "permissions.allow", "hooks"))
 
+    @pytest.mark.parametrize(
+        ("rule", "caught", "spared"),
+        [
+            ("git push * --force", "git push origin main --force", "git push origin main"),
+            ("git * main", "git push origin main", "git push origin other"),
+            ("*secret*", "echo a top-secret b", "echo a b"),
+            ("*secret*", "secrets list", "echo"),
+            ("rm -rf*", "rm -rf a b", "rm a"),
+            ("npm run de*prod", "npm run deploy --to prod", "npm run deploy"),
+            ("* --version", "go tool vet --version", "go vet"),
+            ("git push:*", "git push", "git pull"),
+            ("make all", "make all", "make all more"),
+        ],
+    )
+    def test_a_star_reaches_over_words(self, tenon, rule, caught, spared):
+        tenon.write(".claude/settings.json", {"permissions": {"deny": [f"Bash({rule})"]}})
+        decisions = [tenon.json("policy", "explain", "--command", it)["decision"] for it in (caught, spared)]
+        assert [it == "deny" for it in decisions] == [True, False]
+
     def test_a_broken_file_of_rules_stops_an_agent(self, tenon):
         tenon.write("private/a", "hush-hush")
         tenon.write(".claude/settings.json", '{"permissions": {"deny": ["Read(./private/**)"')

@@ -10,6 +10,9 @@
 namespace tenon::policy {
 namespace {
 
+/// In a rule that denies or asks.
+constexpr std::string_view any_words = "**";
+
 std::string glob_of(const Word& word, bool wildcards) {
   std::string glob;
   for (std::size_t i = 0; i < word.escaped.size(); ++i) {
@@ -124,6 +127,12 @@ Match Pattern::catches_in_order(const Words& command) const {
   // any number of words. Options may come before an operand of the pattern, and their values with them.
   std::vector<Match> best(size() + 1, Match::no);
   best[1] = Match::yes;
+  const auto pass_gaps = [&] {
+    for (std::size_t fitted = 1; fitted < size(); ++fitted) {
+      if (globs_[fitted] == any_words) best[fitted + 1] = std::max(best[fitted + 1], best[fitted]);
+    }
+  };
+  pass_gaps();
   for (std::size_t at = 1; at < command.size(); ++at) {
     const Word& word = command[at];
     const bool skippable = looks_like_option(word.prefix()) || may_take_value(program, command[at - 1].text);
@@ -132,7 +141,8 @@ Match Pattern::catches_in_order(const Words& command) const {
       const auto reach = [&](std::size_t count, Match how) {
         next[count] = std::max(next[count], std::min(best[fitted], how));
       };
-      if (fitted == size() ? open_ : skippable && !looks_like_option(globs_[fitted]))
+      if (fitted == size() ? open_
+                           : globs_[fitted] == any_words || (skippable && !looks_like_option(globs_[fitted])))
         reach(fitted, Match::yes);
       if (word.form == Form::split) {
         for (std::size_t count = fitted; count <= size(); ++count) reach(count, Match::maybe);
@@ -146,6 +156,7 @@ Match Pattern::catches_in_order(const Words& command) const {
       }
     }
     best = std::move(next);
+    pass_gaps();
   }
   return best.back();
 }
