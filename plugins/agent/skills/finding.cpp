@@ -8,7 +8,7 @@
 #include "common/secret_files.hpp"
 #include "common/skill_files.hpp"
 #include "tenon/contracts/host.hpp"
-#include "tenon/contracts/workspace/rules.hpp"
+#include "tenon/contracts/workspace/reading.hpp"
 #include "tenon/support/file.hpp"
 #include "tenon/support/paths.hpp"
 
@@ -115,8 +115,9 @@ Result<std::string> read_skill_file(const Call& call, const Skill& skill, const 
     return fail(Code::forbidden, concat(file.native(), " is no file of that skill's"),
                 "Name one of its own files.");
   if (is_projects) {
-    TENON_TRY(rule, call.use(workspace::decide, {real}, {.caller = Narrowing{.audience = Audience::agent}}));
-    if (!rule.allowed) return fail(rule.refusal());
+    // Unlike workspace.decide, this needs only the rules that hide, and so lists no folder on the way.
+    TENON_CHECK(call.use(workspace::read, {.path = real, .length = 0},
+                         {.caller = Narrowing{.audience = Audience::agent}}));
   }
   return tenon::read_file(real, most_bytes);
 }

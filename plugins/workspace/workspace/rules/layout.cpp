@@ -214,6 +214,7 @@ Rules Layout::rules_with(const Folders& folders) const {
 
 Rules Layout::with_link_targets(Rules all, const Folders& folders) const {
   Rules targets;
+  std::map<std::string, Entries> listed;
   for (const Rule& written : all) {
     // Or a link at an open path would open any other.
     if (written.opens()) continue;
@@ -230,7 +231,9 @@ Rules Layout::with_link_targets(Rules all, const Folders& folders) const {
       if (!rule.applies_in(folder)) return;
       if (rule.name_is_plain())
         return add_link_targets(targets, child_of(folder, rule.name()), rule.ruling());
-      for (const auto& [name, stamp] : entries_of(folder).value_or(Entries())) {
+      const auto [entries, is_new] = listed.try_emplace(folder);
+      if (is_new) entries->second = entries_of(folder).value_or(Entries());
+      for (const auto& [name, stamp] : entries->second) {
         if (stamp.type == FileType::link && rule.fits(name))
           add_link_targets(targets, child_of(folder, name), rule.ruling());
       }
