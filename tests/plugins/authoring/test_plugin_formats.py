@@ -136,6 +136,13 @@ def test_a_commands_words_prices_and_inline_commands(tenon, model):
     assert said == "one=x y two=z for $100! `Wow`. Status: [output of `git status`] [output of `ls {a,b}`]"
 
 
+@pytest.mark.parametrize("body", ["$ARGUMENTS[1] $ARGUMENTS[0]", "$1 $0", "$2 $1"])
+def test_a_commands_words_count_from_zero_or_one(tenon, model, body):
+    install(tenon, plugin(tenon, {"commands/it.md": f"---\nargument-hint: a b\n---\n{body}"}))
+    tenon.run("run", "/it 12 bob", "--model", model.plays("Done.").name)
+    assert model.prompts[0].last[0] == "bob 12"
+
+
 def test_an_agent_can_be_given_a_task(tenon, model):
     agent = "---\nname: critic\ndescription: Finds faults. Example: this\ntools: Read, Grep\n---\nBe harsh."
     install(tenon, plugin(tenon, {"agents/critic.md": agent}))

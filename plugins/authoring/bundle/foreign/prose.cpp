@@ -36,30 +36,38 @@ std::string with_commands_to_run(std::string text) {
 }
 
 /// $100 is a price.
-bool name_word(std::string& text, char digit) {
-  bool found = false;
-  for (auto at = text.find(concat('$', digit)); at != std::string::npos;
-       at = text.find(concat('$', digit), at + 1)) {
-    if (std::isdigit(static_cast<unsigned char>(text[at + 2])) != 0) continue;
-    text.replace(at, 2, concat("{{", digit, "}}"));
-    found = true;
+bool has_word(const std::string& text, int number, std::size_t& at) {
+  for (; (at = text.find(concat('$', number), at)) != std::string::npos; ++at) {
+    if (std::isdigit(static_cast<unsigned char>(text[at + 2])) == 0) return true;
   }
-  return found;
+  return false;
+}
+
+/// Claude Code counts from $0 or $ARGUMENTS[0]. Commands that use neither were written to count from $1.
+void name_words(std::string& text, bool takes_any) {
+  std::size_t zero = 0;
+  const int first = contains(text, "$ARGUMENTS[") || has_word(text, 0, zero) ? 0 : 1;
+  for (int word = 1; word <= 9; ++word) {
+    const std::string name = concat("{{", word, "}}");
+    text = replace_all(text, concat("$ARGUMENTS[", word - 1, ']'), name);
+    // Without a hint that it takes any, $1 is a shell's or a price.
+    for (std::size_t at = 0; takes_any && has_word(text, first + word - 1, at);) text.replace(at, 2, name);
+  }
 }
 
 /// With $ARGUMENTS, {{args}} and $1 in Tenon's spelling. What is typed is never lost for want of a place.
 mcp::Prompt as_prompt(const FrontMatter& file) {
   constexpr std::string_view all = "{{arguments}}";
-  std::string text =
-      replace_all(replace_all(with_commands_to_run(file.body), "$ARGUMENTS", all), "{{args}}", all);
+  std::string text = with_commands_to_run(file.body);
+  name_words(text, file.fields.contains("argument-hint"));
+  text = replace_all(replace_all(text, "$ARGUMENTS", all), "{{args}}", all);
   mcp::Prompt prompt{description_of(file),
                      {{"arguments", std::string(text_of(file.fields, "argument-hint"))}}};
-  // Without a hint that it takes any, $1 is a shell's or a price.
-  for (char digit = '1'; digit <= '9' && file.fields.contains("argument-hint") && name_word(text, digit);
-       ++digit) {
-    prompt.arguments.push_back({std::string(1, digit), concat("Word ", digit, " of the arguments")});
-  }
-  if (prompt.arguments.size() == 1 && !contains(text, all)) text += concat("\n\n", all);
+  int last = 9;
+  while (last > 0 && !contains(text, concat("{{", last, "}}"))) --last;
+  for (int word = 1; word <= last; ++word)
+    prompt.arguments.push_back({concat(word), concat("Word ", word, " of the arguments")});
+  if (last == 0 && !contains(text, all)) text += concat("\n\n", all);
   prompt.text = std::move(text);
   return prompt;
 }

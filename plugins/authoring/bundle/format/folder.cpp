@@ -43,7 +43,9 @@ Result<fs::path> built_folder(const fs::path& folder) {
 /// Its build is quick and confined, so what is packed is always the source as it is now.
 Result<fs::path> build_script(const Call& call, const fs::path& source, const Json& manifest) {
   const auto name = text_of(manifest, "name");
-  const fs::path output = (is_script_file(source) ? call.instance().cache_folder() : source) / "dist" / name;
+  // A script's next build takes its locked dependencies from there. Other folders may be installed ones.
+  const bool keeps_build = !is_script_file(source) && manifest.contains("script");
+  const fs::path output = (keeps_build ? source : call.instance().cache_folder()) / "dist" / name;
   Request request{.kind = std::string(builds::builder_kind),
                   .name = "scripts",
                   .input = encode(builds::Building{source, output})};
