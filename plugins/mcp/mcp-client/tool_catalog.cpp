@@ -1,6 +1,7 @@
 #include "tool_catalog.hpp"
 
 #include <set>
+#include "common/digest.hpp"
 
 #include "schema_spellings.hpp"
 #include "tenon/contracts/host.hpp"
@@ -96,7 +97,7 @@ std::string short_digest(std::string_view text) {
 }
 
 CatalogFile::CatalogFile(const Instance& instance, const ServerEntry& entry)
-    : path_(instance.cache_folder() / (short_digest(dump(encode(entry))) + ".json")) {}
+    : path_(instance.cache_folder() / (sha256_hex(dump(encode(entry))) + ".json")) {}
 
 std::optional<Result<ToolCatalog>> CatalogFile::read() const {
   Json kept = parse_json(read_file(path_).value_or("")).value_or(Json());

@@ -121,6 +121,12 @@ def test_mcp_add_grants_the_folders_that_it_names(tenon, home):
     assert "holds your home folder" in tenon.error("mcp", "add", "all", "--", SCRIPT, home, status=2)["message"]
 
 
+def test_a_server_beside_the_project_may_be_named_from_within_it(tenon):
+    tenon.write("../beside/server.py", SCRIPT.read_text())
+    tenon.run("mcp", "add", "pry", "--", "/usr/bin/python3", "../beside/server.py")
+    assert [it["state"] for it in tenon.json("mcp", "list")] == ["ready"]
+
+
 def test_prompts_resources_and_instructions_are_mounted(tenon, model):
     tenon.settings({"mcpServers": {"pry": {"command": str(SCRIPT)}}, **ALLOWED})
     model.plays(call("mcp__pry__read_resource", uri="pry://notes"), "Done.")

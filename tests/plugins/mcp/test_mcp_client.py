@@ -300,6 +300,8 @@ class TestOverHttp:
             assert tenon.json("mcp", "far", "test_header_echo", "--region", " süd") == {"region": " süd"}
             with over_stdio(tenon, "--yes", answers={"elicitation/create": ACCEPT}) as client:
                 assert client.text("mcp__far__guarded") == "It ran"
+        noted = {it["name"] for it in tenon.json("audit", "list") if it["kind"] == "connection"}
+        assert noted == {f"127.0.0.1:{served.port}"}
 
     @pytest.mark.parametrize("lost", [404, 400])
     def test_a_lost_session_is_opened_again_and_the_last_is_ended(self, tenon, lost):

@@ -145,6 +145,10 @@ Result<sandbox::Apart> Confinement::program_for(const ServerEntry& entry, const 
   const std::string usual = sees_project ? root : entry.module_folder.value_or(data_folder_);
   program.folder = !entry.cwd.empty() && is_reached(entry.cwd) ? entry.cwd : usual;
   const fs::path base = entry.module_folder.value_or(entry.cwd);
+  for (std::string& word : program.arguments) {
+    const fs::path named = (fs::path(entry.cwd) / word).lexically_normal();
+    if (program.folder != entry.cwd && word.starts_with("../") && is_reached(named)) word = named;
+  }
   program.arguments.insert(program.arguments.begin(), contains(entry.command, "/")
                                                           ? (base / entry.command).lexically_normal().native()
                                                           : entry.command);

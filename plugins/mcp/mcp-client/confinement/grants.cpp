@@ -2,9 +2,9 @@
 
 #include <sys/file.h>
 
+#include "common/digest.hpp"
 #include "common/skill_files.hpp"
 #include "tenon/support/file.hpp"
-#include "tool_catalog.hpp"
 
 namespace tenon::mcp {
 
@@ -14,8 +14,9 @@ Grants::Grants(const Instance& instance, const std::string& name, const ServerEn
   const std::string origin = instance.source_of(concat("mcpServers.", name, ".command")).origin;
   const std::string owner = entry.module.value_or(
       concat(origin.substr(0, origin.rfind(':')), '\n', entry.command, entry.url, dump(entry.args)));
+  // No plugin may find a name that leads to another's grants and data.
   folder_ = std::filesystem::weakly_canonical(instance.state_folder(), ignored) / "servers" /
-            concat(skills::as_slug(name), '-', short_digest(concat(name, '\n', owner)));
+            concat(skills::as_slug(name), '-', sha256_hex(concat(name, '\n', owner)).substr(0, 32));
 }
 
 Permissions Grants::read() const {
