@@ -98,4 +98,27 @@ inline void insert_item(std::string& text, const std::vector<std::string>& keys,
   text.insert(at + 1, concat(dump(item), text[next_token(text, at + 1)] == ']' ? "" : ", "));
 }
 
+/// Takes one string out of the list of strings that `keys` lead to. That list must be there.
+inline void erase_item(std::string& text, const std::vector<std::string>& keys, const Json& item) {
+  std::size_t at = next_token(text, 0);
+  for (const std::string& key : keys) {
+    const auto members = members_at(text, at);
+    at = std::ranges::find(members, key, &Member::name)->value;
+  }
+  // At the bracket or the comma before each item.
+  for (std::size_t start = next_token(text, at + 1); text[start] == '"'; start = next_token(text, at + 1)) {
+    const std::size_t end = end_of_value(text, start);
+    const std::size_t after = next_token(text, end);
+    if (Json::parse(text.substr(start, end - start)) == item) {
+      const bool last = text[after] != ',';
+      if (!last) text.erase(after, 1);
+      text.erase(start, end - start);
+      if (last && text[at] == ',') text.erase(at, 1);
+      return;
+    }
+    if (text[after] != ',') return;
+    at = after;
+  }
+}
+
 }  // namespace tenon::json_editing

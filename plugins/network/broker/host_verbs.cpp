@@ -35,14 +35,21 @@ struct ListedHost {
                     field("origin", &ListedHost::origin));
 };
 
-Result<Allowed> list_in_settings(const std::string& host, const Call& call) {
-  TENON_TRY(settings, UserSettings::read(call.instance()));
-  const std::vector<std::string> keys{"permissions", "network", "allow"};
+const std::vector<std::string> keys{"permissions", "network", "allow"};
+
+/// Null if something on the way is no object.
+const Json* allowed_in(const UserSettings& settings) {
   const Json* list = &settings.values;
   for (const auto& key : keys) {
-    list = list->is_object() || list->is_null() ? &member(*list, key) : nullptr;
-    if (list == nullptr) break;
+    if (!list->is_object() && !list->is_null()) return nullptr;
+    list = &member(*list, key);
   }
+  return list;
+}
+
+Result<Allowed> list_in_settings(const std::string& host, const Call& call) {
+  TENON_TRY(settings, UserSettings::read(call.instance()));
+  const Json* list = allowed_in(settings);
   if (list == nullptr || (!list->is_null() && !list->is_array())) {
     return fail(Code::validation,
                 concat(settings.file.native(), ": permissions.network.allow must be a list"),
@@ -79,11 +86,21 @@ Result<std::vector<ListedHost>> list_hosts(const Nothing& /*input*/, Call& call)
 }
 
 Result<> forget_host(const HostInput& input, Call& call) {
-  TENON_TRY(was_there, call.state<Broker>().lists().forget(lower_case(input.host)));
+  const std::string host = lower_case(input.host);
+  TENON_TRY(was_there, call.state<Broker>().lists().forget(host));
+  TENON_TRY(settings, UserSettings::read(call.instance()));
+  const std::size_t before = settings.text.size();
+  if (const Json* list = allowed_in(settings); list != nullptr && list->is_array()) {
+    for (const Json& entry : *list) {
+      if (entry.is_string() && lower_case(entry.get<std::string>()) == host)
+        json_editing::erase_item(settings.text, keys, entry);
+    }
+  }
+  if (settings.text.size() != before) return settings.save();
   if (was_there) return {};
   return fail(
-      Code::not_found, concat("'", input.host, "' was not allowed for this project alone"),
-      "`tenon web hosts` shows where each host is listed. Take one out of a settings file by editing that.");
+      Code::not_found, concat("you have not allowed '", input.host, "'"),
+      "`tenon web hosts` shows where each host is listed. Take one out of a project's file by editing that.");
 }
 
 }  // namespace
@@ -97,7 +114,7 @@ void add_host_verbs(Module& module) {
                        : concat(it.host, " is allowed for this project.\n");
       });
   module.verb("web hosts", "List the hosts that are allowed and denied", list_hosts).read_only();
-  module.verb("web forget", "Ask again about a host that was allowed for this project", forget_host);
+  module.verb("web forget", "Ask again about a host that you have allowed", forget_host);
 }
 
 }  // namespace tenon::network

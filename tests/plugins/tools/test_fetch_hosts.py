@@ -125,6 +125,17 @@ def test_web_allow_lists_a_host_in_the_users_file(tenon, before):
     assert (said["decision"], said["origin"].partition(":")[0]) == ("allow", str(tenon.home / "tenon.json"))
     text = (tenon.home / "tenon.json").read_text()
     assert (text.count("one.example"), "mine" in text) == (1, bool(before))
+    tenon.run("web", "forget", "ONE.example")
+    assert [it["host"] for it in tenon.json("web", "hosts")] == ["b.example"] * ("b.example" in (before or ""))
+    assert ("mine" in (tenon.home / "tenon.json").read_text()) == bool(before)
+
+
+@pytest.mark.parametrize("gone", "abc")
+def test_web_forget_takes_out_one_host_wherever_it_stands(tenon, gone):
+    tenon.settings('{"permissions": {"network": {"allow": ["a", // 1\n"b" /* 2 */, "c" // 3\n]}}}')
+    tenon.run("web", "forget", gone)
+    assert [it["host"] for it in tenon.json("web", "hosts")] == [it for it in "abc" if it != gone]
+    assert tenon.error("web", "forget", gone)["code"] == "not_found"
 
 
 def test_neither_an_agent_nor_an_untrusted_file_lists_a_host(tenon):
