@@ -3,10 +3,10 @@
 
 #include "common/file_systems.hpp"
 #include "common/health.hpp"
+#include "common/side_library.hpp"
 #include "contributions.hpp"
 #include "database.hpp"
 #include "migrations.hpp"
-#include "postgres/side_library.hpp"
 #include "tenon/contracts/doctor.hpp"
 
 namespace tenon::db {

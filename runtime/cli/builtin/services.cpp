@@ -67,6 +67,15 @@ Result<std::vector<Json>> list_contributions(const host::Kind& input, Call& call
   return descriptors;
 }
 
+/// A new thread tends to wait on its maker's core, for longer than a boot takes, although others are idle.
+void leave_core(int core) {
+  cpu_set_t usual{};
+  if (core < 0 || ::sched_getaffinity(0, sizeof usual, &usual) != 0) return;
+  cpu_set_t others = usual;
+  CPU_CLR(core, &others);
+  if (::sched_setaffinity(0, sizeof others, &others) == 0) ::sched_setaffinity(0, sizeof usual, &usual);
+}
+
 Result<> boot_soon(const host::ModuleName& input, Call& call) {
   Kernel& kernel = kernel_of(call);
   Module* module = module_named(kernel.catalog.by_name(), input.module);
@@ -78,7 +87,11 @@ Result<> boot_soon(const host::ModuleName& input, Call& call) {
   for (const Need& need : module->needs) {
     if (!need.optional) wanted.push_back(need.module);
   }
-  kernel.dispatcher.detach([&kernel, wanted] { kernel.booter.boot(wanted); });
+  kernel.dispatcher.detach([&kernel, wanted, busy = ::sched_getcpu()] {
+    leave_core(busy);
+    kernel.booter.boot(wanted);
+  });
+  std::this_thread::yield();
   return {};
 }
 

@@ -44,8 +44,9 @@ std::string tool_table(const std::vector<Json>& tools) {
   return align_rows(rows);
 }
 
-Result<Reply> call_tool(const ToolCallInput& input, Call& call) {
-  Request request{.kind = "tool", .name = input.name, .input = input.input, .wants_text = call.wants_text()};
+Result<Reply> call_tool(ToolCallInput input, Call& call) {
+  Request request{
+      .kind = "tool", .name = input.name, .input = std::move(input.input), .wants_text = call.wants_text()};
   request.on_event = [&](const Json& event, std::string_view bytes) { call.emit(event, bytes); };
   request.read = [&](std::span<char> buffer) { return call.read(buffer); };
   request.close = [&] { call.close_input(); };

@@ -245,6 +245,7 @@ Result<> hold_chat(const ThreadFlags& given, Call& call) {
   ThreadFlags flags = given;
   flags.thread = std::move(thread);
   TENON_TRY(facts, call.use(model::resolve, {flags.model}));
+  TENON_CHECK(LineEditor::load(call.instance()));
   call.print_error(concat("Chatting with ", printable(facts.model),
                           flags.thread ? concat(" in the thread ", printable(*flags.thread)) : "",
                           ". Ctrl-C cancels a step, and /help lists the commands.\n"));

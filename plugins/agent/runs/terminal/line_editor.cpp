@@ -3,10 +3,14 @@
 #include <cstdio>
 #include <cwchar>
 
+#include "common/side_library.hpp"
 #include "tenon/support/encoding.hpp"
 
 namespace tenon::runs {
 namespace {
+
+/// Its callbacks need it before they can find their editor.
+const Libedit* libedit = nullptr;
 
 /// libedit decodes by the thread's locale, which the rest of the host must not get.
 class LocaleScope {
@@ -28,9 +32,16 @@ void mark_pastes(bool wanted) {
     std::fputs(wanted ? "\x1b[?2004h" : "\x1b[?2004l", stderr);
 }
 
+Result<> LineEditor::load(const Instance& instance) {
+  TENON_TRY(table,
+            load_side_library<Libedit>(instance, "libruns_libedit.so", "tenon_libedit", "Install libedit."));
+  libedit = table;
+  return {};
+}
+
 LineEditor& LineEditor::of(EditLine* editor) {
   void* self = nullptr;
-  ::el_get(editor, EL_CLIENTDATA, &self);
+  libedit->get(editor, EL_CLIENTDATA, &self);
   return *static_cast<LineEditor*>(self);
 }
 
@@ -59,13 +70,13 @@ unsigned char LineEditor::insert_pasted(EditLine* editor, int /*key*/) {
   pasted.resize(pasted.size() - end_mark.size());
   std::ranges::replace(pasted, L'\r', L'\n');
   std::erase_if(pasted, [](wchar_t letter) { return letter < L' ' && letter != L'\n' && letter != L'\t'; });
-  ::el_winsertstr(editor, pasted.c_str());
+  libedit->winsertstr(editor, pasted.c_str());
   return CC_REFRESH;
 }
 
 unsigned char LineEditor::complete_word(EditLine* editor, int /*key*/) {
   constexpr std::size_t most_shown = 40;
-  const LineInfo* info = ::el_line(editor);
+  const LineInfo* info = libedit->line(editor);
   const std::string line(info->buffer, info->cursor);
   std::size_t start = line.size();
   while (start > 0 && (line[start - 1] != ' ' || (start > 1 && line[start - 2] == '\\'))) --start;
@@ -76,7 +87,7 @@ unsigned char LineEditor::complete_word(EditLine* editor, int /*key*/) {
   std::string more(utf8_prefix(words.front(), static_cast<std::size_t>(shared)));
   more.erase(0, line.size() - start);
   if (words.size() == 1 && !words.front().ends_with('/')) more += ' ';
-  if (!more.empty()) return ::el_insertstr(editor, printable(more).c_str()) == 0 ? CC_REFRESH : CC_ERROR;
+  if (!more.empty()) return libedit->insertstr(editor, printable(more).c_str()) == 0 ? CC_REFRESH : CC_ERROR;
   const auto shown = std::span(words).first(std::min(words.size(), most_shown));
   std::fputs(printable(concat('\n', join(shown, "  "), words.size() > most_shown ? "  ...\n" : "\n")).c_str(),
              stderr);
@@ -89,21 +100,21 @@ LineEditor::LineEditor(std::filesystem::path history_file, const Wakeup& interru
       complete_(std::move(complete)),
       locale_(::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr)) {
   const LocaleScope scope(locale_);
-  editor_ = ::el_init("tenon", stdin, stderr, stderr);
-  history_ = ::history_init();
+  editor_ = libedit->init("tenon", stdin, stderr, stderr);
+  history_ = libedit->init_history();
   HistEvent event{};
-  ::history(history_, &event, H_SETSIZE, 1000);
-  ::history(history_, &event, H_SETUNIQUE, 1);
-  ::history(history_, &event, H_LOAD, history_file_.c_str());
+  libedit->use_history(history_, &event, H_SETSIZE, 1000);
+  libedit->use_history(history_, &event, H_SETUNIQUE, 1);
+  libedit->use_history(history_, &event, H_LOAD, history_file_.c_str());
   char* (*const prompt)(EditLine*) = [](EditLine* editor) { return of(editor).prompt_.data(); };
-  ::el_set(editor_, EL_GETCFN, read_character);
-  ::el_set(editor_, EL_CLIENTDATA, this);
-  ::el_set(editor_, EL_PROMPT, prompt);
-  ::el_set(editor_, EL_EDITOR, "emacs");
-  ::el_set(editor_, EL_HIST, ::history, history_);
+  libedit->set(editor_, EL_GETCFN, read_character);
+  libedit->set(editor_, EL_CLIENTDATA, this);
+  libedit->set(editor_, EL_PROMPT, prompt);
+  libedit->set(editor_, EL_EDITOR, "emacs");
+  libedit->set(editor_, EL_HIST, libedit->use_history, history_);
   // The narrow form leaks its copies of the two texts.
-  ::el_wset(editor_, EL_ADDFN, L"insert-pasted", L"Insert what is pasted", insert_pasted);
-  ::el_wset(editor_, EL_ADDFN, L"complete-word", L"Complete a command or a path", complete_word);
+  libedit->wset(editor_, EL_ADDFN, L"insert-pasted", L"Insert what is pasted", insert_pasted);
+  libedit->wset(editor_, EL_ADDFN, L"complete-word", L"Complete a command or a path", complete_word);
   for (const auto& [keys, action] : {std::pair{"\\e[200~", "insert-pasted"},
                                      {"^I", "complete-word"},
                                      {"\\e[1;5D", "ed-prev-word"},
@@ -111,14 +122,14 @@ LineEditor::LineEditor(std::filesystem::path history_file, const Wakeup& interru
                                      {"\\e[1;3D", "ed-prev-word"},
                                      {"\\e[1;3C", "em-next-word"},
                                      {"\\e[3~", "ed-delete-next-char"}})
-    ::el_set(editor_, EL_BIND, keys, action, nullptr);
+    libedit->set(editor_, EL_BIND, keys, action, nullptr);
   // Only the user's own ~/.editrc.
-  ::el_source(editor_, nullptr);
+  libedit->source(editor_, nullptr);
 }
 
 LineEditor::~LineEditor() {
-  ::el_end(editor_);
-  ::history_end(history_);
+  libedit->end(editor_);
+  libedit->end_history(history_);
   if (locale_ != nullptr) ::freelocale(locale_);
 }
 
@@ -126,17 +137,17 @@ std::optional<std::string> LineEditor::read(std::string start) {
   const LocaleScope scope(locale_);
   // It is taken as keys.
   std::ranges::replace_if(start, [](char it) { return it == '\n' || it == '\t'; }, ' ');
-  if (!start.empty()) ::el_push(editor_, start.c_str());
+  if (!start.empty()) libedit->push(editor_, start.c_str());
   std::string text;
   for (prompt_ = "> ";; prompt_ = ". ") {
     int count = 0;
     // libedit would show the prompt first, and a Ctrl-D typed in that moment would be lost.
-    ::el_set(editor_, EL_PREP_TERM, 1);
+    libedit->set(editor_, EL_PREP_TERM, 1);
     mark_pastes(true);
-    const char* line = ::el_gets(editor_, &count);
+    const char* line = libedit->gets(editor_, &count);
     mark_pastes(false);
     if (line == nullptr || interrupted_) {
-      ::el_reset(editor_);
+      libedit->reset(editor_);
       std::fputc('\n', stderr);
       return interrupted_ ? std::optional<std::string>("") : std::nullopt;
     }
@@ -148,8 +159,8 @@ std::optional<std::string> LineEditor::read(std::string start) {
   if (HistEvent event{}; !text.empty()) {
     std::error_code ignored;
     std::filesystem::create_directories(history_file_.parent_path(), ignored);
-    ::history(history_, &event, H_ENTER, text.c_str());
-    ::history(history_, &event, H_SAVE, history_file_.c_str());
+    libedit->use_history(history_, &event, H_ENTER, text.c_str());
+    libedit->use_history(history_, &event, H_SAVE, history_file_.c_str());
   }
   return text;
 }

@@ -1,15 +1,15 @@
 // Lines from the terminal, with editing and a history.
 #pragma once
 
-#include <histedit.h>
-
 #include <clocale>
 #include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
 
+#include "tenon/instance.hpp"
 #include "tenon/support/process.hpp"
+#include "terminal/libedit.h"
 
 namespace tenon::runs {
 
@@ -20,6 +20,9 @@ class LineEditor {
  public:
   /// Gives the words that start with the one before the cursor.
   using Complete = std::function<std::vector<std::string>(std::string_view word, bool is_first)>;
+
+  /// Before the first is made.
+  static Result<> load(const Instance& instance);
 
   LineEditor(std::filesystem::path history_file, const Wakeup& interruption, Complete complete);
   LineEditor(const LineEditor&) = delete;

@@ -1,7 +1,7 @@
 #include "postgres/confinement.hpp"
 
+#include "common/side_library.hpp"
 #include "libraries/parser.h"
-#include "postgres/side_library.hpp"
 
 namespace tenon::db {
 namespace {

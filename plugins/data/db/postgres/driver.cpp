@@ -1,7 +1,7 @@
 #include "postgres/driver.hpp"
 
+#include "common/side_library.hpp"
 #include "postgres/connection.hpp"
-#include "postgres/side_library.hpp"
 #include "tenon/support/file.hpp"
 
 namespace tenon::db {
