@@ -49,6 +49,8 @@ KINDS = {
     "moduleBuilder": ("builds::Building", "void", "void"),
     "announcement": ("server::Started", "std::string", "void"),
     "tenonDrain": ("Nothing", "void", "void"),
+    "tenonHealth": ("Nothing", "void", "void"),
+    "tenonUnlocker": ("Nothing", "bool", "void"),
     "preview": ("Json", "std::string", "void"),
     "runListener": ("Json", "void", "void"),
     "pathRule": ("void", "void", "workspace::PathRule"),

@@ -1,8 +1,10 @@
 #include "batches.hpp"
 
+#include "common/unlocking.hpp"
 #include "contributions.hpp"
 #include "database.hpp"
 #include "migrations.hpp"
+#include "tenon/contracts/host.hpp"
 
 namespace tenon::db {
 namespace {
@@ -68,6 +70,16 @@ Result<> take_blobs(Batch& batch, std::string_view bytes) {
   return {};
 }
 
+bool unlock(const Instance& instance) {
+  const auto unlockers = instance.use(host::contributions, {std::string(unlocker_kind)});
+  return unlockers && std::ranges::any_of(*unlockers, [&](const Json& it) {
+           return instance
+               .call<bool>(unlocker_kind, text_of(it, "name"), Nothing{},
+                           {.module = std::string(text_of(it, "module"))})
+               .value_or(false);
+         });
+}
+
 Result<std::vector<Rows>> execute_batch(Batch batch, Call& call) {
   const CallInfo info = call.info();
   TENON_CHECK(take_blobs(batch, call.bytes()));
@@ -79,7 +91,10 @@ Result<std::vector<Rows>> execute_batch(Batch batch, Call& call) {
     }
     notice.channel = shared_name(info, notice.channel);
   }
-  TENON_TRY(results, execute_as(batch, call, &info));
+  auto done = execute_as(batch, call, &info);
+  if (!done && done.error().code == Code::db_busy && unlock(call.instance()) && !batch.transaction)
+    done = execute_as(batch, call, &info);
+  TENON_TRY(results, std::move(done));
   std::string bytes;
   for (Rows& result : results) {
     for (Row& row : result.rows) pack_blobs(row, bytes);

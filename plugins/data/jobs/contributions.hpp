@@ -17,6 +17,7 @@ inline Result<Json> payload_in(std::string_view text) {
 
 void add_services(Module& module);
 void add_worker(Module& module);
+void add_unlocker(Module& module);
 void add_queue_verbs(Module& module);
 void add_schedule_verbs(Module& module);
 

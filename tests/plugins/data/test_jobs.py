@@ -111,6 +111,12 @@ class TestEnqueueing:
             queue.becomes(last, "done")
         assert queue.logged() == ["0", *(f"{n}{end}" for n in range(1, 6) for end in "<>")]
 
+    def test_a_list_shows_no_error_of_a_job_that_succeeded_later(self, tenon, queue):
+        job = queue.add(plain({"fail": "unavailable"}, later=[]))
+        with queue.worker():
+            assert queue.becomes(job, "done")["attempts"] == 2
+        assert [it.get("error") for it in tenon.json("job", "list") if it["id"] == job] == [None]
+
     def test_a_large_payload_arrives_whole(self, queue):
         queue.add(order(effect("é" * 500_000)))
         queue.work()
@@ -435,6 +441,23 @@ def test_the_list_is_searched_and_paged_and_can_leave_out_internal_jobs(tenon):
     assert listed("--before", internal, "--limit", "1", "--state", "waiting") == [second]
     found = {text: listed("--search", text) for text in ("Übung", "A_1!", "%", "watch", first)}
     assert found == {"Übung": [first], "A_1!": [first], "%": [second], "watch": [internal], first: [first]}
+
+
+@only_sqlite
+def test_a_frozen_worker_does_not_hold_up_a_command(tenon):
+    tenon.settings({"jobs": {"leaseSeconds": 1}, "database": {"busySeconds": 2}})
+    clerk = Clerk(tenon).install(NOTES)
+    steps = [sql("INSERT INTO notes VALUES (1, 'a')", transaction="job"), {"mark": "written"}, {"await": "never"}]
+    tenon.run("kv", "set", "a", "1")
+    tenon.run("job", "enqueue", "clerk.transacted", json.dumps({"steps": steps}))
+    with tenon.start("worker") as frozen:
+        clerk.reached("written")
+        frozen.send_signal(signal.SIGSTOP)
+        try:
+            assert "ended the worker" in tenon.run("kv", "set", "a", "2").err
+        finally:
+            frozen.kill()
+    assert tenon.sql("SELECT id FROM notes") == []
 
 
 def test_a_frozen_workers_transaction_does_not_hold_up_its_job(tenon):

@@ -5,7 +5,8 @@
 
 namespace tenon::jobs {
 
-/// Kills a worker that is stopped while it has the lock, once a lease of its has run out.
-Result<> end_frozen_workers(const Link& link);
+/// Kills a worker that is stopped while it has the lock, once a lease of its has run out. It gives
+/// whether there was one.
+Result<bool> end_frozen_workers(const Link& link);
 
 }  // namespace tenon::jobs
