@@ -316,6 +316,12 @@ def test_a_refusal_that_names_no_protected_path_gets_its_hint_too(tenon, command
     assert says in done.err
 
 
+def test_the_verb_that_stashes_gets_no_hint(tenon):
+    tenon.write("file", "old\n")
+    repository(tenon.root)
+    assert tenon.run("--yes", "sh", "-c", "echo new > file; tenon git stash push").err == ""
+
+
 def test_git_diff_works_beside_a_tracked_hidden_file_that_has_changed(tenon):
     tenon.settings(RULES)
     for name in ("file", ".env"):

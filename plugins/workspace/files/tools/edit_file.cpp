@@ -45,10 +45,15 @@ Result<EditPlan> plan_edit(const EditInput& input, Call& call) {
 }
 
 Result<EditOutcome> edit_file(const EditInput& input, Call& call) {
-  TENON_TRY(held, call.use(workspace::lock));
-  TENON_TRY(plan, plan_edit(input, call));
-  if (plan.outcome.changed) TENON_CHECK(carry_out(plan, call, held.handle));
-  return plan.outcome;
+  // A run's first change gives up the lock while the checks run, so others may change the file once.
+  for (bool again = false;; again = true) {
+    TENON_TRY(held, call.use(workspace::lock));
+    TENON_TRY(plan, plan_edit(input, call));
+    if (!plan.outcome.changed) return plan.outcome;
+    const auto done = carry_out(plan, call, held.handle);
+    if (done) return plan.outcome;
+    if (again || done.error().code != Code::conflict) return fail(done.error());
+  }
 }
 
 std::string edited_text(const EditOutcome& outcome) {
