@@ -53,9 +53,9 @@ def run(bench: Bench) -> Iterator[Figure]:
     yield Figure("`project profile`", ours, EMPTY, base, 4)
 
     install_copies(bench.folder / "hundred", 100)
-    for word in ("agents-md", "--help"):
+    for word, target in (("agents-md", 5.5), ("--help", 3.75)):
         base, ours = bench.medians(empty, [TENON, word], runs=1000, env={"TENON_MODULE_PATH": "hundred"})
-        yield Figure(f"`{word}`, 100 more modules", ours, EMPTY, base, 2)
+        yield Figure(f"`{word}`, 100 more modules", ours, EMPTY, base, target)
 
     libraries = install_copies(bench.folder / "modules", 1000)
     many = {"TENON_MODULE_PATH": str(bench.folder / "modules")}

@@ -40,7 +40,8 @@ def serving(bench: Bench, model_port: int = 0, folder: Path | None = None) -> It
     settings.write_text(json.dumps({"providers": {"silent": provider}, "server": {"limits": limits}}))
     key = bench.run([TENON, "auth", "key", "create", "--role", "staff", "--json"])
     words = [str(TENON), "--config", str(settings), "--yes", "--json", "serve", "--listen", "127.0.0.1:0"]
-    env = {**bench.env, "TENON_MODULE_PATH": str(PROGRAMS / "modules"), "no_proxy": "*"}
+    env = {**bench.env, "no_proxy": "*"}
+    env.setdefault("TENON_MODULE_PATH", str(PROGRAMS / "modules"))
     with subprocess.Popen(words, cwd=folder or bench.folder, env=env, stdout=subprocess.PIPE) as process:
         try:
             assert process.stdout
