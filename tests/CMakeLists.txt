@@ -18,7 +18,7 @@ function(tenon_add_test name)
   tenon_precompile(${name}_test UNOPTIMISED)
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   add_test(NAME ${name} COMMAND ${name}_test)
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 LABELS quick)
 endfunction()
 
 foreach(parent . sdk support runtime runtime/kernel plugins/*)

@@ -51,3 +51,7 @@ endforeach()
 
 # It installs a Debian and builds a project.
 set_tests_properties(interop.package PROPERTIES TIMEOUT 1800)
+
+# With the C++ tests, CI runs these under ASan and UBSan too.
+set_tests_properties(agent.agent_loop authoring.plugin_formats mcp.mcp_approvals scripts.live_modules worker.workers
+                     workspace.workspace_gate PROPERTIES LABELS quick)

@@ -1,5 +1,6 @@
 #include <atomic>
 #include <future>
+#include <tenon/support/process.hpp>
 #include <tenon/tenon.hpp>
 #include <thread>
 
@@ -33,7 +34,7 @@ Result<Json> relay(const Json& input, Call& call) {
   return std::async(std::launch::async, nested).get();
 }
 
-void wait(const Json& input, const Pending& call) {
+void await_waking(const Json& input, const Pending& call) {
   auto& flow = call->state<Flow>();
   flow.waiting.push_back(call);
   if (is_true(input, "deaf")) return;
@@ -51,10 +52,12 @@ Result<std::size_t> wake(const Nothing& /*input*/, Call& call) {
 }
 
 Result<> spin(const Nothing& /*input*/, Call& call) {
-  std::promise<void> stopped;
-  const auto watch = call.on_cancel([&] { stopped.set_value(); });
+  // TSan would hold a signal back while this thread waits for a future.
+  const Wakeup stopped;
+  const auto watch = call.on_cancel([&] { stopped.raise(); });
   call.print_error("spinning\n");
-  stopped.get_future().wait();
+  std::array<pollfd, 1> watched{{{stopped.descriptor(), POLLIN}}};
+  wait_for_any(watched);
   call.print_error("cleaned up\n");
   return call.proceed();
 }
@@ -90,7 +93,7 @@ TENON_MODULE(module) {
   module.state<Flow>();
   module.tool("flow_overlap", "The most calls that were ever inside at once", overlap);
   module.tool("flow_relay", "Call a tool from another thread", relay);
-  module.tool("flow_wait", "Finish when woken", wait);
+  module.tool("flow_wait", "Finish when woken", await_waking);
   module.tool("flow_wake", "Finish the waiting calls", wake);
   module.tool("flow_drop", "Never finish", [](const Nothing&, const Pending&) {});
   module.action("flow spin", "Block until cancelled", spin);
