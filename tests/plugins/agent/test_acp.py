@@ -123,6 +123,18 @@ def test_the_next_message_answers_a_question(model, editor):
     assert '"Rome"' in model.prompts[1].last[0]
 
 
+def test_a_loaded_session_keeps_its_question_and_shows_its_edits(tenon, model, editor):
+    model.plays(EDIT, call("ask_user", question="Where?", options=["Oslo", "Rome"]), "Thanks.")
+    editor.say("Go.")
+    with editing(tenon, "--model", model.name) as later:
+        later.session = editor.session
+        later.ask("session/load", sessionId=editor.session, cwd=str(tenon.root), mcpServers=[])
+        (diff,) = later.updates("tool_call")[0]["content"]
+        assert (diff["oldText"], diff["newText"], "2. Rome" in later.text()) == ("pear", "fig", True)
+        later.say("2")
+    assert '"Rome"' in model.prompts[-1].last[0]
+
+
 def test_an_editor_with_forms_gets_one(tenon, model):
     model.plays(call("ask_user", question="Where?"), "Thanks.")
     with editing(tenon, "--model", model.name, elicitation={"form": {}}) as editor:

@@ -28,6 +28,13 @@ def test_markdown_is_rendered_and_steers_no_terminal(model, chat):
     assert "long  \x1b[4mc\x1b[0m (http://d)" in shown and "\x1b[2J" not in shown and "```" not in shown
 
 
+def test_the_underscores_of_a_name_are_no_emphasis(model, chat):
+    model.plays("See __init__.py and _private_.")
+    person = chat()
+    person.type("go\r")
+    assert "See __init__.py and _private_." in person.expect("> ")
+
+
 def test_it_shows_output_as_it_comes_and_failures_and_lists_and_tokens(tenon, model, chat):
     command = "echo $((6*7))nd; until test -e go; do sleep 0.02; done; seq 100; echo broken >&2; exit 3"
     items = [{"text": "Look", "status": "completed"}, {"text": "Fix"}]

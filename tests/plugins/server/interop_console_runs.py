@@ -316,7 +316,7 @@ The **comparison** in `total` left *exactly* 100 out. See [the rule](https://doc
 
 1. Changed `>` to `>=`
    - in `prices.py`
-2. Ran the tests
+2. Ran the tests in __init__.py
 
 | Order | Total |
 |---|--:|
@@ -345,6 +345,7 @@ def test_an_answer_is_rendered_as_markdown_and_loads_nothing(shop, console):
     }
     assert {tag: it.texts(f".model .markdown {tag}") for tag in wanted} == wanted
     it.see(HOSTILE, "blockquote")
+    it.see("in __init__.py", "li")
     assert it.page.locator(".markdown :is(img, script, b, a:not([href^='https://']))").count() == 0
     it.examine("markdown")
 
@@ -352,7 +353,7 @@ def test_an_answer_is_rendered_as_markdown_and_loads_nothing(shop, console):
 MARKDOWN = {
     "a_b_c, 2 * 3 * 4 and ~5": "<p>a_b_c, 2 * 3 * 4 and ~5</p>",
     "***both*** **a *b* c** ~~gone~~ __x__": "<p><em><strong>both</strong></em> <strong>a <em>b</em> c</strong> "
-    "<s>gone</s> <strong>x</strong></p>",
+    "<s>gone</s> __x__</p>",
     "`` a`*b* `` \\*not\\* `open **bold": "<p><code>a`*b*</code> *not* `open **bold</p>",
     "See https://a.example/x_(y)_z.": '<p>See <a href="https://a.example/x_(y)_z">https://a.example/x_(y)_z</a>.</p>',
     "[https://good.example](https://bad.example)": '<p><span><a href="https://bad.example/">https://good.example</a> '

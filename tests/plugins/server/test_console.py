@@ -7,7 +7,8 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from conftest import BUILD, SOURCE
+from conftest import BUILD, SOURCE, write_file
+from foreign import own_home, skill
 from mcp_clients import Remote, over_stdio
 from mcp_schema import MODERN
 from puppet import eventually
@@ -187,6 +188,14 @@ def test_what_is_installed_is_for_staff(tenon, server):
     agent = make_key(tenon, "agent")
     for path in ("/console/installed", "/console/connections/sandbox", "/console/stale-settings", "/v1/changes"):
         assert [server.get(path, key=key).status for key in (None, agent)] == [401, 403]
+
+
+def test_the_skills_in_the_home_folder_are_shown_to_the_user_and_to_no_key(tenon):
+    write_file(own_home(tenon) / ".agents/skills/diary/SKILL.md", skill("diary"))
+    tenon.write(".agents/skills/deploy/SKILL.md", skill("deploy"))
+    with serve(tenon) as server:
+        for key, names in ((server.key, {"deploy"}), (new_session(tenon, server), {"deploy", "diary"})):
+            assert {it["name"] for it in server.get("/console/installed", key=key).json["skills"]} == names
 
 
 def test_a_settings_file_is_stale_once_its_values_or_its_trust_differ(tenon):

@@ -76,6 +76,18 @@ def test_a_route_needs_a_key_unless_it_is_open(site, server):
     assert (server.get("/staff").status, server.get("/staff", key=make_key(site, "agent")).status) == (200, 403)
 
 
+def test_health_follows_the_database_and_tells_only_the_log_why(site, server):
+    file = site.home / "state/db.sqlite"
+    kept = file.rename(site.top / "kept")
+    file.mkdir()
+    eventually(lambda: server.get("/health", key=None).status == 503)
+    assert server.get("/health", key=None).json == {"status": "unavailable", "failing": ["database"]}
+    file.rmdir()
+    kept.rename(file)
+    eventually(lambda: server.get("/health", key=None).status == 200)
+    assert server.stop().count("the health check 'database' fails") == 1
+
+
 def test_keys_are_stored_hashed_and_end_when_revoked_or_expired(site, server):
     made = site.json("auth", "key", "create", "robot")
     assert (made["role"], made["status"], made["expires"] > made["created"]) == ("agent", "active", True)
