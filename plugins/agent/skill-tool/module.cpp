@@ -2,6 +2,7 @@
 // shell. This is a module apart, so that it costs nothing where there are none.
 #include <mutex>
 
+#include "tenon/contracts/host.hpp"
 #include "tenon/contracts/skills.hpp"
 #include "tenon/support/encoding.hpp"
 #include "tenon/tenon.hpp"
@@ -80,6 +81,8 @@ Result<std::vector<std::string>> list_folders(const Nothing& /*input*/, Call& ca
 TENON_MODULE(module) {
   using namespace tenon;
   module.state<skills::LastSection>();
+  // At its first call, its library would have to wait for those of a run's provider.
+  module.init([](Instance& instance) { return instance.use(host::boot_soon, {"tenon-skills"}); });
   module.contribute("agentsMd", "Skills", skills::write_section).set("title", "Skills").set("priority", 170);
   module
       .tool("skill", "Load a skill's instructions, or one of its files",
