@@ -43,10 +43,14 @@ class Search {
 
   void add_declared(const Json& declared) {
     const std::string name(text_of(declared, "name"));
-    const fs::path top = text_of(declared, "moduleFolder");
-    const auto folder =
-        (top / text_of(declared, "folder", "skills/" + name) / "").lexically_normal().parent_path();
-    if (top.empty() || !lies_in(folder.native(), top.native()))
+    const std::string top(text_of(declared, "moduleFolder"));
+    const std::string below(text_of(declared, "folder", "skills/" + name));
+    // To take a path apart costs more than all the rest, and there may be hundreds.
+    const bool is_plain = !contains(below, ".") && !contains(concat('/', below, '/'), "//");
+    const std::string folder = is_plain
+                                   ? concat(top, '/', below)
+                                   : (fs::path(top) / below / "").lexically_normal().parent_path().native();
+    if (top.empty() || !lies_in(folder, top))
       return found.left_out.push_back(concat("the skill '", name, "': its folder is not in its module's"));
     add({name, std::string(text_of(declared, "description")), std::string(text_of(declared, "module")),
          folder, top, is_true(declared, "onlyByName")});
