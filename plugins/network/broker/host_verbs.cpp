@@ -35,12 +35,14 @@ struct ListedHost {
                     field("origin", &ListedHost::origin));
 };
 
-const std::vector<std::string> keys{"permissions", "network", "allow"};
+std::vector<std::string> keys_of_list() {
+  return {"permissions", "network", "allow"};
+}
 
 /// Null if something on the way is no object.
 const Json* allowed_in(const UserSettings& settings) {
   const Json* list = &settings.values;
-  for (const auto& key : keys) {
+  for (const auto& key : keys_of_list()) {
     if (!list->is_object() && !list->is_null()) return nullptr;
     list = &member(*list, key);
   }
@@ -56,7 +58,7 @@ Result<Allowed> list_in_settings(const std::string& host, const Call& call) {
                 "Correct that file.");
   }
   if (!has(*list, Json(host))) {
-    json_editing::insert_item(settings.text, keys, host);
+    json_editing::insert_item(settings.text, keys_of_list(), host);
     TENON_CHECK(settings.save());
   }
   return Allowed{host, settings.file};
@@ -93,7 +95,7 @@ Result<> forget_host(const HostInput& input, Call& call) {
   if (const Json* list = allowed_in(settings); list != nullptr && list->is_array()) {
     for (const Json& entry : *list) {
       if (entry.is_string() && lower_case(entry.get<std::string>()) == host)
-        json_editing::erase_item(settings.text, keys, entry);
+        json_editing::erase_item(settings.text, keys_of_list(), entry);
     }
   }
   if (settings.text.size() != before) return settings.save();

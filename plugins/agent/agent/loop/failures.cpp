@@ -75,7 +75,11 @@ std::uint64_t failure_count(const checks::Check& check) {
 
 /// Whether a check may test that file: it runs in a folder above, and is no other language's runner.
 bool may_test(const checks::Check& check, const std::string& file) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 4> languages{
+  struct Language {
+    std::string_view runners;
+    std::string_view extensions;
+  };
+  constexpr std::array<Language, 4> languages{
       {{" npm pnpm yarn bun deno node npx ", " .js .jsx .mjs .cjs .ts .tsx .mts "},
        {" uv poetry pipenv pdm hatch pytest python python3 ", " .py "},
        {" cargo ", " .rs "},
@@ -85,14 +89,12 @@ bool may_test(const checks::Check& check, const std::string& file) {
     if (!file.starts_with(concat(trim(command.substr(3, end - 3), "'"), '/'))) return false;
     command.remove_prefix(end + 4);
   }
-  const auto language_of = [&](auto names, std::string_view name) {
-    return std::ranges::find_if(languages,
-                                [&](const auto& it) { return contains(it.*names, concat(' ', name, ' ')); });
-  };
-  const auto runner =
-      language_of(&decltype(languages)::value_type::first, command.substr(0, command.find(' ')));
-  const auto written =
-      language_of(&decltype(languages)::value_type::second, std::filesystem::path(file).extension().native());
+  const auto runner = std::ranges::find_if(languages, [&](const Language& it) {
+    return contains(it.runners, concat(' ', command.substr(0, command.find(' ')), ' '));
+  });
+  const auto written = std::ranges::find_if(languages, [&](const Language& it) {
+    return contains(it.extensions, concat(' ', std::filesystem::path(file).extension().native(), ' '));
+  });
   return runner == written || runner == languages.end() || written == languages.end();
 }
 
@@ -105,6 +107,7 @@ std::size_t depth_of(const checks::Check& check) {
 std::optional<Error> why_unchecked(const checks::Report& report,
                                    const std::vector<workspace::Changed>& changed) {
   for (const checks::Check& missing : report.checks) {
+    if (!missing.missing_program) continue;
     // A linter's pass does not stand in for the tests.
     const auto stands_in = [&](const checks::Check& it) {
       return it.status == checks::Status::passed &&
@@ -116,9 +119,7 @@ std::optional<Error> why_unchecked(const checks::Report& report,
                return stands_in(it) && may_test(it, file.path) && depth_of(it) >= depth_of(missing);
              });
     };
-    if (!missing.missing_program ||
-        (std::ranges::any_of(report.checks, stands_in) && std::ranges::none_of(changed, is_untested)))
-      continue;
+    if (std::ranges::any_of(report.checks, stands_in) && std::ranges::none_of(changed, is_untested)) continue;
     return Error{
         Code::unavailable,
         concat('`', missing.command, "` needs ", *missing.missing_program, ", which is not installed"),

@@ -157,6 +157,7 @@ Next validate_changes(Run& run) {
   const auto before = decode<std::optional<checks::Report>>(run.progress().baseline.value_or(Json()));
   const Validation& found = run.validation.emplace(compare_reports(before.value_or(std::nullopt), *report));
   if (found.new_failures.empty() && found.old_failures.empty()) {
+    if (report->status == checks::Status::passed) return Ending{};
     TENON_TRY(files, run.call.use(workspace::changes, {}, run.as_agent()));
     const auto cause = why_unchecked(*report, files);
     return cause ? unchecked(*cause) : Ending{};
