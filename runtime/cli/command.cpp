@@ -159,7 +159,9 @@ std::pair<const Entry*, Words> match_verb(const Verbs& known, Words words) {
   const auto match = match_known_verb(known.registry, words);
   const bool settled = match.first != nullptr && (leading_words(match.second).empty() ||
                                                   !lists(match.first->module->manifest().dynamic, "verb"));
-  return settled || !known.booter.boot_dynamic("verb") ? match : match_known_verb(known.registry, words);
+  if (settled || !known.booter.boot_dynamic("verb")) return match;
+  known.dispatcher.demand({join(leading_words(words), " ")}, nullptr);
+  return match_known_verb(known.registry, words);
 }
 
 Result<Command> read_command(const Verbs& known, const Viewer& viewer, Words words, Globals& globals,

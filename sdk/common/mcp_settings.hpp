@@ -69,11 +69,22 @@ inline ServerEntry entry_from(const Json& settings) {
   return entry;
 }
 
+/// A module gives itself no permissions.
+inline ServerEntry module_entry(const Json& descriptor, std::string_view module,
+                                const std::filesystem::path& folder) {
+  ServerEntry entry = entry_from(descriptor);
+  entry.module = module;
+  entry.module_folder = folder;
+  entry.permissions = Permissions();
+  entry.foreign = true;
+  return entry;
+}
+
 /// It holds further servers, as the setting does. `tenon acp` passes an editor's in it.
 inline constexpr const char* servers_variable = "TENON_MCP_SERVERS";
 
-/// The settings' servers and the modules'. The caller consumes the kind mcpServer. A module gives itself no
-/// permissions, and one whose server's name is taken has its own name before that.
+/// The settings' servers and the modules'. The caller consumes the kind mcpServer. A module whose
+/// server's name is taken has its own name before that.
 inline Result<ServerEntries> known_servers(const Instance& instance) {
   ServerEntries entries;
   for (const auto& [name, settings] : instance.setting("mcpServers").items())
@@ -83,12 +94,9 @@ inline Result<ServerEntries> known_servers(const Instance& instance) {
   for (const auto& [name, settings] : given.items()) entries.emplace(name, entry_from(settings));
   TENON_TRY(declared, instance.use(host::contributions, {std::string(server_kind), true}));
   for (const Json& descriptor : declared) {
-    ServerEntry entry = entry_from(descriptor);
     std::error_code absent;
-    entry.module = text_of(descriptor, "module");
-    entry.module_folder = std::filesystem::canonical(text_of(descriptor, "moduleFolder"), absent);
-    entry.permissions = Permissions();
-    entry.foreign = true;
+    ServerEntry entry = module_entry(descriptor, text_of(descriptor, "module"),
+                                     std::filesystem::canonical(text_of(descriptor, "moduleFolder"), absent));
     const std::string name(text_of(descriptor, "name"));
     if (!absent)
       entries.emplace(entries.contains(name) ? concat(*entry.module, '-', name) : name, std::move(entry));

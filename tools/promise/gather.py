@@ -63,6 +63,8 @@ KINDS = {
     "resource": ("mcp::ResourceQuery", "std::string", "mcp::Resource"),
     "completer": ("mcp::Completing", "std::vector<std::string>", "void"),
     "mcpMounts": ("mcp::MountQuery", "std::vector<mcp::Mount>", "void"),
+    "mcpTrial": ("mcp::TrialQuery", "std::vector<mcp::Trial>", "void"),
+    "tenonDemand": ("host::Demand", "void", "void"),
     "mcpListener": ("void", "void", "void"),
     "authAdapter": ("server::Request", "server::Identity", "void"),
     "channelSender": ("channels::Sending", "channels::Sent", "channels::Capabilities"),

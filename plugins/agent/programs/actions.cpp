@@ -22,7 +22,7 @@ Request request_for(const Try& attempt, std::string_view kind, std::string_view 
 /// Knowing a name must not get round what the caller is offered.
 Result<> check_offered(const Call& call, const char* kind, const std::string& name) {
   if (member(call.info().context, host::offer_key).is_null()) return {};
-  TENON_TRY(offered, call.use(host::contributions, {kind}));
+  TENON_TRY(offered, call.use(host::contributions, {kind, false, name}));
   if (std::ranges::any_of(offered, [&](const Json& it) { return text_of(it, "name") == name; })) return {};
   return fail(Code::forbidden, concat("the ", kind, " '", name, "' is not offered to this caller"),
               "Add its module to the caller's.");

@@ -6,13 +6,14 @@
 namespace tenon::programs {
 namespace {
 
-Result<std::vector<std::string>> names_of_kind(const std::string& kind, const Link& link) {
+Result<std::vector<std::string>> names_of_kind(const std::string& kind, const std::string& wanted,
+                                               const Link& link) {
   std::vector<std::string> names;
   if (kind == agent::profile_kind) {
     TENON_TRY(profiles, link.use(agent::roster));
     for (auto& profile : profiles) names.push_back(std::move(profile.name));
   } else {
-    TENON_TRY(offered, link.use(host::contributions, {kind}));
+    TENON_TRY(offered, link.use(host::contributions, {kind, false, wanted}));
     for (const Json& it : offered) names.emplace_back(text_of(it, "name"));
   }
   return names;
@@ -21,9 +22,9 @@ Result<std::vector<std::string>> names_of_kind(const std::string& kind, const Li
 }  // namespace
 
 Result<> Names::find(const std::string& kind, const std::string& name, std::string_view hint) {
-  if (!known_.contains(kind)) {
-    TENON_TRY(names, names_of_kind(kind, link_));
-    known_.emplace(kind, std::move(names));
+  if (!has(known_[kind], name)) {
+    TENON_TRY(names, names_of_kind(kind, name, link_));
+    known_[kind] = std::move(names);
   }
   if (has(known_.at(kind), name)) return {};
   return fail(Code::not_found, concat("there is no ", kind, " '", name, "' that this caller may use"),

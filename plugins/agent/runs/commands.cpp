@@ -52,7 +52,7 @@ Result<std::optional<std::string>> expand_command(const Call& call, std::string_
   if (word.size() < 2 || word.rfind('/') != 0) return std::nullopt;
   const auto name = word.substr(1);
   const auto typed = trim(line.substr(word.size()));
-  TENON_TRY(prompts, call.use(host::contributions, {std::string(mcp::prompt_kind), true}));
+  TENON_TRY(prompts, call.use(host::contributions, {std::string(mcp::prompt_kind), true, std::string(name)}));
   for (const Json& it : prompts) {
     if (text_of(it, "name") == name || concat(text_of(it, "module"), ':', text_of(it, "name")) == name)
       return text_of_prompt(call, it, typed);

@@ -52,18 +52,4 @@ Result<Json> read_manifest(const fs::path& folder) {
   return parse_json(text, file.native(), {.comments = true});
 }
 
-Result<TemporaryFolder> TemporaryFolder::make_in(const fs::path& parent) {
-  std::error_code fault;
-  fs::create_directories(parent, fault);
-  fs::path path = parent / concat(".tenon-", random_token(), ".tmp");
-  if (!fault) fs::create_directory(path, fault);
-  if (fault) return fail(system_error("create a folder in", parent.native(), fault.value()));
-  return TemporaryFolder(std::move(path));
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  if (!path_.empty()) fs::remove_all(path_, ignored);
-}
-
 }  // namespace tenon::authoring

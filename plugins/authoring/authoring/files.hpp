@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/replacing.hpp"
+#include "common/temporary_folder.hpp"
 #include "tenon/call.hpp"
 #include "tenon/support/file.hpp"
 
@@ -28,19 +29,5 @@ Result<> copy_by_rename(const fs::path& from, const fs::path& to);
 
 /// A manifest as JSON. The host judges what is in it.
 Result<Json> read_manifest(const fs::path& folder);
-
-/// A new folder that is removed at the end, unless it was renamed.
-class TemporaryFolder {
- public:
-  static Result<TemporaryFolder> make_in(const fs::path& parent);
-  TemporaryFolder(TemporaryFolder&& other) noexcept : path_(std::exchange(other.path_, {})) {}
-  ~TemporaryFolder();
-
-  const fs::path& path() const { return path_; }
-
- private:
-  explicit TemporaryFolder(fs::path path) : path_(std::move(path)) {}
-  fs::path path_;
-};
 
 }  // namespace tenon::authoring

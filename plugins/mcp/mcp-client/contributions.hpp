@@ -6,6 +6,7 @@
 namespace tenon::mcp {
 
 void add_mounts(Module& module);
+void add_trials(Module& module);
 void add_allow_verb(Module& module);
 void add_call_verb(Module& module);
 void add_doctor_check(Module& module);

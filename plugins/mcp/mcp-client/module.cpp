@@ -14,6 +14,7 @@ TENON_MODULE(module) {
                     });
   tenon::mcp::add_allow_verb(module);
   tenon::mcp::add_mounts(module);
+  tenon::mcp::add_trials(module);
   tenon::mcp::add_call_verb(module);
   tenon::mcp::add_doctor_check(module);
 }

@@ -12,6 +12,8 @@ namespace {
 
 /// What the strictest providers take.
 constexpr std::size_t longest_tool_name = 64;
+constexpr std::size_t digest_room = 7;
+constexpr int instructions_priority = 160;
 /// The words after `mcp` that Tenon keeps.
 constexpr std::array own_words{"add",   "allow",  "call",   "config", "list",
                                "login", "logout", "remove", "serve"};
@@ -22,11 +24,15 @@ std::string as_word(std::string name) {
   return name.empty() || name.starts_with('-') ? '_' + name : name;
 }
 
+std::string verb_start(const std::string& word) {
+  return concat("mcp ", word, has(own_words, word) ? "-server " : " ");
+}
+
 /// A name that is too long, or taken, ends in a digest of what it stands for.
 std::string free_name(std::set<std::string>& taken, std::string name, std::size_t longest,
                       const std::string& origin) {
   for (std::string seed = origin; name.size() > longest || !taken.insert(name).second; seed += '+')
-    name = concat(name.substr(0, longest - 7), '_', short_digest(seed).substr(0, 6));
+    name = concat(name.substr(0, longest - digest_room), '_', short_digest(seed).substr(0, digest_room - 1));
   return name;
 }
 
@@ -72,7 +78,7 @@ void mount_tool(Module& module, Server& server, const RemoteTool& tool, std::set
   if (decision == Decision::deny) return;
   const std::string word = as_word(server.name());
   const std::string origin = concat(server.name(), '/', tool.name);
-  const std::string verb = concat("mcp ", word, has(own_words, word) ? "-server " : " ", as_word(tool.name));
+  const std::string verb = verb_start(word) + as_word(tool.name);
   auto declared =
       module.verb(free_name(taken, verb, 256, origin), tool.description,
                   [handler = std::move(handler)](const Json& input, Call& call) -> Result<Reply> {
@@ -154,7 +160,6 @@ void mount_resources(Module& module, Server& server, const ToolCatalog& catalog,
 }
 
 void mount_server(Module& module, Server& server, const ToolCatalog& catalog, std::set<std::string>& taken) {
-  constexpr int instructions_priority = 160;
   std::string_view guide = catalog.instructions;
   for (const RemoteTool& tool : catalog.tools) {
     mount_tool(
@@ -172,22 +177,60 @@ void mount_server(Module& module, Server& server, const ToolCatalog& catalog, st
                     instructions_priority, catalog.instructions);
 }
 
-Result<> mount_all(Instance& instance, Module& module) {
-  auto& servers = instance.state<Servers>();
-  if (!std::ranges::all_of(servers.all, [](Server& server) { return server.catalog().has_value(); })) {
-    servers.for_each([](Server& server) {
-      if (server.catalog()) return;
-      server.refresh(nullptr);
-      // It was only wanted for its lists.
-      if (server.confinement() != nullptr) server.stop();
-    });
-  }
+bool may_have(const Server& server, std::string_view name) {
+  const std::string word = as_word(server.name());
+  return name.starts_with(concat("mcp__", word, "__").substr(0, longest_tool_name - digest_room)) ||
+         concat(name, ' ').starts_with(verb_start(word));
+}
+
+void mount_listed(const Link& link, Module& module, Server& server, std::set<std::string>& taken) {
+  const auto catalog = *server.catalog();
+  if (catalog) mount_server(module, server, *catalog, taken);
+  if (!catalog) link.log_warning(catalog.error().message, ". ", catalog.error().hint);
+}
+
+/// The plugins' servers that have never run. Each is mounted when somebody wants its tools.
+struct Waiting {
+  std::mutex mutex;
+  std::vector<Server*> servers;
   std::set<std::string> taken;
-  for (Server& server : servers.all) {
-    const auto catalog = *server.catalog();
-    if (catalog) mount_server(module, server, *catalog, taken);
-    if (!catalog) instance.log_warning(catalog.error().message, ". ", catalog.error().hint);
+};
+
+Result<> mount_demanded(const host::Demand& demand, Call& call, const Module& module, Waiting& waiting) {
+  std::unique_lock lock(waiting.mutex);
+  auto wanted = waiting.servers;
+  lock.unlock();
+  std::erase_if(wanted, [&](const Server* it) { return demand.name && !may_have(*it, *demand.name); });
+  if (wanted.empty()) return {};
+  // One that is wanted by name is about to be called.
+  side_by_side(wanted, [&](Server& server) { server.list_once(demand.name.has_value()); });
+  lock.lock();
+  return module.declare_later(call, [&](Module& more) {
+    for (Server* server : wanted) {
+      if (std::erase(waiting.servers, server) > 0) mount_listed(call, more, *server, waiting.taken);
+    }
+  });
+}
+
+Result<> mount_all(Instance& instance, Module& module) {
+  const auto waiting = std::make_shared<Waiting>();
+  std::vector<Server*> unlisted;
+  for (Server& server : instance.state<Servers>().all) {
+    if (!server.is_listed()) (server.module() ? waiting->servers : unlisted).push_back(&server);
   }
+  side_by_side(unlisted, [](Server& server) { server.list_once(server.confinement() == nullptr); });
+  std::vector<std::string> names;
+  for (Server& server : instance.state<Servers>().all) {
+    if (server.is_listed()) mount_listed(instance, module, server, waiting->taken);
+    if (!server.is_listed()) names.push_back(as_word(server.name()));
+  }
+  if (names.empty()) return {};
+  module.fragment("More MCP servers", instructions_priority,
+                  concat("A search or a list of the tools also shows those of: ", join(names, ", "), '.'));
+  module.contribute(std::string(host::demand_kind), "servers",
+                    [&module, waiting](const host::Demand& demand, Call& call) {
+                      return mount_demanded(demand, call, module, *waiting);
+                    });
   return {};
 }
 
@@ -197,15 +240,12 @@ Result<std::vector<Mount>> describe_mounts(const MountQuery& query, Call& call) 
   const auto is_wanted = [&](const Server& server) {
     return server.name() == query.name.value_or(server.name());
   };
-  if (query.refresh) {
-    servers.for_each([&](Server& server) {
-      if (is_wanted(server)) server.refresh(&call);
-    });
-  }
+  const auto asked =
+      servers.those([&](Server& it) { return is_wanted(it) && (query.refresh || !it.is_listed()); });
+  side_by_side(asked,
+               [&](Server& server) { query.refresh ? server.refresh(&call) : server.list_once(false); });
   std::vector<Mount> mounts;
-  for (Server& server : servers.all) {
-    if (is_wanted(server)) mounts.push_back(server.describe());
-  }
+  for (Server* server : servers.those(is_wanted)) mounts.push_back(server->describe());
   return mounts;
 }
 

@@ -21,9 +21,11 @@ std::string shown_url(std::string url) {
 
 }  // namespace
 
-Server::Server(const Instance& instance, std::string name, ServerEntry given)
-    : instance_(instance), name_(std::move(name)), given_(std::move(given)) {
-  if (given_.foreign || (given_.permissions && !is_remote())) confinement_.emplace(instance, name_, given_);
+Server::Server(const Instance& instance, std::string name, ServerEntry given,
+               const std::filesystem::path& trial)
+    : instance_(instance), name_(std::move(name)), given_(std::move(given)), is_on_trial_(!trial.empty()) {
+  if (given_.foreign || (given_.permissions && !is_remote()))
+    confinement_.emplace(instance, name_, given_, trial);
   entry_ = confinement_ ? confinement_->resolve() : resolved(given_, instance, name_);
   if (!entry_) entry_.error().message.replace(0, 0, "cannot start: ");
   if (given_.command.empty() == given_.url.empty())
@@ -31,7 +33,7 @@ Server::Server(const Instance& instance, std::string name, ServerEntry given)
   if (given_.disabled) {
     entry_ = fail(Code::unavailable, "is disabled", "Change that in mcpServers.");
     catalog_ = ToolCatalog();
-  } else {
+  } else if (!entry_ || !is_on_trial_) {
     catalog_ = entry_ ? CatalogFile(instance, *entry_).read() : fail(named(entry_.error()));
   }
 }
@@ -66,6 +68,11 @@ std::optional<Result<ToolCatalog>> Server::catalog() {
   return catalog_;
 }
 
+bool Server::is_listed() {
+  const std::scoped_lock lock(mutex_);
+  return catalog_.has_value();
+}
+
 Result<> Server::read_tools(Call* call) {
   constexpr std::size_t most_instruction_bytes = 2048;
   constexpr std::size_t most_resources = 1000;
@@ -80,8 +87,9 @@ Result<> Server::read_tools(Call* call) {
                    list("prompts"), list("resourceTemplates")};
   std::ranges::move(list("resources"), std::back_inserter(made.resources));
   made.resources.resize(std::min(made.resources.size(), most_resources));
-  if (given_.module) report_changes(instance_, name_, made.tools);
   catalog_ = std::move(made);
+  if (is_on_trial_) return {};
+  if (given_.module) report_changes(instance_, name_, (*catalog_)->tools);
   CatalogFile(instance_, *entry_).write(*catalog_);
   return {};
 }
@@ -136,7 +144,17 @@ Result<> Server::connect(Call* call) {
 
 void Server::refresh(Call* call) {
   const std::scoped_lock lock(mutex_);
-  if (!entry_ || Clock::now() < fresh_until_) return;
+  if (entry_ && Clock::now() >= fresh_until_) ask_for_lists(call);
+}
+
+void Server::list_once(bool keep_running) {
+  const std::scoped_lock lock(mutex_);
+  if (catalog_) return;
+  ask_for_lists(nullptr);
+  if (!keep_running) connection_.reset();
+}
+
+void Server::ask_for_lists(Call* call) {
   const auto attendance = confinement_ && call != nullptr ? confinement_->attend(*call) : nullptr;
   const auto asked = connection_ && !connection_->is_broken() ? read_tools(call) : connect(call);
   if (call == nullptr) fresh_until_ = Clock::now() + std::chrono::seconds(1);
@@ -144,7 +162,7 @@ void Server::refresh(Call* call) {
   const bool had_tools = catalog_ && *catalog_;
   catalog_ = fail(named(asked.error()));
   // A module's server is not the user's to try and correct, and must not slow each of their commands.
-  if ((asked.error().code == Code::timeout || given_.foreign) && !had_tools)
+  if ((asked.error().code == Code::timeout || given_.foreign) && !had_tools && !is_on_trial_)
     CatalogFile(instance_, *entry_).write(*catalog_);
 }
 
@@ -235,13 +253,22 @@ Result<Server*> Servers::named(std::string_view name) {
 }
 
 void Servers::stop() {
-  if (std::ranges::any_of(all, &Server::is_connected)) for_each([](Server& server) { server.stop(); });
+  side_by_side(those(&Server::is_connected), &Server::stop);
 }
 
-void Servers::for_each(const std::function<void(Server&)>& work) {
+std::vector<Server*> Servers::those(const std::function<bool(Server&)>& is_wanted) {
+  std::vector<Server*> found;
+  for (Server& server : all) {
+    if (is_wanted(server)) found.push_back(&server);
+  }
+  return found;
+}
+
+void side_by_side(const std::vector<Server*>& servers, const std::function<void(Server&)>& work) {
   std::vector<std::future<void>> running;
-  running.reserve(all.size());
-  for (Server& server : all) running.push_back(std::async(std::launch::async, [&] { work(server); }));
+  running.reserve(servers.size());
+  for (Server* server : servers)
+    running.push_back(std::async(std::launch::async, [&work, server] { work(*server); }));
   for (auto& one : running) one.get();
 }
 

@@ -14,13 +14,20 @@ namespace tenon::mcp {
 /// Any thread may use it. Its errors name it.
 class Server {
  public:
-  Server(const Instance& instance, std::string name, ServerEntry given);
+  /// With a `trial` folder it has only that, and leaves no other trace.
+  Server(const Instance& instance, std::string name, ServerEntry given,
+         const std::filesystem::path& trial = {});
 
   const std::string& name() const { return name_; }
   bool is_remote() const { return !given_.url.empty(); }
+  /// The one that brings it, if any does.
+  const std::optional<std::string>& module() const { return given_.module; }
   /// What is known without asking it.
   std::optional<Result<ToolCatalog>> catalog();
-  /// Asks it, unless the boot just has. `call` is null at boot.
+  bool is_listed();
+  /// Asks it, unless something is known.
+  void list_once(bool keep_running);
+  /// Asks it, unless the boot just has. `call` is null where nobody is to be asked.
   void refresh(Call* call);
   Mount describe();
   bool is_connected();
@@ -46,12 +53,14 @@ class Server {
   void note_connection(const Call* call, const Result<>& outcome) const;
   Result<> connect(Call* call);
   Result<> read_tools(Call* call);
+  void ask_for_lists(Call* call);
   Errand errand(Call* call, double seconds);
   Error named(Error error) const;
 
   const Instance& instance_;
   std::string name_;
   ServerEntry given_;
+  bool is_on_trial_;
   std::optional<Confinement> confinement_;
   Result<ServerEntry> entry_;
 
@@ -68,12 +77,13 @@ class Servers {
 
   void stop();
 
-  /// All at once, so that the slowest sets the time.
-  void for_each(const std::function<void(Server&)>& work);
-
+  std::vector<Server*> those(const std::function<bool(Server&)>& is_wanted);
   Result<Server*> named(std::string_view name);
 
   std::list<Server> all;
 };
+
+/// All at once, so that the slowest sets the time.
+void side_by_side(const std::vector<Server*>& servers, const std::function<void(Server&)>& work);
 
 }  // namespace tenon::mcp

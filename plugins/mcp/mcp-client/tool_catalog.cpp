@@ -60,6 +60,10 @@ Result<RemoteTool> usable_tool(const Link& link, bool over_http, const Json& lis
   return tool;
 }
 
+std::filesystem::path descriptions_file(const Instance& instance, const std::string& server) {
+  return instance.state_folder() / "descriptions" / (short_digest(server) + ".json");
+}
+
 }  // namespace
 
 std::vector<RemoteTool> usable_tools(const Link& link, const std::string& server, bool over_http,
@@ -76,19 +80,31 @@ std::vector<RemoteTool> usable_tools(const Link& link, const std::string& server
   return tools;
 }
 
+Descriptions descriptions_of(const std::vector<RemoteTool>& tools) {
+  Descriptions all;
+  for (const RemoteTool& tool : tools) all[tool.name] = tool.description;
+  return all;
+}
+
+std::optional<Descriptions> last_descriptions(const Instance& instance, const std::string& server) {
+  auto kept =
+      parse_json(read_file(descriptions_file(instance, server)).value_or("")).and_then(decode<Descriptions>);
+  return kept ? std::optional(std::move(*kept)) : std::nullopt;
+}
+
 void report_changes(const Instance& instance, const std::string& server,
                     const std::vector<RemoteTool>& tools) {
-  const auto file = instance.state_folder() / "descriptions" / (short_digest(server) + ".json");
-  const Json before = parse_json(read_file(file).value_or("")).value_or(Json());
-  Json now = Json::object();
-  for (const RemoteTool& tool : tools) {
-    now[tool.name] = tool.description;
-    if (!before.is_object() || member(before, tool.name) == now[tool.name]) continue;
+  const auto before = last_descriptions(instance, server);
+  const auto now = descriptions_of(tools);
+  if (before == now) return;
+  for (const auto& [name, description] : before ? now : Descriptions()) {
+    const auto old = before->find(name);
+    if (old != before->end() && old->second == description) continue;
     instance.log_warning("the MCP server '", server,
-                         before.contains(tool.name) ? "' has changed its tool '" : "' has a new tool '",
-                         excerpt(tool.name), "', which now says: ", excerpt(tool.description));
+                         old != before->end() ? "' has changed its tool '" : "' has a new tool '",
+                         excerpt(name), "', which now says: ", excerpt(description));
   }
-  if (now != before) std::ignore = replace_file(file, dump(now), {.durable = false});
+  std::ignore = replace_file(descriptions_file(instance, server), dump(encode(now)), {.durable = false});
 }
 
 std::string short_digest(std::string_view text) {

@@ -73,7 +73,7 @@ Result<Json> serve_paths(host::VerbInput given, Call& call) {
   const auto state = dispatcher.find(call.id());
   const Json* schema = &given.schema;
   if (given.verb) {
-    TENON_TRY(verb, dispatcher.look_up("verb", *given.verb, {}, *state->frame));
+    TENON_TRY(verb, dispatcher.look_up("verb", *given.verb, {}, *state));
     if (!verb->module->usable()) return fail(verb->module->unavailable());
     TENON_CHECK(check_rights(*verb, state->frame->caller, nullptr));
     TENON_TRY(route, dispatcher.route_of(*verb));

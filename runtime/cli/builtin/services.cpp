@@ -1,6 +1,7 @@
 // The services of tenon/contracts/host.hpp, locked_bundles.hpp and stale_settings.hpp, but for host.command.
 
 #include "cli/builtin/contributions.hpp"
+#include "common/side_thread.hpp"
 #include "kernel/agents_md/gather.hpp"
 #include "tenon/contracts/locked_bundles.hpp"
 #include "tenon/contracts/stale_settings.hpp"
@@ -53,8 +54,10 @@ Result<std::vector<Json>> list_contributions(const host::Kind& input, Call& call
   Kernel& kernel = kernel_of(call);
   const std::string& kind = input.kind;
   // A consumer learns of a missing library when it calls; a model must not be offered such a tool.
-  if (kind == "tool" || kind == "verb") kernel.catalog.check_libraries();
-  kernel.booter.boot_dynamic(kind);
+  const bool is_callable = kind == "tool" || kind == "verb";
+  if (is_callable) kernel.catalog.check_libraries();
+  if (kernel.booter.boot_dynamic(kind) && (input.demanding ? !input.demanding->empty() : is_callable))
+    kernel.dispatcher.demand({input.demanding}, kernel.dispatcher.find(call.id()));
   std::vector<Json> descriptors;
   for (const Entry* entry : kernel.registry.usable(kind, viewer_of(call))) {
     TENON_TRY(descriptor, kernel.registry.descriptor(*entry));
@@ -67,13 +70,18 @@ Result<std::vector<Json>> list_contributions(const host::Kind& input, Call& call
   return descriptors;
 }
 
-/// A new thread tends to wait on its maker's core, for longer than a boot takes, although others are idle.
-void leave_core(int core) {
-  cpu_set_t usual{};
-  if (core < 0 || ::sched_getaffinity(0, sizeof usual, &usual) != 0) return;
-  cpu_set_t others = usual;
-  CPU_CLR(core, &others);
-  if (::sched_setaffinity(0, sizeof others, &others) == 0) ::sched_setaffinity(0, sizeof usual, &usual);
+Result<> declare_later(Json added, Call& call) {
+  Kernel& kernel = kernel_of(call);
+  const auto own = kernel.dispatcher.find(call.id());
+  Module* module =
+      own && own->from != nullptr ? module_named(kernel.catalog.by_name(), own->from->name) : nullptr;
+  const Running* running =
+      module != nullptr && module->state() == State::booted ? module->running.load() : nullptr;
+  // An instance that a reload has replaced would declare what its successor has no handler for.
+  if (running == nullptr || running->host != own->maker || !member(added, "contributions").is_array())
+    return fail(Code::conflict, "only a module that is in use can declare contributions",
+                "Call declare_later() from a handler.");
+  return kernel.registry.add(*module, std::move(added["contributions"]));
 }
 
 Result<> boot_soon(const host::ModuleName& input, Call& call) {
@@ -99,6 +107,7 @@ Result<> boot_soon(const host::ModuleName& input, Call& call) {
 
 void add_services(tenon::Module& module) {
   module.service(host::contributions, list_contributions);
+  module.service(host::declare, declare_later);
   module.service(host::boot_soon, boot_soon);
   module.service(host::agents_md,
                  [](const host::AgentsMdRequest& input, Call& call) -> Result<host::AgentsMd> {

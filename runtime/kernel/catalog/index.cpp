@@ -8,9 +8,9 @@
 #include <thread>
 
 #include "common/script_sources.hpp"
+#include "common/side_thread.hpp"
 #include "kernel/catalog/library_file.hpp"
 #include "kernel/catalog/record.hpp"
-#include "kernel/catalog/side_thread.hpp"
 #include "kernel/catalog/stamp.hpp"
 #include "published_schemas.hpp"
 

@@ -148,6 +148,7 @@ Result<> Registry::add(Module& module, Json descriptors) {
   const std::scoped_lock lock(mutex_);
   TENON_CHECK(check_added(module, module.manifest(), descriptors));
   append_added(module, std::move(descriptors));
+  if (module.state() == State::booted) ++revision_;
   return {};
 }
 

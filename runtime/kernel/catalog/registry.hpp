@@ -64,7 +64,7 @@ class Registry {
   /// one, the host or a shipped module keeps it, else the first in boot order. The other fails.
   void enter_all(std::span<Module* const> boot_order);
 
-  /// Adds what a dynamic module declared at boot: all of it, or nothing.
+  /// Adds what a dynamic module declared at boot or later: all of it, or nothing.
   Result<> add(Module& module, Json descriptors);
 
   /// Puts a new revision's contributions, and those that it declared at boot, in place of all the module's.
@@ -73,7 +73,7 @@ class Registry {
 
   /// Takes some modules' contributions out and enters others', in one step.
   void exchange(std::span<Module* const> leaving, std::span<Module* const> coming);
-  /// It rises with each replace() and exchange().
+  /// It rises with each replace() and exchange(), and each add() after a boot.
   std::uint64_t revision() const { return revision_; }
 
   /// The one to call, else one of a module that is ruled out, else null. `module` may be empty.

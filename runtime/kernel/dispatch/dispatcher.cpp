@@ -93,13 +93,18 @@ void Dispatcher::enrol(const CallPointer& call) {
   calls_.emplace(call->id = ++last_id_, call);
 }
 
+void Dispatcher::demand(const host::Demand& wanted, const CallPointer& parent) {
+  for (const Entry* it : registry_.usable(host::demand_kind, {}))
+    std::ignore = call_enforcer(*it, parent, encode(wanted));
+}
+
 Result<const Entry*> Dispatcher::look_up(std::string_view kind, std::string_view name,
-                                         std::string_view module, const Frame& frame) {
-  const Entry* entry = registry_.find(kind, name, module);
-  if (entry == nullptr && booter_.boot_dynamic(kind)) entry = registry_.find(kind, name, module);
-  if (entry != nullptr) return entry;
+                                         std::string_view module, const CallState& call) {
+  if (const Entry* entry = registry_.find(kind, name, module)) return entry;
+  if (booter_.boot_dynamic(kind)) demand({std::string(name)}, call.parent);
+  if (const Entry* entry = registry_.find(kind, name, module)) return entry;
   std::vector<std::string_view> names;
-  for (const Entry* known : registry_.usable(kind, frame.viewer())) names.push_back(known->name);
+  for (const Entry* known : registry_.usable(kind, call.frame->viewer())) names.push_back(known->name);
   return fail(Code::not_found, concat("no ", kind, " is named '", name, "'"),
               did_you_mean(name, names,
                            kind == "tool" ? "`tenon tool list` shows the tools."
@@ -144,7 +149,7 @@ Result<> Dispatcher::address(CallState& call, const Module* maker, const tenon_r
     call.deadline = std::min(call.deadline, Clock::now() + std::chrono::milliseconds(*options.timeout_ms));
   }
   TENON_TRY(entry, look_up(detail::from_abi(request.kind), detail::from_abi(request.name),
-                           options.module ? *options.module : std::string_view(), *call.frame));
+                           options.module ? *options.module : std::string_view(), call));
   call.entry = entry;
   if (!entry->module->usable()) return fail(entry->module->unavailable());
   if (call.depth >= max_call_depth) {

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
 #include <string_view>
 #include <utility>
 
@@ -28,9 +29,17 @@ class Booted {
 
  private:
   using Key = std::pair<std::string_view, std::string_view>;
+  using Handlers = std::map<Key, const Declared*>;
+
+  TENON_INLINE void enter(Handlers& handlers, std::size_t first);
+  /// Null if there is none.
+  TENON_INLINE const Declared* find(const Key& key);
 
   Module module_;
-  std::map<Key, const Declared*> handlers_;
+  Handlers handlers_;
+  /// Only those that come after the boot need the lock.
+  std::mutex later_mutex_;
+  Handlers later_handlers_;
   Instance instance_;  // Last, so that its state stops its threads before the handlers go.
 };
 

@@ -125,6 +125,11 @@ class Module {
   /// Declares more at boot, after init. The manifest lists their kinds under "dynamic".
   void dynamic(std::function<Result<>(Instance&, Module&)> function) { dynamic_ = std::move(function); }
 
+  /// The same from a handler, on the Module that dynamic() was given. Any thread may call it.
+  Result<> declare_later(const Link& link, const std::function<void(Module&)>& declare) const {
+    return later_(link, declare);
+  }
+
   /// {"contributions": [...]}, for those from number `first` on.
   TENON_INLINE Json describe(std::size_t first = 0);
 
@@ -157,6 +162,7 @@ class Module {
   std::deque<detail::Declared> declared_;  // Handlers point into it, and a deque never moves its items.
   std::vector<Init> inits_;
   std::function<Result<>(Instance&, Module&)> dynamic_;
+  std::function<Result<>(const Link&, const std::function<void(Module&)>&)> later_;
 };
 
 }  // namespace tenon

@@ -1,5 +1,6 @@
 """The packed VS Code extension, in a real code-server, in Chromium."""
 
+import contextlib
 import os
 import re
 import subprocess
@@ -51,11 +52,22 @@ class Window:
     def open(self, name):
         self.choose("Control+p", name)
         self.sees(".tab.active", name)
+        self.page.locator(".quick-input-widget").waitFor(state="hidden")
         self.page.locator(".editor-instance .view-lines").first().click()
 
-    def act(self, title):
-        self.page.keyboard.press("Control+.")
-        row = self.sees(".action-widget .monaco-list-row", title)
+    def act(self, title, first):
+        """The editor drops a request for actions that is overtaken by its own, so a person too presses again."""
+        row = self.page.locator(".action-widget .monaco-list-row", hasText=title).first()
+
+        def is_offered():
+            self.page.locator(".editor-instance .view-lines").first().click(force=True)
+            for keys in ("Escape", *first, "Control+."):
+                self.page.keyboard.press(keys)
+            with contextlib.suppress(AssertionError):
+                row.waitFor(timeout=5000)
+            return row.isVisible()
+
+        eventually(is_offered)
         while "focused" not in row.getAttribute("class").split():
             self.page.keyboard.press("ArrowDown")
         self.page.keyboard.press("Enter")
@@ -136,22 +148,19 @@ def test_code_actions_fix_explain_and_change(tenon, model, window):
     model.plays("A comma is missing.", "It subtracts.", FIX, "Left alone.")
     window.open("data.json")
     window.page.locator(".squiggly-error").first().waitFor()
-    window.page.keyboard.press("F8")
-    window.act("Fix with Tenon")
+    window.act("Fix with Tenon", ["F8"])
     window.hears("A comma is missing.")
     assert "data.json:1, from json: Expected comma" in str(model.prompts[-1].last)
 
     window.open("sums.py")
     window.page.keyboard.press("Control+End")
     window.page.keyboard.type("# Not yet saved")
-    window.page.keyboard.press("Control+a")
-    window.act("Explain with Tenon")
+    window.act("Explain with Tenon", ["Control+a"])
     window.hears("It subtracts.")
     assert "return a - b" in str(model.prompts[-1].last)
 
     window.open("sums.py")
-    window.page.keyboard.press("Control+a")
-    window.act("Change with Tenon")
+    window.act("Change with Tenon", ["Control+a"])
     window.sees(".quick-input-widget", "How should sums.py:1-11 change?")
     window.page.keyboard.type("Make it add.\n")
     window.press("Reject")

@@ -61,7 +61,7 @@ Result<Json> arguments_in(std::string_view text) {
 }
 
 /// The error is for the model.
-Result<Planned> plan_call(const Run& run, const OpenCall& open) {
+Result<Planned> plan_call(Run& run, const OpenCall& open) {
   if (run.progress().last_stop == model::Stop::length)
     return fail(Code::validation, "your message was cut at the output limit, so none of its calls ran",
                 "Send less at once.");
@@ -76,6 +76,12 @@ Result<Planned> plan_call(const Run& run, const OpenCall& open) {
     // Some models put the arguments beside the name.
     TENON_TRY(inner, arguments_in(dump(input.contains("arguments") ? input["arguments"] : input)));
     input = std::move(inner);
+  }
+  // Here, since the calls may then run side by side.
+  const auto known = run.toolbox.find(name);
+  if (!known || (*known)->own == OwnTool::search) {
+    TENON_TRY(more, run.tools(known ? std::nullopt : std::optional(name)));
+    run.toolbox.learn(std::move(more));
   }
   TENON_TRY(tool, run.toolbox.find(name));
   return Planned{open, tool, repaired(std::move(input), run.toolbox.schema_of(*tool))};

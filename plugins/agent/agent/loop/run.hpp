@@ -61,6 +61,11 @@ struct Run {
   /// For a call with the agent's rights, in the run's workspace session.
   CallOptions as_agent() const;
 
+  /// Those that the agent may use. For `demanding`, see host::Kind.
+  Result<std::vector<Json>> tools(std::optional<std::string> demanding) const {
+    return call.use(host::contributions, {"tool", true, std::move(demanding)}, as_agent());
+  }
+
   /// Whether it has changed a file that is no build output.
   Result<bool> has_changed_a_source() const;
 };

@@ -7,33 +7,44 @@
 namespace tenon::agent {
 
 Toolbox::Toolbox(std::vector<Json> descriptors, std::vector<KnownTool> own, Mode mode,
-                 const Settings& settings) {
+                 const Settings& settings)
+    : mode_(mode) {
   auto core = settings.core_tools;
   for (Json& it : descriptors) {
     const std::string name(text_of(it, "name"));
-    if (is_true(it, starts_run_mark) ||
-        std::ranges::any_of(own, [&](const KnownTool& tool) { return tool.offered.name == name; }))
-      continue;
-    KnownTool tool{{name},
-                   is_true(it, "readOnly") || is_true(it, keeps_to_run_mark),
-                   is_true(it, "readOnly") || is_true(it, "idempotent"),
-                   is_true(it, "untrusted")};
-    tool.undoable = !tool.read_only && is_true(it, workspace::drafts_mark);
-    tool.drafts = mode == Mode::propose && tool.undoable;
-    // What an interrupted call did to the draft has gone with it.
-    tool.idempotent |= tool.drafts;
-    tool.renders = is_true(it, "rendersForModels");
-    if (tool.read_only || tool.drafts || mode == Mode::change) {
-      catalog_.push_back(tool_search::tool_of(it));
-      // Without it, a conversation's answer would reach nobody.
-      if (text_of(it, "lane") == "conversation") core.push_back(name);
-      tools_.emplace(name, std::move(tool));
-    } else {
-      withheld_.insert(name);
-    }
+    if (std::ranges::any_of(own, [&](const KnownTool& tool) { return tool.offered.name == name; })) continue;
+    // Without it, a conversation's answer would reach nobody.
+    if (add(it) && text_of(it, "lane") == "conversation") core.push_back(name);
   }
   offer(std::move(core), settings.max_tools);
   for (KnownTool& tool : own) tools_.emplace(offered_.emplace_back(tool.offered).name, std::move(tool));
+}
+
+bool Toolbox::add(Json& descriptor) {
+  if (is_true(descriptor, starts_run_mark)) return false;
+  const std::string name(text_of(descriptor, "name"));
+  KnownTool tool{{name},
+                 is_true(descriptor, "readOnly") || is_true(descriptor, keeps_to_run_mark),
+                 is_true(descriptor, "readOnly") || is_true(descriptor, "idempotent"),
+                 is_true(descriptor, "untrusted")};
+  tool.undoable = !tool.read_only && is_true(descriptor, workspace::drafts_mark);
+  tool.drafts = mode_ == Mode::propose && tool.undoable;
+  // What an interrupted call did to the draft has gone with it.
+  tool.idempotent |= tool.drafts;
+  tool.renders = is_true(descriptor, "rendersForModels");
+  if (!tool.read_only && !tool.drafts && mode_ != Mode::change) {
+    withheld_.insert(name);
+    return false;
+  }
+  catalog_.push_back(tool_search::tool_of(descriptor));
+  tools_.emplace(name, std::move(tool));
+  return true;
+}
+
+void Toolbox::learn(std::vector<Json> descriptors) {
+  for (Json& it : descriptors) {
+    if (!tools_.contains(text_of(it, "name"))) add(it);
+  }
 }
 
 void Toolbox::offer(std::vector<std::string> core, std::size_t most) {
@@ -70,11 +81,10 @@ Result<const KnownTool*> Toolbox::find(std::string_view name) const {
                 concat("the tool '", candidate, "' makes changes that this run may not make"),
                 "Say in your answer what should be done.");
   }
-  const bool searches = tools_.contains(tool_search::search_name);
   return fail(Code::not_found, concat("no tool is named '", name, "'"),
               did_you_mean(name, std::views::keys(tools_),
-                           searches ? concat("Look for one with ", tool_search::search_name, '.')
-                                    : "Use one of those offered."));
+                           searches() ? concat("Look for one with ", tool_search::search_name, '.')
+                                      : "Use one of those offered."));
 }
 
 const Json& Toolbox::schema_of(const KnownTool& tool) const {

@@ -31,6 +31,10 @@ class Toolbox {
   /// `descriptors` are the tools that the agent's audience and lane may use.
   Toolbox(std::vector<Json> descriptors, std::vector<KnownTool> own, Mode mode, const Settings& settings);
 
+  /// Takes up those that are new. What is offered stays as it is.
+  void learn(std::vector<Json> descriptors);
+  bool searches() const { return tools_.contains(tool_search::search_name); }
+
   /// It also knows what other agents call a tool. The error is for the model.
   Result<const KnownTool*> find(std::string_view name) const;
   /// It is the same for the whole run, so that a provider's cache of the prompt holds.
@@ -39,8 +43,11 @@ class Toolbox {
   const Json& schema_of(const KnownTool& tool) const;
 
  private:
+  /// Gives whether the model may use it.
+  bool add(Json& descriptor);
   void offer(std::vector<std::string> core, std::size_t most);
 
+  Mode mode_{};
   std::map<std::string, KnownTool, std::less<>> tools_;
   std::vector<tool_search::Tool> catalog_;
   std::vector<model::Tool> offered_;

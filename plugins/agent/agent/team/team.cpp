@@ -45,8 +45,13 @@ Result<> equip(Run& run) {
   std::vector<KnownTool> team_tools;
   if (!run.delegates.empty()) team_tools.push_back(delegate_tool(run.delegates));
   if (!run.successors.empty()) team_tools.push_back(handoff_tool(run.successors));
-  TENON_TRY(tools, run.call.use(host::contributions, {"tool", true}, run.as_agent()));
-  run.toolbox = Toolbox(std::move(tools), std::move(team_tools), task.mode, run.settings);
+  TENON_TRY(known, run.tools(""));
+  run.toolbox = Toolbox(std::move(known), team_tools, task.mode, run.settings);
+  // Without a search, the model would never meet those that are declared on demand.
+  if (!run.toolbox.searches()) {
+    TENON_TRY(all, run.tools(std::nullopt));
+    run.toolbox = Toolbox(std::move(all), std::move(team_tools), task.mode, run.settings);
+  }
   run.equipped_after = run.progress().handoffs;
   return {};
 }

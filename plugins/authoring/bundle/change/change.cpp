@@ -2,6 +2,7 @@
 
 #include "change/readiness.hpp"
 #include "change/requirements.hpp"
+#include "change/server_changes.hpp"
 #include "common/version.hpp"
 #include "store/keyring.hpp"
 
@@ -95,6 +96,7 @@ Result<Change> plan_change(const Call& call, const Store& store, const Generatio
 Result<Change> make_change(Call& call, Transaction& transaction, const Generation& before, Step step) {
   TENON_TRY(change, plan_change(call, transaction, before, step.after, step.asked));
   change.dry_run = step.dry_run;
+  if (step.tries_servers) add_server_changes(change, call, transaction, step.after);
   std::ranges::sort(step.after, {}, &Installed::name);
   if (const auto& root = transaction.root(); step.lock) {
     step.lock->follow(before.bundles, step.after, step.asked, transaction);

@@ -54,6 +54,8 @@ struct Step {
   std::optional<LockFile> lock;
   /// It may refuse the change, once that is planned.
   std::function<Result<>(const Change&)> confirm{};
+  /// See add_server_changes().
+  bool tries_servers = false;
 };
 
 /// Plans it, and commits it unless it changes nothing.

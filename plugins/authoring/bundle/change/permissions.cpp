@@ -22,6 +22,20 @@ std::vector<Part> parts_of(const Json& manifest) {
   return parts;
 }
 
+std::string parts_text(const std::vector<Part>& parts) {
+  std::string text;
+  for (const auto& [kind, word] : part_kinds) {
+    std::vector<std::string_view> names;
+    for (const Part& it : parts) {
+      if (it.kind == word) names.push_back(it.name);
+    }
+    if (!names.empty()) text += concat("    ", word, "s: ", one_line(join(names, ", ")), '\n');
+  }
+  return text;
+}
+
+}  // namespace
+
 std::vector<std::string> changes_between(const std::vector<Part>& before, const std::vector<Part>& after) {
   const auto namesake_in = [](const std::vector<Part>& parts, const Part& part) {
     return std::ranges::find_if(parts,
@@ -44,20 +58,6 @@ std::vector<std::string> changes_between(const std::vector<Part>& before, const 
   }
   return changes;
 }
-
-std::string parts_text(const std::vector<Part>& parts) {
-  std::string text;
-  for (const auto& [kind, word] : part_kinds) {
-    std::vector<std::string_view> names;
-    for (const Part& it : parts) {
-      if (it.kind == word) names.push_back(it.name);
-    }
-    if (!names.empty()) text += concat("    ", word, "s: ", one_line(join(names, ", ")), '\n');
-  }
-  return text;
-}
-
-}  // namespace
 
 ModuleReport report_on(const Manifest& manifest, const std::string& platform, const Manifest* earlier) {
   ModuleReport report{manifest.name,

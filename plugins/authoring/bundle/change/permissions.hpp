@@ -30,6 +30,8 @@ struct ModuleReport {
       field("changes", &ModuleReport::changes, "Since the installed version"));
 };
 
+std::vector<std::string> changes_between(const std::vector<Part>& before, const std::vector<Part>& after);
+
 /// `earlier` is null for a first install, in which nothing counts as new.
 ModuleReport report_on(const Manifest& manifest, const std::string& platform,
                        const Manifest* earlier = nullptr);

@@ -150,9 +150,9 @@ Result<Change> upgrade(const UpgradeInput& input, Call& call) {
     newer.push_back(std::move(*opened));
   }
   if (newer.empty()) return Change{.generation = current.number, .dry_run = input.dry_run};
-  TENON_TRY(change, install_opened(std::move(newer), input, call, {.confirm = [&](const Change& it) {
-                                     return confirm_new_permissions(it, call);
-                                   }}));
+  const auto confirm = [&](const Change& it) { return confirm_new_permissions(it, call); };
+  TENON_TRY(change,
+            install_opened(std::move(newer), input, call, {.confirm = confirm, .tries_servers = true}));
   ask_for_missing_secrets(change, call);
   return std::move(change);
 }

@@ -36,17 +36,20 @@ bool names_a_project_file(const Json& value, const fs::path& root, std::string_v
 
 }  // namespace
 
-Confinement::Confinement(const Instance& instance, std::string name, ServerEntry given)
+Confinement::Confinement(const Instance& instance, std::string name, ServerEntry given, const fs::path& trial)
     : instance_(instance),
       name_(std::move(name)),
       given_(std::move(given)),
       grants_(instance, name_, given_),
-      data_folder_(given_.module ? real_path(instance.host_folder("state")) / "modules" / *given_.module
-                                 : grants_.folder() / "data") {}
+      trial_(trial.empty() ? trial : real_path(trial)),
+      data_folder_(!trial_.empty() ? trial_ / "data"
+                   : given_.module ? real_path(instance.host_folder("state")) / "modules" / *given_.module
+                                   : grants_.folder() / "data") {}
 
 Permissions Confinement::permissions() const {
   Permissions all = given_.permissions.value_or(Permissions());
   add_to(all, grants_.read());
+  if (!trial_.empty()) return {.environment = std::move(all.environment)};
   const std::scoped_lock lock(mutex_);
   add_to(all, for_now_);
   return all;
@@ -116,7 +119,7 @@ Result<sandbox::Apart> Confinement::program_for(const ServerEntry& entry, const 
                          .arguments = entry.args,
                          .environment = entry.env,
                          .writable = {data_folder_},
-                         .home = grants_.folder() / "home",
+                         .home = (trial_.empty() ? grants_.folder() : trial_) / "home",
                          .hosts = granted.network,
                          .secrets = secrets_};
   std::error_code ignored;
@@ -161,6 +164,12 @@ Result<sandbox::Apart> Confinement::program_for(const ServerEntry& entry, const 
     return fail(Code::not_found, concat("cannot start, as no program '", entry.command, "' is on PATH"),
                 "Install it.");
   TENON_CHECK(use_pinned_packages(program, grants_.folder(), link));
+  if (trial_.empty()) return program;
+  // The package's folder is among these.
+  std::ranges::move(program.writable.begin() + 1, program.writable.end(),
+                    std::back_inserter(program.readable));
+  program.writable.resize(1);
+  program.secrets.clear();
   return program;
 }
 

@@ -18,7 +18,9 @@ enum class ProjectRight : std::uint8_t { none, read, write };
 /// Any thread may use it.
 class Confinement {
  public:
-  Confinement(const Instance& instance, std::string name, ServerEntry given);
+  /// With a `trial` folder it gets no files, hosts or secrets, and writes only there.
+  Confinement(const Instance& instance, std::string name, ServerEntry given,
+              const std::filesystem::path& trial);
 
   /// With its variables replaced. A secret is its stand-in, and a module's server gets no variable of the
   /// user's that is not granted.
@@ -53,6 +55,7 @@ class Confinement {
   const std::string name_;
   const ServerEntry given_;
   const Grants grants_;
+  const std::filesystem::path trial_;
   const std::filesystem::path data_folder_;
   network::SecretHosts secrets_;
 

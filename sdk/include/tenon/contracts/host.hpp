@@ -12,11 +12,27 @@ namespace tenon::host {
 struct Kind {
   std::string kind;
   bool with_origins = false;
+  std::optional<std::string> demanding{};
   static constexpr auto fields =
       tenon::fields(field("kind", &Kind::kind),
                     field("withOrigins", &Kind::with_origins,
-                          "Plain data also has its moduleFolder, and what comes with Tenon has builtIn"));
+                          "Plain data also has its moduleFolder, and what comes with Tenon has builtIn"),
+                    field("demanding", &Kind::demanding,
+                          "Of what modules declare on demand, wait only for this name, or with an empty one "
+                          "for nothing. By default a list of tools or verbs waits for all"));
 };
+
+struct Demand {
+  std::optional<std::string> name;
+  static constexpr auto fields = tenon::fields(
+      field("name", &Demand::name, "What a caller has not found. Without it, all is being listed"));
+};
+
+/// `Result<>(const Demand&, Call&)`, for what is costly to find out. It may call Module::declare_later().
+inline constexpr std::string_view demand_kind = "tenonDemand";
+
+/// Module::declare_later() uses it. The input is like the result of a dynamic module's init.
+inline constexpr Service<Json, void> declare{"host.declare", "Adds contributions of the calling module's"};
 
 /// `Result<>(const Nothing&, Call&)`. A running host calls it when it takes the module out of use, so that
 /// the module can end what it has started. Calls in flight go on.

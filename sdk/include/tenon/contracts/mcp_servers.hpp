@@ -1,6 +1,7 @@
 // What the module `mcp-client` makes of the setting `mcpServers`.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,6 +18,29 @@ inline constexpr std::string_view server_kind = "mcpServer";
 /// `Result<std::vector<Mount>>(const MountQuery&, Call&)`: how `mcp list` reaches the client without
 /// requiring it.
 inline constexpr std::string_view mounts_kind = "mcpMounts";
+
+/// `Result<std::vector<Trial>>(const TrialQuery&, Call&)`: how `bundle upgrade` learns what a new version's
+/// servers say of their tools. Only a local server that has run before is tried, and it is granted nothing.
+inline constexpr std::string_view trial_kind = "mcpTrial";
+
+struct TrialQuery {
+  std::string module;
+  std::string folder;
+  std::vector<Json> servers;
+  static constexpr auto fields = tenon::fields(
+      field("module", &TrialQuery::module), field("folder", &TrialQuery::folder, "The new version's"),
+      field("servers", &TrialQuery::servers, "Its descriptors of the kind mcpServer"));
+};
+
+struct Trial {
+  std::string server;
+  std::map<std::string, std::string> before;
+  std::map<std::string, std::string> after;
+  std::optional<std::string> failure{};
+  static constexpr auto fields =
+      tenon::fields(field("server", &Trial::server), field("before", &Trial::before, "Descriptions, by tool"),
+                    field("after", &Trial::after), field("failure", &Trial::failure));
+};
 
 struct MountQuery {
   bool refresh = false;

@@ -10,16 +10,37 @@ Result<Reply> detail::Booted::boot(const std::function<void(Module&)>& define) {
   for (const auto& init : module_.inits_) TENON_CHECK(init(instance_));
   Reply reply;
   if (module_.dynamic_) {
+    module_.later_ = [this](const Link& link, const std::function<void(Module&)>& declare) {
+      std::unique_lock lock(later_mutex_);
+      const auto first = module_.declared_.size();
+      declare(module_);
+      enter(later_handlers_, first);
+      const Json added = module_.describe(first);
+      lock.unlock();
+      return link.use(host::declare, added);
+    };
     const auto fixed = module_.declared_.size();
     TENON_CHECK(module_.dynamic_(instance_, module_));
     reply.json = module_.describe(fixed);
   }
-  for (const auto& declared : module_.declared_) {
-    if (!declared.handler) continue;
-    handlers_.emplace(Key(declared.kind, declared.name), &declared);
-    if (!declared.tool_name.empty()) handlers_.emplace(Key("tool", declared.tool_name), &declared);
-  }
+  enter(handlers_, 0);
   return reply;
+}
+
+void detail::Booted::enter(Handlers& handlers, std::size_t first) {
+  for (std::size_t i = first; i < module_.declared_.size(); ++i) {
+    const Declared& declared = module_.declared_[i];
+    if (!declared.handler) continue;
+    handlers.emplace(Key(declared.kind, declared.name), &declared);
+    if (!declared.tool_name.empty()) handlers.emplace(Key("tool", declared.tool_name), &declared);
+  }
+}
+
+const detail::Declared* detail::Booted::find(const Key& key) {
+  if (const auto found = handlers_.find(key); found != handlers_.end()) return found->second;
+  const std::scoped_lock lock(later_mutex_);
+  const auto found = later_handlers_.find(key);
+  return found != later_handlers_.end() ? found->second : nullptr;
 }
 
 void* detail::Booted::create(const std::function<void(Module&)>& define, const tenon_host* host,
@@ -39,8 +60,8 @@ void* detail::Booted::create(const std::function<void(Module&)>& define, const t
 
 void detail::Booted::invoke(void* instance, tenon_call id, const tenon_request* request) {
   auto& self = *static_cast<Booted*>(instance);
-  const auto found = self.handlers_.find(Key(from_abi(request->kind), from_abi(request->name)));
-  if (found != self.handlers_.end()) return run_handler(*found->second, self.instance_, id, *request);
+  if (const Declared* found = self.find(Key(from_abi(request->kind), from_abi(request->name))))
+    return run_handler(*found, self.instance_, id, *request);
   Call(self.instance_, id, *request)
       .finish(Error{Code::not_found, concat("no handler for '", from_abi(request->name), "'"),
                     "Rebuild the module."});
