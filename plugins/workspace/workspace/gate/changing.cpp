@@ -14,7 +14,7 @@ namespace {
 struct Spot {
   std::string path;
   const Area* area = nullptr;
-  Descriptor folder;
+  HostFolders::Folder folder;
   /// With its slash, if it was given with one.
   std::string name;
   std::optional<Stamp> stamp;
@@ -81,15 +81,19 @@ class Attempt {
     }
     // The folders on its way may add rules.
     for (const std::string& link : route->links) at_.rules.closing(link);
-    Spot spot{route->path, area, open_parent(route->path), leaf_of(route->path)};
-    if (!spot.folder && errno == ENOENT) missing_ = errno;
-    if (!spot.folder) return std::nullopt;
-    spot.stamp = stamp_at(spot.folder.get(), spot.name.c_str());
-    // The sandbox may have something of its own at that path, as it has at the home folder.
-    const char* common = spot.path == area->path ? spot.name.c_str() : "";
-    const auto ours = stamp_at(spot.folder.get(), common);
-    const auto theirs = stamp_at(route->folder.get(), common);
-    if (!ours || !theirs || !ours->same_entry(*theirs)) return std::nullopt;
+    Spot spot{route->path, area, nullptr, leaf_of(route->path)};
+    // The sandbox may have something of its own at that path, as it has at the home folder. An area's top is
+    // the host's, though the folder above it is not.
+    const bool is_top = spot.path == area->path;
+    spot.folder = is_top ? std::make_shared<const Descriptor>(open_parent(spot.path))
+                         : at_.folders.parent_for(spot.path, route->folder);
+    if (!spot.folder || !*spot.folder) {
+      if (errno == ENOENT) missing_ = errno;
+      return std::nullopt;
+    }
+    spot.stamp = stamp_at(spot.folder->get(), spot.name.c_str());
+    const auto theirs = is_top ? stamp_at(route->folder.get(), spot.name.c_str()) : spot.stamp;
+    if (is_top && (!spot.stamp || !theirs || !spot.stamp->same_entry(*theirs))) return std::nullopt;
     if (whole->ends_with('/')) spot.name += '/';
     return spot;
   }
@@ -207,17 +211,17 @@ class Attempt {
     // Should the user have removed it by now, it must not come back without its mode.
     const unsigned own =
         (spot->stamp ? flags & ~O_CREAT : flags) | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
-    return make({{.path = spot->path, .use = Use::write, .folder = spot->folder.get()}}, [&] {
+    return make({{.path = spot->path, .use = Use::write, .folder = spot->folder->get()}}, [&] {
       if (!make_private(*spot)) return Answer::failure();
       return Answer::opened(
-          Descriptor(::openat(spot->folder.get(), spot->name.c_str(), static_cast<int>(own), mode)), flags);
+          Descriptor(::openat(spot->folder->get(), spot->name.c_str(), static_cast<int>(own), mode)), flags);
     });
   }
 
   Answer test_access() {
     const auto spot = locate_file((call_.flags & AT_SYMLINK_NOFOLLOW) == 0);
     if (!spot || at_.rules.closing(spot->path) != nullptr) return {};
-    return Answer::like(::syscall(SYS_faccessat2, spot->folder.get(), spot->name.c_str(), call_.values[0],
+    return Answer::like(::syscall(SYS_faccessat2, spot->folder->get(), spot->name.c_str(), call_.values[0],
                                   AT_EACCESS | AT_SYMLINK_NOFOLLOW));
   }
 
@@ -232,7 +236,7 @@ class Attempt {
     if (spot->stamp) return Answer::failure(EEXIST);
     if (is_closed(spot->path, call_.act == Act::make_link)) return Answer::failure(EROFS);
     const mode_t mode = call_.act == Act::make_link ? 0 : creation_mode(call_.values[0]);
-    const int folder = spot->folder.get();
+    const int folder = spot->folder->get();
     const char* name = spot->name.c_str();
     return make({{.path = spot->path, .makes_folder = call_.act == Act::make_folder, .folder = folder}}, [&] {
       if (call_.act == Act::make_link) return Answer::like(::symlinkat(target->c_str(), folder, name));
@@ -262,7 +266,7 @@ class Attempt {
         at_.own_umask && !contains(given, "..") && without_dots(whole.value_or("")) == spot->path;
     const std::string from =
         direct && !given.starts_with('/') ? requester_.absolute(AT_FDCWD, ".").value_or("/") : "/";
-    const std::string name = direct ? given : concat(path_of(spot->folder), '/', spot->name);
+    const std::string name = direct ? given : concat(path_of(*spot->folder), '/', spot->name);
     if (name.size() >= sizeof address.sun_path) return Answer::failure(ENAMETOOLONG);
     address = {.sun_family = AF_UNIX};
     name.copy(address.sun_path, name.size());
@@ -272,7 +276,7 @@ class Attempt {
         return Answer::failure();
       if (::bind(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
         return Answer::failure();
-      at_.connector.note_file(spot->folder, spot->name);
+      at_.connector.note_file(*spot->folder, spot->name);
       return Answer::like(0);
     });
   }
@@ -287,7 +291,7 @@ class Attempt {
     if (from->stamp->links == 1) at_.own_links.emplace(from->stamp->device, from->stamp->identity);
     return make({{from->path, Use::touch}, {to->path, Use::replace, from->path}}, [&] {
       return Answer::like(
-          ::linkat(from->folder.get(), from->name.c_str(), to->folder.get(), to->name.c_str(), 0));
+          ::linkat(from->folder->get(), from->name.c_str(), to->folder->get(), to->name.c_str(), 0));
     });
   }
 
@@ -299,8 +303,8 @@ class Attempt {
     if (!spot) return {};
     if (!spot->stamp) return Answer::failure(ENOENT);
     if (is_closed(spot->path)) return Answer::failure(EROFS);
-    return make({{.path = spot->path, .folder = spot->folder.get()}}, [&] {
-      return Answer::like(::unlinkat(spot->folder.get(), spot->name.c_str(), static_cast<int>(call_.flags)));
+    return make({{.path = spot->path, .folder = spot->folder->get()}}, [&] {
+      return Answer::like(::unlinkat(spot->folder->get(), spot->name.c_str(), static_cast<int>(call_.flags)));
     });
   }
 
@@ -343,7 +347,7 @@ class Attempt {
     for (Step& arrival : arrivals)
       steps.emplace_back(std::move(arrival)).use = exchanges ? Use::move : Use::replace;
     return make(std::move(steps), [&] {
-      return Answer::like(::renameat2(from->folder.get(), from->name.c_str(), to->folder.get(),
+      return Answer::like(::renameat2(from->folder->get(), from->name.c_str(), to->folder->get(),
                                       to->name.c_str(), call_.flags));
     });
   }
@@ -362,11 +366,11 @@ class Attempt {
     return make({{.path = spot->path,
                   .use = writes ? Use::write : Use::touch,
                   .sets_attributes = sets_attributes,
-                  .folder = spot->folder.get()}},
+                  .folder = spot->folder->get()}},
                 [&] {
                   return writes && !make_private(*spot)
                              ? Answer::failure()
-                             : Answer::like(details->apply(spot->folder, spot->name));
+                             : Answer::like(details->apply(*spot->folder, spot->name));
                 });
   }
 

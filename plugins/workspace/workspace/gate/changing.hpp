@@ -6,6 +6,7 @@
 #include <shared_mutex>
 
 #include "gate/effects.hpp"
+#include "gate/host_folders.hpp"
 #include "gate/listener.hpp"
 #include "gate/requester.hpp"
 #include "gate/rulebook.hpp"
@@ -32,6 +33,7 @@ struct Workplace {
   /// Whether this thread has a umask of its own. Otherwise the host's applies too.
   bool own_umask = false;
   Umasks umasks{};
+  HostFolders folders{};
   /// The files that have several names only because this sandbox gave them those.
   std::set<std::pair<std::uint64_t, std::uint64_t>> own_links{};
 };

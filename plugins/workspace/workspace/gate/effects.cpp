@@ -63,7 +63,7 @@ bool Effects::becomes_output(const std::string& folder) {
 Effects::Assessment Effects::assess(const Steps& steps, Consent given, bool temporary) {
   const std::scoped_lock own(mutex_);
   Assessment found;
-  std::unordered_set<std::string_view> moved_output;
+  boost::unordered_flat_set<std::string_view> moved_output;
   for (const Step& step : steps) {
     const std::string& path = step.path;
     const bool inside = lies_in(path, layout_.root);

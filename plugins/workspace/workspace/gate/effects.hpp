@@ -2,9 +2,9 @@
 // to those that Tenon's own commands have made.
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <set>
-#include <unordered_map>
-#include <unordered_set>
 
 #include "undo/savepoint.hpp"
 
@@ -65,11 +65,11 @@ class Effects {
   std::mutex mutex_;
   Sorter sorter_;
   /// With their identities, or 0 within a fresh folder.
-  std::unordered_map<std::string, std::uint64_t> fresh_;
+  boost::unordered_flat_map<std::string, std::uint64_t> fresh_;
   std::set<std::string> locks_;
   std::unique_ptr<Savepoint> savepoint_;
   std::set<std::string> spared_;
-  std::unordered_set<std::string> touched_;
+  boost::unordered_flat_set<std::string> touched_;
   Edits finished_;
   TrialOutput of_trials_;
   TrialOutput of_commands_;

@@ -266,8 +266,9 @@ void Gate::serve(const std::stop_token& stop) {
     opener_.watch(watched);
     const bool writing = keeper_ && keeper_->open_files().any_is_written();
     const bool piping = watched.size() > always_watched;
+    const Deadline idle = workplace_.folders.let_go();
     busy.unlock();
-    wait_for_any(watched, piping ? Deadline(between_looks_at_pipes) : writing ? next_sign : Deadline());
+    wait_for_any(watched, piping ? Deadline(between_looks_at_pipes) : writing ? next_sign : idle);
     busy.lock();
     if (writing && keeper_ && next_sign.passed()) {
       keeper_->show_life();

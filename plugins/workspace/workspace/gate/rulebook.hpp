@@ -2,7 +2,7 @@
 #pragma once
 
 #include <atomic>
-#include <unordered_set>
+#include <boost/unordered/unordered_flat_set.hpp>
 
 #include "gate/exemptions.hpp"
 #include "rules/survey.hpp"
@@ -60,7 +60,7 @@ class Rulebook {
   Exemptions writable_;
   std::atomic<bool> stale_ = true;
   Folders notable_;
-  std::unordered_set<std::string> seen_;
+  boost::unordered_flat_set<std::string> seen_;
   Rules rules_;
   Rules hiding_rules_;
   std::mutex refusing_;

@@ -3,7 +3,7 @@
 
 #include <functional>
 #include <memory>
-#include <unordered_map>
+#include <boost/unordered/unordered_flat_map.hpp>
 
 #include "common/ignore_file.hpp"
 #include "disk/exact.hpp"
@@ -54,7 +54,7 @@ class Sorter {
 
   const Layout& layout_;
   std::function<bool(const std::string&)> believes_;
-  std::unordered_map<std::string, Folder> folders_;
+  boost::unordered_flat_map<std::string, Folder> folders_;
   bool index_is_current_ = false;
   std::optional<Stamp> index_;
   std::string work_tree_;

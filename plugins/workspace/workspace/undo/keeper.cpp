@@ -71,6 +71,7 @@ Result<std::shared_ptr<Keeper>> Keeper::open(const Layout& layout, const std::op
 Result<> Keeper::reload() {
   TENON_TRY(edits, history_->read());
   edits_ = std::move(edits);
+  latest_ = edits_.end();
   forget_unchanged();
   lent_.clear();
   bytes_copied_ = 0;
@@ -97,7 +98,12 @@ void Keeper::forget_unchanged() {
   flush();
 }
 
+Edits::iterator Keeper::edit_at(const std::string& path) {
+  return latest_ != edits_.end() && latest_->first == path ? latest_ : latest_ = edits_.find(path);
+}
+
 Edits::iterator Keeper::forget(Edits::iterator edit) {
+  latest_ = edits_.end();
   if (history_) unwritten_ += history_->drop(edit->first, edit->second);
   return edits_.erase(edit);
 }
@@ -262,8 +268,10 @@ Result<> Keeper::prepare_one(const Step& step, const Terms& terms) {
       TENON_CHECK(keep_original(step.path, edit, step, terms));
     known = edits_.emplace_hint(known, step.path, std::move(edit));
   }
+  latest_ = known;
   Edit& edit = known->second;
-  if (const auto origin = edits_.find(step.from); origin != edits_.end()) edit.mixed |= origin->second.mixed;
+  if (const auto origin = step.from.empty() ? edits_.end() : edits_.find(step.from); origin != edits_.end())
+    edit.mixed |= origin->second.mixed;
   edit.mixed |= terms.shared;
   edit.by_tool |= terms.by_tool || step.of_a_tool;
   // A folder is made anew by an undo, so it has no stored copy that would bring its attributes along.
@@ -367,7 +375,7 @@ void Keeper::finish(const Steps& steps) {
     note(owner, edit);
   }
   for (const Step& step : steps) {
-    const auto edit = edits_.find(step.path);
+    const auto edit = edit_at(step.path);
     if (edit == edits_.end() || !edit->second.open) continue;
     const auto stamp = step.stamp();
     OpenFile* file = is_plain_file(stamp) ? open_files_.find(stamp->identity) : nullptr;
@@ -382,9 +390,11 @@ void Keeper::finish(const Steps& steps) {
 }
 
 void Keeper::close_unless_replaced(const std::string& path, std::uint64_t identity) {
-  const auto edit = edits_.find(path);
+  const auto edit = edit_at(path);
   if (edit == edits_.end() || !edit->second.open || edit->second.left.identity != identity) return;
-  if (const auto stamp = stamp_of(path); stamp && stamp->identity == identity) return close(edit, stamp);
+  // A link on the way does no harm, since the identity tells the file.
+  if (const auto stamp = stamp_at(AT_FDCWD, path.c_str()); stamp && stamp->identity == identity)
+    return close(edit, stamp);
   edit->second.open = false;
   edit->second.left = Mark::unknown();
   note(path, edit->second);
@@ -398,7 +408,7 @@ void Keeper::note_closings() {
     bool watched_on = file.opens > 0;
     for (const std::string& path : file.paths) {
       if (file.opens == 0) close_unless_replaced(path, identity);
-      const auto edit = edits_.find(path);
+      const auto edit = edit_at(path);
       if (edit == edits_.end() || edit->second.left.identity != identity) continue;
       // A file of the user's stays watched. If it is closed once more, or is still being written, the first
       // to close it may have been someone else, whose work then went into the mark.

@@ -126,6 +126,7 @@ class Keeper {
   void close(Edits::iterator edit, const std::optional<Stamp>& stamp);
   void close_unless_replaced(const std::string& path, std::uint64_t identity);
   void note(const std::string& path, const Edit& edit);
+  Edits::iterator edit_at(const std::string& path);
   Edits::iterator forget(Edits::iterator edit);
   void forget_unchanged();
   bool flush();
@@ -135,6 +136,8 @@ class Keeper {
   std::mutex mutex_;
   std::optional<History> history_;
   Edits edits_;
+  /// One change looks its path up several times, among tens of thousands that begin alike.
+  Edits::iterator latest_ = edits_.end();
   Edits with_open_files_;
   Sorter sorter_;
   TrialOutput trial_output_;
