@@ -2,6 +2,7 @@
 // A file starts with a mark that names its format, since other fields would be misread without a sign.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <string>
@@ -27,11 +28,15 @@ inline Result<std::string_view> after_mark(std::string_view text, std::string_vi
 }
 
 /// A last record that was cut short is left out.
-template <std::size_t Size>
-std::vector<std::array<std::string, Size>> parse_records(std::string_view text) {
-  const auto fields = split(text, '\0');
-  std::vector<std::array<std::string, Size>> records((fields.size() - 1) / Size);
-  for (std::size_t i = 0; i < records.size() * Size; ++i) records[i / Size][i % Size] = fields[i];
+template <std::size_t Size, class Field = std::string>
+std::vector<std::array<Field, Size>> parse_records(std::string_view text) {
+  std::vector<std::array<Field, Size>> records(std::ranges::count(text, '\0') / Size);
+  for (auto& record : records) {
+    for (Field& field : record) {
+      field = text.substr(0, text.find('\0'));
+      text.remove_prefix(field.size() + 1);
+    }
+  }
   return records;
 }
 

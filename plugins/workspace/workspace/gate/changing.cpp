@@ -133,7 +133,7 @@ class Attempt {
   mode_t creation_mode(std::uint64_t asked) const {
     const mode_t mask = at_.umasks.of(requester_);
     // The kernel knows when a folder's access list stands in for the mask.
-    if (at_.own_umask) ::umask(mask);
+    if (at_.own_umask && std::exchange(at_.umask, mask) != mask) ::umask(mask);
     return static_cast<mode_t>(asked) & (at_.own_umask ? ~0U : ~mask);
   }
 

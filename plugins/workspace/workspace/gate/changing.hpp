@@ -32,6 +32,7 @@ struct Workplace {
   std::atomic<Consent> consent = Consent::all;
   /// Whether this thread has a umask of its own. Otherwise the host's applies too.
   bool own_umask = false;
+  mode_t umask = 0;
   Umasks umasks{};
   HostFolders folders{};
   /// The files that have several names only because this sandbox gave them those.

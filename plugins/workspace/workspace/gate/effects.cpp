@@ -45,7 +45,7 @@ Effects::~Effects() {
 
 bool Effects::is_own(const std::string& path, const std::optional<Stamp>& stamp) {
   const auto known = finished_.find(path);
-  return touched_.contains(path) || (known != finished_.end() && known->second.left.fits(path, stamp)) ||
+  return touched_.contains(path) || (known != finished_.end() && known->second.fits(path, stamp)) ||
          of_commands_.holds(path, stamp) || of_trials_.holds(path, stamp);
 }
 
@@ -162,17 +162,17 @@ void Effects::end_command(const Edits& marked) {
   // A small command must not pay for all that the session has changed before.
   constexpr std::size_t steps_for_a_look = 16;
   if (touched_.size() * steps_for_a_look >= marked.size()) {
+    finished_.reserve(finished_.size() + touched_.size());
     for (const auto& [path, edit] : marked) {
-      if (edit.open || touched_.erase(path) == 0) continue;
-      finished_.try_emplace(finished_.end(), path)->second.left = edit.left;
+      if (!edit.open && touched_.erase(path) > 0) finished_[path] = edit.left;
     }
   }
   std::vector<std::string_view> paths(touched_.begin(), touched_.end());
   std::ranges::sort(paths);
   Stamper stamper;
   for (const std::string_view touched : paths) {
-    auto& [path, edit] = *finished_.try_emplace(finished_.end(), std::string(touched));
-    edit.left = Mark::of(path, stamper.of(path), false);
+    auto& [path, left] = *finished_.try_emplace(std::string(touched)).first;
+    left = Mark::of(path, stamper.of(path), false);
   }
   touched_.clear();
   fresh_.clear();

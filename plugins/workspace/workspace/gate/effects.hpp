@@ -70,7 +70,7 @@ class Effects {
   std::unique_ptr<Savepoint> savepoint_;
   std::set<std::string> spared_;
   boost::unordered_flat_set<std::string> touched_;
-  Edits finished_;
+  Marks finished_;
   TrialOutput of_trials_;
   TrialOutput of_commands_;
 };

@@ -13,7 +13,7 @@ constexpr std::size_t largest_diff = std::size_t{16} << 20;
 class Differ {
  public:
   Differ(const Layout& layout, const History& history, const Edits& edits)
-      : layout_(layout), history_(history), holders_(edits) {
+      : layout_(layout), history_(history), edits_(edits) {
     Sorter sorter = sorter_for(layout, edits);
     for (const auto& entry : edits) {
       const auto& [path, edit] = entry;
@@ -73,7 +73,9 @@ class Differ {
     if (!old.exists() && !fresh.exists()) return;
     if (!as_left || edit.mixed)
       text_ += concat("# Someone else has changed ", printable(old.name), " too, and this shows both.\n");
-    const Entry* holder = edit.keeping == Keeping::in_project ? holders_.of(entry) : nullptr;
+    const bool is_lent = edit.keeping == Keeping::in_project;
+    if (is_lent && !holders_) holders_.emplace(edits_);
+    const Entry* holder = is_lent ? holders_->of(entry) : nullptr;
     const bool read =
         text_.size() < largest_diff &&
         read_into(old, edit.before, holder != nullptr ? holder->first : history_.path_of(edit.file)) &&
@@ -83,7 +85,8 @@ class Differ {
 
   const Layout& layout_;
   const History& history_;
-  Holders holders_;
+  const Edits& edits_;
+  std::optional<Holders> holders_;
   std::vector<const Entry*> shown_;
   std::multimap<std::string, const Entry*> deleted_;
   std::string text_;

@@ -70,8 +70,8 @@ Result<std::shared_ptr<Keeper>> Keeper::open(const Layout& layout, const std::op
 
 Result<> Keeper::reload() {
   TENON_TRY(edits, history_->read());
+  recent_.clear();
   edits_ = std::move(edits);
-  latest_ = edits_.end();
   forget_unchanged();
   lent_.clear();
   bytes_copied_ = 0;
@@ -99,11 +99,12 @@ void Keeper::forget_unchanged() {
 }
 
 Edits::iterator Keeper::edit_at(const std::string& path) {
-  return latest_ != edits_.end() && latest_->first == path ? latest_ : latest_ = edits_.find(path);
+  const auto known = recent_.find(path);
+  return known != recent_.end() ? known->second : edits_.find(path);
 }
 
 Edits::iterator Keeper::forget(Edits::iterator edit) {
-  latest_ = edits_.end();
+  recent_.erase(edit->first);
   if (history_) unwritten_ += history_->drop(edit->first, edit->second);
   return edits_.erase(edit);
 }
@@ -268,7 +269,9 @@ Result<> Keeper::prepare_one(const Step& step, const Terms& terms) {
       TENON_CHECK(keep_original(step.path, edit, step, terms));
     known = edits_.emplace_hint(known, step.path, std::move(edit));
   }
-  latest_ = known;
+  constexpr std::size_t most_recent = 2048;
+  if (recent_.size() == most_recent) recent_.clear();
+  recent_.emplace(known->first, known);
   Edit& edit = known->second;
   if (const auto origin = step.from.empty() ? edits_.end() : edits_.find(step.from); origin != edits_.end())
     edit.mixed |= origin->second.mixed;

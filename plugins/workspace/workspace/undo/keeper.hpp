@@ -137,7 +137,7 @@ class Keeper {
   std::optional<History> history_;
   Edits edits_;
   /// One change looks its path up several times, among tens of thousands that begin alike.
-  Edits::iterator latest_ = edits_.end();
+  boost::unordered_flat_map<std::string_view, Edits::iterator> recent_;
   Edits with_open_files_;
   Sorter sorter_;
   TrialOutput trial_output_;

@@ -47,9 +47,9 @@ Result<Undone> Trial::put_back(const Layout& layout) {
   TENON_TRY(history, History::open(layout, folder, true));
   TENON_TRY(edits, history.read());
   Sorter sorter = sorter_for(layout, edits);
-  Edits output;
+  Marks output;
   for (const auto& [path, edit] : edits) {
-    if (!edit.before.type && is_build_output(sorter, path, edit)) output.emplace(path, edit);
+    if (!edit.before.type && is_build_output(sorter, path, edit)) output.emplace(path, edit.left);
   }
   Undone undone;
   if (output.size() < edits.size()) {

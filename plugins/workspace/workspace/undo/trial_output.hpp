@@ -2,11 +2,14 @@
 // without keeping a copy, and no undo stops for it.
 #pragma once
 
-#include <unordered_map>
+#include <boost/unordered/unordered_flat_map.hpp>
 
 #include "undo/history.hpp"
 
 namespace tenon::workspace {
+
+/// By absolute path.
+using Marks = boost::unordered_flat_map<std::string, Mark>;
 
 class TrialOutput {
  public:
@@ -18,17 +21,17 @@ class TrialOutput {
   bool holds(const std::string& path, const std::optional<Stamp>& stamp);
   /// When it last grew, in nanoseconds, or 0.
   std::int64_t last_added() const { return stamp_of(file()).value_or(Stamp()).modified; }
-  /// Adds what these edits left, and forgets what has changed since. The caller runs the trial.
-  void add(const Edits& edits);
+  /// Adds what was left at these paths, and forgets what has changed since. The caller runs the trial.
+  void add(const Marks& left);
 
  private:
   std::string file() const { return concat(layout_.project_state(), '/', name_); }
-  void load();
+  void load(const Marks& outdated = {});
 
   const Layout& layout_;
   const char* name_;
   std::optional<Stamp> loaded_;
-  std::unordered_map<std::string, Mark> marks_;
+  Marks marks_;
 };
 
 }  // namespace tenon::workspace
