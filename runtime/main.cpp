@@ -47,6 +47,18 @@ int complete_line(Words words, Terminal& terminal) {
   return 0;
 }
 
+/// Those of the system's libraries only free memory. A user's library may have more to do, as a sanitizer has.
+void skip_destructors([[maybe_unused]] const Kernel& kernel) {
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+  const auto may_have_any = [](const Module* it) {
+    return !it->is_shipped() && !it->confined && !it->manifest().library.empty();
+  };
+  // The last to be registered runs first.
+  if (std::ranges::none_of(kernel.catalog.boot_order(), may_have_any) && kernel.registry.revision() == 0)
+    ::on_exit([](int status, void* /*unused*/) { std::_Exit(std::fflush(nullptr) == 0 ? status : 1); }, nullptr);
+#endif
+}
+
 /// `opening` has the global flags that choose the host. Where more of those follow the verb, it starts again.
 int run_on_host(Words all, Words words, const Globals& leading, const Globals& opening, Terminal& terminal) {
   Globals globals = leading;
@@ -77,6 +89,7 @@ int run_on_host(Words all, Words words, const Globals& leading, const Globals& o
   // A leak checker finds the host through this.
   [[maybe_unused]] static const Kernel* volatile left_behind = &kernel;
   (*host)->close_for_exit();
+  skip_destructors(kernel);
   return status;
 }
 

@@ -194,6 +194,13 @@ struct Waiting {
   std::mutex mutex;
   std::vector<Server*> servers;
   std::set<std::string> taken;
+
+  std::string text() {
+    const std::scoped_lock lock(mutex);
+    std::vector<std::string> names(servers.size());
+    std::ranges::transform(servers, names.begin(), [](const Server* it) { return as_word(it->name()); });
+    return names.empty() ? "" : concat("A search or a list of the tools also shows those of: ", join(names, ", "), '.');
+  }
 };
 
 Result<> mount_demanded(const host::Demand& demand, Call& call, const Module& module, Waiting& waiting) {
@@ -219,14 +226,10 @@ Result<> mount_all(Instance& instance, Module& module) {
     if (!server.is_listed()) (server.module() ? waiting->servers : unlisted).push_back(&server);
   }
   side_by_side(unlisted, [](Server& server) { server.list_once(server.confinement() == nullptr); });
-  std::vector<std::string> names;
-  for (Server& server : instance.state<Servers>().all) {
-    if (server.is_listed()) mount_listed(instance, module, server, waiting->taken);
-    if (!server.is_listed()) names.push_back(as_word(server.name()));
-  }
-  if (names.empty()) return {};
-  module.fragment("More MCP servers", instructions_priority,
-                  concat("A search or a list of the tools also shows those of: ", join(names, ", "), '.'));
+  for (Server* server : instance.state<Servers>().those(&Server::is_listed))
+    mount_listed(instance, module, *server, waiting->taken);
+  if (waiting->servers.empty()) return {};
+  module.fragment("More MCP servers", instructions_priority, [waiting](Call& /*call*/) { return waiting->text(); });
   module.contribute(std::string(host::demand_kind), "servers",
                     [&module, waiting](const host::Demand& demand, Call& call) {
                       return mount_demanded(demand, call, module, *waiting);

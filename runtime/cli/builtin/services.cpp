@@ -50,7 +50,8 @@ Result<> validate_value(const host::Validation& input, Call& /*call*/) {
   return fail(schema::to_error(compiled.check(input.value), "invalid value"));
 }
 
-Result<std::vector<Json>> list_contributions(const host::Kind& input, Call& call) {
+/// As a Reply, since a vector would be copied.
+Result<Reply> list_contributions(const host::Kind& input, Call& call) {
   Kernel& kernel = kernel_of(call);
   const std::string& kind = input.kind;
   // A consumer learns of a missing library when it calls; a model must not be offered such a tool.
@@ -58,7 +59,7 @@ Result<std::vector<Json>> list_contributions(const host::Kind& input, Call& call
   if (is_callable) kernel.catalog.check_libraries();
   if (kernel.booter.boot_dynamic(kind) && (input.demanding ? !input.demanding->empty() : is_callable))
     kernel.dispatcher.demand({input.demanding}, kernel.dispatcher.find(call.id()));
-  std::vector<Json> descriptors;
+  Json descriptors = Json::array();
   for (const Entry* entry : kernel.registry.usable(kind, viewer_of(call))) {
     TENON_TRY(descriptor, kernel.registry.descriptor(*entry));
     if (entry->module->state() != State::booted && is_true(descriptor, host::once_booted_mark)) continue;
@@ -67,7 +68,7 @@ Result<std::vector<Json>> list_contributions(const host::Kind& input, Call& call
     if (input.with_origins && entry->is_built_in()) descriptor["builtIn"] = true;
     descriptors.push_back(std::move(descriptor));
   }
-  return descriptors;
+  return Reply{std::move(descriptors)};
 }
 
 Result<> declare_later(Json added, Call& call) {

@@ -139,7 +139,7 @@ host::AgentsMd AgentsMdWriter::generate(const Link& link, const AgentsMdScope& s
                                                               &Entry::added) > few_added;
   for (const Entry* entry : registry_.usable("agentsMd", scope.reader)) {
     const Contribution& it = *entry->contribution;
-    if (are_many && entry->added != nullptr && entry->module->is_shipped()) continue;
+    if (are_many && entry->added != nullptr && !it.handler && entry->module->is_shipped()) continue;
     parts.push_back({std::string(entry->module->name), std::string(it.summary),
                      it.handler ? std::move(computed[entry]) : std::string(it.text), it.priority,
                      it.handler ? computed_fragment : fixed_fragment});

@@ -34,13 +34,13 @@ Result<> check_table(const tenon_module* table, const std::string& path) {
 
 }  // namespace
 
-Result<const tenon_module*> load_library(const std::string& path) {
+Result<const tenon_module*> load_library(const std::string& path, bool binds_itself) {
   namespace mode = boost::dll::load_mode;
   // Unloading is never safe: thread_local and GNU unique symbols keep old code in use without saying so.
   const auto keep_loaded = static_cast<mode::type>(RTLD_NODELETE);
   boost::dll::shared_library library;
   boost::dll::fs::error_code fault;
-  library.load(path, fault, mode::rtld_now | mode::rtld_local | keep_loaded);
+  library.load(path, fault, (binds_itself ? mode::rtld_lazy : mode::rtld_now) | mode::rtld_local | keep_loaded);
   if (fault) {
     const char* said = ::dlerror();
     const std::string cause = said != nullptr ? said : fault.message();

@@ -9,7 +9,8 @@
 namespace tenon::runtime {
 
 /// The file must have passed check_library_file(). The library stays loaded for the life of the process.
-Result<const tenon_module*> load_library(const std::string& path);
+/// One that `binds_itself` is linked with -z now, so only the libraries beneath it are bound lazily.
+Result<const tenon_module*> load_library(const std::string& path, bool binds_itself = false);
 
 /// How a function that finishes its sink before it returns has ended.
 class Captured {

@@ -8,7 +8,7 @@ Result<const tenon_module*> LibraryLoader::load(const Module& module) {
   TENON_CHECK(setups_.check_trusted(module));
   const auto path = library_path(*module.installed);
   const auto key = CheckedLibraries::key_of(path, module.manifest().code_fingerprint);
-  if (checked_.contains(key)) return load_library(path);
+  if (checked_.contains(key)) return load_library(path, module.is_shipped());
   TENON_CHECK(check_library_file(path));
   TENON_TRY(table, load_library(path));
   TENON_TRY(description, describe_library(*table));

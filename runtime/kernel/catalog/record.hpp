@@ -99,7 +99,7 @@ void transfer(Archive& archive, Contribution& it) {
 template <class Archive>
 void transfer(Archive& archive, Manifest& it) {
   archive(it.name, it.version, it.description, it.library, it.fault, it.fault_hint, it.consumes, it.dynamic,
-          it.setting_paths, it.enabling_setting, it.enabling_variable, it.enabling_kind, it.enabling_paths,
+          it.setting_paths, it.enabling_setting, it.enabling_variables, it.enabling_kind, it.enabling_paths,
           it.requirements, it.contributions, it.code_fingerprint, it.fixed_fingerprint, it.enabled,
           it.in_every_profile, it.concurrent, it.lazy, it.may_assert_identity, it.runs_programs,
           it.may_be_confined);

@@ -44,7 +44,8 @@ void summarise_module(const Json& document, Manifest& manifest, std::deque<std::
   manifest.dynamic = texts.emplace_back(as_lines(member(document, "dynamic")));
   manifest.setting_paths = texts.emplace_back(join(paths, "\n"));
   manifest.enabling_setting = text_of(enabled, "setting");
-  manifest.enabling_variable = text_of(enabled, "environment");
+  const Json& variables = member(enabled, "environment");
+  manifest.enabling_variables = variables.is_array() ? texts.emplace_back(as_lines(variables)) : text_of(enabled, "environment");
   manifest.enabling_kind = text_of(enabled, "kind");
   manifest.enabling_paths = texts.emplace_back(as_lines(member(enabled, "paths")));
   manifest.requirements = requirements_in(document);

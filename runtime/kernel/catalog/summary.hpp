@@ -43,7 +43,7 @@ struct Manifest {
   std::string_view dynamic;
   std::string_view setting_paths;
   std::string_view enabling_setting;
-  std::string_view enabling_variable;
+  std::string_view enabling_variables;
   std::string_view enabling_kind;
   std::string_view enabling_paths;
   std::vector<Requirement> requirements;

@@ -79,6 +79,9 @@ Result<Selection> read_selection(const Settings& settings, const Places& places,
     const auto exists = [&](std::string_view path) {
       return !path.empty() && is_present(places.root / with_home(path, places.home));
     };
+    const auto is_set = [&](std::string_view name) {
+      return !name.empty() && !environment(std::string(name).c_str()).empty();
+    };
     const auto contributes = [&](const Module* other) {
       return other->provenance != Provenance::shipped &&
              (lists(other->manifest().dynamic, manifest.enabling_kind) ||
@@ -88,8 +91,7 @@ Result<Selection> read_selection(const Settings& settings, const Places& places,
     return (!manifest.enabling_kind.empty() && std::ranges::any_of(catalog.by_name(), contributes)) ||
            std::ranges::any_of(split(manifest.enabling_paths, '\n'), exists) ||
            (!manifest.enabling_setting.empty() && settings.configures(module, manifest.enabling_setting)) ||
-           (!manifest.enabling_variable.empty() &&
-            !environment(std::string(manifest.enabling_variable).c_str()).empty());
+           std::ranges::any_of(split(manifest.enabling_variables, '\n'), is_set);
   };
   selection.check_trust = [&places](const Module& module) {
     return require_trust(trust_in(TrustStore(places.state), module, false));

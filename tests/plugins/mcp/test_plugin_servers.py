@@ -36,6 +36,14 @@ def test_none_runs_for_an_install_a_run_or_help(tenon, model):
     assert starts(tenon) == {}
 
 
+def test_a_model_hears_of_them_beside_many_tools(tenon, model):
+    for name in ("a", "b", "c"):
+        install(tenon, kit(tenon, name))
+        tenon.run("mcp", "list", name)
+    model.plays("Done.").run()
+    assert "those of: one, other." in model.prompts[0].system
+
+
 @pytest.mark.parametrize("words", [["mcp", "one", "look"], ["tool", "call", "mcp__one__look"]])
 def test_a_call_starts_its_own_server_once(tenon, words):
     assert "PLUGIN_DATA" in tenon.run(*words).out
