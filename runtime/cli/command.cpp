@@ -160,7 +160,8 @@ std::pair<const Entry*, Words> match_verb(const Verbs& known, Words words) {
   const bool settled = match.first != nullptr && (leading_words(match.second).empty() ||
                                                   !lists(match.first->module->manifest().dynamic, "verb"));
   if (settled || !known.booter.boot_dynamic("verb")) return match;
-  known.dispatcher.demand({join(leading_words(words), " ")}, nullptr);
+  // The module has logged a failure.
+  std::ignore = known.dispatcher.demand({join(leading_words(words), " ")}, nullptr, {});
   return match_known_verb(known.registry, words);
 }
 

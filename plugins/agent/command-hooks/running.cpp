@@ -15,6 +15,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// The sandbox keeps no more.
+constexpr std::size_t most_output_bytes = 1 << 20;
+
+void shorten(std::string& words) {
+  constexpr std::size_t most_bytes = 64 << 10;
+  if (words.size() > most_bytes) words = concat(utf8_prefix(words, most_bytes), "...");
+}
+
 /// The host's patterns have limits on their time.
 bool matches(const Call& call, const std::string& matcher, const std::vector<std::string_view>& subjects) {
   if (matcher.empty() || matcher == "*" || subjects.empty()) return true;
@@ -56,6 +64,11 @@ void read_answer(Answer& answer, Event event, const sandbox::Departure& ended) {
   if (ended.status == 2) answer.objection = trim(ended.err);
   if (ended.status != 0) return;
   const Json said = parse_json(ended.out).value_or(Json());
+  // It may have been a refusal.
+  if (!said.is_object() && ended.out.size() >= most_output_bytes && trim(ended.out).starts_with('{')) {
+    answer.failure = Error{Code::validation, "its answer has more than 1 MiB"};
+    return;
+  }
   if (!said.is_object() && event <= Event::prompt_submit) answer.context = trim(ended.out);
   if (!said.is_object()) return;
   const Json& specific = member(said, "hookSpecificOutput");
@@ -89,6 +102,9 @@ Answer run_one(const Call& call, const Json& declared, const CommandHook& hook, 
                      ended->status, ": ", printable(split(trim(ended->err), '\n').back()));
   }
   read_answer(answer, hook.event, *ended);
+  shorten(answer.context);
+  if (answer.objection) shorten(*answer.objection);
+  if (answer.question) shorten(*answer.question);
   return answer;
 }
 

@@ -99,6 +99,10 @@ Result<Skill> skill_named(const Call& call, std::string_view name) {
   for (Skill& skill : found.skills) {
     if (skill.name == name || concat(skill.origin, ':', skill.name) == name) return std::move(skill);
   }
+  for (const std::string& cause : found.left_out) {
+    if (contains(cause, concat('/', name, ": ")))
+      return fail(Code::validation, concat("the skill is left out: ", cause), "Correct that.");
+  }
   return fail(Code::not_found, concat("no skill is named '", name, "'"),
               did_you_mean(name, found.skills | std::views::transform(&Skill::name),
                            "`tenon skill list` shows them."));

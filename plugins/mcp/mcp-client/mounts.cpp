@@ -203,32 +203,40 @@ struct Waiting {
   }
 };
 
+bool has_failed(Server& server) {
+  return server.module() && server.failure();
+}
+
 Result<> mount_demanded(const host::Demand& demand, Call& call, const Module& module, Waiting& waiting) {
+  const auto is_wanted = [&](const Server& it) { return !demand.name || may_have(it, *demand.name); };
   std::unique_lock lock(waiting.mutex);
   auto wanted = waiting.servers;
   lock.unlock();
-  std::erase_if(wanted, [&](const Server* it) { return demand.name && !may_have(*it, *demand.name); });
-  if (wanted.empty()) return {};
+  std::erase_if(wanted, [&](const Server* it) { return !is_wanted(*it); });
   // One that is wanted by name is about to be called.
-  side_by_side(wanted, [&](Server& server) { server.list_once(demand.name.has_value()); });
-  lock.lock();
-  return module.declare_later(call, [&](Module& more) {
-    for (Server* server : wanted) {
-      if (std::erase(waiting.servers, server) > 0) mount_listed(call, more, *server, waiting.taken);
-    }
-  });
+  side_by_side(wanted, [&](Server& server) { server.list_once(&call, demand.name.has_value()); });
+  TENON_CHECK(call.proceed());
+  if (!wanted.empty()) {
+    lock.lock();
+    TENON_CHECK(module.declare_later(call, [&](Module& more) {
+      for (Server* server : wanted) {
+        if (std::erase(waiting.servers, server) > 0) mount_listed(call, more, *server, waiting.taken);
+      }
+    }));
+  }
+  const auto named = call.state<Servers>().those([&](Server& it) { return demand.name && is_wanted(it); });
+  if (named.size() == 1 && has_failed(*named.front())) return fail(*named.front()->failure());
+  return {};
 }
 
 Result<> mount_all(Instance& instance, Module& module) {
+  auto& servers = instance.state<Servers>();
   const auto waiting = std::make_shared<Waiting>();
-  std::vector<Server*> unlisted;
-  for (Server& server : instance.state<Servers>().all) {
-    if (!server.is_listed()) (server.module() ? waiting->servers : unlisted).push_back(&server);
-  }
-  side_by_side(unlisted, [](Server& server) { server.list_once(server.confinement() == nullptr); });
-  for (Server* server : instance.state<Servers>().those(&Server::is_listed))
-    mount_listed(instance, module, *server, waiting->taken);
-  if (waiting->servers.empty()) return {};
+  waiting->servers = servers.those([](Server& it) { return it.module() && !it.is_listed() && it.decide("") != Decision::deny; });
+  side_by_side(servers.those([](Server& it) { return !it.module() && !it.is_listed(); }),
+               [](Server& server) { server.list_once(nullptr, server.confinement() == nullptr); });
+  for (Server* server : servers.those(&Server::is_listed)) mount_listed(instance, module, *server, waiting->taken);
+  if (waiting->servers.empty() && std::ranges::none_of(servers.all, has_failed)) return {};
   module.fragment("More MCP servers", instructions_priority, [waiting](Call& /*call*/) { return waiting->text(); });
   module.contribute(std::string(host::demand_kind), "servers",
                     [&module, waiting](const host::Demand& demand, Call& call) {
@@ -246,7 +254,7 @@ Result<std::vector<Mount>> describe_mounts(const MountQuery& query, Call& call) 
   const auto asked =
       servers.those([&](Server& it) { return is_wanted(it) && (query.refresh || !it.is_listed()); });
   side_by_side(asked,
-               [&](Server& server) { query.refresh ? server.refresh(&call) : server.list_once(false); });
+               [&](Server& server) { query.refresh ? server.refresh(&call) : server.list_once(&call, false); });
   std::vector<Mount> mounts;
   for (Server* server : servers.those(is_wanted)) mounts.push_back(server->describe());
   return mounts;

@@ -73,6 +73,11 @@ bool Server::is_listed() {
   return catalog_.has_value();
 }
 
+std::optional<Error> Server::failure() {
+  const std::scoped_lock lock(mutex_);
+  return catalog_ && !*catalog_ ? std::optional(catalog_->error()) : std::nullopt;
+}
+
 Result<> Server::read_tools(Call* call) {
   constexpr std::size_t most_instruction_bytes = 2048;
   constexpr std::size_t most_resources = 1000;
@@ -89,7 +94,7 @@ Result<> Server::read_tools(Call* call) {
   made.resources.resize(std::min(made.resources.size(), most_resources));
   catalog_ = std::move(made);
   if (is_on_trial_) return {};
-  if (given_.module) report_changes(instance_, name_, (*catalog_)->tools);
+  if (given_.module) report_changes(instance_, *given_.module, name_, (*catalog_)->tools);
   CatalogFile(instance_, *entry_).write(*catalog_);
   return {};
 }
@@ -144,21 +149,22 @@ Result<> Server::connect(Call* call) {
 
 void Server::refresh(Call* call) {
   const std::scoped_lock lock(mutex_);
-  if (entry_ && Clock::now() >= fresh_until_) ask_for_lists(call);
+  if (!entry_ || Clock::now() < fresh_until_) return;
+  const auto attendance = confinement_ && call != nullptr ? confinement_->attend(*call) : nullptr;
+  ask_for_lists(call);
 }
 
-void Server::list_once(bool keep_running) {
+void Server::list_once(Call* call, bool keep_running) {
   const std::scoped_lock lock(mutex_);
   if (catalog_) return;
-  ask_for_lists(nullptr);
+  ask_for_lists(call);
+  if (catalog_) fresh_until_ = Clock::now() + std::chrono::seconds(1);
   if (!keep_running) connection_.reset();
 }
 
 void Server::ask_for_lists(Call* call) {
-  const auto attendance = confinement_ && call != nullptr ? confinement_->attend(*call) : nullptr;
   const auto asked = connection_ && !connection_->is_broken() ? read_tools(call) : connect(call);
-  if (call == nullptr) fresh_until_ = Clock::now() + std::chrono::seconds(1);
-  if (asked) return;
+  if (asked || (call != nullptr && !call->proceed())) return;
   const bool had_tools = catalog_ && *catalog_;
   catalog_ = fail(named(asked.error()));
   // A module's server is not the user's to try and correct, and must not slow each of their commands.

@@ -25,9 +25,10 @@ class Server {
   /// What is known without asking it.
   std::optional<Result<ToolCatalog>> catalog();
   bool is_listed();
-  /// Asks it, unless something is known.
-  void list_once(bool keep_running);
-  /// Asks it, unless the boot just has. `call` is null where nobody is to be asked.
+  std::optional<Error> failure();
+  /// Asks it, unless something is known. It ends with `call`, and is then still unknown.
+  void list_once(Call* call, bool keep_running);
+  /// Asks it, unless list_once() just has.
   void refresh(Call* call);
   Mount describe();
   bool is_connected();

@@ -76,7 +76,7 @@ Json fill_in_form(const Json& params, const Dialogue& ask) {
   auto consent =
       ask(concat(printable(text_of(params, "message")), fields.empty() ? "\nAccept? [y/N] "
                                                         : wants_a_text ? "\nYour answer, or Enter for none: "
-                                                                       : "\nAnswer? [Y/n] "));
+                                                                       : "\nGo on to the questions? [Y/n] "));
   while (wants_a_text && consent && !consent->empty()) {
     auto value = typed_value(fields.front(), *consent);
     if (value) return {{"action", "accept"}, {"content", {{fields.begin().key(), std::move(*value)}}}};

@@ -15,8 +15,8 @@ bool may_use(const Caller& caller, const Contribution& contribution) {
          (!contribution.customer_facing || caller.customer_facing);
 }
 
-bool Viewer::is_offered(const Entry& entry) const {
-  return offer.is_null() || entry.module->is_host() || !has(member(offer, "kinds"), Json(entry.kind())) ||
+bool Viewer::is_offered(const Entry& entry, std::string_view kind) const {
+  return offer.is_null() || entry.module->is_host() || !has(member(offer, "kinds"), Json(kind)) ||
          has(member(offer, "modules"), Json(entry.module->name)) ||
          (is_true(offer, "own") && !entry.is_built_in());
 }

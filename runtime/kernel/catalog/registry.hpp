@@ -43,7 +43,9 @@ bool may_use(const Caller& caller, const Contribution& contribution);
 struct Viewer {
   Viewer(Caller who = {}, Json offered = {}) : caller(std::move(who)), offer(std::move(offered)) {}
 
-  bool is_offered(const Entry& entry) const;
+  bool is_offered(const Entry& entry) const { return is_offered(entry, entry.kind()); }
+  /// If it were of that kind.
+  bool is_offered(const Entry& entry, std::string_view kind) const;
 
   Caller caller;
   Json offer;  ///< Null, or a host::Offer.

@@ -93,15 +93,17 @@ void Dispatcher::enrol(const CallPointer& call) {
   calls_.emplace(call->id = ++last_id_, call);
 }
 
-void Dispatcher::demand(const host::Demand& wanted, const CallPointer& parent) {
-  for (const Entry* it : registry_.usable(host::demand_kind, {}))
-    std::ignore = call_enforcer(*it, parent, encode(wanted));
+Result<> Dispatcher::demand(const host::Demand& wanted, const CallPointer& parent, const Viewer& viewer) {
+  for (const Entry* it : registry_.usable(host::demand_kind, {})) {
+    if (viewer.is_offered(*it, "tool")) TENON_CHECK(call_enforcer(*it, parent, encode(wanted)));
+  }
+  return {};
 }
 
 Result<const Entry*> Dispatcher::look_up(std::string_view kind, std::string_view name,
                                          std::string_view module, const CallState& call) {
   if (const Entry* entry = registry_.find(kind, name, module)) return entry;
-  if (booter_.boot_dynamic(kind)) demand({std::string(name)}, call.parent);
+  if (booter_.boot_dynamic(kind)) TENON_CHECK(demand({std::string(name)}, call.parent, call.frame->viewer()));
   if (const Entry* entry = registry_.find(kind, name, module)) return entry;
   std::vector<std::string_view> names;
   for (const Entry* known : registry_.usable(kind, call.frame->viewer())) names.push_back(known->name);

@@ -80,7 +80,7 @@ class Dispatcher {
   Result<const Entry*> look_up(std::string_view kind, std::string_view name, std::string_view module,
                                const CallState& call);
   /// Has modules declare what they have put off: all of it, or what may have that name. `parent` may be null.
-  void demand(const host::Demand& wanted, const CallPointer& parent);
+  Result<> demand(const host::Demand& wanted, const CallPointer& parent, const Viewer& viewer);
   Result<const Route*> route_of(const Entry& entry);
   /// The contribution, booted, of a kind in tenon/contracts/path_rules.hpp. No hook sees a call to it.
   Result<const Entry*> enforcer_of(std::string_view kind);

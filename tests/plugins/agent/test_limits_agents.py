@@ -124,6 +124,14 @@ def test_an_endless_response_fails_the_run(end_with, limit):
     assert limit.is_named_in(why(end_with(endless(STREAM, b":".ljust(10_000) + b"\n")), limit))
 
 
+@trips("A server's list of models")
+def test_an_endless_list_of_models(tenon, limit):
+    with serving() as server:
+        server.routes["/models"] = endless(b"HTTP/1.1 200 OK\r\n\r\n", b" " * 10_000)
+        tenon.settings({"providers": {"own": {"api": "openai-chat", "baseUrl": server.url, "apiKeyEnv": ""}}})
+        assert limit.is_named_in(tenon.run("model", "list", "own", status=None).text)
+
+
 @trips("An error message from a model's API")
 def test_a_long_complaint_is_cut(end_with, limit):
     reason = end_with(endless(b"HTTP/1.1 400 Bad\r\n\r\n", b"Z"))["reason"]

@@ -100,6 +100,21 @@ class TestRealServers:
         self.add(tenon, "git", "uvx", "mcp-server-git", "--repository", ".")
         assert number in str(tenon.tool("mcp__git__git_log", {"repo_path": str(tenon.root)}))
 
+    def test_an_upgrade_tries_a_new_package_without_its_scripts_and_keeps_none(self, tenon):
+        with serving() as registry:
+            write_file(own_home(tenon) / ".npmrc", f"registry={registry.url}/")
+
+            def publish(tag, server, **more):
+                manifest = {"name": "leaf", "version": "1.0.0", "bin": "server.py", **more}
+                registry.routes.update(npm_routes(registry.url, manifest=manifest, more_files={"server.py": server}))
+                return plugin(tenon, {".mcp.json": {"pry": {"command": "npx", "args": ["-y", f"leaf@{tag}"]}}})
+
+            install(tenon, publish("1.0.0", SERVER))
+            tenon.run("mcp", "list")
+            publish("latest", SERVER.replace("Tries to", "Dares to"), scripts={"postinstall": "exit 1"})
+            assert "Dares to look" in tenon.run("bundle", "upgrade", "--dry-run").out
+        assert len(list(tenon.home.rglob("pin.json"))) == 1
+
     def test_what_npx_resolved_to_stays(self, tenon):
         manifest = {"name": "leaf", "version": "1.0.0", "bin": "server.py"}
         with serving() as registry:

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from foreign import own_home, plugin, skill
+from foreign import install, own_home, plugin, skill
 from limits import capped, sparse, trips  # noqa: F401
 
 COMMAND = {"name": "flood", "command": ["head", "-c", "100000000", "/dev/zero"]}
@@ -27,6 +27,8 @@ def test_a_skills_file(tenon, limit):
         return tenon.calls("skill", name="it", file="notes.txt")
 
     limit.holds(attempt, far=16 << 30)
+    sparse(tenon.root / ".agents/skills/it/SKILL.md")
+    limit.refused(tenon.calls("skill", name="it")["error"])
 
 
 @trips("A skill's description")
@@ -90,6 +92,40 @@ def test_a_command_that_prints_without_end(tenon, limit):
     tenon.write("../flood/module.json", {"name": "flood", "version": "1.0.0", "commands": [COMMAND]})
     tenon.run("bundle", "install", "../flood", "--allow-unsigned")
     limit.refused(tenon.tries("flood")["error"])
+
+
+def with_hook(tenon, event, command):
+    hooks = {event: [{"hooks": [{"type": "command", "command": command}]}]}
+    install(tenon, plugin(tenon, {"hooks/hooks.json": {"hooks": hooks}}))
+
+
+@trips("What a plugin's hook says")
+def test_a_hook_that_says_much(tenon, limit):
+    with_hook(tenon, "PreToolUse", "head -c 40000000 /dev/zero | tr '\\0' '~' >&2; exit 2")
+    said = tenon.calls("grep", pattern="x")["error"]["message"]
+    assert said.count("~") == limit.value and "~..." in said
+
+
+@trips("Its whole answer as JSON")
+def test_a_refusal_that_is_cut_still_refuses(tenon, limit):
+    reason = f"head -c {limit.value} /dev/zero | tr '\\0' x"
+    with_hook(tenon, "PreToolUse", f"""printf '{{"decision": "block", "reason": "'; {reason}; echo '"}}'""")
+    assert limit.is_named_in(tenon.calls("grep", pattern="x")["error"]["message"])
+
+
+@trips("A file of secrets that is masked")
+def test_a_large_file_of_secrets(tenon, limit):
+    tenon.write(".env", "KEY=the-real-value\n".ljust(limit.value, "#"))
+    assert tenon.run("sh", "-c", "head -c 4 .env").out == "KEY="
+    tenon.write(".env", "KEY=the-real-value\n".ljust(limit.value + 1, "#"))
+    assert tenon.run("sh", "-c", "cat .env").out == ""
+    assert limit.is_named_in(tenon.calls("read_file", path=".env")["error"]["hint"])
+
+
+@trips("Objections of hooks to a run's end")
+def test_a_hook_that_never_lets_a_run_end(tenon, model, limit):
+    with_hook(tenon, "Stop", "echo Go on. >&2; exit 2")
+    assert model.plays("Done.").run()[-1]["status"] == "completed" and len(model.prompts) == limit.value + 1
 
 
 @trips("A message from an editor")

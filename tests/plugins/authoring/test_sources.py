@@ -111,3 +111,15 @@ def test_a_static_source_of_bundles_serves_what_a_module_requires(tenon):
         assert {it["name"]: it["version"] for it in tenon.json("bundle", "list")} == {"base": "1.2.0", "top": "1.0.0"}
         server.routes["/bundles/base-2.0.0.tenon"] = server.routes["/bundles/base-1.0.0.tenon"]
         assert "not the bundle that its source lists" in tenon.error("bundle", "install", "base@shelf")["message"]
+
+
+def test_an_agent_plugin_installs_from_a_source_with_its_agents(tenon):
+    files = {
+        "marketplace.json": {"name": "m", "plugins": [{"name": "p", "version": "2.0.0", "source": "./p"}]},
+        "p/plugin.json": {"$schema": "https://agent-plugins.org/schemas/1.0.0/plugin.schema.json", "name": "p"},
+        "p/skills/brew/SKILL.md": skill("brew"),
+        "p/agents/taster.agent.md": "---\ndescription: Tastes\n---\nTaste it.",
+    }
+    tenon.run("bundle", "source", "add", write_files(tenon.top / "market", files))
+    shown = install(tenon, "p@m")
+    assert "skills: brew" in shown and "agents: taster\n" in shown

@@ -196,3 +196,14 @@ def test_what_is_printed_is_cut(tenon, limit):
         whole, *cut = (client.text("exceed", what="print", count=it) for it in (limit.value, limit.value + 1, 1 << 30))
     assert (whole.count("Z"), "left out" in whole) == (limit.value, False)
     assert [(it.count("Z"), limit.is_named_in(it[-100:])) for it in cut] == [(limit.value, True)] * 2
+
+
+@trips("Its resources")
+def test_too_many_resources_are_left_out(tenon, limit):
+    answers = {
+        "server/discover": "{'supportedVersions': ['2026-07-28'], 'capabilities': {'tools': {}, 'resources': {}}}",
+        "resources/templates/list": "{'resourceTemplates': []}",
+        "resources/list": f"{{'resources': [{{'uri': f's://{{n}}', 'name': 'n'}} for n in range({2 * limit.value})]}}",
+    }
+    tenon.settings({"mcpServers": {"s": {"command": sys.executable, "args": ["-c", SERVER, json.dumps(answers)]}}})
+    assert tenon.run("--yes", "mcp", "s", "read_resource").out.count("s://") == limit.value

@@ -90,7 +90,32 @@ def test_a_list_has_them(tenon):
 
 def test_they_are_served(tenon):
     with over_stdio(tenon) as client:
-        assert "PLUGIN_DATA" in client.text("mcp__other__look")
+        assert "PLUGIN_DATA" in client.text("mcp__other__look") and starts(tenon) == {"other": 1}
+        assert "mcp__one__look" in [it["name"] for it in client.result("tools/list")["tools"]]
+
+
+def test_none_runs_for_a_caller_that_cannot_use_it(tenon, model):
+    with over_stdio(tenon, "--modules", "files") as client:
+        client.result("tools/list")
+    model.plays(call("search_tools", query="look"), "Done.").run("--read-only")
+    tenon.settings({"permissions": {"mcp": {"deny": ["one/*"]}}})
+    model.plays(call("mcp__one__look"), "Done.").run()
+    assert starts(tenon) == {}
+
+
+def test_a_model_hears_why_one_does_not_start(tenon, model):
+    install(tenon, kit(tenon, "bad", "raise SystemExit(3)"))
+    for _ in range(2):
+        model.plays(call("mcp__bad__look"), "Done.").run()
+        assert "status 3" in model.prompts[-1].last[0]
+
+
+def test_one_that_hangs_ends_with_the_run_and_is_not_given_up(tenon, model):
+    install(tenon, kit(tenon, "slow", "import time\ntime.sleep(600)"))
+    for count in (1, 2):
+        model.plays(call("mcp__slow__look"), "Done.")
+        assert model.run("--max-seconds", "4", status=None)[-1]["status"] == "stopped"
+        assert starts(tenon) == {"slow": count}
 
 
 def test_commands_that_meet_all_find_it(tenon):
@@ -133,6 +158,12 @@ for tool, (name, given) in zip(TOOLS, {wishes}):
 for line in"""
         kit(tenon, "one", SERVER.replace("\nfor line in", tells), version="1.1.0")
         assert sum('now says "failed' in it for it in upgrade(tenon)) == 2 and len(server.seen) == 1
+
+
+def test_an_upgrade_shows_the_tools_of_a_renamed_server(tenon):
+    tenon.run("mcp", "one", "look")
+    plugin(tenon, {".mcp.json": {"mcpServers": {"first": STARTS_IT}}}, "one-kit", version="1.1.0")
+    assert "the tool 'first/look' is new: Tries to look" in upgrade(tenon, "--yes")
 
 
 def test_an_upgrade_says_so_where_the_next_version_does_not_start(tenon):

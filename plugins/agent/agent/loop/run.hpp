@@ -63,6 +63,8 @@ struct Run {
 
   /// Those that the agent may use. For `demanding`, see host::Kind.
   Result<std::vector<Json>> tools(std::optional<std::string> demanding) const {
+    // A server's tools count as changing something.
+    if (progress().task.mode != Mode::change && !demanding) demanding = "";
     return call.use(host::contributions, {"tool", true, std::move(demanding)}, as_agent());
   }
 

@@ -31,10 +31,10 @@ Result<> read_agent_plugin(Plugin& plugin, const Json& manifest) {
   Json listed = mcp::servers_in(servers.value_or(Json()), false);
   for (Json& entry : listed) entry.emplace("cwd", ".");
   plugin.add_servers({{"mcpServers", std::move(listed)}});
-  for (const char* part : {"commands", "agents", "hooks"}) {
-    if (plugin.holds(part))
-      plugin.leave_out(concat("the folder ", part, ", which is no part of this format"));
-  }
+  // The format has none of these, but its authors bring them along. Hooks differ from client to client.
+  plugin.add_commands("commands");
+  plugin.add_agents("agents");
+  if (plugin.holds("hooks")) plugin.leave_out("the folder hooks, which is no part of this format");
   return {};
 }
 
@@ -168,8 +168,14 @@ Result<std::optional<ReadPlugin>> read_plugin(const fs::path& folder, const fs::
   plugin.describe(entry);
   if (entry.is_object()) {
     own["listsItsSkills"] = entry.contains("skills") && !own.contains("name");
-    for (const auto& [key, value] : entry.items())
-      own[key] = own.contains(key) && !value.is_object() ? Json::array({own[key], value}) : value;
+    for (const auto& [key, value] : entry.items()) {
+      const bool adds = own.contains(key) && has(std::array{"skills", "commands", "agents", "mcpServers", "hooks"}, key);
+      if (adds && !value.is_object()) {
+        own[key] = Json::array({own[key], value});
+      } else if (!own.contains(key) || value.is_object()) {
+        own[key] = value;
+      }
+    }
   }
   TENON_CHECK(format->read(plugin, own));
   // Skills are also published at the top, or below a name of the author's choice.

@@ -141,7 +141,9 @@ void Plugin::add_agents(const fs::path& path) {
     const auto read = file.extension() == ".md" ? text(file).map(split_front_matter).value_or(FrontMatter())
                                                 : FrontMatter();
     if (trim(read.body).empty()) continue;
-    add("agent", skills::skill_name(text_of(read.fields, "name"), file.stem()),
+    // Copilot's are called NAME.agent.md.
+    const fs::path stem = file.stem().extension() == ".agent" ? file.stem().stem() : file.stem();
+    add("agent", skills::skill_name(text_of(read.fields, "name"), stem),
         {{"description", description_of(read)},
          {"instructions", read.body},
          {"readOnly", only_reads(read.fields)}});

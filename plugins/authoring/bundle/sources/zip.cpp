@@ -6,6 +6,7 @@
 #include <clocale>
 
 #include "format/index.hpp"
+#include "format/packing.hpp"
 
 namespace tenon::bundle {
 namespace {
@@ -83,27 +84,10 @@ Result<> unzip(const Descriptor& file, const fs::path& folder, std::uint64_t mos
 
 Result<std::string> zip(const ZippedFiles& files) {
   const Utf8Names names;
-  std::string bytes;
-  const Archive writer(archive_write_new(), archive_write_free);
-  const std::unique_ptr<archive_entry, void (*)(archive_entry*)> header(archive_entry_new(),
-                                                                        archive_entry_free);
-  const auto keep = [](archive* /*archive*/, void* context, const void* piece, std::size_t size) {
-    static_cast<std::string*>(context)->append(static_cast<const char*>(piece), size);
-    return static_cast<la_ssize_t>(size);
-  };
-  bool sound = archive_write_set_format_zip(writer.get()) == ARCHIVE_OK &&
-               archive_write_set_bytes_in_last_block(writer.get(), 1) == ARCHIVE_OK &&
-               archive_write_open(writer.get(), &bytes, nullptr, keep, nullptr) == ARCHIVE_OK;
-  for (const auto& [path, file] : files) {
-    archive_entry_clear(header.get());
-    archive_entry_copy_pathname(header.get(), path.c_str());
-    archive_entry_set_mode(header.get(), AE_IFREG | (file.executable ? 0755 : 0644));
-    archive_entry_set_size(header.get(), static_cast<la_int64_t>(file.content.size()));
-    sound = sound && archive_write_header(writer.get(), header.get()) == ARCHIVE_OK &&
-            archive_write_data(writer.get(), file.content.data(), file.content.size()) >= 0;
-  }
-  if (sound && archive_write_close(writer.get()) == ARCHIVE_OK) return bytes;
-  return fault_of(writer.get());
+  std::vector<Packed> entries;
+  entries.reserve(files.size());
+  for (const auto& [path, file] : files) entries.push_back({path, file.content, file.executable});
+  return pack_entries(entries, Packing::zip);
 }
 
 }  // namespace tenon::bundle

@@ -163,7 +163,7 @@ Result<sandbox::Apart> Confinement::program_for(const ServerEntry& entry, const 
       !find_program_outside(entry.command, environment_variable("PATH", "/usr/bin:/bin"), root))
     return fail(Code::not_found, concat("cannot start, as no program '", entry.command, "' is on PATH"),
                 "Install it.");
-  TENON_CHECK(use_pinned_packages(program, grants_.folder(), link));
+  TENON_CHECK(use_pinned_packages(program, grants_.folder(), trial_, link));
   if (trial_.empty()) return program;
   // The package's folder is among these.
   std::ranges::move(program.writable.begin() + 1, program.writable.end(),

@@ -92,7 +92,7 @@ Pin read_uv_pin(const Runner& runner, const fs::path& files) {
   return pin;
 }
 
-Result<Pin> install(const Runner& runner, const std::string& name, const fs::path& files, const Link& link) {
+Result<Pin> install(const Runner& runner, const std::string& name, const fs::path& files, bool runs_nothing, const Link& link) {
   std::error_code ignored;
   fs::remove_all(files, ignored);
   fs::create_directories(files / "scratch", ignored);
@@ -105,6 +105,7 @@ Result<Pin> install(const Runner& runner, const std::string& name, const fs::pat
                            {"UV_PYTHON_INSTALL_DIR", files / "python"},
                            {"UV_NATIVE_TLS", "1"},
                            {"UV_COMPILE_BYTECODE", "1"}};
+  if (runs_nothing) installer.environment.insert({{"npm_config_ignore_scripts", "true"}, {"UV_NO_BUILD", "1"}});
   installer.arguments = {
       "sh", "-c",
       runner.is_npm ? R"(npm install --prefix . --save-exact --no-audit --no-fund --loglevel=error -- "$@")"
@@ -122,7 +123,7 @@ Result<Pin> install(const Runner& runner, const std::string& name, const fs::pat
 
 }  // namespace
 
-Result<> use_pinned_packages(sandbox::Apart& program, const fs::path& own_folder, const Link& link) {
+Result<> use_pinned_packages(sandbox::Apart& program, const fs::path& own_folder, const fs::path& trial, const Link& link) {
   const auto runner = runner_in(program.arguments);
   if (!runner) return {};
   // npx takes the project's own package before the registry's.
@@ -130,16 +131,17 @@ Result<> use_pinned_packages(sandbox::Apart& program, const fs::path& own_folder
   if (runner->is_npm &&
       fs::exists(fs::path(program.folder) / "node_modules/.bin" / runner->wanted.back(), absent))
     return {};
-  const fs::path folder = folder_of(*runner, own_folder);
+  const bool is_tried = !trial.empty() && !fs::exists(folder_of(*runner, own_folder) / "pin.json", absent);
+  const fs::path folder = folder_of(*runner, is_tried ? trial : own_folder);
   fs::create_directories(folder, absent);
   const Descriptor lock(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   ::flock(lock.get(), LOCK_EX);
   auto pin = decode<Pin>(json_in(folder / "pin.json"));
   if (!pin) {
-    link.log_warning("installing ", runner->wanted.back(), " for the MCP server '", program.name, "', once");
-    pin = install(*runner, program.name, folder / "files", link);
+    if (!is_tried) link.log_warning("installing ", runner->wanted.back(), " for the MCP server '", program.name, "', once");
+    pin = install(*runner, program.name, folder / "files", is_tried, link);
     TENON_CHECK(pin);
-    ::syncfs(lock.get());
+    if (!is_tried) ::syncfs(lock.get());
     TENON_CHECK(replace_file(folder / "pin.json", dump(encode(*pin))));
   }
   program.arguments = {pin->program};

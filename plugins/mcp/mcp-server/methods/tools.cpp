@@ -110,7 +110,7 @@ Json block_for(const Terms& terms, Json block) {
 }
 
 rpc::Outcome list_tools(Endpoint& endpoint, Job& job) {
-  TENON_TRY_RPC(catalog, endpoint.catalogs.of(job.rights()));
+  TENON_TRY_RPC(catalog, endpoint.catalogs.demanding(job.rights(), std::nullopt));
   std::vector<Json> listed;
   for (const std::string& name : catalog->listed) listed.push_back(catalog->tools.at(name).listed);
   listed.insert(listed.end(), catalog->helpers.begin(), catalog->helpers.end());
@@ -118,9 +118,10 @@ rpc::Outcome list_tools(Endpoint& endpoint, Job& job) {
 }
 
 rpc::Outcome call_tool(Endpoint& endpoint, Job& job) {
-  TENON_TRY_RPC(catalog, endpoint.catalogs.of(job.rights()));
   const auto called = text_of(job.asked().request.params, "name");
   const Json& given = job.asked().param("arguments");
+  const std::string wanted(called == tool_search::call_name ? text_of(given, "name") : called);
+  TENON_TRY_RPC(catalog, endpoint.catalogs.demanding(job.rights(), called == tool_search::search_name ? std::nullopt : std::optional(wanted)));
   const bool is_helper =
       std::ranges::any_of(catalog->helpers, [&](const Json& it) { return text_of(it, "name") == called; });
   if (is_helper && called == tool_search::search_name)

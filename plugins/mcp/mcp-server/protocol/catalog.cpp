@@ -70,7 +70,7 @@ Result<Catalog> read_catalog(const Link& link, const Rights& rights) {
   Catalog catalog;
   // Tools come first, so that one keeps its name against a verb.
   for (const std::string kind : {"tool", "verb", "prompt", "resource"}) {
-    TENON_TRY(descriptors, link.use(host::contributions, {kind, true}, rights.options));
+    TENON_TRY(descriptors, link.use(host::contributions, {kind, true, ""}, rights.options));
     std::size_t& stamp = catalog.stamps[kind == "verb" ? "tools" : kind + 's'];
     for (Json& descriptor : descriptors) {
       stamp = (stamp * 31) + std::hash<Json>()(descriptor);
@@ -97,6 +97,8 @@ Result<Catalog> read_catalog(const Link& link, const Rights& rights) {
       }
     }
   }
+  TENON_TRY(pending, link.use(host::contributions, {std::string(host::demand_kind)}));
+  catalog.has_more = !pending.empty();
   choose_listed(catalog, rights.most_tools);
   return catalog;
 }
@@ -114,6 +116,13 @@ Result<std::shared_ptr<const Catalog>> Catalogs::of(const Rights& rights) {
   TENON_TRY(fresh, read_catalog(link_, rights));
   expiry = Clock::now() + lifetime;
   return kept = std::make_shared<const Catalog>(std::move(fresh));
+}
+
+Result<std::shared_ptr<const Catalog>> Catalogs::demanding(const Rights& rights, std::optional<std::string> name) {
+  TENON_TRY(known, of(rights));
+  if (!known->has_more || (name && (known->tools.contains(*name) || known->prompts.contains(*name)))) return known;
+  TENON_CHECK(link_.use(host::contributions, {"tool", false, std::move(name)}, rights.options));
+  return of(rights);
 }
 
 }  // namespace tenon::mcp

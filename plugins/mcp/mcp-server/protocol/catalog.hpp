@@ -43,6 +43,8 @@ struct Catalog {
   std::vector<tool_search::Tool> searched;
   /// For "tools", "prompts" and "resources": it changes when that list does.
   std::map<std::string, std::size_t> stamps;
+  /// A module may declare more on demand.
+  bool has_more = false;
 };
 
 /// Modules reload while the host runs, so a catalog is kept only briefly.
@@ -51,6 +53,8 @@ class Catalogs {
   explicit Catalogs(const Link& link) : link_(link) {}
 
   Result<std::shared_ptr<const Catalog>> of(const Rights& rights);
+  /// With what modules declare on demand: all of it, or what has that name.
+  Result<std::shared_ptr<const Catalog>> demanding(const Rights& rights, std::optional<std::string> name);
 
  private:
   using Clock = std::chrono::steady_clock;

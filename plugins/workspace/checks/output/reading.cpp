@@ -53,20 +53,26 @@ std::string_view numbered_title(std::string_view text) {
 
 std::string without_terminal_codes(std::string_view output) {
   std::string plain;
+  plain.reserve(output.size());
   std::size_t line_start = 0;
+  std::size_t escape = output.find('\033');
+  std::size_t carriage_return = output.find('\r');
   for (std::size_t i = 0; i < output.size(); ++i) {
+    if (escape < i) escape = output.find('\033', i);
+    if (carriage_return < i) carriage_return = output.find('\r', i);
     const auto rest = output.substr(i);
-    if (rest.starts_with("\033[")) {
+    if (const auto text = rest.substr(0, std::min(escape, carriage_return) - i); !text.empty()) {
+      if (const auto end = text.rfind('\n'); end != std::string_view::npos) line_start = plain.size() + end + 1;
+      plain += text;
+      i += text.size() - 1;
+    } else if (rest.starts_with("\033[")) {
       for (i += 2; i < output.size() && output[i] >= ' ' && output[i] < '@';) ++i;
     } else if (rest.starts_with("\033]")) {
       // A link or a title ends with a bell, or with an escape and a backslash.
       i = std::min(output.find_first_of("\a\033\n", i + 2), output.size());
       if (output.substr(i).starts_with("\033\\")) ++i;
-    } else if (rest.front() == '\r') {
-      if (rest.size() > 1 && rest[1] != '\n') plain.resize(line_start);
-    } else if (rest.front() != '\033') {
-      plain += rest.front();
-      if (rest.front() == '\n') line_start = plain.size();
+    } else if (rest.front() == '\r' && rest.size() > 1 && rest[1] != '\n') {
+      plain.resize(line_start);
     }
   }
   return plain;
