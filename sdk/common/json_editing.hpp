@@ -21,8 +21,10 @@ struct Member {
 
 /// Past white space and comments.
 inline std::size_t next_token(std::string_view text, std::size_t at) {
-  while ((at = text.find_first_not_of(" \t\r\n", at)) < text.size() && text[at] == '/')
-    at = text[at + 1] == '/' ? text.find_first_of("\r\n", at) : text.find("*/", at + 2) + 2;
+  // As in the parser, a NUL ends a line's comment.
+  constexpr std::string_view blank(" \t\r\n\0", 5);
+  while ((at = text.find_first_not_of(blank, at)) < text.size() && text[at] == '/')
+    at = text[at + 1] == '/' ? text.find_first_of(blank.substr(2), at) : text.find("*/", at + 2) + 2;
   return std::min(at, text.size());
 }
 
@@ -48,7 +50,7 @@ inline std::vector<Member> members_at(std::string_view text, std::size_t brace) 
   for (std::size_t at = next_token(text, brace + 1); text[at] == '"';) {
     const std::size_t after_name = end_of_value(text, at);
     const std::size_t value = next_token(text, next_token(text, after_name) + 1);
-    members.push_back({Json::parse(text.substr(at, after_name - at)), at, value, end_of_value(text, value)});
+    members.push_back({parse_json(text.substr(at, after_name - at)).value_or(""), at, value, end_of_value(text, value)});
     at = next_token(text, members.back().end);
     if (text[at] == ',') at = next_token(text, at + 1);
   }
@@ -109,7 +111,7 @@ inline void erase_item(std::string& text, const std::vector<std::string>& keys, 
   for (std::size_t start = next_token(text, at + 1); text[start] == '"'; start = next_token(text, at + 1)) {
     const std::size_t end = end_of_value(text, start);
     const std::size_t after = next_token(text, end);
-    if (Json::parse(text.substr(start, end - start)) == item) {
+    if (parse_json(text.substr(start, end - start)) == item) {
       const bool last = text[after] != ',';
       if (!last) text.erase(after, 1);
       text.erase(start, end - start);

@@ -14,6 +14,7 @@ namespace detail {
 inline std::optional<std::string> with_whole_letters(std::string_view text) {
   const auto is_half = [&](std::size_t at, std::string_view second_digits) {
     return at + 6 <= text.size() && text[at] == '\\' && text[at + 1] == 'u' && (text[at + 2] | ' ') == 'd' &&
+           text.substr(at + 3, 3).find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos &&
            second_digits.find(static_cast<char>(text[at + 3] | ' ')) != std::string_view::npos;
   };
   std::optional<std::string> mended;
