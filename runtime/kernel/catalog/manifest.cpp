@@ -43,6 +43,8 @@ Result<> check_contribution_name(std::string_view kind, std::string_view name) {
   return {};
 }
 
+}  // namespace
+
 Result<> check_contributions(const std::vector<Json>& descriptors) {
   std::set<std::pair<std::string_view, std::string_view>> handled;
   for (const Json& descriptor : descriptors) {
@@ -61,8 +63,6 @@ Result<> check_contributions(const std::vector<Json>& descriptors) {
   }
   return {};
 }
-
-}  // namespace
 
 std::vector<Requirement> requirements_in(const Json& document) {
   std::vector<Requirement> requirements;

@@ -25,6 +25,8 @@ Result<> check_manifest(const Json& document);
 
 /// Checks descriptors that a module adds at boot.
 Result<> check_descriptors(const Json& descriptors);
+/// Only their names and handlers.
+Result<> check_contributions(const std::vector<Json>& descriptors);
 
 /// One of descriptors_in(), or null.
 Json descriptor_in(const Json& document, std::size_t place);

@@ -116,7 +116,8 @@ void Registry::claim(const Entry& entry) {
 Result<> Registry::check_added(const Module& module, const Manifest& manifest,
                                const Json& descriptors) const {
   if (descriptors.empty()) return {};
-  TENON_CHECK(check_descriptors(descriptors));
+  // The SDK has formed a shipped module's, which may be hundreds. Their names may still be anybody's.
+  TENON_CHECK(module.is_shipped() ? check_contributions(items_of(descriptors)) : check_descriptors(descriptors));
   for (const Json& descriptor : descriptors) {
     const auto kind = text_of(descriptor, "kind");
     const auto name = text_of(descriptor, "name");
