@@ -9,6 +9,7 @@ import json
 import os
 import random
 import shlex
+import shlex
 import statistics
 import subprocess
 import threading
@@ -223,6 +224,7 @@ class Timing:
     by_interface: dict[str, float]
     peer: float
     peak_bytes: float
+    peers_peak_bytes: float
 
 
 def measured(folder: Path, make: Callable[[Path, int], Work], size: int) -> Timing:
@@ -261,8 +263,11 @@ def measured(folder: Path, make: Callable[[Path, int], Work], size: int) -> Timi
         turns["the command line"] = partial(bash, f"/usr/bin/time -qf %M -o ../peak {command}")
         turns["peer"] = partial(bash, work.peer)
         rounds = [[seconds(it) for it in turns.values()] for _ in range(ROUNDS)]
+    bash(work.before)
+    bash(f"/usr/bin/time -qf %M -o ../peers-peak bash -ec {shlex.quote(work.peer)}")
     medians = dict(zip(turns, map(statistics.median, zip(*rounds, strict=True)), strict=True))
-    return Timing(medians, medians.pop("peer"), 1024 * float((folder / "peak").read_text()))
+    peaks = (1024 * float((folder / it).read_text()) for it in ("peak", "peers-peak"))
+    return Timing(medians, medians.pop("peer"), *peaks)
 
 
 def run(bench: Bench) -> Iterator[Figure]:
@@ -273,7 +278,13 @@ def run(bench: Bench) -> Iterator[Figure]:
             continue
         small, large = (measured(bench.folder / f"{number}-{it}", make, it) for it in (size // 10, size))
         worst, seconds = max(large.by_interface.items(), key=lambda it: it[1])
-        yield Figure(f"{what}, through {worst}", seconds, "twice its peer, and a sandbox", 2 * large.peer + start, 1)
+        bound = 2 * large.peer + start
+        yield Figure(f"{what}, through {worst}", seconds, "the bound", bound, 1)
+        if what.startswith(("`git_log`", "`git_show`")):
+            yield Figure(f"{what.partition(',')[0]} in a live server", large.by_interface["MCP"], "the bound", bound, 1)
+        if make in (editing, querying):
+            name = what.partition(",")[0]
+            yield Figure(f"Peak memory of {name}", large.peak_bytes, "its peer", large.peers_peak_bytes, None, "bytes")
         times.append((seconds / small.by_interface[worst], what, seconds, small.by_interface[worst]))
         memories.append((large.peak_bytes / small.peak_bytes, what, large.peak_bytes, small.peak_bytes))
     for kind, unit, growths in (("time", "seconds", times), ("memory", "bytes", memories)):

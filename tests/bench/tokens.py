@@ -109,7 +109,7 @@ def run(bench: Bench) -> Iterator[Figure]:
     agents = Agents(bench)
     ours, theirs = (agents.play(it, taking([])).bodies[0] for it in (agents.tenon(), agents.pi))
     yield Figure("Tokens of the first request", agents.tokens(ours), "pi", agents.tokens(theirs), 1100 / 1143, "count")
-    yield Figure("Its bytes", len(ours), "the aim", 5400, 1, "count")
+    yield Figure("Its bytes", len(ours), "the limit", 5400, 1, "count")
 
     claude: Command = [claude_in(agents.packages), "-p", "Fix the tests."]
     commands = (agents.tenon("anthropic"), claude)
@@ -130,11 +130,11 @@ def run(bench: Bench) -> Iterator[Figure]:
         bench.run([TENON, "mcp", "add", folder.name, "--", "bash", folder / "server.sh", folder], cwd=agents.project)
     request = agents.play(agents.tenon(), taking([])).bodies[0]
     yield Figure(
-        "Tokens of the first request with 500 mounted tools", agents.tokens(request), "the aim", 1300, 1, "count"
+        "Tokens of the first request with 500 mounted tools", agents.tokens(request), "the limit", 1300, 1, "count"
     )
     with started(bench, [TENON, "-C", agents.project, "mcp", "serve"]) as server:
         listing = server.list_tools()
     assert b"search_tools" in listing
     yield Figure(
-        "Tokens of `tools/list` from `mcp serve` with those", agents.tokens(listing), "the aim", 1000, 1, "count"
+        "Tokens of `tools/list` from `mcp serve` with those", agents.tokens(listing), "the limit", 1000, 1, "count"
     )

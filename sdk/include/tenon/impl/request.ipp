@@ -36,7 +36,8 @@ class Outgoing {
     // The call may end, and delete its Outgoing, while the host still reads the request.
     const std::string kind = std::move(request.kind);
     const std::string name = std::move(request.name);
-    const std::string input = dump(request.input);
+    // As a tree it takes ten times the memory, which the callee needs.
+    const std::string input = dump(std::exchange(request.input, Json()));
     const std::string options = request.options.empty() ? std::string() : dump(encode(request.options));
     auto* self = new Outgoing(host, std::move(request), std::move(done));
     const Request& kept = self->request_;
