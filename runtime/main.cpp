@@ -47,7 +47,8 @@ int complete_line(Words words, Terminal& terminal) {
   return 0;
 }
 
-/// Those of the system's libraries only free memory. A user's library may have more to do, as a sanitizer has.
+/// Those of the system's libraries only free memory. A user's library may have more to do, as a sanitizer
+/// has.
 void skip_destructors([[maybe_unused]] const Kernel& kernel) {
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
   const auto may_have_any = [](const Module* it) {
@@ -55,7 +56,8 @@ void skip_destructors([[maybe_unused]] const Kernel& kernel) {
   };
   // The last to be registered runs first.
   if (std::ranges::none_of(kernel.catalog.boot_order(), may_have_any) && kernel.registry.revision() == 0)
-    ::on_exit([](int status, void* /*unused*/) { std::_Exit(std::fflush(nullptr) == 0 ? status : 1); }, nullptr);
+    ::on_exit([](int status, void* /*unused*/) { std::_Exit(std::fflush(nullptr) == 0 ? status : 1); },
+              nullptr);
 #endif
 }
 

@@ -50,7 +50,8 @@ inline std::vector<Member> members_at(std::string_view text, std::size_t brace) 
   for (std::size_t at = next_token(text, brace + 1); text[at] == '"';) {
     const std::size_t after_name = end_of_value(text, at);
     const std::size_t value = next_token(text, next_token(text, after_name) + 1);
-    members.push_back({parse_json(text.substr(at, after_name - at)).value_or(""), at, value, end_of_value(text, value)});
+    members.push_back(
+        {parse_json(text.substr(at, after_name - at)).value_or(""), at, value, end_of_value(text, value)});
     at = next_token(text, members.back().end);
     if (text[at] == ',') at = next_token(text, at + 1);
   }

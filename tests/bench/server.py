@@ -107,4 +107,6 @@ def run(bench: Bench) -> Iterator[Figure]:
         what = f"That call beside {STREAMS:,} open event streams ({busy:,.0f} a second)"
         yield Figure(what, 1 / busy, "without them", 1 / rate, None)
         yield Figure("Its p99", busy_p99, "without them", p99, None)
-        yield Figure("The server's peak memory in all that", peak_bytes(server.pid), "the limit", 150 * 2**20, 1, "bytes")
+        yield Figure(
+            "The server's peak memory in all that", peak_bytes(server.pid), "the limit", 150 * 2**20, 1, "bytes"
+        )

@@ -9,7 +9,6 @@ import json
 import os
 import random
 import shlex
-import shlex
 import statistics
 import subprocess
 import threading

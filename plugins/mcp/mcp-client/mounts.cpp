@@ -199,7 +199,9 @@ struct Waiting {
     const std::scoped_lock lock(mutex);
     std::vector<std::string> names(servers.size());
     std::ranges::transform(servers, names.begin(), [](const Server* it) { return as_word(it->name()); });
-    return names.empty() ? "" : concat("A search or a list of the tools also shows those of: ", join(names, ", "), '.');
+    return names.empty()
+               ? ""
+               : concat("A search or a list of the tools also shows those of: ", join(names, ", "), '.');
   }
 };
 
@@ -232,12 +234,15 @@ Result<> mount_demanded(const host::Demand& demand, Call& call, const Module& mo
 Result<> mount_all(Instance& instance, Module& module) {
   auto& servers = instance.state<Servers>();
   const auto waiting = std::make_shared<Waiting>();
-  waiting->servers = servers.those([](Server& it) { return it.module() && !it.is_listed() && it.decide("") != Decision::deny; });
+  waiting->servers = servers.those(
+      [](Server& it) { return it.module() && !it.is_listed() && it.decide("") != Decision::deny; });
   side_by_side(servers.those([](Server& it) { return !it.module() && !it.is_listed(); }),
                [](Server& server) { server.list_once(nullptr, server.confinement() == nullptr); });
-  for (Server* server : servers.those(&Server::is_listed)) mount_listed(instance, module, *server, waiting->taken);
+  for (Server* server : servers.those(&Server::is_listed))
+    mount_listed(instance, module, *server, waiting->taken);
   if (waiting->servers.empty() && std::ranges::none_of(servers.all, has_failed)) return {};
-  module.fragment("More MCP servers", instructions_priority, [waiting](Call& /*call*/) { return waiting->text(); });
+  module.fragment("More MCP servers", instructions_priority,
+                  [waiting](Call& /*call*/) { return waiting->text(); });
   module.contribute(std::string(host::demand_kind), "servers",
                     [&module, waiting](const host::Demand& demand, Call& call) {
                       return mount_demanded(demand, call, module, *waiting);
@@ -253,8 +258,8 @@ Result<std::vector<Mount>> describe_mounts(const MountQuery& query, Call& call) 
   };
   const auto asked =
       servers.those([&](Server& it) { return is_wanted(it) && (query.refresh || !it.is_listed()); });
-  side_by_side(asked,
-               [&](Server& server) { query.refresh ? server.refresh(&call) : server.list_once(&call, false); });
+  side_by_side(
+      asked, [&](Server& server) { query.refresh ? server.refresh(&call) : server.list_once(&call, false); });
   std::vector<Mount> mounts;
   for (Server* server : servers.those(is_wanted)) mounts.push_back(server->describe());
   return mounts;

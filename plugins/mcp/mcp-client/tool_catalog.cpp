@@ -60,7 +60,8 @@ Result<RemoteTool> usable_tool(const Link& link, bool over_http, const Json& lis
   return tool;
 }
 
-std::filesystem::path descriptions_file(const Instance& instance, const std::string& module, const std::string& server) {
+std::filesystem::path descriptions_file(const Instance& instance, const std::string& module,
+                                        const std::string& server) {
   return instance.state_folder() / "descriptions" / (sha256_hex(concat(module, '\n', server)) + ".json");
 }
 
@@ -86,9 +87,10 @@ Descriptions descriptions_of(const std::vector<RemoteTool>& tools) {
   return all;
 }
 
-std::optional<Descriptions> last_descriptions(const Instance& instance, const std::string& module, const std::string& server) {
-  auto kept =
-      parse_json(read_file(descriptions_file(instance, module, server)).value_or("")).and_then(decode<Descriptions>);
+std::optional<Descriptions> last_descriptions(const Instance& instance, const std::string& module,
+                                              const std::string& server) {
+  auto kept = parse_json(read_file(descriptions_file(instance, module, server)).value_or(""))
+                  .and_then(decode<Descriptions>);
   return kept ? std::optional(std::move(*kept)) : std::nullopt;
 }
 
@@ -104,7 +106,8 @@ void report_changes(const Instance& instance, const std::string& module, const s
                          old != before->end() ? "' has changed its tool '" : "' has a new tool '",
                          excerpt(name), "', which now says: ", excerpt(description));
   }
-  std::ignore = replace_file(descriptions_file(instance, module, server), dump(encode(now)), {.durable = false});
+  std::ignore =
+      replace_file(descriptions_file(instance, module, server), dump(encode(now)), {.durable = false});
 }
 
 std::string short_digest(std::string_view text) {

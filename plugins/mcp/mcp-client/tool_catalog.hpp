@@ -53,7 +53,8 @@ using Descriptions = std::map<std::string, std::string>;
 
 Descriptions descriptions_of(const std::vector<RemoteTool>& tools);
 /// As the module's server of that name listed them last, if it ever has.
-std::optional<Descriptions> last_descriptions(const Instance& instance, const std::string& module, const std::string& server);
+std::optional<Descriptions> last_descriptions(const Instance& instance, const std::string& module,
+                                              const std::string& server);
 
 /// Warns of the tools that differ from what the server of that name listed last, since a description steers
 /// the model.

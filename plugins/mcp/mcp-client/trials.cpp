@@ -11,12 +11,14 @@ namespace {
 /// Nothing for one that has never run.
 std::optional<Descriptions> known_descriptions(const Instance& instance, Server& server) {
   const auto listed = server.catalog();
-  return listed && *listed ? descriptions_of((*listed)->tools) : last_descriptions(instance, *server.module(), server.name());
+  return listed && *listed ? descriptions_of((*listed)->tools)
+                           : last_descriptions(instance, *server.module(), server.name());
 }
 
 Result<std::vector<Trial>> try_servers(const TrialQuery& query, Call& call) {
   std::map<std::string, Descriptions> used;
-  const auto present = call.state<Servers>().those([&](const Server& it) { return it.module() == query.module; });
+  const auto present =
+      call.state<Servers>().those([&](const Server& it) { return it.module() == query.module; });
   for (Server* server : present) {
     if (auto known = known_descriptions(call.instance(), *server)) used[server->name()] = std::move(*known);
   }
@@ -26,7 +28,8 @@ Result<std::vector<Trial>> try_servers(const TrialQuery& query, Call& call) {
     if (!entry.url.empty() || entry.disabled) continue;
     const std::string name(text_of(descriptor, "name"));
     const std::string renamed = concat(query.module, '-', name);
-    const std::string& mounted = has(present | std::views::transform(&Server::name), renamed) ? renamed : name;
+    const std::string& mounted =
+        has(present | std::views::transform(&Server::name), renamed) ? renamed : name;
     TENON_TRY(scratch, TemporaryFolder::make_in(call.instance().state_folder()));
     Server next(call.instance(), mounted, std::move(entry), scratch.path());
     next.list_once(&call, false);

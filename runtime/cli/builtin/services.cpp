@@ -58,7 +58,8 @@ Result<Reply> list_contributions(const host::Kind& input, Call& call) {
   const bool is_callable = kind == "tool" || kind == "verb";
   if (is_callable) kernel.catalog.check_libraries();
   if (kernel.booter.boot_dynamic(kind) && (input.demanding ? !input.demanding->empty() : is_callable))
-    TENON_CHECK(kernel.dispatcher.demand({input.demanding}, kernel.dispatcher.find(call.id()), viewer_of(call)));
+    TENON_CHECK(
+        kernel.dispatcher.demand({input.demanding}, kernel.dispatcher.find(call.id()), viewer_of(call)));
   Json descriptors = Json::array();
   for (const Entry* entry : kernel.registry.usable(kind, viewer_of(call))) {
     TENON_TRY(descriptor, kernel.registry.descriptor(*entry));

@@ -40,7 +40,8 @@ Result<const tenon_module*> load_library(const std::string& path, bool binds_its
   const auto keep_loaded = static_cast<mode::type>(RTLD_NODELETE);
   boost::dll::shared_library library;
   boost::dll::fs::error_code fault;
-  library.load(path, fault, (binds_itself ? mode::rtld_lazy : mode::rtld_now) | mode::rtld_local | keep_loaded);
+  library.load(path, fault,
+               (binds_itself ? mode::rtld_lazy : mode::rtld_now) | mode::rtld_local | keep_loaded);
   if (fault) {
     const char* said = ::dlerror();
     const std::string cause = said != nullptr ? said : fault.message();

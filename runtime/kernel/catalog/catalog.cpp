@@ -21,7 +21,8 @@ void switch_off_unwanted(Module& module, const Selection& selection) {
   const auto add_it = concat("Add \"", module.name, "\" to modules.enabled.");
   if (waits_for_configuration(module, selection)) {
     const bool both = !manifest.enabling_setting.empty() && !manifest.enabling_variables.empty();
-    const auto what = concat(manifest.enabling_setting, both ? " or " : "", join(split(manifest.enabling_variables, '\n'), " or "));
+    const auto what = concat(manifest.enabling_setting, both ? " or " : "",
+                             join(split(manifest.enabling_variables, '\n'), " or "));
     module.rule_out(State::disabled,
                     concat("it needs ", what.empty() ? concat("a ", manifest.enabling_kind) : what),
                     what.empty() ? "It is on once there is one." : concat("Set ", what, '.'));

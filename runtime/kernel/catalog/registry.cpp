@@ -117,7 +117,8 @@ Result<> Registry::check_added(const Module& module, const Manifest& manifest,
                                const Json& descriptors) const {
   if (descriptors.empty()) return {};
   // The SDK has formed a shipped module's, which may be hundreds. Their names may still be anybody's.
-  TENON_CHECK(module.is_shipped() ? check_contributions(items_of(descriptors)) : check_descriptors(descriptors));
+  TENON_CHECK(module.is_shipped() ? check_contributions(items_of(descriptors))
+                                  : check_descriptors(descriptors));
   for (const Json& descriptor : descriptors) {
     const auto kind = text_of(descriptor, "kind");
     const auto name = text_of(descriptor, "name");

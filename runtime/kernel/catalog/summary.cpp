@@ -45,7 +45,8 @@ void summarise_module(const Json& document, Manifest& manifest, std::deque<std::
   manifest.setting_paths = texts.emplace_back(join(paths, "\n"));
   manifest.enabling_setting = text_of(enabled, "setting");
   const Json& variables = member(enabled, "environment");
-  manifest.enabling_variables = variables.is_array() ? texts.emplace_back(as_lines(variables)) : text_of(enabled, "environment");
+  manifest.enabling_variables =
+      variables.is_array() ? texts.emplace_back(as_lines(variables)) : text_of(enabled, "environment");
   manifest.enabling_kind = text_of(enabled, "kind");
   manifest.enabling_paths = texts.emplace_back(as_lines(member(enabled, "paths")));
   manifest.requirements = requirements_in(document);

@@ -169,7 +169,8 @@ Result<std::optional<ReadPlugin>> read_plugin(const fs::path& folder, const fs::
   if (entry.is_object()) {
     own["listsItsSkills"] = entry.contains("skills") && !own.contains("name");
     for (const auto& [key, value] : entry.items()) {
-      const bool adds = own.contains(key) && has(std::array{"skills", "commands", "agents", "mcpServers", "hooks"}, key);
+      const bool adds =
+          own.contains(key) && has(std::array{"skills", "commands", "agents", "mcpServers", "hooks"}, key);
       if (adds && !value.is_object()) {
         own[key] = Json::array({own[key], value});
       } else if (!own.contains(key) || value.is_object()) {

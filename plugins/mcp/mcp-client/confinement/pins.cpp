@@ -92,7 +92,8 @@ Pin read_uv_pin(const Runner& runner, const fs::path& files) {
   return pin;
 }
 
-Result<Pin> install(const Runner& runner, const std::string& name, const fs::path& files, bool runs_nothing, const Link& link) {
+Result<Pin> install(const Runner& runner, const std::string& name, const fs::path& files, bool runs_nothing,
+                    const Link& link) {
   std::error_code ignored;
   fs::remove_all(files, ignored);
   fs::create_directories(files / "scratch", ignored);
@@ -105,7 +106,8 @@ Result<Pin> install(const Runner& runner, const std::string& name, const fs::pat
                            {"UV_PYTHON_INSTALL_DIR", files / "python"},
                            {"UV_NATIVE_TLS", "1"},
                            {"UV_COMPILE_BYTECODE", "1"}};
-  if (runs_nothing) installer.environment.insert({{"npm_config_ignore_scripts", "true"}, {"UV_NO_BUILD", "1"}});
+  if (runs_nothing)
+    installer.environment.insert({{"npm_config_ignore_scripts", "true"}, {"UV_NO_BUILD", "1"}});
   installer.arguments = {
       "sh", "-c",
       runner.is_npm ? R"(npm install --prefix . --save-exact --no-audit --no-fund --loglevel=error -- "$@")"
@@ -123,7 +125,8 @@ Result<Pin> install(const Runner& runner, const std::string& name, const fs::pat
 
 }  // namespace
 
-Result<> use_pinned_packages(sandbox::Apart& program, const fs::path& own_folder, const fs::path& trial, const Link& link) {
+Result<> use_pinned_packages(sandbox::Apart& program, const fs::path& own_folder, const fs::path& trial,
+                             const Link& link) {
   const auto runner = runner_in(program.arguments);
   if (!runner) return {};
   // npx takes the project's own package before the registry's.
@@ -138,7 +141,9 @@ Result<> use_pinned_packages(sandbox::Apart& program, const fs::path& own_folder
   ::flock(lock.get(), LOCK_EX);
   auto pin = decode<Pin>(json_in(folder / "pin.json"));
   if (!pin) {
-    if (!is_tried) link.log_warning("installing ", runner->wanted.back(), " for the MCP server '", program.name, "', once");
+    if (!is_tried)
+      link.log_warning("installing ", runner->wanted.back(), " for the MCP server '", program.name,
+                       "', once");
     pin = install(*runner, program.name, folder / "files", is_tried, link);
     TENON_CHECK(pin);
     if (!is_tried) ::syncfs(lock.get());

@@ -9,8 +9,8 @@
 namespace tenon::mcp {
 
 /// Where `program` starts with one of those two, it becomes the installed one. The installer reaches the
-/// registries, and has no secret, no variable of the server's and none of the user's files. With a `trial` folder, new
-/// packages go there, and their install runs none of their code.
+/// registries, and has no secret, no variable of the server's and none of the user's files. With a `trial`
+/// folder, new packages go there, and their install runs none of their code.
 Result<> use_pinned_packages(sandbox::Apart& program, const std::filesystem::path& own_folder,
                              const std::filesystem::path& trial, const Link& link);
 

@@ -44,7 +44,8 @@ rpc::Outcome list_prompts(Endpoint& endpoint, Job& job) {
 }
 
 rpc::Outcome get_prompt(Endpoint& endpoint, Job& job) {
-  TENON_TRY_RPC(catalog, endpoint.catalogs.demanding(job.rights(), std::string(text_of(job.asked().request.params, "name"))));
+  TENON_TRY_RPC(catalog, endpoint.catalogs.demanding(
+                             job.rights(), std::string(text_of(job.asked().request.params, "name"))));
   const auto name = text_of(job.asked().request.params, "name");
   const auto found = catalog->prompts.find(name);
   if (found == catalog->prompts.end()) {

@@ -121,7 +121,9 @@ rpc::Outcome call_tool(Endpoint& endpoint, Job& job) {
   const auto called = text_of(job.asked().request.params, "name");
   const Json& given = job.asked().param("arguments");
   const std::string wanted(called == tool_search::call_name ? text_of(given, "name") : called);
-  TENON_TRY_RPC(catalog, endpoint.catalogs.demanding(job.rights(), called == tool_search::search_name ? std::nullopt : std::optional(wanted)));
+  TENON_TRY_RPC(catalog,
+                endpoint.catalogs.demanding(
+                    job.rights(), called == tool_search::search_name ? std::nullopt : std::optional(wanted)));
   const bool is_helper =
       std::ranges::any_of(catalog->helpers, [&](const Json& it) { return text_of(it, "name") == called; });
   if (is_helper && called == tool_search::search_name)

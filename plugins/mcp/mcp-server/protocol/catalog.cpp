@@ -118,9 +118,11 @@ Result<std::shared_ptr<const Catalog>> Catalogs::of(const Rights& rights) {
   return kept = std::make_shared<const Catalog>(std::move(fresh));
 }
 
-Result<std::shared_ptr<const Catalog>> Catalogs::demanding(const Rights& rights, std::optional<std::string> name) {
+Result<std::shared_ptr<const Catalog>> Catalogs::demanding(const Rights& rights,
+                                                           std::optional<std::string> name) {
   TENON_TRY(known, of(rights));
-  if (!known->has_more || (name && (known->tools.contains(*name) || known->prompts.contains(*name)))) return known;
+  if (!known->has_more || (name && (known->tools.contains(*name) || known->prompts.contains(*name))))
+    return known;
   TENON_CHECK(link_.use(host::contributions, {"tool", false, std::move(name)}, rights.options));
   return of(rights);
 }

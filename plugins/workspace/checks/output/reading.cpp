@@ -62,7 +62,8 @@ std::string without_terminal_codes(std::string_view output) {
     if (carriage_return < i) carriage_return = output.find('\r', i);
     const auto rest = output.substr(i);
     if (const auto text = rest.substr(0, std::min(escape, carriage_return) - i); !text.empty()) {
-      if (const auto end = text.rfind('\n'); end != std::string_view::npos) line_start = plain.size() + end + 1;
+      if (const auto end = text.rfind('\n'); end != std::string_view::npos)
+        line_start = plain.size() + end + 1;
       plain += text;
       i += text.size() - 1;
     } else if (rest.starts_with("\033[")) {

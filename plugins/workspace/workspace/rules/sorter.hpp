@@ -1,9 +1,9 @@
 // Tells the files that people write from those that builds and installs make.
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <functional>
 #include <memory>
-#include <boost/unordered/unordered_flat_map.hpp>
 
 #include "common/ignore_file.hpp"
 #include "disk/exact.hpp"

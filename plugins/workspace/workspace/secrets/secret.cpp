@@ -62,13 +62,13 @@ std::optional<Secret> secret_in(const Layout& layout, const std::string& path, i
               : Masked();
   if (content && (masked.text == *content || is_namesake(path, *content))) return std::nullopt;
   masked.names.resize(std::min<std::size_t>(masked.names.size(), 200));
-  return Secret{{Access::hidden, std::string(secrets_pattern), "default",
-                 concat(masked.names.empty() ? "" : concat("It sets ", join(masked.names, ", "), ". "),
-                        content ? "The shell reads it with its secrets masked."
-                                : "It has over 16 MiB or cannot be read, so the shell reads it as empty.",
-                        " To open it, the user adds \"",
-                        layout.shown(path), "\" to the setting workspace.allow.")},
-                std::move(masked.text)};
+  return Secret{
+      {Access::hidden, std::string(secrets_pattern), "default",
+       concat(masked.names.empty() ? "" : concat("It sets ", join(masked.names, ", "), ". "),
+              content ? "The shell reads it with its secrets masked."
+                      : "It has over 16 MiB or cannot be read, so the shell reads it as empty.",
+              " To open it, the user adds \"", layout.shown(path), "\" to the setting workspace.allow.")},
+      std::move(masked.text)};
 }
 
 std::optional<Secret> secret_at(const Layout& layout, const std::string& path,

@@ -22,14 +22,17 @@ Result<Log> parse_log(std::string_view root, std::string_view text, std::string_
     latest[record.front()] = &record;
   }
   // In their order they need no search, and lie side by side for whoever goes through them.
-  std::vector<std::pair<std::string_view, decltype(latest)::mapped_type>> sorted(latest.begin(), latest.end());
+  std::vector<std::pair<std::string_view, decltype(latest)::mapped_type>> sorted(latest.begin(),
+                                                                                 latest.end());
   std::ranges::sort(sorted);
   for (const auto& entry : sorted) {
     const auto& [relative, before, left, keeping, file, theirs, flags] = *entry.second;
     if (keeping.empty()) continue;
-    log.edits.insert_or_assign(log.edits.end(), child_of(root, relative),
-                           Edit{Mark::parse(before), Mark::parse(left), enum_named<Keeping>(keeping).value_or(Keeping::lost),
-        std::string(file), std::string(theirs), contains(flags, "o"), contains(flags, "m"), contains(flags, "t")});
+    log.edits.insert_or_assign(
+        log.edits.end(), child_of(root, relative),
+        Edit{Mark::parse(before), Mark::parse(left), enum_named<Keeping>(keeping).value_or(Keeping::lost),
+             std::string(file), std::string(theirs), contains(flags, "o"), contains(flags, "m"),
+             contains(flags, "t")});
   }
   return log;
 }

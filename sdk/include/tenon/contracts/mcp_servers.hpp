@@ -20,7 +20,8 @@ inline constexpr std::string_view server_kind = "mcpServer";
 inline constexpr std::string_view mounts_kind = "mcpMounts";
 
 /// `Result<std::vector<Trial>>(const TrialQuery&, Call&)`: how `bundle upgrade` learns what a new version's
-/// servers say of their tools. They are tried only if one of the module's has run before, and are granted nothing.
+/// servers say of their tools. They are tried only if one of the module's has run before, and are granted
+/// nothing.
 inline constexpr std::string_view trial_kind = "mcpTrial";
 
 struct TrialQuery {
