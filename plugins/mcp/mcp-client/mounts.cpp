@@ -242,7 +242,7 @@ Result<> mount_all(Instance& instance, Module& module) {
     mount_listed(instance, module, *server, waiting->taken);
   if (waiting->servers.empty() && std::ranges::none_of(servers.all, has_failed)) return {};
   module.fragment("More MCP servers", instructions_priority,
-                  [waiting](Call& /*call*/) { return waiting->text(); });
+                  [&kept = *waiting](Call& /*call*/) { return kept.text(); });
   module.contribute(std::string(host::demand_kind), "servers",
                     [&module, waiting](const host::Demand& demand, Call& call) {
                       return mount_demanded(demand, call, module, *waiting);

@@ -60,9 +60,14 @@ void Outlet::deliver(tenon_status status, const tenon_payload& outcome) {
   std::unique_lock lock(mutex_);
   ended_ = true;
   if (users_ > 0) {
-    kept_status_ = status;
-    kept_json_ = detail::from_abi(outcome.json);
-    kept_bytes_ = detail::from_abi(outcome.bytes);
+    try {
+      kept_status_ = status;
+      kept_json_ = detail::from_abi(outcome.json);
+      kept_bytes_ = detail::from_abi(outcome.bytes);
+    } catch (...) {
+      kept_status_ = TENON_ERROR;
+      kept_json_ = dump(error_to_json(current_error()));
+    }
     return;
   }
   lock.unlock();

@@ -295,20 +295,26 @@ tenon_payload Dispatcher::masked(const CallState& call, tenon_payload payload,
 void Dispatcher::conclude(const CallPointer& call, tenon_status status, const tenon_payload& outcome) {
   if (call->concluded.exchange(true)) return;
   std::array<std::string, 2> kept;
-  tenon_payload payload = masked(*call, outcome, kept);
+  tenon_payload payload{};
   std::string replaced;
   const auto replace = [&](const Result<Json>& with) {
     replaced = dump(with ? *with : error_to_json(with.error()));
     payload = {detail::to_abi(replaced)};
     if (!with) status = TENON_ERROR;
   };
-  if (status == TENON_OK) {
-    if (const auto checked = check_result(*call, detail::from_abi(payload.json)); !checked)
-      replace(fail(checked.error()));
-  }
-  if (!call->result_hooks.empty()) {
-    if (const auto amended = run_result_hooks(call, status, detail::from_abi(payload.json)))
-      replace(*amended);
+  // A module has called this, and no exception may cross the ABI.
+  try {
+    payload = masked(*call, outcome, kept);
+    if (status == TENON_OK) {
+      if (const auto checked = check_result(*call, detail::from_abi(payload.json)); !checked)
+        replace(fail(checked.error()));
+    }
+    if (!call->result_hooks.empty()) {
+      if (const auto amended = run_result_hooks(call, status, detail::from_abi(payload.json)))
+        replace(*amended);
+    }
+  } catch (...) {
+    replace(fail(current_error()));
   }
   if (call->deadline != Clock::time_point::max()) timers_.remove({call->deadline, call->id});
   call->stop.request_stop();  // Nothing that was started beneath it goes on.

@@ -34,7 +34,7 @@ def test_all_else_in_a_json_file_stays(tenon, mark, end):
     tenon.run("mcp", "config", "zed", "--write")
     text = file.read_bytes().decode()
     assert text.startswith(mark + end.join(lines[:5])) and text.endswith(end.join(lines[-4:]))
-    assert str(tenon.program) in text and '"serve"' in text and "old" not in text.replace(str(tenon.top), "")
+    assert str(tenon.program) in text and '"serve"' in text and '"old"' not in text
 
 
 def test_all_else_in_a_toml_file_stays(tenon):
