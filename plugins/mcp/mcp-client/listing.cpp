@@ -76,7 +76,7 @@ Result<std::vector<Mount>> describe_mounts(const MountQuery& query, Call& call) 
   const auto asked =
       servers.those([&](Server& it) { return is_wanted(it) && (query.refresh || !it.is_listed()); });
   side_by_side(
-      asked, [&](Server& server) { query.refresh ? server.refresh(&call) : server.list_once(&call, false); });
+      asked, [&](Server& server) { query.refresh ? server.refresh(call) : server.list_once(&call, false); });
   std::vector<Mount> mounts;
   for (Server* server : servers.those(is_wanted)) mounts.push_back(server->describe());
   return mounts;

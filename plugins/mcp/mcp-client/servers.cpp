@@ -147,11 +147,11 @@ Result<> Server::connect(Call* call) {
   return listed;
 }
 
-void Server::refresh(Call* call) {
+void Server::refresh(Call& call) {
   const std::scoped_lock lock(mutex_);
   if (!entry_ || Clock::now() < fresh_until_) return;
-  const auto attendance = confinement_ && call != nullptr ? confinement_->attend(*call) : nullptr;
-  ask_for_lists(call);
+  const auto attendance = confinement_ ? confinement_->attend(call) : nullptr;
+  ask_for_lists(&call);
 }
 
 void Server::list_once(Call* call, bool keep_running) {

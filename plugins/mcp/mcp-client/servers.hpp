@@ -29,7 +29,7 @@ class Server {
   /// Asks it, unless something is known. It ends with `call`, and is then still unknown.
   void list_once(Call* call, bool keep_running);
   /// Asks it, unless list_once() just has.
-  void refresh(Call* call);
+  void refresh(Call& call);
   Mount describe();
   bool is_connected();
 

@@ -138,7 +138,7 @@ Result<sandbox::Outcome> Repository::run_git(const Words& words, std::string_vie
                    {"color.ui", "false"}});
   add_settings(command.environment, settings);
   command.environment.insert({{"GIT_CONFIG_NOSYSTEM", "1"}, {"GIT_CONFIG_GLOBAL", "/dev/null"}});
-  // A large index then loads in half the time, which makes up for the filter on git's system calls.
+  // Huge pages win back some of what the filter on git's system calls costs in a large repository.
   command.environment["GLIBC_TUNABLES"] = "glibc.malloc.hugetlb=1";
   return sandbox::run(*call_, command, input);
 }

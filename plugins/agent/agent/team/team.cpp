@@ -48,7 +48,10 @@ Result<> equip(Run& run) {
   TENON_TRY(known, run.tools(""));
   run.toolbox = Toolbox(std::move(known), team_tools, task.mode, run.settings);
   // Without a search, the model would never meet those that are declared on demand.
-  if (!run.toolbox.searches()) {
+  TENON_TRY(pending, run.toolbox.searches()
+                         ? std::vector<Json>()
+                         : run.call.use(host::contributions, {std::string(host::demand_kind)}));
+  if (!pending.empty()) {
     TENON_TRY(all, run.tools(std::nullopt));
     run.toolbox = Toolbox(std::move(all), std::move(team_tools), task.mode, run.settings);
   }

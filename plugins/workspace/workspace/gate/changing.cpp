@@ -92,8 +92,10 @@ class Attempt {
       return std::nullopt;
     }
     spot.stamp = stamp_at(spot.folder->get(), spot.name.c_str());
-    const auto theirs = is_top ? stamp_at(route->folder.get(), spot.name.c_str()) : spot.stamp;
-    if (is_top && (!spot.stamp || !theirs || !spot.stamp->same_entry(*theirs))) return std::nullopt;
+    if (is_top) {
+      const auto theirs = stamp_at(route->folder.get(), spot.name.c_str());
+      if (!spot.stamp || !theirs || !spot.stamp->same_entry(*theirs)) return std::nullopt;
+    }
     if (whole->ends_with('/')) spot.name += '/';
     return spot;
   }
