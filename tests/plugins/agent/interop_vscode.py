@@ -45,8 +45,11 @@ class Window:
         return found
 
     def choose(self, keys, words):
+        """A webview hands keys on to the window by a message, so the box opens some time after them."""
         self.page.keyboard.press(keys)
-        self.page.keyboard.type(words)
+        box = self.page.locator(".quick-input-widget .quick-input-box input")
+        box.waitFor()
+        box.fill(box.inputValue() + words)
         self.sees(".quick-input-list .monaco-list-row", words).click()
 
     def open(self, name):
@@ -95,6 +98,7 @@ def window(tenon, model, command, profiles):
     settings = {"tenon.path": str(tenon.program), "tenon.flags": [f"--model={model.name}"]}
     write_file(tenon.top / "user/Machine/settings.json", settings)
     plain = {"workbench.startupEditor": "none", "chat.disableAIFeatures": True, "files.autoSave": "off"}
+    plain["workbench.quickOpen.closeOnFocusLost"] = False
     write_file(tenon.top / "user/User/settings.json", plain)
     words = [*command, "--user-data-dir", tenon.top / "user"]
     with subprocess.Popen(words, env=tenon.env, stdout=subprocess.PIPE, text=True) as server:
@@ -162,7 +166,8 @@ def test_code_actions_fix_explain_and_change(tenon, model, window):
     window.open("sums.py")
     window.act("Change with Tenon", ["Control+a"])
     window.sees(".quick-input-widget", "How should sums.py:1-11 change?")
-    window.page.keyboard.type("Make it add.\n")
+    window.page.locator(".quick-input-widget .quick-input-box input").fill("Make it add.")
+    window.page.locator(".quick-input-widget .quick-input-box input").press("Enter")
     window.press("Reject")
     window.hears("Left alone.")
     assert "Make it add." in model.prompts[-2].lines[-1]
