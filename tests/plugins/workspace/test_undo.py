@@ -57,6 +57,45 @@ def test_what_the_user_does_during_a_command_stays(project, model, flags):
     assert texts(project) == expected
 
 
+CROWD = """
+import errno, os
+from concurrent.futures import ThreadPoolExecutor
+
+def work(me):
+    for number in range(400):
+        folder = f"crowd/{number % 7}"
+        os.makedirs(folder, exist_ok=True)
+        name = f"{folder}/{me}-{number}"
+        with open(name, "x") as file:
+            file.write(name)
+        with open("main.c", "a") as file:
+            file.write("+")
+        assert open(name).read() == name
+        os.rename(name, name + ".txt") if number % 2 else os.remove(name)
+        try:
+            open(f"{folder}/.mcp.json", "w")
+        except OSError as error:
+            assert error.errno == errno.EROFS
+    return len(os.sched_getaffinity(0))
+
+with ThreadPoolExecutor(8) as pool:
+    assert set(pool.map(work, range(8))) == {len(os.sched_getaffinity(0))}
+"""
+
+
+def test_a_crowd_of_threads_is_judged_and_undone_like_one(project, model):
+    project.write("crowd.py", CROWD)
+    before = snapshot(project.root)
+    model.plays(shell("/usr/bin/python3 crowd.py && touch finished"), "Done.")
+    end = model.run("--yes", "--no-validate")[-1]
+    made = {f"crowd/{number % 7}/{me}-{number}.txt" for me in range(8) for number in range(1, 400, 2)}
+    assert {it["path"] for it in end["changed"]} == made | {"main.c", "finished"}
+    assert all(it[: -len(".txt")] == (project.root / it).read_text() for it in made)
+    assert (project.root / "main.c").read_text() == "main.c\n" + "+" * 3200
+    project.run("history", "undo")
+    assert snapshot(project.root) == before
+
+
 def test_undoing_one_of_many_runs_at_once_takes_its_files_alone(project):
     def run(number):
         line = (

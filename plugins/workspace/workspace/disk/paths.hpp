@@ -2,6 +2,7 @@
 // afford.
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <filesystem>
 #include <ranges>
 #include <string>
@@ -12,6 +13,14 @@
 #include "tenon/support/paths.hpp"
 
 namespace tenon::workspace {
+
+struct PathHash : std::hash<std::string_view> {
+  using is_transparent = void;  // NOLINT(readability-identifier-naming)
+};
+
+/// A part of a path can be looked up in it without a copy.
+template <class Value>
+using ByPath = boost::unordered_flat_map<std::string, Value, PathHash, std::equal_to<>>;
 
 /// The rest of a path that is within `folder`; empty for the folder itself.
 inline std::string_view below(std::string_view path, std::string_view folder) {

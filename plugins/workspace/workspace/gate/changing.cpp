@@ -21,6 +21,12 @@ struct Spot {
 
   bool is_folder() const { return stamp && stamp->is_folder(); }
   bool is_link() const { return stamp && stamp->type == FileType::link; }
+  /// For a change that fails if the spot was vacant and has been taken since.
+  Step step(Use use, bool makes_folder = false) const {
+    Step made{.path = path, .use = use, .makes_folder = makes_folder, .folder = folder->get()};
+    if (!stamp) made.known.emplace();
+    return made;
+  }
 };
 
 bool ends_in_dots(std::string_view whole) {
@@ -70,6 +76,10 @@ class Attempt {
 
   /// Nothing where the kernel is to answer.
   std::optional<Spot> locate(const std::optional<std::string>& whole, bool last_too) {
+    // Few names are links, and a spot's stamp tells that anyway.
+    if (last_too && whole && lies_in(*whole, at_.layout.root)) {
+      if (auto spot = locate(whole, false); spot && !spot->is_link()) return spot;
+    }
     const auto route = whole ? requester_.follow(*whole, last_too) : std::nullopt;
     if (whole && !route && (errno == ENOENT || errno == ENOTDIR)) missing_ = errno;
     const Area* area = route && !route->nameless ? area_of(at_.layout.areas, route->path) : nullptr;
@@ -119,8 +129,8 @@ class Attempt {
   /// Notes the refusal, if a rule closes `path`.
   bool is_closed(const std::string& path, bool for_a_link = false) const {
     const Ruling* ruling = at_.rules.closing(path);
-    const bool may_be_secret = ruling == nullptr && at_.effects != nullptr && !at_.effects->is_fresh(path) &&
-                               !at_.layout.holds_a_dependency(path);
+    const bool may_be_secret = ruling == nullptr && at_.effects != nullptr &&
+                               !at_.layout.holds_a_dependency(path) && !at_.effects->is_fresh(path);
     const auto secret = may_be_secret ? at_.rules.secret(path) : std::nullopt;
     if (secret) ruling = &secret->ruling;
     if (ruling != nullptr) at_.rules.note_refusal(path, *ruling);
@@ -191,12 +201,13 @@ class Attempt {
     obstacle_ = at_.keeper->prepare(steps, terms_);
     if (obstacle_) return {Answer::Kind::later};
     Answer answer = act();
-    if (answer.file) at_.keeper->hand_out(answer.file, at_.sandbox);
+    if (answer.error == 0) steps.front().known.reset();
+    if (answer.file) at_.keeper->hand_out(steps.front(), answer.file, at_.sandbox);
     at_.keeper->finish(steps);
     return answer;
   }
 
-  Answer open() {
+  Answer open(int more_tries = 8) {
     const unsigned flags = call_.flags;
     const bool creates = (flags & O_CREAT) != 0;
     const bool only_new = creates && (flags & O_EXCL) != 0;
@@ -212,12 +223,15 @@ class Attempt {
     const mode_t mode = spot->stamp ? 0 : creation_mode(call_.values[0]);
     // Should the user have removed it by now, it must not come back without its mode.
     const unsigned own =
-        (spot->stamp ? flags & ~O_CREAT : flags) | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
-    return make({{.path = spot->path, .use = Use::write, .folder = spot->folder->get()}}, [&] {
+        (spot->stamp ? flags & ~O_CREAT : flags | O_EXCL) | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
+    Answer answer = make({spot->step(Use::write)}, [&] {
       if (!make_private(*spot)) return Answer::failure();
       return Answer::opened(
           Descriptor(::openat(spot->folder->get(), spot->name.c_str(), static_cast<int>(own), mode)), flags);
     });
+    // What someone else has just made there is judged and kept like any other file.
+    if (answer.error == EEXIST && !only_new && more_tries > 0) return open(more_tries - 1);
+    return answer;
   }
 
   Answer test_access() {
@@ -228,11 +242,7 @@ class Attempt {
   }
 
   Answer make_entry() {
-    const auto whole = requester_.path_for(call_.first, 0);
-    // Installers ask for the same folder before each file.
-    if (whole && call_.act == Act::make_folder && requester_.open(*whole, O_PATH | O_DIRECTORY))
-      return Answer::failure(EEXIST);
-    const auto spot = locate_name(whole);
+    const auto spot = locate_name(requester_.path_for(call_.first, 0));
     const auto target = spot && call_.act == Act::make_link ? requester_.text_at(call_.values[0]) : "";
     if (!spot || !target) return {};
     if (spot->stamp) return Answer::failure(EEXIST);
@@ -240,7 +250,7 @@ class Attempt {
     const mode_t mode = call_.act == Act::make_link ? 0 : creation_mode(call_.values[0]);
     const int folder = spot->folder->get();
     const char* name = spot->name.c_str();
-    return make({{.path = spot->path, .makes_folder = call_.act == Act::make_folder, .folder = folder}}, [&] {
+    return make({spot->step(Use::replace, call_.act == Act::make_folder)}, [&] {
       if (call_.act == Act::make_link) return Answer::like(::symlinkat(target->c_str(), folder, name));
       if (call_.act == Act::make_folder) return Answer::like(::mkdirat(folder, name, mode));
       return S_ISCHR(mode) || S_ISBLK(mode) ? Answer::failure(EPERM)
@@ -305,7 +315,7 @@ class Attempt {
     if (!spot) return {};
     if (!spot->stamp) return Answer::failure(ENOENT);
     if (is_closed(spot->path)) return Answer::failure(EROFS);
-    return make({{.path = spot->path, .folder = spot->folder->get()}}, [&] {
+    return make({spot->step(Use::replace)}, [&] {
       return Answer::like(::unlinkat(spot->folder->get(), spot->name.c_str(), static_cast<int>(call_.flags)));
     });
   }

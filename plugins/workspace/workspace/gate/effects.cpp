@@ -1,5 +1,7 @@
 #include "gate/effects.hpp"
 
+#include <boost/unordered/unordered_flat_set.hpp>
+
 #include "disk/paths.hpp"
 #include "disk/stamper.hpp"
 
@@ -30,7 +32,7 @@ Effects::Effects(const Layout& layout, bool remembers, std::string storage)
       sorter_(layout,
               [this](const std::string& mark) {
                 const auto is_ours = [&](const std::string& path) {
-                  return fresh_.contains(path) || is_own(path, stamp_of(path));
+                  return touch_at(path).fresh || is_own(path, stamp_of(path));
                 };
                 return !is_ours(mark) || is_ours(std::string(parent_of(mark)));
               }),
@@ -45,12 +47,13 @@ Effects::~Effects() {
 
 bool Effects::is_own(const std::string& path, const std::optional<Stamp>& stamp) {
   const auto known = finished_.find(path);
-  return touched_.contains(path) || (known != finished_.end() && known->second.fits(path, stamp)) ||
+  return touch_at(path).output || (known != finished_.end() && known->second.fits(path, stamp)) ||
          of_commands_.holds(path, stamp) || of_trials_.holds(path, stamp);
 }
 
-bool Effects::is_in_a_fresh_folder(const std::string& path) const {
-  return fresh_.contains(std::string(parent_of(path)));
+Effects::Touch Effects::touch_at(std::string_view path) const {
+  const auto found = touched_.find(path);
+  return found != touched_.end() ? found->second : Touch();
 }
 
 /// Cargo makes its `target` under that name and six random letters, and then renames it.
@@ -70,25 +73,27 @@ Effects::Assessment Effects::assess(const Steps& steps, Consent given, bool temp
     const auto stamp = step.stamp();
     const bool is_folder = stamp ? stamp->is_folder() : step.makes_folder;
     const Sort sort = inside ? sorter_.sort_of(path, is_folder) : Sort::source;
-    const bool fresh = stamp && fresh_.contains(path);
+    const bool fresh = stamp && touch_at(path).fresh;
     const bool output = sort != Sort::source && (!stamp || fresh || is_own(path, stamp));
     const bool is_a_lock = sort == Sort::generated && !output && step.use == Use::write && stamp &&
                            looks_like_a_lock(path, *stamp);
     const bool expendable =
         sort != Sort::source && !output && (is_folder || is_in_a_cache(path) || is_a_lock);
-    const bool provisional = inside && !stamp && !output &&
-                             (temporary || (is_folder && becomes_output(path)) || is_in_a_fresh_folder(path));
+    const bool provisional =
+        inside && !stamp && !output &&
+        (temporary || (is_folder && becomes_output(path)) || touch_at(parent_of(path)).fresh);
     const bool free = fresh || output || expendable || provisional;
     if (!free && given < (inside ? Consent::undoable : Consent::all)) return {path};
     // What is moved here from a file of the user's is theirs still.
-    const bool is_new_content = step.from.empty() || fresh_.contains(step.from);
+    const bool is_new_content = step.from.empty() || touch_at(step.from).fresh;
     const bool handed_on = is_new_content || moved_output.contains(step.from);
     if (output && step.use == Use::move) moved_output.insert(path);
-    if (fresh ? !step.from.empty() : !stamp && is_new_content) found.fresh.push_back(path);
     const bool only_locked = is_a_lock && given == Consent::none;
     if (only_locked) found.locks.push_back(path);
-    if (handed_on && !only_locked && (output || (sort == Sort::generated && step.use != Use::move)))
-      found.output.push_back(path);
+    const Touch touch{
+        fresh ? !step.from.empty() : !stamp && is_new_content,
+        handed_on && !only_locked && (output || (sort == Sort::generated && step.use != Use::move))};
+    if (touch.fresh || touch.output) found.touched.emplace_back(path, touch);
     if (given == Consent::none && !fresh && (stamp || !is_new_content))
       found.unasked.emplace_back(step, stamp);
   }
@@ -112,18 +117,20 @@ std::optional<std::string> Effects::save(const Assessment& assessment) {
 
 void Effects::note(Assessment assessment) {
   const std::scoped_lock own(mutex_);
-  for (std::string& path : assessment.fresh) {
+  for (auto& [given, touch] : assessment.touched) {
+    auto& [path, known] = *touched_.try_emplace(std::move(given)).first;
+    known.output |= touch.output;
+    if (!touch.fresh) continue;
     sorter_.notice(path);
-    const std::uint64_t identity = is_in_a_fresh_folder(path) ? 0 : stamp_of(path).value_or(Stamp()).identity;
-    fresh_[std::move(path)] = identity;
+    known.fresh = true;
+    known.identity = touch_at(parent_of(path)).fresh ? 0 : stamp_of(path).value_or(Stamp()).identity;
   }
-  for (std::string& path : assessment.output) touched_.insert(std::move(path));
   for (std::string& path : assessment.locks) locks_.insert(std::move(path));
 }
 
 bool Effects::is_fresh(const std::string& path) {
   const std::scoped_lock own(mutex_);
-  return fresh_.contains(path);
+  return touch_at(path).fresh;
 }
 
 std::optional<std::string> Effects::leftover() {
@@ -132,8 +139,9 @@ std::optional<std::string> Effects::leftover() {
     if (stamp_of(path).value_or(Stamp()).size > 0) return path;
   }
   std::optional<std::string> first;
-  for (const auto& [path, identity] : fresh_) {
-    const auto stamp = touched_.contains(path) || (first && *first < path) ? std::nullopt : stamp_of(path);
+  for (const auto& [path, touch] : touched_) {
+    const auto stamp =
+        !touch.fresh || touch.output || (first && *first < path) ? std::nullopt : stamp_of(path);
     if (stamp && sorter_.sort_of(path, stamp->is_folder()) == Sort::source) first = path;
   }
   return first;
@@ -142,16 +150,19 @@ std::optional<std::string> Effects::leftover() {
 void Effects::prepare_taking_back(std::int64_t asked) {
   constexpr std::int64_t time_to_pause = 250 * millisecond;
   const std::scoped_lock own(mutex_);
-  for (const auto& [path, identity] : fresh_) savepoint().add_new(path);
+  for (const auto& [path, touch] : touched_) {
+    if (touch.fresh) savepoint().add_new(path);
+  }
   spared_ = savepoint().changed_since(asked + time_to_pause);
-  for (const std::string& path : spared_) touched_.erase(path);
+  for (const std::string& path : spared_) touched_[path].output = false;
 }
 
 std::unique_ptr<Savepoint> Effects::take_savepoint() {
   const std::scoped_lock own(mutex_);
-  for (const auto& [path, identity] : fresh_) {
-    const auto stamp = identity != 0 ? stamp_of(path) : std::nullopt;
-    stamp && stamp->identity != identity ? savepoint().forget(path) : savepoint().add_new(path);
+  for (const auto& [path, touch] : touched_) {
+    if (!touch.fresh) continue;
+    const auto stamp = touch.identity != 0 ? stamp_of(path) : std::nullopt;
+    stamp && stamp->identity != touch.identity ? savepoint().forget(path) : savepoint().add_new(path);
   }
   for (const std::string& path : spared_) savepoint().forget(path);
   return std::move(savepoint_);
@@ -164,10 +175,14 @@ void Effects::end_command(const Edits& marked) {
   if (touched_.size() * steps_for_a_look >= marked.size()) {
     finished_.reserve(finished_.size() + touched_.size());
     for (const auto& [path, edit] : marked) {
-      if (!edit.open && touched_.erase(path) > 0) finished_[path] = edit.left;
+      const auto touch = edit.open ? touched_.end() : touched_.find(path);
+      if (touch != touched_.end() && std::exchange(touch->second.output, false)) finished_[path] = edit.left;
     }
   }
-  std::vector<std::string_view> paths(touched_.begin(), touched_.end());
+  std::vector<std::string_view> paths;
+  for (const auto& [path, touch] : touched_) {
+    if (touch.output) paths.push_back(path);
+  }
   std::ranges::sort(paths);
   Stamper stamper;
   for (const std::string_view touched : paths) {
@@ -175,7 +190,6 @@ void Effects::end_command(const Edits& marked) {
     left = Mark::of(path, stamper.of(path), false);
   }
   touched_.clear();
-  fresh_.clear();
   locks_.clear();
   savepoint_.reset();
   spared_.clear();

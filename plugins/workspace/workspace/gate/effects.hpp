@@ -2,8 +2,6 @@
 // to those that Tenon's own commands have made.
 #pragma once
 
-#include <boost/unordered/unordered_flat_map.hpp>
-#include <boost/unordered/unordered_flat_set.hpp>
 #include <set>
 
 #include "undo/savepoint.hpp"
@@ -23,12 +21,19 @@ class Effects {
   Effects& operator=(const Effects&) = delete;
   ~Effects();
 
+  /// What the running command has done at a path.
+  struct Touch {
+    bool fresh = false;
+    bool output = false;
+    /// Of what is fresh, or 0 within a fresh folder.
+    std::uint64_t identity = 0;
+  };
+
   struct Assessment {
     /// The first path that needs more than the consent that was given.
     std::string objection;
     /// These are for note().
-    std::vector<std::string> fresh;
-    std::vector<std::string> output;
+    std::vector<std::pair<std::string, Touch>> touched;
     std::vector<std::string> locks;
     /// For save(): the steps that nobody has agreed to, but for those on fresh files, with what they find.
     std::vector<std::pair<Step, std::optional<Stamp>>> unasked;
@@ -54,7 +59,7 @@ class Effects {
   void end_command(const Edits& marked = {});
 
  private:
-  bool is_in_a_fresh_folder(const std::string& path) const;
+  Touch touch_at(std::string_view path) const;
   Savepoint& savepoint();
   bool becomes_output(const std::string& folder);
   bool is_own(const std::string& path, const std::optional<Stamp>& stamp);
@@ -64,12 +69,10 @@ class Effects {
   const std::string storage_;
   std::mutex mutex_;
   Sorter sorter_;
-  /// With their identities, or 0 within a fresh folder.
-  boost::unordered_flat_map<std::string, std::uint64_t> fresh_;
+  ByPath<Touch> touched_;
   std::set<std::string> locks_;
   std::unique_ptr<Savepoint> savepoint_;
   std::set<std::string> spared_;
-  boost::unordered_flat_set<std::string> touched_;
   Marks finished_;
   TrialOutput of_trials_;
   TrialOutput of_commands_;

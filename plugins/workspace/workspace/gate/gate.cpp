@@ -210,30 +210,27 @@ Answer Gate::change(const seccomp_notif& notice, const SystemCall& call, const R
   return {Answer::Kind::later};
 }
 
-void Gate::serve_one(const seccomp_notif& notice) {
+Answer Gate::decide(const seccomp_notif& notice) {
   auto call = decode_call(notice.data);
   if (call) workplace_.umasks.note(static_cast<pid_t>(notice.pid), *call);
-  if (call && call->act == Act::set_umask) return listener_.answer(notice, Answer());
+  if (call && call->act == Act::set_umask) return {};
   // Without a sandbox, a process may have a root of its own.
   if (!root_ || terms_.unconfined)
     root_ =
         Descriptor(::open(concat("/proc/", notice.pid, "/root").c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
-  if (!call || !root_)
-    return listener_.answer(notice, terms_.unconfined ? Answer() : Answer::failure(EACCES));
+  if (!call || !root_) return terms_.unconfined ? Answer() : Answer::failure(EACCES);
   if (const auto missed = listener_.take_missed_answer(notice)) {
-    if (call->act != Act::open_file) return listener_.answer(notice, Answer::failure(*missed));
+    if (call->act != Act::open_file) return Answer::failure(*missed);
     if (*missed == 0) call->flags &= ~O_EXCL;
   }
-  if (!terms_.unconfined && gives_away_as_root(*call)) return listener_.answer(notice, Answer::like(0));
+  if (!terms_.unconfined && gives_away_as_root(*call)) return Answer::like(0);
   const Landlocked* landlocked = terms_.landlocked.get();
   const Requester requester(static_cast<pid_t>(notice.pid), root_.get(),
                             landlocked != nullptr ? &landlocked->sights() : nullptr);
   if (call->act == Act::connect && landlocked != nullptr)
-    return listener_.answer(notice, landlocked->connect(listener_, notice, *call, requester));
-  if (call->act == Act::connect)
-    return listener_.answer(notice, connector_.connect(notice, *call, requester));
-  if (call->act == Act::make_pair)
-    return listener_.answer(notice, connector_.make_pair(notice, *call, requester));
+    return landlocked->connect(listener_, notice, *call, requester);
+  if (call->act == Act::connect) return connector_.connect(notice, *call, requester);
+  if (call->act == Act::make_pair) return connector_.make_pair(notice, *call, requester);
   if (call->act == Act::make_socket) connector_.note_binding(*call, requester);
   const bool opens = call->act == Act::open_file;
   const bool may_change =
@@ -245,7 +242,58 @@ void Gate::serve_one(const seccomp_notif& notice) {
     if (opens && (call->flags & O_ACCMODE) == O_RDONLY) answer = opener_.open(notice, *call, requester);
     if (call->act == Act::execute) answer = opener_.execute(*call, requester);
   }
-  listener_.answer(notice, std::move(answer));
+  return answer;
+}
+
+/// Installers ask for the same folder before each file.
+bool Gate::asks_for_a_folder_again(const seccomp_notif& notice) const {
+  const auto call = decode_call(notice.data);
+  if (!call || call->act != Act::make_folder) return false;
+  const Requester requester(static_cast<pid_t>(notice.pid), root_.get(), nullptr);
+  const auto whole = requester.path_for(call->first, 0);
+  return whole && requester.open(*whole, O_PATH | O_DIRECTORY);
+}
+
+/// For a moment, beside the other thread. One decides while the other receives and answers.
+void Gate::serve_in_turn() {
+  for (const Deadline end(2ms); !end.passed();) {
+    const auto notice = listener_.receive_in_turn();
+    if (!notice) {
+      std::array watched{pollfd{listener_.descriptor(), POLLIN}};
+      wait_for_any(watched, end);
+      if ((watched[0].revents & POLLIN) == 0) return;
+      continue;
+    }
+    crowd_.note(notice->pid);
+    Answer answer = Answer::failure(EEXIST);
+    if (!asks_for_a_folder_again(*notice)) {
+      const auto deciding = lock_eagerly(serving_);
+      if (keeper_ && keeper_->open_files().any_is_written()) note_closings();
+      answer = decide(*notice);
+    }
+    listener_.answer(*notice, std::move(answer));
+  }
+}
+
+/// Starts or ends the second thread, which inherits the first one's umask, signal mask and lack of privilege.
+/// True if there is or was one.
+bool Gate::regroup(std::jthread& second, bool possible) try {
+  const bool wanted = possible && cores_.are_several() && crowd_.is_dense();
+  if (second.joinable() == wanted) return wanted;
+  const auto serve_beside = [this](const std::stop_token& stop) {
+    cores_.take_half(false);
+    while (!stop.stop_requested()) serve_in_turn();
+  };
+  second = wanted ? std::jthread(serve_beside) : std::jthread();
+  wanted ? cores_.take_half(true) : cores_.take_all();
+  return true;
+} catch (const std::system_error&) {
+  return false;
+}
+
+void Gate::note_closings() {
+  const auto locked = keeper_->lock();
+  keeper_->note_closings();
 }
 
 void Gate::serve(const std::stop_token& stop) {
@@ -257,6 +305,7 @@ void Gate::serve(const std::stop_token& stop) {
   if (workplace_.own_umask) ::umask(0);
   const bool serving = terms_.unconfined || drop_capabilities();
   Deadline next_sign(between_signs_of_life);
+  std::jthread second;
   std::unique_lock busy(serving_);
   for (std::vector<pollfd> watched; !stop.stop_requested();) {
     // A file that was closed before a call was made shows in the same poll, since it is looked at later.
@@ -267,27 +316,30 @@ void Gate::serve(const std::stop_token& stop) {
     const bool writing = keeper_ && keeper_->open_files().any_is_written();
     const bool piping = watched.size() > always_watched;
     const Deadline idle = workplace_.folders.let_go();
+    const Deadline until = piping ? Deadline(between_looks_at_pipes) : writing ? next_sign : idle;
+    const bool shareable = serving && listener_.can_be_shared() && !terms_.unconfined && root_;
     busy.unlock();
-    wait_for_any(watched, piping ? Deadline(between_looks_at_pipes) : writing ? next_sign : idle);
-    busy.lock();
+    const bool shared = regroup(second, shareable);
+    if (shared) serve_in_turn();
+    wait_for_any(watched, shared ? Deadline(0ms) : until);
+    busy = lock_eagerly(serving_);
     if (writing && keeper_ && next_sign.passed()) {
       keeper_->show_life();
       next_sign = Deadline(between_signs_of_life);
     }
-    if (watched[2].revents != 0 && keeper_) {
-      const auto locked = keeper_->lock();
-      keeper_->note_closings();
-    }
+    if (watched[2].revents != 0 && keeper_) note_closings();
     if (watched[1].revents != 0) {
       wakeup_.clear();
       for (const seccomp_notif& notice : std::exchange(held_, {})) {
-        if (!stop.stop_requested() && listener_.is_waiting(notice)) serve_one(notice);
+        if (!stop.stop_requested() && listener_.is_waiting(notice)) listener_.answer(notice, decide(notice));
       }
     }
     if (piping) opener_.admit_readers();
     if ((watched[0].revents & POLLIN) == 0 && watched[0].revents != 0) return;
-    const auto notice = watched[0].revents != 0 ? listener_.receive() : std::nullopt;
-    if (notice) serving ? serve_one(*notice) : listener_.answer(*notice, Answer::failure(EPERM));
+    const auto notice = watched[0].revents != 0 && !shared ? listener_.receive() : std::nullopt;
+    if (!notice) continue;
+    crowd_.note(notice->pid);
+    listener_.answer(*notice, serving ? decide(*notice) : Answer::failure(EPERM));
   }
 }
 

@@ -1,8 +1,9 @@
 // The only way by which one sandbox changes the project. It is a thread that serves the sandbox's system
-// calls.
+// calls, and a second one while they crowd.
 #pragma once
 
 #include "gate/changing.hpp"
+#include "gate/crowd.hpp"
 #include "gate/landlocked.hpp"
 #include "gate/reading.hpp"
 #include "project.hpp"
@@ -69,11 +70,15 @@ class Gate {
  private:
   void take_back();
   void serve(const std::stop_token& stop);
-  void serve_one(const seccomp_notif& notice);
+  bool regroup(std::jthread& second, bool possible);
+  void serve_in_turn();
+  void note_closings();
+  bool asks_for_a_folder_again(const seccomp_notif& notice) const;
+  Answer decide(const seccomp_notif& notice);
   Answer change(const seccomp_notif& notice, const SystemCall& call, const Requester& requester);
 
   const GateTerms terms_;
-  /// The thread holds it unless it waits, so that the next two can be replaced.
+  /// It is held while a call is decided. That keeps the two threads apart, and lets the next two be replaced.
   std::mutex serving_;
   std::shared_ptr<Keeper> keeper_;
   bool shared_ = false;
@@ -87,6 +92,8 @@ class Gate {
   Descriptor root_;
   Wakeup wakeup_;
   std::vector<seccomp_notif> held_;
+  Crowd crowd_;
+  const Cores cores_;
 
   std::mutex mutex_;
   /// A command runs, so somebody can be asked. Nobody can for a worker.

@@ -1,7 +1,6 @@
 // The host's side of the folders in which a sandbox has just made changes. An install makes many in each.
 #pragma once
 
-#include <boost/unordered/unordered_flat_map.hpp>
 #include <memory>
 
 #include "disk/exact.hpp"
@@ -42,7 +41,7 @@ class HostFolders {
   static constexpr std::chrono::milliseconds lifetime{50};
   static constexpr std::size_t most_known = 32;
 
-  boost::unordered_flat_map<std::string, std::pair<Folder, Stamp>> known_;
+  ByPath<std::pair<Folder, Stamp>> known_;
   Deadline expiry_{lifetime};
 };
 

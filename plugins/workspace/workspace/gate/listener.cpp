@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "disk/exact.hpp"
-#include "tenon/support/process.hpp"
+#include "gate/crowd.hpp"
 
 namespace tenon::workspace {
 
@@ -25,13 +25,19 @@ Listener::Listener(Descriptor listener) : listener_(std::move(listener)) {
   // From Linux 6.6, the caller and the gate take turns on one core, and neither has to wake another.
   constexpr unsigned long set_flags = SECCOMP_IOW(4, std::uint64_t);
   constexpr unsigned long wake_on_this_core = 1;
-  ::ioctl(listener_.get(), set_flags, wake_on_this_core);
+  can_be_shared_ = ::ioctl(listener_.get(), set_flags, wake_on_this_core) == 0;
 }
 
 std::optional<seccomp_notif> Listener::receive() const {
   seccomp_notif call{};
   if (::ioctl(listener_.get(), SECCOMP_IOCTL_NOTIF_RECV, &call) != 0) return std::nullopt;
   return call;
+}
+
+std::optional<seccomp_notif> Listener::receive_in_turn() {
+  const auto turn = lock_eagerly(receiving_);
+  pollfd pending{listener_.get(), POLLIN};
+  return ::poll(&pending, 1, 0) > 0 && (pending.revents & POLLIN) != 0 ? receive() : std::nullopt;
 }
 
 bool Listener::is_waiting(const seccomp_notif& call) const {
@@ -72,11 +78,13 @@ void Listener::answer(const seccomp_notif& call, Answer answer) {
       answer.kind == Answer::Kind::kernel)
     return;
   constexpr std::size_t most_missed = 256;
+  const std::scoped_lock own(missing_);
   if (missed_.size() == most_missed) missed_.clear();
   missed_[call.pid] = {call.data, answer.error};
 }
 
 std::optional<int> Listener::take_missed_answer(const seccomp_notif& call) {
+  const std::scoped_lock own(missing_);
   const auto missed = missed_.find(call.pid);
   // The signal's handler may make calls of its own first.
   if (missed == missed_.end() || std::memcmp(&missed->second.first, &call.data, sizeof call.data) != 0)

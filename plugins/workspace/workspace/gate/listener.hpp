@@ -4,6 +4,7 @@
 #include <linux/seccomp.h>
 
 #include <map>
+#include <mutex>
 #include <optional>
 
 #include "tenon/support/file.hpp"
@@ -13,8 +14,7 @@ namespace tenon::workspace {
 struct Answer {
   enum class Kind : std::uint8_t {
     /// The call goes on as if there were no gate. Its caller may have changed its arguments by then, so this
-    /// is
-    /// only for a call that the mounts make harmless whatever they say.
+    /// is only for a call that the mounts make harmless whatever they say.
     kernel,
     result,
     file,
@@ -35,6 +35,7 @@ struct Answer {
   static Answer holding(std::string_view content, unsigned flags);
 };
 
+/// Any thread may use it.
 class Listener {
  public:
   explicit Listener(Descriptor listener);
@@ -42,6 +43,10 @@ class Listener {
   int descriptor() const { return listener_.get(); }
   /// Nothing if its caller has given up.
   std::optional<seccomp_notif> receive() const;
+  /// Where two threads receive. Unlike the above it never waits, should the other have been quicker.
+  std::optional<seccomp_notif> receive_in_turn();
+  /// Two threads may serve it only where the kernel starts no call twice.
+  bool can_be_shared() const { return can_be_shared_; }
   /// If so, what was read of its process was that process's, and not a later one's with the same number.
   bool is_waiting(const seccomp_notif& call) const;
   void answer(const seccomp_notif& call, Answer answer);
@@ -53,6 +58,9 @@ class Listener {
   int hand_over(const seccomp_notif& call, const Answer& answer) const;
 
   Descriptor listener_;
+  bool can_be_shared_ = false;
+  std::mutex receiving_;
+  std::mutex missing_;
   std::map<std::uint32_t, std::pair<seccomp_data, int>> missed_;
 };
 

@@ -53,10 +53,10 @@ Sorter::Folder Sorter::root_folder() const {
 }
 
 Sort Sorter::sort_in(const Folder& parent, const std::string& path, bool is_folder) {
+  if (parent.sort == Sort::generated) return Sort::generated;
   const std::string name = leaf_of(path);
   // pytest fills its cache under the last of these names, and then renames it.
-  if (parent.sort == Sort::generated || has(generated_names, name) || has(build_marks, name) ||
-      name.starts_with("pytest-cache-files-"))
+  if (has(generated_names, name) || has(build_marks, name) || name.starts_with("pytest-cache-files-"))
     return Sort::generated;
   std::optional<bool> ignored;
   if (parent.sort == Sort::ignored) ignored = true;
@@ -80,13 +80,14 @@ bool Sorter::is_tracked(const std::string& path, bool is_folder) {
   return next != tracked_.end() && (is_folder ? next->starts_with(name) : *next == name);
 }
 
-const Sorter::Folder& Sorter::folder_at(const std::string& path) {
-  if (const auto known = folders_.find(path); known != folders_.end()) return known->second;
+const Sorter::Folder& Sorter::folder_at(std::string_view name) {
+  if (const auto known = folders_.find(name); known != folders_.end()) return known->second;
+  const std::string path(name);
   if (path.size() <= layout_.root.size()) return folders_[path] = root_folder();
-  Folder folder = folder_at(std::string(parent_of(path)));
+  Folder folder = folder_at(parent_of(path));
   folder.sort = sort_in(folder, path, true);
-  const auto is_marked = [&](std::string_view name) {
-    const std::string mark = child_of(path, name);
+  const auto is_marked = [&](std::string_view leaf) {
+    const std::string mark = child_of(path, leaf);
     return ::access(mark.c_str(), F_OK) == 0 && (!believes_ || believes_(mark)) && !is_tracked(path, true);
   };
   if (folder.sort != Sort::generated && std::ranges::any_of(build_marks, is_marked))
@@ -97,14 +98,14 @@ const Sorter::Folder& Sorter::folder_at(const std::string& path) {
 
 Sort Sorter::sort_of(const std::string& path, bool is_folder) {
   if (is_folder) return folder_at(path).sort;
-  const Sort sort = sort_in(folder_at(std::string(parent_of(path))), path, false);
+  const Sort sort = sort_in(folder_at(parent_of(path)), path, false);
   return sort == Sort::source || is_tracked(path, false) ? Sort::source : sort;
 }
 
 void Sorter::notice(const std::string& path) {
   const std::string name = leaf_of(path);
   if (name != ".gitignore" && !has(build_marks, name)) return;
-  const auto known = folders_.find(std::string(parent_of(path)));
+  const auto known = folders_.find(parent_of(path));
   if (known != folders_.end() && known->second.sort != Sort::generated) forget();
 }
 

@@ -1,12 +1,12 @@
 // Tells the files that people write from those that builds and installs make.
 #pragma once
 
-#include <boost/unordered/unordered_flat_map.hpp>
 #include <functional>
 #include <memory>
 
 #include "common/ignore_file.hpp"
 #include "disk/exact.hpp"
+#include "disk/paths.hpp"
 #include "rules/layout.hpp"
 
 namespace tenon::workspace {
@@ -45,7 +45,7 @@ class Sorter {
     std::shared_ptr<const Patterns> patterns;
   };
 
-  const Folder& folder_at(const std::string& path);
+  const Folder& folder_at(std::string_view name);
   Folder root_folder() const;
   /// Whether git tracks that file, or one in that folder. No pattern or mark speaks for such a file.
   bool is_tracked(const std::string& path, bool is_folder);
@@ -54,7 +54,7 @@ class Sorter {
 
   const Layout& layout_;
   std::function<bool(const std::string&)> believes_;
-  boost::unordered_flat_map<std::string, Folder> folders_;
+  ByPath<Folder> folders_;
   bool index_is_current_ = false;
   std::optional<Stamp> index_;
   std::string work_tree_;

@@ -27,6 +27,10 @@ bool is_still_written(const std::string& path) {
   return false;
 }
 
+std::size_t hash_of_folder(std::string_view path) {
+  return std::hash<std::string_view>()(parent_of(path));
+}
+
 std::vector<std::string> take_all(std::multimap<std::uint64_t, std::string>& paths, std::uint64_t identity) {
   std::vector<std::string> taken;
   while (auto next = paths.extract(identity)) taken.push_back(std::move(next.mapped()));
@@ -36,6 +40,7 @@ std::vector<std::string> take_all(std::multimap<std::uint64_t, std::string>& pat
 }  // namespace
 
 std::optional<Stamp> Step::stamp() const {
+  if (known) return *known;
   return folder < 0 ? stamp_of(path) : stamp_at(folder, path.c_str() + path.rfind('/') + 1);
 }
 
@@ -70,7 +75,7 @@ Result<std::shared_ptr<Keeper>> Keeper::open(const Layout& layout, const std::op
 
 Result<> Keeper::reload() {
   TENON_TRY(edits, history_->read());
-  recent_.clear();
+  latest_.clear();
   edits_ = std::move(edits);
   forget_unchanged();
   lent_.clear();
@@ -98,13 +103,28 @@ void Keeper::forget_unchanged() {
   flush();
 }
 
+/// The first edit that does not sort before `path`.
+Edits::iterator Keeper::place_for(const std::string& path) {
+  constexpr int most_steps = 6;
+  const auto latest = latest_.find(hash_of_folder(path));
+  if (latest == latest_.end()) return edits_.lower_bound(path);
+  auto place = latest->second;
+  for (int step = 0; step < most_steps; ++step) {
+    const int order = place == edits_.end() ? 1 : place->first.compare(path);
+    if (order == 0 || (order > 0 && (place == edits_.begin() || std::prev(place)->first < path)))
+      return place;
+    order < 0 ? ++place : --place;
+  }
+  return edits_.lower_bound(path);
+}
+
 Edits::iterator Keeper::edit_at(const std::string& path) {
-  const auto known = recent_.find(path);
-  return known != recent_.end() ? known->second : edits_.find(path);
+  const auto place = place_for(path);
+  return place != edits_.end() && place->first == path ? place : edits_.end();
 }
 
 Edits::iterator Keeper::forget(Edits::iterator edit) {
-  recent_.erase(edit->first);
+  latest_.erase(hash_of_folder(edit->first));
   if (history_) unwritten_ += history_->drop(edit->first, edit->second);
   return edits_.erase(edit);
 }
@@ -239,13 +259,15 @@ void Keeper::mark_attributes(const std::string& path, const Stamp& stamp) {
   }
 }
 
-Result<> Keeper::prepare_one(const Step& step, const Terms& terms) {
-  const auto stamp = step.stamp();
-  auto known = edits_.lower_bound(step.path);
+Result<> Keeper::prepare_one(Step& step, const Terms& terms) {
+  auto known = place_for(step.path);
   const auto is_known = [&] { return known != edits_.end() && known->first == step.path; };
+  // Another of the session's sandboxes may have been quicker.
+  if (is_known()) step.known.reset();
+  const auto stamp = step.stamp();
   if (is_known()) {
     TENON_CHECK(face_others_work(step, stamp, terms));
-    known = edits_.lower_bound(step.path);
+    known = place_for(step.path);
   }
   if (is_plain_file(stamp) && (step.use == Use::write || step.use == Use::replace)) {
     for (auto loan = lent_.find(stamp->identity); loan != lent_.end(); loan = lent_.find(stamp->identity)) {
@@ -269,9 +291,7 @@ Result<> Keeper::prepare_one(const Step& step, const Terms& terms) {
       TENON_CHECK(keep_original(step.path, edit, step, terms));
     known = edits_.emplace_hint(known, step.path, std::move(edit));
   }
-  constexpr std::size_t most_recent = 2048;
-  if (recent_.size() == most_recent) recent_.clear();
-  recent_.emplace(known->first, known);
+  latest_[hash_of_folder(step.path)] = known;
   Edit& edit = known->second;
   if (const auto origin = step.from.empty() ? edits_.end() : edits_.find(step.from); origin != edits_.end())
     edit.mixed |= origin->second.mixed;
@@ -321,8 +341,11 @@ std::optional<Obstacle> Keeper::prepare(Steps& steps, const Terms& terms) {
   return std::nullopt;
 }
 
-void Keeper::hand_out(const Descriptor& file, const std::string& sandbox) {
-  if (const auto stamp = stamp_at(file.get(), "")) open_files_.add(file, stamp->identity, sandbox);
+void Keeper::hand_out(Step& step, const Descriptor& file, const std::string& sandbox) {
+  const auto stamp = stamp_at(file.get(), "");
+  if (!stamp) return;
+  open_files_.add(step.path, stamp->identity, sandbox);
+  step.known = stamp;
 }
 
 /// A file that was written may have its old size and time, as after `cp -p`.
@@ -461,7 +484,7 @@ void Keeper::wake(const std::string& sandbox) {
     open_files_.set_resting(identity, false);
   }
   // The shell has these open already, so nothing can hold it back.
-  for (const Step& step : steps) std::ignore = prepare_one(step, {.waived = true});
+  for (Step& step : steps) std::ignore = prepare_one(step, {.waived = true});
   count_ += steps.size();
   finish(steps);
 }

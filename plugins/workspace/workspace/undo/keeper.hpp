@@ -30,6 +30,9 @@ struct Step {
   bool of_a_tool = false;
   /// The folder of `path`, where the caller has it open. That spares a walk along the path.
   int folder = -1;
+  /// What is at the path, where that needs no look: nothing, before a change that fails if anything has come
+  /// there, and afterwards the file that it has opened.
+  std::optional<std::optional<Stamp>> known{};
 
   /// What is at the path now.
   std::optional<Stamp> stamp() const;
@@ -80,7 +83,7 @@ class Keeper {
   /// It adds steps for a file's other names. After an obstacle, finish() is not needed.
   std::optional<Obstacle> prepare(Steps& steps, const Terms& terms);
   /// Between the two, for a file that a command gets to write.
-  void hand_out(const Descriptor& file, const std::string& sandbox);
+  void hand_out(Step& step, const Descriptor& file, const std::string& sandbox);
   /// Whether or not the change was made.
   void finish(const Steps& steps);
 
@@ -115,7 +118,7 @@ class Keeper {
   bool is_users(const Step& step, const Terms& terms);
   bool is_source(const std::string& path);
   void add_other_names(Steps& steps) const;
-  Result<> prepare_one(const Step& step, const Terms& terms);
+  Result<> prepare_one(Step& step, const Terms& terms);
   void mark_attributes(const std::string& path, const Stamp& stamp);
   Result<> face_others_work(const Step& step, const std::optional<Stamp>& stamp, const Terms& terms);
   Result<> keep_original(const std::string& owner, Edit& edit, const Step& step, const Terms& terms);
@@ -126,6 +129,7 @@ class Keeper {
   void close(Edits::iterator edit, const std::optional<Stamp>& stamp);
   void close_unless_replaced(const std::string& path, std::uint64_t identity);
   void note(const std::string& path, const Edit& edit);
+  Edits::iterator place_for(const std::string& path);
   Edits::iterator edit_at(const std::string& path);
   Edits::iterator forget(Edits::iterator edit);
   void forget_unchanged();
@@ -136,8 +140,9 @@ class Keeper {
   std::mutex mutex_;
   std::optional<History> history_;
   Edits edits_;
-  /// One change looks its path up several times, among tens of thousands that begin alike.
-  boost::unordered_flat_map<std::string_view, Edits::iterator> recent_;
+  /// By the hash of a folder's path, its latest edit. An install's next lies beside that, and is found there
+  /// much sooner than among tens of thousands that begin alike.
+  boost::unordered_flat_map<std::size_t, Edits::iterator> latest_;
   Edits with_open_files_;
   Sorter sorter_;
   TrialOutput trial_output_;

@@ -2,7 +2,7 @@
 
 #include <sys/inotify.h>
 
-#include "disk/exact.hpp"
+#include <array>
 
 namespace tenon::workspace {
 
@@ -13,10 +13,10 @@ void OpenFiles::alter(OpenFile& file, Change apply) {
   written_ += static_cast<int>(file.is_written()) - static_cast<int>(was_written);
 }
 
-void OpenFiles::add(const Descriptor& opened, std::uint64_t identity, const std::string& sandbox) {
+void OpenFiles::add(const std::string& path, std::uint64_t identity, const std::string& sandbox) {
   if (!events_) events_ = Descriptor(::inotify_init1(IN_NONBLOCK | IN_CLOEXEC));
   descriptor_ = events_.get();
-  const int watch = ::inotify_add_watch(events_.get(), path_of(opened).c_str(), IN_CLOSE_WRITE);
+  const int watch = ::inotify_add_watch(events_.get(), path.c_str(), IN_CLOSE_WRITE | IN_DONT_FOLLOW);
   // Where files have no time of birth, a new one may have the identity of a deleted one.
   if (const OpenFile* known = find(identity); known != nullptr && known->watch != watch) remove(identity);
   OpenFile& file = files_[identity];

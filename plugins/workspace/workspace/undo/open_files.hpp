@@ -29,7 +29,7 @@ struct OpenFile {
 /// By identity.
 class OpenFiles {
  public:
-  void add(const Descriptor& opened, std::uint64_t identity, const std::string& sandbox);
+  void add(const std::string& path, std::uint64_t identity, const std::string& sandbox);
   OpenFile* find(std::uint64_t identity);
   void remove(std::uint64_t identity);
   std::vector<std::uint64_t> of_sandbox(const std::string& sandbox) const;

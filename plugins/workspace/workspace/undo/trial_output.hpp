@@ -2,14 +2,13 @@
 // without keeping a copy, and no undo stops for it.
 #pragma once
 
-#include <boost/unordered/unordered_flat_map.hpp>
-
+#include "disk/paths.hpp"
 #include "undo/history.hpp"
 
 namespace tenon::workspace {
 
 /// By absolute path.
-using Marks = boost::unordered_flat_map<std::string, Mark>;
+using Marks = ByPath<Mark>;
 
 class TrialOutput {
  public:
