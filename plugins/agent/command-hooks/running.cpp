@@ -15,9 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The sandbox keeps no more.
-constexpr std::size_t most_output_bytes = 1 << 20;
-
 void shorten(std::string& words) {
   constexpr std::size_t most_bytes = 64 << 10;
   if (words.size() > most_bytes) words = concat(utf8_prefix(words, most_bytes), "...");
@@ -65,7 +62,7 @@ void read_answer(Answer& answer, Event event, const sandbox::Departure& ended) {
   if (ended.status != 0) return;
   const Json said = parse_json(ended.out).value_or(Json());
   // It may have been a refusal.
-  if (!said.is_object() && ended.out.size() >= most_output_bytes && trim(ended.out).starts_with('{')) {
+  if (!said.is_object() && ended.cut && trim(ended.out).starts_with('{')) {
     answer.failure = Error{Code::validation, "its answer has more than 1 MiB"};
     return;
   }

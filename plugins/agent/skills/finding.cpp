@@ -30,7 +30,7 @@ class Search {
                             ? read_skill_file(call_, skill, skill_file)
                             : fail(Code::forbidden, "it is a link that leads out of the project");
       if (!text) {
-        found.left_out.push_back(concat(place.native(), ": ", text.error().message));
+        found.left_out.push_back({place.filename(), concat(place.native(), ": ", text.error().message)});
         continue;
       }
       const FrontMatter file = split_front_matter(as_utf8(decode_text(*text)));
@@ -51,7 +51,8 @@ class Search {
                                    ? concat(top, '/', below)
                                    : (fs::path(top) / below / "").lexically_normal().parent_path().native();
     if (top.empty() || !lies_in(folder, top))
-      return found.left_out.push_back(concat("the skill '", name, "': its folder is not in its module's"));
+      return found.left_out.push_back(
+          {name, concat("the skill '", name, "': its folder is not in its module's")});
     add({name, std::string(text_of(declared, "description")), std::string(text_of(declared, "module")),
          folder, top, is_true(declared, "onlyByName")});
   }
@@ -65,7 +66,8 @@ class Search {
       const auto& first = *std::ranges::find(found.skills, skill.name, &Skill::name);
       skill.name = concat(skill.origin, ':', skill.name);
       if (first.origin == skill.origin || !names_.insert(skill.name).second)
-        return found.left_out.push_back(concat(skill.folder, ": ", first.folder, " has the same name"));
+        return found.left_out.push_back({fs::path(skill.folder).filename(),
+                                         concat(skill.folder, ": ", first.folder, " has the same name")});
     }
     found.skills.push_back(std::move(skill));
   }
@@ -99,8 +101,8 @@ Result<Skill> skill_named(const Call& call, std::string_view name) {
   for (Skill& skill : found.skills) {
     if (skill.name == name || concat(skill.origin, ':', skill.name) == name) return std::move(skill);
   }
-  for (const std::string& cause : found.left_out) {
-    if (contains(cause, concat('/', name, ": ")))
+  for (const auto& [its_name, cause] : found.left_out) {
+    if (its_name == name)
       return fail(Code::validation, concat("the skill is left out: ", cause), "Correct that.");
   }
   return fail(Code::not_found, concat("no skill is named '", name, "'"),

@@ -10,11 +10,15 @@ namespace fs = std::filesystem;
 
 inline constexpr const char* skill_file = "SKILL.md";
 
+struct LeftOut {
+  std::string name;
+  std::string cause;
+};
+
 struct Found {
   /// The project's, the user's, and then the modules'. A name that is taken gets its origin before it.
   std::vector<Skill> skills;
-  /// Each with its reason.
-  std::vector<std::string> left_out;
+  std::vector<LeftOut> left_out;
 };
 
 Result<Found> find_skills(const Call& call);

@@ -101,8 +101,8 @@ Result<std::vector<doctor::Finding>> examine(const Nothing& /*input*/, Call& cal
   findings.reserve(by_origin.size() + found.left_out.size());
   for (const auto& [origin, names] : by_origin)
     findings.push_back({doctor::Health::ok, concat("skills (", origin, "): ", join(names, ", "))});
-  for (const std::string& it : found.left_out)
-    findings.push_back({doctor::Health::warning, concat("a skill is left out: ", it)});
+  for (const LeftOut& it : found.left_out)
+    findings.push_back({doctor::Health::warning, concat("a skill is left out: ", it.cause)});
   return findings;
 }
 

@@ -64,6 +64,7 @@ Result<Departure> run_program_apart(const Apart& wanted, Call& call) {
           .serves_verbs = false};
   job.on_output = [&](Stream stream, std::string_view bytes) {
     std::string& kept = stream == Stream::out ? departure.out : departure.err;
+    departure.cut |= stream == Stream::out && kept.size() + bytes.size() > most_kept_bytes;
     kept += bytes.substr(0, most_kept_bytes - kept.size());
     return true;
   };
@@ -85,7 +86,7 @@ Result<Departure> run_program_apart(const Apart& wanted, Call& call) {
   TENON_TRY(ending, sandbox->execute(call, job));
   TENON_CHECK(call.proceed());
   return Departure{ending.status, ending.timed_out, as_utf8(std::move(departure.out)),
-                   as_utf8(std::move(departure.err))};
+                   as_utf8(std::move(departure.err)), departure.cut};
 }
 
 }  // namespace

@@ -47,9 +47,11 @@ struct Departure {
   bool timed_out = false;
   std::string out;
   std::string err;
+  bool cut = false;
   static constexpr auto fields = tenon::fields(
       field("status", &Departure::status), field("timedOut", &Departure::timed_out),
-      field("out", &Departure::out, "Without `streams`, its first MiB"), field("err", &Departure::err));
+      field("out", &Departure::out, "Without `streams`, its first MiB"), field("err", &Departure::err),
+      field("cut", &Departure::cut, "It printed more than `out` holds"));
 };
 
 /// The question {"type": "hostNeeded", "host"} goes to the caller, and `true` lets the program reach that
