@@ -27,7 +27,7 @@ if(NOT TENON_BUILD_HOST)
 endif()
 
 add_subdirectory(manifests)
-tenon_add_subdirectories(plugins/*)
+tenon_add_subdirectories(plugins/* plugins/workspace/workspace plugins/workspace/sandbox)
 
 if(TENON_BUILD_TESTS)
   enable_testing()

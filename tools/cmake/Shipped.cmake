@@ -15,19 +15,24 @@ function(tenon_link_for_quick_start target)
   endif()
 endfunction()
 
-# tenon_add_shipped_module(NAME [LIBRARIES target...])
+# tenon_add_shipped_module(NAME [HOT] [LIBRARIES target...])
 # tenon_add_module() for the .cpp files in and below the calling folder, with manifests/modules/NAME.json.
-# Without such files the module is only its manifest.
+# Without such files the module is only its manifest. A HOT one works on large inputs or in each call. The
+# others spend their time in the SDK and in libraries, and compile a quarter sooner with less optimisation.
 function(tenon_add_shipped_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "HOT" "" "")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   set(folder ${PROJECT_BINARY_DIR}/${TENON_MODULES_FOLDER}/${name})
   tenon_add_module(${name} MANIFEST ${PROJECT_SOURCE_DIR}/manifests/modules/${name}.json
-                   OUTPUT_DIRECTORY ${folder} SOURCES ${sources} ${ARGN})
+                   OUTPUT_DIRECTORY ${folder} SOURCES ${sources} ${arg_UNPARSED_ARGUMENTS})
   install(FILES ${folder}/module.json DESTINATION ${TENON_MODULES_FOLDER}/${name})
   if(NOT sources)
     return()
   endif()
   tenon_precompile(${name})
+  if(NOT arg_HOT)
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
   tenon_link_for_quick_start(${name})
   install(TARGETS ${name} LIBRARY DESTINATION ${TENON_MODULES_FOLDER}/${name})
 endfunction()

@@ -27,7 +27,7 @@ set(TENON_DATA_FOLDER share/tenon)
 find_program(TENON_CCACHE ccache)
 if(TENON_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
-      CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime ${TENON_CCACHE})
+      CCACHE_DEPEND=1 CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime ${TENON_CCACHE})
 endif()
 
 # Designated initialisers leave out fields on purpose, hence the one warning switched off.
@@ -39,6 +39,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
 elseif(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # And so does g++ 14.
   add_compile_options(-Wno-maybe-uninitialized -Wno-stringop-overflow)
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # A module is one unit, and collecting garbage would take a tenth of its time. In KiB.
+  add_compile_options($<$<CONFIG:Release>:--param=ggc-min-heapsize=800000>)
 endif()
 if(TENON_WERROR)
   add_compile_options(-Werror)
@@ -52,9 +56,13 @@ if(TENON_SANITIZE)
   string(APPEND CMAKE_EXE_LINKER_FLAGS " -no-pie")
 endif()
 
-# Adds each folder below `parent`, which may be a glob, that has a CMakeLists.txt.
+# Adds each folder below `parent`, which may be a glob, that has a CMakeLists.txt. Further arguments name
+# those to build first, since no core would have other work if a large one came last.
 function(tenon_add_subdirectories parent)
   file(GLOB lists CONFIGURE_DEPENDS ${parent}/*/CMakeLists.txt)
+  list(TRANSFORM ARGN REPLACE ".+" "${CMAKE_CURRENT_SOURCE_DIR}/\\0/CMakeLists.txt")
+  list(PREPEND lists ${ARGN})
+  list(REMOVE_DUPLICATES lists)
   foreach(list IN LISTS lists)
     cmake_path(GET list PARENT_PATH folder)
     add_subdirectory(${folder})

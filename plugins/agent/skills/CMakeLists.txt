@@ -1,1 +1,1 @@
-tenon_add_shipped_module(tenon-skills LIBRARIES tenon_digest tenon_yaml)
+tenon_add_shipped_module(tenon-skills HOT LIBRARIES tenon_digest tenon_yaml)

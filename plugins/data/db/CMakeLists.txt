@@ -3,7 +3,7 @@ find_path(TENON_LIBPQ_HEADERS libpq-fe.h PATH_SUFFIXES postgresql REQUIRED)
 find_library(TENON_LIBPQ pq REQUIRED)
 find_library(TENON_LIBPG_QUERY pg_query REQUIRED)
 
-tenon_add_shipped_module(db LIBRARIES SQLite::SQLite3 ${CMAKE_DL_LIBS})
+tenon_add_shipped_module(db HOT LIBRARIES SQLite::SQLite3 ${CMAKE_DL_LIBS})
 target_include_directories(db PRIVATE .)
 target_include_directories(db SYSTEM PRIVATE ${TENON_LIBPQ_HEADERS})
 

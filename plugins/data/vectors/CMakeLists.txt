@@ -1,1 +1,3 @@
-tenon_add_shipped_module(vectors)
+find_package(Boost 1.81 REQUIRED)
+
+tenon_add_shipped_module(vectors HOT LIBRARIES Boost::headers)

@@ -1,7 +1,7 @@
 find_package(Boost 1.81 REQUIRED)
 find_package(Threads REQUIRED)
 
-tenon_add_shipped_module(server LIBRARIES Boost::headers Threads::Threads)
+tenon_add_shipped_module(server HOT LIBRARIES Boost::headers Threads::Threads)
 target_include_directories(server PRIVATE .)
 # One thread runs the loop, and a mutex orders what others post to it. ThreadSanitizer cannot follow fences.
 target_compile_definitions(server PRIVATE BOOST_ASIO_DISABLE_FENCED_BLOCK)

@@ -1,1 +1,1 @@
-tenon_add_shipped_module(diff)
+tenon_add_shipped_module(diff HOT)

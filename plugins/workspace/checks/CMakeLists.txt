@@ -1,2 +1,2 @@
-tenon_add_shipped_module(checks)
+tenon_add_shipped_module(checks HOT)
 target_include_directories(checks PRIVATE .)
