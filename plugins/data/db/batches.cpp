@@ -1,5 +1,7 @@
 #include "batches.hpp"
 
+#include <ranges>
+
 #include "common/unlocking.hpp"
 #include "contributions.hpp"
 #include "database.hpp"
@@ -80,6 +82,14 @@ bool unlock(const Instance& instance) {
          });
 }
 
+std::size_t size_of_blobs(const std::vector<Rows>& results) {
+  std::size_t size = 0;
+  for (const Rows& result : results) {
+    for (const Json& value : result.rows | std::views::join) size += bytes_of(value).size();
+  }
+  return size;
+}
+
 Result<std::vector<Rows>> execute_batch(Batch batch, Call& call) {
   const CallInfo info = call.info();
   TENON_CHECK(take_blobs(batch, call.bytes()));
@@ -96,6 +106,7 @@ Result<std::vector<Rows>> execute_batch(Batch batch, Call& call) {
     done = execute_as(batch, call, &info);
   TENON_TRY(results, std::move(done));
   std::string bytes;
+  bytes.reserve(size_of_blobs(results));
   for (Rows& result : results) {
     for (Row& row : result.rows) pack_blobs(row, bytes);
   }

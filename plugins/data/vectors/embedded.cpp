@@ -14,7 +14,8 @@ static_assert(std::endian::native == std::endian::little, "Vectors are stored as
 
 /// Removals are kept for this many changes. A copy that is further behind starts afresh.
 constexpr std::int64_t kept_revisions = 10'000;
-constexpr std::size_t page_bytes = std::size_t{4} << 20;
+/// A page is copied several times on its way, which is quick while it stays in the processor's cache.
+constexpr std::size_t page_bytes = std::size_t{384} << 10;
 
 struct Replica {
   std::shared_mutex mutex;
@@ -25,7 +26,8 @@ struct Replica {
 
 /// Each round sees one moment of the database: its removals, and then a page of the items that it has.
 Result<> catch_up(Replica& replica, const Collection& collection, const Call& call) {
-  const std::size_t page = page_bytes / ((collection.dimensions * sizeof(float)) + most_metadata_bytes / 4);
+  const std::size_t page =
+      1 + (page_bytes / ((collection.dimensions * sizeof(float)) + most_metadata_bytes / 4));
   std::int64_t removed_to = std::exchange(replica.revision, -1);
   std::pair<Json, Json> after{removed_to + 1, ""};
   while (true) {

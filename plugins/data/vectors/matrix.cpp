@@ -53,12 +53,14 @@ void Matrix::put(const std::string& id, std::string_view floats, Metadata metada
 }
 
 void Matrix::erase(const std::string& id) {
-  const auto found = rows_.extract(id);
-  if (!found) return;
-  if (const auto last = labels_.size() - 1; found.mapped() != last) {
-    std::copy_n(&numbers_[last * dimensions_], dimensions_, &numbers_[found.mapped() * dimensions_]);
-    rows_[labels_[last].id] = found.mapped();
-    labels_[found.mapped()] = std::move(labels_[last]);
+  const auto found = rows_.find(id);
+  if (found == rows_.end()) return;
+  const std::size_t row = found->second;
+  rows_.erase(found);
+  if (const auto last = labels_.size() - 1; row != last) {
+    std::copy_n(&numbers_[last * dimensions_], dimensions_, &numbers_[row * dimensions_]);
+    rows_[labels_[last].id] = row;
+    labels_[row] = std::move(labels_[last]);
   }
   labels_.pop_back();
   numbers_.resize(labels_.size() * dimensions_);

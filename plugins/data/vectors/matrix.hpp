@@ -1,7 +1,7 @@
 // A collection in memory, and its exact search. It does no I/O.
 #pragma once
 
-#include <unordered_map>
+#include <boost/unordered/unordered_flat_map.hpp>
 
 #include "filter.hpp"
 
@@ -30,7 +30,7 @@ class Matrix {
   /// Row after row, without gaps, so that a search is one pass over one block.
   std::vector<float> numbers_;
   std::vector<Label> labels_;
-  std::unordered_map<std::string, std::size_t> rows_;
+  boost::unordered_flat_map<std::string, std::size_t> rows_;
 };
 
 }  // namespace tenon::vectors

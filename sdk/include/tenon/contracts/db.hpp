@@ -112,7 +112,8 @@ inline constexpr Service<Batch, std::vector<Rows>> execute{"db.execute", "Runs s
 
 /// A parameter for a BYTEA column.
 inline Json blob(std::string_view bytes) {
-  return Json::binary(std::vector<std::uint8_t>(bytes.begin(), bytes.end()));
+  const auto* first = reinterpret_cast<const std::uint8_t*>(bytes.data());
+  return Json::binary(std::vector<std::uint8_t>(first, first + bytes.size()));
 }
 
 /// The bytes of a blob, or none for any other value. It points into `value`.
@@ -127,7 +128,9 @@ inline void pack_blobs(std::vector<Json>& values, std::string& bytes) {
     if (!value.is_binary()) continue;
     const std::size_t at = bytes.size();
     bytes += bytes_of(value);
-    value = Json{{"at", at}, {"size", bytes.size() - at}};
+    value = Json(Json::value_t::object);
+    value["at"] = at;
+    value["size"] = bytes.size() - at;
   }
 }
 

@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -73,7 +74,10 @@ inline std::string_view trim(std::string_view text, std::string_view unwanted = 
 }
 
 inline bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
+  // memmem takes longer to start, and then skips most bytes.
+  constexpr std::size_t long_text = 1024;
+  if (text.size() < long_text || part.empty()) return text.find(part) != std::string_view::npos;
+  return ::memmem(text.data(), text.size(), part.data(), part.size()) != nullptr;
 }
 
 template <class Range, class Item>
