@@ -1,4 +1,4 @@
-tenon_add_layer(cli tenon_kernel)
+tenon_add_layer(cli SMALL tenon_kernel)
 
 # A program that embeds the host links no terminal, since that is a translation unit of its own.
 foreach(group . builtin terminal)

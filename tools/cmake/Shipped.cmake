@@ -18,7 +18,7 @@ endfunction()
 # tenon_add_shipped_module(NAME [HOT] [LIBRARIES target...])
 # tenon_add_module() for the .cpp files in and below the calling folder, with manifests/modules/NAME.json.
 # Without such files the module is only its manifest. A HOT one works on large inputs or in each call. The
-# others spend their time in the SDK and in libraries, and compile a quarter sooner with less optimisation.
+# others spend their time in the SDK and in libraries, and are made small.
 function(tenon_add_shipped_module name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "HOT" "" "")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
@@ -29,9 +29,10 @@ function(tenon_add_shipped_module name)
   if(NOT sources)
     return()
   endif()
-  tenon_precompile(${name})
-  if(NOT arg_HOT)
-    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  if(arg_HOT)
+    tenon_precompile(${name})
+  else()
+    tenon_precompile(${name} SMALL)
   endif()
   tenon_link_for_quick_start(${name})
   install(TARGETS ${name} LIBRARY DESTINATION ${TENON_MODULES_FOLDER}/${name})

@@ -41,8 +41,10 @@ elseif(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   add_compile_options(-Wno-maybe-uninitialized -Wno-stringop-overflow)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  # A module is one unit, and collecting garbage would take a tenth of its time. In KiB.
-  add_compile_options($<$<CONFIG:Release>:--param=ggc-min-heapsize=800000>)
+  # A module is one unit. Collecting garbage below this many KiB would take a tenth of its time, and so would
+  # making one huge function of all that is called once. Today's processors reorder instructions themselves.
+  set(sooner --param=ggc-min-heapsize=800000 -fno-inline-functions-called-once -fno-partial-inlining -fno-schedule-insns2)
+  add_compile_options("$<$<CONFIG:Release>:${sooner}>")
 endif()
 if(TENON_WERROR)
   add_compile_options(-Werror)

@@ -7,5 +7,5 @@ list(TRANSFORM languages REPLACE "\"alpha_2\": \"([a-z]+)\".*\"name\": \"([^\",(
 list(JOIN languages "|" languages)
 file(CONFIGURE OUTPUT language_names.hpp CONTENT "#define TENON_LANGUAGE_NAMES \"${languages}\"\n")
 
-tenon_add_shipped_module(agent HOT)
+tenon_add_shipped_module(agent)
 target_include_directories(agent PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,5 +1,5 @@
 find_path(TENON_TOML_INCLUDE toml++/toml.h REQUIRED)
-tenon_add_shipped_module(mcp-server HOT)
+tenon_add_shipped_module(mcp-server)
 target_include_directories(mcp-server SYSTEM PRIVATE ${TENON_TOML_INCLUDE})
 target_include_directories(mcp-server PRIVATE .)
 target_compile_definitions(mcp-server PRIVATE TENON_VERSION="${PROJECT_VERSION}")

@@ -1,1 +1,1 @@
-tenon_add_shipped_module(models HOT)
+tenon_add_shipped_module(models)

@@ -1,3 +1,3 @@
 find_package(CURL 7.87 REQUIRED)
 
-tenon_add_shipped_module(http HOT LIBRARIES CURL::libcurl)
+tenon_add_shipped_module(http LIBRARIES CURL::libcurl)

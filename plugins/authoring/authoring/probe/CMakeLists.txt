@@ -3,7 +3,7 @@ set(installed ${TENON_MODULES_FOLDER}/authoring/probe)
 set(built ${PROJECT_BINARY_DIR}/${installed})
 
 tenon_add_module(check_driver MANIFEST driver.json SOURCES driver.cpp OUTPUT_DIRECTORY ${built})
-tenon_precompile(check_driver)
+tenon_precompile(check_driver SMALL)
 
 add_library(check_witness MODULE witness.cpp)
 target_link_libraries(check_witness PRIVATE Tenon::sdk)
