@@ -248,3 +248,9 @@ def test_a_job_keeps_the_start_of_a_long_answer(tenon, model, limit):
 def test_a_long_rate_limit_of_a_model_is_not_waited_for(model, limit):
     end = model.plays(failure("transient", retryAfterMs=(limit.value + 1) * 1000)).run(status=1)[-1]
     assert f"{limit.value + 1} s" in why(end, limit) and len(model.prompts) == 1
+
+
+@trips("A file for `batch`")
+def test_a_huge_batch_file_is_refused(tenon, limit):
+    for size in limit.value + 1, 16 << 30:
+        limit.refused(tenon.tries("batch", sparse(tenon.root / "tasks", size))["error"])
