@@ -1,4 +1,5 @@
-"""Each shipped verb and tool on a small input, through each interface that has it. survey.py has the large inputs.
+"""Each shipped verb and tool on a small input, through each interface that has it. survey.py has the large inputs,
+and attended.py those that cannot run alone.
 
 It shows each interface's median and its slowest. With TENON_SURVEY=all it shows all.
 """
@@ -22,21 +23,16 @@ from plugins import write_plugin
 
 ROUNDS = 3
 Times = Iterator[tuple[str, float]]
+Ways = dict[str, Callable[[Bench], Times]]
+Calls = list[tuple[str, dict[str, object]]]
 
-NOT_HERE = {
-    "another suite times it": ["acp", "serve", "mcp serve", "fetch", "fetch_url", "module build"],
-    "it needs an outside service": [
-        "github",
-        "web search",
-        "web_search",
-        "mcp login",
-        "channel",
-        "db copy",
-        "model list",
-    ],
-    "it waits for a person": ["chat", "console", "module dev", "ask_user", "web open", "program answer"],
-    "it needs a run that is going on, or a job that has failed": ["history steer", "job retry", "job discard"],
-}
+# How the names begin of those that need a service, a person, a run that is going on or a job that has failed.
+ATTENDED = (
+    *("github", "web search", "web_search", "mcp login", "channel", "db copy", "model list"),
+    *("chat", "console", "module dev", "ask_user", "web open", "program answer"),
+    *("history steer", "job retry", "job discard"),
+)
+NOT_HERE = {"another suite times it": ["acp", "serve", "mcp serve", "fetch", "fetch_url", "module build", *ATTENDED]}
 
 TIMING = """
 t() {
@@ -98,7 +94,7 @@ echo Write. >../tasks; t --yes batch ../tasks --model script:../writes.json
 cd "$(mktemp -d -p ..)"; t --yes init; t --yes trust
 """
 
-TOOLS: list[tuple[str, dict[str, object]]] = [
+TOOLS: Calls = [
     ("calculator", {"expression": "2^10"}),
     ("json_query", {"json": {"a": 1}, "query": ".a"}),
     ("write_file", {"path": "a", "content": "one\n"}),
@@ -171,43 +167,43 @@ def play(bench: Bench, script: str, *runner: str) -> Times:
         yield name, float(ended) - float(began)
 
 
-def call_tools(call: Callable[[str, object], object]) -> Times:
-    for name, given in TOOLS:
+def call_tools(call: Callable[[str, object], object], tools: Calls) -> Times:
+    for name, given in tools:
         began = time.perf_counter()
         call(name, given)
         yield name, time.perf_counter() - began
 
 
-def verbs_over_http(bench: Bench) -> Times:
+def verbs_over_http(bench: Bench, script: str = FOR_AGENTS + ON_DATA) -> Times:
     with serving(bench, folder=bench.folder / "project") as server:
         bench.env.update(TENON_REMOTE=server.url, TENON_API_KEY=server.key)
-        yield from play(bench, FOR_AGENTS + ON_DATA)
+        yield from play(bench, script)
 
 
-def tools_on_the_command_line(bench: Bench) -> Times:
+def tools_on_the_command_line(bench: Bench, tools: Calls = TOOLS) -> Times:
     def call(name: str, given: object) -> None:
         words = [str(TENON), "--yes", "tool", "call", name, "--input", json.dumps(given)]
         subprocess.run(words, cwd=bench.folder / "project", env=bench.env, check=True, stdout=subprocess.DEVNULL)
 
-    return call_tools(call)
+    return call_tools(call, tools)
 
 
-def tools_over_mcp(bench: Bench) -> Times:
+def tools_over_mcp(bench: Bench, tools: Calls = TOOLS) -> Times:
     def call(name: str, given: object) -> None:
         answer = client.ask(line("tools/call", {"name": name, "arguments": given}, 3))
         assert b'"result"' in answer and b'"isError":true' not in answer, answer
 
     with started(bench, [TENON, "--yes", "mcp", "serve"]) as client:
         client.list_tools()
-        yield from call_tools(call)
+        yield from call_tools(call, tools)
 
 
-def tools_over_http(bench: Bench) -> Times:
+def tools_over_http(bench: Bench, tools: Calls = TOOLS) -> Times:
     with serving(bench, folder=bench.folder / "project") as server:
-        yield from call_tools(lambda name, given: server.ask(f"/v1/tools/{name}", given))
+        yield from call_tools(lambda name, given: server.ask(f"/v1/tools/{name}", given), tools)
 
 
-WAYS: dict[str, Callable[[Bench], Times]] = {
+WAYS: Ways = {
     "verbs on the command line": partial(play, script=FOR_AGENTS + ON_DATA + AT_THE_TERMINAL),
     "verbs in the sandbox": lambda bench: play(bench, FOR_AGENTS, str(TENON), "--yes", "sh"),
     "verbs through `--remote`": verbs_over_http,
@@ -217,14 +213,13 @@ WAYS: dict[str, Callable[[Bench], Times]] = {
 }
 
 
-def run(bench: Bench) -> Iterator[Figure]:
+def figures(bench: Bench, ways: Ways, untimed: set[str], prepare: Callable[[Bench, str], Bench]) -> Iterator[Figure]:
+    """It fails unless the ways time all of `untimed`."""
     (start,) = bench.medians(bare_bubblewrap(bench.folder), runs=20)
-    left_out = tuple(it for names in NOT_HERE.values() for it in names)
-    untimed = {it for it in shipped("verb") + shipped("tool") if not it.startswith(left_out)}
-    for number, (way, timed) in enumerate(WAYS.items()):
+    for number, (way, timed) in enumerate(ways.items()):
         times: dict[str, list[float]] = defaultdict(list)
         for turn in range(ROUNDS):
-            for name, seconds in timed(set_up(bench, f"{number}-{turn}")):
+            for name, seconds in timed(prepare(bench, f"{number}-{turn}")):
                 times[name].append(seconds)
         untimed -= set(times)
         ranked = sorted(((statistics.median(it), name) for name, it in times.items()), reverse=True)
@@ -232,4 +227,10 @@ def run(bench: Bench) -> Iterator[Figure]:
         yield Figure(f"The median of {len(ranked)} {way}", ranked[len(ranked) // 2][0], *beside)
         for seconds, name in ranked[: None if os.environ.get("TENON_SURVEY") == "all" else 1]:
             yield Figure(f"The slowest of those, `{name}`", seconds, *beside)
-    assert not untimed, f"Add these to everyday.py: {sorted(untimed)}"
+    assert not untimed, f"Add these to everyday.py or attended.py: {sorted(untimed)}"
+
+
+def run(bench: Bench) -> Iterator[Figure]:
+    left_out = tuple(it for names in NOT_HERE.values() for it in names)
+    names = {it for it in shipped("verb") + shipped("tool") if not it.startswith(left_out)}
+    return figures(bench, WAYS, names, set_up)

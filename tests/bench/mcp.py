@@ -38,9 +38,10 @@ class Pipes:
             answer += piece
         return answer
 
-    def list_tools(self) -> bytes:
+    def list_tools(self, **capabilities: object) -> bytes:
         who = {"name": "bench", "version": "1"}
-        self.ask(line("initialize", {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": who}, 1))
+        hello = {"protocolVersion": "2025-11-25", "capabilities": capabilities, "clientInfo": who}
+        self.ask(line("initialize", hello, 1))
         return self.ask(line("notifications/initialized", {}) + line("tools/list", {}, 2))
 
     def seconds_each(self, requests: list[bytes], expected: bytes) -> float:
