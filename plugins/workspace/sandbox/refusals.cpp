@@ -92,7 +92,9 @@ bool changes_stash(std::string_view command) {
   words.emplace_back();
   for (std::size_t i = 1; i + 1 < words.size(); ++i) {
     const bool after_git = words[i - 1] == "git" || (i > 2 && words[i - 3] == "git" && words[i - 2] == "-C");
-    const bool is_verb = i > 1 && words[i - 2] == "tenon";
+    std::size_t start = i - 1;
+    while (start > 0 && words[start - 1].starts_with("--")) --start;
+    const bool is_verb = start > 0 && words[start - 1] == "tenon";
     if (after_git && !is_verb && words[i] == "stash" && words[i + 1] != "list" && words[i + 1] != "show")
       return true;
   }

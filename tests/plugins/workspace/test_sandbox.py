@@ -319,7 +319,7 @@ def test_a_refusal_that_names_no_protected_path_gets_its_hint_too(tenon, command
 def test_the_verb_that_stashes_gets_no_hint(tenon):
     tenon.write("file", "old\n")
     repository(tenon.root)
-    assert tenon.run("--yes", "sh", "-c", "echo new > file; tenon git stash push").err == ""
+    assert tenon.run("--yes", "sh", "-c", "echo new > file; tenon git stash push; tenon --json git stash pop").err == ""
 
 
 def test_git_diff_works_beside_a_tracked_hidden_file_that_has_changed(tenon):
