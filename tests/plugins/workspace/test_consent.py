@@ -6,7 +6,7 @@ import time
 
 import pytest
 from mcp_clients import over_stdio
-from puppet import call, events_of, turn
+from puppet import call, events_of, eventually, turn
 from workspace_driver import git, repository, snapshot
 
 
@@ -238,6 +238,16 @@ class TestEarlierBuildOutput:
         person.type("n\n")
         assert person.end() == 0
         assert [(project.root / "build/out" / it).read_text() for it in "ab"] == ["1\n", "mine"]
+
+    def test_a_refused_command_loses_what_its_other_jobs_made_during_the_question(self, project, model, terminal):
+        before = snapshot(project.root)
+        jobs = "(sleep 0.6; echo a > build/late; exec > build/open; echo b; touch build/last; sleep 60) & rm list.txt"
+        person = terminal(*model.plays(shell(jobs), "Done.").words())
+        person.expect("needs your approval")
+        eventually((project.root / "build/last").exists)
+        person.type("n\n")
+        assert person.end() == 0
+        assert snapshot(project.root) == before
 
     def test_it_asks_first_if_it_could_not_put_it_back(self, project, model):
         model.plays(shell("head -c 3M /dev/zero > build/large"), "Done.").run()

@@ -1,9 +1,11 @@
 """`history undo`, `redo`, `diff` and `prune`, and the checks that a run starts: the user's work is never lost."""
 
+import ctypes
 import os
 import signal
 import stat
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -11,6 +13,7 @@ from conftest import write_script
 from puppet import call, events_of, eventually, turn
 from workspace_driver import git, repository, snapshot
 
+LIBC, RENAME_NOREPLACE = ctypes.CDLL(None), 1
 WAIT = "touch ready; until test -e go; do sleep 0.01; done; rm ready"
 
 
@@ -55,6 +58,55 @@ def test_what_the_user_does_during_a_command_stays(project, model, flags):
         assert end["changed"] == [{"path": "main.c", "effect": "changed"}]
         project.run("history", "undo")
     assert texts(project) == expected
+
+
+@pytest.mark.parametrize("command", ["echo run > data/large", "truncate -s 1 data/large"])
+@pytest.mark.parametrize("renames", [False, True])
+def test_what_the_user_saves_while_a_file_is_copied_is_not_lost(project, model, command, renames):
+    large = project.root / "data/large"
+    large.write_bytes(b"o" * (100 << 20))
+    saved = project.write("../saved", "mine")
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(model.plays(shell(command), "Done.").run, "--yes", "--no-validate")
+        while not running.done() and not any(project.home.glob("**/undo/*/files/*")):
+            pass
+        with open(large, "r+") as file:
+            saved.rename(large) if renames else file.write("mine")
+        running.result()
+    project.run("history", "undo", "--partial", status=None)
+    kept = [large, *project.home.glob("**/undo/*/files/*")]
+    assert any(it.read_bytes().startswith(b"mine") for it in kept)
+
+
+@pytest.mark.parametrize("first", ["true", "rm race/*"])
+def test_a_file_that_the_user_makes_as_a_command_makes_it_is_not_lost(project, model, first):
+    """A pipe brings both to each name at the same moment."""
+    count = 300
+    (project.root / "race").mkdir()
+    for number in range(count):
+        project.write(f"../saved/{number}", f"mine {number}")
+        if first != "true":
+            project.write(f"race/{number}", "old")
+    os.mkfifo(project.root / "go")
+    loop = f"exec 3< go; for n in $(seq 0 {count - 1}); do read -u 3; echo run > race/$n; done"
+    won = set()
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(model.plays(shell(f"{first}; {loop}"), "Done.").run, "--yes", "--no-validate")
+        with open(project.root / "go", "w", buffering=1) as go:
+            for number in range(count):
+                go.write("\n")
+                later = time.perf_counter() + number * 1e-6
+                while time.perf_counter() < later:
+                    pass
+                names = (
+                    os.fsencode(it) for it in (project.root / f"../saved/{number}", project.root / f"race/{number}")
+                )
+                if LIBC.renameat2(0, next(names), 0, next(names), RENAME_NOREPLACE) == 0:
+                    won.add(f"mine {number}")
+                time.sleep(0.002)
+        running.result()
+    kept = [*project.root.glob("race/*"), *project.home.glob("**/undo/*/files/*")]
+    assert won - {it.read_text() for it in kept} == set()
 
 
 CROWD = """

@@ -203,8 +203,25 @@ class Attempt {
     Answer answer = act();
     if (answer.error == 0) steps.front().known.reset();
     if (answer.file) at_.keeper->hand_out(steps.front(), answer.file, at_.sandbox);
-    at_.keeper->finish(steps);
+    at_.keeper->finish(steps, answer.error == EEXIST);
     return answer;
+  }
+
+  /// It fails with EEXIST if another file has taken the spot.
+  Answer open_as_found(const Spot& spot, mode_t mode) const {
+    if (!make_private(spot)) return Answer::failure();
+    const bool checks =
+        spot.stamp && !has_unknown_names(*spot.stamp) && (call_.flags & O_ACCMODE) != O_RDONLY;
+    // Should the user have removed it by now, it must not come back without its mode.
+    unsigned flags = spot.stamp ? call_.flags & ~O_CREAT : call_.flags | O_EXCL;
+    flags = (checks ? flags & ~O_TRUNC : flags) | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
+    Descriptor file(::openat(spot.folder->get(), spot.name.c_str(), static_cast<int>(flags), mode));
+    if (file && checks) {
+      if (stamp_at(file.get(), "").value_or(Stamp()).identity != spot.stamp->identity)
+        return Answer::failure(EEXIST);
+      if ((call_.flags & O_TRUNC) != 0 && ::ftruncate(file.get(), 0) != 0) return Answer::failure();
+    }
+    return Answer::opened(std::move(file), call_.flags);
   }
 
   Answer open(int more_tries = 8) {
@@ -221,14 +238,7 @@ class Attempt {
     if (spot->stamp && (!writes || spot->stamp->type != FileType::file)) return {};
     if (is_closed(spot->path)) return Answer::failure(EROFS);
     const mode_t mode = spot->stamp ? 0 : creation_mode(call_.values[0]);
-    // Should the user have removed it by now, it must not come back without its mode.
-    const unsigned own =
-        (spot->stamp ? flags & ~O_CREAT : flags | O_EXCL) | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
-    Answer answer = make({spot->step(Use::write)}, [&] {
-      if (!make_private(*spot)) return Answer::failure();
-      return Answer::opened(
-          Descriptor(::openat(spot->folder->get(), spot->name.c_str(), static_cast<int>(own), mode)), flags);
-    });
+    Answer answer = make({spot->step(Use::write)}, [&] { return open_as_found(*spot, mode); });
     // What someone else has just made there is judged and kept like any other file.
     if (answer.error == EEXIST && !only_new && more_tries > 0) return open(more_tries - 1);
     return answer;

@@ -147,13 +147,18 @@ std::optional<std::string> Effects::leftover() {
   return first;
 }
 
-void Effects::prepare_taking_back(std::int64_t asked) {
+void Effects::prepare_taking_back(std::int64_t asked, const Edits& marked) {
   constexpr std::int64_t time_to_pause = 250 * millisecond;
   const std::scoped_lock own(mutex_);
   for (const auto& [path, touch] : touched_) {
     if (touch.fresh) savepoint().add_new(path);
   }
   spared_ = savepoint().changed_since(asked + time_to_pause);
+  std::erase_if(spared_, [&](const std::string& path) {
+    const auto edit = marked.find(path);
+    return edit != marked.end() && !edit->second.mixed &&
+           (edit->second.open || edit->second.left.fits(path, stamp_of(path)));
+  });
   for (const std::string& path : spared_) touched_[path].output = false;
 }
 

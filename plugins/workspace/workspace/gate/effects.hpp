@@ -51,8 +51,9 @@ class Effects {
   bool is_fresh(const std::string& path);
   /// A temporary entry that is still there, or a lock that is no longer empty.
   std::optional<std::string> leftover();
-  /// After a no to a question that was raised at `asked`. What has changed while it waited is the user's.
-  void prepare_taking_back(std::int64_t asked);
+  /// After a no to a question that was raised at `asked`. What has changed while it waited is the user's,
+  /// unless it is as the command's other processes have `marked` it.
+  void prepare_taking_back(std::int64_t asked, const Edits& marked = {});
   /// All that the running command has changed unasked.
   std::unique_ptr<Savepoint> take_savepoint();
   /// What is `marked` already, as by the session's keeper, needs no further look at the disk.

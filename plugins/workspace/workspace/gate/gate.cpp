@@ -98,7 +98,11 @@ Held Gate::leftover() {
 void Gate::answer(bool approved, const Held& held) {
   const std::scoped_lock own(mutex_);
   denied_ = !approved;
-  if (!approved) return effects_.prepare_taking_back(asked_);
+  if (!approved && !keeper_) return effects_.prepare_taking_back(asked_);
+  if (!approved) {
+    const auto locked = keeper_->lock();
+    return effects_.prepare_taking_back(asked_, keeper_->marked());
+  }
   workplace_.consent = held.undoable ? Consent::undoable : Consent::all;
   obstacle_.reset();
   wakeup_.raise();

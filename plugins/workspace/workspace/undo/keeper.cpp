@@ -164,7 +164,8 @@ std::string Keeper::new_file_name() {
 }
 
 Result<std::string> Keeper::copy_to_store(const std::string& path) {
-  const std::uint64_t size = stamp_of(path).value_or(Stamp()).occupied;
+  const auto stamp = stamp_of(path);
+  const std::uint64_t size = stamp.value_or(Stamp()).occupied;
   const auto cannot = [&](std::string_view cause, std::string_view hint) {
     return fail(Code::unavailable, concat("no copy of ", layout_.shown(path), " can be kept: ", cause),
                 std::string(hint));
@@ -183,6 +184,7 @@ Result<std::string> Keeper::copy_to_store(const std::string& path) {
                   cause == EACCES ? "Make the file readable first." : prune_advice);
   }
   bytes_copied_ += size;
+  overtaken_ |= stamp_of(path) != stamp;
   return name;
 }
 
@@ -305,6 +307,20 @@ Result<> Keeper::prepare_one(Step& step, const Terms& terms) {
   return {};
 }
 
+/// A copy takes long enough for the user to save that file meanwhile.
+Result<> Keeper::prepare_settled(Step& step, const Terms& terms) {
+  constexpr int most_copies = 3;
+  for (int copies = 1;; ++copies) {
+    overtaken_ = false;
+    TENON_CHECK(prepare_one(step, terms));
+    if (!overtaken_) return {};
+    Edit& edit = edits_.at(step.path);
+    edit.open = copies == most_copies;
+    edit.mixed |= edit.open;
+    if (edit.open) return {};
+  }
+}
+
 void Keeper::add_other_names(Steps& steps) const {
   for (std::size_t i = 0, given = linked_.empty() ? 0 : steps.size(); i < given; ++i) {
     const Step step = steps[i];
@@ -325,7 +341,7 @@ std::optional<Obstacle> Keeper::prepare(Steps& steps, const Terms& terms) {
   add_other_names(steps);
   Result<> prepared;
   for (auto step = steps.begin(); prepared && step != steps.end(); ++step)
-    prepared = prepare_one(*step, terms);
+    prepared = prepare_settled(*step, terms);
   if (prepared && !flush()) {
     const std::string cause = std::generic_category().message(errno);
     if (terms.waived) History::mark_incomplete(history_->descriptor());
@@ -391,7 +407,7 @@ void Keeper::close(Edits::iterator edit, const std::optional<Stamp>& stamp) {
   forget(edit);
 }
 
-void Keeper::finish(const Steps& steps) {
+void Keeper::finish(const Steps& steps, bool forestalled) {
   for (const auto& [owner, path] : std::exchange(stored_by_name_, {})) {
     Edit& edit = edits_.at(owner);
     const auto stored = stamp_of(history_->path_of(edit.file));
@@ -408,6 +424,9 @@ void Keeper::finish(const Steps& steps) {
     if (file != nullptr) file->paths.insert(step.path);
     if (file != nullptr && file->is_written()) {
       edit->second.left = Mark::of(step.path, stamp, false);
+    } else if (forestalled) {
+      edit->second.open = false;
+      edit->second.is_change() ? note(step.path, edit->second) : void(forget(edit));
     } else {
       close(edit, stamp);
     }

@@ -84,8 +84,8 @@ class Keeper {
   std::optional<Obstacle> prepare(Steps& steps, const Terms& terms);
   /// Between the two, for a file that a command gets to write.
   void hand_out(Step& step, const Descriptor& file, const std::string& sandbox);
-  /// Whether or not the change was made.
-  void finish(const Steps& steps);
+  /// Whether or not the change was made. If it was `forestalled`, what is there now is another's work.
+  void finish(const Steps& steps, bool forestalled = false);
 
   /// These two need no lock.
   const OpenFiles& open_files() const { return open_files_; }
@@ -118,6 +118,7 @@ class Keeper {
   bool is_users(const Step& step, const Terms& terms);
   bool is_source(const std::string& path);
   void add_other_names(Steps& steps) const;
+  Result<> prepare_settled(Step& step, const Terms& terms);
   Result<> prepare_one(Step& step, const Terms& terms);
   void mark_attributes(const std::string& path, const Stamp& stamp);
   Result<> face_others_work(const Step& step, const std::optional<Stamp>& stamp, const Terms& terms);
@@ -153,6 +154,8 @@ class Keeper {
   /// A file is stored by giving it a second name just before it loses its first. Should it keep that after
   /// all, the second must go. These are the edit's path, and the file's.
   std::vector<std::pair<std::string, std::string>> stored_by_name_;
+  /// Someone else has changed a file while it was copied.
+  bool overtaken_ = false;
   std::string unwritten_;
   std::string file_prefix_;
   std::uint64_t files_stored_ = 0;
