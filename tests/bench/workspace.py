@@ -127,7 +127,7 @@ def in_a_run(bench: Bench, what: str, root: Path, line: str, output: str, target
         return took
 
     commands: list[Command] = [["bash", "-c", line], [TENON, *run], [TENON, "--config", hiding, *run]]
-    bare, plain, hidden = medians_in_turn([partial(timed, command) for command in commands], 5)
+    bare, plain, hidden = medians_in_turn([partial(timed, command) for command in commands], 11)
     yield Figure(f"{what}, in a run", plain, "bare", bare, target)
     yield Figure("The same with a hidden rule", hidden, "bare", bare, target)
 
