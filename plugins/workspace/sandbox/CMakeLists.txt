@@ -1,4 +1,4 @@
-tenon_add_shipped_module(sandbox)
+tenon_add_shipped_module(sandbox HOT)
 target_include_directories(sandbox PRIVATE .)
 
 # The helpers are targets of their own.
